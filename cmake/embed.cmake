@@ -1,0 +1,22 @@
+# Writes HEADER, with a string constant for each file in FOLDER/embedded. See jobglot_embed.
+
+cmake_path(GET FOLDER FILENAME namespace)
+set(text "#pragma once\n#include \"absl/strings/string_view.h\"\nnamespace jobglot::${namespace}::embedded {\n")
+file(GLOB files ${FOLDER}/embedded/*)
+foreach(file IN LISTS files)
+  cmake_path(GET file FILENAME name)
+  string(REGEX MATCHALL "[A-Za-z0-9]+" words ${name})
+  set(constant k)
+  foreach(word IN LISTS words)
+    string(SUBSTRING ${word} 0 1 initial)
+    string(SUBSTRING ${word} 1 -1 rest)
+    string(TOUPPER ${initial} initial)
+    string(APPEND constant ${initial}${rest})
+  endforeach()
+  file(READ ${file} content)
+  # Lines that only speak to the linter are of no use in a generated job.
+  string(REGEX REPLACE " *# shellcheck [^\n]*\n" "" content "${content}")
+  string(LENGTH "${content}" size)
+  string(APPEND text "inline constexpr absl::string_view ${constant}{R\"embedded(${content})embedded\", ${size}};\n")
+endforeach()
+file(WRITE ${HEADER} "${text}}\n")

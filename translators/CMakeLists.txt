@@ -1,0 +1,1 @@
+jobglot_add_subdirectories(*/CMakeLists.txt backends/*/CMakeLists.txt)

@@ -1,0 +1,110 @@
+// What a cluster manager must provide: a reader and a writer around the neutral Job.
+#ifndef JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
+#define JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "jobglot/v1/translation_service.pb.h"
+#include "translators/core/field_rules.h"
+#include "translators/core/limits.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+
+namespace jobglot {
+
+namespace document {
+class Cursor;
+}  // namespace document
+
+struct BackendTraits {
+  std::string name;
+  std::string description;
+  std::string file_extension;
+  // Joins several documents into one file; empty if they cannot be joined.
+  std::string document_separator;
+  bool needs_image = false;
+  // The format holds any Job as it is, so nothing is adapted, packed or dropped for it.
+  bool neutral = false;
+  // Further keys of native_configs that the writer applies, besides its own name.
+  std::vector<std::string> borrowed_native_configs;
+  // The fields that the writer never writes. The engine reports each one that a job sets.
+  FieldRules unsupported;
+};
+
+// What format detection shows a backend.
+struct Sample {
+  struct Object {
+    std::string api_version;
+    std::string kind;
+    std::vector<std::string> keys;
+  };
+
+  absl::string_view text;
+  // The top-level mappings, if the text is YAML or JSON; for a list of items, the items.
+  std::vector<Object> objects;
+};
+
+enum class Likeness : uint8_t { kNone, kPossible, kLikely, kCertain };
+
+struct Context {
+  // For reading, the site that the file came from; for writing, the one that it goes to. May be null.
+  const Profile* profile = nullptr;
+  Limits limits;
+};
+
+struct ParsedJob {
+  v1::Job job;
+  SourceMap origins;
+};
+
+// Backends hold no changing state, and serve many calls at once. Read and Write add every problem
+// that they find to the report, and return its status if any is an error.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const BackendTraits& traits() const = 0;
+
+  virtual Likeness Recognize(const Sample& sample) const = 0;
+
+  // `text` is valid UTF-8 without NUL, and its lines end in LF.
+  virtual absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text,
+                                                      const Context& context,
+                                                      Report& report) const = 0;
+
+  // `job` has passed CheckJob. Each document needs content and a name; the engine sets the format
+  // and makes the names safe and distinct.
+  virtual absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job,
+                                                          const Context& context,
+                                                          Report& report) const = 0;
+
+  // Called when a job written for this manager goes to another. Gives its containers whatever of
+  // this manager's run-time environment they may need, as variables added to the end of `env` and
+  // as a `wrapper`, and reports what cannot travel.
+  virtual void PackEnvironment(v1::Job& /*job*/, const BackendTraits& /*target*/,
+                               const Context& /*context*/, Report& /*report*/) const {}
+
+  // Called on a job that another backend has read. If the job holds what PackEnvironment adds,
+  // removes that and returns true.
+  virtual bool UnpackEnvironment(v1::Job& /*job*/) const { return false; }
+
+  // A hint for one of this manager's native settings that another manager does not apply. `key` is
+  // its path below native_configs.NAME. Empty: a general hint will do.
+  virtual std::string NativeHint(absl::string_view /*key*/) const { return ""; }
+
+  // Checks this backend's section of a profile, reporting through the cursor. Null: it has none.
+  virtual std::shared_ptr<const Settings> LoadSettings(const document::Cursor& /*section*/) const {
+    return nullptr;
+  }
+};
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_CORE_BACKEND_H_

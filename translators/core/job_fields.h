@@ -1,0 +1,92 @@
+// Small questions that every backend asks of a Job.
+#ifndef JOBGLOT_TRANSLATORS_CORE_JOB_FIELDS_H_
+#define JOBGLOT_TRANSLATORS_CORE_JOB_FIELDS_H_
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "google/protobuf/map.h"
+#include "google/protobuf/struct.pb.h"
+#include "jobglot/v1/job.pb.h"
+
+namespace jobglot {
+
+// "groups[0]".
+std::string GroupField(int group);
+
+// Where a container stands in its job.
+struct ContainerId {
+  int group = 0;
+  int index = 0;
+  bool init = false;
+
+  // "groups[0].containers[1]", followed by `field` if one is given.
+  std::string Field(absl::string_view field = "") const;
+};
+
+// Calls visit(container, id) for each group's init containers, then its main ones.
+template <typename Visit>
+void ForEachContainer(const v1::Job& job, Visit visit) {
+  for (int g = 0; g < job.groups_size(); ++g) {
+    const v1::TaskGroup& group = job.groups(g);
+    for (int i = 0; i < group.init_containers_size(); ++i) {
+      visit(group.init_containers(i), ContainerId{g, i, true});
+    }
+    for (int i = 0; i < group.containers_size(); ++i) {
+      visit(group.containers(i), ContainerId{g, i, false});
+    }
+  }
+}
+
+template <typename Visit>
+void ForEachMutableContainer(v1::Job& job, Visit visit) {
+  ForEachContainer(job, [&](const v1::Container& /*container*/, ContainerId id) {
+    v1::TaskGroup& group = *job.mutable_groups(id.group);
+    visit(id.init ? *group.mutable_init_containers(id.index) : *group.mutable_containers(id.index),
+          id);
+  });
+}
+
+// Whether `text` occurs in the container's command, arguments, script, wrapper or variables' values.
+bool Mentions(const v1::Container& container, absl::string_view text);
+
+// For a job, a group or a container.
+template <typename Message>
+bool HasSpelling(const Message& message, absl::string_view spelling) {
+  return std::find(message.spellings().begin(), message.spellings().end(), spelling) !=
+         message.spellings().end();
+}
+
+// The manager's entry in native_configs, or null.
+template <typename Message>
+const google::protobuf::Struct* NativeConfigOf(const Message& message, absl::string_view manager) {
+  for (const auto& [name, config] : message.native_configs()) {
+    if (name == manager) return &config;
+  }
+  return nullptr;
+}
+
+// A map's entries by key; Protobuf's own order changes from run to run.
+template <typename Value>
+std::vector<const google::protobuf::MapPair<std::string, Value>*> SortedEntries(
+    const google::protobuf::Map<std::string, Value>& map) {
+  std::vector<const google::protobuf::MapPair<std::string, Value>*> entries;
+  entries.reserve(map.size());
+  for (const auto& entry : map) entries.push_back(&entry);
+  std::sort(entries.begin(), entries.end(),
+            [](const auto* a, const auto* b) { return a->first < b->first; });
+  return entries;
+}
+
+// The job's scope, with the unspecified one resolved.
+v1::RetryScope RetryScopeOf(const v1::Job& job);
+
+// The config map that travels with the job under this name, or null.
+const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_CORE_JOB_FIELDS_H_

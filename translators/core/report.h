@@ -1,0 +1,68 @@
+// Collects the diagnostics of one translation.
+#ifndef JOBGLOT_TRANSLATORS_CORE_REPORT_H_
+#define JOBGLOT_TRANSLATORS_CORE_REPORT_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/diagnostic.pb.h"
+#include "translators/core/codes.h"
+#include "translators/core/source_map.h"
+
+namespace jobglot {
+
+// A message says what happened and a hint what to do; each is a sentence in lower case, without a
+// full stop. Neither may hold the value of a variable or a secret. Show other text with Quoted().
+class Report {
+ public:
+  static constexpr int kDefaultCapacity = 500;
+
+  // With `strict`, warnings become errors. Past `capacity`, diagnostics are only counted.
+  explicit Report(bool strict = false, int capacity = kDefaultCapacity)
+      : strict_(strict), capacity_(capacity) {}
+
+  // About a field of the Job.
+  void Add(Code code, absl::string_view field, std::string message, std::string hint = "");
+
+  // About one line, from 1, of a field that holds a script.
+  void AddAtLine(Code code, absl::string_view field, int text_line, std::string message,
+                 std::string hint = "");
+
+  // About a place in the file that is being read.
+  void AddAt(Code code, Place place, std::string message, std::string hint = "");
+
+  // Fields are located through `origins` from now on; with null they stand for themselves.
+  void set_origins(const SourceMap* origins) { origins_ = origins; }
+
+  bool has_errors() const { return errors_ > 0; }
+  int error_count() const { return errors_; }
+
+  // OK, or INVALID_ARGUMENT with the cause, place and fix of the first errors.
+  absl::Status status() const;
+
+  const std::vector<v1::Diagnostic>& diagnostics() const { return diagnostics_; }
+
+  // Hands over the diagnostics, with a last one that counts those that did not fit.
+  std::vector<v1::Diagnostic> Release();
+
+ private:
+  void Append(Code code, absl::string_view field, Place place, std::string message,
+              std::string hint);
+
+  bool strict_;
+  int capacity_;
+  int errors_ = 0;
+  int omitted_ = 0;
+  v1::Severity worst_omitted_ = v1::SEVERITY_UNSPECIFIED;
+  const SourceMap* origins_ = nullptr;
+  std::vector<v1::Diagnostic> diagnostics_;
+};
+
+// A user's text for a message: in quotes, on one line, cut if long, with control characters escaped.
+std::string Quoted(absl::string_view text);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_CORE_REPORT_H_

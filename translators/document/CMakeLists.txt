@@ -1,0 +1,3 @@
+jobglot_library(document jobglot_core)
+# Private, and by file name, so that their compiler flags do not spread.
+target_link_libraries(jobglot_document PRIVATE ${libyaml_LINK_LIBRARIES} $<TARGET_FILE:simdjson::simdjson>)

@@ -1,0 +1,45 @@
+// The translator itself: what the daemon serves and the command line runs.
+#ifndef JOBGLOT_TRANSLATORS_ENGINE_ENGINE_H_
+#define JOBGLOT_TRANSLATORS_ENGINE_ENGINE_H_
+
+#include <memory>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "jobglot/v1/translation_service.pb.h"
+#include "translators/core/limits.h"
+#include "translators/engine/catalog.h"
+
+namespace jobglot {
+
+// Immutable, cheap to make, and safe to call from many threads.
+//
+// A bad job gives INVALID_ARGUMENT with a readable message. The response then holds every
+// diagnostic and no result.
+class Engine {
+ public:
+  explicit Engine(std::shared_ptr<const Catalog> catalog = BuiltinCatalog(), Limits limits = {})
+      : catalog_(std::move(catalog)), limits_(limits) {}
+
+  absl::Status Translate(const v1::TranslateRequest& request,
+                         v1::TranslateResponse& response) const;
+
+  absl::Status Detranslate(const v1::DetranslateRequest& request,
+                           v1::DetranslateResponse& response) const;
+
+  // Fails only for a wrong request (no input, an unknown format or profile), never for a bad job.
+  absl::Status Validate(const v1::ValidateRequest& request, v1::ValidateResponse& response) const;
+
+  absl::Status ListBackends(const v1::ListBackendsRequest& request,
+                            v1::ListBackendsResponse& response) const;
+
+  const Catalog& catalog() const { return *catalog_; }
+
+ private:
+  std::shared_ptr<const Catalog> catalog_;
+  Limits limits_;
+};
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_ENGINE_ENGINE_H_
