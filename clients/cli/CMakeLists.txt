@@ -1,0 +1,1 @@
+jobglot_program(jobglot jobglot_support jobglot_grpc)

@@ -1,0 +1,236 @@
+#include "clients/cli/commands.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "clients/cli/input.h"
+#include "clients/cli/output_dir.h"
+#include "clients/cli/terminal.h"
+#include "google/protobuf/util/json_util.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::cli {
+namespace {
+
+absl::Status PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions style;
+  style.add_whitespace = true;
+  style.preserve_proto_field_names = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &json, style);
+  if (!status.ok()) return absl::InternalError(status.ToString());
+  Print(json);
+  return absl::OkStatus();
+}
+
+bool IsError(const v1::Diagnostic* diagnostic) {
+  return diagnostic->severity() == v1::SEVERITY_ERROR;
+}
+
+// Leaves what a daemon's status details can carry, in their order, so that a refusal looks the same
+// from there as from this process. Passes on a failure that the diagnostics do not explain.
+template <typename Response>
+absl::Status ReduceToRefusal(const absl::Status& status, Response& response) {
+  Diagnostics diagnostics = std::move(*response.mutable_diagnostics());
+  const auto first = diagnostics.pointer_begin();
+  if (std::stable_partition(first, diagnostics.pointer_end(), IsError) == first) return status;
+  response.Clear();
+  *response.mutable_diagnostics() = std::move(diagnostics);
+  return absl::OkStatus();
+}
+
+class CommandRunner {
+ public:
+  CommandRunner(const Options& options, const Translator& translator, const Reporter& reporter)
+      : options_(options), translator_(translator), reporter_(reporter) {}
+
+  absl::StatusOr<ExitCode> Convert() const {
+    JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
+    std::vector<v1::TranslateResponse> responses(inputs.size());
+    bool refused = false;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const absl::Status status = translator_.Translate(TranslateRequest(inputs[i]), responses[i]);
+      if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, responses[i]));
+      refused = refused || !status.ok();
+      if (!options_.json || !status.ok()) reporter_.Show(inputs[i], responses[i].diagnostics());
+    }
+    if (!refused) JOBGLOT_RETURN_IF_ERROR(Deliver(inputs, responses));
+    for (v1::TranslateResponse& response : responses) {
+      if (refused) response.clear_documents();
+      if (options_.json) JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+    }
+    return refused ? ExitCode::kRefused : ExitCode::kSuccess;
+  }
+
+  absl::StatusOr<ExitCode> Validate() const {
+    JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
+    bool valid = true;
+    for (const Input& input : inputs) {
+      v1::ValidateResponse response;
+      const absl::Status status = translator_.Validate(ValidateRequest(input), response);
+      if (!status.ok()) {
+        JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, response));
+        response.set_valid(false);
+      }
+      valid = valid && response.valid();
+      if (options_.json) {
+        JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+      } else {
+        reporter_.Show(input, response.diagnostics());
+        if (status.ok()) PrintVerdicts(input, response);
+      }
+    }
+    return valid ? ExitCode::kSuccess : ExitCode::kRefused;
+  }
+
+  absl::StatusOr<ExitCode> ListBackends() const {
+    v1::ListBackendsResponse response;
+    JOBGLOT_RETURN_IF_ERROR(translator_.ListBackends(response));
+    if (options_.json) {
+      JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+      return ExitCode::kSuccess;
+    }
+    int width = 0;
+    for (const v1::BackendInfo& backend : response.backends()) {
+      width = std::max(width, static_cast<int>(backend.name().size()));
+    }
+    for (const v1::BackendInfo& backend : response.backends()) {
+      Print(absl::StrFormat("%-*s  %-4s %-5s  %s\n", width, backend.name(),
+                            backend.reads() ? "read" : "", backend.writes() ? "write" : "",
+                            backend.description()));
+    }
+    return ExitCode::kSuccess;
+  }
+
+ private:
+  absl::StatusOr<std::vector<Input>> ReadInputs() const {
+    std::vector<Input> inputs;
+    for (const std::string& file : options_.files) {
+      JOBGLOT_ASSIGN_OR_RETURN(inputs.emplace_back(), ReadInput(file, options_.from));
+    }
+    return inputs;
+  }
+
+  template <typename Request>
+  Request RequestFor(const Input& input) const {
+    Request request;
+    *request.mutable_source() = input.document;
+    request.set_source_profile(options_.source_profile);
+    return request;
+  }
+
+  v1::TranslateRequest TranslateRequest(const Input& input) const {
+    auto request = RequestFor<v1::TranslateRequest>(input);
+    request.set_target(options_.to);
+    request.set_profile(options_.profile);
+    request.set_image(options_.image);
+    request.set_strict(options_.strict);
+    return request;
+  }
+
+  v1::ValidateRequest ValidateRequest(const Input& input) const {
+    auto request = RequestFor<v1::ValidateRequest>(input);
+    request.set_image(options_.image);
+    request.set_strict(options_.strict);
+    for (const std::string& format : TargetFormats(input)) {
+      v1::Target& target = *request.add_targets();
+      target.set_format(format);
+      target.set_profile(options_.profile);
+    }
+    return request;
+  }
+
+  // A profile belongs to a target, so with a profile the file's own format has to be spelled out.
+  std::vector<std::string> TargetFormats(const Input& input) const {
+    if (!options_.targets.empty() || options_.profile.empty()) return options_.targets;
+    v1::DetranslateResponse read;
+    // If the file cannot be read, Validate will say why.
+    if (!translator_.Detranslate(RequestFor<v1::DetranslateRequest>(input), read).ok()) return {};
+    return {read.format()};
+  }
+
+  static void PrintVerdicts(const Input& input, const v1::ValidateResponse& response) {
+    const auto line = [&input](bool valid) {
+      return absl::StrCat(input.label, valid ? ": valid" : ": not valid");
+    };
+    if (response.verdicts().empty()) Print(line(response.valid()) + "\n");
+    for (const v1::Verdict& verdict : response.verdicts()) {
+      Print(absl::StrCat(line(verdict.valid()), " for ", verdict.target().format(), "\n"));
+    }
+  }
+
+  absl::Status Deliver(absl::Span<const Input> inputs,
+                       absl::Span<const v1::TranslateResponse> responses) const {
+    std::vector<v1::Document> documents;
+    for (const v1::TranslateResponse& response : responses) {
+      documents.insert(documents.end(), response.documents().begin(), response.documents().end());
+    }
+    if (options_.output_dir.empty()) {
+      return options_.json ? absl::OkStatus() : PrintDocuments(documents);
+    }
+    std::vector<std::string> kept = options_.config_paths;
+    for (const Input& input : inputs) kept.push_back(input.path);
+    JOBGLOT_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
+                             WriteDocuments(options_.output_dir, documents, kept));
+    for (const std::string& path : paths) {
+      if (!options_.json) Print(path + "\n");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status PrintDocuments(absl::Span<const v1::Document> documents) const {
+    std::string separator;
+    if (documents.size() > 1) {
+      JOBGLOT_ASSIGN_OR_RETURN(separator, TargetSeparator());
+    }
+    std::string text;
+    for (const v1::Document& document : documents) {
+      if (!text.empty()) absl::StrAppend(&text, absl::EndsWith(text, "\n") ? "" : "\n", separator);
+      text += document.content();
+    }
+    Print(text);
+    if (documents.size() > 1 && separator.empty()) {
+      reporter_.Say(v1::SEVERITY_WARNING,
+                    absl::StrCat("these are ", documents.size(), " separate ", options_.to,
+                                 " documents, which cannot be submitted as one file"),
+                    "use --output-dir to get a file for each");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> TargetSeparator() const {
+    v1::ListBackendsResponse response;
+    JOBGLOT_RETURN_IF_ERROR(translator_.ListBackends(response));
+    for (const v1::BackendInfo& backend : response.backends()) {
+      if (backend.name() == options_.to) return backend.document_separator();
+    }
+    return std::string();
+  }
+
+  const Options& options_;
+  const Translator& translator_;
+  const Reporter& reporter_;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& translator,
+                                    const Reporter& reporter) {
+  const CommandRunner runner(options, translator, reporter);
+  switch (options.command) {
+    case Command::kConvert:
+      return runner.Convert();
+    case Command::kValidate:
+      return runner.Validate();
+    case Command::kBackends:
+      return runner.ListBackends();
+  }
+  return ExitCode::kWrongCall;
+}
+
+}  // namespace jobglot::cli

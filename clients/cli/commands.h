@@ -1,0 +1,18 @@
+// The commands: convert, validate and backends.
+#ifndef JOBGLOT_CLIENTS_CLI_COMMANDS_H_
+#define JOBGLOT_CLIENTS_CLI_COMMANDS_H_
+
+#include "absl/status/statusor.h"
+#include "clients/cli/options.h"
+#include "clients/cli/reporter.h"
+#include "clients/cli/translator.h"
+
+namespace jobglot::cli {
+
+// A command reports what is wrong with a job itself. It fails only if it could not do its work.
+absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& translator,
+                                    const Reporter& reporter);
+
+}  // namespace jobglot::cli
+
+#endif  // JOBGLOT_CLIENTS_CLI_COMMANDS_H_

@@ -1,0 +1,50 @@
+#include <utility>
+#include <vector>
+
+#include "clients/cli/translator.h"
+#include "support/files.h"
+#include "translators/core/status_macros.h"
+#include "translators/engine/config.h"
+#include "translators/engine/engine.h"
+
+namespace jobglot::cli {
+namespace {
+
+class LocalTranslator final : public Translator {
+ public:
+  explicit LocalTranslator(std::shared_ptr<const Catalog> catalog) : engine_(std::move(catalog)) {}
+
+  absl::Status Translate(const v1::TranslateRequest& request,
+                         v1::TranslateResponse& response) const override {
+    return engine_.Translate(request, response);
+  }
+
+  absl::Status Detranslate(const v1::DetranslateRequest& request,
+                           v1::DetranslateResponse& response) const override {
+    return engine_.Detranslate(request, response);
+  }
+
+  absl::Status Validate(const v1::ValidateRequest& request,
+                        v1::ValidateResponse& response) const override {
+    return engine_.Validate(request, response);
+  }
+
+  absl::Status ListBackends(v1::ListBackendsResponse& response) const override {
+    return engine_.ListBackends({}, response);
+  }
+
+ private:
+  Engine engine_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
+    absl::Span<const std::string> config_paths) {
+  JOBGLOT_ASSIGN_OR_RETURN(const std::vector<ConfigFile> files,
+                           support::ReadConfigFiles(config_paths));
+  JOBGLOT_ASSIGN_OR_RETURN(std::shared_ptr<const Catalog> catalog, LoadCatalog(files));
+  return std::make_unique<LocalTranslator>(std::move(catalog));
+}
+
+}  // namespace jobglot::cli

@@ -1,0 +1,42 @@
+// jobglot: translates job files, in this process or through a daemon.
+#include <iostream>
+#include <memory>
+#include <variant>
+
+#include "clients/cli/commands.h"
+#include "clients/cli/options.h"
+#include "clients/cli/reporter.h"
+#include "clients/cli/translator.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::cli {
+namespace {
+
+absl::StatusOr<ExitCode> Run(const Options& options, const Reporter& reporter) {
+  JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Translator> translator,
+                           options.server.empty() ? MakeLocalTranslator(options.config_paths)
+                                                  : MakeRemoteTranslator(options.server));
+  JOBGLOT_ASSIGN_OR_RETURN(const ExitCode code, RunCommand(options, *translator, reporter));
+  if (!std::cout.flush()) return absl::DataLossError("cannot write to standard output");
+  return code;
+}
+
+ExitCode Main(int argc, const char* const* argv) {
+  const std::variant<Options, ExitCode> parsed = ParseOptions(argc, argv);
+  const auto* options = std::get_if<Options>(&parsed);
+  if (options == nullptr) return *std::get_if<ExitCode>(&parsed);
+
+  const Reporter reporter(options->color);
+  const absl::StatusOr<ExitCode> code = Run(*options, reporter);
+  if (code.ok()) return *code;
+  reporter.Say(v1::SEVERITY_ERROR, code.status().message(),
+               absl::IsUnavailable(code.status())
+                   ? "start jobglotd there, or leave out --server to translate in this process"
+                   : "");
+  return ExitCode::kRefused;
+}
+
+}  // namespace
+}  // namespace jobglot::cli
+
+int main(int argc, char** argv) { return static_cast<int>(jobglot::cli::Main(argc, argv)); }

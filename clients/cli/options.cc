@@ -1,0 +1,146 @@
+#include "clients/cli/options.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "CLI/App.hpp"
+#include "CLI/Config.hpp"
+#include "CLI/Formatter.hpp"
+#include "absl/strings/str_cat.h"
+#include "clients/cli/terminal.h"
+#include "translators/core/encoding.h"
+#include "translators/core/names.h"
+
+namespace jobglot::cli {
+namespace {
+
+constexpr const char* kMainFooter = R"(Examples:
+  jobglot backends                              list the formats
+  jobglot convert JOB_FILE --to FORMAT          translate a file; its own format is detected
+  jobglot validate JOB_FILE --target FORMAT     say what a translation would lose
+  jobglot convert --help                        show a command's options
+
+Exit status: 0 for success, 1 for a refused input, 2 for a wrong call.)";
+
+constexpr const char* kConvertFooter = R"(Examples:
+  jobglot convert train.sbatch --to kubernetes --image python:3.12 | kubectl apply -f -
+  kubectl get job train -o yaml | jobglot convert - --to slurm | sbatch
+  jobglot convert jobs/*.yaml --to slurm --config site.yaml --profile hpc --output-dir out)";
+
+constexpr const char* kValidateFooter = R"(Examples:
+  jobglot validate train.sbatch
+  jobglot validate jobs/*.yaml --target slurm --target kubernetes --strict)";
+
+// An option whose value goes into a request, where strings must be UTF-8.
+template <typename Value>
+CLI::Option* AddText(CLI::App& command, const char* name, const char* placeholder, Value& value,
+                     const char* help) {
+  return command.add_option(name, value, help)
+      ->type_name(placeholder)
+      ->allow_extra_args(false)
+      ->check([](const std::string& text) -> std::string {
+        return IsUtf8(text) ? "" : "the value is not UTF-8";
+      });
+}
+
+std::string CheckNotEmpty(const std::string& text) {
+  return text.empty() ? "the value is empty" : "";
+}
+
+void AddCommonOptions(CLI::App& command, Options& options) {
+  CLI::Option* config =
+      command.add_option("--config", options.config_paths, "A file or folder of profiles")
+          ->type_name("PATH")
+          ->allow_extra_args(false);
+  AddText(command, "--server", "HOST:PORT", options.server, "Ask a running jobglotd")
+      ->check(CheckNotEmpty)
+      ->excludes(config);
+  command.add_flag("--json", options.json, "Print the response message as JSON");
+  command.add_option("--color", options.color, "When to colour diagnostics (default: auto)")
+      ->type_name("WHEN")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void AddInputOptions(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.files, "Job files; - is standard input")
+      ->type_name("")
+      ->required();
+  AddText(command, "-f,--from", "FORMAT", options.from, "The files' format (default: detected)");
+  AddText(command, "--image", "REF", options.image, "The image for containers that name none");
+  AddText(command, "--profile", "NAME", options.profile, "The site that the job goes to");
+  AddText(command, "--source-profile", "NAME", options.source_profile,
+          "The site that the files came from");
+  command.add_flag("--strict", options.strict, "Refuse any loss: warnings become errors");
+  AddCommonOptions(command, options);
+}
+
+CLI::App& AddCommand(CLI::App& app, Options& options, Command command, const char* name,
+                     const char* help) {
+  return *app.add_subcommand(name, help)->callback([&options, command] {
+    options.command = command;
+  });
+}
+
+void AddCommands(CLI::App& app, Options& options) {
+  CLI::App& convert =
+      AddCommand(app, options, Command::kConvert, "convert", "Translate job files to a format");
+  AddText(convert, "-t,--to", "FORMAT", options.to, "The format to write")->required();
+  convert.add_option("-o,--output-dir", options.output_dir, "Write each document to a file here")
+      ->type_name("DIR")
+      ->check(CheckNotEmpty);
+  AddInputOptions(convert, options);
+  convert.footer(kConvertFooter);
+
+  CLI::App& validate = AddCommand(app, options, Command::kValidate, "validate",
+                                  "Check job files, and whether other formats take them");
+  AddText(validate, "-t,--target", "FORMAT", options.targets,
+          "A format to check for (default: the file's own)");
+  AddInputOptions(validate, options);
+  validate.footer(kValidateFooter);
+
+  AddCommonOptions(AddCommand(app, options, Command::kBackends, "backends", "List the formats"),
+                   options);
+}
+
+ExitCode WrongCall(const CLI::App& app, absl::string_view problem) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  std::cerr << "jobglot: error: " << Printable(problem) << "\n  hint: see jobglot "
+            << (chosen.empty() ? "" : chosen.front()->get_name() + " ") << "--help\n";
+  return ExitCode::kWrongCall;
+}
+
+std::string UnknownCommand(const CLI::App& app, absl::string_view word) {
+  std::vector<absl::string_view> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    names.emplace_back(command->get_name());
+  }
+  return absl::StrCat("unknown command ", Quoted(word), "; ", SuggestName(word, names));
+}
+
+}  // namespace
+
+std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app("Translates jobs between cluster managers.", "jobglot");
+  app.set_version_flag("--version", "jobglot " JOBGLOT_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(36);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  AddCommands(app, options);
+  app.footer(kMainFooter);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitCode::kSuccess;
+  } catch (const CLI::ParseError& error) {
+    if (!app.get_subcommands().empty()) return WrongCall(app, error.what());
+    return WrongCall(app, argc > 1 ? UnknownCommand(app, argv[1]) : "no command was given");
+  }
+  if (std::count(options.files.begin(), options.files.end(), "-") > 1) {
+    return WrongCall(app, "standard input can be read only once");
+  }
+  return options;
+}
+
+}  // namespace jobglot::cli

@@ -1,0 +1,40 @@
+// The command line's arguments.
+#ifndef JOBGLOT_CLIENTS_CLI_OPTIONS_H_
+#define JOBGLOT_CLIENTS_CLI_OPTIONS_H_
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace jobglot::cli {
+
+enum class ExitCode : uint8_t { kSuccess = 0, kRefused = 1, kWrongCall = 2 };
+
+enum class Command : uint8_t { kConvert, kValidate, kBackends };
+
+struct Options {
+  Command command = Command::kConvert;
+  // "-" is standard input.
+  std::vector<std::string> files;
+  std::string from;
+  std::string to;
+  std::vector<std::string> targets;
+  std::string image;
+  std::string profile;
+  std::string source_profile;
+  bool strict = false;
+  std::vector<std::string> config_paths;
+  std::string server;
+  std::string output_dir;
+  bool json = false;
+  // "auto", "always" or "never".
+  std::string color = "auto";
+};
+
+// An exit code means that help, the version or a usage error has been printed.
+std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv);
+
+}  // namespace jobglot::cli
+
+#endif  // JOBGLOT_CLIENTS_CLI_OPTIONS_H_

@@ -1,0 +1,110 @@
+#include "clients/cli/output_dir.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The name may come from a server, so it is not trusted to stay in the folder.
+fs::path PlainName(std::string name) {
+  for (char& each : name) {
+    if (!absl::ascii_isalnum(each) && each != '.' && each != '-') each = '_';
+  }
+  if (name.empty() || name.front() == '.' || name.front() == '-') name.insert(0, "job");
+  return name;
+}
+
+class FileNamer {
+ public:
+  FileNamer(fs::path folder, absl::Span<const std::string> kept) : folder_(std::move(folder)) {
+    for (const std::string& path : kept) {
+      struct stat file {};
+      if (stat(path.c_str(), &file) == 0) kept_.emplace(file.st_dev, file.st_ino);
+    }
+  }
+
+  fs::path Claim(const std::string& wanted) {
+    const fs::path plain = PlainName(wanted);
+    int& number = tries_[plain.native()];
+    while (true) {
+      fs::path name = plain.stem();
+      if (++number > 1) name += absl::StrCat("-", number);
+      name += plain.extension();
+      // Some file systems ignore case.
+      const bool is_new = claimed_.insert(absl::AsciiStrToLower(name.native())).second;
+      if (is_new && MayReplace(folder_ / name)) return folder_ / name;
+    }
+  }
+
+ private:
+  bool MayReplace(const fs::path& path) const {
+    struct stat file {};
+    if (stat(path.c_str(), &file) != 0) return true;
+    return !S_ISDIR(file.st_mode) && !kept_.contains({file.st_dev, file.st_ino});
+  }
+
+  fs::path folder_;
+  absl::flat_hash_set<std::pair<dev_t, ino_t>> kept_;
+  absl::flat_hash_set<std::string> claimed_;
+  absl::flat_hash_map<std::string, int> tries_;
+};
+
+absl::Status CannotWrite(const fs::path& path, int error) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("cannot write ", path.native(), ": ", std::generic_category().message(error)));
+}
+
+absl::Status WriteNewFile(const fs::path& path, const std::string& content) {
+  std::FILE* stream = std::fopen(path.c_str(), "wbxe");
+  if (stream == nullptr) return CannotWrite(path.parent_path(), errno);
+  const bool whole = std::fwrite(content.data(), 1, content.size(), stream) == content.size();
+  if (std::fclose(stream) != 0 || !whole) return CannotWrite(path.parent_path(), errno);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> WriteDocuments(const std::string& folder,
+                                                        absl::Span<const v1::Document> documents,
+                                                        absl::Span<const std::string> kept) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) return CannotWrite(folder, error.value());
+
+  std::vector<fs::path> drafts;
+  const absl::Cleanup remove_drafts = [&drafts] {
+    for (const fs::path& draft : drafts) unlink(draft.c_str());
+  };
+  for (const v1::Document& document : documents) {
+    drafts.push_back(fs::path(folder) / absl::StrCat(".jobglot-", getpid(), "-", drafts.size()));
+    JOBGLOT_RETURN_IF_ERROR(WriteNewFile(drafts.back(), document.content()));
+  }
+
+  // Renaming replaces a symbolic link, where writing would follow it out of the folder.
+  FileNamer namer(folder, kept);
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    paths.push_back(namer.Claim(documents[i].name()));
+    fs::rename(drafts[i], paths.back(), error);
+    if (error) return CannotWrite(paths.back(), error.value());
+  }
+  return paths;
+}
+
+}  // namespace jobglot::cli

@@ -1,0 +1,36 @@
+// Shows diagnostics on standard error, as a compiler does.
+#ifndef JOBGLOT_CLIENTS_CLI_REPORTER_H_
+#define JOBGLOT_CLIENTS_CLI_REPORTER_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "clients/cli/input.h"
+#include "jobglot/v1/diagnostic.pb.h"
+
+namespace jobglot::cli {
+
+using Diagnostics = google::protobuf::RepeatedPtrField<v1::Diagnostic>;
+
+class Reporter {
+ public:
+  // `color` is "auto", "always" or "never".
+  explicit Reporter(absl::string_view color);
+
+  void Show(const Input& input, const Diagnostics& diagnostics) const;
+
+  // Says something that belongs to no line of a file.
+  void Say(v1::Severity severity, absl::string_view message, absl::string_view hint = "") const;
+
+ private:
+  std::string Paint(absl::string_view style, absl::string_view text) const;
+  std::string Heading(absl::string_view place, v1::Severity severity) const;
+  std::string Hint(absl::string_view hint) const;
+
+  bool shows_source_;
+  bool colored_;
+};
+
+}  // namespace jobglot::cli
+
+#endif  // JOBGLOT_CLIENTS_CLI_REPORTER_H_

@@ -1,0 +1,35 @@
+// The engine in this process or in a daemon, behind one interface.
+#ifndef JOBGLOT_CLIENTS_CLI_TRANSLATOR_H_
+#define JOBGLOT_CLIENTS_CLI_TRANSLATOR_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/translation_service.pb.h"
+
+namespace jobglot::cli {
+
+// Each call is as Engine's: after a refusal, the response holds the diagnostics.
+class Translator {
+ public:
+  virtual ~Translator() = default;
+
+  virtual absl::Status Translate(const v1::TranslateRequest& request,
+                                 v1::TranslateResponse& response) const = 0;
+  virtual absl::Status Detranslate(const v1::DetranslateRequest& request,
+                                   v1::DetranslateResponse& response) const = 0;
+  virtual absl::Status Validate(const v1::ValidateRequest& request,
+                                v1::ValidateResponse& response) const = 0;
+  virtual absl::Status ListBackends(v1::ListBackendsResponse& response) const = 0;
+};
+
+absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
+    absl::Span<const std::string> config_paths);
+
+std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address);
+
+}  // namespace jobglot::cli
+
+#endif  // JOBGLOT_CLIENTS_CLI_TRANSLATOR_H_
