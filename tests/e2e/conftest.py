@@ -1,0 +1,59 @@
+"""Fixtures for tests on the real managers. A manager starts when a test first asks for it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from harness.kubernetes import Kubernetes
+from harness.ray import Ray
+from harness.slurm import Slurm
+from harness.testbed import Managers
+
+
+@pytest.fixture(scope="session")
+def managers() -> Managers:
+    return Managers()
+
+
+@pytest.fixture(scope="session")
+def images(managers: Managers) -> None:
+    """The registry, with the images that harness.testbed names, and podman."""
+    managers.require("containers")
+    managers.push_images()
+
+
+@pytest.fixture(scope="session")
+def apptainer(managers: Managers, images: None) -> None:
+    """For Slurm jobs that have an image."""
+    managers.require("apptainer")
+
+
+@pytest.fixture(scope="session")
+def kubernetes_cluster(managers: Managers, images: None) -> None:
+    managers.require("kubernetes")
+
+
+@pytest.fixture(scope="session")
+def slurm_cluster(managers: Managers) -> None:
+    managers.require("slurm")
+
+
+@pytest.fixture
+def kubernetes(kubernetes_cluster: None) -> Iterator[Kubernetes]:
+    client = Kubernetes()
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def slurm(slurm_cluster: None, tmp_path: Path) -> Iterator[Slurm]:
+    client = Slurm(tmp_path)
+    yield client
+    client.close()
+
+
+@pytest.fixture(scope="session")
+def ray(managers: Managers) -> Ray:
+    managers.require("ray")
+    return Ray()

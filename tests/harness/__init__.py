@@ -1,0 +1,1 @@
+"""What the Python tests share: the two programs, and clients of the real managers."""

@@ -1,0 +1,23 @@
+"""The jobglot command."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from harness.process import Result, output_of, program, run
+
+
+def jobglot(*arguments: str | Path, **options: Any) -> Result:
+    return run(program("jobglot"), *arguments, **options)
+
+
+def translate(text: str, target: str, *flags: str | Path) -> dict[str, Any]:
+    """The TranslateResponse of a translation that must succeed."""
+    command = (program("jobglot"), "convert", "-", "--to", target, "--json", *flags)
+    response: dict[str, Any] = json.loads(output_of(*command, stdin=text))
+    return response
+
+
+def convert(text: str, target: str, *flags: str | Path) -> list[str]:
+    """The content of each document of a translation that must succeed."""
+    return [document["content"] for document in translate(text, target, *flags)["documents"]]
