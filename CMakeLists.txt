@@ -15,6 +15,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT JOBGLOT_QUICK)
+  # Keeps the checkout's path out of the objects, so that checkouts can share a compiler cache.
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Protobuf MODULE REQUIRED) # Debian ships no config file for it.

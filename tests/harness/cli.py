@@ -13,8 +13,9 @@ def jobglot(*arguments: str | Path, **options: Any) -> Result:
 
 def translate(text: str, target: str, *flags: str | Path) -> dict[str, Any]:
     """The TranslateResponse of a translation that must succeed."""
-    command = (program("jobglot"), "convert", "-", "--to", target, "--json", *flags)
-    response: dict[str, Any] = json.loads(output_of(*command, stdin=text))
+    command = ("convert", "-", "--to", target, "--json")
+    printed = output_of(program("jobglot"), *command, *flags, stdin=text)
+    response: dict[str, Any] = json.loads(printed)
     return response
 
 

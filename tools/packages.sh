@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2034  # The variables are for ./dev, which sources this file.
+# What each command of ./dev needs, and how it is installed.
+
+build_packages=(
+  ccache cmake g++ ninja-build pkgconf
+  libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
+  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  grpc-proto                        # health.proto
+  golang-github-gogo-googleapis-dev # google/rpc/status.proto
+)
+unit_test_packages=(libgmock-dev libgtest-dev libyaml-cpp-dev)
+python_test_packages=(
+  libprotobuf-dev protobuf-compiler
+  python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
+)
+format_packages=(clang-format-14 git)
+lint_packages=(clang-14 clang-tidy-14 python3-flake8 python3-mypy shellcheck)
+
+# Debian's own, since only it sees the python3-* packages.
+python=/usr/bin/python3
+cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/jobglot
+
+say() { echo "dev: $*" >&2; }
+die() { say "$@" && exit 1; }
+
+# skip WHAT: a gap that a developer may live with, and CI may not.
+skip() {
+  [[ ${CI:-} != true ]] || die "CI may not skip $1"
+  say "skipping $1"
+}
+
+need_packages() {
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if ! command -v apt-get >/dev/null; then
+    say "this is not Debian; going on as if these were installed: $*"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing ${missing[*]}"
+  "${apt[@]}" update >&2 || say "could not refresh the package lists; trying those at hand"
+  "${apt[@]}" -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# find_tool NAME: puts a program that Debian lacks on the PATH, from conda-forge if need be.
+find_tool() {
+  local prefix=$cache_dir/tools/$1
+  command -v "$1" >/dev/null && return
+  if [[ ! -x $prefix/bin/$1 ]] && command -v micromamba >/dev/null; then
+    say "installing $1 from conda-forge"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1" >&2
+  fi
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    say "$1 is missing: put it on the PATH, or install micromamba and ./dev will fetch it"
+    return 1
+  fi
+  PATH=$PATH:$prefix/bin
+}

@@ -1,0 +1,113 @@
+"""Runs clang-tidy on the folders of the given files, and remembers which passed.
+
+Parsing the libraries' headers costs more than checking our code does, so a folder is checked as
+the one unit that it is compiled as. A pass is remembered under a hash of all that could change the
+verdict. No path of the checkout goes into the hash, so checkouts share their results.
+"""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CLANG_TIDY = "clang-tidy-14"
+
+
+@dataclass(frozen=True)
+class Unit:
+    folder: Path
+    source: str
+    # The compiler and its flags, without input and output.
+    command: list[str]
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def units_of(build: Path) -> list[Unit]:
+    units = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        if found := re.fullmatch(r"(.*)/CMakeFiles/[^/]+/Unity/[^/]+", entry["file"]):
+            words = shlex.split(entry["command"])
+            folder = Path(found[1]).relative_to(build)
+            units.append(Unit(folder, entry["file"], words[:words.index("-o")]))
+    return units
+
+
+def generate_headers(build: Path) -> None:
+    targets = output_of("ninja", "-C", build, "-t", "targets", "all")
+    output_of("ninja", "-C", build, *re.findall(r"(?m)^(generated/.*\.h): ", targets))
+
+
+@functools.cache
+def digest_of(path: str) -> bytes:
+    return hashlib.sha256(Path(path).read_bytes().replace(bytes(ROOT), b"")).digest()
+
+
+def key_of(unit: Unit) -> str:
+    rule = output_of(*unit.command, "-M", unit.source)
+    included = shlex.split(rule.replace("\\\n", " "))[1:]
+    settings = [str(ROOT / ".clang-tidy"), __file__]
+    version = output_of("clang++-14", "--version")
+    key = hashlib.sha256(repr([version, unit.command, included]).replace(str(ROOT), "").encode())
+    for path in settings + included:
+        key.update(digest_of(path))
+    return key.hexdigest()
+
+
+def check(unit: Unit, build: Path, cache: Path) -> bool:
+    try:
+        passed = cache / key_of(unit)
+    except subprocess.CalledProcessError:
+        return False  # The compiler has said why.
+    if passed.exists():
+        print(f"clang-tidy: {unit.folder}: passed before", flush=True)
+        return True
+    start = time.monotonic()
+    done = subprocess.run([CLANG_TIDY, "--quiet", "-p", str(build), unit.source],
+                          capture_output=True, text=True)
+    seconds = time.monotonic() - start
+    if done.returncode == 0:
+        passed.touch()
+    else:
+        print(done.stdout.replace(f"{ROOT}/", "") or done.stderr, end="")
+    verdict = "passed" if done.returncode == 0 else "FAILED"
+    print(f"clang-tidy: {unit.folder}: {verdict} in {seconds:.0f} s", flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="a configured build folder")
+    parser.add_argument("--cache", type=Path, required=True, help="where passes are remembered")
+    parser.add_argument("files", type=Path, nargs="+", help="relative to the project's root")
+    options = parser.parse_args()
+    build = options.build.resolve()
+    folders = {file.parent for file in options.files}
+    units = [unit for unit in units_of(build) if unit.folder in folders]
+    compiled = {unit.folder for unit in units}
+    strays = [file for file in options.files
+              if file.suffix == ".cc" and file.parent not in compiled]
+    for file in strays:
+        print(f"clang-tidy: {file} is in no target, so it cannot be checked")
+
+    generate_headers(build)
+    options.cache.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = list(pool.map(lambda unit: check(unit, build, options.cache), units))
+    return 0 if all(verdicts) and not strays else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
