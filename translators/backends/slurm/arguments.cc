@@ -1,0 +1,294 @@
+#include "translators/backends/slurm/arguments.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/backends/slurm/options.h"
+
+namespace jobglot::slurm {
+namespace {
+
+struct Argument {
+  std::string text;
+  int line = 0;
+  // A "#" right after the word began a comment.
+  bool cut = false;
+};
+
+// Removes one word from `text`. Unset if a quote is left open.
+std::optional<std::string> ConsumeArgument(absl::string_view& text) {
+  std::string word;
+  char quote = 0;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const char c = text.front();
+    if (quote == 0 && (absl::ascii_isspace(c) || c == '#')) break;
+    if (c == '\\') {
+      // Outside quotes, a backslash protects a space but no other blank.
+      if (text.size() == 1 || (quote == 0 && text[1] != ' ' && absl::ascii_isspace(text[1]))) {
+        continue;
+      }
+      text.remove_prefix(1);
+      word.push_back(text.front());
+    } else if (quote != 0 && c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      word.push_back(c);
+    }
+  }
+  if (quote != 0) return std::nullopt;
+  return word;
+}
+
+void AppendArguments(absl::string_view text, int line, std::vector<Argument>& arguments,
+                     Report& report) {
+  while (true) {
+    text = absl::StripLeadingAsciiWhitespace(text);
+    if (absl::StartsWith(text, ":")) {
+      report.AddAt(Code::kSyntaxError, {"#SBATCH", line}, "a word cannot start with a colon",
+                   "part the components of a heterogeneous job with the line \"#SBATCH hetjob\"");
+      return;
+    }
+    std::optional<std::string> word = ConsumeArgument(text);
+    if (!word) {
+      report.AddAt(Code::kSyntaxError, {"#SBATCH", line}, "a quote is never closed",
+                   "close it, or put a backslash before it");
+      return;
+    }
+    if (word->empty()) break;
+    const bool cut = text.size() > 1 && text[0] == '#' && !absl::ascii_isspace(text[1]);
+    arguments.push_back({*std::move(word), line, cut});
+  }
+  text = absl::StripLeadingAsciiWhitespace(text);
+  if (!text.empty() && text.front() != '#') {
+    report.AddAt(Code::kDirectiveIgnored, {"#SBATCH", line},
+                 "sbatch ignores the rest of a line after an empty word",
+                 "remove the empty quotes, or join them to their option with \"=\"");
+  }
+}
+
+bool ConsumeComponentSeparator(absl::string_view& text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  const absl::string_view word = text.substr(0, text.find_first_of(" \t\v\f"));
+  if (!absl::EqualsIgnoreCase(word, "hetjob") && !absl::EqualsIgnoreCase(word, "packjob")) {
+    return false;
+  }
+  text.remove_prefix(word.size());
+  return true;
+}
+
+bool LooksLikeVariable(absl::string_view value) {
+  const size_t dollar = value.find('$');
+  if (dollar == absl::string_view::npos || dollar + 1 == value.size()) return false;
+  return absl::ascii_isalpha(value[dollar + 1]) || absl::StrContains("_{(", value[dollar + 1]);
+}
+
+// Reads the words of one component. As for sbatch, a value may stand on the next line.
+class ArgumentParser {
+ public:
+  ArgumentParser(const std::vector<Argument>& arguments, Report& report)
+      : arguments_(arguments), report_(report) {}
+
+  Directives Parse() && {
+    while (next_ < arguments_.size() && !directives_.full()) {
+      const Argument& argument = arguments_[next_++];
+      line_ = argument.line;
+      absl::string_view text = argument.text;
+      if (text == "--" && next_ == arguments_.size()) break;
+      if (text.size() > 2 && absl::ConsumePrefix(&text, "--")) {
+        ParseLong(text);
+      } else if (text.size() > 1 && text != "--" && absl::ConsumePrefix(&text, "-")) {
+        ParseShort(text);
+      } else {
+        RefuseStrayWord(text);
+      }
+    }
+    if (directives_.full()) {
+      report_.AddAt(Code::kLimitExceeded, {"#SBATCH", line_},
+                    "the script has far more options than sbatch knows", "remove the unknown ones");
+    }
+    return std::move(directives_);
+  }
+
+ private:
+  void ParseLong(absl::string_view text) {
+    const absl::string_view name = text.substr(0, text.find('='));
+    std::optional<std::string> value;
+    if (name.size() < text.size()) value = std::string(text.substr(name.size() + 1));
+    if (!IsOptionName(name)) return RefuseStrayWord(absl::StrCat("--", name));
+
+    const absl::StatusOr<const OptionInfo*> option = FindOption(name);
+    if (!option.ok()) {
+      Tell(Code::kSyntaxError, name, "this abbreviation fits several options",
+           std::string(option.status().message()));
+      if (!value) TakeBareWord();
+    } else if (*option == nullptr) {
+      report_.AddAt(Code::kNativeUnknown, PlaceOf(name),
+                    "sbatch has no such option; it is kept, as it may be a plugin's",
+                    UnknownOptionHint(name));
+      Store({std::string(name), value ? std::move(value) : TakeBareWord(), line_});
+    } else if (value && (*option)->takes == Takes::kNothing) {
+      Tell(Code::kInvalidValue, (*option)->name, "this option takes no value",
+           "remove \"=\" and what follows");
+    } else {
+      Accept(**option, std::move(value));
+    }
+  }
+
+  void ParseShort(absl::string_view letters) {
+    while (!letters.empty()) {
+      const OptionInfo* option = FindShortOption(letters.front());
+      if (option == nullptr) {
+        const bool printable = absl::ascii_isgraph(letters.front());
+        report_.AddAt(Code::kUnknownField,
+                      {printable ? absl::StrCat("-", letters.substr(0, 1)) : "#SBATCH", line_},
+                      "sbatch has no such short option", "write a long option with two dashes");
+        TakeBareWord();
+        return;
+      }
+      letters.remove_prefix(1);
+      if (option->takes != Takes::kNothing && !letters.empty()) {
+        return Accept(*option, std::string(letters));
+      }
+      Accept(*option, std::nullopt);
+    }
+  }
+
+  // The next word, if it is on this line and can only be a value.
+  std::optional<std::string> TakeBareWord() {
+    if (next_ == arguments_.size() || arguments_[next_].line != line_ ||
+        absl::StartsWith(arguments_[next_].text, "-")) {
+      return std::nullopt;
+    }
+    return arguments_[next_++].text;
+  }
+
+  void RefuseStrayWord(absl::string_view text) {
+    const bool typographic = absl::StrContains(text, "\u2013") || absl::StrContains(text, "\u2014");
+    report_.AddAt(Code::kSyntaxError, {"#SBATCH", line_},
+                  absl::StrCat(Quoted(text.substr(0, text.find('='))),
+                               " is neither an option nor an option's value"),
+                  typographic ? "replace the typographic dash with plain hyphens"
+                              : "write --option=value with no space around \"=\", quote a value "
+                                "that holds spaces, and start a comment with \"#\"");
+    while (TakeBareWord()) {
+    }
+  }
+
+  void Accept(const OptionInfo& option, std::optional<std::string> value) {
+    if (!value && option.takes == Takes::kValue) {
+      if (next_ == arguments_.size()) {
+        return Tell(Code::kMissingField, option.name, "this option needs a value",
+                    absl::StrCat("write --", option.name, "=VALUE"));
+      }
+      value = arguments_[next_++].text;
+    }
+    if (option.reach == Reach::kCommandLine) {
+      return Tell(Code::kDirectiveIgnored, option.name, "sbatch ignores this option in a script",
+                  "give it on the command line");
+    }
+    if (value && option.rule != nullptr && !option.rule->accepts(*value)) {
+      return Tell(Code::kInvalidValue, option.name,
+                  absl::StrCat("Slurm does not take the value ", Quoted(*value)),
+                  absl::StrCat("write ", option.rule->expected));
+    }
+    if (value) Question(option.name, *value);
+    Store({std::string(option.name), std::move(value), line_});
+  }
+
+  // Warns of a value that sbatch takes otherwise than its author must have meant.
+  void Question(absl::string_view name, absl::string_view value) {
+    const Argument& last = arguments_[next_ - 1];
+    if (last.line != line_ && absl::StartsWith(value, "-")) {
+      Tell(Code::kSuspiciousValue, name, "sbatch takes the next line's option as this one's value",
+           absl::StrCat("write --", name, "=VALUE"));
+    } else if (last.cut) {
+      Tell(Code::kSuspiciousValue, name, "the value ends at \"#\", which starts a comment",
+           "quote the value if \"#\" is a part of it");
+    } else if (LooksLikeVariable(value) && name != "comment") {
+      Tell(Code::kSuspiciousValue, name, "sbatch expands no variables, so \"$\" is plain text here",
+           "write the value out; in a log's name, %j is the job's number and %u the user");
+    }
+  }
+
+  void Store(Directive directive) {
+    for (const Rival& rival : RivalsOf(directive.name)) {
+      const std::optional<Directive> earlier = directives_.Remove(rival.name);
+      if (earlier && rival.refused) {
+        Tell(Code::kConflict, directive.name,
+             absl::StrCat("sbatch refuses this together with --", rival.name, " on line ",
+                          earlier->line),
+             "keep one of the two");
+      } else if (earlier) {
+        report_.AddAt(Code::kDirectiveIgnored, earlier->place(),
+                      absl::StrCat("--", directive.name, " on line ", line_, " cancels this"),
+                      "keep one of the two");
+      }
+    }
+    const Directive* earlier = directives_.Find(directive.name);
+    if (earlier != nullptr && earlier->value != directive.value) {
+      if (directive.name == "mail-type") return AddMailType(*directive.value);
+      report_.AddAt(Code::kDirectiveIgnored, earlier->place(),
+                    absl::StrCat("the same option on line ", line_, " replaces this"),
+                    "keep one of the two");
+    }
+    directives_.Set(std::move(directive));
+  }
+
+  // Events add up over directives, but NONE empties the list that it stands in.
+  void AddMailType(const std::string& events) {
+    if (absl::StrContains(absl::AsciiStrToLower(events), "none")) return;
+    Directive sum = *directives_.Remove("mail-type");
+    if (!mail_summed_ && absl::StrContains(absl::AsciiStrToLower(*sum.value), "none")) {
+      sum.value = events;
+    } else {
+      absl::StrAppend(&*sum.value, ",", events);
+    }
+    mail_summed_ = true;
+    directives_.Set(std::move(sum));
+  }
+
+  Place PlaceOf(absl::string_view name) const { return {absl::StrCat("--", name), line_}; }
+
+  void Tell(Code code, absl::string_view name, std::string message, std::string hint) {
+    report_.AddAt(code, PlaceOf(name), std::move(message), std::move(hint));
+  }
+
+  const std::vector<Argument>& arguments_;
+  Report& report_;
+  size_t next_ = 0;
+  int line_ = 0;
+  bool mail_summed_ = false;
+  Directives directives_;
+};
+
+}  // namespace
+
+std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines, Report& report) {
+  std::vector<Directives> components;
+  std::vector<Argument> arguments;
+  for (auto [text, line] : lines) {
+    if (ConsumeComponentSeparator(text)) {
+      if (components.size() + 1 == kMaxComponents) {
+        report.AddAt(
+            Code::kLimitExceeded, {"hetjob", line},
+            absl::StrCat("a heterogeneous job has at most ", kMaxComponents, " components"),
+            "split the job");
+        break;
+      }
+      components.push_back(ArgumentParser(arguments, report).Parse());
+      arguments.clear();
+    }
+    AppendArguments(text, line, arguments, report);
+  }
+  components.push_back(ArgumentParser(arguments, report).Parse());
+  return components;
+}
+
+}  // namespace jobglot::slurm

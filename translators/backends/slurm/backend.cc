@@ -1,0 +1,95 @@
+#include "translators/backends/slurm/backend.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/body.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/reader.h"
+#include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/writer.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::slurm {
+namespace {
+
+FieldRules FieldsWithoutDirective() {
+  constexpr absl::string_view kNoMetadata = "Slurm keeps no labels or annotations";
+  constexpr absl::string_view kUseComment = "native_configs.slurm.comment can hold a line of text";
+  constexpr absl::string_view kUseFeatures = "choose nodes with queue or placement.features";
+  return {
+      {"namespace", "Slurm has no namespaces", "", Code::kRenamed},
+      {"groups.name", "Slurm knows the groups of a job by position, not by name", "",
+       Code::kRenamed},
+      {"priority_class", "Slurm has no priority classes",
+       "set native_configs.slurm.qos to the site's counterpart"},
+      {"labels", kNoMetadata, kUseComment},
+      {"annotations", kNoMetadata, kUseComment},
+      {"groups.labels", kNoMetadata, kUseComment},
+      {"groups.annotations", kNoMetadata, kUseComment},
+      {"interruptible", "on Slurm, the partition or quality of service decides what is preempted",
+       "set queue, or native_configs.slurm.qos"},
+      {"schedule", "sbatch runs the job once", "run sbatch from cron, or use scrontab"},
+      {"data", "Slurm moves no data for a job",
+       "copy it in the script, or use a shared file system"},
+      {"groups.placement.node_selector", "Slurm's nodes have no labels", kUseFeatures},
+      {"groups.placement.tolerations", "Slurm's nodes have no taints", kUseFeatures},
+      {"groups.placement.flavor", "Slurm's partitions have no flavors", kUseFeatures},
+  };
+}
+
+class SlurmBackend final : public Backend {
+ public:
+  const BackendTraits& traits() const override { return traits_; }
+
+  Likeness Recognize(const Sample& sample) const override {
+    const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
+    if (HasLiveDirective(sample.text)) {
+      const bool is_manifest = absl::c_any_of(
+          sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
+      if (is_manifest) return Likeness::kPossible;
+      return is_script ? Likeness::kCertain : Likeness::kLikely;
+    }
+    return is_script ? Likeness::kPossible : Likeness::kNone;
+  }
+
+  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
+                                              Report& report) const override {
+    std::vector<ParsedJob> jobs(1);
+    JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context.limits, report));
+    LiftBody(jobs.front(), context);
+    return jobs;
+  }
+
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
+                                                  Report& report) const override {
+    const Body body = WriteBody(job, context, report);
+    std::vector<v1::Document> documents(1);
+    JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
+                             WriteBatchScript(job, body, report));
+    documents.front().set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".sbatch"));
+    return documents;
+  }
+
+  std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
+
+ private:
+  const BackendTraits traits_ = {
+      .name = std::string(kManager),
+      .description = "A batch script for Slurm's sbatch",
+      .file_extension = ".sbatch",
+      .unsupported = FieldsWithoutDirective(),
+  };
+};
+
+}  // namespace
+
+std::shared_ptr<const Backend> MakeBackend() { return std::make_shared<SlurmBackend>(); }
+
+}  // namespace jobglot::slurm

@@ -1,0 +1,15 @@
+// Slurm's batch scripts, as sbatch reads them.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BACKEND_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BACKEND_H_
+
+#include <memory>
+
+#include "translators/core/backend.h"
+
+namespace jobglot::slurm {
+
+std::shared_ptr<const Backend> MakeBackend();
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BACKEND_H_

@@ -1,0 +1,59 @@
+#include "translators/backends/slurm/directives.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+
+namespace jobglot::slurm {
+
+void Directives::Set(Directive directive) {
+  if (const Directive* found = Find(directive.name)) {
+    directives_[found - directives_.data()] = std::move(directive);
+  } else {
+    directives_.push_back(std::move(directive));
+  }
+}
+
+void Directives::Set(absl::string_view name, std::optional<std::string> value, std::string field) {
+  Set({.name = std::string(name), .value = std::move(value), .field = std::move(field)});
+}
+
+const Directive* Directives::Find(absl::string_view name) const {
+  const auto found = absl::c_find_if(
+      directives_, [&](const Directive& directive) { return directive.name == name; });
+  return found == directives_.end() ? nullptr : &*found;
+}
+
+absl::string_view Directives::ValueOf(absl::string_view name) const {
+  const Directive* found = Find(name);
+  if (found == nullptr || !found->value) return "";
+  return *found->value;
+}
+
+std::optional<Directive> Directives::Remove(absl::string_view name) {
+  const Directive* found = Find(name);
+  if (found == nullptr) return std::nullopt;
+  const auto position = directives_.begin() + (found - directives_.data());
+  Directive removed = std::move(*position);
+  directives_.erase(position);
+  return removed;
+}
+
+bool FitsOnLine(absl::string_view value) {
+  return absl::c_none_of(value, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
+}
+
+void AppendDirective(const Directive& directive, std::string& script) {
+  absl::StrAppend(&script, "#SBATCH --", directive.name);
+  if (directive.value && directive.value->find_first_of(" \t\v\f\"'\\#") == std::string::npos) {
+    absl::StrAppend(&script, "=", *directive.value);
+  } else if (directive.value) {
+    absl::StrAppend(&script, "=\"",
+                    absl::StrReplaceAll(*directive.value, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  }
+  script.push_back('\n');
+}
+
+}  // namespace jobglot::slurm

@@ -1,0 +1,278 @@
+#include "translators/backends/slurm/native.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/values.h"
+#include "translators/core/job_fields.h"
+
+namespace jobglot::slurm {
+namespace {
+
+struct NativeEntry {
+  Directive directive;
+  bool removes = false;
+};
+
+std::optional<std::string> OptionTextOf(const google::protobuf::Value& value,
+                                        bool in_list = false) {
+  if (value.has_string_value()) return value.string_value();
+  if (value.has_number_value()) {
+    const double number = value.number_value();
+    return number == std::trunc(number) ? absl::StrFormat("%.0f", number)
+                                        : absl::StrFormat("%.15g", number);
+  }
+  if (!value.has_list_value() || in_list) return std::nullopt;
+  std::vector<std::string> items;
+  for (const google::protobuf::Value& item : value.list_value().values()) {
+    std::optional<std::string> text = OptionTextOf(item, true);
+    if (!text) return std::nullopt;
+    items.push_back(*std::move(text));
+  }
+  return absl::StrJoin(items, ",");
+}
+
+bool CheckNativeValue(const OptionInfo& option, const Directive& directive, Report& report) {
+  if (option.reach == Reach::kCommandLine) {
+    report.Add(Code::kDirectiveIgnored, directive.field, "sbatch ignores this option in a script",
+               "give it on the command line");
+  } else if (!directive.value && option.takes == Takes::kValue) {
+    report.Add(Code::kWrongType, directive.field, "this option needs a value, not true",
+               absl::StrCat("write ", option.rule != nullptr ? option.rule->expected : "text"));
+  } else if (directive.value && option.takes == Takes::kNothing) {
+    report.Add(Code::kWrongType, directive.field, "this option takes no value", "write true");
+  } else if (directive.value && option.rule != nullptr && !option.rule->accepts(*directive.value)) {
+    report.Add(Code::kInvalidValue, directive.field,
+               absl::StrCat("Slurm does not take the value ", Quoted(*directive.value)),
+               absl::StrCat("write ", option.rule->expected));
+  } else {
+    return true;
+  }
+  return false;
+}
+
+// Unset if the entry is refused.
+std::optional<NativeEntry> ReadNativeEntry(absl::string_view key,
+                                           const google::protobuf::Value& value, std::string field,
+                                           Report& report) {
+  const absl::string_view name = absl::StripPrefix(absl::StripPrefix(key, "-"), "-");
+  if (!IsOptionName(name)) {
+    report.Add(Code::kInvalidValue, field, absl::StrCat(Quoted(key), " cannot be an option's name"),
+               "use a long option of sbatch as the key, and its value as the value");
+    return std::nullopt;
+  }
+  const absl::StatusOr<const OptionInfo*> found =
+      name.size() == 1 && FindShortOption(name[0]) != nullptr ? FindShortOption(name[0])
+                                                              : FindOption(name);
+  if (!found.ok()) {
+    report.Add(Code::kInvalidValue, field, "this abbreviation fits several options",
+               std::string(found.status().message()));
+    return std::nullopt;
+  }
+  const OptionInfo* option = *found;
+  NativeEntry entry = {{.name = std::string(option != nullptr ? option->name : name),
+                        .value = OptionTextOf(value),
+                        .field = std::move(field)}};
+  entry.removes = value.has_null_value() || (value.has_bool_value() && !value.bool_value());
+  if (entry.removes) return entry;
+  if (!entry.directive.value && !value.has_bool_value()) {
+    report.Add(Code::kWrongType, entry.directive.field, "an option of sbatch has no parts",
+               "write text, a number, a list of those, true or null");
+    return std::nullopt;
+  }
+  if (option == nullptr) {
+    report.Add(Code::kNativeUnknown, entry.directive.field,
+               "sbatch has no such option; it is kept, as it may be a plugin's",
+               UnknownOptionHint(name));
+  } else if (!CheckNativeValue(*option, entry.directive, report)) {
+    return std::nullopt;
+  }
+  return entry;
+}
+
+template <typename Message>
+std::vector<NativeEntry> NativeEntriesOf(const Message& message, absl::string_view field,
+                                         Report& report) {
+  std::vector<NativeEntry> entries;
+  const google::protobuf::Struct* config = NativeConfigOf(message, kManager);
+  if (config == nullptr) return entries;
+  const std::string root = JoinPath(field, "native_configs.slurm");
+  for (const auto* pair : SortedEntries(config->fields())) {
+    auto entry = ReadNativeEntry(pair->first, pair->second, JoinPath(root, pair->first), report);
+    if (entry) entries.push_back(*std::move(entry));
+  }
+  return entries;
+}
+
+bool IsNativeDirective(const Directive& directive) {
+  return absl::StrContains(directive.field, "native_configs.slurm.");
+}
+
+// Applies entries to one component.
+class NativeMerger {
+ public:
+  NativeMerger(const v1::TaskGroup& group, Directives& out, Report& report)
+      : gpu_last_(HasSpelling(group.containers(0), spelling::kGpuLast)),
+        out_(out),
+        report_(report) {}
+
+  void Apply(const NativeEntry& entry) {
+    const Directive& directive = entry.directive;
+    if (out_.full()) {
+      return report_.Add(Code::kLimitExceeded, directive.field,
+                         "the job has far more options than sbatch knows",
+                         "remove the unknown ones");
+    }
+    if (entry.removes) return Displace(directive.name, directive);
+    for (const Rival& rival : RivalsOf(directive.name)) Displace(rival.name, directive);
+    if (directive.name == "gres") return MergeGres(directive);
+    if (directive.name == "gpus-per-node") {
+      if (std::optional<Directive> rest = GresWithout({"gpu"}, directive))
+        out_.Set(*std::move(rest));
+    }
+    const Directive* earlier = out_.Find(directive.name);
+    if (earlier != nullptr && earlier->value != directive.value) NoteOverride(*earlier, directive);
+    out_.Set(directive);
+  }
+
+ private:
+  void NoteOverride(const Directive& earlier, const Directive& by) {
+    // Between entries, the narrower scope wins as a matter of course.
+    if (IsNativeDirective(earlier) && earlier.name == by.name) return;
+    report_.Add(Code::kNativeOverride, by.field,
+                absl::StrCat("this entry takes the place of --", earlier.name,
+                             earlier.field.empty() ? "" : ", which came from ", earlier.field),
+                "keep one of the two");
+  }
+
+  void Displace(absl::string_view name, const Directive& by) {
+    if (const std::optional<Directive> earlier = out_.Remove(name)) NoteOverride(*earlier, by);
+  }
+
+  // Removes --gres, and returns what it asks for besides the named resources.
+  std::optional<Directive> GresWithout(const absl::flat_hash_set<absl::string_view>& names,
+                                       const Directive& by) {
+    std::optional<Directive> gres = out_.Remove("gres");
+    if (!gres) return std::nullopt;
+    std::vector<absl::string_view> kept = absl::StrSplit(gres->value.value(), ',');
+    const auto displaced = [&](absl::string_view entry) {
+      return names.contains(GresNameOf(entry)) || names.contains("none") || names.contains("NONE");
+    };
+    if (std::erase_if(kept, displaced) > 0 && gres->value != by.value) NoteOverride(*gres, by);
+    if (kept.empty()) return std::nullopt;
+    gres->value = absl::StrJoin(kept, ",");
+    return gres;
+  }
+
+  // The entry replaces only the resources that it names.
+  void MergeGres(Directive gres) {
+    absl::flat_hash_set<absl::string_view> names;
+    for (const absl::string_view entry : absl::StrSplit(gres.value.value(), ',')) {
+      names.insert(GresNameOf(entry));
+    }
+    const Directive* per_node = out_.Find("gpus-per-node");
+    if (names.contains("gpu") && per_node != nullptr) Displace("gpus-per-node", gres);
+    if (const std::optional<Directive> rest = GresWithout(names, gres)) {
+      gres.value = gpu_last_ ? absl::StrCat(*gres.value, ",", *rest->value)
+                             : absl::StrCat(*rest->value, ",", *gres.value);
+    }
+    out_.Set(std::move(gres));
+  }
+
+  bool gpu_last_;
+  Directives& out_;
+  Report& report_;
+};
+
+struct OptionHint {
+  absl::string_view prefix;
+  absl::string_view hint;
+};
+
+// The first that fits is taken.
+constexpr auto kOptionHints = std::to_array<OptionHint>({
+    {"mail-", "no mail is sent; alert on the job's status, or send it at the end of the script"},
+    {"qos", "set priority_class or queue to the target's counterpart of this quality of service"},
+    {"reservation", "ask for the reserved nodes with placement.node_selector and tolerations"},
+    {"signal", "no signal comes ahead of the time limit; handle SIGTERM and set termination_grace"},
+    {"dependency",
+     "the job starts at once; submit it when the others have ended, or use a "
+     "workflow engine"},
+    {"begin", "the job starts at once; submit it later, set suspended, or give it a schedule"},
+    {"deadline", "set deadline, which counts from the job's start"},
+    {"time-min", "the job keeps its full time limit"},
+    {"constraint", "choose the nodes with placement.node_selector"},
+    {"prefer", "choose the nodes with placement.node_selector"},
+    {"nodelist", "choose the nodes with placement.node_selector, and their number with replicas"},
+    {"nodefile", "choose the nodes with placement.node_selector, and their number with replicas"},
+    {"nodes", "set replicas to one of the sizes"},
+    {"exclude", "keep the job off those nodes with the target's own affinity rules"},
+    {"exclusive", "set placement.exclusive for a whole node"},
+    {"partition", "set queue; all groups share it"},
+    {"export", "nothing of the submitter's environment travels; list the variables under env"},
+    {"input", "redirect standard input in the script"},
+    {"licenses", "nothing counts the licences; model them as a quota of the target's queue"},
+    {"nice", "set priority_class"},
+    {"comment", "put it in annotations"},
+    {"gres-flags", "the target decides which CPUs go with a GPU"},
+    {"gres", "state GPUs under resources.gpus, and the rest under resources.other"},
+    {"gpus", "state the GPUs of one replica under resources.gpus"},
+    {"tres-per-task", "state resources.cpu_per_task and resources.gpus_per_task"},
+    {"ntasks-per-", "state the tasks of one replica under tasks_per_replica"},
+    {"mincpus", "state the CPUs of one replica under resources.cpu"},
+    {"hint",
+     "the target counts hardware threads as CPUs; ask for twice as many to get whole cores"},
+    {"container-image", "push the image to a registry, and give its reference as the job's image"},
+    {"container-mounts", "declare volumes and mounts"},
+    {"container-workdir", "set working_directory"},
+    {"container-env", "list the variables under env"},
+    {"bb", "move data with data.inputs and data.outputs"},
+});
+
+}  // namespace
+
+void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components, Report& report) {
+  const std::vector<NativeEntry> of_job = NativeEntriesOf(job, "", report);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    NativeMerger merger(group, components[i], report);
+    for (const NativeEntry& entry : of_job) {
+      if (i == 0 || IsPerComponent(entry.directive.name)) merger.Apply(entry);
+    }
+    for (const NativeEntry& entry : NativeEntriesOf(group, GroupField(i), report)) {
+      merger.Apply(entry);
+      if (job.groups_size() > 1 && (i > 0 || IsPerComponent(entry.directive.name))) continue;
+      report.Add(Code::kConverted, entry.directive.field, "this option holds for the whole job");
+    }
+  }
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (container.native_configs().empty()) return;
+    NativeMerger merger(job.groups(id.group), components[id.group], report);
+    for (const NativeEntry& entry : NativeEntriesOf(container, id.Field(), report)) {
+      merger.Apply(entry);
+      report.Add(Code::kConverted, entry.directive.field,
+                 "this option holds for all containers of the group");
+    }
+  });
+}
+
+std::string HintForOption(absl::string_view name) {
+  const auto* found = absl::c_find_if(
+      kOptionHints, [&](const OptionHint& entry) { return absl::StartsWith(name, entry.prefix); });
+  return found == kOptionHints.end() ? "" : std::string(found->hint);
+}
+
+}  // namespace jobglot::slurm

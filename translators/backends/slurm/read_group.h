@@ -1,0 +1,15 @@
+// The directives that describe one group: its size, resources and placement.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READ_GROUP_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READ_GROUP_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/lifter.h"
+
+namespace jobglot::slurm {
+
+// Fills `group`, the job's group number `index`, and gives it one container.
+void LiftGroupDirectives(const Lifter& from, int index, v1::TaskGroup& group);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READ_GROUP_H_

@@ -1,0 +1,254 @@
+#include "translators/backends/slurm/reader.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/arguments.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/lifter.h"
+#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/read_group.h"
+#include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/values.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
+
+namespace jobglot::slurm {
+namespace {
+
+// The value, or empty; an option with an empty value stays native.
+std::string TakeText(const Lifter& from, absl::string_view name, std::string field) {
+  return from.Peek(name).empty() ? "" : from.Take(name, std::move(field));
+}
+
+void LiftTime(const Lifter& from, v1::Job& job) {
+  const std::optional<int64_t> seconds = ParseSeconds(from.Peek("time"));
+  if (!seconds) return;
+  const int64_t minutes = DivideUp(*seconds, 60);
+  if (minutes * 60 != *seconds) {
+    from.Tell(Code::kValueRounded, "time",
+              absl::StrCat("Slurm rounds ", *seconds, " seconds up to ", FormatMinutes(minutes)));
+  }
+  from.Take("time", "time_limit");
+  if (minutes == 0) {
+    job.add_spellings(std::string(spelling::kTimeUnlimited));
+  } else {
+    job.mutable_time_limit()->set_seconds(minutes * 60);
+  }
+}
+
+// Slurm never retries a job that fails, but starts one again whose node is lost.
+void LiftRetries(const Lifter& from, v1::Job& job) {
+  job.mutable_retries()->set_limit(0);
+  job.mutable_retries()->set_count_lost_nodes(from.Has("no-requeue"));
+  if (from.Has("no-requeue")) from.Take("no-requeue", "retries.count_lost_nodes");
+  if (from.Has("requeue") && from.Peek("requeue").empty()) {
+    from.Take("requeue", "retries.count_lost_nodes");
+    job.add_spellings(std::string(spelling::kRequeue));
+  }
+}
+
+// To Slurm the indices are a set. Returns whether any was named twice.
+bool RemoveRepeatedIndices(v1::Array& array) {
+  if (array.indices_size() == 1) return false;
+  std::vector<int32_t> indices = IndicesOf(array);
+  absl::c_sort(indices);
+  if (absl::c_adjacent_find(indices) == indices.end()) return false;
+  array.clear_indices();
+  v1::IndexRange* range = nullptr;
+  for (const int32_t index : indices) {
+    if (range == nullptr || index > std::max(range->first(), range->last()) + 1) {
+      range = array.add_indices();
+      range->set_first(index);
+    } else if (index != range->first()) {
+      range->set_last(index);
+    }
+  }
+  return true;
+}
+
+void LiftArray(const Lifter& from, const Limits& limits, v1::Job& job) {
+  std::optional<v1::Array> array = ParseArray(from.Peek("array"));
+  if (!array) return;
+  if (SizeOf(*array) > limits.array_size) {
+    return from.Tell(Code::kLimitExceeded, "array",
+                     absl::StrCat("the array names more than ", limits.array_size, " indices"),
+                     "split the job");
+  }
+  if (RemoveRepeatedIndices(*array)) {
+    from.Tell(Code::kConverted, "array", "an index that is named twice runs once");
+  }
+  if (absl::StartsWith(from.Take("array", "array"), "[")) {
+    job.add_spellings(std::string(spelling::kArrayBrackets));
+  }
+  *job.mutable_array() = *std::move(array);
+}
+
+void LiftDependencies(const Lifter& from, v1::Job& job) {
+  const absl::string_view text = from.Peek("dependency");
+  std::vector<v1::Dependency> dependencies = ParseDependencies(text);
+  if (dependencies.empty()) return;
+  if (text != FormatDependencies(dependencies, true)) {
+    job.add_spellings(std::string(spelling::kDependenciesApart));
+  }
+  from.Take("dependency", "dependencies");
+  for (v1::Dependency& dependency : dependencies) *job.add_dependencies() = std::move(dependency);
+}
+
+void LiftLogs(const Lifter& from, v1::Job& job) {
+  const auto take_path = [&](absl::string_view name) {
+    std::string path = from.Take(name, JoinPath("logs", name));
+    return absl::EqualsIgnoreCase(path, "none") ? "/dev/null" : path;
+  };
+  for (const absl::string_view name : {"open-mode", "error", "output"}) {
+    if (!from.Peek(name).empty()) from.Trace(name, "logs");
+  }
+  if (!from.Peek("output").empty()) job.mutable_logs()->set_output(take_path("output"));
+  if (!from.Peek("error").empty()) job.mutable_logs()->set_error(take_path("error"));
+  if (from.Has("open-mode")) {
+    job.mutable_logs()->set_append(
+        absl::StartsWithIgnoreCase(from.Take("open-mode", "logs.append"), "a"));
+  }
+}
+
+void LiftUrgency(const Lifter& from, v1::Job& job) {
+  // Priority 0 is not the lowest rank: it holds the job.
+  if (const int32_t priority = ParseCount(from.Peek("priority")).value_or(0); priority > 0) {
+    from.Take("priority", "priority");
+    job.set_priority(priority);
+  }
+  if (from.Has("hold")) {
+    from.Take("hold", "suspended");
+    job.set_suspended(true);
+  }
+}
+
+void LiftForeignDirectives(const Lifter& from, absl::string_view text, v1::Job& job) {
+  const int line = FirstForeignDirective(text);
+  // The writer adds --ignore-pbs again for as long as the script needs it.
+  if (line == 0 || from.directives.Remove("ignore-pbs")) return;
+  job.add_spellings(std::string(spelling::kForeignDirectives));
+  from.report.AddAt(Code::kFieldDropped, {"#PBS/#BSUB", line},
+                    "sbatch reads #PBS and #BSUB lines too; they stay in the script, and what they "
+                    "ask for is not translated",
+                    "write them as #SBATCH lines, or add \"#SBATCH --ignore-pbs\"");
+}
+
+void LiftBodyText(Script& script, const Lifter& from, v1::Container& container) {
+  const std::string field = ContainerId{}.Field("script");
+  from.origins.Record(field, {"script", script.runs.empty() ? 0 : script.runs.front().file_line});
+  for (const Script::Run& run : script.runs) {
+    from.origins.RecordLines(field, run.body_line, {"script", run.file_line});
+  }
+  container.set_script(std::move(script.body));
+  container.set_working_directory(
+      TakeText(from, "chdir", ContainerId{}.Field("working_directory")));
+}
+
+// Each component names its own partition, and the job has a queue if all name the same.
+void LiftQueue(std::vector<Directives>& components, ParsedJob& parsed) {
+  std::string queue(components.front().ValueOf("partition"));
+  if (queue.empty() || absl::c_any_of(components, [&](const Directives& component) {
+        return component.ValueOf("partition") != queue;
+      })) {
+    return;
+  }
+  parsed.origins.Record("queue", components.front().Find("partition")->place());
+  parsed.job.set_queue(std::move(queue));
+  for (Directives& component : components) component.Remove("partition");
+}
+
+// Alone among the resources, --mem holds for the later components too.
+void InheritMemory(std::vector<Directives>& components, Report& report) {
+  for (size_t i = 1; i < components.size(); ++i) {
+    const Directive* earlier = components[i - 1].Find("mem");
+    if (earlier == nullptr || components[i].Find("mem") != nullptr) continue;
+    for (const Rival& rival : RivalsOf("mem")) {
+      if (const Directive* other = components[i].Find(rival.name)) {
+        report.AddAt(Code::kConflict, other->place(),
+                     absl::StrCat("--mem on line ", earlier->line,
+                                  " holds for this component too, and excludes this option"),
+                     "state memory in the same way in both components");
+      }
+    }
+    components[i].Set(*earlier);
+  }
+}
+
+google::protobuf::Value NativeValueOf(const Directive& directive) {
+  google::protobuf::Value value;
+  int32_t number = 0;
+  if (!directive.value) {
+    value.set_bool_value(true);
+  } else if (absl::SimpleAtoi(*directive.value, &number) &&
+             absl::StrCat(number) == *directive.value) {
+    value.set_number_value(number);
+  } else {
+    value.set_string_value(*directive.value);
+  }
+  return value;
+}
+
+void KeepNative(const Directives& directives, int index, bool heterogeneous, ParsedJob& parsed) {
+  for (const Directive& directive : directives.all()) {
+    const bool on_group = index > 0 || (heterogeneous && IsPerComponent(directive.name));
+    auto& configs = on_group ? *parsed.job.mutable_groups(index)->mutable_native_configs()
+                             : *parsed.job.mutable_native_configs();
+    (*configs[std::string(kManager)].mutable_fields())[directive.name] = NativeValueOf(directive);
+    parsed.origins.Record(JoinPath(on_group ? GroupField(index) : "",
+                                   absl::StrCat("native_configs.slurm.", directive.name)),
+                          directive.place());
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& limits,
+                                          Report& report) {
+  if (absl::StripAsciiWhitespace(text).empty()) {
+    report.AddAt(Code::kNoJob, {}, "the batch script is empty",
+                 "give a script that starts with #!/bin/bash");
+    return report.status();
+  }
+  Script script = SplitScript(text, report);
+  std::vector<Directives> components = ParseDirectives(script.directives, report);
+  InheritMemory(components, report);
+
+  ParsedJob parsed;
+  v1::Job& job = parsed.job;
+  const Lifter first = {components.front(), parsed.origins, report};
+  job.set_written_for(std::string(kManager));
+  job.set_name(TakeText(first, "job-name", "name"));
+  job.set_account(TakeText(first, "account", "account"));
+  LiftQueue(components, parsed);
+  LiftTime(first, job);
+  LiftUrgency(first, job);
+  LiftRetries(first, job);
+  LiftDependencies(first, job);
+  LiftLogs(first, job);
+  LiftForeignDirectives(first, text, job);
+  const int count = static_cast<int>(components.size());
+  for (int i = 0; i < count; ++i) {
+    const Lifter from = {components[i], parsed.origins, report};
+    if (count > 1 && from.Has("array")) {
+      from.Tell(Code::kConflict, "array", "Slurm has no arrays of heterogeneous jobs",
+                "submit one job for each index");
+    }
+    LiftGroupDirectives(from, i, *job.add_groups());
+  }
+  LiftArray(first, limits, job);
+  LiftBodyText(script, first, *job.mutable_groups(0)->mutable_containers(0));
+  for (int i = 0; i < count; ++i) KeepNative(components[i], i, count > 1, parsed);
+  if (report.has_errors()) return report.status();
+  return parsed;
+}
+
+}  // namespace jobglot::slurm

@@ -1,0 +1,17 @@
+// From a batch script to a Job.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READER_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READER_H_
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
+
+namespace jobglot::slurm {
+
+// Lifts the directives. The first container's script is the whole body.
+absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& limits,
+                                          Report& report);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READER_H_

@@ -1,0 +1,17 @@
+// The directives for one group: its size, resources and placement.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITE_GROUP_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITE_GROUP_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/directives.h"
+#include "translators/core/report.h"
+
+namespace jobglot::slurm {
+
+// `inherits_memory`: an earlier component has --mem, which holds here too unless it is restated.
+void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory, Directives& out,
+                          Report& report);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITE_GROUP_H_

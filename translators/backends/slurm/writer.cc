@@ -1,0 +1,232 @@
+#include "translators/backends/slurm/writer.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/write_group.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
+
+namespace jobglot::slurm {
+namespace {
+
+void SetIfStated(Directives& out, absl::string_view name, const std::string& value,
+                 std::string field) {
+  if (!value.empty()) out.Set(name, value, std::move(field));
+}
+
+void WriteJobName(const v1::Job& job, Directives& out, Report& report) {
+  std::string name = job.name();
+  if (!FitsOnLine(name)) {
+    absl::c_replace_if(
+        name, [](char c) { return !FitsOnLine(absl::string_view(&c, 1)); }, '_');
+    report.Add(Code::kRenamed, "name",
+               absl::StrCat("a directive is one line, so the job is named ", Quoted(name)));
+  }
+  SetIfStated(out, "job-name", name, "name");
+}
+
+// Slurm has one clock, for each element of an array. It serves the shorter of the two times.
+void WriteTime(const v1::Job& job, Directives& out, Report& report) {
+  const bool use_deadline =
+      job.has_deadline() &&
+      (!job.has_time_limit() || job.deadline().seconds() < job.time_limit().seconds());
+  if (job.has_deadline() && job.has_array()) {
+    report.Add(Code::kBehaviorDiffers, "deadline",
+               "Slurm limits each element of an array, so all together may take longer than this",
+               "set native_configs.slurm.deadline to a time such as now+2hours");
+  } else if (job.has_deadline()) {
+    report.Add(Code::kConverted, "deadline",
+               use_deadline ? "the deadline becomes the time limit"
+                            : "the time limit ends the job no later than the deadline would");
+  }
+  if (use_deadline && job.has_time_limit()) {
+    report.Add(Code::kConverted, "time_limit", "the shorter deadline takes its place");
+  }
+  if (!use_deadline && !job.has_time_limit()) {
+    if (HasSpelling(job, spelling::kTimeUnlimited)) out.Set("time", "UNLIMITED", "time_limit");
+    return;
+  }
+  const char* field = use_deadline ? "deadline" : "time_limit";
+  const int64_t seconds = (use_deadline ? job.deadline() : job.time_limit()).seconds();
+  const int64_t minutes = std::max<int64_t>(DivideUp(seconds, 60), 1);
+  std::string time = FormatMinutes(minutes);
+  if (!ParseSeconds(time)) {
+    time = "UNLIMITED";
+    report.Add(Code::kValueRounded, field,
+               "Slurm counts no further than 68 years, so sets no limit");
+  } else if (minutes * 60 != seconds) {
+    report.Add(
+        Code::kValueRounded, field,
+        absl::StrCat(seconds, " seconds are rounded up to ", time, ", as Slurm counts minutes"));
+  }
+  out.Set("time", std::move(time), field);
+}
+
+void WriteArray(const v1::Job& job, Directives& out, Report& report) {
+  if (!job.has_array()) return;
+  const v1::Array& array = job.array();
+  std::string text = FormatIndices(array);
+  if (job.groups_size() > 1) {
+    report.Add(Code::kUnsupported, "array", "Slurm has no arrays of jobs with several groups",
+               "submit one job for each index");
+  } else if (!ParseArray(text)) {
+    report.Add(Code::kUnsupported, "array.indices",
+               absl::StrCat("Slurm takes no index above ", kMaxArrayIndex),
+               "use lower indices, and add an offset in the job");
+  }
+  if (HasSpelling(job, spelling::kArrayBrackets)) text = absl::StrCat("[", text, "]");
+  if (array.has_max_running()) absl::StrAppend(&text, "%", array.max_running());
+  out.Set("array", std::move(text), "array");
+}
+
+void WriteDependencies(const v1::Job& job, Directives& out, Report& report) {
+  std::vector<v1::Dependency> known;
+  for (int i = 0; i < job.dependencies_size(); ++i) {
+    const v1::Dependency& dependency = job.dependencies(i);
+    if (IsJobId(dependency.job())) {
+      known.push_back(dependency);
+    } else {
+      report.Add(Code::kFieldDropped, JoinPath("", "dependencies", i),
+                 absl::StrCat("Slurm knows jobs by number, so this one does not wait for ",
+                              Quoted(dependency.job())),
+                 "submit it with `sbatch --dependency=afterok:NUMBER`");
+    }
+  }
+  SetIfStated(out, "dependency",
+              FormatDependencies(known, !HasSpelling(job, spelling::kDependenciesApart)),
+              "dependencies");
+}
+
+void WriteLogPath(absl::string_view stream, const std::string& path, Directives& out,
+                  Report& report) {
+  const bool is_keyword = absl::EqualsIgnoreCase(path, "none");
+  if (is_keyword) {
+    report.Add(Code::kRenamed, JoinPath("logs", stream),
+               "sbatch takes \"none\" for no file at all, so the path starts with \"./\"");
+  }
+  SetIfStated(out, stream, is_keyword ? "./" + path : path, JoinPath("logs", stream));
+}
+
+void WriteLogs(const v1::Job& job, Directives& out, Report& report) {
+  if (!job.has_logs()) return;
+  WriteLogPath("output", job.logs().output(), out, report);
+  WriteLogPath("error", job.logs().error(), out, report);
+  if (job.logs().has_append()) {
+    out.Set("open-mode", job.logs().append() ? "append" : "truncate", "logs.append");
+  }
+}
+
+void WriteUrgency(const v1::Job& job, Directives& out, Report& report) {
+  if (job.suspended()) out.Set("hold", std::nullopt, "suspended");
+  if (!job.has_priority()) return;
+  const bool on_own_scale = job.written_for().empty() || job.written_for() == kManager;
+  if (on_own_scale && job.priority() > 0) {
+    out.Set("priority", absl::StrCat(job.priority()), "priority");
+  } else {
+    report.Add(Code::kFieldDropped, "priority", "this number is not on Slurm's scale of priorities",
+               "set native_configs.slurm.qos or native_configs.slurm.nice");
+  }
+}
+
+void WriteRequeue(const v1::Job& job, Directives& out, Report& report) {
+  constexpr const char* kField = "retries.count_lost_nodes";
+  if (!job.retries().count_lost_nodes()) {
+    if (HasSpelling(job, spelling::kRequeue)) out.Set("requeue", std::nullopt, kField);
+  } else if (job.retries().limit() == 0) {
+    out.Set("no-requeue", std::nullopt, kField);
+  } else {
+    report.Add(Code::kConverted, kField,
+               "Slurm starts the job again when a node is lost, and counts no failure for that");
+  }
+}
+
+// Inside an image that the body starts, or among several containers, the body changes directory.
+void WriteDirectory(const v1::Job& job, Directives& out) {
+  const v1::TaskGroup& group = job.groups(0);
+  const v1::Container& container = group.containers(0);
+  if (group.containers_size() > 1 || !group.init_containers().empty()) return;
+  if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) {
+    SetIfStated(out, "chdir", container.working_directory(),
+                ContainerId{}.Field("working_directory"));
+  }
+}
+
+std::vector<Directives> ComponentsOf(const v1::Job& job, Report& report) {
+  std::vector<Directives> components(job.groups_size());
+  Directives& first = components.front();
+  WriteJobName(job, first, report);
+  SetIfStated(first, "account", job.account(), "account");
+  bool has_memory = false;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    SetIfStated(components[i], "partition", job.queue(), "queue");
+    WriteGroupDirectives(job, i, has_memory, components[i], report);
+    has_memory |= components[i].Find("mem") != nullptr;
+  }
+  WriteTime(job, first, report);
+  WriteArray(job, first, report);
+  WriteDependencies(job, first, report);
+  WriteUrgency(job, first, report);
+  WriteRequeue(job, first, report);
+  WriteDirectory(job, first);
+  WriteLogs(job, first, report);
+  return components;
+}
+
+void AppendComponent(const Directives& component, std::string& script, Report& report) {
+  for (const Directive& directive : component.all()) {
+    if (!FitsOnLine(component.ValueOf(directive.name))) {
+      report.Add(Code::kInvalidValue, directive.field,
+                 absl::StrCat("--", directive.name, " cannot hold a line break or NUL"),
+                 "write the value on one line");
+    }
+    AppendDirective(directive, script);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body, Report& report) {
+  if (static_cast<size_t>(job.groups_size()) > kMaxComponents) {
+    report.Add(Code::kUnsupported, "groups",
+               absl::StrCat("a heterogeneous job has at most ", kMaxComponents, " components"),
+               "split the job");
+    return report.status();
+  }
+  std::vector<Directives> components = ComponentsOf(job, report);
+  for (const auto& [name, value] : body.options) {
+    components.front().Set(name, value.empty() ? std::nullopt : std::optional(value), "");
+  }
+  if (FirstForeignDirective(body.text) != 0 && !HasSpelling(job, spelling::kForeignDirectives)) {
+    components.front().Set("ignore-pbs", std::nullopt, ContainerId{}.Field("script"));
+  }
+  ApplyNativeOptions(job, components, report);
+
+  const absl::string_view text = body.text;
+  const absl::string_view interpreter = text.substr(0, text.find('\n'));
+  std::string script = absl::StrCat(interpreter, "\n");
+  for (const Directives& component : components) {
+    if (&component != &components.front()) script += "#SBATCH hetjob\n";
+    AppendComponent(component, script, report);
+  }
+  if (AppendInertLines(text.substr(std::min(interpreter.size() + 1, text.size())), script)) {
+    report.Add(Code::kConverted, ContainerId{}.Field("script"),
+               "#SBATCH lines in the script's text get a second \"#\", so that they stay comments",
+               "state such options as fields of the job, or under native_configs.slurm");
+  }
+  if (report.has_errors()) return report.status();
+  return script;
+}
+
+}  // namespace jobglot::slurm

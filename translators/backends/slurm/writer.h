@@ -1,0 +1,19 @@
+// From a Job to a batch script.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITER_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITER_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/body.h"
+#include "translators/core/report.h"
+
+namespace jobglot::slurm {
+
+// The body, with the job's directives after its first line.
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body, Report& report);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITER_H_
