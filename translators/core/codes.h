@@ -46,6 +46,7 @@ enum class Code : uint8_t {
   kServerFieldRemoved,
   kSecretFromEnvironment,
   kEnvironmentEmulated,
+  kMoreDiagnostics,
 };
 
 struct CodeInfo {

@@ -31,6 +31,9 @@ std::string StableHash(absl::string_view text, size_t digits);
 // The candidate that `name` is most likely a misspelling of, or empty if none is close.
 absl::string_view Nearest(absl::string_view name, absl::Span<const absl::string_view> candidates);
 
+// A hint that lists the candidates, after the nearest if one is close.
+std::string ListNames(absl::string_view name, absl::Span<const absl::string_view> candidates);
+
 // A hint that names the nearest candidate or, if none is close, lists them.
 std::string SuggestName(absl::string_view name, absl::Span<const absl::string_view> candidates);
 

@@ -19,9 +19,9 @@ class Report {
  public:
   static constexpr int kDefaultCapacity = 500;
 
-  // With `strict`, warnings become errors. Past `capacity`, diagnostics are only counted.
-  explicit Report(bool strict = false, int capacity = kDefaultCapacity)
-      : strict_(strict), capacity_(capacity) {}
+  Report() = default;
+  // Past `capacity`, diagnostics are only counted; an error still displaces a lesser one.
+  explicit Report(int capacity) : capacity_(capacity) {}
 
   // About a field of the Job.
   void Add(Code code, absl::string_view field, std::string message, std::string hint = "");
@@ -33,8 +33,14 @@ class Report {
   // About a place in the file that is being read.
   void AddAt(Code code, Place place, std::string message, std::string hint = "");
 
+  // A diagnostic that was made elsewhere.
+  void Adopt(v1::Diagnostic diagnostic);
+
   // Fields are located through `origins` from now on; with null they stand for themselves.
   void set_origins(const SourceMap* origins) { origins_ = origins; }
+
+  // Makes an error of every warning so far.
+  void RefuseLoss();
 
   bool has_errors() const { return errors_ > 0; }
   int error_count() const { return errors_; }
@@ -48,19 +54,23 @@ class Report {
   std::vector<v1::Diagnostic> Release();
 
  private:
-  void Append(Code code, absl::string_view field, Place place, std::string message,
-              std::string hint);
+  // Counts a diagnostic, and says whether there is room for it.
+  bool Admit(v1::Severity severity);
+  // The new diagnostic, or null if it was only counted.
+  v1::Diagnostic* Append(Code code, std::string message, std::string hint);
+  void Omit(v1::Severity severity);
 
-  bool strict_;
-  int capacity_;
+  int capacity_ = kDefaultCapacity;
   int errors_ = 0;
   int omitted_ = 0;
   v1::Severity worst_omitted_ = v1::SEVERITY_UNSPECIFIED;
+  int lesser_kept_ = 0;
   const SourceMap* origins_ = nullptr;
   std::vector<v1::Diagnostic> diagnostics_;
 };
 
-// A user's text for a message: in quotes, on one line, cut if long, with control characters escaped.
+// A user's text for a message: in quotes, on one line, cut if long, with control characters
+// escaped.
 std::string Quoted(absl::string_view text);
 
 }  // namespace jobglot

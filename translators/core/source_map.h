@@ -26,7 +26,7 @@ class SourceMap {
   // A field may have several such runs, recorded in order.
   void RecordLines(const std::string& field, int text_line, Place place);
 
-  // The place of the field or, failing that, of the nearest field that holds it.
+  // The place of the field or, failing that, of its first part or the nearest field that holds it.
   Place Find(absl::string_view field, int text_line = 0) const;
 
  private:
@@ -34,6 +34,8 @@ class SourceMap {
     int text_line;
     Place place;
   };
+
+  const Place* FirstPartOf(absl::string_view field) const;
 
   absl::flat_hash_map<std::string, Place> places_;
   absl::flat_hash_map<std::string, std::vector<Run>> runs_;

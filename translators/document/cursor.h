@@ -79,17 +79,22 @@ class Cursor {
   std::optional<Node> Rest() const;
 
  private:
+  Cursor(Report& report, SourceMap* origins) : report_(&report), origins_(origins) {}
+
   Cursor Below(Node* node, std::string path) const;
   // The node at `key`, consumed and recorded, if it is of this kind.
   const Node* TakeKind(absl::string_view key, Node::Kind kind, absl::string_view field) const;
 
-  Node* node_;
-  int line_;
+  Node* node_ = nullptr;
+  int line_ = 0;
   std::string path_;
   std::string field_;
   Report* report_;
   SourceMap* origins_;
 };
+
+// Says what was expected at `place`, and how to write it.
+void ReportWrongType(const Node& node, Node::Kind wanted, Place place, Report& report);
 
 }  // namespace jobglot::document
 

@@ -101,6 +101,7 @@ class Node {
 
  private:
   Node(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
+  Node& Push(Node&& child);
 
   Kind kind_ = Kind::kNull;
   bool taken_ = false;

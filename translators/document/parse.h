@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_DOCUMENT_PARSE_H_
 #define JOBGLOT_TRANSLATORS_DOCUMENT_PARSE_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,10 +13,19 @@
 
 namespace jobglot::document {
 
+// Where kubectl departs from what the writer of a file would expect.
+enum class Dialect : uint8_t {
+  // An unquoted key is typed and then spelled again (`on` is "true"), and a merge key overrides
+  // the entries above it.
+  kKubectl,
+  // Keys stay as written, and a mapping's own entries beat merged ones.
+  kPlain,
+};
+
 // One node for each document that is not empty, with aliases and merge keys expanded. Of two
 // entries with one key the later stays, with a warning.
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
-                                        Report& report);
+                                        Report& report, Dialect dialect = Dialect::kKubectl);
 
 }  // namespace jobglot::document
 

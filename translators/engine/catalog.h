@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "translators/core/profile.h"
@@ -17,6 +18,16 @@ struct Catalog {
   // A hash of the configuration that the catalog was made from.
   std::string revision;
 };
+
+// The same for the same texts, in whatever order.
+std::string RevisionOf(std::vector<absl::string_view> texts);
+
+// Each reports a name that is unknown, at `field` of the request, and then returns null.
+const Backend* FindBackend(const Catalog& catalog, const std::string& name, absl::string_view field,
+                           Report& report);
+// Null too, with nothing to report, if the name is empty.
+const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl::string_view field,
+                           Report& report);
 
 // The built-in backends, and no profile.
 std::shared_ptr<const Catalog> BuiltinCatalog();

@@ -1,0 +1,1 @@
+jobglot_library(neutral jobglot_document)

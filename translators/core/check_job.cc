@@ -1,0 +1,147 @@
+#include "translators/core/check_job.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "translators/core/array.h"
+#include "translators/core/check_group.h"
+#include "translators/core/checker.h"
+#include "translators/core/job_fields.h"
+
+namespace jobglot {
+namespace {
+
+bool RangesRise(const v1::Array& array) {
+  return std::adjacent_find(array.indices().begin(), array.indices().end(),
+                            [](const v1::IndexRange& a, const v1::IndexRange& b) {
+                              return std::max(a.first(), a.last()) >= b.first();
+                            }) == array.indices().end();
+}
+
+void CheckArray(const v1::Array& array, const Limits& limits, const Checker& check) {
+  const int errors_before = check.report().error_count();
+  if (array.indices().empty()) {
+    check.Refuse(Code::kMissingField, "indices", "the array has no indices",
+                 "add a range, such as [{first: 0, last: 9}]");
+  }
+  for (int i = 0; i < array.indices_size(); ++i) {
+    const v1::IndexRange& range = array.indices(i);
+    const Checker item = check.In("indices", i);
+    item.InRange("first", range.first(), 0);
+    if (range.has_last()) item.InRange("last", range.last(), range.first());
+    item.InRange("step", StepOf(range), 1);
+  }
+  if (array.has_max_running()) check.InRange("max_running", array.max_running(), 1);
+  if (check.report().error_count() > errors_before) return;
+
+  if (SizeOf(array) > limits.array_size) {
+    check.Refuse(
+        Code::kLimitExceeded, "indices",
+        absl::StrCat(SizeOf(array), " elements are more than the limit of ", limits.array_size),
+        "let each element do more of the work");
+  } else if (!RangesRise(array)) {
+    std::vector<int32_t> indices = IndicesOf(array);
+    std::sort(indices.begin(), indices.end());
+    if (const auto twice = std::adjacent_find(indices.begin(), indices.end());
+        twice != indices.end()) {
+      check.Refuse(Code::kConflict, "indices", absl::StrCat("the index ", *twice, " occurs twice"),
+                   "make the ranges disjoint");
+    }
+  }
+}
+
+void CheckSchedule(const v1::Schedule& schedule, const Checker& check) {
+  constexpr size_t kCronFields = 5;
+  const std::vector<absl::string_view> fields =
+      absl::StrSplit(schedule.cron(), absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  if (fields.size() != kCronFields && !absl::StartsWith(schedule.cron(), "@")) {
+    check.Refuse(Code::kInvalidValue, "cron",
+                 absl::StrCat(Quoted(schedule.cron()), " is not a schedule"),
+                 "give minute, hour, day, month and weekday, such as \"30 2 * * 1\", or @daily");
+  }
+  check.KnownEnum("overlap", v1::Overlap_IsValid(schedule.overlap()));
+}
+
+void CheckLifeCycle(v1::Job& job, const Limits& limits, const Checker& check) {
+  check.KnownEnum("kind", v1::JobKind_IsValid(job.kind()));
+  if (job.has_time_limit()) check.Seconds("time_limit", *job.mutable_time_limit(), 1);
+  if (job.has_deadline()) check.Seconds("deadline", *job.mutable_deadline(), 1);
+  check.InRange("retries.limit", job.retries().limit(), 0);
+  check.KnownEnum("retries.scope", v1::RetryScope_IsValid(job.retries().scope()));
+  if (job.has_array()) CheckArray(job.array(), limits, check.In("array"));
+  if (job.has_schedule()) CheckSchedule(job.schedule(), check.In("schedule"));
+  if (job.kind() == v1::JOB_KIND_SERVICE && (job.has_array() || job.has_schedule())) {
+    check.Refuse(Code::kConflict, job.has_array() ? "array" : "schedule",
+                 "a service never ends, so it cannot be an array or run on a schedule",
+                 "remove this, or make it a batch job");
+  }
+  for (int i = 0; i < job.dependencies_size(); ++i) {
+    const Checker item = check.In("dependencies", i);
+    item.Present("job", job.dependencies(i).job());
+    item.KnownEnum("condition", v1::DependencyCondition_IsValid(job.dependencies(i).condition()));
+  }
+}
+
+// A key becomes a file's name, so it must not be able to name a path.
+template <typename Map>
+void CheckConfigKeys(const Map& values, absl::string_view field, const Checker& check) {
+  for (const auto* entry : SortedEntries(values)) {
+    const std::string& key = entry->first;
+    const bool plain = std::all_of(key.begin(), key.end(), [](char c) {
+      return absl::ascii_isalnum(c) || absl::StrContains("-_.", c);
+    });
+    if (plain && !key.empty() && key != "." && !absl::StartsWith(key, "..")) continue;
+    check.Refuse(Code::kInvalidValue, JoinPath(field, key),
+                 absl::StrCat(Quoted(key), " cannot be a key"),
+                 "use letters, digits, \"-\", \"_\" and \".\"");
+  }
+}
+
+void CheckAttachments(const v1::Job& job, const Checker& check) {
+  absl::flat_hash_set<absl::string_view> names;
+  for (int i = 0; i < job.config_maps_size(); ++i) {
+    const v1::ConfigMap& config_map = job.config_maps(i);
+    const Checker item = check.In("config_maps", i);
+    item.Present("name", config_map.name());
+    item.DistinctName(config_map.name(), names);
+    CheckConfigKeys(config_map.data(), "data", item);
+    CheckConfigKeys(config_map.binary_data(), "binary_data", item);
+  }
+  for (int i = 0; i < job.companions_size(); ++i) {
+    check.In("companions", i).Present("manager", job.companions(i).manager());
+  }
+  for (int i = 0; i < job.data().inputs_size(); ++i) {
+    check.In("data.inputs", i).Present("uri", job.data().inputs(i).uri());
+  }
+  for (int i = 0; i < job.data().outputs_size(); ++i) {
+    check.In("data.outputs", i).Present("uri", job.data().outputs(i).uri());
+  }
+}
+
+}  // namespace
+
+void CheckJob(v1::Job& job, const Limits& limits, Report& report) {
+  const Checker check(report);
+  check.NoNul("name", job.name());
+  CheckLifeCycle(job, limits, check);
+  CheckAttachments(job, check);
+  if (job.groups().empty()) {
+    check.Refuse(Code::kMissingField, "groups", "the job has no group",
+                 "add one, such as groups: [{containers: [{command: [hostname]}]}]");
+  } else if (std::all_of(job.groups().begin(), job.groups().end(),
+                         [](const v1::TaskGroup& group) { return group.auxiliary(); })) {
+    check.Refuse(Code::kConflict, "groups[0].auxiliary", "every group only serves the others",
+                 "clear this on the group that does the work");
+  }
+  absl::flat_hash_set<absl::string_view> names;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (job.groups_size() > 1) check.In("groups", i).DistinctName(job.groups(i).name(), names);
+    CheckGroup(job, i, limits, report);
+  }
+}
+
+}  // namespace jobglot

@@ -1,0 +1,79 @@
+#include "translators/core/codes.h"
+
+#include <array>
+
+namespace jobglot {
+namespace {
+
+constexpr v1::Severity kError = v1::SEVERITY_ERROR;
+constexpr v1::Severity kWarning = v1::SEVERITY_WARNING;
+constexpr v1::Severity kInfo = v1::SEVERITY_INFO;
+
+constexpr auto kCodes = std::to_array<CodeInfo>({
+    {Code::kSyntaxError, "SYNTAX_ERROR", kError, "The file cannot be parsed."},
+    {Code::kUnknownFormat, "UNKNOWN_FORMAT", kError,
+     "No backend has that name, or the file's format cannot be detected."},
+    {Code::kUnknownProfile, "UNKNOWN_PROFILE", kError, "No profile has that name."},
+    {Code::kUnknownField, "UNKNOWN_FIELD", kError, "The format has no such field or option."},
+    {Code::kWrongType, "WRONG_TYPE", kError, "A value is of another type than its field takes."},
+    {Code::kInvalidValue, "INVALID_VALUE", kError, "A value is malformed or out of range."},
+    {Code::kMissingField, "MISSING_FIELD", kError, "Something that is required is not there."},
+    {Code::kConflict, "CONFLICT", kError, "Two settings exclude each other, or share a name."},
+    {Code::kNoJob, "NO_JOB", kError, "The input holds no job."},
+    {Code::kImageRequired, "IMAGE_REQUIRED", kError,
+     "The target runs only images, and a container has none."},
+    {Code::kUnsupported, "UNSUPPORTED", kError, "The target cannot run a job of this form at all."},
+    {Code::kLimitExceeded, "LIMIT_EXCEEDED", kError,
+     "The input is larger than Jobglot or the target allows."},
+
+    {Code::kFieldDropped, "FIELD_DROPPED", kWarning, "The target has no place for a setting."},
+    {Code::kBehaviorDiffers, "BEHAVIOR_DIFFERS", kWarning,
+     "The setting is carried over, but does not act in quite the same way."},
+    {Code::kNativeNotApplied, "NATIVE_NOT_APPLIED", kWarning,
+     "A setting or object belongs to another manager than the target."},
+    {Code::kNativeOverride, "NATIVE_OVERRIDE", kWarning,
+     "An entry of native_configs replaces what a field of the job says."},
+    {Code::kNativeUnknown, "NATIVE_UNKNOWN", kWarning,
+     "The manager is not known to have this setting; it is passed on unchecked."},
+    {Code::kDirectiveIgnored, "DIRECTIVE_IGNORED", kWarning,
+     "A line looks like a directive, but is not read as one."},
+    {Code::kDuplicateKey, "DUPLICATE_KEY", kWarning, "A key occurs twice; the later value counts."},
+    {Code::kSuspiciousValue, "SUSPICIOUS_VALUE", kWarning,
+     "A value is valid, but is unlikely to be what was meant."},
+    {Code::kNameUnmapped, "NAME_UNMAPPED", kWarning,
+     "A name means something only at one site, and no profile maps it."},
+    {Code::kHostDependency, "HOST_DEPENDENCY", kWarning,
+     "The job relies on software or files of its old cluster."},
+
+    {Code::kValueRounded, "VALUE_ROUNDED", kInfo, "An amount is rounded up to the target's unit."},
+    {Code::kRenamed, "RENAMED", kInfo, "A name is rewritten to one that the target allows."},
+    {Code::kConverted, "CONVERTED", kInfo,
+     "A setting is put in another form, with the same effect."},
+    {Code::kAssumed, "ASSUMED", kInfo, "The input leaves something open, and this was chosen."},
+    {Code::kDefaultApplied, "DEFAULT_APPLIED", kInfo,
+     "A value comes from the profile or the request."},
+    {Code::kServerFieldRemoved, "SERVER_FIELD_REMOVED", kInfo,
+     "What the server adds to a stored object is left out, so that it can be submitted again."},
+    {Code::kSecretFromEnvironment, "SECRET_FROM_ENVIRONMENT", kInfo,
+     "The target has no secret store, so the value must be in the submitter's environment."},
+    {Code::kEnvironmentEmulated, "ENVIRONMENT_EMULATED", kInfo,
+     "The variables and commands of the job's own manager are provided by a prelude."},
+    {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kInfo,
+     "Counts the diagnostics that did not fit in the reply. It has the severity of the worst."},
+});
+
+constexpr bool CodesAreInOrder() {
+  for (size_t i = 0; i < kCodes.size(); ++i) {
+    if (static_cast<size_t>(kCodes[i].code) != i) return false;
+  }
+  return true;
+}
+static_assert(CodesAreInOrder());
+
+}  // namespace
+
+absl::Span<const CodeInfo> AllCodes() { return kCodes; }
+
+const CodeInfo& InfoOf(Code code) { return kCodes.at(static_cast<size_t>(code)); }
+
+}  // namespace jobglot

@@ -1,0 +1,36 @@
+#include "translators/core/job_fields.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace jobglot {
+
+std::string GroupField(int group) { return absl::StrCat("groups[", group, "]"); }
+
+std::string ContainerId::Field(absl::string_view field) const {
+  return absl::StrCat("groups[", group, init ? "].init_containers[" : "].containers[", index, "]",
+                      field.empty() ? "" : ".", field);
+}
+
+bool Mentions(const v1::Container& container, absl::string_view text) {
+  const auto holds = [&](const std::string& each) { return absl::StrContains(each, text); };
+  return holds(container.script()) || holds(container.wrapper()) ||
+         std::any_of(container.command().begin(), container.command().end(), holds) ||
+         std::any_of(container.args().begin(), container.args().end(), holds) ||
+         std::any_of(container.env().begin(), container.env().end(),
+                     [&](const v1::EnvVar& variable) { return holds(variable.value()); });
+}
+
+v1::RetryScope RetryScopeOf(const v1::Job& job) {
+  if (job.retries().scope() != v1::RETRY_SCOPE_UNSPECIFIED) return job.retries().scope();
+  return job.has_array() ? v1::RETRY_SCOPE_ELEMENT : v1::RETRY_SCOPE_JOB;
+}
+
+const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name) {
+  for (const v1::ConfigMap& config_map : job.config_maps()) {
+    if (config_map.name() == name) return &config_map;
+  }
+  return nullptr;
+}
+
+}  // namespace jobglot

@@ -1,0 +1,168 @@
+#include "translators/core/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "translators/core/encoding.h"
+
+namespace jobglot {
+namespace {
+
+constexpr size_t kMaxQuotedBytes = 80;
+constexpr size_t kMaxPathBytes = 400;
+constexpr int kErrorsInStatus = 3;
+
+// Valid UTF-8 on one line, whatever `text` holds.
+std::string Printable(absl::string_view text, size_t max_bytes) {
+  std::string shown;
+  while (!text.empty() && shown.size() < max_bytes) {
+    const CodePoint point = FirstCodePoint(text);
+    const bool control = point.value < 0x20 || (point.value >= 0x7F && point.value < 0xA0);
+    const absl::string_view bytes = text.substr(0, std::max<size_t>(point.size, 1));
+    if (point.size != 0 && !control) {
+      absl::StrAppend(&shown, bytes);
+    } else if (bytes == "\n") {
+      shown += "\\n";
+    } else {
+      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<unsigned char>(bytes.back()));
+    }
+    text.remove_prefix(bytes.size());
+  }
+  if (!text.empty()) shown += "...";
+  return shown;
+}
+
+// Paths hold keys from the input, so they get the same care as any text of a user's.
+std::string PrintablePath(absl::string_view path) {
+  const bool plain =
+      path.size() <= kMaxPathBytes &&
+      std::all_of(path.begin(), path.end(), [](char c) { return c >= ' ' && c <= '~'; });
+  return plain ? std::string(path) : Printable(path, kMaxPathBytes);
+}
+
+void Locate(const Place& place, v1::Diagnostic& diagnostic) {
+  diagnostic.set_path(PrintablePath(place.path));
+  diagnostic.set_line(place.line);
+}
+
+std::string Summary(const v1::Diagnostic& diagnostic) {
+  std::string text;
+  if (diagnostic.line() > 0) absl::StrAppend(&text, "line ", diagnostic.line(), ": ");
+  if (!diagnostic.path().empty()) absl::StrAppend(&text, diagnostic.path(), ": ");
+  absl::StrAppend(&text, diagnostic.message());
+  if (!diagnostic.hint().empty()) absl::StrAppend(&text, " (", diagnostic.hint(), ")");
+  return text;
+}
+
+}  // namespace
+
+void Report::Add(Code code, absl::string_view field, std::string message, std::string hint) {
+  AddAtLine(code, field, 0, std::move(message), std::move(hint));
+}
+
+void Report::AddAtLine(Code code, absl::string_view field, int text_line, std::string message,
+                       std::string hint) {
+  if (origins_ == nullptr && text_line > 0)
+    absl::StrAppend(&message, " (its line ", text_line, ")");
+  v1::Diagnostic* diagnostic = Append(code, std::move(message), std::move(hint));
+  if (diagnostic == nullptr) return;
+  diagnostic->set_field(PrintablePath(field));
+  if (origins_ == nullptr) {
+    diagnostic->set_path(diagnostic->field());
+  } else {
+    Locate(origins_->Find(field, text_line), *diagnostic);
+  }
+}
+
+void Report::AddAt(Code code, Place place, std::string message, std::string hint) {
+  if (v1::Diagnostic* diagnostic = Append(code, std::move(message), std::move(hint))) {
+    Locate(place, *diagnostic);
+  }
+}
+
+void Report::Adopt(v1::Diagnostic diagnostic) {
+  if (Admit(diagnostic.severity())) diagnostics_.push_back(std::move(diagnostic));
+}
+
+bool Report::Admit(v1::Severity severity) {
+  const bool is_error = severity == v1::SEVERITY_ERROR;
+  if (is_error) ++errors_;
+  if (std::ssize(diagnostics_) >= capacity_) {
+    if (!is_error || lesser_kept_ == 0) {
+      Omit(severity);
+      return false;
+    }
+    const auto lesser = std::find_if(diagnostics_.rbegin(), diagnostics_.rend(), [](auto& kept) {
+      return kept.severity() != v1::SEVERITY_ERROR;
+    });
+    Omit(lesser->severity());
+    diagnostics_.erase(std::next(lesser).base());
+    --lesser_kept_;
+  }
+  if (!is_error) ++lesser_kept_;
+  return true;
+}
+
+v1::Diagnostic* Report::Append(Code code, std::string message, std::string hint) {
+  const CodeInfo& info = InfoOf(code);
+  if (!Admit(info.severity)) return nullptr;
+  v1::Diagnostic& diagnostic = diagnostics_.emplace_back();
+  diagnostic.set_severity(info.severity);
+  diagnostic.set_code(info.name.data(), info.name.size());
+  diagnostic.set_message(std::move(message));
+  diagnostic.set_hint(std::move(hint));
+  return &diagnostic;
+}
+
+void Report::Omit(v1::Severity severity) {
+  ++omitted_;
+  worst_omitted_ = std::max(worst_omitted_, severity);
+}
+
+void Report::RefuseLoss() {
+  for (v1::Diagnostic& diagnostic : diagnostics_) {
+    if (diagnostic.severity() != v1::SEVERITY_WARNING) continue;
+    diagnostic.set_severity(v1::SEVERITY_ERROR);
+    ++errors_;
+    --lesser_kept_;
+  }
+  if (worst_omitted_ == v1::SEVERITY_WARNING) {
+    worst_omitted_ = v1::SEVERITY_ERROR;
+    ++errors_;
+  }
+}
+
+absl::Status Report::status() const {
+  if (errors_ == 0) return absl::OkStatus();
+  std::string text;
+  int shown = 0;
+  for (const v1::Diagnostic& diagnostic : diagnostics_) {
+    if (diagnostic.severity() != v1::SEVERITY_ERROR) continue;
+    absl::StrAppend(&text, shown == 0 ? "" : "; ", Summary(diagnostic));
+    if (++shown == kErrorsInStatus) break;
+  }
+  if (shown < errors_) {
+    absl::StrAppend(&text, shown == 0 ? "" : "; ", "errors not shown: ", errors_ - shown);
+  }
+  return absl::InvalidArgumentError(text);
+}
+
+std::vector<v1::Diagnostic> Report::Release() {
+  if (omitted_ > 0) {
+    v1::Diagnostic& rest = diagnostics_.emplace_back();
+    rest.set_severity(worst_omitted_);
+    rest.set_code(std::string(InfoOf(Code::kMoreDiagnostics).name));
+    rest.set_message(absl::StrCat(omitted_, " more diagnostics are left out"));
+    rest.set_hint("deal with those above, and try again");
+  }
+  omitted_ = lesser_kept_ = 0;
+  return std::exchange(diagnostics_, {});
+}
+
+std::string Quoted(absl::string_view text) {
+  return absl::StrCat("\"", Printable(text, kMaxQuotedBytes), "\"");
+}
+
+}  // namespace jobglot

@@ -1,0 +1,167 @@
+#include "translators/document/emit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "translators/document/scalar_style.h"
+
+namespace jobglot::document {
+namespace {
+
+constexpr size_t kIndent = 2;
+constexpr size_t kLongestFlowList = 72;
+// A key that is written as `key:` must end within 1024 characters.
+constexpr size_t kLongestSimpleKey = 1000;
+constexpr size_t kTypicalDocument = 1024;
+
+void AppendYamlString(absl::string_view text, bool in_flow, std::string& out) {
+  if (CanBePlain(text, in_flow)) {
+    out.append(text.data(), text.size());
+  } else {
+    AppendYamlQuoted(text, out);
+  }
+}
+
+bool FitsOnOneLine(const Node& node) {
+  if (node.is_map()) return node.empty();
+  size_t size = 0;
+  for (const Node& item : node.children()) {
+    size += item.text().size() + 2;
+    if (!item.is_scalar() || size > kLongestFlowList || absl::StrContains(item.text(), '\n')) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void AppendInline(const Node& node, bool in_flow, std::string& out) {
+  if (node.is_string()) {
+    AppendYamlString(node.text(), in_flow, out);
+  } else if (node.is_scalar()) {
+    out += node.CanonicalText();
+  } else {
+    out += node.is_map() ? '{' : '[';
+    for (const Node& item : node.children()) {
+      if (&item != node.children().data()) out += ", ";
+      AppendInline(item, true, out);
+    }
+    out += node.is_map() ? '}' : ']';
+  }
+}
+
+void AppendBlock(absl::string_view text, size_t indent, std::string& out) {
+  out += '|';
+  // A parser takes the indentation from the first line, unless it is told.
+  if (absl::StrContains(" \t\n", text.front())) absl::StrAppend(&out, kIndent);
+  if (!absl::ConsumeSuffix(&text, "\n")) {
+    out += '-';
+  } else if (text.back() == '\n') {
+    out += '+';
+  }
+  out += '\n';
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (!line.empty()) out.append(indent, ' ');
+    out.append(line.data(), line.size());
+    out += '\n';
+  }
+}
+
+void AppendKey(const std::string& key, size_t indent, std::string& out) {
+  const size_t start = out.size();
+  AppendYamlString(key, false, out);
+  if (out.size() - start > kLongestSimpleKey) {
+    out.insert(start, "? ");
+    out += '\n';
+    out.append(indent, ' ');
+  }
+  out += ':';
+}
+
+// The output stands where the node's first line begins; later lines get `indent`.
+void AppendYaml(const Node& node, size_t indent, std::string& out) {
+  if (node.is_string() && indent > 0 && CanBeBlock(node.text())) {
+    AppendBlock(node.text(), indent, out);
+    return;
+  }
+  if (FitsOnOneLine(node)) {
+    AppendInline(node, false, out);
+    out += '\n';
+    return;
+  }
+  for (const Node& child : node.children()) {
+    if (&child != node.children().data()) out.append(indent, ' ');
+    if (node.is_list()) {
+      out += "- ";
+    } else {
+      AppendKey(child.key(), indent, out);
+      if (FitsOnOneLine(child)) {
+        out += ' ';
+      } else {
+        out += '\n';
+        out.append(indent + kIndent, ' ');
+      }
+    }
+    AppendYaml(child, indent + kIndent, out);
+  }
+}
+
+void AppendJsonScalar(const Node& node, std::string& out) {
+  // JSON has no infinite number, so that too becomes a string.
+  if (node.is_string() || !std::isfinite(node.as_double())) {
+    AppendDoubleQuoted(node.text(), out);
+  } else {
+    out += node.CanonicalText();
+  }
+}
+
+void AppendJson(const Node& node, bool compact, size_t indent, std::string& out) {
+  if (node.is_scalar()) {
+    AppendJsonScalar(node, out);
+    return;
+  }
+  const auto break_line = [&](size_t width) {
+    if (compact) return;
+    out += '\n';
+    out.append(width, ' ');
+  };
+  out += node.is_map() ? '{' : '[';
+  for (const Node& child : node.children()) {
+    if (&child != node.children().data()) out += compact ? ", " : ",";
+    break_line(indent + kIndent);
+    if (node.is_map()) {
+      AppendDoubleQuoted(child.key(), out);
+      out += ": ";
+    }
+    AppendJson(child, compact, indent + kIndent, out);
+  }
+  if (!node.empty()) break_line(indent);
+  out += node.is_map() ? '}' : ']';
+}
+
+}  // namespace
+
+std::string ToYaml(const Node& node) {
+  std::string out;
+  out.reserve(kTypicalDocument);
+  AppendYaml(node, 0, out);
+  return out;
+}
+
+std::string ToJson(const Node& node) {
+  std::string out;
+  AppendJson(node, false, 0, out);
+  out += '\n';
+  return out;
+}
+
+std::string ToCompactJson(const Node& node) {
+  std::string out;
+  AppendJson(node, true, 0, out);
+  return out;
+}
+
+}  // namespace jobglot::document

@@ -1,0 +1,208 @@
+#include "translators/document/node.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+
+namespace jobglot::document {
+namespace {
+
+constexpr auto kNullWords = std::to_array<absl::string_view>({"", "~", "null", "Null", "NULL"});
+constexpr auto kTrueWords = std::to_array<absl::string_view>(
+    {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"});
+constexpr auto kFalseWords = std::to_array<absl::string_view>(
+    {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"});
+constexpr auto kInfinityWords = std::to_array<absl::string_view>({".inf", ".Inf", ".INF"});
+constexpr auto kNanWords = std::to_array<absl::string_view>({".nan", ".NaN", ".NAN"});
+
+template <size_t kSize>
+bool IsAmong(absl::string_view text, const std::array<absl::string_view, kSize>& words) {
+  return std::find(words.begin(), words.end(), text) != words.end();
+}
+
+std::optional<int64_t> IntegerIn(absl::string_view digits, bool negative) {
+  int base = 10;
+  if (digits.size() > 1 && digits[0] == '0') {
+    const char mark = absl::ascii_tolower(digits[1]);
+    base = mark == 'x' ? 16 : 8;
+    if (mark == 'b') base = 2;
+    if (base != 8 || mark == 'o') digits.remove_prefix(2);
+  }
+  uint64_t size = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size, base);
+  const uint64_t largest = uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0);
+  if (error != std::errc() || end != digits.end() || size > largest) return std::nullopt;
+  return static_cast<int64_t>(negative ? 0 - size : size);
+}
+
+std::optional<double> FloatIn(absl::string_view digits) {
+  if (IsAmong(digits, kInfinityWords)) return std::numeric_limits<double>::infinity();
+  if (digits.empty() || !(absl::ascii_isdigit(digits[0]) || digits[0] == '.')) return std::nullopt;
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+std::string FloatText(double value) {
+  if (std::isnan(value)) return ".nan";
+  if (std::isinf(value)) return value > 0 ? ".inf" : "-.inf";
+  std::array<char, 32> buffer{};
+  std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value).ptr);
+  // YAML 1.1 takes an exponent only after a decimal point.
+  const size_t exponent = text.find('e');
+  if (exponent != std::string::npos && !absl::StrContains(text, '.')) text.insert(exponent, ".0");
+  return text;
+}
+
+}  // namespace
+
+Node Node::Bool(bool value) {
+  Node node(Kind::kBool, value ? "true" : "false");
+  node.integer_ = value ? 1 : 0;
+  return node;
+}
+
+Node Node::Int(int64_t value) {
+  Node node(Kind::kInt, absl::StrCat(value));
+  node.integer_ = value;
+  return node;
+}
+
+Node Node::Float(double value) {
+  Node node(Kind::kFloat, FloatText(value));
+  node.integer_ = std::bit_cast<int64_t>(value);
+  return node;
+}
+
+Node Node::Plain(absl::string_view text) {
+  Node node = String(text);
+  const auto typed = [&](Kind kind, int64_t bits) {
+    node.kind_ = kind;
+    node.integer_ = bits;
+    return std::move(node);
+  };
+  if (text.size() <= 5) {
+    if (IsAmong(text, kNullWords)) return typed(Kind::kNull, 0);
+    if (IsAmong(text, kTrueWords)) return typed(Kind::kBool, 1);
+    if (IsAmong(text, kFalseWords)) return typed(Kind::kBool, 0);
+    if (IsAmong(text, kNanWords)) return typed(Kind::kFloat, std::bit_cast<int64_t>(std::nan("")));
+  }
+  if (!absl::ascii_isdigit(text[0]) && !absl::StrContains("+-.", text[0])) return node;
+  const std::string compact = absl::StrReplaceAll(text, {{"_", ""}});
+  absl::string_view digits = compact;
+  const bool negative = absl::ConsumePrefix(&digits, "-");
+  if (!negative) absl::ConsumePrefix(&digits, "+");
+  if (const auto integer = IntegerIn(digits, negative)) return typed(Kind::kInt, *integer);
+  if (const auto real = FloatIn(digits)) {
+    return typed(Kind::kFloat, std::bit_cast<int64_t>(negative ? -*real : *real));
+  }
+  return node;
+}
+
+std::string Node::CanonicalText() const {
+  switch (kind_) {
+    case Kind::kNull:
+      return "null";
+    case Kind::kBool:
+      return as_bool() ? "true" : "false";
+    case Kind::kInt:
+      return absl::StrCat(integer_);
+    case Kind::kFloat:
+      return FloatText(as_double());
+    default:
+      return text_;
+  }
+}
+
+double Node::as_double() const {
+  return kind_ == Kind::kFloat ? std::bit_cast<double>(integer_) : static_cast<double>(integer_);
+}
+
+const Node* Node::Find(absl::string_view key) const {
+  if (!is_map()) return nullptr;
+  for (const Node& child : children_) {
+    if (child.key_ == key) return &child;
+  }
+  return nullptr;
+}
+
+Node* Node::Find(absl::string_view key) {
+  return const_cast<Node*>(std::as_const(*this).Find(key));
+}
+
+absl::string_view Node::TextAt(absl::string_view key) const {
+  const Node* child = Find(key);
+  return child == nullptr || child->is_null() ? absl::string_view() : child->text_;
+}
+
+Node& Node::Push(Node&& child) {
+  // Most collections are small, and growing from one would move each child several times.
+  if (children_.capacity() == 0) children_.reserve(4);
+  return children_.emplace_back(std::move(child));
+}
+
+Node& Node::Add(absl::string_view key, Node value) {
+  if (is_null()) kind_ = Kind::kMap;
+  value.set_key(key);
+  return Push(std::move(value));
+}
+
+Node& Node::Set(absl::string_view key, Node value) {
+  Node* present = Find(key);
+  if (present == nullptr) return Add(key, std::move(value));
+  value.set_key(key);
+  return *present = std::move(value);
+}
+
+Node& Node::At(absl::string_view key) {
+  Node* present = Find(key);
+  return present != nullptr ? *present : Add(key, Node());
+}
+
+bool Node::Erase(absl::string_view key) {
+  const Node* present = Find(key);
+  if (present != nullptr) children_.erase(children_.begin() + (present - children_.data()));
+  return present != nullptr;
+}
+
+Node& Node::Append(Node item) {
+  if (is_null()) kind_ = Kind::kList;
+  item.key_.clear();
+  return Push(std::move(item));
+}
+
+bool operator==(const Node& a, const Node& b) {
+  if (a.kind_ != b.kind_) return a.is_number() && b.is_number() && a.as_double() == b.as_double();
+  if (a.is_string()) return a.text_ == b.text_;
+  if (a.is_scalar()) return a.integer_ == b.integer_;
+  if (a.children_.size() != b.children_.size()) return false;
+  if (a.is_list()) return a.children_ == b.children_;
+  const auto by_key = [](const Node& map) {
+    std::vector<const Node*> entries;
+    entries.reserve(map.children_.size());
+    for (const Node& entry : map.children_) entries.push_back(&entry);
+    std::sort(entries.begin(), entries.end(), [](auto* x, auto* y) { return x->key_ < y->key_; });
+    return entries;
+  };
+  const std::vector<const Node*> left = by_key(a);
+  return std::equal(left.begin(), left.end(), by_key(b).begin(),
+                    [](auto* x, auto* y) { return x->key_ == y->key_ && *x == *y; });
+}
+
+absl::string_view Describe(Node::Kind kind) {
+  static constexpr auto kDescriptions = std::to_array<absl::string_view>(
+      {"nothing", "true or false", "a whole number", "a number", "text", "a list", "a mapping"});
+  return kDescriptions.at(static_cast<size_t>(kind));
+}
+
+}  // namespace jobglot::document

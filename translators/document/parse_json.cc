@@ -1,0 +1,119 @@
+#include "translators/document/parse_json.h"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "translators/document/tree_builder.h"
+
+namespace jobglot::document {
+namespace {
+
+// simdjson keeps neither lines nor the spelling of numbers, so this walks the text beside it.
+class JsonTokens {
+ public:
+  explicit JsonTokens(absl::string_view text) : text_(text) {}
+
+  // The next string, bare value or bracket; empty at the end.
+  absl::string_view Next() {
+    for (; at_ < text_.size() && absl::StrContains(" \t\r\n,:", text_[at_]); ++at_) {
+      if (text_[at_] == '\n') ++line_;
+    }
+    if (at_ == text_.size()) return {};
+    const size_t start = at_++;
+    if (text_[start] == '"') {
+      while (at_ < text_.size() && text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
+      at_ = std::min(at_ + 1, text_.size());
+    } else if (!absl::StrContains("[]{}", text_[start])) {
+      at_ = std::min(text_.find_first_of(" \t\r\n,:[]{}\"", at_), text_.size());
+    }
+    return text_.substr(start, at_ - start);
+  }
+
+  int line() const { return line_; }
+  size_t offset() const { return at_; }
+
+ private:
+  absl::string_view text_;
+  size_t at_ = 0;
+  int line_ = 1;
+};
+
+absl::string_view FromStd(std::string_view text) { return {text.data(), text.size()}; }
+
+Node BuildJson(simdjson::dom::element element, JsonTokens& tokens, Report& report) {
+  const absl::string_view token = tokens.Next();
+  const int line = tokens.line();
+  Node node;
+  if (simdjson::dom::object object; element.get(object) == simdjson::SUCCESS) {
+    MapBuilder entries(report);
+    for (const auto [key, child] : object) {
+      tokens.Next();
+      const int key_line = tokens.line();
+      Node value = BuildJson(child, tokens, report);
+      value.set_line(key_line);
+      entries.Add(FromStd(key), std::move(value));
+    }
+    node = std::move(entries).Finish();
+  } else if (simdjson::dom::array array; element.get(array) == simdjson::SUCCESS) {
+    node = Node::List();
+    for (const simdjson::dom::element child : array) node.Append(BuildJson(child, tokens, report));
+  } else if (std::string_view text; element.get(text) == simdjson::SUCCESS) {
+    node = Node::String(FromStd(text));
+  } else {
+    node = Node::Plain(token);
+  }
+  if (!node.is_scalar()) tokens.Next();
+  node.set_line(line);
+  return node;
+}
+
+// The top-level values, found without building anything, so that the budget is checked first.
+bool SplitJson(absl::string_view text, Budget& budget, std::vector<absl::string_view>& values) {
+  JsonTokens tokens(text);
+  size_t start = 0;
+  int depth = 0;
+  for (absl::string_view token = tokens.Next(); !token.empty(); token = tokens.Next()) {
+    if (token == "}" || token == "]") {
+      if (--depth > 0) continue;
+      values.push_back(text.substr(start, tokens.offset() - start));
+      start = tokens.offset();
+      continue;
+    }
+    if (token == "{" || token == "[") ++depth;
+    if (depth <= 0) break;
+    if (!budget.AllowDepth(depth, tokens.line()) ||
+        !budget.Spend(Budget::CostOfText(token.size()), tokens.line())) {
+      return false;
+    }
+  }
+  if (!absl::StripAsciiWhitespace(text.substr(start)).empty()) values.clear();
+  return true;
+}
+
+}  // namespace
+
+std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view text,
+                                                           const Limits& limits, Report& report) {
+  Budget budget(limits, report);
+  std::vector<absl::string_view> values;
+  if (!SplitJson(text, budget, values)) return report.status();
+  if (values.empty()) return std::nullopt;
+
+  simdjson::dom::parser parser;
+  JsonTokens tokens(text);
+  std::vector<Node> documents;
+  for (const absl::string_view value : values) {
+    simdjson::dom::element root;
+    if (parser.parse(value.data(), value.size()).get(root) != simdjson::SUCCESS)
+      return std::nullopt;
+    documents.push_back(BuildJson(root, tokens, report));
+  }
+  return documents;
+}
+
+}  // namespace jobglot::document

@@ -1,0 +1,258 @@
+#include "translators/document/parse_yaml.h"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/core/encoding.h"
+#include "translators/document/tree_builder.h"
+
+namespace jobglot::document {
+namespace {
+
+absl::string_view ViewOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+// libyaml says what it met; this says what people usually did.
+absl::string_view HintFor(absl::string_view problem, absl::string_view context) {
+  struct Advice {
+    absl::string_view clue;
+    absl::string_view hint;
+  };
+  static constexpr auto kAdvice = std::to_array<Advice>({
+      {"tab character", "indent with spaces"},
+      {"escape", "in double quotes write a backslash as \\\\, or use single quotes"},
+      {"quoted scalar", "close the quote"},
+      {"flow ", "close the bracket, and put commas between the items"},
+      {"cannot start any token",
+       "indent with spaces, and quote a value that starts with @, % or `"},
+      {"mapping values", "check the indentation, and quote a value that holds \": \""},
+      {"simple key", "write each entry as \"key: value\""},
+      {"control characters", "remove the character, or write it as an escape in double quotes"},
+  });
+  for (const Advice& advice : kAdvice) {
+    if (absl::StrContains(problem, advice.clue) || absl::StrContains(context, advice.clue)) {
+      return advice.hint;
+    }
+  }
+  return "check the indentation of this line and the one before";
+}
+
+// Methods that return false have reported why.
+class YamlReader {
+ public:
+  YamlReader(absl::string_view text, const Limits& limits, Report& report, Dialect dialect)
+      : text_(text), report_(report), dialect_(dialect), budget_(limits, report) {
+    yaml_parser_initialize(&parser_);
+    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(
+        &parser_, reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data()),
+        text.size());
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
+  ~YamlReader() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+
+  bool ReadStream(std::vector<Node>& documents) {
+    while (Advance()) {
+      if (event_.type == YAML_STREAM_END_EVENT) return true;
+      if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
+      Node document;
+      if (!Advance() || !ReadNode(1, document)) return false;
+      if (!document.is_null()) documents.push_back(std::move(document));
+    }
+    return false;
+  }
+
+ private:
+  struct Anchored {
+    Node node;
+    int64_t cost;
+    int height;
+  };
+
+  int line() const { return static_cast<int>(event_.start_mark.line) + 1; }
+
+  bool Refuse(int at_line, std::string message, absl::string_view hint) {
+    report_.AddAt(Code::kSyntaxError, {"", at_line}, std::move(message), std::string(hint));
+    return false;
+  }
+
+  bool Advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) != 0) return true;
+    const absl::string_view problem = absl::NullSafeStringView(parser_.problem);
+    const absl::string_view context = absl::NullSafeStringView(parser_.context);
+    const absl::string_view before = text_.substr(0, parser_.problem_offset);
+    size_t at = parser_.error == YAML_READER_ERROR ? std::count(before.begin(), before.end(), '\n')
+                                                   : parser_.problem_mark.line;
+    // What was left open is found out only later, but is mended where it began.
+    if (absl::StrContains(problem, "found unexpected") ||
+        absl::StrContains(context, "simple key") ||
+        (absl::StrContains(context, "flow ") && parser_.eof != 0 && parser_.unread <= 1)) {
+      at = parser_.context_mark.line;
+    }
+    std::string message = absl::StrCat("this is not valid YAML or JSON: ", problem);
+    if (!context.empty()) {
+      absl::StrAppend(&message, " ", context, " from line ", parser_.context_mark.line + 1);
+    }
+    return Refuse(static_cast<int>(at) + 1, std::move(message), HintFor(problem, context));
+  }
+
+  // The current event starts the node.
+  bool ReadNode(int depth, Node& node) {
+    const int first_line = line();
+    if (event_.type == YAML_ALIAS_EVENT) return ReadAlias(depth, node);
+    const int64_t spent_before = budget_.spent();
+    const int deepest_outside = std::exchange(deepest_, depth);
+    if (!budget_.AllowDepth(depth, first_line) || !budget_.Spend(1, first_line)) return false;
+
+    std::string anchor;
+    bool read = false;
+    if (event_.type == YAML_SCALAR_EVENT) {
+      anchor = std::string(ViewOf(event_.data.scalar.anchor));
+      read = ReadScalar(node);
+    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
+      anchor = std::string(ViewOf(event_.data.sequence_start.anchor));
+      read = ReadList(depth, node);
+    } else {
+      anchor = std::string(ViewOf(event_.data.mapping_start.anchor));
+      read = ReadMap(depth, node);
+    }
+    node.set_line(first_line);
+    if (read && !anchor.empty()) {
+      const int64_t cost = budget_.spent() - spent_before;
+      if (!budget_.Spend(cost, first_line)) return false;
+      anchors_.insert_or_assign(std::move(anchor), Anchored{node, cost, deepest_ - depth});
+    }
+    deepest_ = std::max(deepest_, deepest_outside);
+    return read;
+  }
+
+  bool ReadAlias(int depth, Node& node) {
+    const absl::string_view name = ViewOf(event_.data.alias.anchor);
+    const auto found = anchors_.find(name);
+    if (found == anchors_.end()) {
+      return Refuse(line(), absl::StrCat("the alias ", Quoted(name), " names no finished anchor"),
+                    "define the anchor above, or quote a value that starts with *");
+    }
+    const Anchored& anchored = found->second;
+    deepest_ = std::max(deepest_, depth + anchored.height);
+    if (!budget_.AllowDepth(deepest_, line()) || !budget_.Spend(anchored.cost, line()))
+      return false;
+    node = anchored.node;
+    node.set_line(line());
+    node.set_literal_block(false);
+    return true;
+  }
+
+  bool ReadScalar(Node& node) {
+    const auto& scalar = event_.data.scalar;
+    const absl::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    if (!budget_.Spend(Budget::CostOfText(text.size()) - 1, line())) return false;
+    const absl::string_view tag = absl::StripPrefix(ViewOf(scalar.tag), "tag:yaml.org,2002:");
+    if (tag == "binary") {
+      std::string bytes;
+      if (!absl::Base64Unescape(text, &bytes) || !IsUtf8(bytes)) {
+        return Refuse(line(), "the !!binary value is not text in base64", "remove the tag");
+      }
+      node = Node::String(bytes);
+      return true;
+    }
+    const bool typed = tag.empty()
+                           ? scalar.style == YAML_PLAIN_SCALAR_STYLE
+                           : tag == "int" || tag == "float" || tag == "bool" || tag == "null";
+    node = typed ? Node::Plain(text) : Node::String(text);
+    node.set_literal_block(scalar.style == YAML_LITERAL_SCALAR_STYLE);
+    if (!typed && !tag.empty() && tag != "str" && tag != "!") {
+      report_.AddAt(Code::kSuspiciousValue, {"", line()},
+                    absl::StrCat("the tag ", Quoted(tag), " is ignored"),
+                    "quote a value that starts with !");
+    }
+    return true;
+  }
+
+  bool ReadList(int depth, Node& list) {
+    list = Node::List();
+    while (Advance()) {
+      if (event_.type == YAML_SEQUENCE_END_EVENT) return true;
+      if (!ReadNode(depth + 1, list.Append(Node()))) return false;
+    }
+    return false;
+  }
+
+  bool ReadMap(int depth, Node& map) {
+    MapBuilder entries(report_);
+    while (Advance()) {
+      if (event_.type == YAML_MAPPING_END_EVENT) {
+        map = std::move(entries).Finish();
+        return true;
+      }
+      const bool unquoted =
+          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+      Node key;
+      Node value;
+      if (!ReadNode(depth + 1, key) || !Advance() || !ReadNode(depth + 1, value)) return false;
+      if (!key.is_scalar()) {
+        return Refuse(key.line(), "a key is a list or a mapping",
+                      "if this is a template, such as {{ name }}, render it first");
+      }
+      value.set_line(key.line());
+      if (unquoted && key.text() == "<<") {
+        if (!MergeInto(entries, value)) return false;
+      } else if (dialect_ == Dialect::kKubectl && !key.is_string()) {
+        entries.Add(key.CanonicalText(), std::move(value));
+      } else {
+        entries.Add(key.text(), std::move(value));
+      }
+    }
+    return false;
+  }
+
+  bool MergeInto(MapBuilder& entries, const Node& value) {
+    const absl::Span<const Node> sources =
+        value.is_list() ? absl::MakeConstSpan(value.children()) : absl::MakeConstSpan(&value, 1);
+    for (const Node& source : sources) {
+      if (!source.is_map()) {
+        return Refuse(value.line(), "a merge key takes only mappings", "give it an alias of one");
+      }
+      for (const Node& entry : source.children()) {
+        entries.Merge(entry, dialect_ == Dialect::kKubectl, value.line());
+      }
+    }
+    return true;
+  }
+
+  absl::string_view text_;
+  Report& report_;
+  Dialect dialect_;
+  Budget budget_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  absl::flat_hash_map<std::string, Anchored> anchors_;
+  // The greatest depth within the node that is being read.
+  int deepest_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Node>> ParseYaml(absl::string_view text, const Limits& limits,
+                                            Report& report, Dialect dialect) {
+  std::vector<Node> documents;
+  if (!YamlReader(text, limits, report, dialect).ReadStream(documents)) return report.status();
+  return documents;
+}
+
+}  // namespace jobglot::document

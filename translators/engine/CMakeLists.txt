@@ -1,0 +1,4 @@
+jobglot_library(engine
+  jobglot_document
+  jobglot_neutral
+)

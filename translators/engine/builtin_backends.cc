@@ -1,0 +1,21 @@
+// The one list of backends.
+#include "translators/backends/jobglot/backend.h"
+#include "translators/engine/catalog.h"
+
+namespace jobglot {
+
+std::shared_ptr<const Catalog> BuiltinCatalog() {
+  static const auto* const kBuiltin = [] {
+    auto catalog = std::make_shared<Catalog>();
+    for (auto* const make : {
+             neutral::NewBackend,
+         }) {
+      catalog->backends.Add(make()).IgnoreError();  // A test checks that each name is there.
+    }
+    catalog->revision = RevisionOf({});
+    return new std::shared_ptr<const Catalog>(std::move(catalog));
+  }();
+  return *kBuiltin;
+}
+
+}  // namespace jobglot

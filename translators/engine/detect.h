@@ -1,0 +1,16 @@
+// Tells a file's format from its text.
+#ifndef JOBGLOT_TRANSLATORS_ENGINE_DETECT_H_
+#define JOBGLOT_TRANSLATORS_ENGINE_DETECT_H_
+
+#include "absl/strings/string_view.h"
+#include "translators/core/registry.h"
+
+namespace jobglot {
+
+// The backend that recognizes the text best, or null with the reason in the report.
+const Backend* DetectFormat(absl::string_view text, const Registry& backends, const Limits& limits,
+                            Report& report);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_ENGINE_DETECT_H_

@@ -1,0 +1,151 @@
+#include "translators/engine/environment.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/shape.h"
+
+namespace jobglot {
+namespace {
+
+struct NeutralFact {
+  absl::string_view name;
+  v1::Fact fact;
+};
+
+constexpr absl::string_view kFactPrefix = "JOBGLOT_";
+constexpr auto kNeutralFacts = std::to_array<NeutralFact>({
+    {"JOBGLOT_RANK", v1::FACT_RANK},
+    {"JOBGLOT_SIZE", v1::FACT_SIZE},
+    {"JOBGLOT_HOSTS", v1::FACT_HOSTS},
+    {"JOBGLOT_ALL_HOSTS", v1::FACT_ALL_HOSTS},
+    {"JOBGLOT_ARRAY_INDEX", v1::FACT_ARRAY_INDEX},
+    {"JOBGLOT_JOB_ID", v1::FACT_JOB_ID},
+});
+
+// Whether a program could not do its part without the fact, even if the job's text never names it.
+bool IsImplied(v1::Fact fact, const v1::Job& job, ContainerId id) {
+  if (id.init || job.kind() == v1::JOB_KIND_SERVICE) return false;
+  switch (fact) {
+    case v1::FACT_ARRAY_INDEX:
+      return job.has_array();
+    case v1::FACT_ALL_HOSTS:
+      return job.groups_size() > 1;
+    case v1::FACT_JOB_ID:
+      return false;
+    default:
+      return ShapeOf(job.groups(id.group)).replicas > 1;
+  }
+}
+
+void AddFacts(v1::Job& job) {
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    const bool names_any = Mentions(container, kFactPrefix);
+    for (const NeutralFact& each : kNeutralFacts) {
+      if (each.fact == v1::FACT_ARRAY_INDEX && !job.has_array()) continue;
+      if (!IsImplied(each.fact, job, id) && !(names_any && Mentions(container, each.name)))
+        continue;
+      if (std::any_of(container.env().begin(), container.env().end(),
+                      [&](const v1::EnvVar& own) { return own.name() == each.name; })) {
+        continue;
+      }
+      v1::EnvVar& variable = *container.add_env();
+      variable.set_name(each.name.data(), each.name.size());
+      variable.set_fact(each.fact);
+    }
+  });
+}
+
+// A writer may give a fact that it knows beforehand as a plain value.
+bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, int64_t replicas) {
+  if (variable.name() != neutral.name) return false;
+  if (!variable.has_value()) return variable.fact() == neutral.fact;
+  const std::string& value = variable.value();
+  switch (neutral.fact) {
+    case v1::FACT_RANK:
+      return replicas == 1 && value == "0";
+    case v1::FACT_SIZE:
+      return value == absl::StrCat(replicas);
+    case v1::FACT_HOSTS:
+      return std::count(value.begin(), value.end(), ',') + 1 == replicas;
+    default:
+      return neutral.fact != v1::FACT_ARRAY_INDEX;
+  }
+}
+
+// Takes the facts off the end of each `env`, and returns whether there were any.
+bool RemoveFacts(v1::Job& job) {
+  bool removed = false;
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
+    auto& env = *container.mutable_env();
+    for (auto each = kNeutralFacts.rbegin(); each != kNeutralFacts.rend() && !env.empty(); ++each) {
+      if (!StandsFor(*env.rbegin(), *each, replicas)) continue;
+      env.RemoveLast();
+      removed = true;
+    }
+  });
+  return removed;
+}
+
+bool EndsInFact(const v1::Job& job) {
+  bool found = false;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    found |=
+        !container.env().empty() && absl::StartsWith(container.env().rbegin()->name(), kFactPrefix);
+  });
+  return found;
+}
+
+std::vector<std::string> VariableNames(const v1::Job& job) {
+  std::vector<std::string> names;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    for (const v1::EnvVar& variable : container.env()) names.push_back(variable.name());
+    names.emplace_back();
+  });
+  return names;
+}
+
+// Only facts that AddFacts would put back may go; any others are the user's own variables.
+void UnpackFacts(v1::Job& job) {
+  if (!EndsInFact(job)) return;
+  v1::Job bare = job;
+  if (!RemoveFacts(bare)) return;
+  v1::Job again = bare;
+  AddFacts(again);
+  if (VariableNames(again) != VariableNames(job)) return;
+  job = std::move(bare);
+  job.clear_written_for();
+}
+
+}  // namespace
+
+void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backends,
+                     const Context& context, Report& report) {
+  if (job.written_for() == target.traits().name) return;
+  if (const Backend* origin = backends.Find(job.written_for())) {
+    origin->PackEnvironment(job, target.traits(), context, report);
+  } else if (!job.written_for().empty()) {
+    report.Add(Code::kFieldDropped, "written_for",
+               absl::StrCat("there is no backend ", Quoted(job.written_for()),
+                            ", so its variables and commands cannot be provided"),
+               SuggestName(job.written_for(), backends.names()));
+  }
+  AddFacts(job);
+}
+
+void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends) {
+  UnpackFacts(job);
+  for (const auto& backend : backends.all()) {
+    if (backend.get() != &source && backend->UnpackEnvironment(job)) {
+      job.set_written_for(backend->traits().name);
+      return;
+    }
+  }
+}
+
+}  // namespace jobglot

@@ -1,0 +1,117 @@
+#include "translators/engine/foreign_settings.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+
+namespace jobglot {
+namespace {
+
+using google::protobuf::Struct;
+
+const Struct& StructAt(const Struct& fields, const std::string& key) {
+  const auto found = fields.fields().find(key);
+  return found == fields.fields().end() ? Struct::default_instance() : found->second.struct_value();
+}
+
+std::string StringAt(const Struct& fields, const std::string& key) {
+  const auto found = fields.fields().find(key);
+  return found == fields.fields().end() ? "" : found->second.string_value();
+}
+
+class ForeignSettings {
+ public:
+  ForeignSettings(const BackendTraits& target, const Registry& backends, Report& report)
+      : target_(target), backends_(backends), report_(report) {}
+
+  void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs,
+                     absl::FunctionRef<std::string()> owner) {
+    for (const auto* entry : SortedEntries(configs)) {
+      const std::string& manager = entry->first;
+      if (Applies(manager)) continue;
+      const std::string field = JoinPath(owner(), absl::StrCat("native_configs.", manager));
+      if (const Backend* backend = backends_.Find(manager)) {
+        ReportSettings(entry->second, *backend, field, "");
+      } else {
+        report_.Add(
+            Code::kNativeNotApplied, field,
+            absl::StrCat("there is no backend ", Quoted(manager), ", so these are not applied"),
+            SuggestName(manager, backends_.names()));
+      }
+    }
+  }
+
+  void ReportCompanion(const v1::Companion& companion, int index) {
+    if (Applies(companion.manager())) return;
+    const std::string kind = StringAt(companion.object(), "kind");
+    const std::string name = StringAt(StructAt(companion.object(), "metadata"), "name");
+    const Backend* backend = backends_.Find(companion.manager());
+    const std::string hint = backend == nullptr ? "" : backend->NativeHint(kind);
+    report_.Add(Code::kNativeNotApplied, JoinPath("", "companions", index),
+                absl::StrCat("the ", Quoted(kind), " object ", Quoted(name), " is not written for ",
+                             target_.name),
+                hint.empty() ? "if the job needs it, provide its like at the target" : hint);
+  }
+
+ private:
+  bool Applies(const std::string& manager) const {
+    const std::vector<std::string>& borrowed = target_.borrowed_native_configs;
+    return manager == target_.name ||
+           std::find(borrowed.begin(), borrowed.end(), manager) != borrowed.end();
+  }
+
+  // Names each setting about as a person would: "spec.affinity", not every leaf below it.
+  void ReportSettings(const Struct& settings, const Backend& owner, const std::string& field,
+                      const std::string& parent) {
+    for (const auto* entry : SortedEntries(settings.fields())) {
+      const std::string key = JoinPath(parent, entry->first);
+      const Struct& below = entry->second.struct_value();
+      std::string hint = owner.NativeHint(key);
+      const bool only_a_container = entry->first == "spec" || entry->first == "metadata" ||
+                                    entry->first == "runtime_env" ||
+                                    below.fields().contains("spec");
+      if (hint.empty() && only_a_container && !below.fields().empty()) {
+        ReportSettings(below, owner, field, key);
+        continue;
+      }
+      if (hint.empty()) {
+        hint = absl::StrCat("if ", target_.name, " has its like, set that under native_configs.",
+                            target_.name);
+      }
+      report_.Add(Code::kNativeNotApplied, JoinPath(field, key),
+                  absl::StrCat(Quoted(key), " is a setting of ", owner.traits().name,
+                               ", and is not applied on ", target_.name),
+                  std::move(hint));
+    }
+  }
+
+  const BackendTraits& target_;
+  const Registry& backends_;
+  Report& report_;
+};
+
+}  // namespace
+
+void ReportForeignSettings(const v1::Job& job, const BackendTraits& target,
+                           const Registry& backends, Report& report) {
+  ForeignSettings foreign(target, backends, report);
+  foreign.ReportConfigs(job.native_configs(), [] { return std::string(); });
+  for (int i = 0; i < job.groups_size(); ++i) {
+    foreign.ReportConfigs(job.groups(i).native_configs(), [&] { return GroupField(i); });
+  }
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    foreign.ReportConfigs(container.native_configs(), [&] { return id.Field(); });
+  });
+  for (int i = 0; i < job.config_maps_size(); ++i) {
+    foreign.ReportConfigs(job.config_maps(i).native_configs(),
+                          [&] { return JoinPath("", "config_maps", i); });
+  }
+  for (int i = 0; i < job.companions_size(); ++i) foreign.ReportCompanion(job.companions(i), i);
+}
+
+}  // namespace jobglot

@@ -1,0 +1,47 @@
+#include "translators/engine/images.h"
+
+#include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
+
+namespace jobglot {
+namespace {
+
+bool HasProgram(const v1::Container& container) {
+  return !container.command().empty() || !container.script().empty() ||
+         !container.wrapper().empty();
+}
+
+bool HasNativeImage(const v1::Container& container, const BackendTraits& target) {
+  const google::protobuf::Struct* native = NativeConfigOf(container, target.name);
+  return native != nullptr && native->fields().contains("image");
+}
+
+}  // namespace
+
+void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
+                  const Profile* profile, Report& report) {
+  // A job that runs without an image on its own manager must stay as it is there.
+  const bool wants_image = target.needs_image || job.written_for() != target.name;
+  const bool has_default =
+      target.needs_image && profile != nullptr && !profile->default_image.empty();
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    if (!container.image().empty() || HasNativeImage(container, target)) return;
+    if (wants_image && !image.empty()) {
+      container.set_image(image);
+    } else if (has_default) {
+      container.set_image(profile->default_image);
+      report.Add(Code::kDefaultApplied, id.Field("image"),
+                 absl::StrCat("the image is ", Quoted(container.image()), ", from profile ",
+                              Quoted(profile->name)));
+    } else if (target.needs_image) {
+      report.Add(Code::kImageRequired, id.Field("image"),
+                 absl::StrCat(target.name, " runs only images, and the job names none"),
+                 "give one with --image (the request's image), or as a profile's default_image");
+    } else if (id.group == 0 && !HasProgram(container) && container.native_configs().empty()) {
+      report.Add(Code::kMissingField, id.Field("command"), "the container has nothing to run",
+                 "give it a command, a script or an image");
+    }
+  });
+}
+
+}  // namespace jobglot

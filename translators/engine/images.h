@@ -1,0 +1,18 @@
+// Gives containers the image that they lack.
+#ifndef JOBGLOT_TRANSLATORS_ENGINE_IMAGES_H_
+#define JOBGLOT_TRANSLATORS_ENGINE_IMAGES_H_
+
+#include <string>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
+
+namespace jobglot {
+
+// Uses the request's `image` or the profile's, and refuses a container that then cannot run.
+void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
+                  const Profile* profile, Report& report);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_ENGINE_IMAGES_H_

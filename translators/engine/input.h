@@ -1,0 +1,30 @@
+// The first half of a translation: from a request to checked jobs.
+#ifndef JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_
+#define JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "translators/core/backend.h"
+#include "translators/engine/catalog.h"
+
+namespace jobglot {
+
+struct Input {
+  // The backend that read the jobs; null if the request held a Job.
+  const Backend* source = nullptr;
+  std::vector<ParsedJob> jobs;
+
+  const SourceMap* OriginsOf(const ParsedJob& parsed) const {
+    return source == nullptr ? nullptr : &parsed.origins;
+  }
+};
+
+absl::StatusOr<Input> ReadInput(const v1::Document& source, const Catalog& catalog,
+                                const Context& context, Report& report);
+
+absl::StatusOr<Input> ReadInput(const v1::Job& job, const Context& context, Report& report);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_

@@ -1,0 +1,87 @@
+#include "translators/engine/output.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "translators/engine/environment.h"
+#include "translators/engine/foreign_settings.h"
+#include "translators/engine/images.h"
+
+namespace jobglot {
+namespace {
+
+// A name comes from the job, and will be a file's.
+std::string SafeFileName(std::string name) {
+  constexpr size_t kLongest = 200;
+  if (name.size() > kLongest) name.erase(kLongest / 2, name.size() - kLongest);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '-'; }, '_');
+  if (name.empty() || name.front() == '.' || name.front() == '-') name.insert(0, "job");
+  return name;
+}
+
+void NameDocuments(std::vector<v1::Document>& documents, const BackendTraits& target) {
+  absl::flat_hash_map<std::string, int> uses;
+  for (v1::Document& document : documents) {
+    document.set_format(target.name);
+    const std::string wanted = SafeFileName(document.name());
+    std::string name = wanted;
+    while (documents.size() > 1 && !uses.emplace(name, 1).second) {
+      name = wanted;
+      name.insert(std::min(name.find('.'), name.size()), absl::StrCat("-", ++uses[wanted]));
+    }
+    document.set_name(std::move(name));
+  }
+}
+
+absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destination& destination,
+                                                   const std::string& image,
+                                                   const Registry& backends, Report& report) {
+  const Backend& target = *destination.backend;
+  const BackendTraits& traits = target.traits();
+  const int errors_before = report.error_count();
+  if (!traits.neutral) {
+    traits.unsupported.Apply(job, report);
+    ReportForeignSettings(job, traits, backends, report);
+    PackEnvironment(job, target, backends, destination.context, report);
+  }
+  const bool packed = report.error_count() == errors_before;
+  SupplyImages(job, image, traits, destination.context.profile, report);
+  // A missing image does not stop the writer, so that its findings come in the same answer.
+  if (!packed) return report.status();
+  return target.Write(job, destination.context, report);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destination& destination,
+                                                      const std::string& image,
+                                                      const Registry& backends, Report& report) {
+  std::vector<v1::Document> documents;
+  absl::flat_hash_set<std::string> shared;
+  for (ParsedJob& parsed : input.jobs) {
+    report.set_origins(input.OriginsOf(parsed));
+    auto written = WriteJob(parsed.job, destination, image, backends, report);
+    report.set_origins(nullptr);
+    if (!written.ok()) {
+      if (report.has_errors()) continue;
+      return written.status();
+    }
+    for (v1::Document& document : *written) {
+      // What comes before a job's own document may serve several jobs, and is written once.
+      const bool may_be_shared = input.jobs.size() > 1 && &document != &written->back();
+      if (may_be_shared && !shared.insert(document.content()).second) continue;
+      documents.push_back(std::move(document));
+    }
+  }
+  if (report.has_errors()) return report.status();
+  NameDocuments(documents, destination.backend->traits());
+  return documents;
+}
+
+}  // namespace jobglot
