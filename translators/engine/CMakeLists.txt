@@ -1,4 +1,5 @@
 jobglot_library(engine
   jobglot_document
   jobglot_neutral
+  jobglot_slurm
 )

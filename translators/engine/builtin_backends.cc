@@ -1,5 +1,6 @@
 // The one list of backends.
 #include "translators/backends/jobglot/backend.h"
+#include "translators/backends/slurm/backend.h"
 #include "translators/engine/catalog.h"
 
 namespace jobglot {
@@ -9,6 +10,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
     auto catalog = std::make_shared<Catalog>();
     for (auto* const make : {
              neutral::NewBackend,
+             slurm::NewBackend,
          }) {
       catalog->backends.Add(make()).IgnoreError();  // A test checks that each name is there.
     }

@@ -90,6 +90,6 @@ class SlurmBackend final : public Backend {
 
 }  // namespace
 
-std::shared_ptr<const Backend> MakeBackend() { return std::make_shared<SlurmBackend>(); }
+std::shared_ptr<const Backend> NewBackend() { return std::make_shared<SlurmBackend>(); }
 
 }  // namespace jobglot::slurm

@@ -8,7 +8,7 @@
 
 namespace jobglot::slurm {
 
-std::shared_ptr<const Backend> MakeBackend();
+std::shared_ptr<const Backend> NewBackend();
 
 }  // namespace jobglot::slurm
 
