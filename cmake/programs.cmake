@@ -2,6 +2,10 @@
 
 find_package(gRPC CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+if(JOBGLOT_QUICK)
+  # gRPC brings -pthread by way of RE2, and Clang then refuses the precompiled header.
+  set_property(TARGET re2::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
+endif()
 
 find_path(JOBGLOT_GRPC_PROTO_DIR grpc/health/v1/health.proto REQUIRED
   PATHS /usr/share/grpc-proto DOC "The root of gRPC's own proto files")
