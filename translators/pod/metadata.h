@@ -1,0 +1,26 @@
+// Labels and annotations, and the labels through which Kueue queues a workload.
+#ifndef JOBGLOT_TRANSLATORS_POD_METADATA_H_
+#define JOBGLOT_TRANSLATORS_POD_METADATA_H_
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+#include "translators/pod/fields.h"
+
+namespace jobglot::pod {
+
+// Adds the labels and annotations of the Job's `field` to `metadata`, made valid. Entries that
+// `metadata` already has stay.
+void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::string_view field,
+                 document::Node& metadata, Report& report);
+
+// Takes the queue from `metadata`, and the priority class from there or from `pod_spec`.
+void ReadQueueing(const document::Cursor& metadata, const document::Cursor& pod_spec, v1::Job& job);
+void WriteQueueing(const v1::Job& job, document::Node& metadata, document::Node& pod_spec,
+                   Report& report);
+
+}  // namespace jobglot::pod
+
+#endif  // JOBGLOT_TRANSLATORS_POD_METADATA_H_
