@@ -1,5 +1,6 @@
 // The one list of backends.
 #include "translators/backends/jobglot/backend.h"
+#include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/slurm/backend.h"
 #include "translators/engine/catalog.h"
 
@@ -9,6 +10,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
   static const auto* const kBuiltin = [] {
     auto catalog = std::make_shared<Catalog>();
     for (auto* const make : {
+             kubernetes::NewBackend,
              neutral::NewBackend,
              slurm::NewBackend,
          }) {

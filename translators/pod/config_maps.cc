@@ -44,8 +44,8 @@ void CheckConfigMapData(const v1::ConfigMap& config_map, const std::string& fiel
 void ReadConfigMap(Node object, const std::string& path, ParsedJob& parsed, Report& report) {
   v1::Job& job = parsed.job;
   v1::ConfigMap& config_map = *job.add_config_maps();
-  const Cursor source = ForItem(Cursor(object, path, report, &parsed.origins), "config_maps",
-                                job.config_maps_size());
+  const Cursor source =
+      ForItem(Cursor(object, path, report, &parsed.origins), "config_maps", job.config_maps_size());
   source.At("apiVersion").Take();
   source.At("kind").Take();
   config_map.set_name(TakeText(source.Map("metadata"), "name", "name"));

@@ -45,10 +45,7 @@ void ReadCommandLine(const Cursor& source, v1::Container& container) {
   for (std::string& word : source.TakeStrings("args", "args")) container.add_args(std::move(word));
   container.set_expand_references(UsesReferences(container));
   LiftCommandLine(container);
-  if (container.script().empty() && container.wrapper().empty()) return;
-  source.At("command").Take("script");
-  // The only escapes may have been those of the script.
-  container.set_expand_references(UsesReferences(container));
+  if (!container.script().empty()) source.At("command").Take("script");
 }
 
 void ReadPorts(const Cursor& source, v1::Container& container) {
@@ -155,7 +152,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   if (container.pull_policy() != v1::PULL_POLICY_UNSPECIFIED) {
     out.Add("imagePullPolicy", kPullPolicies.at(container.pull_policy() - 1));
   }
-  if (container.sidecar() && id.init) out.Add("restartPolicy", "Always");
+  if (container.sidecar()) out.Add("restartPolicy", "Always");
   AddFilled(out, "command",
             WordsNode(CommandLineOf(container), container,
                       id.Field(container.script().empty() ? "command" : "script"), report));

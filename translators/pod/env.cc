@@ -1,7 +1,9 @@
 #include "translators/pod/env.h"
 
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -29,13 +31,16 @@ class EnvReader {
   EnvReader(const Facts& facts, v1::Container& container) : facts_(facts), container_(container) {}
 
   void Read(const Cursor& source) {
-    for (const Cursor& item : source.Items("env")) {
-      if (IsOwnerVariable(item)) {
-        item.Take();
+    const std::vector<Cursor> items = source.Items("env");
+    for (size_t i = 0; i < items.size(); ++i) {
+      if (i + 1 < items.size() && IsOwnerVariable(items[i]) &&
+          items[i + 1].node().TextAt("value") == facts_[v1::FACT_HOSTS].text) {
+        items[i].Take();
+        has_owner_variable_ = true;
         continue;
       }
       v1::EnvVar& variable = *container_.add_env();
-      ReadVariable(ForItem(item, "env", container_.env_size()), variable);
+      ReadVariable(ForItem(items[i], "env", container_.env_size()), variable);
     }
     for (const Cursor& item : source.Items("envFrom")) ReadSet(item);
     required_.Finish(kRequiredEnvSpelling, *container_.mutable_spellings());
@@ -52,8 +57,7 @@ class EnvReader {
   void ReadVariable(const Cursor& item, v1::EnvVar& variable) {
     variable.set_name(TakeRequired(item, "name"));
     if (auto value = item.TakeString("value", "value")) variable.set_value(*std::move(value));
-    if (!facts_.owner_path.empty() && absl::StrContains(variable.value(), kOwnerReference) &&
-        variable.value() == facts_[v1::FACT_HOSTS].text) {
+    if (has_owner_variable_ && variable.value() == facts_[v1::FACT_HOSTS].text) {
       variable.set_fact(variable.name() == "JOBGLOT_ALL_HOSTS" ? v1::FACT_ALL_HOSTS
                                                                : v1::FACT_HOSTS);
     }
@@ -116,6 +120,7 @@ class EnvReader {
   v1::Container& container_;
   ExplicitDefault required_;
   std::optional<bool> other_path_;
+  bool has_owner_variable_ = false;
 };
 
 class EnvWriter {
@@ -126,7 +131,8 @@ class EnvWriter {
 
   void Write(Node& out) {
     env_.children().reserve(container_.env_size());
-    for (index_ = 0; index_ < container_.env_size(); ++index_) WriteVariable(container_.env(index_));
+    for (index_ = 0; index_ < container_.env_size(); ++index_)
+      WriteVariable(container_.env(index_));
     AddFilled(out, "env", std::move(env_));
     list_ = "env_from";
     for (index_ = 0; index_ < container_.env_from_size(); ++index_) {
@@ -188,7 +194,8 @@ class EnvWriter {
       return;
     }
     if (!has_owner_variable_ && absl::StrContains(source.text, kOwnerReference)) {
-      env_.Append(MapOf("name", kOwnerVariable)).Add("valueFrom", FieldReference(facts_.owner_path));
+      env_.Append(MapOf("name", kOwnerVariable))
+          .Add("valueFrom", FieldReference(facts_.owner_path));
       has_owner_variable_ = true;
     }
     CheckSize(variable.name(), source.text);

@@ -48,7 +48,8 @@ void TakeEntries(const document::Cursor& parent, absl::string_view key, absl::st
 document::Cursor ForItem(const document::Cursor& item, absl::string_view name, int size);
 
 // A default that the API server stores only where it is written out, such as `optional: false`.
-// If all places write it out, that is a spelling; if only some do, they are left as native settings.
+// If all places write it out, that is a spelling; if only some do, they are left as native
+// settings.
 class ExplicitDefault {
  public:
   // `value` is absent where the default is not written out.

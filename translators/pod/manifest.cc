@@ -106,14 +106,14 @@ bool Selects(const Node& object, const v1::Job& job) {
   if (selector == nullptr) return false;
   if (const Node* labels = selector->Find("matchLabels")) selector = labels;
   return std::any_of(job.groups().begin(), job.groups().end(), [&](const v1::TaskGroup& group) {
-    return std::all_of(
-        selector->children().begin(), selector->children().end(), [&](const Node& label) {
-          if (label.key() == "job-name" || label.key() == kJobNameLabel) {
-            return label.text() == job.name();
-          }
-          const auto found = group.labels().find(label.key());
-          return found != group.labels().end() && found->second == label.text();
-        });
+    return std::all_of(selector->children().begin(), selector->children().end(),
+                       [&](const Node& label) {
+                         if (label.key() == "job-name" || label.key() == kJobNameLabel) {
+                           return label.text() == job.name();
+                         }
+                         const auto found = group.labels().find(label.key());
+                         return found != group.labels().end() && found->second == label.text();
+                       });
   });
 }
 

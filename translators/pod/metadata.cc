@@ -98,8 +98,9 @@ void WriteQueueing(const v1::Job& job, Node& metadata, Node& pod_spec, Report& r
     pod_spec.Add("priorityClassName",
                  SiteName(priority, IsDnsSubdomain(priority), "priority_class", report));
   } else {
-    metadata.At("labels").Set(kPriorityLabel, Node::String(SiteName(priority, IsLabelValue(priority),
-                                                                    "priority_class", report)));
+    metadata.At("labels").Set(
+        kPriorityLabel,
+        Node::String(SiteName(priority, IsLabelValue(priority), "priority_class", report)));
   }
 }
 

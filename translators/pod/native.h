@@ -1,5 +1,6 @@
 // native_configs.kubernetes: filled with what a reader leaves, and merged into what a writer makes.
-// Items of a list are matched by the API's merge key; where several share a key, the n-th with the n-th.
+// Items of a list are matched by the API's merge key; where several share a key, the n-th with the
+// n-th.
 #ifndef JOBGLOT_TRANSLATORS_POD_NATIVE_H_
 #define JOBGLOT_TRANSLATORS_POD_NATIVE_H_
 
@@ -18,8 +19,8 @@ namespace jobglot::pod {
 
 using NativeConfigs = google::protobuf::Map<std::string, google::protobuf::Struct>;
 
-// Takes all that is left of `object`, which has the API type `type`, into `configs`. These belong to
-// the field that the cursor is for.
+// Takes all that is left of `object`, which has the API type `type`, into `configs`. These belong
+// to the field that the cursor is for.
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins);
 

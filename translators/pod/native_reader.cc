@@ -85,9 +85,9 @@ class Leftovers {
       const auto position = static_cast<int>(rest.children().size() + earlier);
       std::optional<Node> left;
       if (!IsWhollyTaken(item)) {
-        left = OfObject(item, field.type,
-                        {absl::StrCat(at.path, "[", index, "]"),
-                         absl::StrCat(at.field, "[", position, "]")});
+        left = OfObject(
+            item, field.type,
+            {absl::StrCat(at.path, "[", index, "]"), absl::StrCat(at.field, "[", position, "]")});
       }
       ++index;
       if (!left) {
@@ -115,8 +115,8 @@ std::string NativeField(absl::string_view owner) {
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins) {
   if (!object) return;
-  const std::optional<Node> rest =
-      Leftovers(origins).OfObject(object.node(), type, {object.path(), NativeField(object.Field())});
+  const std::optional<Node> rest = Leftovers(origins).OfObject(
+      object.node(), type, {object.path(), NativeField(object.Field())});
   if (rest && !rest->empty()) {
     configs[std::string(kManager)] = document::ToStruct(*rest, object.path(), object.report());
   }

@@ -20,7 +20,8 @@ bool IsChoice(absl::string_view type) {
 }
 
 void DropNulls(Node& node) {
-  if (node.is_map()) std::erase_if(node.children(), [](const Node& each) { return each.is_null(); });
+  if (node.is_map())
+    std::erase_if(node.children(), [](const Node& each) { return each.is_null(); });
   for (Node& child : node.children()) DropNulls(child);
 }
 

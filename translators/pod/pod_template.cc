@@ -1,12 +1,9 @@
 #include "translators/pod/pod_template.h"
 
-#include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 
 #include "translators/core/job_fields.h"
-#include "translators/core/names.h"
 #include "translators/document/struct.h"
 #include "translators/pod/container.h"
 #include "translators/pod/fields.h"
@@ -22,8 +19,6 @@ using document::Cursor;
 using document::Node;
 
 constexpr absl::string_view kEqualSpelling = "kubernetes:operator-equal";
-constexpr std::array<absl::string_view, 3> kTaintEffects = {"NoSchedule", "PreferNoSchedule",
-                                                            "NoExecute"};
 
 void ReadPlacement(const Cursor& spec, v1::TaskGroup& group) {
   v1::Placement& placement = *group.mutable_placement();
@@ -48,7 +43,6 @@ void ReadPlacement(const Cursor& spec, v1::TaskGroup& group) {
 }
 
 void CheckToleration(const v1::Toleration& toleration, const std::string& field, Report& report) {
-  const std::string& effect = toleration.effect();
   if (toleration.key().empty() ? !toleration.any_value() : !IsQualifiedName(toleration.key())) {
     RefuseText("a taint's key", toleration.key(), kLabelRule, field, report);
   }
@@ -58,11 +52,6 @@ void CheckToleration(const v1::Toleration& toleration, const std::string& field,
   if (toleration.any_value() && !toleration.value().empty()) {
     report.Add(Code::kConflict, field, "a toleration for any value cannot name one",
                "remove the value");
-  }
-  if (!effect.empty() &&
-      std::find(kTaintEffects.begin(), kTaintEffects.end(), effect) == kTaintEffects.end()) {
-    RefuseText("a taint's effect", effect, SuggestName(effect, kTaintEffects),
-               JoinPath(field, "effect"), report);
   }
 }
 

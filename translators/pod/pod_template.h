@@ -1,5 +1,6 @@
 // Between a pod template and a TaskGroup. What depends on the workload (replicas, restartPolicy,
-// subdomain, time limit, priority) is the caller's: it takes those first, and hands them in to write.
+// subdomain, time limit, priority) is the caller's: it takes those first, and hands them in to
+// write.
 #ifndef JOBGLOT_TRANSLATORS_POD_POD_TEMPLATE_H_
 #define JOBGLOT_TRANSLATORS_POD_POD_TEMPLATE_H_
 

@@ -106,8 +106,9 @@ class ResourceWriter {
   std::string Cpu() {
     if (!stated_.cpu().empty()) return stated_.cpu();
     std::string total = FormatMillis(amounts_.millicores.value_or(0));
-    if (Multiplied({{"cpu_per_task", stated_.cpu_per_task()}, {"cpu_per_gpu", stated_.cpu_per_gpu()}},
-                   absl::StrCat("cpu: ", total))) {
+    if (Multiplied(
+            {{"cpu_per_task", stated_.cpu_per_task()}, {"cpu_per_gpu", stated_.cpu_per_gpu()}},
+            absl::StrCat("cpu: ", total))) {
       return total;
     }
     const bool runs_tasks =

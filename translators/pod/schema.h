@@ -20,7 +20,8 @@ struct SchemaField {
   absl::string_view owner;
   absl::string_view name;
   Form form;
-  // Of the value, or of each item or entry: an owner such as "Container", or in lower case a scalar.
+  // Of the value, or of each item or entry: an owner such as "Container", or in lower case a
+  // scalar.
   absl::string_view type;
   // What identifies an item of a list. Empty: the list is replaced whole.
   absl::string_view merge_key = "";

@@ -33,8 +33,8 @@ bool IsQualifiedName(absl::string_view text) {
 
 bool IsDataKey(absl::string_view text) {
   constexpr size_t kMaxSize = 253;
-  return !text.empty() && text.size() <= kMaxSize && text != "." &&
-         !absl::StartsWith(text, "..") && HasOnlyKeyCharacters(text);
+  return !text.empty() && text.size() <= kMaxSize && text != "." && !absl::StartsWith(text, "..") &&
+         HasOnlyKeyCharacters(text);
 }
 
 bool IsEnvName(absl::string_view text) {

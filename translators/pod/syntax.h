@@ -35,13 +35,11 @@ void ReportRenamed(absl::string_view what, absl::string_view name, absl::string_
 void RefuseText(absl::string_view what, absl::string_view text, absl::string_view rule,
                 absl::string_view field, Report& report);
 
-inline constexpr absl::string_view kDnsRule =
-    "use lower-case letters, digits and inner hyphens";
+inline constexpr absl::string_view kDnsRule = "use lower-case letters, digits and inner hyphens";
 inline constexpr absl::string_view kLabelRule =
     "use at most 63 letters, digits and inner hyphens, underscores or dots";
 inline constexpr absl::string_view kDataKeyRule =
     "use letters, digits, hyphens, underscores and dots";
-inline constexpr absl::string_view kInnerPathRule = "use a relative path without \"..\"";
 
 }  // namespace jobglot::pod
 

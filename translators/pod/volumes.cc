@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
 #include "translators/pod/config_maps.h"
@@ -20,7 +19,6 @@ using document::Cursor;
 using document::Node;
 
 constexpr absl::string_view kRequiredVolumeSpelling = "kubernetes:optional-false";
-constexpr int32_t kMaxFileMode = 0777;
 
 void ReadFiles(const Cursor& source, absl::string_view name_key, v1::FilesVolume& files,
                ExplicitDefault& required) {
@@ -69,44 +67,23 @@ bool IsForeign(const v1::Volume& volume) {
   return volume.has_native() && volume.native() != kManager;
 }
 
-void CheckInnerPath(const std::string& path, const std::string& field, Report& report) {
-  if (absl::StartsWith(path, "/") || HasBackstep(path)) {
-    RefuseText("a path inside a volume", path, kInnerPathRule, field, report);
-  }
-}
-
 // The API server takes any text here, but the pod then waits for an object that cannot exist.
 void CheckVolumeObject(const std::string& name, const std::string& field, Report& report) {
   if (IsDnsSubdomain(name)) return;
-  report.Add(name.empty() ? Code::kMissingField : Code::kSuspiciousValue, field,
+  report.Add(Code::kSuspiciousValue, field,
              absl::StrCat("no Kubernetes object can be called ", Quoted(name)),
              std::string(kDnsRule));
-}
-
-void AddMode(Node& node, absl::string_view key, int32_t mode, const std::string& field,
-             Report& report) {
-  if (mode < 0 || mode > kMaxFileMode) {
-    report.Add(Code::kInvalidValue, JoinPath(field, "mode"),
-               "Kubernetes takes file modes up to 0777", "write the mode with a leading zero");
-  }
-  node.Add(key, Node::Int(mode));
 }
 
 Node FilesNode(const v1::FilesVolume& files, Node node, bool explicit_optional,
                const std::string& field, Report& report) {
   CheckVolumeObject(node.children().front().text(), field, report);
-  if (files.has_mode()) AddMode(node, "defaultMode", files.mode(), field, report);
+  if (files.has_mode()) node.Add("defaultMode", Node::Int(files.mode()));
   if (files.optional() || explicit_optional) node.Add("optional", Node::Bool(files.optional()));
-  for (int i = 0; i < files.items_size(); ++i) {
-    const v1::FileItem& file = files.items(i);
-    const std::string item_field = JoinPath(field, "items", i);
-    if (file.key().empty() || file.path().empty()) {
-      report.Add(Code::kMissingField, item_field, "an item needs a key and a path", "state both");
-    }
-    CheckInnerPath(file.path(), item_field, report);
+  for (const v1::FileItem& file : files.items()) {
     Node& item = node.At("items").Append(MapOf("key", file.key()));
     item.Add("path", file.path());
-    if (file.has_mode()) AddMode(item, "mode", file.mode(), item_field, report);
+    if (file.has_mode()) item.Add("mode", Node::Int(file.mode()));
   }
   return node;
 }
@@ -119,7 +96,7 @@ Node ScratchNode(const v1::ScratchVolume& scratch) {
 }
 
 Node HostNode(const v1::HostVolume& host, const std::string& field, Report& report) {
-  if (host.path().empty() || HasBackstep(host.path())) {
+  if (HasBackstep(host.path())) {
     RefuseText("a host path", host.path(), "use an absolute path without \"..\"", field, report);
   }
   Node node = MapOf("path", host.path());
@@ -209,10 +186,9 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
       report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount");
       continue;
     }
-    if (mount.path().empty() || !paths.insert(mount.path()).second) {
+    if (!paths.insert(mount.path()).second) {
       report.Add(Code::kConflict, field, "each mount needs a path of its own", "change the path");
     }
-    CheckInnerPath(mount.sub_path(), JoinPath(field, "sub_path"), report);
     Node& item = list.Append(MapOf("name", AsDnsLabel(mount.volume())));
     ReportRenamed("volume's name", mount.volume(), item.TextAt("name"), JoinPath(field, "volume"),
                   report);

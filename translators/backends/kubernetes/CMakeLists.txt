@@ -1,0 +1,1 @@
+jobglot_library(kubernetes jobglot_pod)

@@ -1,0 +1,133 @@
+#include "translators/backends/kubernetes/array_index.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/backends/kubernetes/embedded.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/references.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+constexpr size_t kIndexCallSize = 6;
+constexpr size_t kIndicesWord = 4;
+
+bool IsIndexVariable(const v1::EnvVar& variable) { return variable.fact() == v1::FACT_ARRAY_INDEX; }
+
+// The names whose last definition is the index.
+std::vector<absl::string_view> IndexVariables(const v1::Container& container) {
+  std::vector<absl::string_view> names;
+  for (const v1::EnvVar& variable : container.env()) {
+    if (!names.empty()) std::erase(names, variable.name());
+    if (IsIndexVariable(variable)) names.emplace_back(variable.name());
+  }
+  return names;
+}
+
+std::array<std::string, kIndexCallSize> IndexCall(std::string indices, std::string names) {
+  return {"/bin/sh",
+          "-c",
+          EscapeReferences(embedded::kArrayIndexSh),
+          "array-index",
+          std::move(indices),
+          std::move(names)};
+}
+
+bool StartsWithIndexCall(const std::vector<Node>& words) {
+  if (words.size() <= kIndexCallSize || words[kIndicesWord - 1].text() != "array-index")
+    return false;
+  const auto call = IndexCall(words[kIndicesWord].text(), words[kIndicesWord + 1].text());
+  return std::equal(call.begin(), call.end(), words.begin(),
+                    [](const std::string& word, const Node& node) { return node.text() == word; });
+}
+
+// The names of the container's variables that are read from the completion index.
+std::string CompletionIndexVariables(const Cursor& container) {
+  std::vector<absl::string_view> names;
+  for (const Cursor& variable : container.Items("env")) {
+    const absl::string_view name = variable.node().TextAt("name");
+    if (!names.empty()) std::erase(names, name);
+    const Cursor path = variable.Map("valueFrom").Map("fieldRef").At("fieldPath");
+    if (path && absl::StrContains(path.node().text(), "job-completion-index"))
+      names.push_back(name);
+  }
+  return absl::StrJoin(names, " ");
+}
+
+}  // namespace
+
+bool UsesArrayIndex(const v1::Job& job) {
+  bool uses = false;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    uses = uses || std::any_of(container.env().begin(), container.env().end(), IsIndexVariable);
+  });
+  return uses;
+}
+
+bool CanMapArrayIndex(const v1::Job& job) {
+  if (CountsFromZero(job.array())) return true;
+  bool can = true;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    const bool has_command = !container.command().empty() || !container.script().empty();
+    for (const absl::string_view name : IndexVariables(container)) {
+      can = can && has_command && IsShellName(name) &&
+            !(container.expand_references() && Mentions(container, absl::StrCat("$(", name, ")")));
+    }
+  });
+  return can;
+}
+
+void AddIndexScript(const v1::Job& job, Node& pod_spec) {
+  if (CountsFromZero(job.array())) return;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    const std::vector<absl::string_view> names = IndexVariables(container);
+    // A native setting may have deleted any of these.
+    Node* list = pod_spec.Find(id.init ? "initContainers" : "containers");
+    if (names.empty() || list == nullptr || std::ssize(list->children()) <= id.index) return;
+    Node* command = list->children()[id.index].Find("command");
+    if (command == nullptr) return;
+    const Node call =
+        Node::StringList(IndexCall(FormatIndices(job.array()), absl::StrJoin(names, " ")));
+    command->children().insert(command->children().begin(), call.children().begin(),
+                               call.children().end());
+  });
+}
+
+void RemoveIndexScript(const Cursor& pod_spec, v1::Array& array) {
+  std::vector<std::vector<Node>*> commands;
+  for (const absl::string_view list : {"initContainers", "containers"}) {
+    for (const Cursor& container : pod_spec.Items(list)) {
+      const std::string names = CompletionIndexVariables(container);
+      if (names.empty()) continue;
+      const Cursor command = container.At("command");
+      if (!command || !StartsWithIndexCall(command.node().children())) return;
+      std::vector<Node>& words = command.node().children();
+      commands.push_back(&words);
+      if (words[kIndicesWord + 1].text() != names ||
+          words[kIndicesWord] != (*commands.front())[kIndicesWord]) {
+        return;
+      }
+    }
+  }
+  if (commands.empty()) return;
+  auto indices = ParseIndices((*commands.front())[kIndicesWord].text());
+  if (!indices.ok() || SizeOf(*indices) != SizeOf(array)) return;
+  array.mutable_indices()->Swap(indices->mutable_indices());
+  for (std::vector<Node>* words : commands) {
+    words->erase(words->begin(), words->begin() + kIndexCallSize);
+  }
+}
+
+}  // namespace jobglot::kubernetes

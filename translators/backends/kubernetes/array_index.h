@@ -1,0 +1,27 @@
+// A Job counts its pods from zero. For any other array, a small shell script in front of the
+// command turns that count into the element's index.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+
+namespace jobglot::kubernetes {
+
+// Whether any variable is set to the array's index.
+bool UsesArrayIndex(const v1::Job& job);
+
+// False if a container needs the script and cannot have it: its command is the image's, or
+// Kubernetes would expand a reference to the index before the script has run.
+bool CanMapArrayIndex(const v1::Job& job);
+
+// Puts the script before the command of each container in `pod_spec` that needs it.
+void AddIndexScript(const v1::Job& job, document::Node& pod_spec);
+
+// The inverse, before the containers are read: removes the script and gives `array` its indices.
+void RemoveIndexScript(const document::Cursor& pod_spec, v1::Array& array);
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_

@@ -1,0 +1,15 @@
+// The `kubernetes` format: a Job, CronJob, Deployment or Pod, and the objects beside it.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_BACKEND_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_BACKEND_H_
+
+#include <memory>
+
+#include "translators/core/backend.h"
+
+namespace jobglot::kubernetes {
+
+std::shared_ptr<const Backend> NewBackend();
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_BACKEND_H_

@@ -1,0 +1,135 @@
+#include "translators/backends/kubernetes/environment.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+struct ClusterTrace {
+  absl::string_view text;
+  absl::string_view what;
+  absl::string_view hint;
+};
+
+constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
+constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
+constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
+    {".svc.", "a name from the cluster's DNS", kDnsHint},
+    {".svc:", "a name from the cluster's DNS", kDnsHint},
+    {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
+    {"/var/run/secrets/kubernetes.io", "the service account's files", kApiHint},
+});
+
+struct NativeAdvice {
+  absl::string_view key_part;
+  absl::string_view hint;
+};
+
+constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
+    {"affinity", "choose the nodes through queue, placement or gpu_models"},
+    {"imagePullSecrets", "log in to the registry on the other cluster"},
+    {"serviceAccount", "the job runs as the user who submits it, and gets no API token"},
+    {"securityContext", "the job runs with the rights of the user who submits it"},
+    {"Probe", "nothing probes the program there; let it exit when it is unhealthy"},
+    {"lifecycle", "move the hook's commands into the container's own"},
+    {"ttlSecondsAfterFinished", "the other manager forgets ended jobs by its own rules"},
+    {"subdomain", "take the replicas' names from JOBGLOT_HOSTS"},
+    {"Service", "nothing gives the job a fixed address there; clients need its node's name"},
+    {"Secret", "provide its values in the submitter's environment"},
+    {"volumes", "describe the volume as a claim, a host path or scratch space"},
+});
+
+// What the Job controller would put in JOB_COMPLETION_INDEX, if anything.
+v1::Fact CompletionIndexFact(const v1::Job& job) {
+  if (job.kind() == v1::JOB_KIND_SERVICE || job.groups().empty()) return v1::FACT_UNSPECIFIED;
+  if (job.groups(0).replicas() > 1) return v1::FACT_RANK;
+  const bool indexed = job.has_array() && CountsFromZero(job.array()) &&
+                       !HasSpelling(job, kNonIndexed) && !HasSpelling(job, kWorkQueue);
+  return indexed ? v1::FACT_ARRAY_INDEX : v1::FACT_UNSPECIFIED;
+}
+
+bool DefinesCompletionIndex(const v1::Container& container) {
+  return std::any_of(container.env().begin(), container.env().end(),
+                     [](const v1::EnvVar& each) { return each.name() == kCompletionIndex; });
+}
+
+// The field in which the container mentions `text`, or empty.
+std::string FieldThatMentions(const v1::Container& container, absl::string_view text) {
+  if (!Mentions(container, text)) return "";
+  for (int i = 0; i < container.env_size(); ++i) {
+    if (absl::StrContains(container.env(i).value(), text)) return JoinPath("", "env", i);
+  }
+  for (int i = 0; i < container.args_size(); ++i) {
+    if (absl::StrContains(container.args(i), text)) return JoinPath("", "args", i);
+  }
+  return container.script().empty() ? "command" : "script";
+}
+
+void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTrace& trace,
+                 Report& report) {
+  const std::string field = FieldThatMentions(container, trace.text);
+  if (field.empty()) return;
+  report.Add(Code::kHostDependency, id.Field(field),
+             absl::StrCat("this uses ", trace.what, ", which only Kubernetes provides"),
+             std::string(trace.hint));
+}
+
+}  // namespace
+
+void PackEnvironment(v1::Job& job, Report& report) {
+  const v1::Fact fact = CompletionIndexFact(job);
+  if (HasSpelling(job, kWorkQueue) && job.has_array()) {
+    report.Add(Code::kBehaviorDiffers, "array",
+               "this Job is a work queue, which succeeds if any pod does; as an array, each "
+               "element must succeed");
+  }
+  const std::string first_host = absl::StrCat(job.name(), "-0");
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(container, id, trace, report);
+    if (fact == v1::FACT_RANK) {
+      ReportTrace(container, id,
+                  {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
+                  report);
+    }
+    if (fact == v1::FACT_UNSPECIFIED || DefinesCompletionIndex(container)) return;
+    v1::EnvVar& variable = *container.add_env();
+    variable.set_name(std::string(kCompletionIndex));
+    variable.set_fact(fact);
+  });
+}
+
+bool UnpackEnvironment(v1::Job& job) {
+  const v1::Fact fact = CompletionIndexFact(job);
+  if (fact == v1::FACT_UNSPECIFIED) return false;
+  const auto ends_with_index = [&](const v1::Container& container) {
+    return !container.env().empty() && container.env().rbegin()->name() == kCompletionIndex &&
+           container.env().rbegin()->fact() == fact;
+  };
+  bool all_define = true;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    all_define = all_define && DefinesCompletionIndex(container);
+  });
+  bool removed = false;
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
+    if (!all_define || !ends_with_index(container)) return;
+    container.mutable_env()->RemoveLast();
+    removed = true;
+  });
+  return removed;
+}
+
+std::string NativeHint(absl::string_view key) {
+  for (const NativeAdvice& advice : kNativeAdvice) {
+    if (absl::StrContains(key, advice.key_part)) return std::string(advice.hint);
+  }
+  return "";
+}
+
+}  // namespace jobglot::kubernetes

@@ -1,0 +1,215 @@
+#include "translators/backends/kubernetes/job_spec.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/array_index.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/schema.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+constexpr int32_t kDefaultBackoffLimit = 6;
+// The API server's bound on an Indexed Job's parallelism, and on indices with limits of their own.
+constexpr int64_t kMaxTrackedIndices = 100'000;
+
+constexpr std::array<absl::string_view, 2> kCompletionModes = {"NonIndexed", "Indexed"};
+constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
+
+Node IgnoreLostNodes() {
+  Node rule = pod::MapOf("action", "Ignore");
+  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget"));
+  Node policy = Node::Map();
+  policy.At("rules").Append(std::move(rule));
+  return policy;
+}
+
+bool TakeIgnoreLostNodes(const Cursor& spec) {
+  if (!spec.At("podFailurePolicy")) return false;
+  Node policy = IgnoreLostNodes();
+  const Node plain = policy;
+  // The server fills this default in.
+  policy.At("rules").children()[0].At("onPodConditions").children()[0].Add("status", "True");
+  return pod::TakeIf(spec, "podFailurePolicy", plain, "retries.count_lost_nodes") ||
+         pod::TakeIf(spec, "podFailurePolicy", policy, "retries.count_lost_nodes");
+}
+
+std::optional<int64_t> PeekCount(const Cursor& spec, absl::string_view key) {
+  const Cursor count = spec.At(key);
+  if (!count) return std::nullopt;
+  if (count.node().as_int() < 0 || count.node().as_int() > std::numeric_limits<int32_t>::max()) {
+    count.Add(Code::kInvalidValue, absl::StrCat(key, " is out of range"),
+              "use a number from 0 to 2147483647");
+    return std::nullopt;
+  }
+  return count.node().as_int();
+}
+
+void SetArray(int64_t size, v1::Job& job) {
+  v1::IndexRange& range = *job.mutable_array()->add_indices();
+  if (size > 1) range.set_last(static_cast<int32_t>(size - 1));
+}
+
+// Zeros stay native: such a Job is paused or does nothing, which the model cannot say.
+void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
+  const bool indexed = pod::TakeChoice(spec, "completionMode", kCompletionModes) == 2;
+  const std::optional<int64_t> completions = PeekCount(spec, "completions");
+  const std::optional<int64_t> stated_parallelism = PeekCount(spec, "parallelism");
+  const int64_t size = completions.value_or(1);
+  const int64_t parallelism = stated_parallelism.value_or(1);
+  if (stated_parallelism && !completions && !indexed) {
+    job.add_spellings(std::string(kWorkQueue));
+    if (parallelism > 1) SetArray(parallelism, job);
+    if (parallelism > 0) spec.At("parallelism").Take("array");
+  } else if (size == 0) {
+    return;
+  } else if (indexed && size > 1 && parallelism == size && pod_spec.At("subdomain")) {
+    job.mutable_groups(0)->set_replicas(static_cast<int32_t>(size));
+    spec.At("parallelism").Take();
+    spec.At("completions").Take("groups[0].replicas");
+    pod::TakeIf(pod_spec, "subdomain", Node::String(job.name()));
+    job.add_spellings(std::string(kOwnService));
+  } else if (indexed || size > 1) {
+    SetArray(size, job);
+    spec.TakeInt("completions", "array");
+    if (indexed) RemoveIndexScript(pod_spec, *job.mutable_array());
+    if (!indexed) job.add_spellings(std::string(kNonIndexed));
+    if (parallelism == 0) return;
+    spec.TakeInt("parallelism", "array.max_running");
+    if (parallelism != size)
+      job.mutable_array()->set_max_running(static_cast<int32_t>(parallelism));
+  } else {
+    spec.TakeInt("completions");
+    if (parallelism == 1) spec.TakeInt("parallelism");
+  }
+}
+
+void ReadRetries(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
+  v1::Retries& retries = *job.mutable_retries();
+  spec.At("backoffLimit").For("retries");
+  if (const auto each = spec.TakeInt32("backoffLimitPerIndex", "retries")) {
+    retries.set_limit(*each);
+    retries.set_scope(v1::RETRY_SCOPE_ELEMENT);
+    pod::TakeIf(spec, "backoffLimit", Node::Int(std::numeric_limits<int32_t>::max()));
+  } else {
+    retries.set_limit(spec.TakeInt32("backoffLimit", "retries").value_or(kDefaultBackoffLimit));
+    retries.set_scope(v1::RETRY_SCOPE_JOB);
+  }
+  retries.set_count_lost_nodes(!TakeIgnoreLostNodes(spec));
+  if (pod_spec && !pod_spec.At("restartPolicy")) {
+    pod_spec.At("restartPolicy")
+        .Add(Code::kAssumed, "a Job's pods need a restartPolicy, so Never is assumed");
+  }
+  retries.set_in_place(
+      pod::TakeChoice(pod_spec, "restartPolicy", kJobRestartPolicies, "retries.in_place") == 2);
+}
+
+void WriteArraySize(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
+  const v1::Array& array = job.array();
+  int64_t parallelism = array.has_max_running() ? array.max_running() : layout.pods;
+  if (array.has_max_running() && parallelism == layout.pods) {
+    report.Add(Code::kConverted, "array.max_running", "all elements may run at once");
+  }
+  if (layout.indexed && parallelism > kMaxTrackedIndices) {
+    parallelism = kMaxTrackedIndices;
+    report.Add(Code::kValueRounded, "array.max_running",
+               "an Indexed Job runs at most 100000 pods at once");
+  }
+  if (layout.indexed || !HasSpelling(job, kWorkQueue) || array.has_max_running()) {
+    spec.Add("completions", Node::Int(layout.pods));
+  }
+  spec.Add("parallelism", Node::Int(parallelism));
+  const bool one_range = array.indices_size() == 1 && !array.indices(0).has_step();
+  if (CountsFromZero(array) ? !one_range : !UsesArrayIndex(job)) {
+    report.Add(Code::kConverted, "array.indices",
+               absl::StrCat("the elements become the completions 0 to ", layout.pods - 1),
+               "a variable with the fact FACT_ARRAY_INDEX gets each one's own index");
+  }
+}
+
+void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
+  if (layout.indexed) spec.Add("completionMode", "Indexed");
+  if (layout.gang) {
+    spec.Add("completions", Node::Int(layout.pods));
+    spec.Add("parallelism", Node::Int(layout.pods));
+  } else if (job.has_array() && !layout.split) {
+    WriteArraySize(job, layout, spec, report);
+  } else if (HasSpelling(job, kWorkQueue)) {
+    spec.Add("parallelism", Node::Int(1));
+  }
+}
+
+// Whether each pod has a count of its own.
+bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
+  const bool each = RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
+  if (layout.split && !each) {
+    report.Add(Code::kBehaviorDiffers, "retries.scope",
+               "each element is a Job with a count of its own, and its failure stops no other");
+  }
+  if (!each || layout.split) return false;
+  if (!layout.indexed) {
+    report.Add(Code::kConverted, "retries.scope", "there is one pod, so its count is the Job's");
+  } else if (layout.pods > kMaxTrackedIndices) {
+    report.Add(Code::kLimitExceeded, "array",
+               "Kubernetes counts failures for each element only up to 100000 elements",
+               "split the array, or set retries.scope to RETRY_SCOPE_JOB");
+  }
+  return layout.indexed;
+}
+
+void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
+  const v1::Retries& retries = job.retries();
+  const int32_t limit = retries.has_limit() ? retries.limit() : kDefaultBackoffLimit;
+  if (CountsPerIndex(job, layout, report)) {
+    spec.Add("backoffLimitPerIndex", Node::Int(limit));
+  } else if (limit != kDefaultBackoffLimit) {
+    spec.Add("backoffLimit", Node::Int(limit));
+  }
+  if (layout.gang && retries.limit() > 0 && job.written_for() != pod::kManager) {
+    report.Add(Code::kBehaviorDiffers, "retries.limit",
+               "only the replica that failed starts again, while the others keep running",
+               "set the limit to 0 unless a replica can join the others late");
+  }
+  if (!retries.has_count_lost_nodes() || retries.count_lost_nodes()) return;
+  if (retries.in_place()) {
+    report.Add(Code::kBehaviorDiffers, "retries.count_lost_nodes",
+               "where containers restart in place, Kubernetes counts a lost node as a failure",
+               "unset retries.in_place");
+  } else {
+    spec.Add("podFailurePolicy", IgnoreLostNodes());
+  }
+}
+
+}  // namespace
+
+void ReadJobSpec(const Cursor& spec, v1::Job& job) {
+  const Cursor pod_spec = spec.Map("template").Map("spec");
+  ReadCompletions(spec, pod_spec, job);
+  ReadRetries(spec, pod_spec, job);
+  if (auto deadline = pod::TakeSeconds(spec, "activeDeadlineSeconds", "deadline")) {
+    *job.mutable_deadline() = *std::move(deadline);
+  }
+}
+
+Node WriteJobSpec(const v1::Job& job, const Layout& layout, Node& pod_spec, Report& report) {
+  Node spec = Node::Map();
+  WriteCompletions(job, layout, spec, report);
+  WriteRetries(job, layout, spec, report);
+  if (job.has_deadline()) spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
+  pod_spec.Add("restartPolicy", job.retries().in_place() ? "OnFailure" : "Never");
+  if (layout.gang && layout.own_subdomain.empty()) pod_spec.Add("subdomain", layout.name);
+  return spec;
+}
+
+}  // namespace jobglot::kubernetes

@@ -1,0 +1,67 @@
+// Which objects a Job becomes, and what they and their pods are called.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_LAYOUT_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_LAYOUT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
+#include "translators/pod/facts.h"
+
+namespace jobglot::kubernetes {
+
+// The job's spellings. A writer that cannot honour one, as the job has changed, ignores it.
+inline constexpr absl::string_view kBarePod = "kubernetes:pod";
+inline constexpr absl::string_view kNonIndexed = "kubernetes:non-indexed";
+inline constexpr absl::string_view kWorkQueue = "kubernetes:work-queue";
+// generateName is the name and a hyphen, or the name alone.
+inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
+inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
+// The replicas' headless Service is a companion, or is defined elsewhere.
+inline constexpr absl::string_view kOwnService = "kubernetes:own-service";
+inline constexpr absl::string_view kSelectAllLabels = "kubernetes:select-all-labels";
+
+// Tells a workload's pods from others, where no controller adds a label that does.
+inline constexpr absl::string_view kInstanceLabel = "app.kubernetes.io/instance";
+inline constexpr absl::string_view kCompletionIndex = "JOB_COMPLETION_INDEX";
+
+enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod };
+
+struct Layout {
+  // Whether the pods' Job has a name that only the cluster knows.
+  bool name_varies() const { return generate_name || workload == Workload::kCronJob; }
+
+  Workload workload = Workload::kJob;
+  std::string name;
+  bool generate_name = false;
+  int64_t replicas = 1;
+  // The pods of one workload: its replicas or its array's elements.
+  int64_t pods = 1;
+  // The replicas start together and find each other by name.
+  bool gang = false;
+  bool indexed = false;
+  // Each element of the array is a workload of its own.
+  bool split = false;
+  // The element that this workload runs, if split.
+  std::optional<int32_t> element;
+  bool has_service = false;
+  // Empty: the name.
+  std::string own_subdomain;
+};
+
+// For a job with one group. A split array's name has room for ElementOf's suffix.
+Layout LayoutOf(const v1::Job& job);
+Layout ElementOf(Layout layout, int32_t index);
+
+pod::Facts FactsOf(const Layout& layout);
+
+// The labels that select the workload's pods.
+document::Node SelectorOf(const v1::Job& job, const Layout& layout);
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_LAYOUT_H_

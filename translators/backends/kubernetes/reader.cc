@@ -1,0 +1,125 @@
+#include "translators/backends/kubernetes/reader.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/backends/kubernetes/service.h"
+#include "translators/backends/kubernetes/workloads.h"
+#include "translators/core/names.h"
+#include "translators/core/status_macros.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/manifest.h"
+#include "translators/pod/native.h"
+#include "translators/pod/schema.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+
+void ReadName(const Cursor& metadata, v1::Job& job) {
+  job.set_namespace_(pod::TakeText(metadata, "namespace", "namespace"));
+  job.set_name(pod::TakeText(metadata, "name", "name"));
+  if (!job.name().empty()) return;
+  std::string prefix = pod::TakeText(metadata, "generateName", "name");
+  if (prefix.empty()) return;
+  const bool hyphen = absl::EndsWith(prefix, "-");
+  if (hyphen) prefix.pop_back();
+  job.set_name(std::move(prefix));
+  job.add_spellings(std::string(hyphen ? kGenerateName : kGenerateNameJoined));
+}
+
+ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, Report& report) {
+  ParsedJob parsed;
+  if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
+  const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
+  v1::Job& job = parsed.job;
+  source.At("apiVersion").Take();
+  source.At("kind").Take("kind");
+  job.set_written_for(std::string(pod::kManager));
+  job.add_groups();
+  ReadName(source.Map("metadata"), job);
+  kind.read(source, job, parsed.origins);
+  pod::KeepNative(source, kind.kind, *job.mutable_native_configs(), parsed.origins);
+  return parsed;
+}
+
+void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
+  absl::flat_hash_map<std::pair<std::string, std::string>, v1::Job*> waiting;
+  for (ParsedJob& parsed : jobs) {
+    waiting.try_emplace({parsed.job.namespace_(), parsed.job.name()}, &parsed.job);
+  }
+  for (pod::Object& object : objects) {
+    if (!object.Is("v1", "Service")) continue;
+    const auto owner = waiting.extract(
+        std::pair<std::string, std::string>(object.Metadata("namespace"), object.Metadata("name")));
+    object.lifted = owner && LiftService(object.node, *owner.mapped());
+  }
+}
+
+std::string HintForKinds(const std::vector<pod::Object>& objects) {
+  std::vector<absl::string_view> kinds;
+  for (const WorkloadKind& known : WorkloadKinds()) kinds.push_back(known.kind);
+  for (const pod::Object& object : objects) {
+    const absl::string_view nearest = Nearest(object.node.TextAt("kind"), kinds);
+    for (const WorkloadKind& known : WorkloadKinds()) {
+      if (known.kind != nearest) continue;
+      return absl::StrCat("did you mean \"apiVersion: ", known.api_version,
+                          "\" with \"kind: ", known.kind, "\"?");
+    }
+  }
+  return absl::StrCat("the workloads that can be read are ", absl::StrJoin(kinds, ", "));
+}
+
+void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
+  constexpr size_t kMostNamed = 8;
+  std::vector<std::string> found;
+  for (const pod::Object& object : objects) {
+    std::string type =
+        Quoted(absl::StrCat(object.node.TextAt("apiVersion"), " ", object.node.TextAt("kind")));
+    if (found.size() < kMostNamed && std::find(found.begin(), found.end(), type) == found.end()) {
+      found.push_back(std::move(type));
+    }
+  }
+  Place place;
+  if (!objects.empty()) {
+    place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+  }
+  report.AddAt(Code::kNoJob, std::move(place),
+               absl::StrCat("the file holds no workload that can be read",
+                            found.empty() ? "" : ", only ", absl::StrJoin(found, ", ")),
+               HintForKinds(objects));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
+                                                    Report& report) {
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
+                           pod::ReadObjects(text, context.limits, report));
+  std::vector<ParsedJob> jobs;
+  for (pod::Object& object : objects) {
+    const WorkloadKind* kind =
+        FindWorkloadKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
+    if (kind == nullptr) continue;
+    jobs.push_back(ReadWorkload(object, *kind, report));
+    object.lifted = true;
+  }
+  if (jobs.empty() && !report.has_errors()) ReportNoWorkload(objects, report);
+  const bool whole =
+      !jobs.empty() && std::none_of(jobs.begin(), jobs.end(),
+                                    [](const auto& parsed) { return parsed.job.groups().empty(); });
+  if (whole) {
+    LiftServices(objects, jobs);
+    pod::AttachCompanions(objects, absl::MakeSpan(jobs), report);
+  }
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return jobs;
+}
+
+}  // namespace jobglot::kubernetes

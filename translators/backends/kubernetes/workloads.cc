@@ -1,0 +1,235 @@
+#include "translators/backends/kubernetes/workloads.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/schedule.h"
+#include "translators/core/job_fields.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/native.h"
+#include "translators/pod/pod_template.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+constexpr std::array<absl::string_view, 3> kPodRestartPolicies = {"Always", "OnFailure", "Never"};
+
+// `queued` is the metadata in which Kueue looks for its labels.
+void ReadPods(const Cursor& source, const Cursor& queued, v1::Job& job, SourceMap& origins) {
+  const Cursor spec = source.Map("spec");
+  pod::ReadQueueing(queued, spec, job);
+  if (auto limit = pod::TakeSeconds(spec, "activeDeadlineSeconds", "time_limit")) {
+    *job.mutable_time_limit() = *std::move(limit);
+  }
+  Layout layout = LayoutOf(job);
+  if (const Cursor subdomain = spec.At("subdomain")) layout.own_subdomain = subdomain.node().text();
+  pod::ReadTemplate(source, FactsOf(layout), 0, job, origins);
+}
+
+Node WritePods(const v1::Job& job, const Layout& layout, Node metadata, Node spec, Report& report) {
+  if (job.has_time_limit() && layout.workload != Workload::kDeployment) {
+    if (job.time_limit().seconds() > std::numeric_limits<int32_t>::max()) {
+      report.Add(Code::kLimitExceeded, "time_limit", "a pod's time limit is at most 68 years",
+                 "leave it out for no limit");
+    }
+    spec.Add("activeDeadlineSeconds", Node::Int(job.time_limit().seconds()));
+  }
+  Node pods =
+      pod::WriteTemplate(job, 0, FactsOf(layout), std::move(metadata), std::move(spec), report);
+  if (Node* written = pods.Find("spec");
+      written != nullptr && layout.indexed && job.has_array() && !layout.split) {
+    AddIndexScript(job, *written);
+  }
+  return pods;
+}
+
+// Adds the label that a generated selector looks for, unless the pods have it anyway.
+void AddInstanceLabel(const v1::Job& job, const Layout& layout, Node& metadata) {
+  if (!layout.split && job.groups(0).labels().count(std::string(kInstanceLabel)) > 0) return;
+  if (const Node selector = SelectorOf(job, layout); selector.Find(kInstanceLabel) != nullptr) {
+    metadata.At("labels").Add(kInstanceLabel, selector.TextAt(kInstanceLabel));
+  }
+}
+
+void ReadJobLabels(const Cursor& object, v1::Job& job) {
+  const Cursor metadata = object.Map("metadata");
+  pod::TakeEntries(metadata, "labels", "labels", *job.mutable_labels());
+  pod::TakeEntries(metadata, "annotations", "annotations", *job.mutable_annotations());
+}
+
+void WriteJobLabels(const v1::Job& job, Node& object, Report& report) {
+  pod::WriteLabels(job.labels(), job.annotations(), "", object.At("metadata"), report);
+}
+
+void ReadSuspended(const Cursor& spec, v1::Job& job) {
+  if (const auto suspended = spec.TakeBool("suspend", "suspended")) job.set_suspended(*suspended);
+}
+
+// `owner` is a Job, or a CronJob's template of one.
+void ReadBatch(const Cursor& owner, v1::Job& job, SourceMap& origins) {
+  ReadJobSpec(owner.Map("spec"), job);
+  ReadPods(owner.Map("spec").Map("template"), owner.Map("metadata"), job, origins);
+}
+
+Node WriteBatchSpec(const v1::Job& job, const Layout& layout, Node& metadata, Report& report) {
+  Node pod_metadata = Node::Map();
+  Node pod_spec = Node::Map();
+  Node spec = WriteJobSpec(job, layout, pod_spec, report);
+  if (job.has_suspended() && layout.workload == Workload::kJob) {
+    spec.Add("suspend", Node::Bool(job.suspended()));
+  }
+  pod::WriteQueueing(job, metadata, pod_spec, report);
+  if (layout.has_service) AddInstanceLabel(job, layout, pod_metadata);
+  spec.Add("template",
+           WritePods(job, layout, std::move(pod_metadata), std::move(pod_spec), report));
+  return spec;
+}
+
+void ReadJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  ReadSuspended(object.Map("spec"), job);
+  ReadBatch(object, job, origins);
+  ReadJobLabels(object, job);
+}
+
+void WriteJob(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
+  Node spec = WriteBatchSpec(job, layout, object.At("metadata"), report);
+  WriteJobLabels(job, object, report);
+  object.Add("spec", std::move(spec));
+}
+
+void ReadCronJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  const Cursor spec = object.Map("spec");
+  ReadSchedule(spec, *job.mutable_schedule());
+  ReadSuspended(spec, job);
+  ReadBatch(spec.Map("jobTemplate"), job, origins);
+  ReadJobLabels(object, job);
+}
+
+void WriteCronJob(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
+  WriteJobLabels(job, object, report);
+  Node& spec = object.Add("spec", WriteSchedule(job.schedule(), report));
+  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  Node metadata = Node::Map();
+  Node job_spec = WriteBatchSpec(job, layout, metadata, report);
+  Node& job_template = spec.Add("jobTemplate", Node::Map());
+  pod::AddFilled(job_template, "metadata", std::move(metadata));
+  job_template.Add("spec", std::move(job_spec));
+}
+
+// A selector that the writer would not make again stays native.
+void ReadSelector(const Cursor& spec, v1::Job& job) {
+  const Cursor selector = spec.Map("selector");
+  const Cursor wanted = selector.Map("matchLabels");
+  const Cursor labels = spec.Map("template").Map("metadata").Map("labels");
+  if (!wanted || !labels || selector.node().children().size() > 1) return;
+  const absl::string_view instance = labels.node().TextAt(kInstanceLabel);
+  if (wanted.node() == pod::MapOf(kInstanceLabel, instance)) {
+    selector.Take();
+    if (instance == job.name()) labels.At(kInstanceLabel).Take();
+  } else if (wanted.node() == labels.node()) {
+    selector.Take();
+    job.add_spellings(std::string(kSelectAllLabels));
+  }
+}
+
+void ReadDeployment(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  const Cursor spec = object.Map("spec");
+  job.set_kind(v1::JOB_KIND_SERVICE);
+  if (const auto replicas = spec.TakeInt32("replicas", "groups[0].replicas")) {
+    job.mutable_groups(0)->set_replicas(*replicas);
+  }
+  ReadSelector(spec, job);
+  pod::TakeChoice(spec.Map("template").Map("spec"), "restartPolicy", {"Always"});
+  ReadPods(spec.Map("template"), object.Map("metadata"), job, origins);
+  ReadJobLabels(object, job);
+}
+
+void ReportBatchFields(const v1::Job& job, Report& report) {
+  const std::array<std::pair<absl::string_view, bool>, 6> fields = {{
+      {"time_limit", job.has_time_limit()},
+      {"deadline", job.has_deadline()},
+      {"suspended", job.has_suspended()},
+      {"retries", job.has_retries()},
+      {"array", job.has_array()},
+      {"schedule", job.has_schedule()},
+  }};
+  for (const auto& [field, set] : fields) {
+    if (!set) continue;
+    report.Add(Code::kFieldDropped, field,
+               "a Deployment keeps its pods running until it is deleted, and has no such setting",
+               "remove it, or make this a batch job");
+  }
+}
+
+void WriteDeployment(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
+  ReportBatchFields(job, report);
+  Node pod_metadata = Node::Map();
+  Node pod_spec = Node::Map();
+  pod::WriteQueueing(job, object.At("metadata"), pod_spec, report);
+  WriteJobLabels(job, object, report);
+  Node& spec = object.Add("spec", Node::Map());
+  if (job.groups(0).has_replicas() || layout.replicas > 1) {
+    spec.Add("replicas", Node::Int(layout.replicas));
+  }
+  const bool own_selector = pod::FindNative(job.native_configs(), {"spec", "selector"}) != nullptr;
+  if (!own_selector) spec.Add("selector", pod::MapOf("matchLabels", SelectorOf(job, layout)));
+  if (!own_selector || layout.has_service) AddInstanceLabel(job, layout, pod_metadata);
+  spec.Add("template",
+           WritePods(job, layout, std::move(pod_metadata), std::move(pod_spec), report));
+}
+
+// A Pod is its own template, so its labels and what is left of it belong to the group.
+void ReadPod(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  job.add_spellings(std::string(kBarePod));
+  const int policy =
+      pod::TakeChoice(object.Map("spec"), "restartPolicy", kPodRestartPolicies, "retries");
+  if (policy <= 1) job.set_kind(v1::JOB_KIND_SERVICE);
+  if (policy == 2) job.mutable_retries()->set_in_place(true);
+  if (policy == 3) job.mutable_retries()->set_limit(0);
+  ReadPods(object, object.Map("metadata"), job, origins);
+}
+
+void WritePod(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
+  Node spec = Node::Map();
+  if (job.kind() != v1::JOB_KIND_SERVICE) {
+    spec.Add("restartPolicy", job.retries().in_place() ? "OnFailure" : "Never");
+  }
+  pod::WriteQueueing(job, object.At("metadata"), spec, report);
+  if (layout.has_service) AddInstanceLabel(job, layout, object.At("metadata"));
+  WriteJobLabels(job, object, report);
+  Node pods = WritePods(job, layout, object.At("metadata"), std::move(spec), report);
+  for (Node& part : pods.children()) {
+    const std::string key = part.key();
+    object.Set(key, std::move(part));
+  }
+}
+
+constexpr std::array<WorkloadKind, 4> kWorkloadKinds = {{
+    {Workload::kJob, "batch/v1", "Job", ReadJob, WriteJob},
+    {Workload::kCronJob, "batch/v1", "CronJob", ReadCronJob, WriteCronJob},
+    {Workload::kDeployment, "apps/v1", "Deployment", ReadDeployment, WriteDeployment},
+    {Workload::kPod, "v1", "Pod", ReadPod, WritePod},
+}};
+
+}  // namespace
+
+absl::Span<const WorkloadKind> WorkloadKinds() { return kWorkloadKinds; }
+
+const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind) {
+  const auto* found =
+      std::find_if(kWorkloadKinds.begin(), kWorkloadKinds.end(), [&](const WorkloadKind& each) {
+        return each.api_version == api_version && each.kind == kind;
+      });
+  return found == kWorkloadKinds.end() ? nullptr : found;
+}
+
+}  // namespace jobglot::kubernetes

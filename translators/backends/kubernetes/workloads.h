@@ -1,0 +1,33 @@
+// The kinds of workload: what each says about the job around its pods, in both directions.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+
+namespace jobglot::kubernetes {
+
+struct WorkloadKind {
+  Workload workload;
+  absl::string_view api_version;
+  absl::string_view kind;
+  // Lifts an object that has passed pod::CheckObject, and whose type and name are taken.
+  void (*read)(const document::Cursor& object, v1::Job& job, SourceMap& origins);
+  // Completes an object that has its type and name.
+  void (*write)(const v1::Job& job, const Layout& layout, document::Node& object, Report& report);
+};
+
+absl::Span<const WorkloadKind> WorkloadKinds();
+
+// Null if that is no workload.
+const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind);
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_

@@ -1,0 +1,125 @@
+#include "translators/backends/kubernetes/writer.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/backends/kubernetes/service.h"
+#include "translators/backends/kubernetes/workloads.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/status_macros.h"
+#include "translators/pod/manifest.h"
+#include "translators/pod/native.h"
+#include "translators/pod/syntax.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Node;
+
+// Bounds on an array whose elements are each written out.
+constexpr int64_t kMaxSplitElements = 1000;
+constexpr size_t kMaxSplitBytes = size_t{32} << 20;
+
+void AppendWorkload(const v1::Job& job, const Layout& layout, std::vector<v1::Document>& documents,
+                    Report& report) {
+  const WorkloadKind& kind =
+      *std::find_if(WorkloadKinds().begin(), WorkloadKinds().end(),
+                    [&](const WorkloadKind& each) { return each.workload == layout.workload; });
+  const bool hyphen = HasSpelling(job, kGenerateName);
+  Node object = pod::NewObject(kind.api_version, kind.kind,
+                               hyphen ? absl::StrCat(layout.name, "-") : layout.name, job);
+  if (layout.generate_name) object.At("metadata").At("name").set_key("generateName");
+  kind.write(job, layout, object, report);
+  pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
+  if (layout.has_service) documents.push_back(pod::ToDocument(WriteService(job, layout)));
+  documents.push_back(pod::ToDocument(object));
+}
+
+void RefuseSplit(Report& report) {
+  report.Add(Code::kLimitExceeded, "array",
+             "each element of this array needs a Job of its own, and that is done for at most 1000 "
+             "elements and 32 MiB of manifests",
+             "translate the array in parts");
+}
+
+void AppendElements(const v1::Job& job, const Layout& layout, std::vector<v1::Document>& documents,
+                    Report& report) {
+  const int64_t size = SizeOf(job.array());
+  if (size > kMaxSplitElements) return RefuseSplit(report);
+  report.Add(Code::kConverted, "array",
+             layout.gang ? "each element becomes a Job with its own Service, since a Job's indices "
+                           "already count the replicas"
+                         : "each element becomes a Job, since its index is needed before a command "
+                           "of the job's own can work it out");
+  report.Add(Code::kRenamed, "name", "each element's index is added to the name");
+  if (job.array().has_max_running() && job.array().max_running() < size) {
+    report.Add(Code::kFieldDropped, "array.max_running",
+               "nothing limits how many of these separate Jobs run at once",
+               "send them to a Kueue queue whose quota does");
+  }
+  if (job.has_deadline()) {
+    report.Add(Code::kBehaviorDiffers, "deadline", "it counts from each element's own start");
+  }
+  // The elements differ only in their names, so the first one's findings stand for all.
+  Report repeated(/*capacity=*/0);
+  size_t bytes = 0;
+  for (const int32_t index : IndicesOf(job.array())) {
+    AppendWorkload(job, ElementOf(layout, index), documents, bytes == 0 ? report : repeated);
+    bytes += documents.back().content().size();
+    if (bytes > kMaxSplitBytes) return RefuseSplit(report);
+  }
+}
+
+void CheckNames(const v1::Job& job, const Layout& layout, Report& report) {
+  if (job.name().empty()) {
+    report.Add(Code::kAssumed, "name",
+               absl::StrCat("the job has no name, so it is called ", Quoted(layout.name)));
+  } else {
+    pod::ReportRenamed("job's name", job.name(), layout.name, "name", report);
+  }
+  if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
+    pod::RefuseText("a namespace", job.namespace_(), pod::kDnsRule, "namespace", report);
+  }
+}
+
+void CheckServiceIsNew(const Layout& layout, const std::vector<v1::Document>& companions,
+                       Report& report) {
+  const std::string name = absl::StrCat(layout.name, ".service.yaml");
+  if (std::none_of(companions.begin(), companions.end(),
+                   [&](const v1::Document& each) { return each.name() == name; })) {
+    return;
+  }
+  report.Add(Code::kConflict, "companions",
+             absl::StrCat("the job needs a Service called ", Quoted(layout.name),
+                          ", and a companion has that name"),
+             absl::StrCat("remove the companion, or else expose no port and add the spelling ",
+                          kOwnService));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report) {
+  if (job.groups_size() > 1) {
+    report.Add(Code::kUnsupported, "groups",
+               "a Kubernetes workload has one kind of pod, and this job has several groups",
+               "translate each group as a job of its own");
+    return report.status();
+  }
+  const Layout layout = LayoutOf(job);
+  CheckNames(job, layout, report);
+  std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
+  if (layout.split) {
+    AppendElements(job, layout, documents, report);
+  } else {
+    if (layout.has_service) CheckServiceIsNew(layout, documents, report);
+    AppendWorkload(job, layout, documents, report);
+  }
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return documents;
+}
+
+}  // namespace jobglot::kubernetes
