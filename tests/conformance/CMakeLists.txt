@@ -1,0 +1,1 @@
+jobglot_test(conformance jobglot_testing)

@@ -1,0 +1,38 @@
+// Sends a job through a backend's writer and reader, and sees what became of each field.
+#ifndef JOBGLOT_TESTS_CONFORMANCE_TRIP_H_
+#define JOBGLOT_TESTS_CONFORMANCE_TRIP_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "translators/engine/engine.h"
+
+namespace jobglot::testing {
+
+// From best to worst.
+enum class Fate : uint8_t { kExact, kApproximated, kDropped, kRefused, kLostSilently };
+
+struct Trip {
+  absl::Status status;
+  std::string written;
+  std::vector<v1::Diagnostic> diagnostics;
+  // For each value that the job sets, by its path.
+  std::map<std::string, Fate> fates;
+  // The job, the output and what was read back, for a failure's message.
+  std::string account;
+
+  std::vector<std::string> SilentLosses() const;
+};
+
+Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend);
+
+// The same, for a result that is already there.
+std::map<std::string, Fate> FatesOf(const v1::Job& sent, const v1::Job& returned,
+                                    const std::vector<v1::Diagnostic>& diagnostics);
+
+}  // namespace jobglot::testing
+
+#endif  // JOBGLOT_TESTS_CONFORMANCE_TRIP_H_

@@ -1,0 +1,1 @@
+jobglot_test(golden jobglot_testing)

@@ -1,0 +1,1 @@
+jobglot_library(testing jobglot_engine GTest::gmock)
