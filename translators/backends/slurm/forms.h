@@ -2,6 +2,8 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FORMS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FORMS_H_
 
+#include <array>
+
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/shape.h"
@@ -31,6 +33,11 @@ inline constexpr absl::string_view kImageScheme = "slurm:image-scheme";
 inline constexpr absl::string_view kImageSlash = "slurm:image-slash";
 
 }  // namespace spelling
+
+// With these, the number of tasks can depend on the node's hardware.
+inline constexpr std::array<absl::string_view, 7> kHardwareTaskOptions = {
+    "ntasks-per-gpu",   "ntasks-per-tres",  "ntasks-per-socket", "sockets-per-node",
+    "cores-per-socket", "threads-per-core", "extra-node-info"};
 
 // Whether the group's counts leave Slurm no choice but to put equally many tasks on every node.
 inline bool HasEvenTasks(const v1::TaskGroup& group) {

@@ -250,7 +250,10 @@ void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components,
     const v1::TaskGroup& group = job.groups(i);
     NativeMerger merger(group, components[i], report);
     for (const NativeEntry& entry : of_job) {
-      if (i == 0 || IsPerComponent(entry.directive.name)) merger.Apply(entry);
+      if (i > 0 && !IsPerComponent(entry.directive.name)) continue;
+      merger.Apply(entry);
+      if (i == 1)
+        report.Add(Code::kConverted, entry.directive.field, "each group gets this option");
     }
     for (const NativeEntry& entry : NativeEntriesOf(group, GroupField(i), report)) {
       merger.Apply(entry);

@@ -1,7 +1,6 @@
 #include "translators/backends/slurm/read_group.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,11 +21,6 @@
 
 namespace jobglot::slurm {
 namespace {
-
-// With these, the number of tasks can depend on the node's hardware.
-constexpr std::array<absl::string_view, 7> kHardwareTaskOptions = {
-    "ntasks-per-gpu",   "ntasks-per-tres",  "ntasks-per-socket", "sockets-per-node",
-    "cores-per-socket", "threads-per-core", "extra-node-info"};
 
 // The type and count of an entry of --gres.
 std::optional<TypedCount> AmountOfGres(absl::string_view entry) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/slurm/demand.h"
@@ -39,6 +40,14 @@ v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, bool needs_coun
   return layout;
 }
 
+template <typename Message>
+bool HasHardwareTaskOption(const Message& message) {
+  const google::protobuf::Struct* native = NativeConfigOf(message, kManager);
+  return native != nullptr && absl::c_any_of(kHardwareTaskOptions, [&](absl::string_view name) {
+           return native->fields().contains(std::string(name));
+         });
+}
+
 class GroupWriter {
  public:
   GroupWriter(const v1::Job& job, int index, Directives& out, Report& report)
@@ -52,6 +61,8 @@ class GroupWriter {
                          !wants_.gpus_per_task().empty() || !wants_.gpus_per_group().empty())),
         shape_(ShapeOf(layout_)),
         even_(HasEvenTasks(layout_)),
+        tasks_follow_hardware_(!layout_.has_tasks() && !layout_.has_tasks_per_replica() &&
+                               (HasHardwareTaskOption(job) || HasHardwareTaskOption(group_))),
         out_(out),
         report_(report) {}
 
@@ -143,10 +154,11 @@ class GroupWriter {
       report_.Add(Code::kConverted, InResources("cpu"),
                   "nodes may run different numbers of tasks, so --mincpus gives each its CPUs");
     }
-    if (!wants_.cpu_per_task().empty() && even_ && foreign_) NotePerNode("cpu_per_task");
+    if (!wants_.cpu_per_task().empty()) NotePerNode("cpu_per_task");
   }
 
   void NotePerNode(absl::string_view field) {
+    if (!even_ || tasks_follow_hardware_) return;
     report_.Add(Code::kConverted, InResources(field),
                 "with this layout, the amount is the same as a fixed one for each node");
   }
@@ -224,7 +236,7 @@ class GroupWriter {
     const int64_t count =
         Whole(field, per_task ? wants_.gpus_per_task() : wants_.gpus_per_group(), 0);
     out_.Set(per_task ? "gpus-per-task" : "gpus", absl::StrCat(type, count), InResources(field));
-    if (foreign_ && even_ && (per_task || shape_.replicas == 1)) NotePerNode(field);
+    if (per_task || (shape_.replicas == 1 && !layout_.has_max_replicas())) NotePerNode(field);
     return "";
   }
 
@@ -309,6 +321,7 @@ class GroupWriter {
   const v1::TaskGroup layout_;
   const Shape shape_;
   const bool even_;
+  const bool tasks_follow_hardware_;
   Directives& out_;
   Report& report_;
 };

@@ -1,0 +1,1 @@
+jobglot_test(slurm jobglot_slurm)
