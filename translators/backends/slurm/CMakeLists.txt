@@ -1,1 +1,1 @@
-jobglot_library(slurm jobglot_core)
+jobglot_library(slurm jobglot_core jobglot_launch)

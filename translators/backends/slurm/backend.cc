@@ -13,6 +13,7 @@
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/settings.h"
 #include "translators/backends/slurm/writer.h"
 #include "translators/core/status_macros.h"
 
@@ -78,6 +79,10 @@ class SlurmBackend final : public Backend {
   }
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
+
+  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section) const override {
+    return LoadSlurmSettings(section);
+  }
 
  private:
   const BackendTraits traits_ = {

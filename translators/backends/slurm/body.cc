@@ -1,18 +1,123 @@
 #include "translators/backends/slurm/body.h"
 
+#include <optional>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/body_launch.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/settings.h"
+#include "translators/core/check_job.h"
+#include "translators/core/job_fields.h"
+#include "translators/launch/differences.h"
+#include "translators/launch/lift.h"
 
 namespace jobglot::slurm {
+namespace {
 
-Body WriteBody(const v1::Job& job, const Context& /*context*/, Report& report) {
-  const std::string& script = job.groups(0).containers(0).script();
-  if (script.empty()) {
-    report.Add(Code::kUnsupported, "groups[0].containers[0]", "only a script can be written");
-  }
-  return {absl::StrCat(absl::StartsWith(script, "#!") ? "" : "#!/bin/sh\n", script), {}};
+// Whether directives can say all about the container but its script.
+bool NeedsNoLaunch(const v1::Container& container) {
+  return container.command().empty() && container.args().empty() && container.wrapper().empty() &&
+         container.env().empty() && container.env_from().empty() && container.mounts().empty() &&
+         !container.expand_references() && container.pull_policy() == v1::PULL_POLICY_UNSPECIFIED &&
+         (container.image().empty() || HasSpelling(container, spelling::kContainerImage));
 }
 
-void LiftBody(ParsedJob& /*parsed*/, const Context& /*context*/) {}
+bool NeedsNoLaunch(const v1::TaskGroup& group) {
+  return group.containers_size() == 1 && NeedsNoLaunch(group.containers(0)) &&
+         group.init_containers().empty() && group.volumes().empty() && !group.auxiliary() &&
+         !group.has_termination_grace();
+}
+
+bool IsOnlyScript(const v1::Job& job, const launch::Site& site) {
+  const v1::TaskGroup& group = job.groups(0);
+  const std::string& script = group.containers(0).script();
+  // sbatch refuses a file with CRLF.
+  if (script.empty() || absl::StrContains(script, '\r') || !NeedsNoLaunch(group) ||
+      job.kind() == v1::JOB_KIND_SERVICE || job.retries().limit() > 0 ||
+      !job.config_maps().empty()) {
+    return false;
+  }
+  return StartsOwnTasks(job) ||
+         (job.groups_size() == 1 && !HasSeveralNodes(group) && site.setup.empty());
+}
+
+std::string WriteOnlyScript(const v1::Job& job, Report& report) {
+  const v1::Container& container = job.groups(0).containers(0);
+  launch::ReportDifferences(job, report);
+  if (!container.name().empty()) {
+    report.Add(Code::kRenamed, ContainerId{}.Field("name"),
+               "a batch script has no name but the job's");
+  }
+  if (job.retries().in_place()) {
+    report.Add(Code::kConverted, "retries.in_place", "without retries, this has no effect");
+  }
+  if (job.retries().scope() != v1::RETRY_SCOPE_UNSPECIFIED) {
+    report.Add(Code::kConverted, "retries.scope", "there are no retries to count");
+  }
+  const std::string& script = container.script();
+  std::string text = absl::StrCat(absl::StartsWith(script, "#!") ? "" : "#!/bin/sh\n", script,
+                                  absl::EndsWith(script, "\n") ? "" : "\n");
+  if (text.size() != script.size()) {
+    report.Add(Code::kConverted, ContainerId{}.Field("script"),
+               "a batch script starts with a \"#!\" line and ends with a line break");
+  }
+  return text;
+}
+
+// Slurm runs the script once, and the script starts the tasks of every component.
+void ReportUnstartedGroups(const v1::Job& job, Report& report) {
+  const std::string& script = job.groups(0).containers(0).script();
+  for (int i = 1; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    const v1::Container& container = group.containers(0);
+    if (!NeedsNoLaunch(group) || !container.working_directory().empty() ||
+        (!container.script().empty() && container.script() != script)) {
+      report.Add(Code::kFieldDropped, GroupField(i),
+                 "a job that is written for Slurm runs only its first group's containers",
+                 "start this group's tasks with srun --het-group, or clear written_for");
+    } else if (!container.script().empty() || !container.name().empty()) {
+      report.Add(Code::kConverted, ContainerId{i}.Field(), "the job's script runs once");
+    }
+  }
+}
+
+std::string WriteText(const v1::Job& job, const launch::Site& site, Report& report) {
+  if (StartsOwnTasks(job)) ReportUnstartedGroups(job, report);
+  return IsOnlyScript(job, site) ? WriteOnlyScript(job, report) : WriteLaunch(job, site, report);
+}
+
+}  // namespace
+
+Body WriteBody(const v1::Job& job, const Context& context, Report& report) {
+  return {WriteText(job, SettingsOf(context.profile).site, report), {}};
+}
+
+void LiftBody(ParsedJob& parsed, const Context& context) {
+  const std::string& script = parsed.job.groups(0).containers(0).script();
+  const std::optional<launch::Lifted> lifted = launch::Lift(script);
+  if (!lifted || lifted->job.groups_size() > parsed.job.groups_size()) return;
+
+  v1::Job candidate = parsed.job;
+  launch::Merge(lifted->job, candidate);
+  if (!absl::StrContains(script, kOwnTasksLine)) candidate.clear_written_for();
+  Report checks;
+  CheckJob(candidate, context.limits, checks);
+  if (checks.has_errors()) return;
+
+  // The script may have been written with the source's profile, or with none.
+  for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
+    site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
+    Report report;
+    if (WriteText(candidate, site, report) == script && !report.has_errors()) {
+      const Place body = parsed.origins.Find(ContainerId{}.Field("script"));
+      parsed.job = std::move(candidate);
+      ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
+        parsed.origins.Record(id.Field(), body);
+      });
+      return;
+    }
+  }
+}
 
 }  // namespace jobglot::slurm

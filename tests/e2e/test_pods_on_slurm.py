@@ -1,0 +1,410 @@
+"""Containers, written as batch scripts and run on the real Slurm under each real runtime."""
+
+import base64
+import json
+import uuid
+
+import pytest
+
+from harness.cli import convert
+from harness.process import output_of, run, wait_for
+from harness.testbed import ENTRY_IMAGE, SHELL_IMAGE
+
+IN_IMAGES = ["apptainer", "podman"]
+everywhere = pytest.mark.parametrize("runtime", [*IN_IMAGES, "none"])
+in_images = pytest.mark.parametrize("runtime", IN_IMAGES)
+
+
+class Site:
+    """A Slurm cluster with one container runtime, and a folder that every container has."""
+
+    def __init__(self, slurm, runtime, root):
+        self.slurm, self.runtime, self.root = slurm, runtime, root
+        self.settings = {"container_runtime": runtime}
+        self.shared, self.temporary = root / "shared", root / "tmp"
+        self.shared.mkdir()
+        self.temporary.mkdir()
+        self.env = {"TMPDIR": str(self.temporary)}
+
+    def container(self, shell=None, **fields):
+        """`shell` runs in the shared folder."""
+        command = {"command": ["sh", "-c", f"cd {self.shared}; {shell}"]} if shell else {}
+        mounts = [{"volume": "shared", "path": str(self.shared)}, *fields.pop("mounts", [])]
+        return {"image": SHELL_IMAGE, "mounts": mounts, **command, **fields}
+
+    def group(self, *containers, volumes=(), **fields):
+        shared = {"name": "shared", "host": {"path": str(self.shared)}}
+        return {"containers": containers, "volumes": [shared, *volumes], **fields}
+
+    def flags(self):
+        config = self.root / "profiles.yaml"
+        config.write_text(json.dumps({"profiles": [{"name": "site", "slurm": self.settings}]}))
+        return "--config", config, "--profile", "site"
+
+    def script(self, *groups, **fields):
+        """Every script must be clean under shellcheck, and be read back as containers."""
+        text = json.dumps({"name": "pod", "groups": groups, **fields})
+        (script,) = convert(text, "slurm", "--from", "jobglot", *self.flags())
+        linted = run("shellcheck", "-", stdin=script)
+        assert linted.returncode == 0, linted.stdout
+        (neutral,) = convert(script, "jobglot", *self.flags()[:2], "--source-profile", "site")
+        assert "written_for" not in neutral or "written_for" in fields
+        return script
+
+    def run(self, *groups, env=None, **fields):
+        outcome = self.slurm.run([self.script(*groups, **fields)], env={**self.env, **(env or {})})
+        assert self.leftovers() == [], outcome.output
+        return outcome
+
+    def submit(self, *groups, **fields):
+        return self.slurm.submit(self.script(*groups, **fields), env=self.env)
+
+    def leftovers(self):
+        return list(self.temporary.glob("jobglot.*"))
+
+    def await_file(self, name):
+        wait_for(lambda: (self.shared / name).exists() or None, f"the file {name}", 120)
+
+    def await_end(self, job, state):
+        wait_for(lambda: self.slurm.states(job) == {state} or None, f"job {job} {state}", 200)
+
+
+@pytest.fixture
+def site(slurm, apptainer, runtime, tmp_path):
+    return Site(slurm, runtime, tmp_path)
+
+
+def values(**variables):
+    return [{"name": name, "value": value} for name, value in variables.items()]
+
+
+def facts(*names):
+    return [{"name": name, "fact": f"FACT_{name}"} for name in names]
+
+
+def is_running(marker):
+    return run("pgrep", "-f", marker).returncode == 0
+
+
+@everywhere
+def test_values_arrive_byte_for_byte(site):
+    variables = {
+        "GREETING": "it's a fine day", "IDS": "4,5", "SHELLY": "`id` $HOME $(id) \"x\" \\n !!",
+        "LINES": "a\n\nb\n", "DOS": "a\r\nb", "EMPTY": "", "UNICODE": "naïve ✓", "a.b-c": "dots",
+        "HOME": "/elsewhere", "UID": "5", "PATH": "/bin:/usr/bin", "IFS": ":", "TMPDIR": "/none",
+        "pod_status": "mine", "SLURM_NODEID": "9",
+    }
+    shown = site.container(command=["cat", "/proc/self/environ"], env=values(**variables))
+    outcome = site.run(site.group(shown), retries={"limit": 1})
+    entries = [entry for entry in outcome.output.split("\0") if "=" in entry]
+    for name, value in variables.items():
+        # The runtime's own messages come before the first entry.
+        assert any(f"\n{entry}".endswith(f"\n{name}={value}") for entry in entries), name
+
+
+@everywhere
+def test_references_expand_from_earlier_variables_only(site):
+    env = [*values(EARLY="$(DIR)", DIR="/data", UID="7"), *facts("RANK"),
+           *values(BOTH="$(DIR)/$(RANK) $$(DIR) $(UID)")]
+    arguments = ["$(DIR)", "$DIR", "$(EARLY)", "$(BOTH)", "$(LEAK)", "a$$b", "", "*"]
+    printer = site.container(command=["printf", "OUT [%s]\\n"], args=arguments, env=env,
+                             expand_references=True)
+    outcome = site.run(site.group(printer), env={"LEAK": "host"})
+    expected = ["/data", "$DIR", "$(DIR)", "/data/0 $(DIR) 7", "$(LEAK)", "a$b", "", "*"]
+    assert outcome.printed == sorted(f"[{each}]" for each in expected), outcome.output
+
+
+@in_images
+def test_entrypoint_and_default_arguments(site):
+    def entry(name, **fields):
+        return site.container(name=name, image=ENTRY_IMAGE, **fields)
+
+    outcome = site.run(site.group(
+        entry("defaults"),
+        entry("args", args=["--fast", "$HOME `id`"]),
+        entry("home", args=["with home"], env=values(HOME="/h")),
+        entry("command", command=["echo", "OUT alone"])))
+    assert outcome.printed == ["[$HOME `id`]", "[--fast]", "[default]", "[with home]", "alone"]
+
+
+@in_images
+def test_the_container_is_apart_from_the_host(site):
+    shell = 'touch /new here && echo "OUT $PWD ${LEAK-unset} $PATH"; ls /bin/busybox'
+    apart = site.container(command=["sh", "-c", shell], working_directory="/not/there")
+    outcome = site.run(site.group(apart), env={"LEAK": "host"})
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed[0].startswith("/not/there unset /bin")
+
+
+@everywhere
+def test_working_directory_and_script(site):
+    script = site.container(script='#!/bin/bash\necho "OUT $PWD ${BASH_VERSION:+bash} $1"\n',
+                            wrapper='echo OUT wrapped; exec "$@"', args=["one"],
+                            working_directory="/bin")
+    assert site.run(site.group(script)).printed == ["/bin bash one", "wrapped"]
+
+
+@pytest.mark.parametrize("runtime", ["apptainer", "none"])
+def test_gpus_are_visible(site):
+    user = site.container('echo "OUT $CUDA_VISIBLE_DEVICES"', resources={"gpus": 2})
+    (devices,) = site.run(site.group(user), queue="gpu").printed
+    assert len(devices.split(",")) == 2
+
+
+@in_images
+def test_config_map_files_are_exact(site):
+    binary = bytes(range(256))
+    text = "no final newline: 'a' \"b\" $c\r\n\\"
+    settings = {"name": "settings", "data": {"text": text, "run.sh": "echo OUT ran\n"},
+                "binary_data": {"blob": base64.b64encode(binary).decode()}}
+    volumes = [
+        {"name": "all", "config_map": {"name": "settings"}},
+        {"name": "some", "config_map": {"name": "settings", "mode": 0o440, "items": [
+            {"key": "run.sh", "path": "bin/go", "mode": 0o755}, {"key": "text", "path": "t"}]}},
+    ]
+    mounts = [{"volume": "all", "path": "/etc/a,b:c"}, {"volume": "some", "path": "/some"},
+              {"volume": "all", "path": "/bin/one", "sub_path": "text"}]
+    reader = site.container(
+        "cp /etc/a,b:c/* /bin/one .; sh /some/bin/go; touch /some/x || echo OUT read-only;"
+        "stat -c 'OUT %a %n' /some/t /some/bin/go /etc/a,b:c/blob; ls /bin/busybox",
+        mounts=mounts)
+    outcome = site.run(site.group(reader, volumes=volumes), config_maps=[settings])
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["440 /some/t", "644 /etc/a,b:c/blob", "755 /some/bin/go", "ran",
+                               "read-only"]
+    assert (site.shared / "blob").read_bytes() == binary
+    assert (site.shared / "text").read_bytes() == text.encode()
+    assert (site.shared / "one").read_bytes() == text.encode()
+
+
+@in_images
+def test_claims_host_paths_and_nested_mounts(site):
+    claimed, made = site.root / "claimed", site.root / "made/here"
+    claimed.mkdir()
+    site.settings["claims"] = {"results": str(claimed)}
+    volumes = [{"name": "claim", "claim": {"name": "results"}},
+               {"name": "made", "host": {"path": str(made), "create": True}},
+               {"name": "memory", "scratch": {"in_memory": True}}]
+    mounts = [{"volume": "made", "path": "/out/inner"},
+              {"volume": "claim", "path": "/out", "sub_path": "run/1"},
+              {"volume": "memory", "path": "/dev/shm"}]
+    writer = site.container("touch /out/a /out/inner/b /dev/shm/c", mounts=mounts)
+    outcome = site.run(site.group(writer, volumes=volumes))
+    assert outcome.succeeded, outcome.output
+    assert (claimed / "run/1/a").exists() and (made / "b").exists()
+
+
+@everywhere
+def test_secrets_come_from_the_submitter(site):
+    secret = f"s3cr,'\"$t {uuid.uuid4().hex}"
+    folder = site.root / "secret"
+    folder.mkdir()
+    (folder / "USER").write_text("ada")
+    user = site.container(
+        'printf "OUT %s\\n" "$PASSWORD" "$URL" "${MAYBE-unset}" "$DB_USER" "$APP_LEVEL" "$ONE";'
+        "touch started; until test -e seen; do sleep 0.2; done",
+        expand_references=True,
+        env_from=[{"config_map": "settings", "prefix": "APP_"}, {"secret": "db", "prefix": "DB_"}],
+        env=[{"name": "PASSWORD", "secret": {"name": "db", "key": "password"}},
+             {"name": "MAYBE", "secret": {"name": "db", "key": "other", "optional": True}},
+             {"name": "ONE", "config_map": {"name": "settings", "key": "LEVEL"}},
+             *values(URL="$(DB_USER):$(PASSWORD)")])
+    script = site.script(site.group(user),
+                         config_maps=[{"name": "settings", "data": {"LEVEL": "it's 3"}}])
+
+    refused = site.slurm.run([script], env={"SECRET_DB": str(folder)})
+    assert not refused.succeeded and "PASSWORD" in refused.output and refused.printed == []
+
+    job = site.slurm.submit(script, env={"SECRET_DB": str(folder), "PASSWORD": secret})
+    site.await_file("started")
+    assert not is_running(secret[-32:])
+    (site.shared / "seen").touch()
+    site.await_end(job, "COMPLETED")
+    log = (site.slurm.folder / f"slurm-{job}.out").read_text()
+    assert [line[4:] for line in log.splitlines() if line.startswith("OUT ")] == [
+        secret, f"ada:{secret}", "unset", "ada", "it's 3", "it's 3"]
+
+
+@in_images
+def test_secret_volume(site):
+    folder = site.root / "secret"
+    folder.mkdir()
+    (folder / "tls.key").write_text("OUT key\n")
+    volumes = [{"name": "tls", "secret": {"name": "tls", "mode": 0o400}},
+               {"name": "absent", "secret": {"name": "absent", "optional": True}}]
+    reader = site.container("cat /tls/*; stat -c 'OUT %a' /tls/*; echo OUT none$(ls /absent)",
+                            mounts=[{"volume": name, "path": f"/{name}"}
+                                    for name in ("tls", "absent")])
+    outcome = site.run(site.group(reader, volumes=volumes), env={"SECRET_TLS": str(folder)})
+    assert outcome.printed == ["400", "key", "none"], outcome.output
+
+
+@everywhere
+def test_init_containers_sidecars_and_main_containers(site):
+    sidecar = ("test -e crashed || { touch crashed; exit 1; };"
+               "trap 'echo OUT sidecar stopped after $(ls *.done); exit' TERM;"
+               "touch ready; while :; do sleep 0.2; done")
+    outcome = site.run(site.group(
+        site.container("touch a; until test -e b -a -e ready; do sleep 0.2; done; touch a.done",
+                       name="a"),
+        site.container("cat note; touch b; until test -e a; do sleep 0.2; done; touch b.done",
+                       name="b"),
+        init_containers=[site.container("sleep 1; echo OUT prepared >note", name="prepare"),
+                         site.container(sidecar, name="log", sidecar=True)]))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["prepared", "sidecar stopped after a.done b.done"]
+
+
+@everywhere
+def test_the_status_is_that_of_the_failed_container(site):
+    job = site.submit(site.group(site.container("exit 7", name="fails"),
+                                 site.container("sleep 2; touch done", name="goes-on")))
+    site.await_end(job, "FAILED")
+    assert "ExitCode=7:0" in output_of("scontrol", "show", "job", job)
+    assert (site.shared / "done").exists()
+
+
+@everywhere
+def test_a_failed_init_container_stops_the_replica(site):
+    outcome = site.run(site.group(site.container("echo OUT main", name="main"),
+                                  init_containers=[site.container("echo OUT init; false")]),
+                       retries={"limit": 1})
+    assert (outcome.succeeded, outcome.printed) == (False, ["init", "init"])
+
+
+@in_images
+@pytest.mark.parametrize("in_place, printed", [(False, ["1", "1", "1"]), (True, ["1", "2", "3"])])
+def test_retries_keep_scratch_only_in_place(site, in_place, printed):
+    counter = site.container("echo >>/s/n; echo OUT $(wc -l </s/n); false",
+                             mounts=[{"volume": "s", "path": "/s"}])
+    outcome = site.run(site.group(counter, volumes=[{"name": "s", "scratch": {}}]),
+                       retries={"limit": 2, "in_place": in_place})
+    assert (outcome.succeeded, outcome.printed) == (False, printed), outcome.output
+
+
+@everywhere
+def test_a_retry_can_succeed(site):
+    flaky = site.container("echo OUT try; test -e once || { touch once; exit 1; }")
+    outcome = site.run(site.group(flaky), retries={"limit": 6})
+    assert (outcome.succeeded, outcome.printed) == (True, ["try", "try"])
+
+
+@everywhere
+def test_a_service_restarts_until_it_is_cancelled(site):
+    service = site.container("test -e second && touch third; test -e first && touch second && "
+                             "exit 1; touch first")
+    job = site.submit(site.group(service), kind="JOB_KIND_SERVICE")
+    site.await_file("third")
+    output_of("scancel", job)
+    site.await_end(job, "CANCELLED")
+
+
+def stubborn(site, marker, name):
+    """Notes each TERM after a moment, and does not end."""
+    scratch = [] if site.runtime == "none" else [{"volume": "s", "path": "/s"}]
+    return site.container(
+        f"trap 'sleep 1; touch {name}$RANK.told' TERM; touch {name}$RANK.up;"
+        f"while :; do sleep 0.2; done # {marker}", name=name, mounts=scratch, env=facts("RANK"))
+
+
+@everywhere
+@pytest.mark.parametrize("replicas", [1, 2])
+def test_scancel_reaches_the_containers(site, replicas):
+    marker = uuid.uuid4().hex
+    job = site.submit(site.group(stubborn(site, marker, "main"), replicas=replicas,
+                                 volumes=[{"name": "s"}], termination_grace="4s"),
+                      retries={"limit": 6})
+    for rank in range(replicas):
+        site.await_file(f"main{rank}.up")
+    assert is_running(marker)
+    output_of("scancel", job)
+    site.await_end(job, "CANCELLED")
+    assert len(list(site.shared.glob("*.told"))) == replicas
+    assert not is_running(marker) and site.leftovers() == []
+
+
+@pytest.mark.parametrize("runtime", ["podman"])
+def test_the_time_limit_reaches_the_containers(site):
+    marker = uuid.uuid4().hex
+    job = site.submit(site.group(stubborn(site, marker, "main"), volumes=[{"name": "s"}]),
+                      time_limit="60s")
+    site.await_end(job, "TIMEOUT")
+    assert (site.shared / "main0.told").exists()
+    assert not is_running(marker) and site.leftovers() == []
+
+
+@everywhere
+def test_each_replica_starts_once_with_its_facts(site):
+    env = facts("RANK", "SIZE", "HOSTS", "NODE_NAME", "ADDRESS", "JOB_ID", "REPLICA_NAME",
+                "NAMESPACE")
+    teller = site.container("echo OUT " + " ".join(f"${each['name']}" for each in env), env=env)
+    outcome = site.run(site.group(teller, replicas=2, tasks_per_replica=2), namespace="lab")
+    first, second = (line.split() for line in outcome.printed)
+    assert (first[:2], second[:2]) == (["0", "2"], ["1", "2"])
+    assert first[2] == second[2] == f"{first[3]},{second[3]}"
+    assert first[4].startswith("127.") and first[4] != second[4]
+    assert first[5] == second[5] and first[6] != second[6] and first[7] == "lab"
+
+
+@everywhere
+def test_replicas_without_a_shell(site):
+    plain = {"image": SHELL_IMAGE, "command": ["sh", "-c", "echo OUT $A"], "env": values(A="4,5")}
+    assert site.run({"replicas": 2, "containers": [plain]}).printed == ["4,5", "4,5"]
+
+
+@everywhere
+def test_a_failed_replica_retries_alone_and_then_stops_the_others(site):
+    marker = uuid.uuid4().hex
+    shell = (f'echo OUT $RANK; test $RANK = 1 && exit 3; trap "exit" TERM;'
+             f"while :; do sleep 0.2; done # {marker}")
+    scratch = [] if site.runtime == "none" else [{"volume": "s", "path": "/s"}]
+    outcome = site.run(site.group(site.container(shell, env=facts("RANK"), mounts=scratch),
+                                  replicas=2, volumes=[{"name": "s"}]), retries={"limit": 1})
+    assert (outcome.succeeded, outcome.printed) == (False, ["0", "1", "1"]), outcome.output
+    assert not is_running(marker)
+
+
+@everywhere
+def test_array_elements_know_their_index(site):
+    element = site.container("echo OUT $ARRAY_INDEX", env=facts("ARRAY_INDEX"))
+    outcome = site.run(site.group(element), array={"indices": [{"first": 3, "last": 4}]})
+    assert outcome.printed == ["3", "4"]
+
+
+@everywhere
+def test_auxiliary_groups_stop_when_the_others_end(site):
+    marker = uuid.uuid4().hex
+    driver = site.container("until test -e helper0.up -a -e helper1.up; do sleep 0.2; done;"
+                            "echo OUT $SIZE $ALL_HOSTS", env=facts("SIZE", "ALL_HOSTS"))
+    outcome = site.run(
+        site.group(driver, name="driver"),
+        site.group(stubborn(site, marker, "helper"), name="helpers", replicas=2, auxiliary=True,
+                   volumes=[{"name": "s"}], termination_grace="4s"))
+    assert outcome.succeeded, outcome.output
+    size, hosts = outcome.printed[0].split()
+    assert (size, len(hosts.split(","))) == ("1", 3)
+    assert len(list(site.shared.glob("*.told"))) == 2 and not is_running(marker)
+
+
+@pytest.mark.parametrize("runtime", ["none"])
+def test_a_failed_group_restarts_all_groups(site):
+    outcome = site.run(
+        site.group(site.container("echo OUT a; touch a; sleep 600"), name="a"),
+        site.group(site.container("until rm a; do sleep 0.2; done; echo OUT b; exit 5"), name="b"),
+        retries={"limit": 1})
+    assert (outcome.succeeded, outcome.printed) == (False, ["a", "a", "b", "b"]), outcome.output
+
+
+@everywhere
+def test_a_job_written_for_slurm_runs_once_with_its_variables(site):
+    script = site.container(script='#!/bin/bash\necho "OUT $SLURM_JOB_NUM_NODES $A"\n',
+                            env=values(A="x"))
+    assert site.run(site.group(script, replicas=2), written_for="slurm").printed == ["2 x"]
+
+
+@in_images
+def test_setup_lines_and_flags(site):
+    site.settings["setup"] = [f"echo OUT set up >{site.shared}/note"]
+    site.settings["container_flags"] = ["--env", "SITE=a b"]
+    outcome = site.run(site.group(site.container('cat note; echo "OUT $SITE"')))
+    assert outcome.printed == ["a b", "set up"], outcome.output

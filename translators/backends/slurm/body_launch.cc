@@ -1,0 +1,140 @@
+#include "translators/backends/slurm/body_launch.h"
+
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/backends/slurm/embedded.h"
+#include "translators/core/job_fields.h"
+#include "translators/launch/differences.h"
+#include "translators/launch/launch.h"
+
+namespace jobglot::slurm {
+namespace {
+
+// In a heterogeneous job, Slurm's variables end in this for each component.
+std::string ComponentSuffix(const v1::Job& job, int group) {
+  return job.groups_size() == 1 ? "" : absl::StrCat("_HET_GROUP_", group);
+}
+
+std::string ComponentOption(const v1::Job& job, int group) {
+  return job.groups_size() == 1 ? "" : absl::StrCat(" --het-group=", group);
+}
+
+std::string HostsOf(const v1::Job& job, int first, int last) {
+  std::vector<std::string> lists;
+  for (int i = first; i <= last; ++i) {
+    lists.push_back(absl::StrCat("${SLURM_JOB_NODELIST", ComponentSuffix(job, i), "}"));
+  }
+  return absl::StrCat("$(scontrol show hostnames \"", absl::StrJoin(lists, ","),
+                      "\" | paste -sd,)");
+}
+
+// Starts one task on each node of the group.
+std::string SrunFor(const v1::Job& job, int group) {
+  const bool independent =
+      job.kind() == v1::JOB_KIND_SERVICE ||
+      (job.groups_size() == 1 && !job.has_array() && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
+  return absl::StrCat("srun", ComponentOption(job, group), " --ntasks=\"${SLURM_JOB_NUM_NODES",
+                      ComponentSuffix(job, group),
+                      "}\" --ntasks-per-node=1 --kill-on-bad-exit=", independent ? 0 : 1);
+}
+
+launch::Manager ManagerFor(const v1::Job& job, int index) {
+  launch::Manager manager;
+  auto& facts = manager.facts;
+  facts[v1::FACT_RANK] = "${SLURM_NODEID}";
+  facts[v1::FACT_SIZE] = absl::StrCat("${SLURM_JOB_NUM_NODES", ComponentSuffix(job, index), "}");
+  facts[v1::FACT_HOSTS] = HostsOf(job, index, index);
+  facts[v1::FACT_ALL_HOSTS] = HostsOf(job, 0, job.groups_size() - 1);
+  facts[v1::FACT_ARRAY_INDEX] = "${SLURM_ARRAY_TASK_ID:-0}";
+  facts[v1::FACT_JOB_ID] = job.groups_size() == 1 ? "${SLURM_ARRAY_JOB_ID:-${SLURM_JOB_ID}}"
+                                                  : "${SLURM_JOB_ID_HET_GROUP_0}";
+  facts[v1::FACT_REPLICA_NAME] = absl::StrCat("${SLURM_JOB_NAME}-${SLURM_JOB_ID",
+                                              ComponentSuffix(job, index), "}-${SLURM_NODEID}");
+  facts[v1::FACT_ADDRESS] = "$(getent ahosts \"${SLURMD_NODENAME}\" | awk 'NR == 1 {print $1}')";
+  facts[v1::FACT_NODE_NAME] = "${SLURMD_NODENAME}";
+  manager.reserved_prefixes = {"SLURM", "SRUN_"};
+  manager.pyxis_step =
+      absl::StrCat("srun", ComponentOption(job, index),
+                   " --overlap --nodes=1 --ntasks=1 --nodelist=\"${SLURMD_NODENAME}\"");
+
+  const v1::TaskGroup& group = job.groups(index);
+  const v1::Container& first = group.containers(0);
+  manager.enters_image = HasSpelling(first, spelling::kContainerImage);
+  manager.enters_directory = index == 0 && group.containers_size() == 1 &&
+                             group.init_containers().empty() &&
+                             (first.image().empty() || manager.enters_image);
+  if (StartsOwnTasks(job)) {
+    manager.inherited_prefix = "SLURM";
+  } else if (job.groups_size() > 1) {
+    manager.remote = true;
+    manager.always_supervise = true;
+    manager.retries_whole_job = launch::RetriesAllGroups(job);
+  } else if (HasSeveralNodes(group)) {
+    manager.remote = true;
+    manager.spread = SrunFor(job, index);
+  }
+  return manager;
+}
+
+// Standard input has no limit on its size, as arguments do, and srun gives it to every task.
+std::string OnEachNode(const v1::Job& job, int group, absl::string_view command) {
+  return absl::StrCat("exec ", SrunFor(job, group), " \\\n    bash <<<\"$(declare -f); ", command,
+                      "\"");
+}
+
+void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report& report) {
+  if (site.runtime == launch::Runtime::kNone) return;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) return;
+    for (const absl::string_view command : {"srun", "scontrol", "mpirun", "mpiexec"}) {
+      if (!Mentions(container, command)) continue;
+      report.Add(Code::kHostDependency, id.Field("image"),
+                 absl::StrCat("the whole script runs inside the image, where ", command,
+                              " cannot reach Slurm"),
+                 "remove the image, and start it from the script with srun");
+      return;
+    }
+  });
+}
+
+std::string WriteOneGroup(const v1::Job& job, launch::Launcher& launcher) {
+  const launch::Manager manager = ManagerFor(job, 0);
+  const launch::Replica replica = launcher.Write(0, manager);
+  const bool needs_srun = manager.remote && !replica.is_spread;
+  return absl::StrCat(replica.definitions,
+                      needs_srun ? OnEachNode(job, 0, replica.command) : replica.command, "\n");
+}
+
+std::string WriteGroups(const v1::Job& job, launch::Launcher& launcher) {
+  std::string text;
+  std::vector<std::string> working;
+  std::vector<std::string> auxiliary;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
+    const std::string name = launcher.NameFunction("group", job.groups(i).name());
+    absl::StrAppend(&text, replica.definitions, name, "() {\n  ",
+                    OnEachNode(job, i, replica.command), "\n}\n\n");
+    (job.groups(i).auxiliary() ? auxiliary : working).push_back(name);
+  }
+  if (working.empty()) working.swap(auxiliary);
+  launcher.Use(embedded::kRunGroupsSh);
+  const std::string command = absl::StrCat("run_groups '", absl::StrJoin(working, " "), "' '",
+                                           absl::StrJoin(auxiliary, " "), "'");
+  return absl::StrCat(text, launch::RetriesAllGroups(job) ? launcher.WithRetries(command) : command,
+                      "\n");
+}
+
+}  // namespace
+
+std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& report) {
+  const bool own_tasks = StartsOwnTasks(job);
+  if (own_tasks) ReportSlurmInsideImage(job, site, report);
+  launch::Launcher launcher(job, site, report);
+  const std::string main = own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, launcher)
+                                                               : WriteGroups(job, launcher);
+  return absl::StrCat("#!/bin/bash\n", own_tasks ? kOwnTasksLine : "", launcher.Finish(main));
+}
+
+}  // namespace jobglot::slurm

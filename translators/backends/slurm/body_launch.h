@@ -1,0 +1,31 @@
+// A body that starts containers: the launch layer's shell, and the srun calls around it.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BODY_LAUNCH_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BODY_LAUNCH_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/core/report.h"
+#include "translators/core/shape.h"
+#include "translators/launch/site.h"
+
+namespace jobglot::slurm {
+
+// Stands in the body of a job that StartsOwnTasks.
+inline constexpr absl::string_view kOwnTasksLine =
+    "\n# This job is written for Slurm: it runs once, and starts its own tasks.\n";
+
+inline bool StartsOwnTasks(const v1::Job& job) { return job.written_for() == kManager; }
+
+inline bool HasSeveralNodes(const v1::TaskGroup& group) {
+  return ShapeOf(group).replicas > 1 || group.max_replicas() > 1;
+}
+
+// With its "#!" line.
+std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& report);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BODY_LAUNCH_H_

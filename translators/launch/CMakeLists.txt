@@ -1,0 +1,1 @@
+jobglot_library(launch jobglot_core jobglot_document)

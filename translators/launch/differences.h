@@ -1,0 +1,31 @@
+// Where a launch script cannot do quite what a pod does.
+#ifndef JOBGLOT_TRANSLATORS_LAUNCH_DIFFERENCES_H_
+#define JOBGLOT_TRANSLATORS_LAUNCH_DIFFERENCES_H_
+
+#include <cstdint>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/launch/site.h"
+
+namespace jobglot::launch {
+
+// What Kubernetes gives a container to stop in, and Slurm too.
+inline constexpr int64_t kUsualGraceSeconds = 30;
+
+inline int64_t GraceOf(const v1::TaskGroup& group) {
+  return group.has_termination_grace() ? group.termination_grace().seconds() : kUsualGraceSeconds;
+}
+
+// Whether a failure runs all groups again, rather than the replica that failed.
+bool RetriesAllGroups(const v1::Job& job);
+
+void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, bool supervised,
+                 Report& report);
+
+// For the job's kind, retries and ports.
+void ReportDifferences(const v1::Job& job, Report& report);
+
+}  // namespace jobglot::launch
+
+#endif  // JOBGLOT_TRANSLATORS_LAUNCH_DIFFERENCES_H_

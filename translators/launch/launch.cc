@@ -1,0 +1,243 @@
+#include "translators/launch/launch.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shape.h"
+#include "translators/launch/differences.h"
+#include "translators/launch/embedded.h"
+#include "translators/launch/runtime.h"
+#include "translators/launch/shell_text.h"
+#include "translators/launch/volumes.h"
+
+namespace jobglot::launch {
+namespace {
+
+// SC1003, SC1112, SC2016 and SC2088 take a job's quoted text for mistyped shell; SC2154 and SC2317
+// miss what functions do for each other; SC2155 is about the status of a fact's command.
+constexpr absl::string_view kLinterLine =
+    "# shellcheck disable=SC1003,SC1112,SC2016,SC2088,SC2154,SC2155,SC2317\n";
+
+bool MayPuzzleLinter(absl::string_view main) {
+  for (size_t i = 0; i < main.size(); ++i) {
+    const absl::string_view rest = main.substr(i);
+    if (absl::StartsWith(rest, "\\\n") || absl::StartsWith(rest, "${APPTAINERENV_")) continue;
+    if (absl::StrContains("$`\\~(", rest.front()) || !absl::ascii_isascii(rest.front()))
+      return true;
+  }
+  return false;
+}
+
+bool IsService(const v1::Job& job) { return job.kind() == v1::JOB_KIND_SERVICE; }
+
+bool DiffersByReplica(const v1::EnvVar& variable) {
+  const v1::Fact fact = variable.fact();
+  return fact == v1::FACT_RANK || fact == v1::FACT_REPLICA_NAME || fact == v1::FACT_ADDRESS ||
+         fact == v1::FACT_NODE_NAME;
+}
+
+absl::string_view RoleOf(const Subject& subject) {
+  if (!subject.id.init) return "container";
+  return subject.container.sidecar() ? "sidecar" : "init";
+}
+
+Note HeadingOf(const Subject& subject) {
+  return Note(RoleOf(subject), subject.container.name())
+      .AddIf(subject.container.expand_references(), "expand_references");
+}
+
+class ReplicaWriter {
+ public:
+  ReplicaWriter(Launcher& launcher, Draft& draft, int group, const Manager& manager)
+      : launcher_(launcher),
+        draft_(draft),
+        job_(draft.job()),
+        index_(group),
+        group_(job_.groups(group)),
+        manager_(manager),
+        volumes_(draft, group) {
+    const bool has_gpus = AmountsOf(group_).milligpus.value_or(0) > 0;
+    for (const bool init : {true, false}) {
+      const auto& containers = init ? group_.init_containers() : group_.containers();
+      for (int i = 0; i < containers.size(); ++i) {
+        const bool on_node =
+            containers[i].image().empty() || (manager.enters_image && !init && i == 0);
+        const Subject subject = {draft,
+                                 manager,
+                                 containers[i],
+                                 {group, i, init},
+                                 on_node ? Runtime::kNone : draft.site().runtime,
+                                 has_gpus};
+        members_.push_back({subject, volumes_.BindsOf(subject)});
+      }
+    }
+  }
+
+  Replica Write() && {
+    const bool supervised = NeedsSupervisor();
+    ReportGrace(group_, index_, manager_, supervised, draft_.report());
+    if (job_.groups_size() > 1 || group_.auxiliary()) {
+      replica_.definitions =
+          Note("group", group_.name()).AddIf(group_.auxiliary(), "auxiliary").Spelled() + "\n";
+    }
+    if (supervised) {
+      WriteSupervised();
+    } else if (manager_.remote && !CanSpread()) {
+      replica_.command = Repeated(WriteFunction(members_[0], /*with_volumes=*/true));
+    } else {
+      WriteInline();
+    }
+    return std::move(replica_);
+  }
+
+ private:
+  struct Member {
+    Subject subject;
+    std::vector<Bind> binds;
+  };
+
+  bool UsesRuntime(Runtime runtime) const {
+    return std::any_of(members_.begin(), members_.end(),
+                       [&](const Member& member) { return member.subject.runtime == runtime; });
+  }
+
+  bool NeedsSupervisor() const {
+    return members_.size() > 1 || volumes_.needs_cleanup() || manager_.always_supervise ||
+           GraceOf(group_) < kUsualGraceSeconds || UsesRuntime(Runtime::kPodman);
+  }
+
+  bool CanSpread() const {
+    const Subject& subject = members_[0].subject;
+    const auto& env = subject.container.env();
+    return !manager_.spread.empty() && !IsService(job_) && job_.retries().limit() == 0 &&
+           !volumes_.any() && !subject.has_gpus && !UsesRuntime(Runtime::kPyxis) &&
+           std::none_of(env.begin(), env.end(), DiffersByReplica);
+  }
+
+  std::string Repeated(absl::string_view command) {
+    if (!IsService(job_)) {
+      return manager_.retries_whole_job ? std::string(command) : launcher_.WithRetries(command);
+    }
+    draft_.Use(embedded::kForeverSh);
+    return absl::StrCat("forever ", command);
+  }
+
+  void WriteInline() {
+    const Member& member = members_[0];
+    Lines lines;
+    lines.Add("", HeadingOf(member.subject));
+    volumes_.Write(lines);
+    const std::string command = WriteContainer(member.subject, member.binds, lines);
+    replica_.definitions += lines.text();
+    replica_.is_spread = manager_.remote;
+    replica_.command = manager_.remote ? absl::StrCat("exec ", manager_.spread, lines.Break(),
+                                                      command, "  ", Note(kSpreadNote).Spelled())
+                                       : Repeated("exec " + command);
+  }
+
+  // Returns the function's name.
+  std::string WriteFunction(const Member& member, bool with_volumes) {
+    const Subject& subject = member.subject;
+    std::string name = launcher_.NameFunction(RoleOf(subject), subject.container.name());
+    Lines lines("  ");
+    if (with_volumes) volumes_.Write(lines);
+    lines.Add("exec " + WriteContainer(subject, member.binds, lines));
+    absl::StrAppend(&replica_.definitions, HeadingOf(subject).Spelled(), "\n", name, "() {\n",
+                    lines.text(), "}\n\n");
+    return name;
+  }
+
+  void WriteSupervised() {
+    draft_.Use(embedded::kSuperviseSh);
+    if (volumes_.needs_cleanup()) draft_.Use(embedded::kFoldersSh);
+    if (UsesRuntime(Runtime::kPodman)) draft_.Use(embedded::kPodmanSh);
+
+    const bool in_place = IsService(job_) || job_.retries().in_place();
+    const std::string restarts =
+        IsService(job_) ? "always" : absl::StrCat(in_place ? job_.retries().limit() : 0);
+    Lines lines("  ");
+    lines.Add(
+        absl::StrCat("supervise ", GraceOf(group_), " ", manager_.notice_seconds, " ", restarts));
+    volumes_.Write(lines);
+    std::string run = "run";
+    for (const Member& member : members_) {
+      const std::string name = WriteFunction(member, /*with_volumes=*/false);
+      if (!member.subject.id.init) {
+        absl::StrAppend(&run, " ", name);
+      } else if (member.subject.container.sidecar()) {
+        draft_.Use(embedded::kSidecarSh);
+        lines.Add("sidecar " + name);
+      } else {
+        lines.Add("run " + name);
+      }
+    }
+    lines.Add(run);
+    const std::string name = launcher_.NameFunction("replica", group_.name());
+    absl::StrAppend(&replica_.definitions, name, "() {\n", lines.text(), "}\n\n");
+    replica_.command = in_place ? name : Repeated(name);
+  }
+
+  Launcher& launcher_;
+  Draft& draft_;
+  const v1::Job& job_;
+  int index_;
+  const v1::TaskGroup& group_;
+  const Manager& manager_;
+  Volumes volumes_;
+  std::vector<Member> members_;
+  Replica replica_;
+};
+
+// What the statements do not show of the job's way with failures.
+Note RetryNoteOf(const v1::Job& job) {
+  const v1::Retries& retries = job.retries();
+  if (retries.scope() == v1::RETRY_SCOPE_UNSPECIFIED && !retries.in_place()) return {};
+  Note note("retries");
+  if (retries.scope() != v1::RETRY_SCOPE_UNSPECIFIED) {
+    note.Add("scope", retries.scope() == v1::RETRY_SCOPE_JOB ? "job" : "element");
+  }
+  return note.AddIf(retries.in_place(), "in_place");
+}
+
+}  // namespace
+
+Replica Launcher::Write(int group, const Manager& manager) {
+  return ReplicaWriter(*this, draft_, group, manager).Write();
+}
+
+std::string Launcher::WithRetries(absl::string_view command) {
+  const int limit = draft_.job().retries().limit();
+  if (limit == 0) return std::string(command);
+  draft_.Use(embedded::kRetrySh);
+  return absl::StrCat("retry ", limit, " ", command);
+}
+
+std::string Launcher::NameFunction(absl::string_view kind, absl::string_view name) {
+  constexpr size_t kLongestName = 63;
+  return functions_.Take(
+      absl::StrCat(kind, "_", name.empty() ? "main" : name.substr(0, kLongestName)));
+}
+
+std::string Launcher::Finish(absl::string_view main) {
+  draft_.ReportUnusedConfigMaps();
+  ReportDifferences(draft_.job(), draft_.report());
+
+  std::string script = absl::StrCat("\n", MayPuzzleLinter(main) ? kLinterLine : "");
+  const std::vector<std::string>& setup = draft_.site().setup;
+  if (!setup.empty()) absl::StrAppend(&script, absl::StrJoin(setup, "\n"), "\n\n");
+  if (!draft_.checks().empty()) absl::StrAppend(&script, draft_.checks(), "\n");
+  for (const absl::string_view functions : draft_.functions()) {
+    absl::StrAppend(&script, functions, "\n");
+  }
+  const std::string note = RetryNoteOf(draft_.job()).Spelled();
+  absl::StrAppend(&script, note, note.empty() ? "" : "\n", main);
+  return script;
+}
+
+}  // namespace jobglot::launch

@@ -1,0 +1,244 @@
+#include "translators/launch/volumes.h"
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "translators/core/source_map.h"
+#include "translators/launch/embedded.h"
+
+namespace jobglot::launch {
+namespace {
+
+constexpr int kDefaultFileMode = 0644;
+
+bool StaysInside(absl::string_view path) {
+  return !path.empty() && path.front() != '/' &&
+         !absl::StrContains(absl::StrCat("/", path, "/"), "/../");
+}
+
+bool CheckInside(absl::string_view path, absl::string_view field, Report& report) {
+  if (StaysInside(path)) return true;
+  report.Add(Code::kInvalidValue, field,
+             absl::StrCat(Quoted(path), " is no path inside the volume"),
+             "give a relative path without \"..\"");
+  return false;
+}
+
+bool IsFiles(const v1::Volume& volume) { return volume.has_config_map() || volume.has_secret(); }
+
+std::string Octal(int mode) { return absl::StrFormat("%04o", mode); }
+
+Word PathIn(absl::string_view variable, absl::string_view path) {
+  Word word = Word::Variable(variable);
+  return path.empty() ? word : word.Literal("/").Literal(path);
+}
+
+// A runtime mounts in the order given, so an outer mount that came later would hide an inner one.
+bool HidesEarlierMount(const std::vector<Bind>& binds) {
+  absl::flat_hash_set<absl::string_view> parents;
+  for (const Bind& bind : binds) {
+    absl::string_view path = absl::StripSuffix(bind.target, "/");
+    if (parents.contains(path)) return true;
+    while (absl::StrContains(path, '/')) {
+      path = path.substr(0, path.rfind('/'));
+      if (!parents.insert(path).second) break;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Volumes::Volumes(Draft& draft, int group)
+    : draft_(draft),
+      group_index_(group),
+      group_(draft.job().groups(group)),
+      variables_(group_.volumes_size()) {
+  for (int i = 0; i < group_.volumes_size(); ++i) indices_.emplace(group_.volumes(i).name(), i);
+}
+
+absl::string_view Volumes::PathOf(const v1::Volume& volume) const {
+  if (!volume.has_claim()) return volume.host().path();
+  const auto found = draft_.site().claims.find(volume.claim().name());
+  return found == draft_.site().claims.end() ? absl::string_view() : found->second;
+}
+
+bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::Volume& volume,
+                      const std::string& field) const {
+  const absl::string_view path = PathOf(volume);
+  const auto refuse = [&](absl::string_view reason, std::string hint) {
+    subject.Tell(Code::kFieldDropped, field,
+                 absl::StrCat("nothing is mounted at ", Quoted(mount.path()), ": ", reason),
+                 std::move(hint));
+    return false;
+  };
+  if (volume.has_native()) {
+    return refuse(absl::StrCat("only ", Quoted(volume.native()), " has this kind of volume"),
+                  "put the data in a folder of the site, and mount it as a host path or a claim");
+  }
+  if (subject.runtime == Runtime::kNone) {
+    if (path == mount.path() && mount.sub_path().empty() && !mount.read_only() &&
+        !volume.host().create() && !volume.claim().read_only()) {
+      subject.Tell(Code::kConverted, field, "the program sees this path of the node as it is");
+      return false;
+    }
+    return refuse("the program runs directly on the node",
+                  "give the container an image and the profile a container_runtime");
+  }
+  const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
+  if (absl::StrCat(path, mount.sub_path(), mount.path()).find_first_of(std::string(forbidden)) !=
+      std::string::npos) {
+    return refuse(absl::StrCat(NameOf(subject.runtime), " cannot take a character of its paths"),
+                  "use paths without quotes, commas, colons or line breaks");
+  }
+  return mount.sub_path().empty() ||
+         CheckInside(mount.sub_path(), subject.id.Field(JoinPath(field, "sub_path")),
+                     draft_.report());
+}
+
+std::vector<Bind> Volumes::BindsOf(const Subject& subject) {
+  std::vector<Bind> binds;
+  for (int i = 0; i < subject.container.mounts_size(); ++i) {
+    const v1::Mount& mount = subject.container.mounts(i);
+    const auto index = indices_.find(mount.volume());
+    if (index == indices_.end()) continue;
+    const v1::Volume& volume = group_.volumes(index->second);
+    if (!CanBind(subject, mount, volume, JoinPath("", "mounts", i))) continue;
+
+    std::string& variable = variables_[index->second];
+    if (variable.empty()) variable = names_.Take("volume_" + volume.name());
+    any_ = true;
+    needs_cleanup_ |= !volume.has_host() && !volume.has_claim();
+    binds.push_back(
+        {PathIn(variable, mount.sub_path()), !mount.sub_path().empty(), mount.path(),
+         mount.read_only(), IsFiles(volume) || volume.claim().read_only(),
+         absl::StrContains(absl::StrCat(PathOf(volume), mount.sub_path(), mount.path()), ',')});
+  }
+  if (HidesEarlierMount(binds)) {
+    std::stable_sort(binds.begin(), binds.end(), [](const Bind& a, const Bind& b) {
+      return a.target.size() < b.target.size();
+    });
+    subject.Tell(Code::kConverted, "mounts", "outer mounts are put before those inside them");
+  }
+  return binds;
+}
+
+void Volumes::Write(Lines& out) {
+  for (int i = 0; i < group_.volumes_size(); ++i) {
+    const std::string field = JoinPath(GroupField(group_index_), "volumes", i);
+    if (variables_[i].empty()) {
+      draft_.report().Add(group_.volumes(i).has_native() ? Code::kFieldDropped : Code::kConverted,
+                          field, "the volume is mounted nowhere, so it is left out");
+      continue;
+    }
+    WriteVolume(group_.volumes(i), variables_[i], field, out);
+  }
+}
+
+void Volumes::WriteVolume(const v1::Volume& volume, const std::string& variable,
+                          const std::string& field, Lines& out) {
+  Note note("volume", volume.name());
+  if (volume.has_host()) {
+    out.Add(absl::StrCat(variable, "=", Word(volume.host().path()).Spelled(/*always_quote=*/true)),
+            note.Add("host"));
+    if (volume.host().create()) {
+      out.Add(absl::StrCat("mkdir -p ", Word::Variable(variable).Spelled(), " || exit"));
+    }
+  } else if (volume.has_claim()) {
+    const v1::ClaimVolume& claim = volume.claim();
+    const absl::string_view path = PathOf(volume);
+    const Word source =
+        path.empty() ? Word::Variable(draft_.Ask({"claim", claim.name()}, "", field)) : Word(path);
+    out.Add(absl::StrCat(variable, "=", source.Spelled(/*always_quote=*/true)),
+            note.Add("claim", claim.name()).AddIf(claim.read_only(), "read_only"));
+  } else if (IsFiles(volume)) {
+    WriteFiles(volume, variable, field, out);
+  } else {
+    out.Add(absl::StrCat("new_folder ", variable, volume.scratch().in_memory() ? " /dev/shm" : ""),
+            note.AddIf(volume.has_scratch(), "scratch"));
+    if (!volume.scratch().size_limit().empty()) {
+      draft_.report().Add(Code::kFieldDropped, JoinPath(field, "scratch.size_limit"),
+                          "nothing limits the size of a temporary folder",
+                          "remove the limit, and ask for enough memory or disk instead");
+    }
+  }
+}
+
+void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
+                         const std::string& field, Lines& out) {
+  const bool secret = volume.has_secret();
+  const v1::FilesVolume& files = secret ? volume.secret() : volume.config_map();
+  const v1::ConfigMap* map = secret ? nullptr : draft_.Open(files.name());
+  const int mode = files.has_mode() ? files.mode() : kDefaultFileMode;
+  const absl::string_view kind = secret ? "secret" : "config_map";
+
+  Note note("volume", volume.name());
+  note.Add(kind, files.name()).AddIf(files.optional(), "optional");
+  note.AddIf(!secret && map == nullptr, "outside");
+  if (files.has_mode()) note.Add("mode", Octal(mode));
+  out.Add(absl::StrCat("new_folder ", variable), note);
+
+  const std::string folder =
+      map != nullptr
+          ? ""
+          : draft_.Ask({secret ? "secret" : "config map", files.name(), "", files.optional()}, "",
+                       field);
+  for (int i = 0; i < files.items_size(); ++i) {
+    const v1::FileItem& item = files.items(i);
+    const std::string item_field = JoinPath(JoinPath(field, kind), "items", i);
+    if (!CheckInside(item.path(), item_field, draft_.report())) continue;
+    const Note item_note = Note("item", item.key()).AddIf(item.has_mode(), "own_mode");
+    const int item_mode = item.has_mode() ? item.mode() : mode;
+    if (map != nullptr) {
+      PutFile(*map, item.key(), PathIn(variable, item.path()), item_mode, item_note, item_field,
+              out);
+    } else if (CheckInside(item.key(), item_field, draft_.report())) {
+      const std::string source = PathIn(folder, item.key()).Spelled();
+      out.Add(absl::StrCat(files.optional()
+                               ? absl::StrCat("[[ -z ${", folder, "-} || ! -e ", source, " ]] || ")
+                               : "",
+                           "install -D -m ", Octal(item_mode), " ", source, " ",
+                           PathIn(variable, item.path()).Spelled(), " || exit"),
+              item_note);
+    }
+  }
+  if (!files.items().empty()) return;
+  if (map == nullptr) {
+    out.Add(absl::StrCat(files.optional() ? absl::StrCat("[[ -z ${", folder, "-} ]] || ") : "",
+                         "find -L \"${", folder, "}/\" -maxdepth 1 -type f -exec install -m ",
+                         Octal(mode), " -t \"${", variable, "}\" {} + || exit"));
+    return;
+  }
+  for (const auto* values : {&map->data(), &map->binary_data()}) {
+    for (const auto* entry : SortedEntries(*values)) {
+      if (!CheckInside(entry->first, field, draft_.report())) continue;
+      PutFile(*map, entry->first, PathIn(variable, entry->first), mode, {}, field, out);
+    }
+  }
+}
+
+void Volumes::PutFile(const v1::ConfigMap& map, const std::string& key, const Word& path, int mode,
+                      const Note& note, absl::string_view field, Lines& out) {
+  const bool binary = !map.data().contains(key);
+  if (binary && !map.binary_data().contains(key)) {
+    draft_.report().Add(
+        Code::kFieldDropped, field,
+        absl::StrCat("config map ", Quoted(map.name()), " has no key ", Quoted(key)),
+        "add the key, or remove the item");
+    return;
+  }
+  const std::string& content = binary ? map.binary_data().at(key) : map.data().at(key);
+  if (!draft_.Copy(map, key, content.size())) return;
+  draft_.Use(embedded::kPutFileSh);
+  const bool encoded = binary || absl::StrContains(content, '\0');
+  out.Add(absl::StrCat("put_file ", path.Spelled(), " ", Octal(mode), " ",
+                       Word(encoded ? absl::Base64Escape(content) : content).Spelled(),
+                       encoded ? " base64" : ""),
+          Note(note).AddIf(encoded && !binary, "text"));
+}
+
+}  // namespace jobglot::launch
