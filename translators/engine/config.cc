@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/encoding.h"
+#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
 #include "translators/document/parse.h"
@@ -14,8 +15,20 @@ namespace {
 
 using document::Cursor;
 
+// A section for a manager that this build lacks is let through, unless it looks like a slip.
+void RefuseUnknownKeys(const Cursor& entry, const Registry& backends) {
+  std::vector<absl::string_view> known = backends.names();
+  known.insert(known.end(), {"name", "default_image"});
+  std::vector<absl::string_view> allowed = known;
+  for (const document::Node& child : entry.node().children()) {
+    if (child.is_map() && Nearest(child.key(), known).empty()) allowed.emplace_back(child.key());
+  }
+  entry.RefuseUnknown(allowed);
+}
+
 void LoadProfile(const Cursor& entry, Catalog& catalog) {
   if (!entry.Expect(document::Node::Kind::kMap)) return;
+  RefuseUnknownKeys(entry, catalog.backends);
   auto profile = std::make_shared<Profile>();
   profile->name = entry.TakeString("name").value_or("");
   profile->default_image = entry.TakeString("default_image").value_or("");
