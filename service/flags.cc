@@ -1,0 +1,70 @@
+#include "service/flags.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+
+#include "CLI/App.hpp"
+#include "CLI/Config.hpp"
+#include "CLI/Formatter.hpp"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+
+namespace jobglot::service {
+namespace {
+
+constexpr int kWrongCall = 2;
+
+constexpr const char* kFooter = R"(Examples:
+  jobglotd
+  jobglotd --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9464 --config /etc/jobglot
+
+Port 0 picks a free port; the log's "serving" line has the addresses.)";
+
+// Left to themselves, the servers take a missing or oversized port to mean some other port.
+std::string CheckAddress(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  const std::string digits = address.substr(colon + 1);
+  uint32_t port = 0;
+  const bool sound = colon != std::string::npos && colon > 0 &&
+                     std::all_of(digits.begin(), digits.end(), absl::ascii_isdigit) &&
+                     absl::SimpleAtoi(digits, &port) && port <= UINT16_MAX;
+  return sound ? "" : "expected HOST:PORT, such as 127.0.0.1:50051, 0.0.0.0:50051 or [::1]:50051";
+}
+
+void AddAddress(CLI::App& app, const char* name, std::string& address, const char* help) {
+  app.add_option(name, address, help)
+      ->type_name("HOST:PORT")
+      ->check(CheckAddress)
+      ->capture_default_str();
+}
+
+}  // namespace
+
+std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
+  const std::map<std::string, LogLevel> levels = {{"debug", LogLevel::kDebug},
+                                                  {"info", LogLevel::kInfo},
+                                                  {"warning", LogLevel::kWarning},
+                                                  {"error", LogLevel::kError}};
+  Flags flags;
+  std::string level = "info";
+  CLI::App app("Serves Jobglot's translations over gRPC.", "jobglotd");
+  app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
+  AddAddress(app, "--listen", flags.listen, "Where to serve gRPC");
+  AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
+  app.add_option("--config", flags.config_paths, "A file or folder of profiles")->type_name("PATH");
+  app.add_option("--log-level", level, "The least that is logged; debug logs every call")
+      ->type_name("LEVEL")
+      ->check(CLI::IsMember(levels))
+      ->capture_default_str();
+  app.footer(kFooter);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongCall;
+  }
+  flags.log_level = levels.at(level);
+  return flags;
+}
+
+}  // namespace jobglot::service

@@ -1,0 +1,25 @@
+// The daemon's command line.
+#ifndef JOBGLOT_SERVICE_FLAGS_H_
+#define JOBGLOT_SERVICE_FLAGS_H_
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "service/log/log.h"
+
+namespace jobglot::service {
+
+struct Flags {
+  std::string listen = "127.0.0.1:50051";
+  std::string metrics_listen = "127.0.0.1:9464";
+  std::vector<std::string> config_paths;
+  LogLevel log_level = LogLevel::kInfo;
+};
+
+// A number is the exit status: help, the version or a usage error has been printed.
+std::variant<Flags, int> ParseFlags(int argc, const char* const* argv);
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_FLAGS_H_
