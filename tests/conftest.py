@@ -1,8 +1,13 @@
 """What holds for all the Python tests."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import pytest
 from _pytest.terminal import TerminalReporter
 
+from harness.daemon import Daemon
+from harness.samples import PROFILES
 from harness.testbed import Managers
 
 
@@ -16,3 +21,18 @@ def pytest_terminal_summary(terminalreporter: TerminalReporter) -> None:
     for report in terminalreporter.stats.get("skipped", []):
         reason = report.longrepr[2].removeprefix("Skipped: ")
         terminalreporter.write_line(f"SKIPPED {report.nodeid}: {reason}", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def config(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A file with the profile "site"."""
+    path = tmp_path_factory.mktemp("config") / "profiles.yaml"
+    path.write_text(PROFILES)
+    return path
+
+
+@pytest.fixture(scope="session")
+def daemon(config: Path) -> Iterator[Daemon]:
+    """One daemon for all the tests that leave its life alone and do not count its calls."""
+    with Daemon("--config", config) as running:
+        yield running

@@ -10,7 +10,7 @@ build_packages=(
 )
 unit_test_packages=(libgmock-dev libgtest-dev libyaml-cpp-dev)
 python_test_packages=(
-  libprotobuf-dev protobuf-compiler
+  golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
 )
 format_packages=(clang-format-14 git)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -28,17 +29,23 @@ absl::Status PrintJson(const google::protobuf::Message& message) {
   return absl::OkStatus();
 }
 
-bool IsError(const v1::Diagnostic* diagnostic) {
-  return diagnostic->severity() == v1::SEVERITY_ERROR;
+bool IsError(const v1::Diagnostic& diagnostic) {
+  return diagnostic.severity() == v1::SEVERITY_ERROR;
 }
 
-// Leaves what a daemon's status details can carry, in their order, so that a refusal looks the same
+// Errors first, then by line, and what has no line last.
+bool ComesFirst(const v1::Diagnostic* a, const v1::Diagnostic* b) {
+  return std::tuple(!IsError(*a), a->line() == 0, a->line()) <
+         std::tuple(!IsError(*b), b->line() == 0, b->line());
+}
+
+// Leaves what a daemon's status details can carry, in one order, so that a refusal looks the same
 // from there as from this process. Passes on a failure that the diagnostics do not explain.
 template <typename Response>
 absl::Status ReduceToRefusal(const absl::Status& status, Response& response) {
   Diagnostics diagnostics = std::move(*response.mutable_diagnostics());
-  const auto first = diagnostics.pointer_begin();
-  if (std::stable_partition(first, diagnostics.pointer_end(), IsError) == first) return status;
+  if (std::none_of(diagnostics.begin(), diagnostics.end(), IsError)) return status;
+  std::stable_sort(diagnostics.pointer_begin(), diagnostics.pointer_end(), ComesFirst);
   response.Clear();
   *response.mutable_diagnostics() = std::move(diagnostics);
   return absl::OkStatus();

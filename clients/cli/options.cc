@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <memory>
 
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
@@ -10,26 +11,32 @@
 #include "clients/cli/terminal.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
+#include "translators/engine/catalog.h"
 
 namespace jobglot::cli {
 namespace {
 
-constexpr const char* kMainFooter = R"(Examples:
-  jobglot backends                              list the formats
-  jobglot convert JOB_FILE --to FORMAT          translate a file; its own format is detected
-  jobglot validate JOB_FILE --target FORMAT     say what a translation would lose
-  jobglot convert --help                        show a command's options
+constexpr const char* kConvertExamples = R"(
+  jobglot convert - --to FORMAT --image python:3.12 --strict < FILE
+  jobglot convert jobs/* --to FORMAT --config site.yaml --profile hpc --output-dir out
+)";
 
-Exit status: 0 for success, 1 for a refused input, 2 for a wrong call.)";
+constexpr const char* kValidateExamples = R"(
+  jobglot validate FILE
+  jobglot validate jobs/* --target FORMAT --target FORMAT --strict
+)";
 
-constexpr const char* kConvertFooter = R"(Examples:
-  jobglot convert train.sbatch --to kubernetes --image python:3.12 | kubectl apply -f -
-  kubectl get job train -o yaml | jobglot convert - --to slurm | sbatch
-  jobglot convert jobs/*.yaml --to slurm --config site.yaml --profile hpc --output-dir out)";
-
-constexpr const char* kValidateFooter = R"(Examples:
-  jobglot validate train.sbatch
-  jobglot validate jobs/*.yaml --target slurm --target kubernetes --strict)";
+// One example for each built-in format, and then `more`.
+std::string Footer(absl::string_view more) {
+  std::string text = "Examples:";
+  const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
+  for (const auto& backend : catalog->backends.all()) {
+    const BackendTraits& format = backend->traits();
+    absl::StrAppend(&text, "\n  jobglot convert FILE --to ", format.name, " > job",
+                    format.file_extension);
+  }
+  return absl::StrCat(text, more);
+}
 
 // An option whose value goes into a request, where strings must be UTF-8.
 template <typename Value>
@@ -89,14 +96,14 @@ void AddCommands(CLI::App& app, Options& options) {
       ->type_name("DIR")
       ->check(CheckNotEmpty);
   AddInputOptions(convert, options);
-  convert.footer(kConvertFooter);
+  convert.footer(Footer(kConvertExamples));
 
   CLI::App& validate = AddCommand(app, options, Command::kValidate, "validate",
                                   "Check job files, and whether other formats take them");
   AddText(validate, "-t,--target", "FORMAT", options.targets,
           "A format to check for (default: the file's own)");
   AddInputOptions(validate, options);
-  validate.footer(kValidateFooter);
+  validate.footer(absl::StrCat("Examples:", kValidateExamples));
 
   AddCommonOptions(AddCommand(app, options, Command::kBackends, "backends", "List the formats"),
                    options);
@@ -127,7 +134,8 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
   app.get_formatter()->column_width(36);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   AddCommands(app, options);
-  app.footer(kMainFooter);
+  app.footer(Footer(kValidateExamples) +
+             "\nExit status: 0 for success, 1 for a refused input, 2 for a wrong call.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

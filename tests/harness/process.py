@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
+CLI = Path(os.environ.get("JOBGLOT", ROOT / "build/bin/jobglot")).absolute()
 
 Result = subprocess.CompletedProcess[str]
 T = TypeVar("T")
@@ -43,8 +44,7 @@ def wait_for(probe: Callable[[], T | None], what: str, timeout: float = 180) -> 
 
 def program(name: str) -> Path:
     """A built program. JOBGLOT names the command line; the daemon is looked for beside it."""
-    cli = Path(os.environ.get("JOBGLOT", ROOT / "build/bin/jobglot")).absolute()
-    path = cli if name == "jobglot" else cli.with_name(name)
+    path = CLI if name == "jobglot" else CLI.with_name(name)
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing: run ./dev build, or set JOBGLOT")
     return path
