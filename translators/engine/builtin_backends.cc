@@ -1,4 +1,6 @@
 // The one list of backends.
+#include <cstdlib>
+
 #include "translators/backends/jobglot/backend.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/slurm/backend.h"
@@ -14,7 +16,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
              neutral::NewBackend,
              slurm::NewBackend,
          }) {
-      catalog->backends.Add(make()).IgnoreError();  // A test checks that each name is there.
+      if (!catalog->backends.Add(make()).ok()) std::abort();  // Two backends share a name.
     }
     catalog->revision = RevisionOf({});
     return new std::shared_ptr<const Catalog>(std::move(catalog));

@@ -1,0 +1,1 @@
+jobglot_test(core jobglot_testing)

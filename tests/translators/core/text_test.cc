@@ -1,0 +1,109 @@
+// Names, shell words, references and command lines.
+#include <set>
+
+#include "gmock/gmock.h"
+#include "tests/support/testing.h"
+#include "translators/core/command_line.h"
+#include "translators/core/names.h"
+#include "translators/core/references.h"
+#include "translators/core/shell_words.h"
+
+namespace jobglot {
+namespace {
+
+using ::testing::ElementsAre;
+
+TEST(Names, StayValidAndDistinct) {
+  EXPECT_EQ(ToDnsLabel("train-2"), "train-2");
+  std::set<std::string> labels;
+  const std::string long_name(80, 'a');
+  const std::vector<std::string> names = {"a_b", "a.b", "A-B",  "a-b",     "",
+                                          "_",   "9",   "東京", long_name, long_name + "b"};
+  for (const std::string& name : names) {
+    const std::string label = ToDnsLabel(name, 20);
+    EXPECT_TRUE(IsDnsLabel(label, 20)) << label;
+    labels.insert(label);
+  }
+  EXPECT_EQ(labels.size(), names.size());
+}
+
+TEST(Names, FindsTheNearest) {
+  const std::vector<absl::string_view> known = {"time_limit", "memory", "kubernetes", "env"};
+  EXPECT_EQ(Nearest("timeLimit", known), "time_limit");
+  EXPECT_EQ(Nearest("kuberentes", known), "kubernetes");
+  EXPECT_EQ(Nearest("mem", known), "memory");
+  EXPECT_EQ(Nearest("volumes", known), "");
+}
+
+TEST(ShellWords, QuoteOnlyWhatNeedsIt) {
+  EXPECT_EQ(ShellQuote("--lr=0.1"), "--lr=0.1");
+  EXPECT_EQ(ShellQuote(""), "''");
+  EXPECT_EQ(ShellQuote("A=b"), "'A=b'");
+  EXPECT_EQ(ShellQuote("if"), "'if'");
+  EXPECT_EQ(ShellQuote("it's"), "\"it's\"");
+  EXPECT_EQ(ShellQuote("it's $x"), R"('it'\''s $x')");
+  EXPECT_EQ(ShellQuote("a\r\nb"), "'a\r''\nb'");
+}
+
+TEST(ShellWords, SplitOnlyLiteralCommands) {
+  const std::vector<std::string> words = {"A=b", "",  "a b", "it's", "$(x) `y` \\",
+                                          "*",   "#", "~",   "a\nb"};
+  EXPECT_EQ(SplitLiteralWords(ShellJoin(words)), words);
+  for (const absl::string_view text :
+       {"a $b", "a; b", "a \"$b\"", "A=b c", "a *", "a 'b", "if a", "a\nb"}) {
+    EXPECT_EQ(SplitLiteralWords(text), std::nullopt) << text;
+  }
+}
+
+TEST(References, EscapeWhatKubernetesWouldChange) {
+  EXPECT_EQ(EscapeReferences("mkdir run.$$"), "mkdir run.$$$$");
+  EXPECT_EQ(EscapeReferences("$HOME $(date) $"), "$HOME $$(date) $");
+  for (const absl::string_view text : {"$$$(a)", "$(", "$($$)", "$$$", "a$"}) {
+    EXPECT_EQ(UnescapeReferences(EscapeReferences(text)), text);
+  }
+  const std::vector<TextPiece> pieces = SplitReferences("$(D) $$(D) $(open");
+  ASSERT_EQ(pieces.size(), 2);
+  EXPECT_TRUE(pieces[0].is_reference);
+  EXPECT_EQ(pieces[0].text, "D");
+  EXPECT_EQ(pieces[1].text, " $(D) $(open");
+}
+
+TEST(CommandLine, RunsAShellScriptAsAnArgument) {
+  v1::Container container;
+  container.set_script("#! /bin/bash -l\necho $1\n");
+  container.add_args("x");
+  EXPECT_THAT(CommandLineOf(container),
+              ElementsAre("/bin/bash", "-l", "-c", container.script(), "jobglot-script"));
+}
+
+TEST(CommandLine, IsLiftedBack) {
+  for (const absl::string_view yaml :
+       {R"({script: "#!/bin/sh\necho $$\n"})", R"({script: "#!/bin/sh\nsrun $0\n", args: [a]})",
+        R"({script: "#!/usr/bin/env python3\n", wrapper: 'exec "$@"'})",
+        R"y({wrapper: "echo $$", command: ["$(A)"], expand_references: true})y"}) {
+    v1::Container original;
+    testing::FillFromYaml(yaml, original);
+    const std::vector<std::string> words = CommandLineOf(original);
+    v1::Container read = original;
+    read.clear_script();
+    read.clear_wrapper();
+    read.mutable_command()->Assign(words.begin(), words.end());
+    LiftCommandLine(read);
+    EXPECT_EQ(testing::YamlOf(read), testing::YamlOf(original));
+  }
+}
+
+TEST(CommandLine, LeavesAPersonsCommandAlone) {
+  for (const absl::string_view yaml :
+       {"{command: [sh, -c, echo]}", R"({command: [bash, -c, "#!/bin/bash\necho"]})",
+        R"({command: [/bin/sh, -c, "#!/bin/sh\necho"], args: [zero]})"}) {
+    v1::Container container;
+    testing::FillFromYaml(yaml, container);
+    const std::string before = testing::YamlOf(container);
+    LiftCommandLine(container);
+    EXPECT_EQ(testing::YamlOf(container), before);
+  }
+}
+
+}  // namespace
+}  // namespace jobglot

@@ -1,0 +1,1 @@
+jobglot_test(document jobglot_testing yaml-cpp)

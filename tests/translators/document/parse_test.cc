@@ -1,0 +1,91 @@
+#include "translators/document/parse.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "tests/support/testing.h"
+#include "translators/document/emit.h"
+
+namespace jobglot::document {
+namespace {
+
+// The documents as JSON, then the diagnostics.
+std::string Parsed(absl::string_view text, Dialect dialect = Dialect::kKubectl) {
+  Report report;
+  std::vector<std::string> parts;
+  for (const Node& node : Parse(text, Limits(), report, dialect).value_or(std::vector<Node>())) {
+    parts.push_back(ToCompactJson(node));
+  }
+  for (const std::string& brief : testing::Briefs(report.diagnostics())) parts.push_back(brief);
+  return absl::StrJoin(parts, " ");
+}
+
+// The expected values are what kubectl 1.34 prints for these texts.
+TEST(Parse, TypesScalarsAsKubectlDoes) {
+  EXPECT_EQ(
+      Parsed(
+          "[0750, 0o17, 0b11, 0X1f, 08, 1e3, .5, +1, 1_000, -0b1, n, Off, TRUE, ~, !!binary aGk=]"),
+      R"([488, 15, 3, 31, 8, 1000, 0.5, 1, 1000, -1, false, false, true, null, "hi"])");
+  EXPECT_EQ(Parsed("- 1:30\n- 2024-01-01\n- yEs\n- 1e400\n- _1\n- '7'\n- !!str 7"),
+            R"(["1:30", "2024-01-01", "yEs", "1e400", "_1", "7", "7"])");
+}
+
+TEST(Parse, FollowsTheDialectForKeysAndMerges) {
+  const std::string text =
+      "- &b {a: 1, c: 1}\n- &d {a: 2, e: 2}\n- a: own\n  <<: [*b, *d]\n  c: own\n  y: 1";
+  const std::string anchors = R"([{"a": 1, "c": 1}, {"a": 2, "e": 2}, )";
+  EXPECT_EQ(Parsed(text),
+            anchors + R"({"a": 1, "c": "own", "e": 2, "true": 1}] DUPLICATE_KEY a:3)");
+  EXPECT_EQ(Parsed(text, Dialect::kPlain),
+            anchors + R"({"a": "own", "c": "own", "e": 2, "y": 1}])");
+}
+
+TEST(Parse, ReportsARepeatedKeyInMapsOfAnySize) {
+  EXPECT_EQ(Parsed("a: 1\na: 2"), R"({"a": 2} DUPLICATE_KEY a:2)");
+  std::string large;
+  for (int i = 0; i < 100; ++i) absl::StrAppend(&large, "k", i, ": 1\n");
+  EXPECT_THAT(Parsed(large + "k3: 2"), ::testing::EndsWith(R"("k99": 1} DUPLICATE_KEY k3:101)"));
+}
+
+TEST(Parse, ReadsJsonThatYamlRefuses) {
+  EXPECT_EQ(Parsed("{\n\t\"a\":\"\\ud83d\\ude00\\/\"}\n{\"b\": [1.5, null]}"),
+            R"({"a": "😀/"} {"b": [1.5, null]})");
+  EXPECT_EQ(testing::ParseOne("{\"a\": [\"\\\"]\"],\n\n \"b\":\n 1}").Find("b")->line(), 3);
+}
+
+TEST(Parse, SkipsEmptyDocuments) {
+  EXPECT_EQ(Parsed("---\n# none\n---\na: 1\n---\n"), R"({"a": 1})");
+}
+
+TEST(Parse, ExpandsTabsOnlyWhereTheyBreakTheFile) {
+  EXPECT_EQ(Parsed("a:\n\t- b: 1\n\t\tc: 2"), R"({"a": [{"b": 1, "c": 2}]} ASSUMED :2)");
+  EXPECT_EQ(Parsed("a:\n  - b: 1\n\tc: 2"), R"({"a": [{"b": 1, "c": 2}]} ASSUMED :3)");
+  EXPECT_EQ(Parsed("a: |\n  x\n  \ty\n"), R"({"a": "x\n\ty\n"})");
+}
+
+TEST(Parse, GivesTheLineOfASyntaxError) {
+  EXPECT_EQ(Parsed("a: 1\nb: \"open\nc: 2\n"), "SYNTAX_ERROR :2");
+  EXPECT_EQ(Parsed("a: 1\nb: c: d\n"), "SYNTAX_ERROR :2");
+  EXPECT_EQ(Parsed("{\"a\": 1\n \"b\": 2}"), "SYNTAX_ERROR :2");
+  EXPECT_EQ(Parsed("a:\n  b: {{ template }}"), "SYNTAX_ERROR :2");
+  EXPECT_EQ(Parsed("a: &a [*a]"), "SYNTAX_ERROR :1");
+  EXPECT_EQ(Parsed(","), "SYNTAX_ERROR :1");
+}
+
+TEST(Parse, BoundsDepthAndAliasExpansion) {
+  EXPECT_EQ(Parsed(std::string(100000, '[')), "LIMIT_EXCEEDED :1");
+  EXPECT_EQ(Parsed("a: " + std::string(100000, '[')), "LIMIT_EXCEEDED :1");
+  std::string wide = "- &a0 x\n";
+  std::string deep = wide;
+  for (int i = 1; i < 100; ++i) {
+    const std::string alias = absl::StrCat("*a", i - 1, ",");
+    absl::StrAppend(&wide, "- &a", i, " [", alias, alias, alias, alias, "]\n");
+    absl::StrAppend(&deep, "- &a", i, " [", alias, "]\n");
+  }
+  EXPECT_THAT(Parsed(wide), ::testing::StartsWith("LIMIT_EXCEEDED"));
+  EXPECT_EQ(Parsed(deep), "LIMIT_EXCEEDED :64");
+}
+
+}  // namespace
+}  // namespace jobglot::document

@@ -1,0 +1,1 @@
+jobglot_test(engine jobglot_testing)
