@@ -1,9 +1,11 @@
 #include "translators/backends/slurm/arguments.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -83,6 +85,15 @@ bool ConsumeComponentSeparator(absl::string_view& text) {
   return true;
 }
 
+constexpr const char* kRetypeHint =
+    "retype the line: it holds a typographic dash, quote or space, as text from a web page does";
+
+bool HasTypography(absl::string_view text) {
+  constexpr std::array<absl::string_view, 7> kMarks = {"\u00a0", "\u2013", "\u2014", "\u2018",
+                                                       "\u2019", "\u201c", "\u201d"};
+  return absl::c_any_of(kMarks, [&](absl::string_view mark) { return absl::StrContains(text, mark); });
+}
+
 bool LooksLikeVariable(absl::string_view value) {
   const size_t dollar = value.find('$');
   if (dollar == absl::string_view::npos || dollar + 1 == value.size()) return false;
@@ -130,7 +141,7 @@ class ArgumentParser {
       if (!value) TakeBareWord();
     } else if (*option == nullptr) {
       report_.AddAt(Code::kNativeUnknown, PlaceOf(name),
-                    "sbatch has no such option; it is kept, as it may be a plugin's",
+                    std::string(kUnknownOptionMessage),
                     UnknownOptionHint(name));
       Store({std::string(name), value ? std::move(value) : TakeBareWord(), line_});
     } else if (value && (*option)->takes == Takes::kNothing) {
@@ -170,11 +181,10 @@ class ArgumentParser {
   }
 
   void RefuseStrayWord(absl::string_view text) {
-    const bool typographic = absl::StrContains(text, "\u2013") || absl::StrContains(text, "\u2014");
     report_.AddAt(Code::kSyntaxError, {"#SBATCH", line_},
                   absl::StrCat(Quoted(text.substr(0, text.find('='))),
                                " is neither an option nor an option's value"),
-                  typographic ? "replace the typographic dash with plain hyphens"
+                  HasTypography(text) ? kRetypeHint
                               : "write --option=value with no space around \"=\", quote a value "
                                 "that holds spaces, and start a comment with \"#\"");
     while (TakeBareWord()) {
@@ -204,6 +214,7 @@ class ArgumentParser {
 
   // Warns of a value that sbatch takes otherwise than its author must have meant.
   void Question(absl::string_view name, absl::string_view value) {
+    if (name == "comment") return;
     const Argument& last = arguments_[next_ - 1];
     if (last.line != line_ && absl::StartsWith(value, "-")) {
       Tell(Code::kSuspiciousValue, name, "sbatch takes the next line's option as this one's value",
@@ -211,7 +222,9 @@ class ArgumentParser {
     } else if (last.cut) {
       Tell(Code::kSuspiciousValue, name, "the value ends at \"#\", which starts a comment",
            "quote the value if \"#\" is a part of it");
-    } else if (LooksLikeVariable(value) && name != "comment") {
+    } else if (HasTypography(value) && name != "job-name") {
+      Tell(Code::kSuspiciousValue, name, "sbatch takes every character as a part of the value", kRetypeHint);
+    } else if (LooksLikeVariable(value)) {
       Tell(Code::kSuspiciousValue, name, "sbatch expands no variables, so \"$\" is plain text here",
            "write the value out; in a log's name, %j is the job's number and %u the user");
     }

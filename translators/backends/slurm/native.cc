@@ -64,6 +64,16 @@ bool CheckNativeValue(const OptionInfo& option, const Directive& directive, Repo
   return false;
 }
 
+void ReportUnknownEntry(const Directive& directive, Report& report) {
+  const std::string path = directive.place().path;
+  const bool reader_said_so = absl::c_any_of(report.diagnostics(), [&](const v1::Diagnostic& said) {
+    return said.path() == path && said.code() == InfoOf(Code::kNativeUnknown).name;
+  });
+  if (reader_said_so) return;
+  report.Add(Code::kNativeUnknown, directive.field, std::string(kUnknownOptionMessage),
+             UnknownOptionHint(directive.name));
+}
+
 // Unset if the entry is refused.
 std::optional<NativeEntry> ReadNativeEntry(absl::string_view key,
                                            const google::protobuf::Value& value, std::string field,
@@ -94,9 +104,7 @@ std::optional<NativeEntry> ReadNativeEntry(absl::string_view key,
     return std::nullopt;
   }
   if (option == nullptr) {
-    report.Add(Code::kNativeUnknown, entry.directive.field,
-               "sbatch has no such option; it is kept, as it may be a plugin's",
-               UnknownOptionHint(name));
+    ReportUnknownEntry(entry.directive, report);
   } else if (!CheckNativeValue(*option, entry.directive, report)) {
     return std::nullopt;
   }

@@ -49,6 +49,9 @@ bool IsPerComponent(absl::string_view name);
 // Whether a plugin's option could have this name.
 bool IsOptionName(absl::string_view name);
 
+inline constexpr absl::string_view kUnknownOptionMessage =
+    "sbatch has no such option; it is kept, as it may be a plugin's";
+
 // What to do about an option that sbatch does not know.
 std::string UnknownOptionHint(absl::string_view name);
 

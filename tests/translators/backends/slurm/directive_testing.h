@@ -12,6 +12,7 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
+#include "tests/support/testing.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/writer.h"
 
@@ -22,16 +23,6 @@ Message FromText(const std::string& text) {
   Message message;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
   return message;
-}
-
-// Each diagnostic as "CODE path", with ":line" if it has one.
-inline std::vector<std::string> Findings(const Report& report) {
-  std::vector<std::string> findings;
-  for (const v1::Diagnostic& each : report.diagnostics()) {
-    findings.push_back(absl::StrCat(each.code(), " ", each.path(),
-                                    each.line() == 0 ? "" : absl::StrCat(":", each.line())));
-  }
-  return findings;
 }
 
 struct Reading {
@@ -46,7 +37,7 @@ struct Reading {
 inline Reading ReadText(absl::string_view text) {
   Report report;
   const ParsedJob parsed = ReadBatchScript(text, {}, report).value_or(ParsedJob{});
-  return {!report.has_errors(), parsed.job, parsed.origins, Findings(report)};
+  return {!report.has_errors(), parsed.job, parsed.origins, testing::Briefs(report.diagnostics())};
 }
 
 // Each line of `lines` is a directive; the first is on line 2.
@@ -69,7 +60,7 @@ inline Writing WriteJob(const v1::Job& job, const std::string& body = "#!/bin/sh
   Writing result;
   result.script = WriteBatchScript(job, {body, {}}, report).value_or("");
   result.ok = !report.has_errors();
-  result.findings = Findings(report);
+  result.findings = testing::Briefs(report.diagnostics());
   for (absl::string_view line : absl::StrSplit(result.script, '\n')) {
     if (!absl::ConsumePrefix(&line, "#SBATCH ")) continue;
     absl::StrAppend(&result.options, result.options.empty() ? "" : " ", line);
