@@ -91,7 +91,8 @@ constexpr const char* kRetypeHint =
 bool HasTypography(absl::string_view text) {
   constexpr std::array<absl::string_view, 7> kMarks = {"\u00a0", "\u2013", "\u2014", "\u2018",
                                                        "\u2019", "\u201c", "\u201d"};
-  return absl::c_any_of(kMarks, [&](absl::string_view mark) { return absl::StrContains(text, mark); });
+  return absl::c_any_of(kMarks,
+                        [&](absl::string_view mark) { return absl::StrContains(text, mark); });
 }
 
 bool LooksLikeVariable(absl::string_view value) {
@@ -140,8 +141,7 @@ class ArgumentParser {
            std::string(option.status().message()));
       if (!value) TakeBareWord();
     } else if (*option == nullptr) {
-      report_.AddAt(Code::kNativeUnknown, PlaceOf(name),
-                    std::string(kUnknownOptionMessage),
+      report_.AddAt(Code::kNativeUnknown, PlaceOf(name), std::string(kUnknownOptionMessage),
                     UnknownOptionHint(name));
       Store({std::string(name), value ? std::move(value) : TakeBareWord(), line_});
     } else if (value && (*option)->takes == Takes::kNothing) {
@@ -184,9 +184,10 @@ class ArgumentParser {
     report_.AddAt(Code::kSyntaxError, {"#SBATCH", line_},
                   absl::StrCat(Quoted(text.substr(0, text.find('='))),
                                " is neither an option nor an option's value"),
-                  HasTypography(text) ? kRetypeHint
-                              : "write --option=value with no space around \"=\", quote a value "
-                                "that holds spaces, and start a comment with \"#\"");
+                  HasTypography(text)
+                      ? kRetypeHint
+                      : "write --option=value with no space around \"=\", quote a value "
+                        "that holds spaces, and start a comment with \"#\"");
     while (TakeBareWord()) {
     }
   }
@@ -223,7 +224,8 @@ class ArgumentParser {
       Tell(Code::kSuspiciousValue, name, "the value ends at \"#\", which starts a comment",
            "quote the value if \"#\" is a part of it");
     } else if (HasTypography(value) && name != "job-name") {
-      Tell(Code::kSuspiciousValue, name, "sbatch takes every character as a part of the value", kRetypeHint);
+      Tell(Code::kSuspiciousValue, name, "sbatch takes every character as a part of the value",
+           kRetypeHint);
     } else if (LooksLikeVariable(value)) {
       Tell(Code::kSuspiciousValue, name, "sbatch expands no variables, so \"$\" is plain text here",
            "write the value out; in a log's name, %j is the job's number and %u the user");

@@ -1,1 +1,1 @@
-jobglot_test(slurm jobglot_slurm)
+jobglot_test(slurm jobglot_testing)

@@ -120,7 +120,7 @@ TEST(ReadDirectives, WarnsOfWhatSbatchTakesOtherwiseThanMeant) {
   const ReadCases cases = {
       {"--partiton=gpu", "NATIVE_UNKNOWN --partiton:2"},
       {"-p \u201cgpu\u201d", "SUSPICIOUS_VALUE --partition:2"},
-{"-N1\n-N2", "DIRECTIVE_IGNORED --nodes:2"},
+      {"-N1\n-N2", "DIRECTIVE_IGNORED --nodes:2"},
       {"--requeue\n--no-requeue", "DIRECTIVE_IGNORED --requeue:2"},
       {"--wrap=ls", "DIRECTIVE_IGNORED --wrap:2"},
       {"-N1 '' -c2", "DIRECTIVE_IGNORED #SBATCH:2"},
