@@ -114,7 +114,7 @@ std::string NativeField(absl::string_view owner) {
 
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins) {
-  if (!object) return;
+  if (!object || object.node().taken()) return;
   const std::optional<Node> rest = Leftovers(origins).OfObject(
       object.node(), type, {object.path(), NativeField(object.Field())});
   if (rest && !rest->empty()) {

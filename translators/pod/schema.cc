@@ -159,9 +159,17 @@ class SchemaChecker {
   void Add(Code code, const Node& node, std::string message, std::string hint) {
     if (in_file_) {
       report_.AddAt(code, {path_, node.line()}, std::move(message), std::move(hint));
-    } else {
+    } else if (code != Code::kNativeUnknown || !ReaderHasSaid(message)) {
       report_.Add(code, path_, std::move(message), std::move(hint));
     }
+  }
+
+  // A fragment that came from a manifest was checked there already.
+  bool ReaderHasSaid(const std::string& message) const {
+    return std::any_of(report_.diagnostics().begin(), report_.diagnostics().end(),
+                       [&](const v1::Diagnostic& earlier) {
+                         return earlier.field().empty() && earlier.message() == message;
+                       });
   }
 
   std::string path_;

@@ -23,6 +23,9 @@ struct ServerField {
   absl::string_view only_value = "";
 };
 
+constexpr absl::string_view kLastApplied =
+    "metadata annotations kubectl.kubernetes.io/last-applied-configuration";
+
 // What a stored object has and a new one must not. Each is named in the note.
 constexpr auto kOwnedFields = std::to_array<ServerField>({
     {"", "metadata uid"},
@@ -34,7 +37,7 @@ constexpr auto kOwnedFields = std::to_array<ServerField>({
     {"", "metadata selfLink"},
     {"", "metadata managedFields"},
     {"", "metadata ownerReferences"},
-    {"", "metadata annotations kubectl.kubernetes.io/last-applied-configuration"},
+    {"", kLastApplied},
     {"", "metadata finalizers *", "batch.kubernetes.io/job-tracking"},
     {"", "metadata finalizers *", "kubernetes.io/pvc-protection"},
     {"Deployment", "metadata annotations deployment.kubernetes.io/revision"},
@@ -186,6 +189,12 @@ class ServerFieldRemover {
     // A claim that the controller bound must find a volume again.
     if (HasValueAt(object_, "metadata annotations pv.kubernetes.io/bound-by-controller")) {
       Remove("spec volumeName");
+    }
+    // A node port that nobody asked for was picked by the server, and is in use.
+    const Node* applied = NodeAt(object_, kLastApplied);
+    if (kind_ == "Service" &&
+        (applied == nullptr || !absl::StrContains(applied->text(), "\"nodePort\""))) {
+      Remove("spec ports * nodePort");
     }
     for (const ServerField& field : kOwnedFields) {
       if (field.kind.empty() || field.kind == kind_) Remove(field.path, field.only_value);

@@ -68,6 +68,11 @@ std::string CompletionIndexVariables(const Cursor& container) {
 
 }  // namespace
 
+bool DefinesCompletionIndex(const v1::Container& container) {
+  return std::any_of(container.env().begin(), container.env().end(),
+                     [](const v1::EnvVar& each) { return each.name() == kCompletionIndex; });
+}
+
 bool UsesArrayIndex(const v1::Job& job) {
   bool uses = false;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
@@ -80,9 +85,10 @@ bool CanMapArrayIndex(const v1::Job& job) {
   if (CountsFromZero(job.array())) return true;
   bool can = true;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    const bool has_command = !container.command().empty() || !container.script().empty();
+    const bool can_run = (!container.command().empty() || !container.script().empty()) &&
+                         !DefinesCompletionIndex(container);
     for (const absl::string_view name : IndexVariables(container)) {
-      can = can && has_command && IsShellName(name) &&
+      can = can && can_run && IsShellName(name) &&
             !(container.expand_references() && Mentions(container, absl::StrCat("$(", name, ")")));
     }
   });

@@ -3,11 +3,16 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
 
 namespace jobglot::kubernetes {
+
+// The variable in which the Job controller puts that count, unless the container has its own.
+inline constexpr absl::string_view kCompletionIndex = "JOB_COMPLETION_INDEX";
+bool DefinesCompletionIndex(const v1::Container& container);
 
 // Whether any variable is set to the array's index.
 bool UsesArrayIndex(const v1::Job& job);

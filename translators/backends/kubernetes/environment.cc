@@ -1,10 +1,10 @@
 #include "translators/backends/kubernetes/environment.h"
 
-#include <algorithm>
 #include <array>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
@@ -53,11 +53,6 @@ v1::Fact CompletionIndexFact(const v1::Job& job) {
   const bool indexed = job.has_array() && CountsFromZero(job.array()) &&
                        !HasSpelling(job, kNonIndexed) && !HasSpelling(job, kWorkQueue);
   return indexed ? v1::FACT_ARRAY_INDEX : v1::FACT_UNSPECIFIED;
-}
-
-bool DefinesCompletionIndex(const v1::Container& container) {
-  return std::any_of(container.env().begin(), container.env().end(),
-                     [](const v1::EnvVar& each) { return each.name() == kCompletionIndex; });
 }
 
 // The field in which the container mentions `text`, or empty.

@@ -27,7 +27,6 @@ inline constexpr absl::string_view kSelectAllLabels = "kubernetes:select-all-lab
 
 // Tells a workload's pods from others, where no controller adds a label that does.
 inline constexpr absl::string_view kInstanceLabel = "app.kubernetes.io/instance";
-inline constexpr absl::string_view kCompletionIndex = "JOB_COMPLETION_INDEX";
 
 enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod };
 
