@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: reporter}
+---
+apiVersion: batch/v1beta1
+kind: CronJob
+metadata: {name: report}

@@ -1,0 +1,1 @@
+jobglot_test(kubernetes jobglot_engine jobglot_testing)

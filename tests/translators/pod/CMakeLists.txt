@@ -1,0 +1,1 @@
+jobglot_test(pod jobglot_pod jobglot_testing)
