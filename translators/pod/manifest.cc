@@ -85,18 +85,20 @@ ConfigMapUsers FindConfigMapUsers(absl::Span<ParsedJob> jobs) {
 }
 
 // Returns whether any job has taken it.
-bool AttachConfigMap(Object& object, const ConfigMapUsers& users, ParsedJob& first,
+bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first,
                      Report& report) {
-  const std::string name(object.Metadata("name"));
+  const absl::string_view name = object.Metadata("name");
   if (name.empty()) return false;
   if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;
-  const auto found = users.find(name);
-  bool taken = false;
-  for (ParsedJob* user : found == users.end() ? std::vector{&first} : found->second) {
-    if (!CanServe(object, user->job) || FindConfigMap(user->job, name) != nullptr) continue;
-    ReadConfigMap(object.node, object.path, *user, report);
-    taken = true;
-  }
+  // A job that is served leaves the list, so that it takes no second one of that name.
+  std::vector<ParsedJob*>& waiting = users.try_emplace(name, 1, &first).first->second;
+  const auto served = std::stable_partition(waiting.begin(), waiting.end(), [&](ParsedJob* user) {
+    return !CanServe(object, user->job);
+  });
+  const bool taken = served != waiting.end();
+  std::for_each(served, waiting.end(),
+                [&](ParsedJob* user) { ReadConfigMap(object.node, object.path, *user, report); });
+  waiting.erase(served, waiting.end());
   return taken;
 }
 
@@ -148,7 +150,7 @@ absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Li
 
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
   if (objects.size() == jobs.size()) return;
-  const ConfigMapUsers users = FindConfigMapUsers(jobs);
+  ConfigMapUsers users = FindConfigMapUsers(jobs);
   for (Object& object : objects) {
     if (object.lifted) continue;
     if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report)) {

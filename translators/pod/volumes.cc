@@ -183,7 +183,8 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
     const v1::Mount& mount = container.mounts(i);
     const std::string field = JoinPath(id.Field(), "mounts", i);
     if (foreign.contains(mount.volume())) {
-      report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount");
+      report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount",
+"give the volume a source that Kubernetes has");
       continue;
     }
     if (!paths.insert(mount.path()).second) {

@@ -36,9 +36,8 @@ MATCHER_P(IsYaml, expected, expected) {
 }
 
 TEST(ApplyNative, MergesListsByTheirKey) {
-  const Merged merged =
-      Merge("Container", "ports: [{containerPort: 80}, {containerPort: 81}]",
-            "ports: [{containerPort: 81, hostPort: 8081}, {containerPort: 82}]");
+  const Merged merged = Merge("Container", "ports: [{containerPort: 80}, {containerPort: 81}]",
+                              "ports: [{containerPort: 81, hostPort: 8081}, {containerPort: 82}]");
   EXPECT_THAT(merged.object, IsYaml("ports: [{containerPort: 80}, {containerPort: 81, "
                                     "hostPort: 8081}, {containerPort: 82}]"));
   EXPECT_THAT(merged.diagnostics, IsEmpty());
@@ -74,7 +73,8 @@ TEST(ApplyNative, AnotherSourceReplacesAVolumesOwn) {
 TEST(ApplyNative, PassesUnknownKeysOn) {
   const Merged merged = Merge("PodSpec", "{}", "hostNetwrk: true");
   EXPECT_THAT(merged.object, IsYaml("hostNetwrk: true"));
-  EXPECT_THAT(merged.diagnostics, ElementsAre("NATIVE_UNKNOWN native_configs.kubernetes.hostNetwrk"));
+  EXPECT_THAT(merged.diagnostics,
+              ElementsAre("NATIVE_UNKNOWN native_configs.kubernetes.hostNetwrk"));
 }
 
 TEST(ApplyNative, RefusesWrongTypesAndItemsWithoutTheirKey) {

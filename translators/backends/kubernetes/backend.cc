@@ -34,7 +34,7 @@ FieldRules UnsupportedFields() {
       {"groups.max_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
       {"groups.tasks", kNoTasks, "", Code::kConverted},
       {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
-      {"groups.auxiliary", "there is no other group whose end could stop this one", ""},
+      {"groups.auxiliary", "there is no other group whose end could stop this one", "remove the flag"},
       {"groups.placement.features", "which node labels stand for these features is not known",
        "set placement.node_selector", Code::kNameUnmapped},
       {"groups.placement.exclusive",

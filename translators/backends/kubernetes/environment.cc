@@ -83,7 +83,8 @@ void PackEnvironment(v1::Job& job, Report& report) {
   if (HasSpelling(job, kWorkQueue) && job.has_array()) {
     report.Add(Code::kBehaviorDiffers, "array",
                "this Job is a work queue, which succeeds if any pod does; as an array, each "
-               "element must succeed");
+               "element must succeed",
+"let each worker exit with 0 once the queue is empty");
   }
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {

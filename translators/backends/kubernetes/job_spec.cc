@@ -155,7 +155,8 @@ bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
   const bool each = RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
   if (layout.split && !each) {
     report.Add(Code::kBehaviorDiffers, "retries.scope",
-               "each element is a Job with a count of its own, and its failure stops no other");
+               "each element is a Job with a count of its own, and its failure stops no other",
+"set retries.scope to RETRY_SCOPE_ELEMENT");
   }
   if (!each || layout.split) return false;
   if (!layout.indexed) {

@@ -10,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
-#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/manifest.h"
@@ -66,9 +65,8 @@ std::string HintForKinds(const std::vector<pod::Object>& objects) {
   std::vector<absl::string_view> kinds;
   for (const WorkloadKind& known : WorkloadKinds()) kinds.push_back(known.kind);
   for (const pod::Object& object : objects) {
-    const absl::string_view nearest = Nearest(object.node.TextAt("kind"), kinds);
     for (const WorkloadKind& known : WorkloadKinds()) {
-      if (known.kind != nearest) continue;
+      if (!absl::EqualsIgnoreCase(known.kind, object.node.TextAt("kind"))) continue;
       return absl::StrCat("did you mean \"apiVersion: ", known.api_version,
                           "\" with \"kind: ", known.kind, "\"?");
     }

@@ -26,7 +26,8 @@ TEST(Reader, EquivalentFormsComeBack) {
         "completionMode: Indexed, completions: 1, parallelism: 1",
         "completionMode: Indexed, completions: 2, parallelism: 5, backoffLimitPerIndex: 1",
         "manualSelector: true, selector: {matchLabels: {controller-uid: x}}",
-        "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [1]}}]}"}) {
+        "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: "
+        "[1]}}]}"}) {
     ExpectRoundTrip(JobManifest(spec));
   }
   for (const absl::string_view pod :
@@ -49,13 +50,13 @@ TEST(Reader, EquivalentFormsComeBack) {
 
 TEST(Reader, MakesRetriesExplicit) {
   EXPECT_EQ(Convert(JobManifest(""), "jobglot").At("retries"),
-            R"({"limit":6,"scope":"RETRY_SCOPE_JOB","count_lost_nodes":true})");
+            R"({"limit": 6, "scope": "RETRY_SCOPE_JOB", "count_lost_nodes": true})");
 }
 
 TEST(Reader, TellsReplicasFromAnArray) {
   constexpr absl::string_view kIndexed = "completionMode: Indexed, completions: 3, parallelism: 3";
   EXPECT_EQ(Convert(JobManifest(kIndexed, "subdomain: j"), "jobglot").At("groups.0.replicas"), "3");
-  EXPECT_EQ(Convert(JobManifest(kIndexed), "jobglot").At("array"), R"({"indices":[{"last":2}]})");
+  EXPECT_EQ(Convert(JobManifest(kIndexed), "jobglot").At("array"), R"({"indices": [{"last": 2}]})");
   EXPECT_EQ(Convert(JobManifest("completions: 3"), "jobglot").At("array.max_running"), "1");
   // No Service is invented for a manifest that had none.
   ExpectRoundTrip(JobManifest(kIndexed, "subdomain: j"));
@@ -107,10 +108,10 @@ TEST(Reader, PassesAnUnknownKeyOnWithOneWarning) {
 }
 
 TEST(Reader, APlainJobGoesElsewhereWithoutNativeSettings) {
-  const Translated job = Convert(
-      JobManifest("completions: 1, completionMode: NonIndexed", "volumes: [], nodeSelector: {}",
-                  "resources: {}, env: null"),
-      "jobglot");
+  const Translated job =
+      Convert(JobManifest("completions: 1, completionMode: NonIndexed",
+                          "volumes: [], nodeSelector: {}", "resources: {}, env: null"),
+              "jobglot");
   EXPECT_THAT(job.text, ::testing::Not(::testing::HasSubstr("native_configs")));
 }
 

@@ -22,7 +22,7 @@ std::string WithMemory(absl::string_view amount) {
 
 TEST(Values, BinaryAndDecimalUnitsStayApart) {
   EXPECT_EQ(Convert(Script("--mem=3G")).Container("resources"),
-            R"({"requests":{"memory":"3Gi"},"limits":{"memory":"3Gi"}})");
+            R"({"requests": {"memory": "3Gi"}, "limits": {"memory": "3Gi"}})");
   EXPECT_THAT(Convert(WithMemory("3G"), "slurm").text, HasSubstr("--mem=2862M\n"));
   EXPECT_THAT(Convert(WithMemory("2.5Gi"), "slurm").text, HasSubstr("--mem=2560M\n"));
   EXPECT_THAT(Convert(WithMemory("300Mi"), "slurm").text, HasSubstr("--mem=300M\n"));
@@ -49,12 +49,13 @@ TEST(Values, GpusCountForEachPod) {
   EXPECT_EQ(job.At("groups.0.replicas"), "3");
   EXPECT_EQ(job.At("groups.0.containers.0.resources.gpus"), R"("2")");
   EXPECT_EQ(Convert(Script("--nodes=3 --gpus=6")).Container("resources.limits"),
-            R"({"nvidia.com/gpu":2})");
+            R"({"nvidia.com/gpu": 2})");
 }
 
 TEST(Values, AmountsForEachTaskAreMultiplied) {
-  EXPECT_EQ(Convert(Script("--ntasks-per-node=4 -c 2 --mem-per-cpu=1G")).Container("resources.requests"),
-            R"({"cpu":"8","memory":"8Gi"})");
+  EXPECT_EQ(
+      Convert(Script("--ntasks-per-node=4 -c 2 --mem-per-cpu=1G")).Container("resources.requests"),
+      R"({"cpu": "8", "memory": "8Gi"})");
   EXPECT_EQ(Convert(Script("--ntasks=3")).Container("resources.requests.cpu"), R"("3")");
 }
 
@@ -72,7 +73,8 @@ TEST(Values, ATimeLimitIsThePodsAndADeadlineTheJobs) {
 TEST(Values, LiteralDollarsAreEscaped) {
   EXPECT_THAT(Convert(Script("", "mkdir run.$$ $(HOME) $HOME")).Container("command.2"),
               HasSubstr("mkdir run.$$$$ $$(HOME) $HOME"));
-  const Translated result = Convert(NeutralJob("", "", "args: [$$], env: [{name: A, value: $(B)}]"));
+  const Translated result =
+      Convert(NeutralJob("", "", "args: [$$], env: [{name: A, value: $(B)}]"));
   EXPECT_EQ(result.Container("args"), R"(["$$$$"])");
   EXPECT_EQ(result.Container("env.0.value"), R"json("$$(B)")json");
 }
@@ -82,7 +84,7 @@ TEST(Values, ReferencesAreFlaggedAndLeftAlone) {
       Convert(JobManifest("", "", "command: [ls, $(DIR), $DIR], env: [{name: DIR, value: /data}]"),
               "jobglot");
   EXPECT_EQ(job.At("groups.0.containers.0.expand_references"), "true");
-  EXPECT_EQ(Convert(job.text).Container("command"), R"json(["ls","$(DIR)","$DIR"])json");
+  EXPECT_EQ(Convert(job.text).Container("command"), R"json(["ls", "$(DIR)","$DIR"])json");
   EXPECT_EQ(Convert(JobManifest("", "", "command: [ls, $DIR]"), "jobglot")
                 .At("groups.0.containers.0.expand_references"),
             "unset");
@@ -106,8 +108,9 @@ TEST(Values, FileModesAreOctal) {
   for (const auto& [mode, decimal] : {std::pair{"0750", "488"}, {"0440", "288"}}) {
     const std::string volumes =
         absl::StrCat("volumes: [{name: v, secret: {secretName: s, defaultMode: ", mode, "}}]");
-    EXPECT_EQ(Convert(JobManifest("", volumes)).At("spec.template.spec.volumes.0.secret.defaultMode"),
-              decimal);
+    EXPECT_EQ(
+        Convert(JobManifest("", volumes)).At("spec.template.spec.volumes.0.secret.defaultMode"),
+        decimal);
   }
 }
 

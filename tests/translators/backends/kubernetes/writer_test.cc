@@ -24,7 +24,8 @@ TEST(Writer, AFailedElementStopsNoOtherUnlessTheScopeIsTheJob) {
   const Translated each = Convert(NeutralJob(absl::StrCat(kArray, "retries: {limit: 0}")));
   EXPECT_EQ(each.At("spec.backoffLimitPerIndex"), "0");
   EXPECT_EQ(each.At("spec.backoffLimit"), "unset");
-  const Translated all = Convert(NeutralJob(absl::StrCat(kArray, "retries: {limit: 0, scope: job}")));
+  const Translated all =
+      Convert(NeutralJob(absl::StrCat(kArray, "retries: {limit: 0, scope: job}")));
   EXPECT_EQ(all.At("spec.backoffLimitPerIndex"), "unset");
   EXPECT_EQ(all.At("spec.backoffLimit"), "0");
   EXPECT_EQ(Convert(NeutralJob("retries: {limit: 0}", "replicas: 2")).At("spec.backoffLimit"), "0");
@@ -45,7 +46,9 @@ TEST(Writer, ElementsBecomeJobsWhereNoScriptCanGiveThemTheirIndex) {
 
 TEST(Writer, NamesLeaveRoomForSuffixes) {
   for (const auto& [job, group, size] :
-       {std::tuple{"", "", 63U}, {"", "replicas: 11", 60U}, {"schedule: {cron: '@daily'}", "", 52U},
+       {std::tuple{"", "", 63U},
+        {"", "replicas: 11", 60U},
+        {"schedule: {cron: '@daily'}", "", 52U},
         {"array: {indices: [{first: 100}]}", "replicas: 2", 57U}}) {
     const auto named = [&, job = job, group = group](char last) {
       const std::string name = absl::StrCat("name: ", std::string(70, 'a'), std::string(1, last));
@@ -60,12 +63,12 @@ TEST(Writer, NamesLeaveRoomForSuffixes) {
 }
 
 TEST(Writer, ARenamedVolumeOrConfigMapIsRenamedEverywhere) {
-  const Translated result =
-      Convert(NeutralJob("config_maps: [{name: My_Map}]",
-                         "volumes: [{name: My_Files, config_map: {name: My_Map}}]",
-                         "mounts: [{volume: My_Files, path: /f}]"));
+  const Translated result = Convert(NeutralJob(
+      "config_maps: [{name: My_Map}]", "volumes: [{name: My_Files, config_map: {name: My_Map}}]",
+      "mounts: [{volume: My_Files, path: /f}]"));
   EXPECT_THAT(result.Container("volumeMounts.0.name"), StartsWith("\"my-files-"));
-  EXPECT_EQ(result.Container("volumeMounts.0.name"), result.At("spec.template.spec.volumes.0.name"));
+  EXPECT_EQ(result.Container("volumeMounts.0.name"),
+            result.At("spec.template.spec.volumes.0.name"));
   ASSERT_EQ(result.documents.size(), 2U);
   EXPECT_EQ(absl::StrCat("\"", result.documents[0].Find("metadata")->TextAt("name"), "\""),
             result.At("spec.template.spec.volumes.0.configMap.name"));
@@ -88,7 +91,7 @@ TEST(Writer, RefusesWhatItCannotRewrite) {
 TEST(Writer, PriorityGoesToKueueOnlyWithAQueue) {
   const Translated queued = Convert(NeutralJob("queue: q, priority_class: high"));
   EXPECT_EQ(queued.At("metadata.labels"),
-            R"({"kueue.x-k8s.io/queue-name":"q","kueue.x-k8s.io/priority-class":"high"})");
+            R"({"kueue.x-k8s.io/queue-name": "q", "kueue.x-k8s.io/priority-class": "high"})");
   EXPECT_EQ(queued.At("spec.template.spec.priorityClassName"), "unset");
   EXPECT_EQ(Convert(NeutralJob("priority_class: high")).At("spec.template.spec.priorityClassName"),
             R"("high")");
