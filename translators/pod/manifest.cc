@@ -85,8 +85,7 @@ ConfigMapUsers FindConfigMapUsers(absl::Span<ParsedJob> jobs) {
 }
 
 // Returns whether any job has taken it.
-bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first,
-                     Report& report) {
+bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Report& report) {
   const absl::string_view name = object.Metadata("name");
   if (name.empty()) return false;
   if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;

@@ -184,7 +184,7 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
     const std::string field = JoinPath(id.Field(), "mounts", i);
     if (foreign.contains(mount.volume())) {
       report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount",
-"give the volume a source that Kubernetes has");
+                 "give the volume a source that Kubernetes has");
       continue;
     }
     if (!paths.insert(mount.path()).second) {

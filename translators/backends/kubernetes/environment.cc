@@ -84,7 +84,7 @@ void PackEnvironment(v1::Job& job, Report& report) {
     report.Add(Code::kBehaviorDiffers, "array",
                "this Job is a work queue, which succeeds if any pod does; as an array, each "
                "element must succeed",
-"let each worker exit with 0 once the queue is empty");
+               "let each worker exit with 0 once the queue is empty");
   }
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {

@@ -156,7 +156,7 @@ bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
   if (layout.split && !each) {
     report.Add(Code::kBehaviorDiffers, "retries.scope",
                "each element is a Job with a count of its own, and its failure stops no other",
-"set retries.scope to RETRY_SCOPE_ELEMENT");
+               "set retries.scope to RETRY_SCOPE_ELEMENT");
   }
   if (!each || layout.split) return false;
   if (!layout.indexed) {

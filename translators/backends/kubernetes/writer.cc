@@ -63,7 +63,7 @@ void AppendElements(const v1::Job& job, const Layout& layout, std::vector<v1::Do
   }
   if (job.has_deadline()) {
     report.Add(Code::kBehaviorDiffers, "deadline", "it counts from each element's own start",
-"use time_limit, which is for each element");
+               "use time_limit, which is for each element");
   }
   // The elements differ only in their names, so the first one's findings stand for all.
   Report repeated(/*capacity=*/0);

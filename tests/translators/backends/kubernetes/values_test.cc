@@ -84,7 +84,7 @@ TEST(Values, ReferencesAreFlaggedAndLeftAlone) {
       Convert(JobManifest("", "", "command: [ls, $(DIR), $DIR], env: [{name: DIR, value: /data}]"),
               "jobglot");
   EXPECT_EQ(job.At("groups.0.containers.0.expand_references"), "true");
-  EXPECT_EQ(Convert(job.text).Container("command"), R"json(["ls", "$(DIR)","$DIR"])json");
+  EXPECT_EQ(Convert(job.text).Container("command"), R"json(["ls", "$(DIR)", "$DIR"])json");
   EXPECT_EQ(Convert(JobManifest("", "", "command: [ls, $DIR]"), "jobglot")
                 .At("groups.0.containers.0.expand_references"),
             "unset");
