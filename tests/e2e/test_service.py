@@ -54,7 +54,7 @@ def test_sbatch_script_runs_on_kubernetes(daemon, kubernetes):
 def test_manifest_runs_on_slurm(daemon, slurm, apptainer):
     documents = translated(daemon, MANIFEST, target="slurm")
     options = slurm.parsed(documents[0])
-    assert (options["job-name"], options["cpus-per-task"], options["mem"]) == ("greet", "2", "300M")
+    assert (options["job-name"], options["cpus-per-task"], options["mem"]) == ("greet", "2", "300")
     outcome = slurm.run(documents)
     assert outcome.succeeded, outcome.output
     assert outcome.printed == ["contained", "it's a fine day"]

@@ -67,7 +67,8 @@ class Kubernetes:
         objects = self._create(documents, "--dry-run=client", validate="false")
         if not keep_cpu:
             _drop_cpu(objects)
-        return self._create([json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})])
+        # Not as a List, which kubectl would check itself rather than leave to the server.
+        return self._create(["\n".join(json.dumps(each, ensure_ascii=False) for each in objects)])
 
     def run(self, documents: list[str], keep_cpu: bool = False, timeout: float = 180) -> Outcome:
         """Creates the objects, and waits for the Jobs and Pods among them to end."""
