@@ -32,7 +32,7 @@ Node ToNode(const LogField& field) {
 
 void StartLog(LogLevel lowest) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("jobglotd"));
-  spdlog::set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%fZ","level":"%l",%v})",
+  spdlog::set_pattern(R"({"time": "%Y-%m-%dT%H:%M:%S.%fZ", "level": "%l", %v})",
                       spdlog::pattern_time_type::utc);
   spdlog::set_level(ToSpdlog(lowest));
 }

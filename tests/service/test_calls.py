@@ -94,6 +94,11 @@ def test_oversized_document_meets_the_engines_refusal(daemon):
     assert refusal.diagnostics[0]["code"] == "LIMIT_EXCEEDED"
 
 
+def test_oversized_request_is_turned_away(daemon):
+    with pytest.raises(Refusal, match="RESOURCE_EXHAUSTED"):
+        daemon.call("Detranslate", source("#" * (17 << 20)))
+
+
 def test_bytes_that_are_no_message_fail_only_their_call(daemon):
     with pytest.raises(grpc.RpcError):
         daemon.channel.unary_unary(f"/{SERVICE}/Translate")(b"\xff\xff\xff", timeout=30)
