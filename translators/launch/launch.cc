@@ -219,9 +219,9 @@ std::string Launcher::WithRetries(absl::string_view command) {
 }
 
 std::string Launcher::NameFunction(absl::string_view kind, absl::string_view name) {
-  constexpr size_t kLongestName = 63;
+  
   return functions_.Take(
-      absl::StrCat(kind, "_", name.empty() ? "main" : name.substr(0, kLongestName)));
+      absl::StrCat(kind, "_", name.empty() ? "main" : name));
 }
 
 std::string Launcher::Finish(absl::string_view main) {

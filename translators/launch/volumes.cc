@@ -14,6 +14,7 @@ namespace jobglot::launch {
 namespace {
 
 constexpr int kDefaultFileMode = 0644;
+constexpr size_t kMaxPathBytes = 4096;
 
 bool StaysInside(absl::string_view path) {
   return !path.empty() && path.front() != '/' &&
@@ -89,7 +90,8 @@ bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::
     return refuse("the program runs directly on the node",
                   "give the container an image and the profile a container_runtime");
   }
-  const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
+  if (path.size() > kMaxPathBytes) return refuse("the path is too long for Linux", "shorten it");
+const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
   if (absl::StrCat(path, mount.sub_path(), mount.path()).find_first_of(std::string(forbidden)) !=
       std::string::npos) {
     return refuse(absl::StrCat(NameOf(subject.runtime), " cannot take a character of its paths"),
@@ -132,7 +134,7 @@ void Volumes::Write(Lines& out) {
     const std::string field = JoinPath(GroupField(group_index_), "volumes", i);
     if (variables_[i].empty()) {
       draft_.report().Add(group_.volumes(i).has_native() ? Code::kFieldDropped : Code::kConverted,
-                          field, "the volume is mounted nowhere, so it is left out");
+                          field, "the volume is mounted nowhere, so it is left out", "mount it, or remove it");
       continue;
     }
     WriteVolume(group_.volumes(i), variables_[i], field, out);

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body_launch.h"
+#include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/settings.h"
 #include "translators/core/check_job.h"
@@ -90,7 +91,9 @@ std::string WriteText(const v1::Job& job, const launch::Site& site, Report& repo
 }  // namespace
 
 Body WriteBody(const v1::Job& job, const Context& context, Report& report) {
-  return {WriteText(job, SettingsOf(context.profile).site, report), {}};
+  // The directives' writer refuses such a job, whose body would grow with the square of its groups.
+if (static_cast<size_t>(job.groups_size()) > kMaxComponents) return {};
+return {WriteText(job, SettingsOf(context.profile).site, report), {}};
 }
 
 void LiftBody(ParsedJob& parsed, const Context& context) {

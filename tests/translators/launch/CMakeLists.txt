@@ -1,0 +1,1 @@
+jobglot_test(launch jobglot_launch jobglot_testing)
