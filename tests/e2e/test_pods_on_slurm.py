@@ -347,12 +347,6 @@ def test_each_replica_starts_once_with_its_facts(site):
 
 
 @everywhere
-def test_replicas_without_a_shell(site):
-    plain = {"image": SHELL_IMAGE, "command": ["sh", "-c", "echo OUT $A"], "env": values(A="4,5")}
-    assert site.run({"replicas": 2, "containers": [plain]}).printed == ["4,5", "4,5"]
-
-
-@everywhere
 def test_a_failed_replica_retries_alone_and_then_stops_the_others(site):
     marker = uuid.uuid4().hex
     shell = (f'echo OUT $RANK; test $RANK = 1 && exit 3; trap "exit" TERM;'
@@ -384,6 +378,19 @@ def test_auxiliary_groups_stop_when_the_others_end(site):
     size, hosts = outcome.printed[0].split()
     assert (size, len(hosts.split(","))) == ("1", 3)
     assert len(list(site.shared.glob("*.told"))) == 2 and not is_running(marker)
+
+
+@everywhere
+def test_scancel_reaches_every_group(site):
+    marker = uuid.uuid4().hex
+    job = site.submit(*(site.group(stubborn(site, marker, name), name=name, volumes=[{"name": "s"}],
+                                   termination_grace="4s") for name in "ab"), retries={"limit": 1})
+    site.await_file("a0.up")
+    site.await_file("b0.up")
+    output_of("scancel", job)
+    site.await_end(job, "CANCELLED")
+    assert len(list(site.shared.glob("*.told"))) == 2
+    assert not is_running(marker) and site.leftovers() == []
 
 
 @pytest.mark.parametrize("runtime", ["none"])

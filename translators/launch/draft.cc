@@ -57,7 +57,7 @@ void ReportOutside(const Outside& outside, absl::string_view variable, absl::str
 
 std::string NamePool::Take(absl::string_view wanted) {
   constexpr size_t kLongestName = 200;
-const std::string base = KeepOnly(wanted.substr(0, kLongestName), "");
+  const std::string base = KeepOnly(wanted.substr(0, kLongestName), "");
   std::string name = base;
   while (!uses_.try_emplace(name, 1).second) name = absl::StrCat(base, "_", ++uses_[base]);
   return name;

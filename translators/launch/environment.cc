@@ -164,8 +164,8 @@ void Environment::AddVariable(const v1::EnvVar& variable, const std::string& fie
     AddKey(variable, field);
   } else if (variable.has_fact()) {
     // No manager has a longer namespace, and each use copies it.
-constexpr size_t kLongestNamespace = 253;
-const std::string space = subject_.draft.job().namespace_().substr(0, kLongestNamespace);
+    constexpr size_t kLongestNamespace = 253;
+    const std::string space = subject_.draft.job().namespace_().substr(0, kLongestNamespace);
     const Word word = variable.fact() == v1::FACT_NAMESPACE
                           ? Word(space.empty() ? "default" : space)
                           : Word().Expansion(subject_.manager.facts[variable.fact()]);

@@ -24,23 +24,22 @@ namespace {
 constexpr absl::string_view kLinterLine =
     "# shellcheck disable=SC1003,SC1112,SC2016,SC2088,SC2154,SC2155,SC2317\n";
 
+// Most scripts need no such line. This errs on the side of one.
 bool MayPuzzleLinter(absl::string_view main) {
-  for (size_t i = 0; i < main.size(); ++i) {
-    const absl::string_view rest = main.substr(i);
-    if (absl::StartsWith(rest, "\\\n") || absl::StartsWith(rest, "${APPTAINERENV_")) continue;
-    if (absl::StrContains("$`\\~(", rest.front()) || !absl::ascii_isascii(rest.front()))
-      return true;
+  char quote = '\0';
+  for (const char c : main) {
+    if (c == '~' || c == '(' || !absl::ascii_isascii(c)) return true;
+    if (quote != '\0' && (c == '\\' || (quote == '\'' && (c == '$' || c == '`')))) return true;
+    if (c == quote) {
+      quote = '\0';
+    } else if (quote == '\0' && (c == '\'' || c == '"')) {
+      quote = c;
+    }
   }
-  return false;
+  return absl::StrContains(main, "\\'");
 }
 
 bool IsService(const v1::Job& job) { return job.kind() == v1::JOB_KIND_SERVICE; }
-
-bool DiffersByReplica(const v1::EnvVar& variable) {
-  const v1::Fact fact = variable.fact();
-  return fact == v1::FACT_RANK || fact == v1::FACT_REPLICA_NAME || fact == v1::FACT_ADDRESS ||
-         fact == v1::FACT_NODE_NAME;
-}
 
 absl::string_view RoleOf(const Subject& subject) {
   if (!subject.id.init) return "container";
@@ -88,7 +87,7 @@ class ReplicaWriter {
     }
     if (supervised) {
       WriteSupervised();
-    } else if (manager_.remote && !CanSpread()) {
+    } else if (manager_.remote) {
       replica_.command = Repeated(WriteFunction(members_[0], /*with_volumes=*/true));
     } else {
       WriteInline();
@@ -112,14 +111,6 @@ class ReplicaWriter {
            GraceOf(group_) < kUsualGraceSeconds || UsesRuntime(Runtime::kPodman);
   }
 
-  bool CanSpread() const {
-    const Subject& subject = members_[0].subject;
-    const auto& env = subject.container.env();
-    return !manager_.spread.empty() && !IsService(job_) && job_.retries().limit() == 0 &&
-           !volumes_.any() && !subject.has_gpus && !UsesRuntime(Runtime::kPyxis) &&
-           std::none_of(env.begin(), env.end(), DiffersByReplica);
-  }
-
   std::string Repeated(absl::string_view command) {
     if (!IsService(job_)) {
       return manager_.retries_whole_job ? std::string(command) : launcher_.WithRetries(command);
@@ -135,10 +126,7 @@ class ReplicaWriter {
     volumes_.Write(lines);
     const std::string command = WriteContainer(member.subject, member.binds, lines);
     replica_.definitions += lines.text();
-    replica_.is_spread = manager_.remote;
-    replica_.command = manager_.remote ? absl::StrCat("exec ", manager_.spread, lines.Break(),
-                                                      command, "  ", Note(kSpreadNote).Spelled())
-                                       : Repeated("exec " + command);
+    replica_.command = Repeated("exec " + command);
   }
 
   // Returns the function's name.
@@ -219,9 +207,7 @@ std::string Launcher::WithRetries(absl::string_view command) {
 }
 
 std::string Launcher::NameFunction(absl::string_view kind, absl::string_view name) {
-  
-  return functions_.Take(
-      absl::StrCat(kind, "_", name.empty() ? "main" : name));
+  return functions_.Take(absl::StrCat(kind, "_", name.empty() ? "main" : name));
 }
 
 std::string Launcher::Finish(absl::string_view main) {

@@ -16,10 +16,8 @@ namespace jobglot::launch {
 struct Replica {
   // Statements, or for a remote group functions, which go before the command.
   std::string definitions;
-  // One command, without a line end. For a remote group it needs no quoting, unless `is_spread`.
+  // One command, without a line end. For a remote group it needs no quoting.
   std::string command;
-  // The command starts every replica by itself, through Manager::spread.
-  bool is_spread = false;
 };
 
 // A script is Finish() of the groups' definitions followed by their commands. It needs bash 4.2.

@@ -20,8 +20,6 @@ class CommandParser {
       : statement_(statement), next_(first), container_(container) {}
 
   Command Parse() && {
-    // What starts the command on each replica has the first line to itself.
-    if (statement_.note.kind() == kSpreadNote) SkipLine();
     if (!ParseApptainer() && !ParsePodman() && !ParsePyxis()) Skip({"--"});
     Skip({"env", absl::StrCat("${", kListedVariables, "[@]}")});
     if (command_.runtime != Runtime::kNone) {

@@ -145,7 +145,8 @@ class CommandWriter {
 
   void StartOnNode() {
     const std::string& directory = container_.working_directory();
-    if (!directory.empty() && !subject_.manager.enters_directory) {
+    // Entering an absolute path twice does no harm, and the line is then the same in every job.
+    if (!directory.empty() && (directory.front() == '/' || !subject_.manager.enters_directory)) {
       out_.Add(absl::StrCat("cd -- ", Word(directory).Spelled(), " || exit"));
     }
     if (program_.empty()) {

@@ -15,9 +15,6 @@ namespace jobglot::launch {
 // Where apptainer keeps an image's entrypoint.
 inline constexpr absl::string_view kRunscript = "/.singularity.d/runscript";
 
-// The note on a command that the manager's launcher stands before.
-inline constexpr absl::string_view kSpreadNote = "on_each_replica";
-
 // Adds the statements that prepare the container to `out`, and returns its command without `exec`.
 // The container's `args` stand on a line of their own.
 std::string WriteContainer(const Subject& subject, const std::vector<Bind>& binds, Lines& out);

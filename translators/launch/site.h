@@ -49,9 +49,6 @@ struct Manager {
 
   // The command will run in another shell, which is given the functions and nothing else.
   bool remote = false;
-  // Shell words that start a program on each replica, which a remote group uses if it needs no
-  // shell.
-  std::string spread;
   // A signal to the shell alone must stop the containers.
   bool always_supervise = false;
   // The manager retries the job as a whole, so a replica does not.

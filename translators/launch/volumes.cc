@@ -91,7 +91,7 @@ bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::
                   "give the container an image and the profile a container_runtime");
   }
   if (path.size() > kMaxPathBytes) return refuse("the path is too long for Linux", "shorten it");
-const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
+  const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
   if (absl::StrCat(path, mount.sub_path(), mount.path()).find_first_of(std::string(forbidden)) !=
       std::string::npos) {
     return refuse(absl::StrCat(NameOf(subject.runtime), " cannot take a character of its paths"),
@@ -134,7 +134,8 @@ void Volumes::Write(Lines& out) {
     const std::string field = JoinPath(GroupField(group_index_), "volumes", i);
     if (variables_[i].empty()) {
       draft_.report().Add(group_.volumes(i).has_native() ? Code::kFieldDropped : Code::kConverted,
-                          field, "the volume is mounted nowhere, so it is left out", "mount it, or remove it");
+                          field, "the volume is mounted nowhere, so it is left out",
+                          "mount it, or remove it");
       continue;
     }
     WriteVolume(group_.volumes(i), variables_[i], field, out);

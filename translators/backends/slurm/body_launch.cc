@@ -71,9 +71,8 @@ launch::Manager ManagerFor(const v1::Job& job, int index) {
     manager.remote = true;
     manager.always_supervise = true;
     manager.retries_whole_job = launch::RetriesAllGroups(job);
-  } else if (HasSeveralNodes(group)) {
-    manager.remote = true;
-    manager.spread = SrunFor(job, index);
+  } else {
+    manager.remote = HasSeveralNodes(group);
   }
   return manager;
 }
@@ -102,9 +101,9 @@ void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report
 std::string WriteOneGroup(const v1::Job& job, launch::Launcher& launcher) {
   const launch::Manager manager = ManagerFor(job, 0);
   const launch::Replica replica = launcher.Write(0, manager);
-  const bool needs_srun = manager.remote && !replica.is_spread;
+
   return absl::StrCat(replica.definitions,
-                      needs_srun ? OnEachNode(job, 0, replica.command) : replica.command, "\n");
+                      manager.remote ? OnEachNode(job, 0, replica.command) : replica.command, "\n");
 }
 
 std::string WriteGroups(const v1::Job& job, launch::Launcher& launcher) {

@@ -29,7 +29,8 @@ reap() {
   local pid=${pod_pids[$1]-}
   [[ $pid ]] || return 0
   kill -KILL -- "-$pid" 2>/dev/null
-  [[ $(type -t remove_container) != function ]] || remove_container "$HOSTNAME-$$-$1"
+  [[ $(type -t remove_container) != function ]] ||
+    remove_container "$HOSTNAME-$$-$1" $((pod_deadline - SECONDS))
   unset "pod_pids[$1]"
   wait "$pid" 2>/dev/null
 }

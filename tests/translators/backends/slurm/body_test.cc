@@ -24,7 +24,7 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 
 // Everything that the body writes and can find again, under any runtime.
-constexpr absl::string_view kWholePod = R"(
+constexpr absl::string_view kWholePod = R"yaml(
   retries: {limit: 2, scope: job, count_lost_nodes: false}
   config_maps:
     - {name: files, data: {a.conf: "x\r\n'y'"}, binary_data: {logo: AAEC/w==}}
@@ -62,7 +62,7 @@ constexpr absl::string_view kWholePod = R"(
         - {name: files, config_map: {name: files, mode: 0440}}
         - {name: keys, secret: {name: ssh, items: [{key: id, path: a/id, mode: 0400}]}}
         - {name: host, host: {path: /srv/x y, create: true}}
-        - {name: claim, claim: {name: data}})";
+        - {name: claim, claim: {name: data}})yaml";
 
 class BodyTest : public ::testing::Test {
  protected:
@@ -89,8 +89,8 @@ class BodyTest : public ::testing::Test {
 
   std::string WriteContainer(absl::string_view container, absl::string_view group = "",
                              absl::string_view job = "") {
-    return Write(JobOf(absl::StrCat("{groups: [{containers: [", container, "], ", group, "}], ",
-                                    job, "}")));
+    return Write(
+        JobOf(absl::StrCat("{groups: [{containers: [", container, "], ", group, "}], ", job, "}")));
   }
 
   v1::Job Read(absl::string_view script, const Profile* source = nullptr) const {
@@ -145,8 +145,9 @@ TEST_F(BodyTest, AWholePodComesBackFromEveryRuntime) {
 }
 
 TEST_F(BodyTest, AnEditedValueShows) {
-  const std::string script = absl::StrReplaceAll(
-      Write(JobOf(kWholePod)), {{"example.com/app:1", "example.com/app:9"}, {"retry 2 ", "retry 5 "}});
+  const std::string script =
+      absl::StrReplaceAll(Write(JobOf(kWholePod)),
+                          {{"example.com/app:1", "example.com/app:9"}, {"retry 2 ", "retry 5 "}});
   const v1::Job job = Read(script);
   EXPECT_EQ(job.groups(0).containers(0).image(), "example.com/app:9");
   EXPECT_EQ(job.retries().limit(), 5);
@@ -188,13 +189,15 @@ TEST_F(BodyTest, TheUsualSixRetriesCauseNoWarning) {
   WriteContainer("{command: [a]}", "", absl::StrCat(kShared, "retries: {limit: 6, scope: job}"));
   EXPECT_THAT(losses_, IsEmpty());
   WriteContainer("{command: [a]}", "", absl::StrCat(kShared, "retries: {limit: 2, scope: job}"));
-  EXPECT_THAT(losses_, ElementsAre("BEHAVIOR_DIFFERS time_limit", "BEHAVIOR_DIFFERS retries.scope"));
+  EXPECT_THAT(losses_,
+              ElementsAre("BEHAVIOR_DIFFERS time_limit", "BEHAVIOR_DIFFERS retries.scope"));
 }
 
 TEST_F(BodyTest, ReportsWhatMustComeFromOutside) {
   Write(JobOf(kWholePod));
   EXPECT_THAT(said_, Contains("SECRET_FROM_ENVIRONMENT groups[0].containers[0].env[3]"));
-  EXPECT_THAT(losses_, ElementsAre("NAME_UNMAPPED groups[0].volumes[4]", "HOST_DEPENDENCY groups[0].containers[0].env[5]",
+  EXPECT_THAT(losses_, ElementsAre("NAME_UNMAPPED groups[0].volumes[4]",
+                                   "HOST_DEPENDENCY groups[0].containers[0].env[5]",
                                    "BEHAVIOR_DIFFERS groups[0].containers[0].args[1]"));
 }
 
@@ -223,17 +226,19 @@ TEST_F(BodyTest, TwoSecretsUnderOneNameStayApart) {
 }
 
 TEST_F(BodyTest, FilesStayInsideTheirVolume) {
-  EXPECT_EQ(WriteContainer("{image: app, mounts: [{volume: v, path: /v}]}",
-                           "volumes: [{name: v, config_map: {name: m}}]",
-                           "config_maps: [{name: m, data: {../x: y}}]"),
-            "");
-  EXPECT_THAT(losses_, ElementsAre("INVALID_VALUE groups[0].volumes[0]"));
+  EXPECT_EQ(
+      WriteContainer("{image: app, mounts: [{volume: v, path: /v}]}",
+                     "volumes: [{name: v, config_map: {name: m, items: [{key: k, path: ../x}]}}]",
+                     "config_maps: [{name: m, data: {k: v}}]"),
+      "");
+  EXPECT_THAT(losses_, ElementsAre("INVALID_VALUE groups[0].volumes[0].config_map.items[0]"));
 }
 
 TEST_F(BodyTest, RefusesBadSettings) {
-  EXPECT_THAT(Configure("{container_runtim: a, container_runtime: docker, claims: {a: b}}"),
-              ElementsAre("UNKNOWN_FIELD slurm.container_runtim:1",
-                          "INVALID_VALUE slurm.container_runtime:1", "INVALID_VALUE slurm.claims.a:1"));
+  EXPECT_THAT(
+      Configure("{container_runtim: a, container_runtime: docker, claims: {a: b}}"),
+      ElementsAre("UNKNOWN_FIELD slurm.container_runtim:1",
+                  "INVALID_VALUE slurm.container_runtime:1", "INVALID_VALUE slurm.claims.a:1"));
 }
 
 }  // namespace

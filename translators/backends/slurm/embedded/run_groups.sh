@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # run_groups 'GROUP...' 'AUXILIARY...': runs them all until one fails or the first kind has ended.
 run_groups() {
-  local i name pid failure=0 working=() auxiliary=()
+  local i name pid failure=0 ticks=0 working=() auxiliary=()
   trap 'wait; exit 143' TERM
   for name in $2; do "$name" & auxiliary+=($!); done
   for name in $1; do "$name" & working+=($!); done
@@ -21,8 +21,8 @@ run_groups() {
   # This reaches the steps and not this shell. It is repeated for a step that was still starting.
   for pid in "${working[@]}" "${auxiliary[@]}"; do
     while kill -0 "$pid" 2>/dev/null; do
-      scancel --quiet --signal=TERM "$SLURM_JOB_ID"
-      sleep 2
+      ((ticks++ % 200)) || scancel --quiet --signal=TERM "$SLURM_JOB_ID"
+      sleep 0.2
     done
   done
   return "$failure"

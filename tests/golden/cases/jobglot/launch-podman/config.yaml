@@ -1,0 +1,5 @@
+profiles:
+  - name: site
+    slurm:
+      container_runtime: podman
+      claims: {datasets: /lustre/datasets}

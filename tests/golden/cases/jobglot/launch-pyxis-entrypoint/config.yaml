@@ -1,0 +1,4 @@
+profiles:
+  - name: site
+    slurm:
+      container_runtime: pyxis

@@ -1,0 +1,5 @@
+profiles:
+  - name: site
+    slurm:
+      container_runtime: singularity
+      setup: [module load singularity]
