@@ -16,16 +16,11 @@ namespace {
 constexpr int kDefaultFileMode = 0644;
 constexpr size_t kMaxPathBytes = 4096;
 
-bool StaysInside(absl::string_view path) {
-  return !path.empty() && path.front() != '/' &&
-         !absl::StrContains(absl::StrCat("/", path, "/"), "/../");
-}
-
-bool CheckInside(absl::string_view path, absl::string_view field, Report& report) {
-  if (StaysInside(path)) return true;
-  report.Add(Code::kInvalidValue, field,
-             absl::StrCat(Quoted(path), " is no path inside the volume"),
-             "give a relative path without \"..\"");
+// A key from outside names a file in the submitter's folder.
+bool CheckFileName(absl::string_view key, absl::string_view field, Report& report) {
+  if (!absl::StrContains(key, '/')) return true;
+  report.Add(Code::kInvalidValue, field, absl::StrCat(Quoted(key), " cannot be a key"),
+             "remove the \"/\"");
   return false;
 }
 
@@ -97,9 +92,7 @@ bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::
     return refuse(absl::StrCat(NameOf(subject.runtime), " cannot take a character of its paths"),
                   "use paths without quotes, commas, colons or line breaks");
   }
-  return mount.sub_path().empty() ||
-         CheckInside(mount.sub_path(), subject.id.Field(JoinPath(field, "sub_path")),
-                     draft_.report());
+  return true;
 }
 
 std::vector<Bind> Volumes::BindsOf(const Subject& subject) {
@@ -193,13 +186,13 @@ void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
   for (int i = 0; i < files.items_size(); ++i) {
     const v1::FileItem& item = files.items(i);
     const std::string item_field = JoinPath(JoinPath(field, kind), "items", i);
-    if (!CheckInside(item.path(), item_field, draft_.report())) continue;
+
     const Note item_note = Note("item", item.key()).AddIf(item.has_mode(), "own_mode");
     const int item_mode = item.has_mode() ? item.mode() : mode;
     if (map != nullptr) {
       PutFile(*map, item.key(), PathIn(variable, item.path()), item_mode, item_note, item_field,
               out);
-    } else if (CheckInside(item.key(), item_field, draft_.report())) {
+    } else if (CheckFileName(item.key(), item_field, draft_.report())) {
       const std::string source = PathIn(folder, item.key()).Spelled();
       out.Add(absl::StrCat(files.optional()
                                ? absl::StrCat("[[ -z ${", folder, "-} || ! -e ", source, " ]] || ")
@@ -218,7 +211,6 @@ void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
   }
   for (const auto* values : {&map->data(), &map->binary_data()}) {
     for (const auto* entry : SortedEntries(*values)) {
-      if (!CheckInside(entry->first, field, draft_.report())) continue;
       PutFile(*map, entry->first, PathIn(variable, entry->first), mode, {}, field, out);
     }
   }

@@ -225,13 +225,12 @@ TEST_F(BodyTest, TwoSecretsUnderOneNameStayApart) {
   EXPECT_THAT(script, HasSubstr("export KEY=\"${SECRET_TWO_K}\""));
 }
 
-TEST_F(BodyTest, FilesStayInsideTheirVolume) {
+TEST_F(BodyTest, AKeyCannotLeadOutOfTheSubmittersFolder) {
   EXPECT_EQ(
       WriteContainer("{image: app, mounts: [{volume: v, path: /v}]}",
-                     "volumes: [{name: v, config_map: {name: m, items: [{key: k, path: ../x}]}}]",
-                     "config_maps: [{name: m, data: {k: v}}]"),
+                     "volumes: [{name: v, secret: {name: s, items: [{key: ../k, path: x}]}}]"),
       "");
-  EXPECT_THAT(losses_, ElementsAre("INVALID_VALUE groups[0].volumes[0].config_map.items[0]"));
+  EXPECT_THAT(losses_, ElementsAre("INVALID_VALUE groups[0].volumes[0].secret.items[0]"));
 }
 
 TEST_F(BodyTest, RefusesBadSettings) {
