@@ -38,7 +38,7 @@ void CollectObjects(Node node, const std::string& path, std::vector<Object>& obj
     const absl::string_view missing = node.TextAt("kind").empty() ? "kind" : "apiVersion";
     report.AddAt(Code::kMissingField, {JoinPath(path, missing), node.line()},
                  absl::StrCat("this is no Kubernetes object: it has no ", missing),
-                 "start it with lines such as \"apiVersion: batch/v1\" and \"kind: Job\"");
+                 R"(start it with lines such as "apiVersion: batch/v1" and "kind: Job")");
     return;
   }
   absl::string_view kind = node.TextAt("kind");

@@ -122,7 +122,7 @@ class ResourceWriter {
 
   std::string Memory() {
     if (!stated_.memory().empty()) return stated_.memory();
-    const std::string total = FormatBytes(amounts_.memory_bytes.value_or(0));
+    std::string total = FormatBytes(amounts_.memory_bytes.value_or(0));
     if (Multiplied({{"memory_per_cpu", stated_.memory_per_cpu()},
                     {"memory_per_gpu", stated_.memory_per_gpu()}},
                    absl::StrCat("memory: ", total))) {
