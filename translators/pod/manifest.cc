@@ -1,6 +1,7 @@
 #include "translators/pod/manifest.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -8,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
 #include "translators/document/emit.h"
@@ -32,6 +34,31 @@ bool HasType(const Node& object) {
   return !object.TextAt("apiVersion").empty() && !object.TextAt("kind").empty();
 }
 
+// Any group may define kinds, so only their form is checked. Those of the core group are known.
+void CheckKind(const Node& object, const std::string& path, Report& report) {
+  static constexpr auto kCoreKinds = std::to_array<absl::string_view>(
+      {"Binding", "ConfigMap", "Endpoints", "Event", "LimitRange", "List", "Namespace", "Node",
+       "PersistentVolume", "PersistentVolumeClaim", "Pod", "PodTemplate", "ReplicationController",
+       "ResourceQuota", "Secret", "Service", "ServiceAccount"});
+  const absl::string_view kind = object.TextAt("kind");
+  const bool core = object.TextAt("apiVersion") == "v1";
+  if (core ? std::find(kCoreKinds.begin(), kCoreKinds.end(), kind) != kCoreKinds.end()
+           : std::all_of(kind.begin(), kind.end(),
+                         [](char c) { return absl::ascii_isalnum(c) || c == '-'; })) {
+    return;
+  }
+  std::string hint = core
+                         ? "check it, and apiVersion: a Job is in batch/v1, a Deployment in apps/v1"
+                         : "a kind has only letters and digits, like CronJob";
+  if (const absl::string_view nearest = Nearest(kind, kCoreKinds);
+      core && !nearest.empty() && kind != "Job") {
+    hint = absl::StrCat("did you mean ", Quoted(nearest), "?");
+  }
+  report.AddAt(Code::kInvalidValue, {JoinPath(path, "kind"), object.Find("kind")->line()},
+               absl::StrCat(Quoted(object.TextAt("apiVersion")), " has no kind ", Quoted(kind)),
+               std::move(hint));
+}
+
 void CollectObjects(Node node, const std::string& path, std::vector<Object>& objects,
                     Report& report) {
   if (!HasType(node)) {
@@ -44,6 +71,7 @@ void CollectObjects(Node node, const std::string& path, std::vector<Object>& obj
   absl::string_view kind = node.TextAt("kind");
   Node* items = node.Find("items");
   if (!absl::ConsumeSuffix(&kind, "List") || items == nullptr || !items->is_list()) {
+    CheckKind(node, path, report);
     RemoveServerFields(node, path, report);
     objects.push_back({std::move(node), path});
     return;

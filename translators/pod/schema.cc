@@ -17,7 +17,6 @@ namespace {
 using document::Node;
 using enum SchemaField::Form;
 
-// NOLINTNEXTLINE(modernize-avoid-c-arrays): the generated rows decide the size.
 constexpr SchemaField kSchemaTable[] = {
 #include "translators/pod/schema_table.inc"
 };

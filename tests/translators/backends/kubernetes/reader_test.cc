@@ -101,6 +101,15 @@ TEST(Reader, RefusesWhatKubectlWould) {
   }
 }
 
+TEST(Reader, RefusesAMisspeltCompanion) {
+  for (const absl::string_view type :
+       {"apiVersion: v1, kind: Configmap", "apiVersion: v1, kind: Job",
+        "apiVersion: example.com/v1, kind: Widget."}) {
+    EXPECT_THAT(Convert(absl::StrCat(JobManifest(""), "\n---\n{", type, "}")).diagnostics,
+                ElementsAre("INVALID_VALUE kind:3"));
+  }
+}
+
 TEST(Reader, PassesAnUnknownKeyOnWithOneWarning) {
   const Translated result = Convert(JobManifest("backofLimit: 1"));
   EXPECT_EQ(result.At("spec.backofLimit"), "1");
