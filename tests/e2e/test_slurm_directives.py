@@ -55,7 +55,8 @@ OPTIONS = [
     "--gres=gpu:2 --gpus-per-node=2", "-n4 --gpus-per-task=1", "--gpus-per-node=a:1,b:1",
     "--ntasks-per-node=4 --gpus-per-task=1 --gres=gpu:4", "-G2 --cpus-per-gpu=3 --mem-per-gpu=1G",
     "--cpus-per-gpu=3 --mem-per-gpu=1G",
-    *(f"--array={array}" for array in ("7", "0-9", "1-9%2", "1-9:3", "1,5,3", "[2-4]", "0-8:4,20%1")),
+    *(f"--array={array}"
+      for array in ("7", "0-9", "1-9%2", "1-9:3", "1,5,3", "[2-4]", "0-8:4,20%1")),
 ]
 
 REFUSED = [

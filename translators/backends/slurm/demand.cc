@@ -74,7 +74,8 @@ v1::Resources FoldLimits(const ResourceHolder& holder, Report& report) {
   if (!limits.disk().empty()) {
     if (resources.disk().empty()) resources.set_disk(limits.disk());
     report.Add(Code::kBehaviorDiffers, holder.id.Field("limits.disk"),
-               "Slurm finds a node with enough local disk, but does not cap its use", "have the job clean up after itself, or remove the limit");
+               "Slurm finds a node with enough local disk, but does not cap its use",
+               "have the job clean up after itself, or remove the limit");
   }
   if (!limits.other().empty()) {
     resources.mutable_other()->insert(limits.other().begin(), limits.other().end());
@@ -119,7 +120,8 @@ v1::Resources AddUpResources(const v1::TaskGroup& group, const std::vector<Resou
       *total.mutable_gpu_models() = own.gpu_models();
     } else if (!own.gpu_models().empty() && own.gpu_models(0) != total.gpu_models(0)) {
       report.Add(Code::kFieldDropped, id.Field("resources.gpu_models"),
-                 "all containers of a node get the GPU model of the first that names one", "name the same model in each container");
+                 "all containers of a node get the GPU model of the first that names one",
+                 "name the same model in each container");
     }
     if (container->has_resources()) {
       report.Add(Code::kConverted, id.Field("resources"),

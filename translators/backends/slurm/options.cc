@@ -236,6 +236,7 @@ std::string UnknownOptionHint(absl::string_view name) {
     if (name == retired) return absl::StrCat("Slurm has replaced it with --", successor);
   }
   std::vector<absl::string_view> names;
+  names.reserve(kOptionTable.size());
   for (const OptionInfo& option : kOptionTable) names.push_back(option.name);
   const absl::string_view nearest = Nearest(name, names);
   if (nearest.empty()) return "sbatch refuses it unless one of the site's plugins defines it";

@@ -108,15 +108,18 @@ class GroupWriter {
     }
     if (group_.has_min_replicas()) {
       report_.Add(group_.min_replicas() < shape_.replicas ? Code::kFieldDropped : Code::kConverted,
-                  InGroup("min_replicas"), "Slurm never takes nodes away from a running job", "set replicas to the fewest that the job can work with");
+                  InGroup("min_replicas"), "Slurm never takes nodes away from a running job",
+                  "set replicas to the fewest that the job can work with");
     }
     if (group_.max_replicas() < layout_.max_replicas()) {
       report_.Add(Code::kFieldDropped, InGroup("max_replicas"),
-                  "this is below the number of replicas, which the job gets", "raise it, or lower replicas");
+                  "this is below the number of replicas, which the job gets",
+                  "raise it, or lower replicas");
     } else if (foreign_ && layout_.max_replicas() > shape_.replicas) {
       report_.Add(Code::kBehaviorDiffers, InGroup("max_replicas"),
                   "Slurm gives the job as many nodes of the range as it can at the start, and does "
-                  "not add any later", "remove max_replicas for a fixed size");
+                  "not add any later",
+                  "remove max_replicas for a fixed size");
     }
   }
 

@@ -114,7 +114,7 @@ void WriteLogPath(absl::string_view stream, const std::string& path, Directives&
   const bool is_keyword = absl::EqualsIgnoreCase(path, "none");
   if (is_keyword) {
     report.Add(Code::kRenamed, JoinPath("logs", stream),
-               "sbatch takes \"none\" for no file at all, so the path starts with \"./\"");
+               R"(sbatch takes "none" for no file at all, so the path starts with "./")");
   }
   SetIfStated(out, stream, is_keyword ? "./" + path : path, JoinPath("logs", stream));
 }

@@ -169,7 +169,7 @@ TEST(WriteDirectives, NativeEntriesAreChecked) {
 TEST(WriteDirectives, TextNeverBecomesAnOption) {
   EXPECT_EQ(WriteFields(R"(name: 'a\n#SBATCH -N9')").options, "--job-name=\"a_#SBATCH -N9\"");
   EXPECT_THAT(WriteFields(R"(queue: 'a\nb')").findings, Contains("INVALID_VALUE queue"));
-  const v1::Job job = FromText<v1::Job>("groups {replicas: 1 containers {}}");
+  const auto job = FromText<v1::Job>("groups {replicas: 1 containers {}}");
   EXPECT_EQ(WriteJob(job, "#!/bin/sh\n\n#SBATCH -N9\nA=1\n#PBS -q x\n").script,
             "#!/bin/sh\n#SBATCH --nodes=1\n#SBATCH --ignore-pbs\n\n##SBATCH -N9\nA=1\n#PBS -q x\n");
 }
