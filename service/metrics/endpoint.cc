@@ -15,8 +15,8 @@ absl::StatusOr<std::unique_ptr<prometheus::Exposer>> ExposeMetrics(const Metrics
   } catch (const std::exception&) {
     return absl::UnavailableError(absl::StrCat(
         "cannot serve metrics on ", address,
-        ": the port is in use or not allowed, or the host is not this machine; choose another "
-        "address with --metrics-listen"));
+        ": the port is in use or not allowed, or the host is not an IPv4 address of this "
+        "machine; choose another address with --metrics-listen"));
   }
 }
 
