@@ -312,7 +312,7 @@ def stubborn(site, marker, name):
 def test_scancel_reaches_the_containers(site, replicas):
     marker = uuid.uuid4().hex
     job = site.submit(site.group(stubborn(site, marker, "main"), replicas=replicas,
-                                 volumes=[{"name": "s"}], termination_grace="4s"),
+                                 volumes=[{"name": "s"}], termination_grace="6s"),
                       retries={"limit": 6})
     for rank in range(replicas):
         site.await_file(f"main{rank}.up")
@@ -373,7 +373,7 @@ def test_auxiliary_groups_stop_when_the_others_end(site):
     outcome = site.run(
         site.group(driver, name="driver"),
         site.group(stubborn(site, marker, "helper"), name="helpers", replicas=2, auxiliary=True,
-                   volumes=[{"name": "s"}], termination_grace="4s"))
+                   volumes=[{"name": "s"}], termination_grace="6s"))
     assert outcome.succeeded, outcome.output
     size, hosts = outcome.printed[0].split()
     assert (size, len(hosts.split(","))) == ("1", 3)
@@ -384,7 +384,7 @@ def test_auxiliary_groups_stop_when_the_others_end(site):
 def test_scancel_reaches_every_group(site):
     marker = uuid.uuid4().hex
     job = site.submit(*(site.group(stubborn(site, marker, name), name=name, volumes=[{"name": "s"}],
-                                   termination_grace="4s") for name in "ab"), retries={"limit": 1})
+                                   termination_grace="6s") for name in "ab"), retries={"limit": 1})
     site.await_file("a0.up")
     site.await_file("b0.up")
     output_of("scancel", job)

@@ -166,7 +166,8 @@ class ReplicaWriter {
       }
     }
     lines.Add(run);
-    const std::string name = launcher_.NameFunction("replica", group_.name());
+    const std::string name =
+        launcher_.NameFunction("replica", job_.groups_size() > 1 ? group_.name() : "");
     absl::StrAppend(&replica_.definitions, name, "() {\n", lines.text(), "}\n\n");
     replica_.command = in_place ? name : Repeated(name);
   }

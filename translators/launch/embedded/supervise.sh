@@ -68,7 +68,10 @@ run() {
 
 stop() {
   local name
-  for name; do kill -TERM "${pod_pids[$name]-}" 2>/dev/null; done
+  for name; do
+    [[ $(type -t signal_container) == function ]] && signal_container "$HOSTNAME-$$-$name" && continue
+    kill -TERM "${pod_pids[$name]-}" 2>/dev/null
+  done
   for name; do
     while alive "$name" && ((SECONDS < pod_deadline)); do sleep 0.2; done
     reap "$name"
