@@ -32,6 +32,9 @@ struct BackendTraits {
   bool needs_image = false;
   // The format holds any Job as it is, so nothing is adapted, packed or dropped for it.
   bool neutral = false;
+  // Jobs run on a Ray cluster, which takes their runtime environment: none need be started for
+  // them.
+  bool provides_ray = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
   // The fields that the writer never writes. The engine reports each one that a job sets.
@@ -54,7 +57,8 @@ struct Sample {
 enum class Likeness : uint8_t { kNone, kPossible, kLikely, kCertain };
 
 struct Context {
-  // For reading, the site that the file came from; for writing, the one that it goes to. May be null.
+  // For reading, the site that the file came from; for writing, the one that it goes to. May be
+  // null.
   const Profile* profile = nullptr;
   Limits limits;
 };
@@ -87,7 +91,8 @@ class Backend {
 
   // Called when a job written for this manager goes to another. Gives its containers whatever of
   // this manager's run-time environment they may need, as variables added to the end of `env` and
-  // as a `wrapper`, and reports what cannot travel.
+  // as a `wrapper`, and reports what cannot travel. It removes the native settings that it has
+  // carried over in this way; the engine reports those that are left.
   virtual void PackEnvironment(v1::Job& /*job*/, const BackendTraits& /*target*/,
                                const Context& /*context*/, Report& /*report*/) const {}
 

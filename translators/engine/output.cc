@@ -47,8 +47,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   const int errors_before = report.error_count();
   if (!traits.neutral) {
     traits.unsupported.Apply(job, report);
-    ReportForeignSettings(job, traits, backends, report);
     PackEnvironment(job, target, backends, destination.context, report);
+    ReportForeignSettings(job, traits, backends, report);
   }
   const bool packed = report.error_count() == errors_before;
   SupplyImages(job, image, traits, destination.context.profile, report);
