@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.crds import install_crds
 from harness.kubernetes import Kubernetes
 from harness.ray import Ray
 from harness.slurm import Slurm
@@ -32,6 +33,12 @@ def apptainer(managers: Managers, images: None) -> None:
 @pytest.fixture(scope="session")
 def kubernetes_cluster(managers: Managers, images: None) -> None:
     managers.require("kubernetes")
+
+
+@pytest.fixture(scope="session")
+def crds(kubernetes_cluster: None) -> None:
+    """The API server knows JobSet, RayJob and Kueue's kinds. Their operators do not run."""
+    install_crds()
 
 
 @pytest.fixture(scope="session")

@@ -119,6 +119,6 @@ def test_stored_objects_can_be_applied_again(kubernetes):
     assert len(kubernetes.create(documents)) == len(stored) == 9
 
 
-def test_schema_table_is_current(kubernetes_cluster):
+def test_schema_table_is_current(crds):
     generated = output_of(ROOT / "tools/generate_kubernetes_schema.py")
     assert generated == (ROOT / "translators/pod/schema_table.inc").read_text()

@@ -48,6 +48,7 @@ Node::Kind KindOfType(absl::string_view type, const Node& given) {
   if (type == "string") return Node::Kind::kString;
   if (type == "integer") return Node::Kind::kInt;
   if (type == "boolean") return Node::Kind::kBool;
+  if (type == "number") return given.is_number() ? given.kind() : Node::Kind::kFloat;
   if (type == "quantity") return given.is_number() ? given.kind() : Node::Kind::kString;
   if (type == "int-or-string") return given.is_number() ? Node::Kind::kInt : Node::Kind::kString;
   return Node::Kind::kMap;

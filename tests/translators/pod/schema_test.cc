@@ -13,6 +13,12 @@ TEST(Schema, KnowsMergeKeys) {
   EXPECT_EQ(FieldOf("JobSpec", "templates").type, "any");
 }
 
+TEST(Schema, CustomResourcesReferToBuiltInTypes) {
+  EXPECT_EQ(FieldOf("JobSetSpec", "replicatedJobs").merge_key, "name");
+  EXPECT_EQ(FieldOf("JobSetReplicatedJob", "template").type, "JobTemplateSpec");
+  EXPECT_EQ(FieldOf("RayJobWorkerGroupSpec", "template").type, "PodTemplateSpec");
+}
+
 TEST(Schema, ReportsEveryMismatchAtItsLine) {
   document::Node container = testing::ParseOne(R"(name: main
 command: sleep

@@ -29,7 +29,8 @@ constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFa
 
 Node IgnoreLostNodes() {
   Node rule = pod::MapOf("action", "Ignore");
-  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget"));
+  // The server would fill the status in, but inside a List kubectl insists on it.
+  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget")).Add("status", "True");
   Node policy = Node::Map();
   policy.At("rules").Append(std::move(rule));
   return policy;
@@ -37,10 +38,9 @@ Node IgnoreLostNodes() {
 
 bool TakeIgnoreLostNodes(const Cursor& spec) {
   if (!spec.At("podFailurePolicy")) return false;
-  Node policy = IgnoreLostNodes();
-  const Node plain = policy;
-  // The server fills this default in.
-  policy.At("rules").children()[0].At("onPodConditions").children()[0].Add("status", "True");
+  const Node policy = IgnoreLostNodes();
+  Node plain = policy;
+  plain.At("rules").children()[0].At("onPodConditions").children()[0].children().pop_back();
   return pod::TakeIf(spec, "podFailurePolicy", plain, "retries.count_lost_nodes") ||
          pod::TakeIf(spec, "podFailurePolicy", policy, "retries.count_lost_nodes");
 }

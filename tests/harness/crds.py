@@ -1,0 +1,28 @@
+"""Installs other projects' CustomResourceDefinitions, which are kept outside the repository."""
+
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+
+from harness.process import ROOT, output_of
+
+FOLDER = Path(os.environ.get("JOBGLOT_CRDS", ROOT.parent / "shared/conformance/crds"))
+# Files are named GROUP_PLURAL.yaml, as their projects name them, and may be gzipped.
+NEEDED = ["jobset.x-k8s.io_jobsets", "ray.io_rayjobs"]
+
+
+def install_crds() -> None:
+    """Installs each definition in the folder that the cluster lacks, or skips the test."""
+    files = {path.name.partition(".yaml")[0]: path for path in sorted(FOLDER.glob("*_*.yaml*"))}
+    if missing := [f"{name}.yaml" for name in NEEDED if name not in files]:
+        pytest.skip(f"needs {' and '.join(missing)} in {FOLDER}, or in the folder in JOBGLOT_CRDS")
+    installed = output_of("kubectl", "get", "crds", "--output=name")
+    for stem, path in files.items():
+        group, _, plural = stem.partition("_")
+        name = f"{plural}.{group}"
+        if f"/{name}\n" not in installed:
+            text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+            output_of("kubectl", "apply", "--server-side", "--filename=-", stdin=text)
+        output_of("kubectl", "wait", "--for=condition=Established", f"crd/{name}")
