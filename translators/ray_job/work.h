@@ -1,0 +1,67 @@
+// A job's work in Ray's terms: an entrypoint, a runtime_env and the entrypoint's resources.
+#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
+#define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+#include "translators/launch/site.h"
+
+namespace jobglot::ray_job {
+
+// The `written_for` of programs that expect a Ray cluster around them.
+inline constexpr absl::string_view kRay = "ray";
+
+struct Site {
+  // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
+  bool image_uri = true;
+  launch::Site launch = {.runtime = launch::Runtime::kNone};
+};
+
+// A node is null where there is nothing to say.
+struct Work {
+  // Text for /bin/sh, which may have several commands and lines.
+  std::string entrypoint;
+  // May hold env_vars and image_uri.
+  document::Node runtime_env;
+  // With the driver these four are null, since it reserves what each replica needs.
+  document::Node num_cpus;
+  document::Node num_gpus;
+  document::Node memory;
+  document::Node resources;
+};
+
+// Whether the job needs the driver: it has several replicas or groups, an array, a time limit, a
+// deadline, retries or a variable with a fact, or is a service.
+bool NeedsDriver(const v1::Job& job);
+
+// Writes or reports the job's kind, time_limit, deadline, retries, array and config_maps, and all
+// of each group but its placement, labels, annotations, min_replicas, max_replicas and
+// native_configs. A caller that sees to one of them itself, such as images, clears it first.
+Work WriteWork(const v1::Job& job, const Site& site, Report& report);
+
+// Where the parts of a Work stand in a file. Any may be absent. They must not come from For().
+struct Source {
+  document::Cursor entrypoint;
+  document::Cursor runtime_env;
+  document::Cursor num_cpus;
+  document::Cursor num_gpus;
+  document::Cursor memory;
+  document::Cursor resources;
+};
+
+// The inverse: fills a job that has no groups yet, and takes what it lifts. What it leaves, such as
+// runtime_env.pip, is for native_configs. Problems are reported through the cursors.
+void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed);
+
+// A hint for a key of runtime_env, such as "pip", that another manager does not apply, or empty.
+std::string HintForRuntimeEnv(absl::string_view key);
+
+}  // namespace jobglot::ray_job
+
+#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
