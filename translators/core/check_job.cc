@@ -97,7 +97,7 @@ void CheckConfigKeys(const Map& values, absl::string_view field, const Checker& 
     if (plain && !key.empty() && key != "." && !absl::StartsWith(key, "..")) continue;
     check.Refuse(Code::kInvalidValue, JoinPath(field, key),
                  absl::StrCat(Quoted(key), " cannot be a key"),
-                 "use letters, digits, \"-\", \"_\" and \".\"");
+                 "use letters, digits, hyphens, underscores and dots");
   }
 }
 

@@ -76,7 +76,7 @@ void Report::AddAtLine(Code code, absl::string_view field, int text_line, std::s
   }
 }
 
-void Report::AddAt(Code code, Place place, std::string message, std::string hint) {
+void Report::AddAt(Code code, const Place& place, std::string message, std::string hint) {
   if (v1::Diagnostic* diagnostic = Append(code, std::move(message), std::move(hint))) {
     Locate(place, *diagnostic);
   }

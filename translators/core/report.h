@@ -31,7 +31,7 @@ class Report {
                  std::string hint = "");
 
   // About a place in the file that is being read.
-  void AddAt(Code code, Place place, std::string message, std::string hint = "");
+  void AddAt(Code code, const Place& place, std::string message, std::string hint = "");
 
   // A diagnostic that was made elsewhere.
   void Adopt(v1::Diagnostic diagnostic);

@@ -1,5 +1,6 @@
 #include "translators/core/source_map.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -31,11 +32,9 @@ void SourceMap::RecordLines(const std::string& field, int text_line, Place place
 
 Place SourceMap::Find(absl::string_view field, int text_line) const {
   if (const auto runs = runs_.find(field); text_line > 0 && runs != runs_.end()) {
-    for (auto run = runs->second.rbegin(); run != runs->second.rend(); ++run) {
-      if (run->text_line <= text_line) {
-        return {run->place.path, run->place.line + text_line - run->text_line};
-      }
-    }
+    const auto run = std::find_if(runs->second.rbegin(), runs->second.rend(),
+                                  [&](const Run& each) { return each.text_line <= text_line; });
+    if (run != runs->second.rend()) return {run->place.path, run->place.line + text_line - run->text_line};
   }
   if (const auto exact = places_.find(field); exact != places_.end()) return exact->second;
   if (const Place* part = FirstPartOf(field)) return *part;

@@ -35,7 +35,7 @@ std::optional<Node> RestOf(const Node& node) {
 
 }  // namespace
 
-void ReportWrongType(const Node& node, Node::Kind wanted, Place place, Report& report) {
+void ReportWrongType(const Node& node, Node::Kind wanted, const Place& place, Report& report) {
   std::string hint = absl::StrCat("give ", Describe(wanted));
   if (wanted == Node::Kind::kString && node.is_scalar()) {
     hint = "put the value in quotes";
@@ -46,7 +46,7 @@ void ReportWrongType(const Node& node, Node::Kind wanted, Place place, Report& r
   } else if (node.is_string() && Node::Plain(node.text()).kind() == wanted) {
     hint = "remove the quotes";
   }
-  report.AddAt(Code::kWrongType, std::move(place),
+  report.AddAt(Code::kWrongType, place,
                absl::StrCat("expected ", Describe(wanted), ", but found ", Describe(node.kind())),
                std::move(hint));
 }

@@ -94,7 +94,7 @@ class Cursor {
 };
 
 // Says what was expected at `place`, and how to write it.
-void ReportWrongType(const Node& node, Node::Kind wanted, Place place, Report& report);
+void ReportWrongType(const Node& node, Node::Kind wanted, const Place& place, Report& report);
 
 }  // namespace jobglot::document
 
