@@ -96,6 +96,12 @@ class Backend {
   virtual void PackEnvironment(v1::Job& /*job*/, const BackendTraits& /*target*/,
                                const Context& /*context*/, Report& /*report*/) const {}
 
+  // Whether a job written for this manager would be cut off from it even here, as inside an image,
+  // and so must be packed as if it went to another.
+  virtual bool HidesOwnEnvironment(const v1::Job& /*job*/, const Context& /*context*/) const {
+    return false;
+  }
+
   // Called on a job that another backend has read. If the job holds what PackEnvironment adds,
   // removes that and returns true.
   virtual bool UnpackEnvironment(v1::Job& /*job*/) const { return false; }

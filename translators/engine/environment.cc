@@ -126,8 +126,11 @@ void UnpackFacts(v1::Job& job) {
 
 void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backends,
                      const Context& context, Report& report) {
-  if (job.written_for() == target.traits().name) return;
-  if (const Backend* origin = backends.Find(job.written_for())) {
+  if (job.written_for() == target.traits().name) {
+    if (!target.HidesOwnEnvironment(job, context)) return;
+    target.PackEnvironment(job, target.traits(), context, report);
+    job.clear_written_for();
+  } else if (const Backend* origin = backends.Find(job.written_for())) {
     origin->PackEnvironment(job, target.traits(), context, report);
   } else if (!job.written_for().empty()) {
     report.Add(Code::kFieldDropped, "written_for",
@@ -141,7 +144,8 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backen
 void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends) {
   UnpackFacts(job);
   for (const auto& backend : backends.all()) {
-    if (backend.get() != &source && backend->UnpackEnvironment(job)) {
+    const bool already_its_own = backend.get() == &source && !job.written_for().empty();
+    if (!already_its_own && backend->UnpackEnvironment(job)) {
       job.set_written_for(backend->traits().name);
       return;
     }

@@ -1,1 +1,2 @@
-jobglot_library(slurm jobglot_core jobglot_launch)
+jobglot_library(slurm jobglot_core jobglot_launch jobglot_slurm_environment)
+add_subdirectory(environment)

@@ -9,12 +9,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body.h"
+#include "translators/backends/slurm/environment/environment.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/script.h"
 #include "translators/backends/slurm/settings.h"
 #include "translators/backends/slurm/writer.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::slurm {
@@ -77,6 +79,20 @@ class SlurmBackend final : public Backend {
     documents.front().set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".sbatch"));
     return documents;
   }
+
+  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
+                       Report& report) const override {
+    PackBatchEnvironment(job, report);
+  }
+
+  bool HidesOwnEnvironment(const v1::Job& job, const Context& context) const override {
+    const v1::Container& first = job.groups(0).containers(0);
+    return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
+           SettingsOf(context.profile).site.runtime != launch::Runtime::kNone &&
+           (Mentions(first, "srun") || Mentions(first, "scontrol"));
+  }
+
+  bool UnpackEnvironment(v1::Job& job) const override { return UnpackBatchEnvironment(job); }
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
 

@@ -87,7 +87,7 @@ void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report
   if (site.runtime == launch::Runtime::kNone) return;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) return;
-    for (const absl::string_view command : {"srun", "scontrol", "mpirun", "mpiexec"}) {
+    for (const absl::string_view command : {"mpirun", "mpiexec"}) {
       if (!Mentions(container, command)) continue;
       report.Add(Code::kHostDependency, id.Field("image"),
                  absl::StrCat("the whole script runs inside the image, where ", command,

@@ -1,0 +1,159 @@
+"""A batch script does on Kubernetes and Ray what it does on the real Slurm."""
+
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from harness.cli import convert
+from harness.process import wait_for
+from harness.testbed import SHELL_IMAGE
+
+WHO = "'echo OUT $0 $SLURM_PROCID/$SLURM_NTASKS $SLURM_LOCALID $SLURM_NODEID/$SLURM_NNODES'"
+
+SCRIPTS = {
+    "variables": """#!/bin/bash
+#SBATCH -J My_Job -A physics -p gpu -N1 --ntasks-per-node=2 -c2 --mem=64M --gpus-per-node=2
+for name in JOB_NAME JOB_ACCOUNT JOB_PARTITION NTASKS NPROCS NTASKS_PER_NODE TASKS_PER_NODE \\
+    CPUS_PER_TASK CPUS_ON_NODE JOB_CPUS_PER_NODE MEM_PER_NODE GPUS_ON_NODE GPUS_PER_NODE NNODES \\
+    JOB_NUM_NODES PROCID LOCALID NODEID ARRAY_TASK_ID MEM_PER_CPU; do
+  name=SLURM_$name && echo "OUT $name=${!name}"
+done
+[[ $SLURM_JOB_ID =~ ^[0-9]+$ && $SLURM_JOBID = "$SLURM_JOB_ID" ]] && echo OUT numeric id
+[[ $SLURM_NODELIST = "$(hostname)" && $SLURM_SUBMIT_DIR = "$PWD" ]] && echo OUT here
+echo "OUT $(tr , '\\n' <<<"$CUDA_VISIBLE_DEVICES" | wc -l) GPUs"
+""",
+    "layouts": f"""#!/bin/bash
+#SBATCH -N2 --ntasks-per-node=3 --mem=64M
+second=$(scontrol show hostnames | tail -n 1)
+srun bash -c {WHO} all
+srun -n3 bash -c {WHO} three
+srun --nodes 1 --ntasks=1 -w "$second" bash -c {WHO} named
+srun -N1 -n1 -r1 bash -c {WHO} relative
+srun -m cyclic bash -c {WHO} cyclic
+flags=(--overlap -K1 --cpu-bind=none -un2)
+srun "${{flags[@]}}" -- bash -c {WHO} array
+srun bash -c 'echo OUT $SLURM_STEP_ID $SLURM_STEP_TASKS_PER_NODE $SLURM_GTIDS'
+""",
+    "one task on each node": f"""#!/bin/sh
+#SBATCH -N2 --mem=64M
+srun sh -c {WHO} default
+srun -O --ntasks-per-node=2 sh -c {WHO} more
+""",
+    "child shells": f"""#!/bin/bash -l
+#SBATCH -n2 -N1 --mem=64M
+export PATH=${{PATH#*:}} who={WHO}
+srun bash -c "$who" direct
+bash -c 'srun bash -c "$who" child'
+child=$(mktemp) && echo 'srun sh -c "$who" file' >"$child" && bash "$child"
+""",
+    "failures": """#!/bin/bash
+#SBATCH -n3 -N1 --mem=64M
+srun bash -c 'exit $((SLURM_PROCID * 2))'
+echo "OUT highest status $?"
+srun --kill-on-bad-exit bash -c '((SLURM_PROCID)) && exec sleep 100; sleep 1; exit 1'
+echo "OUT failed: $(($? > 0)), cut short: $((SECONDS < 90))"
+srun -n1 no-such-program
+""",
+    "a task fails on the second node": """#!/bin/bash
+#SBATCH -N2 --mem=64M
+srun bash -c 'echo OUT $SLURM_PROCID; sleep $((SLURM_NODEID * 8)); exit $SLURM_NODEID'
+""",
+    "streams": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M --export=ALL,FROM_HEADER=yes
+cd "$(mktemp -d)"
+echo input | srun -l cat | sed 's/^/OUT /'
+srun -o 'task-%t.txt' bash -c 'echo $SLURM_PROCID; echo error >&2'
+echo OUT $(cat task-0.txt task-1.txt)
+srun -n1 --export=ALL,EXTRA=1 -D / bash -c 'echo "OUT $EXTRA $FROM_HEADER $PWD [$1]"' _ 'a  b'
+""",
+    "own file": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M
+if [ "$1" = task ]; then echo "OUT task $SLURM_PROCID"; else srun bash -c "$(cat "$0")" _ task; fi
+""",
+    "gpus per task": """#!/bin/bash
+#SBATCH -p gpu -N1 -n2 --gpus-per-task=2 --mem=64M
+srun bash -c 'echo $CUDA_VISIBLE_DEVICES' | tr , '\\n' | sort -u | echo "OUT $(wc -l) GPUs"
+srun bash -c 'echo "OUT $SLURM_PROCID has $(tr , "\\n" <<<$CUDA_VISIBLE_DEVICES | wc -l)"'
+""",
+    "array": """#!/bin/bash
+#SBATCH --array=2-8:3%2 --mem=64M
+echo "OUT $SLURM_ARRAY_TASK_ID step $SLURM_ARRAY_TASK_STEP to $SLURM_ARRAY_TASK_MAX"
+""",
+}
+
+HOST_NAMES = """#!/bin/sh
+#SBATCH -N2 --mem=64M
+export MASTER_ADDR=$(hostname) first=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | head -n 1)
+export count=$(srun hostname | sort -u | wc -l) address=$(srun -N1 -n1 -w "$first" hostname -i)
+srun bash -c '
+  [ "$MASTER_ADDR" = "$first" ] && [ -n "$address" ] && echo "OUT $count hosts"
+  [ "$(hostname)" = "$first" ] && echo "OUT first is $SLURM_PROCID"
+  if [ "$SLURM_PROCID" = 0 ]; then
+    echo "OUT heard $(busybox nc -l -p 29611 -w 60 < <(sleep 60 2>&-) | head -n 1)"
+  else
+    for _ in $(seq 60); do echo hello | busybox nc -w 2 "$MASTER_ADDR" 29611 && break; sleep 1; done
+  fi'
+"""
+
+HETEROGENEOUS = f"""#!/bin/bash
+#SBATCH -N2 --mem=64M
+#SBATCH hetjob
+#SBATCH -N1 -n2 -c3 --mem=64M
+srun bash -c {WHO} first
+srun --het-group=1 bash -c {WHO} second
+srun --het-group=0-1 bash -c {WHO} both
+srun -n2 bash -c {WHO} left : -n1 bash -c {WHO} right
+srun -N1 -n1 echo "OUT $SLURM_HET_SIZE $SLURM_CPUS_PER_TASK_HET_GROUP_1"
+"""
+
+
+def native_outcome(slurm, script):
+    outcome = slurm.run([script])
+    assert outcome.printed, outcome.output
+    return outcome.succeeded, outcome.printed
+
+
+@pytest.mark.parametrize("script", [*SCRIPTS.values(), HOST_NAMES], ids=[*SCRIPTS, "host names"])
+def test_on_kubernetes(slurm, kubernetes, script):
+    outcome = kubernetes.run(convert(script, "kubernetes", "--image", SHELL_IMAGE))
+    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, script), outcome.output
+
+
+@pytest.mark.parametrize("name", ["layouts", "failures"])
+def test_inside_an_image_on_slurm(slurm, apptainer, name):
+    manifests = convert(SCRIPTS[name], "kubernetes", "--image", SHELL_IMAGE)
+    outcome = slurm.run(convert("---\n".join(manifests), "slurm"))
+    expected = native_outcome(slurm, SCRIPTS[name])
+    assert (outcome.succeeded, outcome.printed) == expected, outcome.output
+
+
+def test_heterogeneous_steps(slurm):
+    """There is no JobSet operator, so each pod's command is run here, with the pod's variables."""
+    manifest = convert(HETEROGENEOUS, "kubernetes", "--image", SHELL_IMAGE)[-1]
+    printed = []
+    for job in yaml.safe_load(manifest)["spec"]["replicatedJobs"]:
+        spec = job["template"]["spec"]
+        (container,) = spec["template"]["spec"]["containers"]
+        for rank in range(spec.get("parallelism", 1)):
+            env = {each["name"]: each.get("value", str(rank)) for each in container["env"]}
+            command = [word.replace("$$", "$") for word in container["command"]]
+            env.update(PATH=os.environ["PATH"], JOBGLOT_WAIT_SECONDS="0")
+            # The pods' names are known only inside a cluster, so they are not looked up.
+            env["JOBGLOT_ALL_HOSTS"] = "127.0.0.1,127.0.0.2,127.0.0.3"
+            printed += subprocess.check_output(command, env=env, text=True).splitlines()
+    assert (True, sorted(line[4:] for line in printed)) == native_outcome(slurm, HETEROGENEOUS)
+
+
+def test_deletion_reaches_the_tasks(kubernetes):
+    script = """#!/bin/bash
+#SBATCH -n2 -N1
+trap 'echo OUT script stops; sleep 20' TERM
+srun bash -c 'trap "echo OUT task stops; exit" TERM; echo ready; while :; do sleep 1; done'
+"""
+    kubernetes.create(convert(script, "kubernetes", "--image", SHELL_IMAGE))
+    wait_for(lambda: kubernetes.logs().count("ready") == 2 or None, "the tasks", 120)
+    kubernetes.kubectl("delete", "jobs", "--all", "--wait=false")
+    wait_for(lambda: "OUT script stops" in kubernetes.logs() or None, "the trap", 60)
+    assert kubernetes.logs().count("OUT task stops") == 2

@@ -1,0 +1,1 @@
+image: example.com/app:1

@@ -1,0 +1,111 @@
+// A batch script on its way to another manager.
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "gmock/gmock.h"
+#include "tests/support/testing.h"
+#include "translators/engine/engine.h"
+
+namespace jobglot::slurm {
+namespace {
+
+v1::TranslateResponse SentTo(const std::string& target, const std::string& text) {
+  v1::TranslateRequest request;
+  request.mutable_source()->set_content(text);
+  request.set_target(target);
+  request.set_image("busybox");
+  v1::TranslateResponse response;
+  EXPECT_EQ(Engine().Translate(request, response), absl::OkStatus());
+  return response;
+}
+
+std::string ManifestFor(const std::string& script) {
+  return testing::Joined(SentTo("kubernetes", script), "---\n");
+}
+
+// "CODE line" for each warning about the body, which starts on line 3.
+std::vector<std::string> BodyWarnings(absl::string_view options, absl::string_view body) {
+  std::vector<std::string> warnings;
+  const auto response =
+      SentTo("kubernetes", absl::StrCat("#!/bin/bash\n#SBATCH ", options, "\n", body));
+  for (const v1::Diagnostic& each : response.diagnostics()) {
+    if (each.severity() != v1::SEVERITY_WARNING) continue;
+    warnings.push_back(absl::StrCat(each.code(), " ", each.line()));
+  }
+  return warnings;
+}
+
+TEST(Prelude, HoldsOnlyWhatTheScriptMayNeed) {
+  const auto parts = [](absl::string_view rest) {
+    const std::string manifest = ManifestFor(absl::StrCat("#!/bin/bash\n", rest));
+    std::string found;
+    for (const absl::string_view part :
+         {"SLURM_JOB_ID", "provide srun", "provide scontrol", "provide hostname"}) {
+      found += absl::StrContains(manifest, part) ? '+' : '-';
+    }
+    return found;
+  };
+  EXPECT_EQ(parts("#SBATCH -c4\npython train.py # no srun\n"), "----");
+  EXPECT_EQ(parts("echo $SLURM_JOB_NAME\n"), "+---");
+  EXPECT_EQ(parts("#SBATCH -a 1-3\npython task.py\n"), "+---");
+  EXPECT_EQ(parts("srun true\n"), "++--");
+  EXPECT_EQ(parts("bash other.sh\n"), "+++-");
+  EXPECT_EQ(parts("#SBATCH -N2\nsrun true\n"), "++++");
+}
+
+TEST(Prelude, IsTakenOffOnTheWayBack) {
+  for (const absl::string_view options :
+       {"--account=lab", "--nodes=2\n#SBATCH --ntasks-per-node=4", "--array=3-11:4%2",
+        "--cpus-per-task=2\n#SBATCH --mem-per-cpu=150M", "--gpus-per-node=2"}) {
+    const std::string script = absl::StrCat("#!/bin/bash\n#SBATCH --job-name=My_Run\n#SBATCH ",
+                                            options, "\nsrun echo \"$$ $(date)\"\n");
+    const std::string manifest = ManifestFor(script);
+    v1::Job job = testing::JobOf(testing::Joined(SentTo("jobglot", manifest), ""));
+    job.mutable_groups(0)->mutable_containers(0)->clear_image();
+    EXPECT_EQ(testing::Joined(SentTo("slurm", testing::YamlOf(job)), ""), script);
+    EXPECT_EQ(ManifestFor(manifest), manifest);
+  }
+}
+
+TEST(Prelude, StaysIfItWasEdited) {
+  const std::string edited = absl::StrReplaceAll(ManifestFor("#!/bin/sh\necho $SLURM_JOB_ID\n"),
+                                                 {{"ENVIRONMENT=BATCH", "ENVIRONMENT=MINE"}});
+  EXPECT_THAT(ManifestFor(edited), ::testing::HasSubstr("ENVIRONMENT=MINE"));
+}
+
+TEST(Portability, PointsAtTheLineThatCannotTravel) {
+  for (const absl::string_view line :
+       {"module purge && module load gcc/12 cuda", "ml python", "conda activate ml", ". ./env",
+        "srun --mpi=pmix app", "time mpirun -n 2 app", "IMAGE=images/a.sqsh", "cd /scratch/me",
+        "app --in=~/data", "cd $WORK", "id=$(sbatch next)", "echo done | mail me",
+        "srun singularity exec a.sif b"}) {
+    EXPECT_THAT(BodyWarnings("-c1", absl::StrCat("true\n", line, "\n")),
+                ::testing::ElementsAre("HOST_DEPENDENCY 4"))
+        << line;
+  }
+}
+
+TEST(Portability, LeavesOrdinaryLinesAlone) {
+  EXPECT_THAT(BodyWarnings("-c1", R"(# module load gcc
+OUT=results; mkdir -p "$OUT"/logs /tmp/x  # not /scratch
+echo "the module is $OUT, ${SEED:-1}" >/dev/null
+curl https://example.com/data | sed 's/a/b/'
+for FILE in a b; do echo $FILE $RANDOM; done
+)"),
+              ::testing::IsEmpty());
+}
+
+TEST(Portability, PointsAtWhatEachReplicaNowDoes) {
+  EXPECT_THAT(BodyWarnings("-N2", R"(export PORT=$((20000 + $RANDOM))
+python prepare.py
+srun bash -c '
+  train --port $PORT'
+)"),
+              ::testing::ElementsAre("BEHAVIOR_DIFFERS 3", "BEHAVIOR_DIFFERS 4"));
+}
+
+}  // namespace
+}  // namespace jobglot::slurm

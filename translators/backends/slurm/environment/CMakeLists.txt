@@ -1,0 +1,1 @@
+jobglot_library(slurm_environment jobglot_core)

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "jobglot: skipped '${0##*/} $*': the image must provide this software" >&2

@@ -1,0 +1,153 @@
+#!/bin/sh
+# shellcheck disable=SC2154,SC2034,SC2030,SC2031,SC2046,SC2163
+# Starts this replica's share of a step's tasks, and waits for them.
+set -f
+fail() { echo "srun: error: $*" >&2; exit 1; }
+option() {
+  case $1 in
+    n | ntasks) _tasks=$2 ;;
+    N | nodes) _nodes=${2%%-*} ;;
+    ntasks-per-node | tasks-per-node) _per_node=$2 ;;
+    w | nodelist) _only=$2 ;;
+    x | exclude) _except=$2 ;;
+    r | relative) _skip=$2 ;;
+    m | distribution) _order=$2 ;;
+    het-group | pack-group) _groups=$2 ;;
+    c | cpus-per-task) export SLURM_CPUS_PER_TASK="$2" ;;
+    gpus-per-task) export SLURM_GPUS_PER_TASK="$2" ;;
+    J | job-name) export SLURM_JOB_NAME="$2" ;;
+    D | chdir | container-workdir) cd "$2" || exit ;;
+    i | input) case $2 in all | 0) ;; none) exec </dev/null ;; *) exec <"$2" ;; esac ;;
+    o | output) _output=$2 ;;
+    e | error) _error=$2 ;;
+    l | label) _label=1 ;;
+    K | kill-on-bad-exit) _kill=${2:-1} ;;
+    export) IFS=,; for _each in $2; do case $_each in *=*) export "$_each" ;; esac; done; unset IFS ;;
+    multi-prog) fail "--multi-prog needs Slurm itself" ;;
+  esac
+}
+# Lays one component's tasks out over its nodes, as evenly as Slurm does.
+place() {
+  _of=${SLURM_HET_SIZE:+_HET_GROUP_$1} _chosen='' _count=0 _at=-1 _left=,$_only, _node=0
+  eval "_hosts=\$SLURM_JOB_NODELIST$_of _n=\${_tasks:-\$SLURM_NTASKS$_of}"
+  for _host in $(echo "$_hosts" | tr , ' '); do
+    [ $((_at += 1)) -ge "${_skip:-0}" ] || continue
+    case ,$_except, in *,"$_host",*) continue ;; esac
+    case $_left in ,,) ;; *,"$_host",*) _left=${_left%%,"$_host",*},${_left#*,"$_host",} ;; *) continue ;; esac
+    _chosen="$_chosen $_at=$_host" _count=$((_count + 1))
+  done
+  [ "${_nodes:-1}" -le "$_count" ] || fail "Only allocated $_count nodes asked for ${_nodes:-1}"
+  _count=${_nodes:-$_count}
+  [ "${_n:=$((_count * ${_per_node:-1}))}" -ge "$_count" ] || _count=$_n
+  for _host in $_chosen; do
+    [ "$_node" -lt "$_count" ] || break
+    _share=$((_n / _count + (_node < _n % _count)))
+    if [ "$1:${_host%%=*}" = "${JOBGLOT_GROUP:-0}:${JOBGLOT_RANK:-0}" ]; then
+      _mine=$_share _run=$_command _name=${_host#*=} _id=$_all_nodes _first=$_all_tasks _stride=1
+      case $_order in cyclic*) _first=$((_base + _node)) _stride=$_count ;; esac
+    fi
+    _names=$_names,${_host#*=} _shares=$_shares,$_share
+    _node=$((_node + 1)) _all_nodes=$((_all_nodes + 1)) _all_tasks=$((_all_tasks + _share))
+  done
+  _base=$_all_tasks
+}
+log_file() {
+  echo "$1" | sed "s|%J|%j.%s|g; s|%j|$SLURM_JOB_ID|g; s|%s|$SLURM_STEP_ID|g; s|%t|$SLURM_PROCID|g; s|%n|$_id|g
+    s|%N|$_name|g; s|%A|$SLURM_ARRAY_JOB_ID|g; s|%a|$SLURM_ARRAY_TASK_ID|g; s|%u|$USER|g; s|%x|$SLURM_JOB_NAME|g"
+}
+label() {
+  while IFS= read -r _line || [ -n "$_line" ]; do printf "%${#_last}d: %s\n" "$SLURM_PROCID" "$_line"; done
+}
+stop_tasks() { kill $(cat "$_step/pids") 2>/dev/null; }
+
+_all_nodes=0 _all_tasks=0 _base=0 _mine=0 _component=0 _word=0 _names='' _shares='' _pids='' _status=0 _step=0
+while [ $# -gt 0 ]; do
+  _tasks='' _nodes='' _per_node='' _only='' _except='' _skip='' _order='' _groups=$_component _command=''
+  while case ${1-} in --) shift && false ;; -?*) ;; *) false ;; esac; do
+    _flag=${1#-} && shift
+    case $_flag in
+      -*=*) _flag=${_flag#-} && option "${_flag%%=*}" "${_flag#*=}" ;;
+      -label | -kill-on-bad-exit | -multi-prog) option "${_flag#-}" ;;
+      -exact | -exclusive | -overlap | -over* | -unbuffered | -verbose | -quiet | -pty | -preserve-env | -no-* | \
+        -contiguous | -spread-* | -whole | -use-min-nodes | -disable-status | -quit-on-interrupt | -immediate | \
+        -propagate | -resv-ports | -bcast | -compress | -send-libs | -nice | -oom-kill-step | -wait-for-children | \
+        -container-mount-home | -container-remap-root | -container-writable | -container-readonly | \
+        -container-entrypoint*) ;;
+      -*) option "${_flag#-}" "${1-}" && shift ;;
+      *) while [ -n "$_flag" ]; do
+           _letter=${_flag%"${_flag#?}"} _flag=${_flag#?}
+           case $_letter in
+             [luvEHOQsXZ]) option "$_letter" ;;
+             [KkI]) option "$_letter" "$_flag" && break ;;
+             *) if [ -n "$_flag" ]; then option "$_letter" "$_flag"; else option "$_letter" "${1-}" && shift; fi && break ;;
+           esac
+         done ;;
+    esac
+  done
+  [ "${1-}" != hostname ] || [ ! -x "${0%/*}/hostname" ] || { shift && _asks_name=1 && set -- "${0%/*}/hostname" "$@"; }
+  while [ $# -gt 0 ] && [ "${SLURM_HET_SIZE:+$1}" != : ]; do
+    eval "_word$_word=\$1" && _command="$_command \"\$_word$_word\"" _word=$((_word + 1)) && shift
+  done
+  [ -n "$_command" ] || fail "No command given to execute."
+  for _range in $(echo "$_groups" | tr , ' '); do
+    for _group in $(seq "${_range%-*}" "${_range#*-}"); do place "$_group"; done
+  done
+  [ $# = 0 ] || shift
+  _component=$((_component + 1))
+done
+[ "$_component" -gt 0 ] || fail "No command given to execute."
+
+# A script that captures the nodes' names or addresses needs all of them, on every replica.
+# shellcheck disable=SC3013
+if [ -n "${_asks_name-}" ] && ! [ "/proc/$$/fd/1" -ef "/proc/$JOBGLOT_BATCH_PID/fd/1" ]; then
+  for _name in $(echo "$_names" | tr , ' '); do
+    _shares=${_shares#,} && _share=${_shares%%,*} && _shares=${_shares#"$_share"}
+    for _each in $(seq "$_share"); do (export SLURMD_NODENAME="$_name" && eval "$_command") || exit; done
+  done
+  exit
+fi
+until mkdir "${0%/*}/step.$_step" 2>/dev/null; do [ -d "${0%/*}/step.$_step" ] && _step=$((_step + 1)) || exit; done
+[ "$_mine" -gt 0 ] || exit 0
+export SLURM_STEP_ID="$_step" SLURM_STEPID="$_step" SLURM_NODEID="$_id" SLURMD_NODENAME="$_name"
+export SLURM_NTASKS="$_all_tasks" SLURM_NPROCS="$_all_tasks" SLURM_STEP_NUM_TASKS="$_all_tasks"
+export SLURM_NNODES="$_all_nodes" SLURM_STEP_NUM_NODES="$_all_nodes" SLURM_STEP_NODELIST="${_names#,}"
+_shares=$(echo "${_shares#,}" | tr , '\n' | uniq -c | while read -r _n _share; do
+  if [ "$_n" = 1 ]; then printf ,%s "$_share"; else printf ',%s(x%s)' "$_share" "$_n"; fi
+done)
+export SLURM_TASKS_PER_NODE="${_shares#,}" SLURM_STEP_TASKS_PER_NODE="${_shares#,}"
+SLURM_GTIDS=$(seq -s, "$_first" "$_stride" $((_first + (_mine - 1) * _stride)))
+_step=${0%/*}/step.$_step _last=$((_all_tasks - 1)) _gpus=${SLURM_GPUS_PER_TASK##*:} _logs=''
+exec 3<&0
+[ "$_mine" = 1 ] || [ -c /dev/stdin ] || cat >"$_step/input"
+trap stop_tasks TERM INT
+for SLURM_LOCALID in $(seq 0 $((_mine - 1))); do
+  SLURM_PROCID=$((_first + SLURM_LOCALID * _stride)) _out=${_output:+$(log_file "$_output")} _err=${_error:+$(log_file "$_error")}
+  for _log in "$_out" "$_err"; do
+    case $_logs in *"<$_log>"*) ;; *) [ -z "$_log" ] || : >"$_log"; _logs="$_logs<$_log>" ;; esac
+  done
+  (
+    [ ! -f "$_step/input" ] || exec 3<"$_step/input"
+    [ -z "$_out" ] || exec >>"$_out" 2>&1
+    [ -z "$_err" ] || exec 2>>"$_err"
+    [ -z "$_gpus" ] || CUDA_VISIBLE_DEVICES=$(echo "$CUDA_VISIBLE_DEVICES," |
+      cut -d, -f$((SLURM_LOCALID * _gpus + 1))-$(((SLURM_LOCALID + 1) * _gpus)))
+    if [ -n "${_label-}" ] && mkfifo "$_step/$SLURM_PROCID.out" "$_step/$SLURM_PROCID.err"; then
+      label <"$_step/$SLURM_PROCID.out" &
+      label <"$_step/$SLURM_PROCID.err" >&2 &
+      eval "exec $_run" <&3 3<&- >"$_step/$SLURM_PROCID.out" 2>"$_step/$SLURM_PROCID.err" &
+    else
+      eval "exec $_run" <&3 3<&- &
+    fi
+    echo $! >>"$_step/pids"
+    wait $! || { _status=$? && echo "srun: error: $_name: task $SLURM_PROCID: Exited with exit code $_status" >&2; }
+    [ "$_status" = 0 ] || [ "${_kill:-0}" = 0 ] || stop_tasks
+    wait
+    exit "$_status"
+  ) &
+  _pids="$_pids $!"
+done
+for _pid in $_pids; do
+  while wait "$_pid"; _each=$?; kill -0 "$_pid" 2>/dev/null; do :; done
+  [ "$_each" -le "$_status" ] || _status=$_each
+done
+exit "$_status"

@@ -1,0 +1,222 @@
+#include "translators/backends/slurm/environment/environment.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "translators/backends/slurm/environment/portability.h"
+#include "translators/backends/slurm/environment/prelude.h"
+#include "translators/backends/slurm/environment/script_lines.h"
+#include "translators/backends/slurm/environment/variables.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/references.h"
+#include "translators/core/shape.h"
+
+namespace jobglot::slurm {
+namespace {
+
+bool HasProgram(const v1::Container& container) {
+  return !container.script().empty() || !container.command().empty();
+}
+
+// What another script does cannot be seen, so it may need anything.
+bool CallsAnotherScript(const ScriptLine& line) {
+  return line.Runs("source") || line.Runs(".") ||
+         absl::c_any_of(line.words, [](absl::string_view word) {
+           return absl::EndsWith(word, ".sh") || absl::EndsWith(word, ".bash");
+         });
+}
+
+Needs NeedsOf(const v1::Job& job, const std::vector<ScriptLine>& lines) {
+  const v1::Container& first = job.groups(0).containers(0);
+  const auto names = [&](absl::string_view text) {
+    if (first.script().empty()) return Mentions(first, text);
+    return absl::c_any_of(lines, [&](auto& line) { return absl::StrContains(line.text, text); });
+  };
+  const Shape shape = ShapeOf(job.groups(0));
+  const bool unseen = absl::c_any_of(lines, CallsAnotherScript);
+  Needs needs;
+  needs.array = job.has_array();
+  needs.gpus = AmountsOf(first, shape).milligpus.value_or(0) > 0;
+  needs.several_groups = job.groups_size() > 1;
+  needs.several_nodes = needs.several_groups || shape.replicas > 1;
+  // With several tasks, some program must be meant to start them.
+  needs.srun = unseen || needs.several_nodes || shape.tasks > 1 || names("srun");
+  needs.scontrol = unseen || needs.several_nodes || names("scontrol");
+  needs.modules =
+      absl::c_any_of(lines, [](auto& line) { return line.Runs("module") || line.Runs("ml"); });
+  needs.variables = needs.srun || needs.scontrol || needs.modules || needs.array ||
+                    names("SLURM") || names("CUDA_VISIBLE_DEVICES") || names("$USER") ||
+                    names("${USER") || names("TMPDIR");
+  return needs;
+}
+
+void AddVariables(const Variables& variables, v1::Container& container) {
+  absl::flat_hash_set<std::string> own;
+  for (const v1::EnvVar& variable : container.env()) own.insert(variable.name());
+  for (const auto& [name, value] : variables) {
+    if (own.contains(name)) continue;
+    v1::EnvVar& variable = *container.add_env();
+    variable.set_name(name);
+    variable.set_value(container.expand_references() ? EscapeReferences(value) : value);
+  }
+}
+
+// --export=ALL,A=1 sets variables. Whatever else it says stays, and is reported as not applied.
+void CarryExports(v1::Job& job) {
+  const auto native = job.mutable_native_configs()->find(std::string(kManager));
+  if (native == job.mutable_native_configs()->end()) return;
+  auto& options = *native->second.mutable_fields();
+  const auto option = options.find("export");
+  if (option == options.end()) return;
+  Variables assigned;
+  bool all_carried = true;
+  for (const absl::string_view entry : absl::StrSplit(option->second.string_value(), ',')) {
+    const size_t equals = entry.find('=');
+    if (equals != absl::string_view::npos && equals > 0) {
+      assigned.emplace_back(entry.substr(0, equals), entry.substr(equals + 1));
+    } else {
+      all_carried &= absl::EqualsIgnoreCase(entry, "ALL") || absl::EqualsIgnoreCase(entry, "NONE");
+    }
+  }
+  AddVariables(assigned, *job.mutable_groups(0)->mutable_containers(0));
+  if (all_carried) options.erase(option);
+}
+
+// On Slurm the other components only lend their nodes. Elsewhere each must run the script to do so.
+void ShareScript(v1::Job& job) {
+  const v1::Container& first = job.groups(0).containers(0);
+  for (int i = 1; i < job.groups_size(); ++i) {
+    v1::Container& other = *job.mutable_groups(i)->mutable_containers(0);
+    if (HasProgram(other)) continue;
+    other.set_script(first.script());
+    *other.mutable_command() = first.command();
+    *other.mutable_args() = first.args();
+    other.mutable_env()->MergeFrom(first.env());
+    other.set_working_directory(first.working_directory());
+    if (other.image().empty()) other.set_image(first.image());
+  }
+}
+
+void Wrap(v1::Container& container, const std::string& prelude) {
+  if (!container.wrapper().empty()) {
+    const std::vector<std::string> words = CommandLineOf(container);
+    container.mutable_command()->Assign(words.begin(), words.end());
+    container.clear_script();
+  }
+  container.set_wrapper(prelude);
+}
+
+void Equip(v1::Job& job, const Needs& needs) {
+  ShareScript(job);
+  const std::string prelude = PreludeFor(needs);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
+    AddVariables(VariablesOf(job, i), container);
+    Wrap(container, prelude);
+  }
+}
+
+void ReportEmulation(const Needs& needs, Report& report) {
+  const std::string field = ContainerId().Field("script");
+  std::vector<absl::string_view> provided = {"the SLURM_ variables"};
+  if (needs.srun) provided.emplace_back("srun");
+  if (needs.scontrol) provided.emplace_back("scontrol show hostnames");
+  report.Add(Code::kEnvironmentEmulated, field,
+             absl::StrCat("a prelude provides ", absl::StrJoin(provided, ", ")));
+  if (!needs.several_nodes) return;
+  report.Add(
+      Code::kEnvironmentEmulated, field,
+      "every replica runs the script: srun starts and waits for that replica's share of the "
+      "tasks, hostname outside srun names the first replica, and one failed replica fails the job",
+      "replicas share no files, and do not wait for each other between steps");
+}
+
+// Takes the prelude's variables off the end of the list.
+Variables TakeVariables(v1::Container& container) {
+  auto& env = *container.mutable_env();
+  Variables variables;
+  while (!env.empty() && env.rbegin()->has_value() &&
+         (absl::StartsWith(env.rbegin()->name(), "SLURM_") ||
+          env.rbegin()->name() == "JOBGLOT_GROUP")) {
+    const std::string& value = env.rbegin()->value();
+    variables.emplace_back(env.rbegin()->name(),
+                           container.expand_references() ? UnescapeReferences(value) : value);
+    env.RemoveLast();
+  }
+  std::reverse(variables.begin(), variables.end());
+  return variables;
+}
+
+// What decides how a container runs, as far as the prelude has a part in it.
+std::vector<std::map<std::string, std::string>> SettingsOf(const v1::Job& job) {
+  std::vector<std::map<std::string, std::string>> settings;
+  for (const v1::TaskGroup& group : job.groups()) {
+    const v1::Container& container = group.containers(0);
+    auto& each = settings.emplace_back();
+    each = {{"=wrapper", container.wrapper()}, {"=script", container.script()}};
+    for (const v1::EnvVar& variable : container.env())
+      each[variable.name()] = variable.SerializeAsString();
+  }
+  return settings;
+}
+
+// The job without the prelude. A variable that the fields do not explain stays, as the job's own.
+v1::Job WithoutPrelude(v1::Job job) {
+  std::vector<Variables> found;
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    found.push_back(TakeVariables(*group.mutable_containers(0)));
+    group.mutable_containers(0)->clear_wrapper();
+  }
+  RestoreFields(found.front(), job);
+  for (int i = job.groups_size() - 1; i >= 0; --i) {
+    const Variables expected = VariablesOf(job, i);
+    std::erase_if(found[i],
+                  [&](const auto& each) { return absl::c_linear_search(expected, each); });
+    v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
+    if (i > 0 && container.script() == job.groups(0).containers(0).script()) {
+      container.clear_script();
+      container.clear_env();
+    } else {
+      AddVariables(found[i], container);
+    }
+  }
+  return job;
+}
+
+}  // namespace
+
+void PackBatchEnvironment(v1::Job& job, Report& report) {
+  if (!HasProgram(job.groups(0).containers(0))) return;
+  CarryExports(job);
+  const std::string script = job.groups(0).containers(0).script();
+  const std::vector<ScriptLine> lines = ScriptLinesOf(script);
+  const Needs needs = NeedsOf(job, lines);
+  if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, report);
+  if (!needs.variables) return;
+  ReportEmulation(needs, report);
+  Equip(job, needs);
+}
+
+bool UnpackBatchEnvironment(v1::Job& job) {
+  if (!LooksLikePrelude(job.groups(0).containers(0).wrapper())) return false;
+  v1::Job bare = WithoutPrelude(job);
+  v1::Job again = bare;
+  Equip(again, NeedsOf(bare, ScriptLinesOf(bare.groups(0).containers(0).script())));
+  // If the prelude was edited, it stays as the job's wrapper, and so does what the edit does.
+  if (SettingsOf(again) != SettingsOf(job)) return false;
+  job = std::move(bare);
+  return true;
+}
+
+}  // namespace jobglot::slurm

@@ -1,0 +1,16 @@
+// Lets a batch script run unchanged on another manager.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+
+namespace jobglot::slurm {
+
+// See Backend::PackEnvironment and Backend::UnpackEnvironment.
+void PackBatchEnvironment(v1::Job& job, Report& report);
+bool UnpackBatchEnvironment(v1::Job& job);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_

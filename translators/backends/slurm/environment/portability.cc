@@ -1,0 +1,260 @@
+#include "translators/backends/slurm/environment/portability.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "translators/core/job_fields.h"
+
+namespace jobglot::slurm {
+namespace {
+
+constexpr absl::string_view kScriptField = "groups[0].containers[0].script";
+constexpr absl::string_view kUseImage = "use an image that has this software, and remove the line";
+constexpr absl::string_view kDeriveIt =
+    "derive the value from SLURM_JOB_ID, which all replicas share";
+
+enum class Match : uint8_t { kCommand, kWord, kText };
+
+struct Hazard {
+  Match match;
+  // Alternatives, with spaces between.
+  absl::string_view signs;
+  Code code;
+  absl::string_view message;
+  absl::string_view hint;
+  bool only_on_several_nodes = false;
+};
+
+constexpr auto kHazards = std::to_array<Hazard>({
+    {Match::kCommand, "conda mamba micromamba spack", Code::kHostDependency,
+     "this uses software that is installed on the Slurm cluster", kUseImage},
+    {Match::kCommand, "source .", Code::kHostDependency,
+     "this reads a file of the Slurm cluster, which does not travel",
+     "put the file in the image, or mount it"},
+    {Match::kWord, "mpirun mpiexec mpiexec.hydra", Code::kHostDependency,
+     "MPI gets neither hosts nor slots from Slurm here, so it can only start processes on its own "
+     "replica",
+     "state -np, and keep to one node; across nodes, use an MPI operator or a launcher that meets "
+     "over TCP"},
+    {Match::kWord,
+     "--mpi --mpi=pmi2 --mpi=pmix --mpi=pmix_v3 --mpi=pmix_v4 --mpi=pmix_v5 --mpi=cray_shasta",
+     Code::kHostDependency,
+     "srun provides no PMI here, so each task of an MPI program would run alone",
+     "use mpirun within one node, or a launcher that meets over TCP, such as torchrun"},
+    {Match::kText, ".sqsh", Code::kHostDependency,
+     "a .sqsh file is an image that only Pyxis can run",
+     "push the image that it was made from to a registry, and give that as the job's image"},
+    {Match::kText, "--container-image --container-mounts", Code::kBehaviorDiffers,
+     "srun ignores Pyxis's options here: its tasks run in the job's own image, with the job's "
+     "mounts",
+     "give that image as the job's image, and the mounts as volumes"},
+    {Match::kWord, "singularity apptainer enroot podman docker shifter", Code::kHostDependency,
+     "a container runtime is unlikely to work inside the job's container",
+     "give that image as the job's image, and call the program directly"},
+    {Match::kCommand, "sbatch salloc scancel squeue sacct sinfo sstat sbcast sgather seff",
+     Code::kHostDependency,
+     "this command needs Slurm itself; only srun and scontrol show are provided",
+     "remove the line, or let the orchestrator do this"},
+    {Match::kText, "/bin/srun /bin/scontrol", Code::kHostDependency,
+     "srun and scontrol are provided only through PATH", "leave out the folder"},
+    {Match::kText, "--multi-prog", Code::kBehaviorDiffers, "srun refuses --multi-prog here",
+     "choose the program by SLURM_PROCID in a script"},
+    {Match::kCommand, "mail mailx sendmail", Code::kHostDependency,
+     "this sends mail through the Slurm cluster", "let the orchestrator send it"},
+    {Match::kText, "$RANDOM ${RANDOM $$", Code::kBehaviorDiffers,
+     "each replica computes its own value here", kDeriveIt, true},
+    {Match::kCommand, "mktemp uuidgen shuf", Code::kBehaviorDiffers,
+     "each replica gets its own result here", kDeriveIt, true},
+    {Match::kText, "$(date `date", Code::kBehaviorDiffers, "each replica reads its own clock here",
+     "if the value names a file or a run, derive it from SLURM_JOB_ID instead", true},
+});
+
+// Folders that every image has.
+constexpr auto kSystemFolders = std::to_array<absl::string_view>(
+    {"bin", "sbin", "usr", "lib", "lib64", "etc", "dev", "proc", "sys", "tmp", "var", "run"});
+
+// Variables that the shell, an image or the prelude sets.
+constexpr auto kAmbientPrefixes = std::to_array<absl::string_view>(
+    {"SLURM",       "JOBGLOT_", "BASH",    "PATH",       "LD_",
+     "PYTHONPATH",  "PWD",      "OLDPWD",  "HOME",       "HOSTNAME",
+     "USER",        "RANDOM",   "SECONDS", "LINENO",     "IFS",
+     "UID",         "EUID",     "PPID",    "PIPESTATUS", "OPT",
+     "REPLY",       "SHELL",    "TMPDIR",  "FUNCNAME",   "CUDA_VISIBLE_DEVICES",
+     "ENVIRONMENT", "NF",       "NR"});
+
+// Commands that change nothing outside their own shell, so that running them on each replica is
+// harmless.
+constexpr auto kHarmlessCommands = std::to_array<absl::string_view>(
+    {"srun",   "scontrol", "export", "set",     "unset", "echo",     "printf",  "cd",
+     "source", ".",        "module", "ml",      "conda", "hostname", "date",    "head",
+     "tail",   "cut",      "tr",     "sed",     "awk",   "grep",     "wc",      "sort",
+     "expr",   "cat",      "pwd",    "env",     "ls",    "seq",      "which",   "sleep",
+     "wait",   "exit",     "ulimit", "declare", "local", "test",     "true",    "mkdir",
+     "for",    "done",     "fi",     "case",    "esac",  "function", "dirname", "basename"});
+
+bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+bool Shows(const ScriptLine& line, const Hazard& hazard) {
+  return absl::c_any_of(absl::StrSplit(hazard.signs, ' '), [&](absl::string_view sign) {
+    if (hazard.match == Match::kText) return absl::StrContains(line.text, sign);
+    return hazard.match == Match::kCommand ? line.Runs(sign) : line.HasWord(sign);
+  });
+}
+
+class Surveyor {
+ public:
+  Surveyor(const v1::Job& job, bool several_nodes, Report& report)
+      : container_(job.groups(0).containers(0)), several_nodes_(several_nodes), report_(report) {}
+
+  void Survey(const std::vector<ScriptLine>& lines) {
+    for (const ScriptLine& line : lines) {
+      for (const Hazard& hazard : kHazards) {
+        if ((several_nodes_ || !hazard.only_on_several_nodes) && Shows(line, hazard)) {
+          Tell(hazard.code, line, std::string(hazard.message), hazard.hint);
+        }
+      }
+      SurveyModules(line);
+      SurveyPaths(line);
+      if (several_nodes_) SurveyReplicatedWork(line);
+    }
+    if (absl::c_none_of(lines, [](auto& line) { return line.Runs("source") || line.Runs("."); })) {
+      SurveyVariables(lines);
+    }
+    if (const std::string& folder = container_.working_directory(); IsHostPath(folder)) {
+      report_.Add(Code::kHostDependency, ContainerId().Field("working_directory"),
+                  absl::StrCat(Quoted(folder),
+                               " is a folder of the Slurm cluster, whose files do not travel"),
+                  kMountIt);
+    }
+  }
+
+ private:
+  static constexpr const char* kMountIt =
+      "mount a volume there (a profile can map paths to volumes), or put the files in the image";
+
+  void Tell(Code code, const ScriptLine& line, std::string message, absl::string_view hint) {
+    report_.AddAtLine(code, kScriptField, line.number, std::move(message), std::string(hint));
+  }
+
+  void SurveyModules(const ScriptLine& line) {
+    const std::vector<absl::string_view> modules = ModulesLoadedBy(line);
+    if (modules.empty()) return;
+    Tell(Code::kHostDependency, line,
+         absl::StrCat("the Slurm cluster's modules do not travel: ",
+                      Quoted(absl::StrJoin(modules, " "))),
+         "use an image that has this software; a profile can map modules to one");
+  }
+
+  bool IsHostPath(absl::string_view path) const {
+    if (absl::StartsWith(path, "~/") || absl::StartsWith(path, "$HOME/") ||
+        absl::StartsWith(path, "${HOME}/")) {
+      return true;
+    }
+    if (path.size() < 2 || path[0] != '/' || !absl::ascii_isalpha(path[1])) return false;
+    const absl::string_view top = path.substr(1, path.find('/', 1) - 1);
+    if (!absl::c_all_of(top, [](char c) { return IsNameCharacter(c) || c == '-' || c == '.'; }))
+      return false;
+    return !absl::c_linear_search(kSystemFolders, top) &&
+           absl::c_none_of(container_.mounts(), [&](const v1::Mount& mount) {
+             return path == mount.path() || absl::StartsWith(path, absl::StrCat(mount.path(), "/"));
+           });
+  }
+
+  // Each top folder once, where it first occurs.
+  void SurveyPaths(const ScriptLine& line) {
+    if (line.Runs("sed") || line.Runs("awk")) return;  // Their patterns look like paths.
+    for (const absl::string_view word : line.words) {
+      // Right after a quote, a slash continues some other path: "$DIR"/logs.
+      if (word.data() - line.text.data() > 1 && absl::StrContains("\")", word.data()[-1]) &&
+          !absl::StrContains(" =", word.data()[-2])) {
+        continue;
+      }
+      for (const absl::string_view path : absl::StrSplit(word, absl::ByAnyChar("=:,"))) {
+        if (!IsHostPath(path) || !told_.insert(path.substr(0, path.find('/', 1))).second) continue;
+        Tell(Code::kHostDependency, line,
+             absl::StrCat(Quoted(path.substr(0, path.find('/', 1))),
+                          " is a folder of the Slurm cluster, whose files do not travel"),
+             kMountIt);
+      }
+    }
+  }
+
+  void SurveyReplicatedWork(const ScriptLine& line) {
+    if (line.Runs("srun") && absl::EndsWith(line.text, "&") && told_.insert("&").second) {
+      Tell(Code::kBehaviorDiffers, line,
+           "steps are not queued or spread: each starts at once, from the first replica on",
+           "give each step its node with --nodelist or --relative");
+    }
+    const auto work = absl::c_find_if(line.commands, [](absl::string_view command) {
+      return !command.empty() && absl::ascii_isalpha(command.front()) &&
+             !absl::c_linear_search(kHarmlessCommands, command);
+    });
+    // Lines inside a quoted command for srun look like commands too.
+    const bool quoted = in_quotes_;
+    if ((absl::c_count(line.text, '\'') + absl::c_count(line.text, '"')) % 2 == 1)
+      in_quotes_ = !in_quotes_;
+    if (quoted || line.Runs("srun") || work == line.commands.end() || !told_.insert(*work).second)
+      return;
+    Tell(Code::kBehaviorDiffers, line,
+         absl::StrCat(Quoted(*work),
+                      " stands outside srun, so it runs on every replica rather than once"),
+         "if it must run once, put \"srun -N1 -n1\" before it");
+  }
+
+  // sbatch passes the submitter's whole environment on; no other manager does.
+  void SurveyVariables(const std::vector<ScriptLine>& lines) {
+    absl::flat_hash_set<absl::string_view> known;
+    for (const v1::EnvVar& variable : container_.env()) known.insert(variable.name());
+    for (const ScriptLine& line : lines) {
+      for (const absl::string_view word : line.words)
+        known.insert(word.substr(0, word.find_first_of("=+[")));
+    }
+    for (const ScriptLine& line : lines) {
+      for (size_t at = line.text.find('$'); at != absl::string_view::npos;
+           at = line.text.find('$', at + 1)) {
+        absl::string_view rest = line.text.substr(at + 1);
+        const bool braced = absl::ConsumePrefix(&rest, "{");
+        const absl::string_view name =
+            rest.substr(0, absl::c_find_if_not(rest, IsNameCharacter) - rest.begin());
+        const bool has_default =
+            braced && rest.substr(name.size(), 2).find_first_of("-=+") != absl::string_view::npos;
+        if (has_default) known.insert(name);
+        if (name.size() < 2 || !absl::ascii_isupper(name.front()) ||
+            absl::c_any_of(kAmbientPrefixes,
+                           [&](auto prefix) { return absl::StartsWith(name, prefix); }) ||
+            !known.insert(name).second) {
+          continue;
+        }
+        Tell(Code::kHostDependency, line,
+             absl::StrCat(
+                 Quoted(name),
+                 " is not set by the script, and the submitter's environment does not travel"),
+             "set it in the script, the job's env or the image");
+      }
+    }
+  }
+
+  const v1::Container& container_;
+  bool several_nodes_;
+  Report& report_;
+  absl::flat_hash_set<absl::string_view> told_;
+  bool in_quotes_ = false;
+};
+
+}  // namespace
+
+void ReportPortability(const v1::Job& job, const std::vector<ScriptLine>& lines, bool several_nodes,
+                       Report& report) {
+  Surveyor(job, several_nodes, report).Survey(lines);
+}
+
+}  // namespace jobglot::slurm

@@ -1,0 +1,19 @@
+// Points at what a batch script cannot take along to another manager.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_PORTABILITY_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_PORTABILITY_H_
+
+#include <vector>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/environment/script_lines.h"
+#include "translators/core/report.h"
+
+namespace jobglot::slurm {
+
+// `lines` are those of the first container's script. With `several_nodes`, each runs all of them.
+void ReportPortability(const v1::Job& job, const std::vector<ScriptLine>& lines, bool several_nodes,
+                       Report& report);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_PORTABILITY_H_
