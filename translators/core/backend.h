@@ -89,6 +89,9 @@ class Backend {
                                                           const Context& context,
                                                           Report& report) const = 0;
 
+  // Whether this job can do without the image that the traits ask for.
+  virtual bool RunsWithoutImage(const v1::Job& /*job*/) const { return false; }
+
   // Called when a job written for this manager goes to another. Gives its containers whatever of
   // this manager's run-time environment they may need, as variables added to the end of `env` and
   // as a `wrapper`, and reports what cannot travel. It removes the native settings that it has

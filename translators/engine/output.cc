@@ -51,7 +51,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     ReportForeignSettings(job, traits, backends, report);
   }
   const bool packed = report.error_count() == errors_before;
-  SupplyImages(job, image, traits, destination.context.profile, report);
+  if (!target.RunsWithoutImage(job)) {
+    SupplyImages(job, image, traits, destination.context.profile, report);
+  }
   // A missing image does not stop the writer, so that its findings come in the same answer.
   if (!packed) return report.status();
   return target.Write(job, destination.context, report);

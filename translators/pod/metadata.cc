@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
@@ -59,6 +60,18 @@ std::string SiteName(const std::string& name, bool valid, absl::string_view fiel
 }
 
 }  // namespace
+
+void ReadName(const Cursor& metadata, v1::Job& job) {
+  job.set_namespace_(TakeText(metadata, "namespace", "namespace"));
+  job.set_name(TakeText(metadata, "name", "name"));
+  if (!job.name().empty()) return;
+  std::string prefix = TakeText(metadata, "generateName", "name");
+  if (prefix.empty()) return;
+  const bool hyphen = absl::EndsWith(prefix, "-");
+  if (hyphen) prefix.pop_back();
+  job.set_name(std::move(prefix));
+  job.add_spellings(std::string(hyphen ? kGenerateName : kGenerateNameJoined));
+}
 
 void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::string_view field,
                  Node& metadata, Report& report) {

@@ -1,4 +1,4 @@
-// Labels and annotations, and the labels through which Kueue queues a workload.
+// Names, labels and annotations, and the labels through which Kueue queues a workload.
 #ifndef JOBGLOT_TRANSLATORS_POD_METADATA_H_
 #define JOBGLOT_TRANSLATORS_POD_METADATA_H_
 
@@ -10,6 +10,13 @@
 #include "translators/pod/fields.h"
 
 namespace jobglot::pod {
+
+// A job's spellings: generateName is the name and a hyphen, or the name alone.
+inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
+inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
+
+// Takes the name, or the generateName, and the namespace.
+void ReadName(const document::Cursor& metadata, v1::Job& job);
 
 // Adds the labels and annotations of the Job's `field` to `metadata`, made valid. Entries that
 // `metadata` already has stay.

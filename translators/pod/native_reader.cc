@@ -108,17 +108,17 @@ class Leftovers {
 
 }  // namespace
 
-std::string NativeField(absl::string_view owner) {
-  return JoinPath(owner, "native_configs.kubernetes");
+std::string NativeField(absl::string_view owner, absl::string_view manager) {
+  return JoinPath(owner, JoinPath("native_configs", manager));
 }
 
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
-                SourceMap& origins) {
+                SourceMap& origins, absl::string_view manager) {
   if (!object || object.node().taken()) return;
   const std::optional<Node> rest = Leftovers(origins).OfObject(
-      object.node(), type, {object.path(), NativeField(object.Field())});
+      object.node(), type, {object.path(), NativeField(object.Field(), manager)});
   if (rest && !rest->empty()) {
-    configs[std::string(kManager)] = document::ToStruct(*rest, object.path(), object.report());
+    configs[std::string(manager)] = document::ToStruct(*rest, object.path(), object.report());
   }
   object.Take();
 }

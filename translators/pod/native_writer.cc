@@ -103,28 +103,30 @@ class Merger {
   Report& report_;
 };
 
-const google::protobuf::Struct* FragmentIn(const NativeConfigs& configs) {
+const google::protobuf::Struct* FragmentIn(const NativeConfigs& configs,
+                                           absl::string_view manager) {
   if (configs.empty()) return nullptr;
-  const auto found = configs.find(std::string(kManager));
+  const auto found = configs.find(std::string(manager));
   return found == configs.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
 void ApplyNative(const NativeConfigs& configs, absl::string_view field, absl::string_view type,
-                 Node& object, Report& report) {
-  const google::protobuf::Struct* fragment = FragmentIn(configs);
+                 Node& object, Report& report, absl::string_view manager) {
+  const google::protobuf::Struct* fragment = FragmentIn(configs, manager);
   if (fragment == nullptr) return;
   Node patch = document::FromStruct(*fragment);
-  const std::string native_field = NativeField(field);
+  const std::string native_field = NativeField(field, manager);
   if (CheckFragment(patch, type, native_field, report)) {
     Merger(report).MergeObject(object, patch, type, native_field);
   }
 }
 
 const google::protobuf::Value* FindNative(const NativeConfigs& configs,
-                                          std::initializer_list<absl::string_view> path) {
-  const google::protobuf::Struct* parent = FragmentIn(configs);
+                                          std::initializer_list<absl::string_view> path,
+                                          absl::string_view manager) {
+  const google::protobuf::Struct* parent = FragmentIn(configs, manager);
   const google::protobuf::Value* value = nullptr;
   for (const absl::string_view key : path) {
     if (parent == nullptr) return nullptr;

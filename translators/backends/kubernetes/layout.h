@@ -11,6 +11,7 @@
 #include "translators/core/report.h"
 #include "translators/document/node.h"
 #include "translators/pod/facts.h"
+#include "translators/pod/metadata.h"
 
 namespace jobglot::kubernetes {
 
@@ -18,9 +19,8 @@ namespace jobglot::kubernetes {
 inline constexpr absl::string_view kBarePod = "kubernetes:pod";
 inline constexpr absl::string_view kNonIndexed = "kubernetes:non-indexed";
 inline constexpr absl::string_view kWorkQueue = "kubernetes:work-queue";
-// generateName is the name and a hyphen, or the name alone.
-inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
-inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
+using pod::kGenerateName;
+using pod::kGenerateNameJoined;
 // The replicas' headless Service is a companion, or is defined elsewhere.
 inline constexpr absl::string_view kOwnService = "kubernetes:own-service";
 inline constexpr absl::string_view kSelectAllLabels = "kubernetes:select-all-labels";

@@ -13,6 +13,7 @@
 #include "translators/core/status_macros.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/manifest.h"
+#include "translators/pod/metadata.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
 
@@ -20,18 +21,6 @@ namespace jobglot::kubernetes {
 namespace {
 
 using document::Cursor;
-
-void ReadName(const Cursor& metadata, v1::Job& job) {
-  job.set_namespace_(pod::TakeText(metadata, "namespace", "namespace"));
-  job.set_name(pod::TakeText(metadata, "name", "name"));
-  if (!job.name().empty()) return;
-  std::string prefix = pod::TakeText(metadata, "generateName", "name");
-  if (prefix.empty()) return;
-  const bool hyphen = absl::EndsWith(prefix, "-");
-  if (hyphen) prefix.pop_back();
-  job.set_name(std::move(prefix));
-  job.add_spellings(std::string(hyphen ? kGenerateName : kGenerateNameJoined));
-}
 
 ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, Report& report) {
   ParsedJob parsed;
@@ -42,7 +31,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, Report& re
   source.At("kind").Take("kind");
   job.set_written_for(std::string(pod::kManager));
   job.add_groups();
-  ReadName(source.Map("metadata"), job);
+  pod::ReadName(source.Map("metadata"), job);
   kind.read(source, job, parsed.origins);
   pod::KeepNative(source, kind.kind, *job.mutable_native_configs(), parsed.origins);
   return parsed;
