@@ -91,6 +91,10 @@ void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, 
 
 void ReportDifferences(const v1::Job& job, Report& report) {
   job.kind() == v1::JOB_KIND_SERVICE ? ReportService(job, report) : ReportRetries(job, report);
+  ReportLayout(job, report);
+}
+
+void ReportLayout(const v1::Job& job, Report& report) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     ReportPorts(container, id, report);
     if (container.sidecar() && !id.init) {

@@ -26,6 +26,9 @@ void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, 
 // For the job's kind, retries and ports.
 void ReportDifferences(const v1::Job& job, Report& report);
 
+// The part of that which is not about failures: ports, sidecars and auxiliary groups.
+void ReportLayout(const v1::Job& job, Report& report);
+
 }  // namespace jobglot::launch
 
 #endif  // JOBGLOT_TRANSLATORS_LAUNCH_DIFFERENCES_H_

@@ -33,9 +33,13 @@ std::string DescribeOutside(const Outside& outside) {
 }
 
 void ReportOutside(const Outside& outside, absl::string_view variable, absl::string_view field,
-                   Report& report) {
+                   const Site& site, Report& report) {
   const std::string request =
-      absl::StrCat("export ", variable, " with ", DescribeOutside(outside), " before you submit");
+      site.variables_go_in.empty()
+          ? absl::StrCat("export ", variable, " with ", DescribeOutside(outside),
+                         " before you submit")
+          : absl::StrCat("set ", variable, " in ", site.variables_go_in, " to ",
+                         DescribeOutside(outside));
   const std::string source = absl::StrCat("so the script takes it from the submitter's ", variable);
   if (outside.kind == "secret") {
     report.Add(Code::kSecretFromEnvironment, field,
@@ -87,11 +91,14 @@ std::string Draft::Ask(const Outside& outside, absl::string_view preferred,
     variable =
         variables_.Take(preferred.empty() || variables_.IsTaken(preferred) ? derived : preferred);
   }
-  ReportOutside(outside, variable, field, report_);
+  ReportOutside(outside, variable, field, site_, report_);
   if (!outside.optional && checked_.insert(variable).second) {
     // An empty value is a value, but an empty path would stand for the root.
-    absl::StrAppend(&checks_, ": \"${", variable, outside.key.empty() ? ":" : "",
-                    "?export it before you submit, with ", DescribeOutside(outside), "}\"\n");
+    absl::StrAppend(&checks_, ": \"${", variable, outside.key.empty() ? ":?" : "?",
+                    site_.variables_go_in.empty()
+                        ? "export it before you submit, with "
+                        : absl::StrCat("set it in ", site_.variables_go_in, " to "),
+                    DescribeOutside(outside), "}\"\n");
   }
   return variable;
 }

@@ -80,7 +80,9 @@ class ReplicaWriter {
 
   Replica Write() && {
     const bool supervised = NeedsSupervisor();
-    ReportGrace(group_, index_, manager_, supervised, draft_.report());
+    if (!draft_.site().manager_supervises) {
+      ReportGrace(group_, index_, manager_, supervised, draft_.report());
+    }
     if (job_.groups_size() > 1 || group_.auxiliary()) {
       replica_.definitions =
           Note("group", group_.name()).AddIf(group_.auxiliary(), "auxiliary").Spelled() + "\n";
@@ -213,7 +215,8 @@ std::string Launcher::NameFunction(absl::string_view kind, absl::string_view nam
 
 std::string Launcher::Finish(absl::string_view main) {
   draft_.ReportUnusedConfigMaps();
-  ReportDifferences(draft_.job(), draft_.report());
+  (draft_.site().manager_supervises ? ReportLayout : ReportDifferences)(draft_.job(),
+                                                                        draft_.report());
 
   std::string script = absl::StrCat("\n", MayPuzzleLinter(main) ? kLinterLine : "");
   const std::vector<std::string>& setup = draft_.site().setup;
