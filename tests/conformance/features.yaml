@@ -171,3 +171,5 @@ features:
       native_configs:
         kubernetes: {tty: true, env: [{name: CPUS, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]}
   Slurm's own settings: {job: {native_configs: {slurm: {qos: high, contiguous: true}}}}
+  Ray's own settings:
+    job: {native_configs: {ray: {entrypoint_label_selector: {zone: a}, runtime_env: {config: {eager_install: false}}}}}

@@ -2,5 +2,6 @@ jobglot_library(engine
   jobglot_document
   jobglot_kubernetes
   jobglot_neutral
+  jobglot_ray
   jobglot_slurm
 )

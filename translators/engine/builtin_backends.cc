@@ -3,6 +3,7 @@
 
 #include "translators/backends/jobglot/backend.h"
 #include "translators/backends/kubernetes/backend.h"
+#include "translators/backends/ray/backend.h"
 #include "translators/backends/slurm/backend.h"
 #include "translators/engine/catalog.h"
 
@@ -14,6 +15,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
     for (auto* const make : {
              kubernetes::NewBackend,
              neutral::NewBackend,
+             ray::NewBackend,
              slurm::NewBackend,
          }) {
       if (!catalog->backends.Add(make()).ok()) std::abort();  // Two backends share a name.

@@ -1,0 +1,1 @@
+jobglot_library(ray jobglot_core jobglot_ray_job)

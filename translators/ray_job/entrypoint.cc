@@ -1,0 +1,100 @@
+#include "translators/ray_job/entrypoint.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shell_words.h"
+
+namespace jobglot::ray_job {
+namespace {
+
+constexpr absl::string_view kDoubleQuotes = "ray:double_quotes";
+constexpr absl::string_view kShLine = "#!/bin/sh\n";
+constexpr auto kBuiltins = std::to_array<absl::string_view>(
+    {".",    ":",      "alias",  "cd",   "command", "eval",   "exec",  "exit",  "export", "read",
+     "set",  "shift",  "source", "trap", "type",    "ulimit", "umask", "unset", "wait"});
+
+// Whether the shell would not do what the program of that name does.
+bool MeetsBuiltin(const std::vector<std::string>& words) {
+  if (words[0] != "echo" && words[0] != "printf") return absl::c_linear_search(kBuiltins, words[0]);
+  return absl::c_any_of(words, [](const std::string& word) {
+    return absl::StrContains(word, '\\') || absl::StartsWith(word, "-");
+  });
+}
+
+void AppendDoubleQuoted(std::string* out, const std::string& word) {
+  const std::string quoted = ShellQuote(word);
+  const bool fits = quoted != word && word.find_first_of("\"$`\\") == std::string::npos;
+  out->append(fits ? absl::StrCat("\"", word, "\"") : quoted);
+}
+
+}  // namespace
+
+std::vector<std::string> WordsOf(const v1::Container& container) {
+  std::vector<std::string> words = CommandLineOf(container);
+  words.insert(words.end(), container.args().begin(), container.args().end());
+  return words;
+}
+
+void LiftWords(const std::vector<std::string>& words, v1::Container& container) {
+  // A script's call is this long at most, with a wrapper's before it. Arguments follow it.
+  constexpr size_t kLongestCall = 9;
+  const size_t longest = std::min(words.size(), kLongestCall);
+  for (size_t size = 1; size <= longest; ++size) {
+    if (!absl::StartsWith(words[size - 1], "#!") &&
+        (size == 1 || !absl::StartsWith(words[size - 2], "#!"))) {
+      continue;
+    }
+    v1::Container candidate;
+    const auto split = words.begin() + static_cast<int>(size);
+    candidate.mutable_command()->Assign(words.begin(), split);
+    candidate.mutable_args()->Assign(split, words.end());
+    LiftCommandLine(candidate);
+    if (candidate.script().empty()) continue;
+    container.MergeFrom(candidate);
+    return;
+  }
+  container.mutable_command()->Assign(words.begin(), words.end());
+  LiftCommandLine(container);
+}
+
+std::string EntrypointOf(const v1::Container& container) {
+  const std::string& script = container.script();
+  if (!script.empty() && container.args().empty() && container.wrapper().empty()) {
+    if (!absl::StartsWith(script, "#!")) return script;
+    if (absl::StartsWith(script, absl::StrCat(kShLine, "#!"))) return script.substr(kShLine.size());
+  }
+  const std::vector<std::string> words = WordsOf(container);
+  if (words.empty()) return "";
+  return absl::StrCat(MeetsBuiltin(words) ? "exec " : "",
+                      HasSpelling(container, kDoubleQuotes)
+                          ? absl::StrJoin(words, " ", AppendDoubleQuoted)
+                          : ShellJoin(words));
+}
+
+v1::Container ContainerOf(absl::string_view entrypoint) {
+  const std::optional<std::vector<std::string>> words =
+      SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
+  if (words && !words->empty() && !absl::c_linear_search(kBuiltins, words->front())) {
+    v1::Container container;
+    LiftWords(*words, container);
+    if (EntrypointOf(container) == entrypoint) return container;
+    container.add_spellings(std::string(kDoubleQuotes));
+    if (EntrypointOf(container) == entrypoint) return container;
+  }
+  // To Ray's shell, a "#!" line is a comment.
+  v1::Container container;
+  container.set_script(absl::StrCat(absl::StartsWith(entrypoint, "#!") ? kShLine : "", entrypoint));
+  return container;
+}
+
+}  // namespace jobglot::ray_job

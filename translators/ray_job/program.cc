@@ -1,0 +1,148 @@
+#include "translators/ray_job/program.h"
+
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "translators/core/job_fields.h"
+#include "translators/launch/differences.h"
+#include "translators/launch/launch.h"
+#include "translators/ray_job/variables.h"
+
+namespace jobglot::ray_job {
+namespace {
+
+bool HasProgram(const v1::Container& container) {
+  return !container.command().empty() || !container.script().empty() ||
+         !container.wrapper().empty();
+}
+
+bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_image) {
+  absl::flat_hash_set<absl::string_view> names;
+  return absl::c_all_of(container.env(), [&](const v1::EnvVar& variable) {
+    if (!names.insert(variable.name()).second) return false;
+    if (variable.has_fact()) return variable.fact() != v1::FACT_NAMESPACE;
+    return variable.has_value() &&
+           (driver || ArrivesUnchanged(variable.name(), variable.value(), in_image));
+  });
+}
+
+bool NeedsScript(const v1::Job& job, const Site& site) {
+  if (!job.config_maps().empty() || !site.launch.setup.empty()) return true;
+  const bool driver = NeedsDriver(job);
+  return !absl::c_all_of(job.groups(), [&](const v1::TaskGroup& group) {
+    const v1::Container& container = group.containers(0);
+    const bool has_image = !container.image().empty();
+    return group.containers_size() == 1 && group.init_containers().empty() &&
+           group.volumes().empty() && container.env_from().empty() &&
+           !container.expand_references() && container.working_directory().empty() &&
+           HasProgram(container) && (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
+           HasSimpleVariables(container, driver, has_image && site.image_uri);
+  });
+}
+
+// Ray enters one image for a whole replica.
+void ReportImageUri(const v1::Job& job, Report& report) {
+  constexpr absl::string_view kUseRuntime = "set the profile's ray.container_runtime to podman";
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    const std::string& image = job.groups(id.group).containers(0).image();
+    if (container.image() != image) {
+      report.Add(Code::kFieldDropped, id.Field("image"),
+                 "Ray has one image for a replica, so this runs where the first container does",
+                 std::string(kUseRuntime));
+    } else if (!image.empty() && id.index == 0 && !id.init && job.written_for() != kRay) {
+      report.Add(Code::kAssumed, id.Field("image"),
+                 "Ray runs its worker in the image, which must hold the cluster's versions of Ray "
+                 "and Python",
+                 absl::StrCat("if it does not, ", kUseRuntime));
+    }
+    if (!container.image().empty() && !HasProgram(container)) {
+      report.Add(Code::kUnsupported, id.Field("command"), "Ray never runs an image's entrypoint",
+                 absl::StrCat("give the container a command, or ", kUseRuntime));
+    }
+  });
+}
+
+// What the launch layer would have said.
+void ReportWithoutScript(const v1::Job& job, const Site& site, Report& report) {
+  launch::ReportLayout(job, report);
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (!container.image().empty() && !site.image_uri) {
+      report.Add(Code::kHostDependency, id.Field("image"),
+                 "the profile has no container runtime, so the program runs on the node itself",
+                 "install the program there, or set container_runtime in the profile");
+    }
+    if (container.pull_policy() != v1::PULL_POLICY_UNSPECIFIED) {
+      report.Add(Code::kConverted, id.Field("pull_policy"),
+                 "Ray fetches an image only if it uses it and the node lacks it");
+    }
+    const std::string& script = container.script();
+    if (!script.empty() && !absl::StartsWith(script, "#!") && job.written_for() != kRay) {
+      report.Add(Code::kConverted, id.Field("script"), "the script is given to /bin/sh");
+    }
+  });
+}
+
+launch::Manager ManagerFor(const v1::Job& job, int group) {
+  launch::Manager manager;
+  for (int fact = 1; fact < v1::Fact_ARRAYSIZE; ++fact) {
+    manager.facts[fact] = absl::StrCat("${JOBGLOT_", v1::Fact_Name(fact), "}");
+  }
+  manager.reserved_prefixes = {"JOBGLOT_FACT_"};
+  manager.notice_seconds = launch::GraceOf(job.groups(group));
+  manager.remote = job.groups_size() > 1;
+  return manager;
+}
+
+// Leaves the launch layer what neither Ray nor the driver does.
+v1::Job ScriptsShare(v1::Job job, const Site& site) {
+  const int in_place = job.retries().in_place() ? job.retries().limit() : 0;
+  job.clear_retries();
+  if (in_place > 0 && job.kind() != v1::JOB_KIND_SERVICE) {
+    job.mutable_retries()->set_limit(in_place);
+    job.mutable_retries()->set_in_place(true);
+  }
+  if (site.image_uri) {
+    ForEachMutableContainer(job, [](v1::Container& each, ContainerId) { each.clear_image(); });
+  }
+  return job;
+}
+
+void WriteScript(const v1::Job& job, launch::Site site, Program& program, Report& report) {
+  site.manager_supervises = true;
+  site.variables_go_in = "runtime_env.env_vars";
+  launch::Launcher launcher(job, site, report);
+  std::string main;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
+    main += replica.definitions;
+    if (job.groups_size() == 1) {
+      main += replica.command;
+    } else {
+      program.calls.push_back(absl::StrSplit(replica.command, ' '));
+    }
+  }
+  absl::StrAppend(&main, program.calls.empty() ? "" : "\"$@\"", "\n");
+  program.script = absl::StrCat("#!/bin/bash\n", launcher.Finish(main));
+}
+
+}  // namespace
+
+Program WriteProgram(const v1::Job& job, const Site& site, Report& report) {
+  Program program;
+  for (const v1::TaskGroup& group : job.groups()) {
+    program.images.push_back(site.image_uri ? group.containers(0).image() : "");
+  }
+  const int errors_before = report.error_count();
+  if (site.image_uri) ReportImageUri(job, report);
+  if (!NeedsScript(job, site)) {
+    ReportWithoutScript(job, site, report);
+  } else if (report.error_count() == errors_before) {
+    WriteScript(ScriptsShare(job, site), site.launch, program, report);
+  }
+  return program;
+}
+
+}  // namespace jobglot::ray_job

@@ -1,0 +1,257 @@
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/core/check_job.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
+#include "translators/core/shell_words.h"
+#include "translators/launch/differences.h"
+#include "translators/launch/lift.h"
+#include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/plan.h"
+#include "translators/ray_job/program.h"
+#include "translators/ray_job/variables.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::ray_job {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+// An amount finer than a thousandth is left for native_configs.
+std::optional<std::string> TakeCount(const Cursor& cursor, absl::string_view field) {
+  if (!cursor) return std::nullopt;
+  if (!cursor.node().is_number()) {
+    const bool quoted = cursor.node().is_string() && Node::Plain(cursor.node().text()).is_number();
+    cursor.Add(Code::kWrongType,
+               absl::StrCat("expected a number, but found ", Describe(cursor.node().kind())),
+               quoted ? "remove the quotes" : "give a number such as 2 or 0.5");
+    return std::nullopt;
+  }
+  const absl::StatusOr<Quantity> amount = ParseMillis(cursor.node().CanonicalText());
+  if (!amount.ok()) {
+    cursor.Add(Code::kInvalidValue, std::string(amount.status().message()),
+               "give a number such as 2 or 0.5");
+  }
+  if (!amount.ok() || amount->rounded) return std::nullopt;
+  cursor.Take(ContainerId{}.Field(field));
+  return FormatMillis(amount->value);
+}
+
+std::optional<std::string> TakeBytes(const Cursor& cursor) {
+  if (!cursor) return std::nullopt;
+  const absl::StatusOr<Quantity> bytes = ParseUnits(cursor.node().CanonicalText());
+  if (!cursor.node().is_number() || !bytes.ok() || bytes->rounded) {
+    cursor.Add(cursor.node().is_number() ? Code::kInvalidValue : Code::kWrongType,
+               "expected a whole number of bytes",
+               "give the bytes without quotes or a unit: 1073741824 for 1 GiB");
+    return std::nullopt;
+  }
+  cursor.Take(ContainerId{}.Field("resources.memory"));
+  return FormatBytes(bytes->value);
+}
+
+void ReadResources(const Source& source, v1::Container& container) {
+  if (auto cpus = TakeCount(source.num_cpus, "resources.cpu")) {
+    container.mutable_resources()->set_cpu(*std::move(cpus));
+  }
+  if (auto gpus = TakeCount(source.num_gpus, "resources.gpus")) {
+    container.mutable_resources()->set_gpus(*std::move(gpus));
+  }
+  if (auto memory = TakeBytes(source.memory)) {
+    container.mutable_resources()->set_memory(*std::move(memory));
+  }
+  if (!source.resources.Expect(Node::Kind::kMap)) return;
+  for (const Cursor& entry : source.resources.Children()) {
+    const std::string& name = entry.node().key();
+    if (auto amount = TakeCount(entry, absl::StrCat("resources.other.", name))) {
+      (*container.mutable_resources()->mutable_other())[name] = *std::move(amount);
+    }
+  }
+}
+
+std::optional<int32_t> SecondsIn(const Cursor& variable) {
+  int32_t seconds = 0;
+  const bool plain = variable && absl::SimpleAtoi(variable.node().text(), &seconds) &&
+                     seconds >= 0 && absl::StrCat(seconds) == variable.node().text();
+  return plain ? std::optional(seconds) : std::nullopt;
+}
+
+// Those that Ray would change are left for native_configs.
+void ReadVariables(const Cursor& variables, v1::TaskGroup& group) {
+  v1::Container& container = *group.mutable_containers(0);
+  for (const Cursor& entry : variables.Children()) {
+    const Node& node = entry.node();
+    if (!node.is_string()) continue;
+    if (ArrivesUnchanged(node.key(), node.text(), !container.image().empty())) {
+      entry.Take(ContainerId{}.Field(JoinPath("", "env", container.env_size())));
+      v1::EnvVar& variable = *container.add_env();
+      variable.set_name(node.key());
+      variable.set_value(node.text());
+    } else if (const auto seconds = SecondsIn(entry); seconds && node.key() == kStopWaitVariable) {
+      entry.Take("groups[0].termination_grace");
+      group.mutable_termination_grace()->set_seconds(*seconds);
+    }
+  }
+}
+
+// Finds a job in what WriteWork may have written. Each guess stands only if writing it gives the
+// same again.
+class Unwrapper {
+ public:
+  Unwrapper(const Source& source, const Cursor& variables, const Site& site, const Limits& limits)
+      : entrypoint_(source.entrypoint.node().text()),
+        variables_(variables),
+        site_(site),
+        limits_(limits),
+        plan_(PlanIn(entrypoint_, limits)) {}
+
+  bool has_plan() const { return plan_.has_value(); }
+
+  std::optional<v1::Job> FromPlan() const {
+    Program program;
+    v1::Job job = LiftPlan(*plan_, program);
+    if (!program.script.empty()) return FromScript(program.script, std::move(job));
+    return Confirm(job, std::nullopt) ? std::optional(std::move(job)) : std::nullopt;
+  }
+
+  // `job` has the entrypoint's image and resources.
+  std::optional<v1::Job> FromEntrypoint(const v1::Job& job) const {
+    absl::string_view rest = entrypoint_;
+    const std::optional<int32_t> wait = SecondsIn(variables_.At(kStopWaitVariable));
+    if (!wait || !absl::ConsumePrefix(&rest, kBashCall)) return std::nullopt;
+    const auto words = SplitLiteralWords(rest);
+    if (!words || words->size() != 1) return std::nullopt;
+    v1::Job candidate = job;
+    if (const int64_t grace = *wait - kCleanupSeconds; grace != launch::kUsualGraceSeconds) {
+      candidate.mutable_groups(0)->mutable_termination_grace()->set_seconds(grace);
+    }
+    return FromScript(words->front(), std::move(candidate));
+  }
+
+ private:
+  std::optional<v1::Job> FromScript(absl::string_view script, v1::Job job) const {
+    const std::optional<launch::Lifted> lifted = launch::Lift(script);
+    if (!lifted || lifted->job.groups_size() != job.groups_size()) return std::nullopt;
+    launch::Merge(lifted->job, job);
+    if (!lifted->runtime) {
+      ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+        const auto& containers = job.groups(id.group).containers();
+        if (!containers.empty()) container.set_image(containers[0].image());
+      });
+    }
+    return Confirm(job, lifted->runtime) ? std::optional(std::move(job)) : std::nullopt;
+  }
+
+  bool Confirm(v1::Job& job, std::optional<launch::Runtime> runtime) const {
+    Report checks;
+    CheckJob(job, limits_, checks);
+    if (checks.has_errors()) return false;
+    // The job may have been written with the source's profile, or with none.
+    for (Site site : {site_, Site()}) {
+      site.image_uri = !runtime;
+      site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
+      Report report;
+      const Work work = WriteWork(job, site, report);
+      const bool same =
+          plan_ ? PlanIn(work.entrypoint, limits_) == plan_ : work.entrypoint == entrypoint_;
+      if (same && !report.has_errors() && TakeVariables(work)) return true;
+    }
+    return false;
+  }
+
+  // Takes the work's variables, if the source has them all.
+  bool TakeVariables(const Work& work) const {
+    const Node* written = work.runtime_env.Find("env_vars");
+    const bool all_there =
+        written != nullptr && absl::c_all_of(written->children(), [&](const Node& each) {
+          const Cursor own = variables_.At(each.key());
+          return own && own.node() == each;
+        });
+    if (!all_there) return false;
+    for (const Node& each : written->children()) variables_.At(each.key()).Take();
+    return true;
+  }
+
+  const std::string& entrypoint_;
+  const Cursor& variables_;
+  const Site& site_;
+  const Limits& limits_;
+  std::optional<Node> plan_;
+};
+
+bool CheckEntrypoint(const Cursor& entrypoint) {
+  if (entrypoint && !entrypoint.Expect(Node::Kind::kString)) return false;
+  if (entrypoint && !absl::StripAsciiWhitespace(entrypoint.node().text()).empty()) return true;
+  entrypoint.Add(Code::kMissingField, "there is no entrypoint",
+                 R"(give the shell command to run, such as "python train.py")");
+  return false;
+}
+
+}  // namespace
+
+void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed) {
+  source.runtime_env.Expect(Node::Kind::kMap);
+  const Cursor variables = source.runtime_env.Map("env_vars");
+  for (const Cursor& entry : variables.Children()) entry.Expect(Node::Kind::kString);
+  std::optional<Unwrapper> unwrapper;
+  if (CheckEntrypoint(source.entrypoint)) unwrapper.emplace(source, variables, site, limits);
+  source.entrypoint.Take(GroupField(0));
+  const auto adopt = [&](const std::optional<v1::Job>& job) {
+    if (!job) return false;
+    parsed.job.MergeFrom(*job);
+    for (const char* field : {"kind", "time_limit", "deadline", "retries", "array", "groups"}) {
+      parsed.origins.Record(field, source.entrypoint.place());
+    }
+    return true;
+  };
+  if (unwrapper && unwrapper->has_plan() && adopt(unwrapper->FromPlan())) return;
+
+  v1::Job job;
+  job.set_written_for(std::string(kRay));
+  job.mutable_retries()->set_limit(0);
+  v1::Container& container = *job.add_groups()->add_containers();
+  ReadResources(source, container);
+  container.set_image(
+      source.runtime_env.TakeString("image_uri", ContainerId{}.Field("image")).value_or(""));
+  if (unwrapper && adopt(unwrapper->FromEntrypoint(job))) return;
+
+  if (unwrapper) container.MergeFrom(ContainerOf(source.entrypoint.node().text()));
+  ReadVariables(variables, *job.mutable_groups(0));
+  parsed.job.MergeFrom(job);
+}
+
+std::string HintForRuntimeEnv(absl::string_view key) {
+  constexpr absl::string_view kInstall = "install these in the image, or on the nodes";
+  constexpr absl::string_view kCopy =
+      "put the files in the image or on a shared file system, and set working_directory";
+  static constexpr auto kHints = std::to_array<std::pair<absl::string_view, absl::string_view>>({
+      {"pip", kInstall},
+      {"uv", kInstall},
+      {"conda", kInstall},
+      {"py_modules", kInstall},
+      {"java_jars", kInstall},
+      {"working_dir", kCopy},
+      {"excludes", "without working_dir there is nothing to exclude: remove it"},
+      {"container", "name the image in image_uri"},
+      {"py_executable", "start that interpreter in the entrypoint"},
+      {"env_vars", "set these variables in the container's env"},
+      {"config", "it only steers how Ray sets up the environment: remove it"},
+      {"worker_process_setup_hook", "pass it to ray.init() in the program"},
+  });
+  for (const auto& [name, hint] : kHints) {
+    if (name == key) return std::string(hint);
+  }
+  return "";
+}
+
+}  // namespace jobglot::ray_job

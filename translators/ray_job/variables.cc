@@ -1,0 +1,86 @@
+#include "translators/ray_job/variables.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+
+namespace jobglot::ray_job {
+namespace {
+
+bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+// The reference that starts `text`, or empty.
+absl::string_view ReferenceAt(absl::string_view text) {
+  if (text.size() < 2 || text[0] != '$') return {};
+  const bool braced = text[1] == '{';
+  const size_t start = braced ? 2 : 1;
+  const size_t end =
+      std::find_if_not(text.begin() + start, text.end(), IsNameCharacter) - text.begin();
+  if (end == start || (braced && text.substr(end, 1) != "}")) return {};
+  return text.substr(0, braced ? end + 1 : end);
+}
+
+// Ray leaves a reference to an unset variable as it is, unless it has braces and no lower case.
+std::string ShellFor(absl::string_view reference) {
+  const bool braced = reference[1] == '{';
+  const absl::string_view name =
+      braced ? reference.substr(2, reference.size() - 3) : reference.substr(1);
+  const bool vanishes = braced && std::none_of(name.begin(), name.end(), absl::ascii_islower);
+  if (!IsShellName(name)) return vanishes ? "" : absl::StrCat("\\", reference);
+  if (vanishes) return absl::StrCat("${", name, "-}");
+  return absl::StrCat("${", name, "-\"\\", reference, "\"}");
+}
+
+std::string ExpandingWord(absl::string_view value) {
+  std::string word = "\"";
+  while (!value.empty()) {
+    if (const absl::string_view reference = ReferenceAt(value); !reference.empty()) {
+      word += ShellFor(reference);
+      value.remove_prefix(reference.size());
+      continue;
+    }
+    if (absl::StrContains("$`\"\\", value[0])) word += '\\';
+    word += value[0];
+    value.remove_prefix(1);
+  }
+  return word + '"';
+}
+
+}  // namespace
+
+bool ArrivesUnchanged(absl::string_view name, absl::string_view value, bool in_image) {
+  // For an image, Ray pastes NAME='VALUE' into a shell command.
+  if (in_image && (!IsShellName(name) || absl::StrContains(value, '\''))) return false;
+  for (size_t at = value.find('$'); at != absl::string_view::npos; at = value.find('$', at + 1)) {
+    if (!ReferenceAt(value.substr(at)).empty()) return false;
+  }
+  return name != kStopWaitVariable;
+}
+
+void PackVariables(google::protobuf::Struct& runtime_env, v1::Container& container) {
+  const auto found = runtime_env.mutable_fields()->find("env_vars");
+  if (found == runtime_env.mutable_fields()->end() || !found->second.has_struct_value() ||
+      !container.wrapper().empty()) {
+    return;
+  }
+  auto& variables = *found->second.mutable_struct_value()->mutable_fields();
+  std::string exports;
+  std::vector<std::string> packed;
+  for (const auto* entry : SortedEntries(variables)) {
+    if (!IsShellName(entry->first) || !entry->second.has_string_value()) continue;
+    absl::StrAppend(&exports, "export ", entry->first, "=",
+                    ExpandingWord(entry->second.string_value()), "\n");
+    packed.push_back(entry->first);
+  }
+  for (const std::string& name : packed) variables.erase(name);
+  if (variables.empty()) runtime_env.mutable_fields()->erase("env_vars");
+  if (!exports.empty()) container.set_wrapper(absl::StrCat(exports, "exec \"$@\"\n"));
+}
+
+}  // namespace jobglot::ray_job

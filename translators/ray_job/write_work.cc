@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shape.h"
+#include "translators/core/shell_words.h"
+#include "translators/launch/differences.h"
+#include "translators/ray_job/embedded.h"
+#include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/plan.h"
+#include "translators/ray_job/program.h"
+#include "translators/ray_job/reservation.h"
+#include "translators/ray_job/variables.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::ray_job {
+namespace {
+
+using document::Node;
+
+void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) {
+  const auto note = [&](bool applies, absl::string_view field, const char* message,
+                        Code code = Code::kConverted) {
+    if (applies) report.Add(code, field, message);
+  };
+  const v1::Retries& retries = job.retries();
+  const v1::TaskGroup& group = job.groups(0);
+  note(retries.has_count_lost_nodes() && !retries.count_lost_nodes(), "retries.count_lost_nodes",
+       "Ray fails a job whose entrypoint's node is lost, and does not start it again",
+       Code::kAssumed);
+  note(retries.count_lost_nodes(), "retries.count_lost_nodes", "this is what Ray does");
+  note(retries.in_place(), "retries.in_place", "without retries, this has no effect");
+  note(retries.scope() != v1::RETRY_SCOPE_UNSPECIFIED, "retries.scope",
+       "there are no retries to count");
+  constexpr const char* kOneProcess = "the entrypoint runs once, and starts its own tasks";
+  note(group.has_replicas(), "groups[0].replicas", kOneProcess);
+  note(group.has_tasks(), "groups[0].tasks", kOneProcess);
+  note(group.has_tasks_per_replica(), "groups[0].tasks_per_replica", kOneProcess);
+  constexpr const char* kNoName = "an entrypoint has no name but the job's";
+  note(!group.name().empty(), "groups[0].name", kNoName, Code::kRenamed);
+  note(program.script.empty() && !group.containers(0).name().empty(), ContainerId{}.Field("name"),
+       kNoName, Code::kRenamed);
+  note(!program.script.empty() && group.has_termination_grace() &&
+           launch::GraceOf(group) == launch::kUsualGraceSeconds,
+       "groups[0].termination_grace", "this is the usual time to stop in");
+}
+
+Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
+  ReportUnneeded(job, program, report);
+  const v1::TaskGroup& group = job.groups(0);
+  Work work;
+  Node variables;
+  if (program.script.empty()) {
+    work.entrypoint = EntrypointOf(group.containers(0));
+    for (const v1::EnvVar& each : group.containers(0).env()) {
+      variables.Add(each.name(), each.value());
+    }
+    if (group.has_termination_grace()) {
+      variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group)));
+    }
+  } else {
+    work.entrypoint = absl::StrCat(kBashCall, ShellQuote(program.script));
+    variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group) + kCleanupSeconds));
+  }
+  if (!program.images[0].empty()) work.runtime_env.Add("image_uri", program.images[0]);
+  if (!variables.is_null()) work.runtime_env.Add("env_vars", std::move(variables));
+  Reservation reservation = ReservationOf(job, 0, report);
+  work.num_cpus = std::move(reservation.cpus);
+  work.num_gpus = std::move(reservation.gpus);
+  work.memory = std::move(reservation.memory);
+  work.resources = std::move(reservation.other);
+  return work;
+}
+
+void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
+  if (job.retries().limit() == 0) return;
+  if (job.kind() == v1::JOB_KIND_SERVICE) {
+    report.Add(Code::kFieldDropped, "retries.limit", "a service is restarted without limit",
+               "remove the limit, or make it a batch job");
+    return;
+  }
+  const bool several =
+      job.has_array() || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1;
+  if (job.retries().in_place() && !program.script.empty() && several &&
+      RetryScopeOf(job) == v1::RETRY_SCOPE_JOB) {
+    report.Add(Code::kConverted, "retries.scope",
+               "each replica counts its own restarts, and the first to use them up stops the job");
+  }
+}
+
+Work WithDriver(const v1::Job& job, const Program& program, Report& report) {
+  ReportRetries(job, program, report);
+  int64_t grace = 0;
+  for (const v1::TaskGroup& group : job.groups()) grace = std::max(grace, launch::GraceOf(group));
+  Work work = {.entrypoint = EntrypointFor(WritePlan(job, program, report))};
+  Node& variables = work.runtime_env.At("env_vars");
+  variables.Add(kStopWaitVariable, absl::StrCat(grace + 2 * kCleanupSeconds));
+  variables.Add("JOBGLOT_DRIVER", embedded::kDriverPy);
+  variables.Add("JOBGLOT_KEEPER", embedded::kKeeperPy);
+  return work;
+}
+
+// Ray passes the entrypoint as one argument, and the runtime_env as another, in JSON within JSON.
+void CheckSizes(const Work& work, Report& report) {
+  constexpr size_t kAroundVariable = 12;
+  constexpr size_t kRaysOwn = 4096;
+  size_t bytes = kRaysOwn;
+  if (const Node* variables = work.runtime_env.Find("env_vars")) {
+    for (const Node& each : variables->children()) {
+      bytes += each.key().size() + each.text().size() + kAroundVariable;
+    }
+  }
+  if (bytes > kMaxArgumentBytes) {
+    report.Add(Code::kLimitExceeded, ContainerId{}.Field("env"),
+               "Ray passes all variables as one argument, and Linux allows that only 128 KiB",
+               "keep large values in a file");
+  }
+  if (work.entrypoint.size() > kMaxArgumentBytes) {
+    report.Add(Code::kLimitExceeded, ContainerId{}.Field(),
+               absl::StrCat("the entrypoint would have ", work.entrypoint.size(),
+                            " bytes, and Linux allows an argument only 128 KiB"),
+               "keep long scripts and data in files, on the nodes or in runtime_env.working_dir");
+  }
+}
+
+}  // namespace
+
+bool NeedsDriver(const v1::Job& job) {
+  bool has_fact = false;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    has_fact |= absl::c_any_of(container.env(), [](const v1::EnvVar& variable) {
+      return variable.has_fact() && variable.fact() != v1::FACT_NAMESPACE;
+    });
+  });
+  return has_fact || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas != 1 ||
+         job.has_array() || job.has_time_limit() || job.has_deadline() ||
+         job.retries().limit() > 0 || job.kind() == v1::JOB_KIND_SERVICE;
+}
+
+Work WriteWork(const v1::Job& job, const Site& site, Report& report) {
+  const Program program = WriteProgram(job, site, report);
+  Work work = (NeedsDriver(job) ? WithDriver : WithoutDriver)(job, program, report);
+  CheckSizes(work, report);
+  return work;
+}
+
+}  // namespace jobglot::ray_job
