@@ -68,6 +68,20 @@ srun -o 'task-%t.txt' bash -c 'echo $SLURM_PROCID; echo error >&2'
 echo OUT $(cat task-0.txt task-1.txt)
 srun -n1 --export=ALL,EXTRA=1 -D / bash -c 'echo "OUT $EXTRA $FROM_HEADER $PWD [$1]"' _ 'a  b'
 """,
+    "ways to call srun": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M -J name
+cd "$(mktemp -d)"
+printf '#!/bin/sh\\necho "OUT $SLURM_PROCID $*"' >program && chmod +x program
+srun program in the working directory
+srun --unbuffer --kill --exclusiv -n1 ./program short names
+srun -N2 -n1 ./program more nodes than tasks
+for count in 0 '' many; do srun -n "$count" ./program; echo "OUT status $?"; done
+srun -o none ./program hidden
+srun -o 'a&%2t-%x-%%.log' ./program && echo OUT *.log
+for _ in 1 2; do srun -n1 --open-mode=append -o both ./program appended; done; cat both
+SLURM_LABELIO=1 srun echo label | sed 's/^/OUT /'
+echo "OUT $(scontrol -o show job "$SLURM_JOB_ID" | cut -c1-6)"
+""",
     "own file": """#!/bin/bash
 #SBATCH -n2 -N1 --mem=64M
 if [ "$1" = task ]; then echo "OUT task $SLURM_PROCID"; else srun bash -c "$(cat "$0")" _ task; fi

@@ -1,5 +1,6 @@
 #!/bin/sh
 # shellcheck disable=SC2154
+while case $1 in -*) ;; *) false ;; esac; do shift; done
 case "$1 $2" in
   "show hostn"*) echo "${3:-$SLURM_JOB_NODELIST}" | tr , '\n' ;;
   "show hostl"*) echo "$3" ;;

@@ -3,27 +3,29 @@
 # Starts this replica's share of a step's tasks, and waits for them.
 set -f
 fail() { echo "srun: error: $*" >&2; exit 1; }
+count() { [ "$2" -gt 0 ] 2>/dev/null || fail "Invalid numeric value \"$2\" for --$1."; }
 option() {
   case $1 in
-    n | ntasks) _tasks=$2 ;;
-    N | nodes) _nodes=${2%%-*} ;;
-    ntasks-per-node | tasks-per-node) _per_node=$2 ;;
-    w | nodelist) _only=$2 ;;
+    n | ntasks) count ntasks "$2" && _tasks=$2 ;;
+    N | nodes) count nodes "${2%%-*}" && _nodes=${2%%-*} ;;
+    ntasks-per-no* | tasks-per*) count ntasks-per-node "$2" && _per_node=$2 ;;
+    w | nodel*) _only=$2 ;;
     x | exclude) _except=$2 ;;
-    r | relative) _skip=$2 ;;
-    m | distribution) _order=$2 ;;
+    r | rel*) _skip=$2 ;;
+    m | dist*) _order=$2 ;;
     het-group | pack-group) _groups=$2 ;;
-    c | cpus-per-task) export SLURM_CPUS_PER_TASK="$2" ;;
-    gpus-per-task) export SLURM_GPUS_PER_TASK="$2" ;;
+    c | cpus-per-t*) export SLURM_CPUS_PER_TASK="$2" ;;
+    gpus-per-t*) export SLURM_GPUS_PER_TASK="$2" ;;
     J | job-name) export SLURM_JOB_NAME="$2" ;;
     D | chdir | container-workdir) cd "$2" || exit ;;
     i | input) case $2 in all | 0) ;; none) exec </dev/null ;; *) exec <"$2" ;; esac ;;
-    o | output) _output=$2 ;;
-    e | error) _error=$2 ;;
-    l | label) _label=1 ;;
-    K | kill-on-bad-exit) _kill=${2:-1} ;;
+    o | out*) _output=$2 ;;
+    e | err*) _error=$2 ;;
+    open-mode) _mode=$2 ;;
+    l | lab*) _label=1 ;;
+    K | kill*) _kill=${2:-1} ;;
     export) IFS=,; for _each in $2; do case $_each in *=*) export "$_each" ;; esac; done; unset IFS ;;
-    multi-prog) fail "--multi-prog needs Slurm itself" ;;
+    multi* | test-only | V | version | help | usage) fail "the option $1 needs Slurm itself" ;;
   esac
 }
 # Lays one component's tasks out over its nodes, as evenly as Slurm does.
@@ -36,6 +38,7 @@ place() {
     case $_left in ,,) ;; *,"$_host",*) _left=${_left%%,"$_host",*},${_left#*,"$_host",} ;; *) continue ;; esac
     _chosen="$_chosen $_at=$_host" _count=$((_count + 1))
   done
+  [ "${_nodes:-1}" -le "${_tasks:-${_nodes:-1}}" ] || _nodes=$_tasks
   [ "${_nodes:-1}" -le "$_count" ] || fail "Only allocated $_count nodes asked for ${_nodes:-1}"
   _count=${_nodes:-$_count}
   [ "${_n:=$((_count * ${_per_node:-1}))}" -ge "$_count" ] || _count=$_n
@@ -52,8 +55,19 @@ place() {
   _base=$_all_tasks
 }
 log_file() {
-  echo "$1" | sed "s|%J|%j.%s|g; s|%j|$SLURM_JOB_ID|g; s|%s|$SLURM_STEP_ID|g; s|%t|$SLURM_PROCID|g; s|%n|$_id|g
-    s|%N|$_name|g; s|%A|$SLURM_ARRAY_JOB_ID|g; s|%a|$SLURM_ARRAY_TASK_ID|g; s|%u|$USER|g; s|%x|$SLURM_JOB_NAME|g"
+  _rest=$(printf %s "$1" | sed 's|^none$|/dev/null|; s|%\([0-9]*\)J|%\1j.%s|g')
+  while [ "${_rest#*%}" != "$_rest" ]; do
+    printf %s "${_rest%%\%*}" && _rest=${_rest#*%} && _width=${_rest%%[!0-9]*} && _rest=${_rest#"$_width"}
+    case $_rest in
+      j*) _value=$SLURM_JOB_ID ;; s*) _value=$SLURM_STEP_ID ;; t*) _value=$SLURM_PROCID ;; n*) _value=$_id ;;
+      A*) _value=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID} ;; a*) _value=${SLURM_ARRAY_TASK_ID:-4294967294} ;;
+      N*) _value=$_name ;; u*) _value=$USER ;; x*) _value=$SLURM_JOB_NAME ;; %*) _value=% ;;
+      *) _value=%$_width${_rest%"${_rest#?}"} ;;
+    esac
+    case $_rest in [jstnAa]*) printf "%0${_width}d" "$_value" ;; *) printf %s "$_value" ;; esac
+    _rest=${_rest#?}
+  done
+  printf %s "$_rest"
 }
 label() {
   while IFS= read -r _line || [ -n "$_line" ]; do printf "%${#_last}d: %s\n" "$SLURM_PROCID" "$_line"; done
@@ -61,23 +75,23 @@ label() {
 stop_tasks() { kill $(cat "$_step/pids") 2>/dev/null; }
 
 _all_nodes=0 _all_tasks=0 _base=0 _mine=0 _component=0 _word=0 _names='' _shares='' _pids='' _status=0 _step=0
+_label=${SLURM_LABELIO-} _kill=${SLURM_KILL_BAD_EXIT-}
 while [ $# -gt 0 ]; do
   _tasks='' _nodes='' _per_node='' _only='' _except='' _skip='' _order='' _groups=$_component _command=''
   while case ${1-} in --) shift && false ;; -?*) ;; *) false ;; esac; do
     _flag=${1#-} && shift
     case $_flag in
       -*=*) _flag=${_flag#-} && option "${_flag%%=*}" "${_flag#*=}" ;;
-      -label | -kill-on-bad-exit | -multi-prog) option "${_flag#-}" ;;
-      -exact | -exclusive | -overlap | -over* | -unbuffered | -verbose | -quiet | -pty | -preserve-env | -no-* | \
-        -contiguous | -spread-* | -whole | -use-min-nodes | -disable-status | -quit-on-interrupt | -immediate | \
-        -propagate | -resv-ports | -bcast | -compress | -send-libs | -nice | -oom-kill-step | -wait-for-children | \
-        -container-mount-home | -container-remap-root | -container-writable | -container-readonly | \
-        -container-entrypoint*) ;;
+      -lab* | -kill* | -multi* | -test-only | -version | -help | -usage) option "${_flag#-}" ;;
+      -exa* | -exclus* | -over* | -unb* | -verb* | -qui* | -pty | -pres* | -no-* | -contig* | -spread-* | -whole | \
+        -use-min* | -disa* | -imm* | -interactive | -prop* | -resv* | -bcast | -compress | -send-libs | -nice | -x11 | \
+        -oom-kill-step | -wait-for-children | -external-launcher | -stepmgr | -container-mount-home | \
+        -container-remap-root | -container-writable | -container-readonly | -container-entrypoint*) ;;
       -*) option "${_flag#-}" "${1-}" && shift ;;
       *) while [ -n "$_flag" ]; do
            _letter=${_flag%"${_flag#?}"} _flag=${_flag#?}
            case $_letter in
-             [luvEHOQsXZ]) option "$_letter" ;;
+             [luvEHOQsVXZ]) option "$_letter" ;;
              [KkI]) option "$_letter" "$_flag" && break ;;
              *) if [ -n "$_flag" ]; then option "$_letter" "$_flag"; else option "$_letter" "${1-}" && shift; fi && break ;;
            esac
@@ -85,6 +99,8 @@ while [ $# -gt 0 ]; do
     esac
   done
   [ "${1-}" != hostname ] || [ ! -x "${0%/*}/hostname" ] || { shift && _asks_name=1 && set -- "${0%/*}/hostname" "$@"; }
+  # Unlike a shell, srun also looks in the working directory.
+  command -v "${1-}" >/dev/null || [ ! -f "./${1-}" ] || { _program=./$1 && shift && set -- "$_program" "$@"; }
   while [ $# -gt 0 ] && [ "${SLURM_HET_SIZE:+$1}" != : ]; do
     eval "_word$_word=\$1" && _command="$_command \"\$_word$_word\"" _word=$((_word + 1)) && shift
   done
@@ -123,7 +139,7 @@ trap stop_tasks TERM INT
 for SLURM_LOCALID in $(seq 0 $((_mine - 1))); do
   SLURM_PROCID=$((_first + SLURM_LOCALID * _stride)) _out=${_output:+$(log_file "$_output")} _err=${_error:+$(log_file "$_error")}
   for _log in "$_out" "$_err"; do
-    case $_logs in *"<$_log>"*) ;; *) [ -z "$_log" ] || : >"$_log"; _logs="$_logs<$_log>" ;; esac
+    case $_logs in *"<$_log>"*) ;; *) [ -z "$_log" ] || [ "${_mode-}" = append ] || : >"$_log"; _logs="$_logs<$_log>" ;; esac
   done
   (
     [ ! -f "$_step/input" ] || exec 3<"$_step/input"
