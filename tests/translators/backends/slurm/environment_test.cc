@@ -107,5 +107,37 @@ srun bash -c '
               ::testing::ElementsAre("BEHAVIOR_DIFFERS 3", "BEHAVIOR_DIFFERS 4"));
 }
 
+TEST(Portability, TakesOnlyCommandsForCommands) {
+  EXPECT_THAT(BodyWarnings("-N2", R"sh(echo "START (all nodes): $(date), see /scratch; sbatch next"
+nodes=2; total=$((nodes * 8)); for (( rank=1; rank<total; rank++ )); do :; done
+cat <<-'JSON' >config.json
+  {"stage": 3, "it's": "auto"}
+JSON
+flags=(
+  verbose  # it's
+  fast
+)
+case $1 in
+  gather|scatter) kind=$(uname -m) ;;
+  (other) shift ;;
+esac
+launch() { srun "$@"; }
+[[ -n $1 && verbose = "$2" ]] && launch `pwd`/train.py \
+  resume 2>&1 | tee log
+python prepare.py && srun true
+)sh"),
+              ::testing::ElementsAre("BEHAVIOR_DIFFERS 19"));
+}
+
+TEST(Portability, LooksIntoTextForAnotherShell) {
+  EXPECT_THAT(BodyWarnings("-c1", "srun bash -c 'conda activate a\n  sbatch next'\n"),
+              ::testing::ElementsAre("HOST_DEPENDENCY 3", "HOST_DEPENDENCY 4"));
+}
+
+TEST(Portability, LeavesAnImageItsOwnFiles) {
+  EXPECT_THAT(BodyWarnings("--container-image=ubuntu", ". /opt/venv/activate\nconda run /app/a\n"),
+              ::testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace jobglot::slurm

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/slurm/forms.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot::slurm {
@@ -24,6 +25,8 @@ constexpr absl::string_view kDeriveIt =
 
 enum class Match : uint8_t { kCommand, kWord, kText };
 
+enum class When : uint8_t { kAlways, kOnHost, kOnSeveralNodes };
+
 struct Hazard {
   Match match;
   // Alternatives, with spaces between.
@@ -31,15 +34,15 @@ struct Hazard {
   Code code;
   absl::string_view message;
   absl::string_view hint;
-  bool only_on_several_nodes = false;
+  When when = When::kAlways;
 };
 
 constexpr auto kHazards = std::to_array<Hazard>({
     {Match::kCommand, "conda mamba micromamba spack", Code::kHostDependency,
-     "this uses software that is installed on the Slurm cluster", kUseImage},
+     "this uses software that is installed on the Slurm cluster", kUseImage, When::kOnHost},
     {Match::kCommand, "source .", Code::kHostDependency,
      "this reads a file of the Slurm cluster, which does not travel",
-     "put the file in the image, or mount it"},
+     "put the file in the image, or mount it", When::kOnHost},
     {Match::kWord, "mpirun mpiexec mpiexec.hydra", Code::kHostDependency,
      "MPI gets neither hosts nor slots from Slurm here, so it can only start processes on its own "
      "replica",
@@ -70,12 +73,13 @@ constexpr auto kHazards = std::to_array<Hazard>({
      "choose the program by SLURM_PROCID in a script"},
     {Match::kCommand, "mail mailx sendmail", Code::kHostDependency,
      "this sends mail through the Slurm cluster", "let the orchestrator send it"},
-    {Match::kText, "$RANDOM ${RANDOM $$", Code::kBehaviorDiffers,
-     "each replica computes its own value here", kDeriveIt, true},
+    {Match::kText, "$RANDOM ${RANDOM (RANDOM $$", Code::kBehaviorDiffers,
+     "each replica computes its own value here", kDeriveIt, When::kOnSeveralNodes},
     {Match::kCommand, "mktemp uuidgen shuf", Code::kBehaviorDiffers,
-     "each replica gets its own result here", kDeriveIt, true},
+     "each replica gets its own result here", kDeriveIt, When::kOnSeveralNodes},
     {Match::kText, "$(date `date", Code::kBehaviorDiffers, "each replica reads its own clock here",
-     "if the value names a file or a run, derive it from SLURM_JOB_ID instead", true},
+     "if the value names a file or a run, derive it from SLURM_JOB_ID instead",
+     When::kOnSeveralNodes},
 });
 
 // Folders that every image has.
@@ -93,17 +97,27 @@ constexpr auto kAmbientPrefixes = std::to_array<absl::string_view>(
 
 // Commands that change nothing outside their own shell, so that running them on each replica is
 // harmless.
-constexpr auto kHarmlessCommands = std::to_array<absl::string_view>(
-    {"srun",   "scontrol", "export", "set",     "unset", "echo",     "printf",  "cd",
-     "source", ".",        "module", "ml",      "conda", "hostname", "date",    "head",
-     "tail",   "cut",      "tr",     "sed",     "awk",   "grep",     "wc",      "sort",
-     "expr",   "cat",      "pwd",    "env",     "ls",    "seq",      "which",   "sleep",
-     "wait",   "exit",     "ulimit", "declare", "local", "test",     "true",    "mkdir",
-     "for",    "done",     "fi",     "case",    "esac",  "function", "dirname", "basename"});
+constexpr absl::string_view kHarmlessCommands =
+    ". : [ alias awk basename bc break cat cd clear command conda continue cut date declare df "
+    "dirname "
+    "du echo env exit export expr false find free getconf getent getopts grep head hostname id "
+    "ifconfig ip jq let local ls lscpu mapfile mkdir ml module nproc nslookup nvidia-smi paste "
+    "popd printenv printf pushd pwd read readarray readlink readonly realpath return scontrol sed "
+    "seq set shift shopt sleep sort source srun tail tee test tr trap true type typeset ulimit "
+    "umask uname uniq unset wait wc which whoami";
+
+// Where images keep their own software.
+constexpr absl::string_view kImageFolders = "app opt workspace";
+
+bool HasEntry(absl::string_view list, absl::string_view entry) {
+  return absl::c_any_of(absl::StrSplit(list, ' '),
+                        [&](absl::string_view each) { return each == entry; });
+}
 
 bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
 bool Shows(const ScriptLine& line, const Hazard& hazard) {
+  if (hazard.match != Match::kCommand && line.OnlyPrints()) return false;
   return absl::c_any_of(absl::StrSplit(hazard.signs, ' '), [&](absl::string_view sign) {
     if (hazard.match == Match::kText) return absl::StrContains(line.text, sign);
     return hazard.match == Match::kCommand ? line.Runs(sign) : line.HasWord(sign);
@@ -113,18 +127,21 @@ bool Shows(const ScriptLine& line, const Hazard& hazard) {
 class Surveyor {
  public:
   Surveyor(const v1::Job& job, bool several_nodes, Report& report)
-      : container_(job.groups(0).containers(0)), several_nodes_(several_nodes), report_(report) {}
+      : container_(job.groups(0).containers(0)),
+        several_nodes_(several_nodes),
+        report_(report),
+        in_image_(HasSpelling(container_, spelling::kContainerImage)) {}
 
   void Survey(const std::vector<ScriptLine>& lines) {
+    uses_image_ = absl::c_any_of(lines, [](const ScriptLine& line) {
+      return absl::StrContains(line.text, "--container-image") || line.HasWord("apptainer") ||
+             line.HasWord("singularity");
+    });
     for (const ScriptLine& line : lines) {
-      for (const Hazard& hazard : kHazards) {
-        if ((several_nodes_ || !hazard.only_on_several_nodes) && Shows(line, hazard)) {
-          Tell(hazard.code, line, std::string(hazard.message), hazard.hint);
-        }
-      }
+      const bool told = SurveyHazards(line);
       SurveyModules(line);
       SurveyPaths(line);
-      if (several_nodes_) SurveyReplicatedWork(line);
+      if (several_nodes_ && !told) SurveyReplicatedWork(line);
     }
     if (absl::c_none_of(lines, [](auto& line) { return line.Runs("source") || line.Runs("."); })) {
       SurveyVariables(lines);
@@ -145,6 +162,19 @@ class Surveyor {
     report_.AddAtLine(code, kScriptField, line.number, std::move(message), std::string(hint));
   }
 
+  // True if a warning is about the line's command as a whole.
+  bool SurveyHazards(const ScriptLine& line) {
+    bool told = false;
+    for (const Hazard& hazard : kHazards) {
+      const bool applies = hazard.when == When::kAlways ||
+                           (hazard.when == When::kOnHost ? !in_image_ : several_nodes_);
+      if (!applies || !Shows(line, hazard)) continue;
+      Tell(hazard.code, line, std::string(hazard.message), hazard.hint);
+      told |= hazard.match != Match::kText && line.owner != "srun";
+    }
+    return told;
+  }
+
   void SurveyModules(const ScriptLine& line) {
     const std::vector<absl::string_view> modules = ModulesLoadedBy(line);
     if (modules.empty()) return;
@@ -159,11 +189,14 @@ class Surveyor {
         absl::StartsWith(path, "${HOME}/")) {
       return true;
     }
-    if (path.size() < 2 || path[0] != '/' || !absl::ascii_isalpha(path[1])) return false;
+    // Under Pyxis, a path that no mount explains is the image's own.
+    if (in_image_ || path.size() < 2 || path[0] != '/' || !absl::ascii_isalpha(path[1]))
+      return false;
     const absl::string_view top = path.substr(1, path.find('/', 1) - 1);
     if (!absl::c_all_of(top, [](char c) { return IsNameCharacter(c) || c == '-' || c == '.'; }))
       return false;
     return !absl::c_linear_search(kSystemFolders, top) &&
+           !(uses_image_ && HasEntry(kImageFolders, top)) &&
            absl::c_none_of(container_.mounts(), [&](const v1::Mount& mount) {
              return path == mount.path() || absl::StartsWith(path, absl::StrCat(mount.path(), "/"));
            });
@@ -171,10 +204,11 @@ class Surveyor {
 
   // Each top folder once, where it first occurs.
   void SurveyPaths(const ScriptLine& line) {
-    if (line.Runs("sed") || line.Runs("awk")) return;  // Their patterns look like paths.
+    // The patterns of sed and awk look like paths.
+    if (line.Runs("sed") || line.Runs("awk") || line.OnlyPrints()) return;
     for (const absl::string_view word : line.words) {
       // Right after a quote, a slash continues some other path: "$DIR"/logs.
-      if (word.data() - line.text.data() > 1 && absl::StrContains("\")", word.data()[-1]) &&
+      if (word.data() - line.text.data() > 1 && absl::StrContains("\")`", word.data()[-1]) &&
           !absl::StrContains(" =", word.data()[-2])) {
         continue;
       }
@@ -189,21 +223,16 @@ class Surveyor {
   }
 
   void SurveyReplicatedWork(const ScriptLine& line) {
-    if (line.Runs("srun") && absl::EndsWith(line.text, "&") && told_.insert("&").second) {
+    if ((line.owner == "srun" || line.Runs("srun")) && absl::EndsWith(line.text, "&") &&
+        !absl::EndsWith(line.text, "&&") && told_.insert("&").second) {
       Tell(Code::kBehaviorDiffers, line,
            "steps are not queued or spread: each starts at once, from the first replica on",
            "give each step its node with --nodelist or --relative");
     }
     const auto work = absl::c_find_if(line.commands, [](absl::string_view command) {
-      return !command.empty() && absl::ascii_isalpha(command.front()) &&
-             !absl::c_linear_search(kHarmlessCommands, command);
+      return !HasEntry(kHarmlessCommands, command);
     });
-    // Lines inside a quoted command for srun look like commands too.
-    const bool quoted = in_quotes_;
-    if ((absl::c_count(line.text, '\'') + absl::c_count(line.text, '"')) % 2 == 1)
-      in_quotes_ = !in_quotes_;
-    if (quoted || line.Runs("srun") || work == line.commands.end() || !told_.insert(*work).second)
-      return;
+    if (work == line.commands.end() || !told_.insert(*work).second) return;
     Tell(Code::kBehaviorDiffers, line,
          absl::StrCat(Quoted(*work),
                       " stands outside srun, so it runs on every replica rather than once"),
@@ -246,8 +275,10 @@ class Surveyor {
   const v1::Container& container_;
   bool several_nodes_;
   Report& report_;
+  // The whole script already ran in an image on Slurm, or some of its commands did.
+  bool in_image_;
+  bool uses_image_ = false;
   absl::flat_hash_set<absl::string_view> told_;
-  bool in_quotes_ = false;
 };
 
 }  // namespace

@@ -2,67 +2,55 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "translators/backends/slurm/environment/shell_scanner.h"
 
 namespace jobglot::slurm {
 namespace {
 
 constexpr absl::string_view kWordEnds = " \t\"';&|()`<>";
-constexpr absl::string_view kCommandStarts = ";&|(`";
-// After these, the next word is a command too.
-constexpr auto kPrefixWords =
-    std::to_array<absl::string_view>({"if", "then", "else", "elif", "while", "until", "do", "!",
-                                      "{", "time", "exec", "nohup", "eval"});
 
-absl::string_view WithoutComment(absl::string_view line) {
-  char quote = '\0';
-  for (size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '\\') {
-      ++i;
-    } else if (quote != '\0') {
-      if (c == quote) quote = '\0';
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else if (c == '#' && (i == 0 || absl::ascii_isblank(line[i - 1]))) {
-      return line.substr(0, i);
-    }
-  }
-  return line;
-}
-
-void SplitWords(ScriptLine& line, bool expects_command) {
+// Takes each word that follows a quote or an operator for a command.
+void SplitWords(ScriptLine& line, bool starts_in_text) {
   absl::string_view rest = line.text;
+  bool in_text = starts_in_text;
+  bool expects_command = starts_in_text;
   while (!rest.empty()) {
     const size_t size = std::min(rest.find_first_of(kWordEnds), rest.size());
     if (size == 0) {
-      expects_command |= absl::StrContains(kCommandStarts, rest.front());
+      const bool is_quote = rest.front() == '"' || rest.front() == '\'';
+      in_text |= is_quote;
+      const bool opens = is_quote && !line.words.empty() && line.words.back().front() == '-' &&
+                         line.words.back().back() == 'c';
+      expects_command |= opens || (in_text && absl::StrContains(";&|", rest.front()));
       rest.remove_prefix(1);
       continue;
     }
     const absl::string_view word = rest.substr(0, size);
     rest.remove_prefix(size);
     line.words.push_back(word);
-    if (!expects_command || absl::c_linear_search(kPrefixWords, word)) continue;
-    if (absl::StrContains(word, '=')) {
-      // What follows a quoted value is more of that value.
-      expects_command = !absl::StartsWith(rest, "\"") && !absl::StartsWith(rest, "'");
-      continue;
-    }
-    line.commands.push_back(word.substr(word.rfind('/') + 1));
+    if (!expects_command || LeadsToCommand(word) || absl::StrContains(word, '=')) continue;
+    line.quoted_commands.push_back(word.substr(word.rfind('/') + 1));
     expects_command = false;
   }
 }
 
 }  // namespace
 
+bool ScriptLine::OnlyPrints() const {
+  if (owner != "echo" && owner != "printf") return false;
+  const size_t redirection = text.rfind('>');
+  return !absl::StrContains(text, '|') &&
+         (redirection == absl::string_view::npos || text.substr(redirection, 2) == ">&");
+}
+
 bool ScriptLine::Runs(absl::string_view command) const {
-  return absl::c_linear_search(commands, command);
+  return absl::c_linear_search(commands, command) ||
+         (absl::c_linear_search(quoted_commands, command) && !OnlyPrints());
 }
 
 bool ScriptLine::HasWord(absl::string_view word) const {
@@ -71,13 +59,13 @@ bool ScriptLine::HasWord(absl::string_view word) const {
 
 std::vector<ScriptLine> ScriptLinesOf(absl::string_view script) {
   std::vector<ScriptLine> lines;
+  ShellScanner scanner;
   int number = 0;
-  bool continued = false;
   for (const absl::string_view whole : absl::StrSplit(script, '\n')) {
-    ++number;
-    const absl::string_view text = absl::StripAsciiWhitespace(WithoutComment(whole));
-    if (!text.empty()) SplitWords(lines.emplace_back(ScriptLine{number, text}), !continued);
-    continued = absl::EndsWith(text, "\\");
+    const bool starts_in_text = scanner.InText();
+    ScriptLine line = scanner.Scan(whole);
+    line.number = ++number;
+    if (!line.text.empty()) SplitWords(lines.emplace_back(std::move(line)), starts_in_text);
   }
   return lines;
 }

@@ -14,8 +14,16 @@ struct ScriptLine {
   absl::string_view text;
   // Split at blanks, quotes and operators.
   std::vector<absl::string_view> words;
-  // The words that stand where a command's name does, without their folder.
+  // The commands that the script's own shell runs, without their folder. Calls of the script's
+  // functions are left out.
   std::vector<absl::string_view> commands;
+  // What would be commands if quoted text, or a here-document, were given to another shell.
+  std::vector<absl::string_view> quoted_commands;
+  // The command that the line starts with or continues.
+  absl::string_view owner;
+
+  // Whether the line is a message to the job's log.
+  bool OnlyPrints() const;
 
   bool Runs(absl::string_view command) const;
   bool HasWord(absl::string_view word) const;
