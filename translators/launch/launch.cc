@@ -4,40 +4,19 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/embedded.h"
+#include "translators/launch/linter.h"
 #include "translators/launch/runtime.h"
 #include "translators/launch/shell_text.h"
 #include "translators/launch/volumes.h"
 
 namespace jobglot::launch {
 namespace {
-
-// SC1003, SC1112, SC2016 and SC2088 take a job's quoted text for mistyped shell; SC2154 and SC2317
-// miss what functions do for each other; SC2155 is about the status of a fact's command.
-constexpr absl::string_view kLinterLine =
-    "# shellcheck disable=SC1003,SC1112,SC2016,SC2088,SC2154,SC2155,SC2317\n";
-
-// Most scripts need no such line. This errs on the side of one.
-bool MayPuzzleLinter(absl::string_view main) {
-  char quote = '\0';
-  for (const char c : main) {
-    if (c == '~' || c == '(' || !absl::ascii_isascii(c)) return true;
-    if (quote != '\0' && (c == '\\' || (quote == '\'' && (c == '$' || c == '`')))) return true;
-    if (c == quote) {
-      quote = '\0';
-    } else if (quote == '\0' && (c == '\'' || c == '"')) {
-      quote = c;
-    }
-  }
-  return absl::StrContains(main, "\\'");
-}
 
 bool IsService(const v1::Job& job) { return job.kind() == v1::JOB_KIND_SERVICE; }
 
@@ -187,13 +166,12 @@ class ReplicaWriter {
 
 // What the statements do not show of the job's way with failures.
 Note RetryNoteOf(const v1::Job& job) {
-  const v1::Retries& retries = job.retries();
-  if (retries.scope() == v1::RETRY_SCOPE_UNSPECIFIED && !retries.in_place()) return {};
+  const bool for_job = RetryScopeOf(job) == v1::RETRY_SCOPE_JOB;
+  const bool usual_scope = for_job != job.has_array();
+  if (usual_scope && !job.retries().in_place()) return {};
   Note note("retries");
-  if (retries.scope() != v1::RETRY_SCOPE_UNSPECIFIED) {
-    note.Add("scope", retries.scope() == v1::RETRY_SCOPE_JOB ? "job" : "element");
-  }
-  return note.AddIf(retries.in_place(), "in_place");
+  if (!usual_scope) note.Add("scope", for_job ? "job" : "element");
+  return note.AddIf(job.retries().in_place(), "in_place");
 }
 
 }  // namespace
@@ -218,7 +196,7 @@ std::string Launcher::Finish(absl::string_view main) {
   (draft_.site().manager_supervises ? ReportLayout : ReportDifferences)(draft_.job(),
                                                                         draft_.report());
 
-  std::string script = absl::StrCat("\n", MayPuzzleLinter(main) ? kLinterLine : "");
+  std::string script = absl::StrCat("\n", LinterLineFor(main));
   const std::vector<std::string>& setup = draft_.site().setup;
   if (!setup.empty()) absl::StrAppend(&script, absl::StrJoin(setup, "\n"), "\n\n");
   if (!draft_.checks().empty()) absl::StrAppend(&script, draft_.checks(), "\n");

@@ -4,9 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/launch/lift.h"
+#include "translators/launch/linter.h"
 
 namespace jobglot::launch {
 namespace {
@@ -48,6 +51,33 @@ TEST(Launch, RefusesToCopyAConfigMapWithoutBound) {
   Report report;
   EXPECT_LT(ScriptOf(job, report).size(), 10'000'000);
   EXPECT_THAT(Briefs(report.diagnostics()), Contains("LIMIT_EXCEEDED config_maps[0]"));
+}
+
+TEST(Launch, NotesOnlyARetryScopeThatIsNotTheUsualOne) {
+  const auto noted = [](absl::string_view fields) {
+    Report report;
+    const v1::Job job =
+        JobOf(absl::StrCat("{groups: [{containers: [{command: [a]}]}], ", fields, "}"));
+    return absl::StrContains(ScriptOf(job, report), "# retries");
+  };
+  EXPECT_FALSE(noted("retries: {scope: job}"));
+  EXPECT_FALSE(noted("retries: {scope: element}, array: {indices: [{last: 3}]}"));
+  EXPECT_TRUE(noted("retries: {scope: element}"));
+  EXPECT_TRUE(noted("retries: {scope: job}, array: {indices: [{last: 3}]}"));
+}
+
+TEST(Linter, IsToldOnlyOfWhatTheScriptHolds) {
+  const auto codes = [](absl::string_view statements) {
+    const std::string line = LinterLineFor(statements);
+    return line.empty() ? line : line.substr(line.find('=') + 1);
+  };
+  EXPECT_EQ(codes("# it's\nexec perl -e 'print f(2) ~ 1$' \"caf\u00e9\" \"${HOME}\"\n"), "");
+  EXPECT_EQ(codes("exec sh -c 'echo $HOME' '~/a'\n"), "SC2016,SC2088\n");
+  EXPECT_EQ(codes("exec echo 'a\\' '\u2019' \"it's \u201c\"\n"), "SC1003,SC1111,SC1112\n");
+  EXPECT_EQ(codes("export A=\"$(a \"${B}\" | awk '{print $1}')\"\n"), "SC2155\n");
+  EXPECT_EQ(codes("data=/a\nexec ls \"${data}\"\n"), "");
+  EXPECT_EQ(codes("new_folder data\nexec ls \"${data}\"\n"), "SC2154\n");
+  EXPECT_EQ(codes("f() {\n  exec a\n}\nexec srun bash\n"), "SC2317\n");
 }
 
 TEST(NamePool, KeepsNamesApartThatLookAlike) {

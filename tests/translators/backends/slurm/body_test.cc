@@ -25,7 +25,7 @@ using ::testing::Not;
 
 // Everything that the body writes and can find again, under any runtime.
 constexpr absl::string_view kWholePod = R"yaml(
-  retries: {limit: 2, scope: job, count_lost_nodes: false}
+  retries: {limit: 2, scope: element, count_lost_nodes: false}
   config_maps:
     - {name: files, data: {a.conf: "x\r\n'y'"}, binary_data: {logo: AAEC/w==}}
     - {name: tuning, data: {DEPTH: "4", a.b: c}}
