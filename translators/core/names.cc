@@ -103,7 +103,7 @@ absl::string_view Nearest(absl::string_view name, absl::Span<const absl::string_
   const std::string wanted = Folded(name);
   const size_t tolerance = std::max<size_t>(1, wanted.size() / 3);
   absl::string_view nearest;
-  size_t least = tolerance + 2;
+  size_t least = 2 * (tolerance + 2);
   for (const absl::string_view candidate : candidates) {
     const std::string folded = Folded(candidate);
     size_t distance = EditDistance(wanted, folded);
@@ -113,8 +113,10 @@ absl::string_view Nearest(absl::string_view name, absl::Span<const absl::string_
                            (absl::StartsWith(folded, wanted) || absl::StartsWith(wanted, folded));
       distance = tolerance + (extends ? 1 : 2);
     }
-    if (distance < least) {
-      least = distance;
+    // People rarely get the first letter wrong: "gpu" is meant for "gpus", not for "cpu".
+    const size_t cost = 2 * distance + (wanted[0] == folded[0] ? 0 : 1);
+    if (cost < least) {
+      least = cost;
       nearest = candidate;
     }
   }

@@ -1,5 +1,6 @@
 #include "translators/document/bind.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "google/protobuf/duration.pb.h"
@@ -38,21 +40,48 @@ const FieldDescriptor* FindField(const Descriptor& message, const std::string& k
   return field != nullptr ? field : message.FindFieldByCamelcaseName(key);
 }
 
-// For an unknown key: the nearest field here, or a field one level down that has just this name.
-std::string HintForField(const Descriptor& message, const std::string& key) {
+std::vector<absl::string_view> FieldNamesOf(const Descriptor& message) {
   std::vector<absl::string_view> names;
   names.reserve(message.field_count());
   for (int i = 0; i < message.field_count(); ++i) names.emplace_back(message.field(i)->name());
-  if (Nearest(key, names).empty()) {
-    for (int i = 0; i < message.field_count(); ++i) {
-      const FieldDescriptor& field = *message.field(i);
-      if (field.message_type() != nullptr && !field.is_map() &&
-          FindField(*field.message_type(), key) != nullptr) {
-        return absl::StrCat("it belongs under ", Quoted(field.name()));
-      }
+  return names;
+}
+
+// The path to a part, `depth` levels down, that has this field. Empty if there is none.
+std::string PartWithField(const Descriptor& message, const std::string& key, int depth) {
+  for (int i = 0; i < message.field_count(); ++i) {
+    const FieldDescriptor& field = *message.field(i);
+    if (field.message_type() == nullptr || field.is_map()) continue;
+    if (depth == 1) {
+      if (FindField(*field.message_type(), key) != nullptr) return field.name();
+    } else if (const std::string below = PartWithField(*field.message_type(), key, depth - 1);
+               !below.empty()) {
+      return absl::StrCat(field.name(), field.is_repeated() ? "[]." : ".", below);
     }
   }
+  return "";
+}
+
+// For an unknown key: the nearest field here, or a field further down that has just this name.
+std::string HintForField(const Descriptor& message, const std::string& key) {
+  constexpr int kDeepestPart = 3;
+  const std::vector<absl::string_view> names = FieldNamesOf(message);
+  if (!Nearest(key, names).empty()) return SuggestName(key, names);
+  for (int depth = 1; depth <= kDeepestPart; ++depth) {
+    const std::string part = PartWithField(message, key, depth);
+    if (!part.empty()) return absl::StrCat("it belongs under ", Quoted(part));
+  }
   return SuggestName(key, names);
+}
+
+// Brackets around what the file has would not do, so this shows what an item looks like.
+std::string HintForList(const FieldDescriptor& field) {
+  constexpr size_t kFieldsShown = 3;
+  if (field.message_type() == nullptr) return "write a list with commas between its items: [a, b]";
+  std::vector<absl::string_view> names = FieldNamesOf(*field.message_type());
+  names.resize(std::min(names.size(), kFieldsShown));
+  return absl::StrCat("write a list whose items each start with \"- \" and have fields such as ",
+                      absl::StrJoin(names, ", "));
 }
 
 // Go's syntax, which includes the JSON mapping's, with days before it: 2d12h.
@@ -130,7 +159,13 @@ class Binder {
       BindValue(at, field, message);
       return;
     }
-    if (!Expect(at, field.is_map() ? Node::Kind::kMap : Node::Kind::kList)) return;
+    if (field.is_map() && !Expect(at, Node::Kind::kMap)) return;
+    if (!field.is_map() && at.node.kind() != Node::Kind::kList) {
+      report_.AddAt(Code::kWrongType, at.place(),
+                    absl::StrCat("expected a list, but found ", Describe(at.node.kind())),
+                    HintForList(field));
+      return;
+    }
     int index = 0;
     for (const Node& child : at.node.children()) {
       if (field.is_map()) {

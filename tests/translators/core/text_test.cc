@@ -32,6 +32,7 @@ TEST(Names, FindsTheNearest) {
   EXPECT_EQ(Nearest("timeLimit", known), "time_limit");
   EXPECT_EQ(Nearest("kuberentes", known), "kubernetes");
   EXPECT_EQ(Nearest("mem", known), "memory");
+  EXPECT_EQ(Nearest("gpu", {"cpu", "gpus"}), "gpus");
   EXPECT_EQ(Nearest("volumes", known), "");
 }
 
