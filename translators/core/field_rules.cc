@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -22,7 +23,7 @@ struct FieldRules::Trail {
   }
 };
 
-FieldRules::FieldRules(std::initializer_list<FieldRule> rules) : rules_(rules) {
+FieldRules::FieldRules(std::vector<FieldRule> rules) : rules_(std::move(rules)) {
   for (int i = 0; i < std::ssize(rules_); ++i) {
     absl::string_view field = rules_[i].field;
     Insert(field, i);

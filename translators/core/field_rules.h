@@ -26,7 +26,8 @@ class FieldRules {
  public:
   FieldRules() = default;
   // Aborts if a rule names no field: that is a fault of the program, and every test meets it.
-  FieldRules(std::initializer_list<FieldRule> rules);
+  explicit FieldRules(std::vector<FieldRule> rules);
+  FieldRules(std::initializer_list<FieldRule> rules) : FieldRules(std::vector<FieldRule>(rules)) {}
 
   void Apply(const v1::Job& job, Report& report) const;
 

@@ -9,45 +9,22 @@
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/backends/kubernetes/writer.h"
 #include "translators/pod/schema.h"
+#include "translators/pod/unsupported.h"
 
 namespace jobglot::kubernetes {
 namespace {
 
 FieldRules UnsupportedFields() {
   constexpr absl::string_view kFixedSize = "a workload has a fixed number of pods";
-  constexpr absl::string_view kNoTasks =
-      "a pod starts its command once, and the job's own launcher starts the tasks";
-  constexpr absl::string_view kNoNodeSize = "state the node's CPUs and memory as resources";
-  return {
-      {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},
-      {"priority", "a pod's priority comes only from its class", "set priority_class"},
-      {"interruptible", "which nodes can be taken away differs from cluster to cluster",
-       "select them with a node selector and a toleration"},
+  return pod::WithPodRules({
       {"dependencies", "a Kubernetes Job cannot wait for another",
        "run `kubectl wait` for the other job before you apply this one"},
-      {"logs", "Kubernetes keeps a pod's output itself, and writes no log files",
-       "read it with `kubectl logs`"},
-      {"data", "nothing fetches or stores this data",
-       "add an init container or a sidecar that copies it"},
       {"groups.name", "a workload has one group, which needs no name", "", Code::kConverted},
       {"groups.min_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
       {"groups.max_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
-      {"groups.tasks", kNoTasks, "", Code::kConverted},
-      {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
       {"groups.auxiliary", "there is no other group whose end could stop this one",
        "remove the flag"},
-      {"groups.placement.features", "which node labels stand for these features is not known",
-       "set placement.node_selector", Code::kNameUnmapped},
-      {"groups.placement.exclusive",
-       "Kubernetes reserves amounts, so other pods may share the node", kNoNodeSize},
-      {"groups.placement.flavor", "which node labels stand for this flavor is not known",
-       "set placement.node_selector", Code::kNameUnmapped},
-      {"groups.containers.resources.gpu_models",
-       "which node label stands for this GPU model is not known, so any GPU may be used",
-       "set placement.node_selector, for example on nvidia.com/gpu.product", Code::kNameUnmapped},
-      {"groups.containers.resources.whole_node_memory",
-       "the size of a node is not known, so no memory is reserved", kNoNodeSize},
-  };
+  });
 }
 
 class KubernetesBackend final : public Backend {

@@ -1,0 +1,40 @@
+#include "translators/pod/unsupported.h"
+
+#include <utility>
+
+#include "absl/strings/string_view.h"
+
+namespace jobglot::pod {
+
+FieldRules WithPodRules(const std::vector<FieldRule>& own) {
+  constexpr absl::string_view kNoTasks =
+      "a pod starts its command once, and the job's own launcher starts the tasks";
+  constexpr absl::string_view kNoNodeSize = "state the node's CPUs and memory as resources";
+  std::vector<FieldRule> rules = {
+      {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},
+      {"priority", "a pod's priority comes only from its class", "set priority_class"},
+      {"interruptible", "which nodes can be taken away differs from cluster to cluster",
+       "select them with a node selector and a toleration"},
+      {"logs", "Kubernetes keeps a pod's output itself, and writes no log files",
+       "read it with `kubectl logs`"},
+      {"data", "nothing fetches or stores this data",
+       "add an init container or a sidecar that copies it"},
+      {"groups.tasks", kNoTasks, "", Code::kConverted},
+      {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
+      {"groups.placement.features", "which node labels stand for these features is not known",
+       "set placement.node_selector", Code::kNameUnmapped},
+      {"groups.placement.exclusive",
+       "Kubernetes reserves amounts, so other pods may share the node", kNoNodeSize},
+      {"groups.placement.flavor", "which node labels stand for this flavor is not known",
+       "set placement.node_selector", Code::kNameUnmapped},
+      {"groups.containers.resources.gpu_models",
+       "which node label stands for this GPU model is not known, so any GPU may be used",
+       "set placement.node_selector, for example on nvidia.com/gpu.product", Code::kNameUnmapped},
+      {"groups.containers.resources.whole_node_memory",
+       "the size of a node is not known, so no memory is reserved", kNoNodeSize},
+  };
+  rules.insert(rules.end(), own.begin(), own.end());
+  return FieldRules(std::move(rules));
+}
+
+}  // namespace jobglot::pod
