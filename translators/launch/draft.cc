@@ -34,12 +34,11 @@ std::string DescribeOutside(const Outside& outside) {
 
 void ReportOutside(const Outside& outside, absl::string_view variable, absl::string_view field,
                    const Site& site, Report& report) {
-  const std::string request =
-      site.variables_go_in.empty()
-          ? absl::StrCat("export ", variable, " with ", DescribeOutside(outside),
-                         " before you submit")
-          : absl::StrCat("set ", variable, " in ", site.variables_go_in, " to ",
-                         DescribeOutside(outside));
+  const std::string request = site.variables_go_in.empty()
+                                  ? absl::StrCat("export ", variable, " with ",
+                                                 DescribeOutside(outside), " before you submit")
+                                  : absl::StrCat("set ", variable, " in ", site.variables_go_in,
+                                                 " to ", DescribeOutside(outside));
   const std::string source = absl::StrCat("so the script takes it from the submitter's ", variable);
   if (outside.kind == "secret") {
     report.Add(Code::kSecretFromEnvironment, field,

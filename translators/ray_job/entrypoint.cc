@@ -20,8 +20,8 @@ namespace {
 constexpr absl::string_view kDoubleQuotes = "ray:double_quotes";
 constexpr absl::string_view kShLine = "#!/bin/sh\n";
 constexpr auto kBuiltins = std::to_array<absl::string_view>(
-    {".",    ":",      "alias",  "cd",   "command", "eval",   "exec",  "exit",  "export", "read",
-     "set",  "shift",  "source", "trap", "type",    "ulimit", "umask", "unset", "wait"});
+    {".", ":", "alias", "cd", "command", "eval", "exec", "exit", "export", "read", "set", "shift",
+     "source", "trap", "type", "ulimit", "umask", "unset", "wait"});
 
 // Whether the shell would not do what the program of that name does.
 bool MeetsBuiltin(const std::vector<std::string>& words) {

@@ -75,14 +75,19 @@ Node WriteBundle(Reservation reservation) {
   return bundle;
 }
 
+std::string CountIn(const Node& amount) {
+  const absl::StatusOr<Quantity> millis = ParseMillis(amount.CanonicalText());
+  return millis.ok() ? FormatMillis(millis->value) : "";
+}
+
 void LiftBundle(const Node& bundle, v1::Resources& resources) {
   for (const Node& amount : bundle.children()) {
     if (amount.key() == "CPU") {
-      resources.set_cpu(amount.CanonicalText());
+      resources.set_cpu(CountIn(amount));
     } else if (amount.key() == "GPU") {
-      resources.set_gpus(amount.CanonicalText());
+      resources.set_gpus(CountIn(amount));
     } else if (amount.key() != "memory") {
-      (*resources.mutable_other())[amount.key()] = amount.CanonicalText();
+      (*resources.mutable_other())[amount.key()] = CountIn(amount);
     } else if (amount.kind() == Node::Kind::kInt && amount.as_int() >= 0) {
       resources.set_memory(FormatBytes(amount.as_int()));
     }
@@ -95,7 +100,7 @@ void WriteContainer(const v1::Container& container, Node& group) {
   for (const v1::EnvVar& variable : container.env()) {
     if (variable.has_value()) {
       env.Add(variable.name(), variable.value());
-    } else {
+    } else if (variable.has_fact()) {
       const std::string fact = absl::AsciiStrToLower(v1::Fact_Name(variable.fact()));
       env.Add(variable.name(), Node::Map()).Add("fact", absl::StripPrefix(fact, "fact_"));
     }

@@ -1,6 +1,5 @@
 #include "translators/ray_job/program.h"
 
-
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
@@ -23,6 +22,7 @@ bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_ima
   absl::flat_hash_set<absl::string_view> names;
   return absl::c_all_of(container.env(), [&](const v1::EnvVar& variable) {
     if (!names.insert(variable.name()).second) return false;
+    if (variable.has_native()) return true;
     if (variable.has_fact()) return variable.fact() != v1::FACT_NAMESPACE;
     return variable.has_value() &&
            (driver || ArrivesUnchanged(variable.name(), variable.value(), in_image));
@@ -30,15 +30,15 @@ bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_ima
 }
 
 bool NeedsScript(const v1::Job& job, const Site& site) {
-  if (!job.config_maps().empty() || !site.launch.setup.empty()) return true;
+  if (!site.launch.setup.empty()) return true;
   const bool driver = NeedsDriver(job);
   return !absl::c_all_of(job.groups(), [&](const v1::TaskGroup& group) {
     const v1::Container& container = group.containers(0);
     const bool has_image = !container.image().empty();
     return group.containers_size() == 1 && group.init_containers().empty() &&
-           group.volumes().empty() && container.env_from().empty() &&
-           !container.expand_references() && container.working_directory().empty() &&
-           HasProgram(container) && (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
+           container.env_from().empty() && !container.expand_references() &&
+           container.working_directory().empty() && HasProgram(container) &&
+           (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
            HasSimpleVariables(container, driver, has_image && site.image_uri);
   });
 }
@@ -62,6 +62,15 @@ void ReportImageUri(const v1::Job& job, Report& report) {
       report.Add(Code::kUnsupported, id.Field("command"), "Ray never runs an image's entrypoint",
                  absl::StrCat("give the container a command, or ", kUseRuntime));
     }
+  });
+}
+
+// Whether the job has volumes, config maps or variables that only a pod could give it.
+bool HasPodsParts(const v1::Job& job) {
+  return !job.config_maps().empty() || absl::c_any_of(job.groups(), [](const v1::TaskGroup& group) {
+    return !group.volumes().empty() ||
+           absl::c_any_of(group.containers(0).env(),
+                          [](const v1::EnvVar& variable) { return variable.has_native(); });
   });
 }
 
@@ -137,10 +146,20 @@ Program WriteProgram(const v1::Job& job, const Site& site, Report& report) {
   }
   const int errors_before = report.error_count();
   if (site.image_uri) ReportImageUri(job, report);
-  if (!NeedsScript(job, site)) {
-    ReportWithoutScript(job, site, report);
-  } else if (report.error_count() == errors_before) {
+  if (report.error_count() > errors_before) return program;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (!container.wrapper().empty() && container.command().empty() && container.script().empty()) {
+      report.Add(Code::kConverted, id.Field("args"), "the wrapper runs these as its command");
+    }
+  });
+  if (NeedsScript(job, site)) {
     WriteScript(ScriptsShare(job, site), site.launch, program, report);
+  } else if (HasPodsParts(job)) {
+    // A script could not provide them either, and its writer says what becomes of each.
+    Program unused;
+    WriteScript(ScriptsShare(job, site), site.launch, unused, report);
+  } else {
+    ReportWithoutScript(job, site, report);
   }
   return program;
 }

@@ -219,6 +219,7 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
   v1::Job job;
   job.set_written_for(std::string(kRay));
   job.mutable_retries()->set_limit(0);
+  job.mutable_retries()->set_count_lost_nodes(true);
   v1::Container& container = *job.add_groups()->add_containers();
   ReadResources(source, container);
   container.set_image(

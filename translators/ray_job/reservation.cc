@@ -18,8 +18,8 @@ namespace {
 using document::Node;
 using MillisByName = std::map<std::string, int64_t>;
 
-constexpr auto kBuiltInResources = std::to_array<absl::string_view>(
-    {"CPU", "GPU", "bundle", "memory", "object_store_memory"});
+constexpr auto kBuiltInResources =
+    std::to_array<absl::string_view>({"CPU", "GPU", "bundle", "memory", "object_store_memory"});
 
 Node NumberOf(int64_t millis) {
   return millis % kMilli == 0 ? Node::Int(millis / kMilli)

@@ -32,9 +32,8 @@ void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) 
   note(retries.has_count_lost_nodes() && !retries.count_lost_nodes(), "retries.count_lost_nodes",
        "Ray fails a job whose entrypoint's node is lost, and does not start it again",
        Code::kAssumed);
-  note(retries.count_lost_nodes(), "retries.count_lost_nodes", "this is what Ray does");
   note(retries.in_place(), "retries.in_place", "without retries, this has no effect");
-  note(retries.scope() != v1::RETRY_SCOPE_UNSPECIFIED, "retries.scope",
+  note(retries.scope() == v1::RETRY_SCOPE_ELEMENT, "retries.scope",
        "there are no retries to count");
   constexpr const char* kOneProcess = "the entrypoint runs once, and starts its own tasks";
   note(group.has_replicas(), "groups[0].replicas", kOneProcess);
@@ -57,7 +56,7 @@ Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
   if (program.script.empty()) {
     work.entrypoint = EntrypointOf(group.containers(0));
     for (const v1::EnvVar& each : group.containers(0).env()) {
-      variables.Add(each.name(), each.value());
+      if (each.has_value()) variables.Add(each.name(), each.value());
     }
     if (group.has_termination_grace()) {
       variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group)));

@@ -35,7 +35,8 @@ const ray_job::Site& SiteOf(const Context& context) {
 }
 
 FieldRules FieldsOutsideRequest() {
-  constexpr absl::string_view kNoQueue = "Ray starts a job at once, and has no queues or priorities";
+  constexpr absl::string_view kNoQueue =
+      "Ray starts a job at once, and has no queues or priorities";
   constexpr absl::string_view kChooseCluster = "submit to the cluster that should run it";
   constexpr absl::string_view kSubmitLater = "submit the job when it should start";
   constexpr absl::string_view kNoMetadata = "Ray keeps metadata only for the whole job";
@@ -73,9 +74,8 @@ FieldRules FieldsOutsideRequest() {
 bool NamesRay(const v1::Container& container) {
   if (Mentions(container, "RAY_ADDRESS")) return true;
   const std::string text = ray_job::EntrypointOf(container);
-  return absl::c_any_of(
-      absl::StrSplit(text, absl::ByAnyChar(" \t\n\"';,.&|(/_")),
-      [](absl::string_view word) { return word == "ray" || word == "rllib"; });
+  return absl::c_any_of(absl::StrSplit(text, absl::ByAnyChar(" \t\n\"';,.&|(/_")),
+                        [](absl::string_view word) { return word == "ray" || word == "rllib"; });
 }
 
 void ReportMissingCluster(const v1::Container& container, ContainerId id,

@@ -82,7 +82,8 @@ void CheckImageStandsAlone(const v1::Job& job, const Node& request, Report& repo
   });
   if (runtime_env == nullptr || !has_image) return;
   for (const Node& entry : runtime_env->children()) {
-    if (entry.key() == "image_uri" || entry.key() == "env_vars" || entry.key() == "config") continue;
+    if (entry.key() == "image_uri" || entry.key() == "env_vars" || entry.key() == "config")
+      continue;
     report.Add(Code::kConflict, absl::StrCat(kNativeField, ".runtime_env.", entry.key()),
                absl::StrCat("Ray does not take ", Quoted(entry.key()), " together with an image"),
                "put it in the image, or remove the image");

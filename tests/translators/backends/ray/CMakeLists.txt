@@ -1,0 +1,1 @@
+jobglot_test(ray jobglot_engine jobglot_testing)

@@ -1,0 +1,133 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "gmock/gmock.h"
+#include "tests/support/testing.h"
+#include "translators/document/emit.h"
+#include "translators/engine/engine.h"
+
+namespace jobglot::ray {
+namespace {
+
+using ::testing::Contains;
+using testing::JobOf;
+using testing::ParseOne;
+
+struct Converted {
+  std::string text;
+  std::vector<std::string> diagnostics;
+};
+
+Converted Convert(absl::string_view text, const char* target) {
+  v1::TranslateRequest request;
+  request.mutable_source()->set_content(std::string(text));
+  request.set_target(target);
+  v1::TranslateResponse response;
+  Engine().Translate(request, response).IgnoreError();
+  return {testing::Joined(response, ""), testing::Briefs(response.diagnostics())};
+}
+
+std::string RequestWith(absl::string_view entrypoint) {
+  document::Node request;
+  request.Add("entrypoint", entrypoint);
+  return document::ToJson(request);
+}
+
+std::string JobWith(absl::string_view container, absl::string_view job = "") {
+  return absl::StrCat("{groups: [{containers: [{", container, "}]}], ", job, "}");
+}
+
+v1::Container ContainerIn(absl::string_view request) {
+  return JobOf(Convert(request, "jobglot").text).groups(0).containers(0);
+}
+
+void ExpectReturns(const std::string& request) {
+  const std::string back = Convert(Convert(request, "jobglot").text, "ray").text;
+  EXPECT_TRUE(ParseOne(back) == ParseOne(request)) << request << back;
+}
+
+TEST(Entrypoint, ReturnsByteForByte) {
+  for (const char* entrypoint :
+       {"python a.py", "python  a.py ", "python -c \"print(1)\"", "a 'b c' \"d e\"", "exec a",
+        "exec echo -n a", "echo 'a\\nb'", "exit 3", "exec cd x", "A=1 b", "#!/bin/bash\nls",
+        "#!/bin/sh\n#!x", "bash -c '#!bash\nls'", "a && b\nc\n", "echo größe", "''",
+        "python3 -c \"$JOBGLOT_DRIVER\" <<'PLAN'\n{\"groups\": [{}]}\nPLAN\n"}) {
+    ExpectReturns(RequestWith(entrypoint));
+  }
+}
+
+TEST(Entrypoint, IsACommandOnlyIfTheShellAddsNothing) {
+  EXPECT_THAT(ContainerIn(RequestWith("python -c \"print(1)\"")).command(),
+              ::testing::ElementsAre("python", "-c", "print(1)"));
+  for (const char* script : {"ls $HOME", "ls *", "exit 3", "echo 'a\\nb'"}) {
+    EXPECT_EQ(ContainerIn(RequestWith(script)).script(), script);
+  }
+  EXPECT_EQ(ContainerIn(RequestWith("#!/bin/bash\nls")).script(), "#!/bin/sh\n#!/bin/bash\nls");
+}
+
+TEST(Request, ReturnsWithWhatIsNotLifted) {
+  ExpectReturns(R"({"entrypoint": "a", "job_id": "x y", "metadata": {"k": "v"},
+    "entrypoint_num_cpus": 0.0001, "entrypoint_num_gpus": 0, "entrypoint_memory": 1000001,
+    "entrypoint_resources": {"accelerator_type:A100": 0.001}, "runtime_env": {"pip": ["b"],
+    "env_vars": {"A": "$$", "PATH": "${PATH}:/x", "RAY_JOB_STOP_WAIT_TIME_S": "9"}}})");
+  ExpectReturns(
+      R"({"entrypoint": "a", "runtime_env": {"image_uri": "b", "env_vars": {"A": "'"}}})");
+}
+
+TEST(Request, NamesEachFault) {
+  for (const auto& [entry, brief] : std::vector<std::pair<const char*, const char*>>{
+           {R"("entrypoint_num_cpu": 1)", "NATIVE_UNKNOWN entrypoint_num_cpu:1"},
+           {R"("entrypoint_num_cpus": "1")", "WRONG_TYPE entrypoint_num_cpus:1"},
+           {R"("entrypoint_num_gpus": -1)", "INVALID_VALUE entrypoint_num_gpus:1"},
+           {R"("entrypoint_memory": "1Gi")", "WRONG_TYPE entrypoint_memory:1"},
+           {R"("entrypoint_resources": {"CPU": 1})", "INVALID_VALUE entrypoint_resources.CPU:1"},
+           {R"("runtime_env": [])", "WRONG_TYPE runtime_env:1"},
+           {R"("runtime_env": {"env_vars": {"A": 1}})", "WRONG_TYPE runtime_env.env_vars.A:1"},
+           {R"("runtime_env": {"image_uri": "a", "pip": ["b"]})", "CONFLICT runtime_env.pip:1"},
+       }) {
+    EXPECT_THAT(Convert(absl::StrCat(R"({"entrypoint": "a", )", entry, "}"), "ray").diagnostics,
+                ::testing::ElementsAre(brief));
+  }
+}
+
+TEST(Variables, ThatRayWouldChangeStayOutOfEnvVars) {
+  for (const char* container : {"command: [a], env: [{name: A, value: $HOME}]",
+                                R"(command: [a], image: b, env: [{name: A, value: "it's"}])"}) {
+    const std::string request = Convert(JobWith(container), "ray").text;
+    EXPECT_EQ(ParseOne(request).At("runtime_env").At("env_vars").Find("A"), nullptr);
+    EXPECT_EQ(ContainerIn(request).env(0).value(),
+              JobOf(JobWith(container)).groups(0).containers(0).env(0).value());
+  }
+}
+
+TEST(Driver, HoldsNothingThatRayOrAShellWouldExpand) {
+  document::Node request = ParseOne(Convert(JobWith("command: [a]", "deadline: 9s"), "ray").text);
+  const auto& variables = request.At("runtime_env").At("env_vars").children();
+  EXPECT_EQ(variables.size(), 3);
+  for (const document::Node& each : variables) {
+    EXPECT_EQ(each.text().find_first_of("$'`"), std::string::npos) << each.key();
+  }
+}
+
+TEST(Driver, ShowsAnEditToItsPlanAndKeepsAnEditToItself) {
+  const std::string request = Convert(JobWith("command: [a]", "deadline: 987s"), "ray").text;
+  const std::string edited = absl::StrReplaceAll(request, {{"987", "60"}});
+  EXPECT_EQ(JobOf(Convert(edited, "jobglot").text).deadline().seconds(), 60);
+  ExpectReturns(edited);
+  ExpectReturns(absl::StrReplaceAll(request, {{"import math", "import math, re"}}));
+}
+
+TEST(Sizes, BeyondOneArgumentAreRefused) {
+  const std::string text(140'000, 'x');
+  EXPECT_THAT(Convert(JobWith("script: " + text), "ray").diagnostics,
+              Contains("LIMIT_EXCEEDED groups[0].containers[0]:1"));
+  EXPECT_THAT(
+      Convert(JobWith("script: a, env: [{name: A, value: " + text + "}]"), "ray").diagnostics,
+      Contains("LIMIT_EXCEEDED groups[0].containers[0].env:1"));
+}
+
+}  // namespace
+}  // namespace jobglot::ray
