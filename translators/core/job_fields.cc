@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/report.h"
 
 namespace jobglot {
 
@@ -24,6 +25,20 @@ bool Mentions(const v1::Container& container, absl::string_view text) {
 v1::RetryScope RetryScopeOf(const v1::Job& job) {
   if (job.retries().scope() != v1::RETRY_SCOPE_UNSPECIFIED) return job.retries().scope();
   return job.has_array() ? v1::RETRY_SCOPE_ELEMENT : v1::RETRY_SCOPE_JOB;
+}
+
+bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Report& report) {
+  const std::string& directory = container.working_directory();
+  if (directory.empty() || directory.front() == '/') return false;
+  const std::string field = id.Field("working_directory");
+  if (directory == "." || directory == "./") {
+    report.Add(Code::kConverted, field, "the program starts where it would without this");
+  } else {
+    report.Add(Code::kFieldDropped, field,
+               absl::StrCat("a container cannot start in the relative path ", Quoted(directory)),
+               "give an absolute path, or change directory in the script");
+  }
+  return true;
 }
 
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name) {

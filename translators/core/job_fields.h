@@ -14,6 +14,8 @@
 
 namespace jobglot {
 
+class Report;
+
 // "groups[0]".
 std::string GroupField(int group);
 
@@ -50,7 +52,8 @@ void ForEachMutableContainer(v1::Job& job, Visit visit) {
   });
 }
 
-// Whether `text` occurs in the container's command, arguments, script, wrapper or variables' values.
+// Whether `text` occurs in the container's command, arguments, script, wrapper or variables'
+// values.
 bool Mentions(const v1::Container& container, absl::string_view text);
 
 // For a job, a group or a container.
@@ -83,6 +86,10 @@ std::vector<const google::protobuf::MapPair<std::string, Value>*> SortedEntries(
 
 // The job's scope, with the unspecified one resolved.
 v1::RetryScope RetryScopeOf(const v1::Job& job);
+
+// For a container that runs in an image, where only an absolute directory can be entered. True if
+// it has a relative one, which is reported as left out.
+bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Report& report);
 
 // The config map that travels with the job under this name, or null.
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name);

@@ -79,7 +79,7 @@ class CommandWriter {
     Add(absl::StrCat(NameOf(subject_.runtime), run ? " run" : " exec", " --compat --no-home",
                      subject_.has_gpus ? " --nv" : ""));
     AddSiteFlags();
-    if (container_.working_directory().empty()) {
+    if (directory_.empty()) {
       Add("--pwd=/");
       subject_.Tell(
           Code::kAssumed, "working_directory",
@@ -121,8 +121,8 @@ class CommandWriter {
         absl::StrCat("--container-image=", SpelledImage(),
                      " --container-writable --no-container-mount-home --no-container-entrypoint"));
     AddSiteFlags();
-    if (!container_.working_directory().empty()) {
-      AddLine(absl::StrCat("--container-workdir=", Word(container_.working_directory()).Spelled()));
+    if (!directory_.empty()) {
+      AddLine(absl::StrCat("--container-workdir=", Word(directory_).Spelled()));
     }
     if (environment_.has_unknown_names()) AddLine("\"${pod_names[@]/#/--container-env=}\"");
     if (!environment_.exported().empty()) {
@@ -172,7 +172,7 @@ class CommandWriter {
   }
 
   void AddDirectory(absl::string_view option, absl::string_view empty_mount_option) {
-    const std::string& directory = container_.working_directory();
+    const std::string& directory = directory_;
     if (directory.empty()) return;
     AddLine(absl::StrCat(option, " ", Word(directory).Spelled()));
     const bool exists =
@@ -181,7 +181,7 @@ class CommandWriter {
           return IsAtOrBelow(bind.target, directory) ||
                  (IsAtOrBelow(directory, bind.target) && (bind.read_only || bind.volume_read_only));
         });
-    if (exists || directory.front() != '/' || directory.find_first_of(",:") != std::string::npos) {
+    if (exists || directory.find_first_of(",:") != std::string::npos) {
       return;
     }
     Add(absl::StrCat(empty_mount_option, " ",
@@ -259,6 +259,12 @@ class CommandWriter {
   Lines& out_;
   Environment environment_;
   std::vector<std::string> program_;
+  // Where the program starts inside an image.
+  const std::string directory_ =
+      subject_.runtime == Runtime::kNone ||
+              ReportRelativeDirectory(container_, subject_.id, subject_.draft.report())
+          ? ""
+          : container_.working_directory();
   std::string text_;
 };
 

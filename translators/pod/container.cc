@@ -157,7 +157,9 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
             WordsNode(CommandLineOf(container), container,
                       id.Field(container.script().empty() ? "command" : "script"), report));
   AddFilled(out, "args", WordsNode(container.args(), container, id.Field("args"), report));
-  AddText(out, "workingDir", container.working_directory());
+  if (job.written_for() == kManager || !ReportRelativeDirectory(container, id, report)) {
+    AddText(out, "workingDir", container.working_directory());
+  }
   WriteEnv(job, container, id, facts, out, report);
   AddFilled(out, "ports", PortsNode(container, id, report));
   AddFilled(out, "resources", WriteResources(group, container, id, report));
