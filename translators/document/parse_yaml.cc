@@ -11,6 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/core/encoding.h"
 #include "translators/document/tree_builder.h"
@@ -20,6 +21,20 @@ namespace {
 
 absl::string_view ViewOf(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+// What copying from a web page leaves behind, on or just before the line of an error (from 0).
+std::optional<std::string> HintForPastedText(absl::string_view text, size_t error_line) {
+  size_t number = 0;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (number++ > error_line) break;
+    if (number < error_line) continue;
+    if (absl::StartsWith(line, "```")) return "remove the ``` lines around the text";
+    if (absl::StrContains(line, "\u00a0")) {
+      return absl::StrCat("line ", number, " has a no-break space (U+00A0); type a plain one");
+    }
+  }
+  return std::nullopt;
 }
 
 // libyaml says what it met; this says what people usually did.
@@ -108,7 +123,8 @@ class YamlReader {
     if (!context.empty()) {
       absl::StrAppend(&message, " ", context, " from line ", parser_.context_mark.line + 1);
     }
-    return Refuse(static_cast<int>(at) + 1, std::move(message), HintFor(problem, context));
+    return Refuse(static_cast<int>(at) + 1, std::move(message),
+                  HintForPastedText(text_, at).value_or(std::string(HintFor(problem, context))));
   }
 
   // The current event starts the node.

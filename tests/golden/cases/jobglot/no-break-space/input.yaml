@@ -1,0 +1,2 @@
+name: train
+queue: gpu
