@@ -8,6 +8,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot {
 namespace {
@@ -77,6 +78,27 @@ bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, int64_t r
   }
 }
 
+// Such a value is left behind when someone scales a generated file by hand.
+void ReportStaleFacts(const v1::Job& job, Report& report) {
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
+    for (int i = 0; i < container.env_size(); ++i) {
+      const v1::EnvVar& variable = container.env(i);
+      if (!variable.has_value() || !absl::StartsWith(variable.name(), kFactPrefix)) continue;
+      for (const NeutralFact& each : kNeutralFacts) {
+        const bool counts = each.fact == v1::FACT_SIZE || each.fact == v1::FACT_HOSTS;
+        if (!counts || variable.name() != each.name || StandsFor(variable, each, replicas))
+          continue;
+        report.Add(
+            Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
+            absl::StrCat(each.name, " has a fixed value that does not fit the number of replicas, ",
+                         replicas),
+            "remove the variable, and it is set anew");
+      }
+    }
+  });
+}
+
 // Takes the facts off the end of each `env`, and returns whether there were any.
 bool RemoveFacts(v1::Job& job) {
   bool removed = false;
@@ -126,6 +148,7 @@ void UnpackFacts(v1::Job& job) {
 
 void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backends,
                      const Context& context, Report& report) {
+  ReportStaleFacts(job, report);
   if (job.written_for() == target.traits().name) {
     if (!target.HidesOwnEnvironment(job, context)) return;
     target.PackEnvironment(job, target.traits(), context, report);

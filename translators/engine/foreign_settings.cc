@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 
@@ -22,6 +24,20 @@ const Struct& StructAt(const Struct& fields, const std::string& key) {
 std::string StringAt(const Struct& fields, const std::string& key) {
   const auto found = fields.fields().find(key);
   return found == fields.fields().end() ? "" : found->second.string_value();
+}
+
+// A list such as "env" holds only the entries that the job has no field for, so those are named.
+std::string EntriesOf(const google::protobuf::Value& setting) {
+  constexpr size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  for (const google::protobuf::Value& item : setting.list_value().values()) {
+    const std::string name = StringAt(item.struct_value(), "name");
+    // An entry with nothing but its name only keeps the list's order.
+    if (name.empty() || item.struct_value().fields_size() == 1) continue;
+    names.push_back(names.size() < kMostNamed ? Quoted(name) : "...");
+    if (names.size() > kMostNamed) break;
+  }
+  return names.empty() ? "" : absl::StrCat(" for ", absl::StrJoin(names, ", "));
 }
 
 class ForeignSettings {
@@ -84,8 +100,8 @@ class ForeignSettings {
                             target_.name);
       }
       report_.Add(Code::kNativeNotApplied, JoinPath(field, key),
-                  absl::StrCat(Quoted(key), " is a setting of ", owner.traits().name,
-                               ", and is not applied on ", target_.name),
+                  absl::StrCat(Quoted(key), EntriesOf(entry->second), " is a setting of ",
+                               owner.traits().name, ", and is not applied on ", target_.name),
                   std::move(hint));
     }
   }

@@ -42,8 +42,9 @@ void ReportRetries(const v1::Job& job, Report& report) {
     }
   } else if (job.has_array() && SizeOf(job.array()) > 1) {
     report.Add(code, "retries.scope",
-               absl::StrCat("each array element has its own ", limit,
-                            " retries, and one that fails does not stop the others"),
+               limit == 0 ? "an array element that fails does not stop the others"
+                          : absl::StrCat("each array element has its own ", limit,
+                                         " retries, and one that fails does not stop the others"),
                "count retries for each element, as backoffLimitPerIndex does");
   } else if (limit > 0 && !RetriesAllGroups(job) &&
              (several_groups || ShapeOf(job.groups(0)).replicas > 1)) {

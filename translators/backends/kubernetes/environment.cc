@@ -20,9 +20,11 @@ struct ClusterTrace {
 
 constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
 constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
+constexpr absl::string_view kIndexHint = "take the index from JOB_COMPLETION_INDEX";
 constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
     {".svc.", "a name from the cluster's DNS", kDnsHint},
     {".svc:", "a name from the cluster's DNS", kDnsHint},
+    {"{HOSTNAME#", "the form of a pod's host name", kIndexHint},
     {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
     {"/var/run/secrets/kubernetes.io", "the service account's files", kApiHint},
 });
