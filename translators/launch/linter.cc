@@ -22,7 +22,6 @@ constexpr absl::string_view kUnexpandedDollar = "SC2016";
 constexpr absl::string_view kUnexpandedTilde = "SC2088";
 constexpr absl::string_view kNeverAssigned = "SC2154";
 constexpr absl::string_view kMaskedStatus = "SC2155";
-constexpr absl::string_view kNeverCalled = "SC2317";
 
 bool IsPartOfName(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
@@ -62,9 +61,6 @@ class Linter {
   }
 
   void ReadStatement() {
-    // Functions that only a trap or another shell calls seem dead once the script is replaced.
-    Note(has_functions_ && absl::StartsWith(rest_, "exec "), kNeverCalled);
-    has_functions_ |= absl::StartsWith(rest_, "}");
     exports_ = false;
     while (!rest_.empty() && !absl::ConsumePrefix(&rest_, "\n")) {
       if (const absl::string_view name = TakeName(); !name.empty()) {
@@ -112,7 +108,6 @@ class Linter {
   std::set<absl::string_view> codes_;
   std::vector<absl::string_view> used_;
   absl::flat_hash_set<absl::string_view> assigned_;
-  bool has_functions_ = false;
   bool exports_ = false;
 };
 

@@ -77,7 +77,6 @@ TEST(Linter, IsToldOnlyOfWhatTheScriptHolds) {
   EXPECT_EQ(codes("export A=\"$(a \"${B}\" | awk '{print $1}')\"\n"), "SC2155\n");
   EXPECT_EQ(codes("data=/a\nexec ls \"${data}\"\n"), "");
   EXPECT_EQ(codes("new_folder data\nexec ls \"${data}\"\n"), "SC2154\n");
-  EXPECT_EQ(codes("f() {\n  exec a\n}\nexec srun bash\n"), "SC2317\n");
 }
 
 TEST(NamePool, KeepsNamesApartThatLookAlike) {
