@@ -173,3 +173,6 @@ features:
   Slurm's own settings: {job: {native_configs: {slurm: {qos: high, contiguous: true}}}}
   Ray's own settings:
     job: {native_configs: {ray: {entrypoint_label_selector: {zone: a}, runtime_env: {config: {eager_install: false}}}}}
+  KubeRay's own settings:
+    job: {native_configs: {kuberay: {spec: {ttlSecondsAfterFinished: 60, rayClusterSpec: {rayVersion: 2.54.0}}}}}
+    group: {native_configs: {kuberay: {rayStartParams: {object-store-memory: "100000000"}}}}

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "translators/backends/jobglot/backend.h"
+#include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/ray/backend.h"
 #include "translators/backends/slurm/backend.h"
@@ -13,6 +14,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
   static const auto* const kBuiltin = [] {
     auto catalog = std::make_shared<Catalog>();
     for (auto* const make : {
+             kuberay::NewBackend,
              kubernetes::NewBackend,
              neutral::NewBackend,
              ray::NewBackend,

@@ -1,0 +1,1 @@
+jobglot_test(kuberay jobglot_engine jobglot_testing)

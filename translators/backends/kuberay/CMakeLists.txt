@@ -1,0 +1,1 @@
+jobglot_library(kuberay jobglot_pod jobglot_ray_job)

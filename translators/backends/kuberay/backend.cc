@@ -1,0 +1,78 @@
+#include "translators/backends/kuberay/backend.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "translators/backends/kuberay/environment.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/reader.h"
+#include "translators/backends/kuberay/writer.h"
+#include "translators/pod/schema.h"
+#include "translators/pod/unsupported.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::kuberay {
+namespace {
+
+FieldRules UnsupportedFields() {
+  return pod::WithPodRules({
+      {"dependencies", "a RayJob cannot wait for another job",
+       "run `kubectl wait` for the other job before you apply this one"},
+      {"schedule", "a RayJob runs once", "create it from a CronJob, with a generateName"},
+      {"groups.containers.ports.expose", "no Service is made for a Ray pod's ports",
+       "add one under companions"},
+  });
+}
+
+class KubeRayBackend final : public Backend {
+ public:
+  const BackendTraits& traits() const override { return traits_; }
+
+  Likeness Recognize(const Sample& sample) const override {
+    if (std::any_of(sample.objects.begin(), sample.objects.end(),
+                    [](const Sample::Object& each) { return each.kind == kRayJob; })) {
+      return Likeness::kCertain;
+    }
+    return Likeness::kNone;
+  }
+
+  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
+                                              Report& report) const override {
+    return ReadManifest(text, context, report);
+  }
+
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& /*context*/,
+                                                  Report& report) const override {
+    return WriteManifests(job, report);
+  }
+
+  bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }
+
+  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
+                       Report& report) const override {
+    kuberay::PackEnvironment(job, target, report);
+  }
+
+  bool UnpackEnvironment(v1::Job& job) const override { return kuberay::UnpackEnvironment(job); }
+
+  std::string NativeHint(absl::string_view key) const override { return kuberay::NativeHint(key); }
+
+ private:
+  BackendTraits traits_ = {
+      .name = std::string(kKubeRay),
+      .description = "KubeRay's RayJob: an entrypoint with the Ray cluster that runs it",
+      .file_extension = ".yaml",
+      .document_separator = "---\n",
+      .needs_image = true,
+      .provides_ray = true,
+      .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
+      .unsupported = UnsupportedFields(),
+  };
+};
+
+}  // namespace
+
+std::shared_ptr<const Backend> NewBackend() { return std::make_shared<KubeRayBackend>(); }
+
+}  // namespace jobglot::kuberay

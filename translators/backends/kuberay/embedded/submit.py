@@ -1,0 +1,33 @@
+import asyncio
+import json
+import os
+import shlex
+import sys
+import time
+
+import ray
+from ray.job_submission import JobSubmissionClient
+
+port, workers, request, *command = sys.argv[1:]
+os.environ.update(no_proxy="*", RAY_ADDRESS=f"127.0.0.1:{port}")
+deadline = time.time() + int(os.environ.get("JOBGLOT_RAY_WAIT", "600"))
+with ray.init(logging_level="ERROR", log_to_driver=False):
+    while (joined := sum(node["Alive"] for node in ray.nodes()) - 1) < int(workers):
+        if time.time() > deadline:
+            sys.exit(f"jobglot: only {joined} of {workers} Ray workers have joined")
+        time.sleep(1)
+os.environ["RAY_ADDRESS"] = f"http://127.0.0.1:{int(port) + 1}"
+client = JobSubmissionClient(os.environ["RAY_ADDRESS"])
+job = client.submit_job(entrypoint=shlex.join(command), **json.loads(request))
+
+
+async def follow() -> None:
+    async for text in client.tail_job_logs(job):
+        print(text, end="", flush=True)
+
+asyncio.run(follow())
+while not (info := client.get_job_info(job)).status.is_terminal():
+    time.sleep(1)
+if info.status != "SUCCEEDED":
+    status = getattr(info, "driver_exit_code", None) or f"jobglot: {info.message}"
+    sys.exit(128 - status if isinstance(status, int) and status < 0 else status)

@@ -1,0 +1,133 @@
+#include "translators/backends/kuberay/entrypoint.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kuberay/cluster.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/submitter.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shell_words.h"
+#include "translators/document/parse.h"
+#include "translators/document/struct.h"
+#include "translators/pod/fields.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::kuberay {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+// The entrypoint as a command or a script that is written as the same text again.
+v1::Container ProgramOf(const std::string& entrypoint, const Limits& limits) {
+  v1::Job work = WorkOf(entrypoint, Node(), limits);
+  v1::Job again;
+  again.set_written_for(std::string(kKubeRay));
+  v1::Container& program = *again.add_groups()->add_containers();
+  if (work.groups_size() == 1 && work.groups(0).containers_size() == 1) {
+    MoveProgram(*work.mutable_groups(0)->mutable_containers(0), program);
+    Report ignored(/*capacity=*/0);
+    if (ClusterFor(again, ignored).entrypoint == entrypoint) return program;
+  }
+  program.Clear();
+  program.set_script(entrypoint);
+  return program;
+}
+
+void NoteBareEntrypoint(const Cursor& spec, absl::string_view text, v1::Job& job) {
+  if (SurvivesSubmitter(text) || spec.node().TextAt("submissionMode") == "HTTPMode") return;
+  job.add_spellings(std::string(kBareEntrypoint));
+  text = absl::StripAsciiWhitespace(text);
+  if (SplitLiteralWords(text) || text.find_first_of(";&|<>$`\n") == absl::string_view::npos) return;
+  spec.At("entrypoint")
+      .Add(Code::kSuspiciousValue,
+           "KubeRay's submitter expands this text, and itself runs what follows a ; && | or line "
+           "break; on other managers all of it runs on the Ray head",
+           "put the commands in a script, or set submissionMode to HTTPMode");
+}
+
+// Only if the container has no variables of its own, so that the two kinds stay apart.
+void LiftEnvVars(Node& runtime_env, const Cursor& source, ParsedJob& parsed) {
+  v1::Container& head = *parsed.job.mutable_groups(0)->mutable_containers(0);
+  const Node* env_vars = runtime_env.Find("env_vars");
+  const auto is_plain = [](const Node& entry) {
+    return entry.is_string() && SurvivesQuoting(entry.text()) && !entry.key().empty() &&
+           entry.key().find('=') == std::string::npos;
+  };
+  if (!head.env().empty() || env_vars == nullptr || !env_vars->is_map() || env_vars->empty() ||
+      !std::all_of(env_vars->children().begin(), env_vars->children().end(), is_plain)) {
+    return;
+  }
+  for (const Node& entry : env_vars->children()) {
+    v1::EnvVar& variable = *head.add_env();
+    variable.set_name(entry.key());
+    variable.set_value(entry.text());
+  }
+  parsed.origins.Record(ContainerId{}.Field("env"), source.place());
+  parsed.job.add_spellings(std::string(kEnvVarsSpelling));
+  runtime_env.Erase("env_vars");
+}
+
+}  // namespace
+
+v1::Job WorkOf(const std::string& entrypoint, Node env_vars, const Limits& limits) {
+  Node request = pod::MapOf("entrypoint", entrypoint);
+  request.At("runtime_env").Add("env_vars", std::move(env_vars));
+  Report report(/*capacity=*/0);
+  ParsedJob parsed;
+  const Cursor root(request, "", report, &parsed.origins);
+  const Cursor absent = root.At("absent");
+  ray_job::ReadWork({root.At("entrypoint"), root.At("runtime_env"), absent, absent, absent, absent},
+                    PodSite(), limits, parsed);
+  return report.has_errors() ? v1::Job() : std::move(parsed.job);
+}
+
+void ReadEntrypoint(const Cursor& spec, const Limits& limits, ParsedJob& parsed) {
+  v1::Container& head = *parsed.job.mutable_groups(0)->mutable_containers(0);
+  std::string text = pod::TakeText(spec, "entrypoint");
+  for (const absl::string_view field : {"command", "script"}) {
+    parsed.origins.Record(ContainerId{}.Field(field), spec.At("entrypoint").place());
+  }
+  if (text.empty()) return;
+  if (std::optional<std::string> passed = TakeFromVariable(text, head)) {
+    text = *std::move(passed);
+  } else {
+    NoteBareEntrypoint(spec, text, parsed.job);
+  }
+  v1::Container program = ProgramOf(text, limits);
+  MoveProgram(program, head);
+  if (head.expand_references()) EscapeWords(head);
+}
+
+void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool lift_variables,
+                    ParsedJob& parsed) {
+  const Cursor source = spec.At("runtimeEnvYAML");
+  if (!source) return;
+  Report inner;
+  auto documents = document::Parse(source.node().text(), limits, inner);
+  for (v1::Diagnostic& diagnostic : inner.Release()) {
+    diagnostic.set_path(source.path());
+    diagnostic.set_line(source.place().line +
+                        (source.node().literal_block() ? diagnostic.line() : 0));
+    source.report().Adopt(std::move(diagnostic));
+  }
+  if (!documents.ok()) return;
+  source.Take("native_configs.ray.runtime_env");
+  if (documents->empty()) return;
+  Node& runtime_env = documents->front();
+  if (documents->size() > 1 || !runtime_env.is_map()) {
+    source.Add(Code::kWrongType, "runtimeEnvYAML must hold one YAML mapping",
+               R"(write lines such as "pip: [numpy]" below "runtimeEnvYAML: |")");
+    return;
+  }
+  if (lift_variables) LiftEnvVars(runtime_env, source, parsed);
+  if (runtime_env.empty()) return;
+  (*parsed.job.mutable_native_configs())[std::string(ray_job::kRay)] = document::ToStruct(
+      pod::MapOf("runtime_env", std::move(runtime_env)), source.path(), source.report());
+}
+
+}  // namespace jobglot::kuberay

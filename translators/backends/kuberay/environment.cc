@@ -1,0 +1,305 @@
+#include "translators/backends/kuberay/environment.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/start_options.h"
+#include "translators/backends/kuberay/wrapper.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
+#include "translators/core/quantity.h"
+#include "translators/core/references.h"
+#include "translators/core/shape.h"
+#include "translators/document/emit.h"
+#include "translators/pod/fields.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::kuberay {
+namespace {
+
+using document::Node;
+
+struct NativeAdvice {
+  absl::string_view key_part;
+  absl::string_view hint;
+};
+
+constexpr absl::string_view kFixedHint = "the cluster keeps its first size; set replicas to suit";
+constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
+    {"clusterSelector", "the job does not go to that cluster; see that it gets the one it needs"},
+    {"ttlSecondsAfterFinished", "the cluster ends with the job"},
+    {"deletionStrategy", "the cluster ends with the job"},
+    {"submitter", "nothing submits the job from outside; move this into the entrypoint"},
+    {"ervice", "nothing gives the head a fixed address there; clients need its node's name"},
+    {"utoscal", kFixedHint},
+    {"idleTimeout", kFixedHint},
+});
+
+// Runs `edit` on the kuberay settings of a job, group or container, and keeps what it leaves.
+template <typename Message, typename Edit>
+void EditNative(Message& message, Edit edit) {
+  Node native = NativeNode(message.native_configs(), kKubeRay);
+  edit(native);
+  SetNative(native, kKubeRay, *message.mutable_native_configs());
+}
+
+// Moves the fields of the RayJob that are for the Jobs API into the request.
+void TakeRequestFields(Node& spec, Node& request, Report& report) {
+  for (const RequestField& field : kRequestFields) {
+    Node value = Extract(spec, field.spec);
+    if (value.is_null() || (value.is_string() && value.text().empty())) continue;
+    if (field.spec == "entrypointResources") value = ParseMapping(value.text());
+    if (value.is_null()) {
+      report.Add(Code::kInvalidValue, "native_configs.kuberay.spec.entrypointResources",
+                 "this is not a JSON object", R"(write it like '{"TPU": 1}')");
+    }
+    request.Set(field.request, std::move(value));
+  }
+}
+
+// Removes from the job all that is for the Jobs API, and what concerns only the operator.
+Node TakeRequest(v1::Job& job, bool& autoscales, Report& report) {
+  Node request = NativeNode(job.native_configs(), ray_job::kRay);
+  job.mutable_native_configs()->erase(std::string(ray_job::kRay));
+  EditNative(job, [&](Node& native) {
+    Node& spec = native.At("spec");
+    TakeRequestFields(spec, request, report);
+    spec.Erase("submissionMode");
+    spec.Erase("shutdownAfterJobFinishes");
+    Node& cluster = spec.At("rayClusterSpec");
+    autoscales = cluster.TextAt("enableInTreeAutoscaling") == "true";
+    if (cluster.Erase("rayVersion")) {
+      report.Add(Code::kAssumed, "native_configs.kuberay.spec.rayClusterSpec.rayVersion",
+                 "the job runs on whichever version of Ray it finds");
+    }
+    if (cluster.empty()) spec.Erase("rayClusterSpec");
+    if (spec.empty()) native.Erase("spec");
+  });
+  return request;
+}
+
+// Ray gives the runtime environment's variables to its tasks too, on any node.
+void MoveVariablesToRequest(v1::Container& head, Node& request) {
+  auto& env = *head.mutable_env();
+  const auto moves = [&](const v1::EnvVar& variable) {
+    if (!variable.has_value() || head.expand_references()) return false;
+    request.At("runtime_env").At("env_vars").Add(variable.name(), variable.value());
+    return true;
+  };
+  env.erase(std::remove_if(env.begin(), env.end(), moves), env.end());
+}
+
+// As the container's resources, these go to the program even where a driver starts it.
+void LiftReservation(Node& request, v1::Container& container) {
+  const auto take = [](Node& map, absl::string_view key) {
+    const absl::StatusOr<Quantity> amount = ParseMillis(map.TextAt(key));
+    if (!amount.ok() || amount->rounded) return std::string();
+    map.Erase(key);
+    return FormatMillis(amount->value);
+  };
+  container.mutable_resources()->set_cpu(take(request, "entrypoint_num_cpus"));
+  container.mutable_resources()->set_gpus(take(request, "entrypoint_num_gpus"));
+}
+
+// Leaves only the entrypoint and its variables, for a manager that has a cluster of its own.
+void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
+  const auto drop = [&](const std::string& field, absl::string_view what) {
+    report.Add(Code::kFieldDropped, field,
+               absl::StrCat(what, " not written, since ", target.name, " has a cluster already"),
+               "see that the cluster has the software, files and resources that the job needs");
+  };
+  v1::Container& head = *job.mutable_groups(0)->mutable_containers(0);
+  if (!head.image().empty()) drop(GroupField(0), "the head's pod is");
+  for (int i = 1; i < job.groups_size(); ++i) drop(GroupField(i), "the worker group is");
+  for (int i = 0; i < job.config_maps_size(); ++i) {
+    drop(JoinPath("", "config_maps", i), "the config map is");
+  }
+  v1::TaskGroup alone;
+  v1::Container& kept = *alone.add_containers();
+  MoveProgram(head, kept);
+  kept.set_expand_references(head.expand_references());
+  for (const v1::EnvVar& variable : head.env()) {
+    if (variable.has_value()) *kept.add_env() = variable;
+  }
+  job.clear_config_maps();
+  job.clear_groups();
+  *job.add_groups() = std::move(alone);
+  job.set_written_for(std::string(ray_job::kRay));
+}
+
+// How many pods the operator would start for a worker group.
+int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, Report& report) {
+  int64_t count = std::max<int64_t>(ShapeOf(group).replicas, group.min_replicas());
+  if (count == 0 && autoscales) count = 1;
+  if (group.has_max_replicas()) count = std::min<int64_t>(count, group.max_replicas());
+  EditNative(group, [&](Node& native) {
+    if (const Node hosts = Extract(native, "numOfHosts"); !hosts.is_null()) {
+      count = SaturatingMultiply(count, std::max<int64_t>(hosts.as_int(), 0));
+    }
+    if (Extract(native, "suspend").as_bool()) count = 0;
+  });
+  const std::string field = JoinPath(GroupField(index), "replicas");
+  if (count > Limits().replicas) {
+    report.Add(Code::kLimitExceeded, field, absl::StrCat(count, " workers are too many"),
+               "lower replicas, minReplicas or numOfHosts");
+    return 1;
+  }
+  if (count != ShapeOf(group).replicas || count == 0) {
+    report.Add(Code::kConverted, field,
+               count == 0 ? "the group has no workers, so it is left out"
+                          : absl::StrCat("the group has ", count, " workers, one for each host"));
+  }
+  return count;
+}
+
+// The operator joins the container's own command and arguments into one line for bash.
+std::string TakePreparation(v1::Container& container) {
+  std::string text;
+  EditNative(container, [&](Node& native) {
+    for (const absl::string_view key : {"command", "args"}) {
+      const Node* words = native.Find(key);
+      if (words == nullptr) continue;
+      for (const Node& word : words->children()) absl::StrAppend(&text, " ", word.text());
+    }
+    // One that starts Ray itself cannot run here, and is left to be reported.
+    if (absl::StrContains(text, "ray start") || absl::StrContains(text, "RAY_START_CMD")) {
+      text.clear();
+      return;
+    }
+    native.Erase("command");
+    native.Erase("args");
+  });
+  return UnescapeReferences(absl::StripLeadingAsciiWhitespace(text));
+}
+
+void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
+  EditNative(group, [&](Node& native) {
+    node.options =
+        StartOptions(group, Extract(native, "rayStartParams"),
+                     JoinPath(GroupField(index), "native_configs.kuberay.rayStartParams"), report);
+  });
+  v1::Container& container = *group.mutable_containers(0);
+  node.prepare = TakePreparation(container);
+  if (!container.wrapper().empty()) {
+    const std::vector<std::string> words = CommandLineOf(container);
+    container.mutable_command()->Assign(words.begin(), words.end());
+    container.clear_script();
+  }
+  container.set_wrapper(WrapperFor(node));
+}
+
+// The job ends with the entrypoint, whatever else runs in the head's pod.
+void MakeSidecars(v1::TaskGroup& head) {
+  for (int i = 1; i < head.containers_size(); ++i) {
+    v1::Container& sidecar = *head.add_init_containers();
+    sidecar.Swap(head.mutable_containers(i));
+    sidecar.set_sidecar(true);
+  }
+  head.mutable_containers()->DeleteSubrange(1, head.containers_size() - 1);
+}
+
+void StartCluster(v1::Job& job, const Node& request, bool autoscales, Report& report) {
+  RayNode head{.head = true, .request = document::ToCompactJson(request)};
+  for (int i = 1; i < job.groups_size(); ++i) {
+    v1::TaskGroup& group = *job.mutable_groups(i);
+    group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, report)));
+    group.clear_min_replicas();
+    group.clear_max_replicas();
+    head.workers += group.replicas();
+    Wrap(group, i, {}, report);
+  }
+  auto& groups = *job.mutable_groups();
+  groups.erase(std::remove_if(groups.begin() + 1, groups.end(),
+                              [](const v1::TaskGroup& group) { return group.replicas() == 0; }),
+               groups.end());
+  Wrap(groups[0], 0, std::move(head), report);
+  MakeSidecars(groups[0]);
+  report.Add(Code::kEnvironmentEmulated, ContainerId{}.Field("wrapper"),
+             "a wrapper starts a Ray cluster for the entrypoint, and ends it afterwards",
+             R"(the image, or else the node, needs python3 with "ray[default]")");
+}
+
+void Unwrap(v1::TaskGroup& group, const RayNode& node) {
+  v1::Container& container = *group.mutable_containers(0);
+  container.clear_wrapper();
+  EditNative(group, [&](Node& native) {
+    pod::AddFilled(native, "rayStartParams", StartParams(group, node.options));
+  });
+  if (node.prepare.empty()) return;
+  EditNative(container, [&](Node& native) {
+    native.At("command").Append(Node::String(EscapeReferences(node.prepare)));
+  });
+}
+
+}  // namespace
+
+void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
+  const auto has_program = [](const v1::TaskGroup& group) {
+    return !group.auxiliary() || HasProgram(group.containers(0));
+  };
+  if (!HasProgram(job.groups(0).containers(0))) {
+    report.Add(Code::kUnsupported, ContainerId{}.Field("command"),
+               "the RayJob has no entrypoint, and only KubeRay can wait for a job to be submitted",
+               "set entrypoint");
+    return;
+  }
+  if (std::any_of(job.groups().begin() + 1, job.groups().end(), has_program) ||
+      ShapeOf(job.groups(0)).replicas > 1) {
+    report.Add(Code::kConflict, "written_for",
+               "a job for KubeRay has one head, and then only auxiliary groups without a program",
+               "remove written_for if the job needs no Ray cluster");
+    return;
+  }
+  bool autoscales = false;
+  Node request = TakeRequest(job, autoscales, report);
+  if (target.provides_ray) {
+    DropCluster(job, target, report);
+    LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
+    return SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  }
+  if (HasSpelling(job, kEnvVarsSpelling)) {
+    MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
+  }
+  StartCluster(job, request, autoscales, report);
+}
+
+bool UnpackEnvironment(v1::Job& job) {
+  std::vector<RayNode> nodes;
+  int64_t workers = 0;
+  for (const v1::TaskGroup& group : job.groups()) {
+    std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
+    if (!node || node->head != nodes.empty()) return false;
+    Report ignored(/*capacity=*/0);
+    if (StartOptions(group, StartParams(group, node->options), "", ignored) != node->options) {
+      return false;
+    }
+    if (!node->head) workers += ShapeOf(group).replicas;
+    nodes.push_back(*std::move(node));
+  }
+  const Node request = ParseMapping(nodes.front().request);
+  if (!request.is_map() || workers != nodes.front().workers) return false;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    Unwrap(*job.mutable_groups(i), nodes[i]);
+    job.mutable_groups(i)->set_auxiliary(i > 0);
+  }
+  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  return true;
+}
+
+std::string NativeHint(absl::string_view key) {
+  for (const NativeAdvice& advice : kNativeAdvice) {
+    if (absl::StrContains(key, advice.key_part)) return std::string(advice.hint);
+  }
+  return "";
+}
+
+}  // namespace jobglot::kuberay

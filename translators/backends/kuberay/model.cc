@@ -1,0 +1,84 @@
+#include "translators/backends/kuberay/model.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
+#include "translators/core/references.h"
+#include "translators/core/shape.h"
+#include "translators/document/parse.h"
+#include "translators/document/struct.h"
+
+namespace jobglot::kuberay {
+
+using document::Node;
+
+bool HasProgram(const v1::Container& container) {
+  return !container.command().empty() || !container.script().empty() ||
+         (!container.wrapper().empty() && container.args().empty());
+}
+
+bool DescribesCluster(const v1::Job& job) {
+  const auto is_workers = [](const v1::TaskGroup& group) {
+    return group.auxiliary() && !HasProgram(group.containers(0));
+  };
+  return job.kind() != v1::JOB_KIND_SERVICE && !job.has_array() &&
+         ShapeOf(job.groups(0)).replicas == 1 &&
+         std::all_of(job.groups().begin() + 1, job.groups().end(), is_workers);
+}
+
+bool UsesExistingCluster(const v1::Job& job) {
+  return pod::FindNative(job.native_configs(), {"spec", "clusterSelector"}, kKubeRay) != nullptr &&
+         job.groups_size() == 1 && job.groups(0).containers(0).image().empty();
+}
+
+void MoveProgram(v1::Container& from, v1::Container& to) {
+  to.mutable_command()->Swap(from.mutable_command());
+  to.mutable_args()->Swap(from.mutable_args());
+  to.mutable_script()->swap(*from.mutable_script());
+  to.mutable_wrapper()->swap(*from.mutable_wrapper());
+  for (const std::string& spelling : from.spellings()) {
+    if (absl::StartsWith(spelling, "ray:") && !HasSpelling(to, spelling))
+      to.add_spellings(spelling);
+  }
+}
+
+void EscapeWords(v1::Container& container) {
+  for (auto* list : {container.mutable_command(), container.mutable_args()}) {
+    for (std::string& word : *list) word = EscapeReferences(word);
+  }
+}
+
+Node NativeNode(const pod::NativeConfigs& configs, absl::string_view manager) {
+  const auto found = configs.find(std::string(manager));
+  return found == configs.end() ? Node::Map() : document::FromStruct(found->second);
+}
+
+void SetNative(const Node& fragment, absl::string_view manager, pod::NativeConfigs& configs) {
+  if (fragment.empty()) {
+    configs.erase(std::string(manager));
+    return;
+  }
+  Report said_already(/*capacity=*/0);
+  configs[std::string(manager)] = document::ToStruct(fragment, "", said_already);
+}
+
+Node Extract(Node& map, absl::string_view key) {
+  const Node* found = map.Find(key);
+  if (found == nullptr) return {};
+  Node value = *found;
+  map.Erase(key);
+  return value;
+}
+
+Node ParseMapping(absl::string_view text) {
+  Report ignored(/*capacity=*/0);
+  auto documents = document::Parse(text, Limits(), ignored);
+  if (!documents.ok() || documents->size() != 1 || !documents->front().is_map()) return {};
+  return std::move(documents->front());
+}
+
+}  // namespace jobglot::kuberay

@@ -1,0 +1,75 @@
+// How a RayJob stands in a Job: groups[0] is the head, whose first container's program is the
+// entrypoint, and each further group is an auxiliary one of Ray workers, with no program.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
+#include "translators/pod/native.h"
+
+namespace jobglot::kuberay {
+
+inline constexpr absl::string_view kKubeRay = "kuberay";
+
+inline constexpr absl::string_view kApiVersion = "ray.io/v1";
+inline constexpr absl::string_view kAlphaApiVersion = "ray.io/v1alpha1";
+
+// Types of the schema table. A group's native settings are rooted at one of the last two.
+inline constexpr absl::string_view kRayJob = "RayJob";
+inline constexpr absl::string_view kHeadType = "RayJobHeadGroupSpec";
+inline constexpr absl::string_view kWorkerType = "RayJobWorkerGroupSpec";
+
+// The job's spellings.
+inline constexpr absl::string_view kAlphaSpelling = "kuberay:v1alpha1";
+// shutdownAfterJobFinishes is left out if it is false.
+inline constexpr absl::string_view kImplicitShutdown = "kuberay:implicit-shutdown";
+// The entrypoint is written as it is, although the submitter's shell acts on it.
+inline constexpr absl::string_view kBareEntrypoint = "kuberay:bare-entrypoint";
+// The head's variables are the env_vars of the runtime environment, which Ray's tasks get too.
+inline constexpr absl::string_view kEnvVarsSpelling = "kuberay:env-vars";
+
+// The field of a RayJob's spec for each key of a Jobs API request that has one.
+struct RequestField {
+  absl::string_view request;
+  absl::string_view spec;
+};
+inline constexpr RequestField kRequestFields[] = {
+    {"submission_id", "jobId"},
+    {"metadata", "metadata"},
+    {"entrypoint_num_cpus", "entrypointNumCpus"},
+    {"entrypoint_num_gpus", "entrypointNumGpus"},
+    {"entrypoint_resources", "entrypointResources"},
+};
+
+bool HasProgram(const v1::Container& container);
+
+// Whether the groups are a head and its Ray workers.
+bool DescribesCluster(const v1::Job& job);
+
+// Whether the job goes to a cluster that runs already, and describes none.
+bool UsesExistingCluster(const v1::Job& job);
+
+// Moves command, args, script and wrapper, with the spellings that go with them.
+void MoveProgram(v1::Container& from, v1::Container& to);
+
+// Makes literal command and args fit for a container that expands references.
+void EscapeWords(v1::Container& container);
+
+// The manager's entry as a mapping, which is empty if there is none.
+document::Node NativeNode(const pod::NativeConfigs& configs, absl::string_view manager);
+
+// Replaces the manager's entry; an empty mapping removes it.
+void SetNative(const document::Node& fragment, absl::string_view manager,
+               pod::NativeConfigs& configs);
+
+// Removes an entry and gives its value, or null.
+document::Node Extract(document::Node& map, absl::string_view key);
+
+// The mapping that YAML or JSON text holds, or null.
+document::Node ParseMapping(absl::string_view text);
+
+}  // namespace jobglot::kuberay
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_

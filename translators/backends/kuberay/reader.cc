@@ -1,0 +1,291 @@
+#include "translators/backends/kuberay/reader.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "translators/backends/kuberay/cluster.h"
+#include "translators/backends/kuberay/entrypoint.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/writer.h"
+#include "translators/core/check_job.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/status_macros.h"
+#include "translators/document/cursor.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/manifest.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/native.h"
+#include "translators/pod/pod_template.h"
+#include "translators/pod/schema.h"
+#include "translators/ray_job/work.h"
+
+namespace jobglot::kuberay {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+Cursor PodSpecOf(const Cursor& group) { return group.Map("template").Map("spec"); }
+
+// The operator runs the Ray container's own command before `ray start`. In the Job that place is
+// the entrypoint's.
+Node ExtractOwnCommand(const Cursor& group, ContainerId id, SourceMap& origins) {
+  Node own = Node::Map();
+  const std::vector<Cursor> containers = PodSpecOf(group).Items("containers");
+  if (containers.empty() || !containers.front()) return own;
+  for (const absl::string_view key : {"command", "args"}) {
+    origins.Record(JoinPath(pod::NativeField(id.Field(), kKubeRay), key),
+                   containers.front().At(key).place());
+    pod::AddFilled(own, key, Extract(containers.front().node(), key));
+  }
+  return own;
+}
+
+// A container may mount a volume that the operator adds to the pod.
+void DeclareOperatorVolumes(v1::TaskGroup& group) {
+  for (const char* name : {"ray-logs", "ray-tls", "ray-token", "shared-mem"}) {
+    const auto mounts = [&](const v1::Container& container) {
+      return absl::c_any_of(container.mounts(),
+                            [&](const v1::Mount& each) { return each.volume() == name; });
+    };
+    if ((absl::c_none_of(group.containers(), mounts) &&
+         absl::c_none_of(group.init_containers(), mounts)) ||
+        absl::c_any_of(group.volumes(),
+                       [&](const v1::Volume& each) { return each.name() == name; })) {
+      continue;
+    }
+    v1::Volume& volume = *group.add_volumes();
+    volume.set_name(name);
+    volume.set_native(std::string(kKubeRay));
+  }
+}
+
+void ReadGroup(const Cursor& source, absl::string_view type, ParsedJob& parsed) {
+  const int index = parsed.job.groups_size() - 1;
+  const Node own = ExtractOwnCommand(source, {index}, parsed.origins);
+  pod::ReadTemplate(source.Map("template"), pod::Facts(), index, parsed.job, parsed.origins);
+  v1::TaskGroup& group = *parsed.job.mutable_groups(index);
+  if (group.containers().empty()) group.add_containers();
+  DeclareOperatorVolumes(group);
+  SetNative(own, kKubeRay, *group.mutable_containers(0)->mutable_native_configs());
+  pod::KeepNative(source.For(GroupField(index)), type, *group.mutable_native_configs(),
+                  parsed.origins, kKubeRay);
+}
+
+void ReadWorkers(const Cursor& item, ParsedJob& parsed) {
+  v1::TaskGroup& group = *parsed.job.add_groups();
+  const Cursor source = item.For(GroupField(parsed.job.groups_size() - 1));
+  group.set_auxiliary(true);
+  group.set_name(pod::TakeRequired(source, "groupName", "name"));
+  group.set_replicas(source.TakeInt32("replicas", "replicas").value_or(0));
+  if (const auto count = source.TakeInt32("minReplicas", "min_replicas")) {
+    group.set_min_replicas(*count);
+  }
+  if (const auto count = source.TakeInt32("maxReplicas", "max_replicas")) {
+    group.set_max_replicas(*count);
+  }
+  ReadGroup(source, kWorkerType, parsed);
+}
+
+// A priority class is the job's only if all its pods have it.
+void ReadQueueing(const Cursor& object, const std::vector<Cursor>& groups, v1::Job& job) {
+  const auto class_of = [](const Cursor& group) {
+    const Cursor spec = PodSpecOf(group);
+    return spec ? spec.node().TextAt("priorityClassName") : "";
+  };
+  const bool shared = std::all_of(groups.begin(), groups.end(), [&](const Cursor& group) {
+    return class_of(group) == class_of(groups.front());
+  });
+  const Cursor first = PodSpecOf(shared ? groups.front() : object.At("absent"));
+  pod::ReadQueueing(object.Map("metadata"), first, job);
+  const Cursor name = first.At("priorityClassName");
+  if (!name || !name.node().taken()) return;
+  for (const Cursor& group : groups) PodSpecOf(group).At("priorityClassName").Take();
+}
+
+void ReadLifeCycle(const Cursor& spec, v1::Job& job) {
+  if (const auto suspended = spec.TakeBool("suspend", "suspended")) job.set_suspended(*suspended);
+  if (auto limit = pod::TakeSeconds(spec, "activeDeadlineSeconds", "time_limit")) {
+    *job.mutable_time_limit() = *std::move(limit);
+  }
+  v1::Retries& retries = *job.mutable_retries();
+  retries.set_limit(spec.TakeInt32("backoffLimit", "retries").value_or(0));
+  retries.set_count_lost_nodes(true);
+  pod::TakeIf(spec, "shutdownAfterJobFinishes", Node::Bool(true));
+}
+
+void ReadMetadata(const Cursor& object, ParsedJob& parsed) {
+  v1::Job& job = parsed.job;
+  const Cursor metadata = object.Map("metadata");
+  pod::ReadName(metadata, job);
+  pod::TakeEntries(metadata, "labels", "labels", *job.mutable_labels());
+  pod::TakeEntries(metadata, "annotations", "annotations", *job.mutable_annotations());
+  // The rest, such as finalizers, suits any Kubernetes object.
+  if (const std::optional<Node> rest = metadata.Rest(); rest && !rest->empty()) {
+    SetNative(pod::MapOf("metadata", *rest), pod::kManager, *job.mutable_native_configs());
+  }
+  metadata.Take("native_configs.kubernetes.metadata");
+}
+
+void NameHead(v1::Job& job) {
+  if (job.groups_size() == 1) return;
+  std::string name = "head";
+  const auto has_name = [&](const v1::TaskGroup& group) { return group.name() == name; };
+  while (std::any_of(job.groups().begin(), job.groups().end(), has_name)) name.insert(0, "ray-");
+  job.mutable_groups(0)->set_name(name);
+}
+
+void ReadHead(const Cursor& spec, ParsedJob& parsed) {
+  v1::TaskGroup& group = *parsed.job.add_groups();
+  if (const Cursor cluster = spec.Map("rayClusterSpec")) {
+    return ReadGroup(cluster.Map("headGroupSpec"), kHeadType, parsed);
+  }
+  group.add_containers();
+  if (spec.At("clusterSelector")) return;
+  spec.At("rayClusterSpec")
+      .Add(Code::kMissingField, "the RayJob has no cluster to run on",
+           "add rayClusterSpec or clusterSelector, or check the indentation");
+}
+
+// `driven` leaves out the head and the entrypoint, and makes the first worker group groups[0].
+ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Limits& limits,
+                     Report& report) {
+  ParsedJob parsed;
+  v1::Job& job = parsed.job;
+  if (node.TextAt("apiVersion") == kAlphaApiVersion) job.add_spellings(std::string(kAlphaSpelling));
+  // KubeRay's default differs from the writer's, so it is made a setting.
+  if (Node* given = node.Find("spec"); given != nullptr && given->is_map()) {
+    Node& shutdown = given->At("shutdownAfterJobFinishes");
+    if (shutdown.is_null()) {
+      given->Set("shutdownAfterJobFinishes", Node::Bool(false));
+      job.add_spellings(std::string(kImplicitShutdown));
+    }
+  }
+  const Cursor object = Cursor(node, path, report, &parsed.origins).For("");
+  object.At("apiVersion").Take();
+  object.At("kind").Take("kind");
+  const Cursor spec = object.Map("spec");
+  std::vector<Cursor> groups = spec.Map("rayClusterSpec").Items("workerGroupSpecs");
+  groups.push_back(spec.Map("rayClusterSpec").Map("headGroupSpec"));
+  ReadQueueing(object, groups, job);
+  ReadMetadata(object, parsed);
+  ReadLifeCycle(spec, job);
+  if (driven) {
+    groups.back().Take();
+    spec.At("entrypoint").Take();
+  } else {
+    job.set_written_for(std::string(kKubeRay));
+    ReadHead(spec, parsed);
+    ReadEntrypoint(spec, limits, parsed);
+  }
+  groups.pop_back();
+  for (const Cursor& workers : groups) ReadWorkers(workers, parsed);
+  if (!driven) NameHead(job);
+  ReadRuntimeEnv(spec, limits, /*lift_variables=*/!driven, parsed);
+  pod::KeepNative(object, kRayJob, *job.mutable_native_configs(), parsed.origins, kKubeRay);
+  return parsed;
+}
+
+// Gives a group of workers the program and the size that the driver has for it.
+void MergeDrivenGroup(v1::TaskGroup& driven, v1::TaskGroup& group) {
+  group.set_name(driven.name());
+  group.set_auxiliary(driven.auxiliary());
+  group.clear_replicas();
+  group.clear_min_replicas();
+  group.clear_max_replicas();
+  if (driven.has_replicas()) group.set_replicas(driven.replicas());
+  Node native = NativeNode(group.native_configs(), kKubeRay);
+  native.At("rayStartParams").Erase("resources");
+  if (native.At("rayStartParams").empty()) native.Erase("rayStartParams");
+  SetNative(native, kKubeRay, *group.mutable_native_configs());
+  v1::Container& container = *group.mutable_containers(0);
+  v1::Container& program = *driven.mutable_containers(0);
+  MoveProgram(program, container);
+  if (container.expand_references() && !program.expand_references()) EscapeWords(container);
+  container.mutable_env()->MergeFrom(program.env());
+}
+
+void RemoveDriverVariables(v1::Job& job) {
+  Report ignored(/*capacity=*/0);
+  const Cluster cluster = ClusterFor(job, ignored);
+  Node request = NativeNode(job.native_configs(), ray_job::kRay);
+  Node& runtime_env = request.At("runtime_env");
+  for (const Node& entry : cluster.env_vars.children())
+    runtime_env.At("env_vars").Erase(entry.key());
+  if (runtime_env.At("env_vars").empty()) runtime_env.Erase("env_vars");
+  if (runtime_env.empty()) request.Erase("runtime_env");
+  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+}
+
+// The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
+// this job cannot say.
+std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
+                                    const Limits& limits) {
+  if (plain.groups_size() == 1 || !HasProgram(plain.groups(0).containers(0))) return std::nullopt;
+  const Node& spec = *object.node.Find("spec");
+  if (!absl::StrContains(spec.TextAt("runtimeEnvYAML"), "JOBGLOT_")) return std::nullopt;
+  Report report(/*capacity=*/0);
+  v1::Job work = WorkOf(plain.groups(0).containers(0).script(),
+                        ParseMapping(spec.TextAt("runtimeEnvYAML")).At("env_vars"), limits);
+  if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
+    return std::nullopt;
+  }
+  ParsedJob parsed = ReadRayJob(object.node, object.path, /*driven=*/true, limits, report);
+  v1::Job& job = parsed.job;
+  for (int i = 0; i < work.groups_size(); ++i) {
+    MergeDrivenGroup(*work.mutable_groups(i), *job.mutable_groups(i));
+  }
+  job.set_kind(work.kind());
+  if (work.has_array()) *job.mutable_array() = work.array();
+  if (work.has_array() || work.kind() == v1::JOB_KIND_SERVICE) {
+    if (job.has_time_limit() && work.has_array())
+      job.set_allocated_deadline(job.release_time_limit());
+    if (job.retries().limit() == 0) job.clear_retries();
+  }
+  if (work.has_time_limit()) *job.mutable_time_limit() = work.time_limit();
+  if (work.has_retries() && DriverRetries(work)) {
+    *job.mutable_retries() = work.retries();
+  }
+  CheckJob(job, limits, report);
+  if (report.has_errors()) return std::nullopt;
+  RemoveDriverVariables(job);
+  if (WriteRayJob(job, report) != object.node) return std::nullopt;
+  return parsed;
+}
+
+void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {
+  Place place;
+  if (!objects.empty()) {
+    place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+  }
+  report.AddAt(Code::kNoJob, std::move(place), "the file holds no RayJob",
+               R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
+                                                    Report& report) {
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
+                           pod::ReadObjects(text, context.limits, report));
+  std::vector<ParsedJob> jobs;
+  for (pod::Object& object : objects) {
+    object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
+    if (!object.lifted || !pod::CheckObject(object.node, kRayJob, object.path, report)) continue;
+    jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context.limits, report));
+    if (auto driven = ReadDriven(object, jobs.back().job, context.limits)) {
+      jobs.back() = *std::move(driven);
+    }
+  }
+  if (jobs.empty() && !report.has_errors()) ReportNoRayJob(objects, report);
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  pod::AttachCompanions(objects, absl::MakeSpan(jobs), report);
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return jobs;
+}
+
+}  // namespace jobglot::kuberay

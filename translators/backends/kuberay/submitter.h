@@ -1,0 +1,30 @@
+// What becomes of text on its way to the cluster. Outside HTTPMode the operator pastes the
+// entrypoint, unquoted, into a container's argument for bash, behind `ray job submit --`. That
+// joins the words again, with double quotes around those that hold a space, for a second shell.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_SUBMITTER_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_SUBMITTER_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+
+namespace jobglot::kuberay {
+
+// Whether the cluster runs just what a shell would make of `entrypoint`.
+bool SurvivesSubmitter(absl::string_view entrypoint);
+
+// Whether text inside the runtime environment or the metadata arrives unchanged. The operator puts
+// those in double quotes.
+bool SurvivesQuoting(absl::string_view text);
+
+// Puts shell text in a variable of the head's container, and gives an entrypoint that runs it.
+std::string PassInVariable(absl::string_view text, v1::Container& head);
+
+// The inverse: the text, if `entrypoint` runs the head's last variable, which is then removed.
+std::optional<std::string> TakeFromVariable(absl::string_view entrypoint, v1::Container& head);
+
+}  // namespace jobglot::kuberay
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_SUBMITTER_H_

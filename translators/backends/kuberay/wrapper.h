@@ -1,0 +1,31 @@
+// The wrappers that start a Ray cluster where the manager has none.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_WRAPPER_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_WRAPPER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace jobglot::kuberay {
+
+struct RayNode {
+  bool head = false;
+  // Shell text that runs before Ray starts.
+  std::string prepare;
+  // Arguments of `ray start`, as shell text.
+  std::string options;
+  // For the head: how many workers to wait for, and the Jobs API request, without its entrypoint.
+  int64_t workers = 0;
+  std::string request;
+};
+
+std::string WrapperFor(const RayNode& node);
+
+// The inverse, if `wrapper` is exactly what WrapperFor writes.
+std::optional<RayNode> ParseWrapper(absl::string_view wrapper);
+
+}  // namespace jobglot::kuberay
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_WRAPPER_H_

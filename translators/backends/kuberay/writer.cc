@@ -1,0 +1,313 @@
+#include "translators/backends/kuberay/writer.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kuberay/borrowed.h"
+#include "translators/backends/kuberay/cluster.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/rules.h"
+#include "translators/backends/kuberay/submitter.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/shape.h"
+#include "translators/core/status_macros.h"
+#include "translators/document/emit.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/manifest.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/native.h"
+#include "translators/pod/pod_template.h"
+#include "translators/pod/schema.h"
+#include "translators/pod/syntax.h"
+
+namespace jobglot::kuberay {
+namespace {
+
+using document::Node;
+
+constexpr size_t kMaxRayJobName = 47;
+// A hyphen and five characters, which the API server adds to a generateName.
+constexpr size_t kGeneratedSuffix = 6;
+constexpr int kDashboardPort = 8265;
+
+Node NewRayJob(const v1::Job& job, Report& report) {
+  const bool hyphen = HasSpelling(job, pod::kGenerateName);
+  const bool generated = hyphen || HasSpelling(job, pod::kGenerateNameJoined);
+  const std::string name = ToDnsLabel(job.name().empty() ? "job" : job.name(),
+                                      kMaxRayJobName - (generated ? kGeneratedSuffix : 0));
+  if (job.name().empty()) {
+    report.Add(Code::kAssumed, "name", R"(the job has no name, so it is called "job")");
+  } else {
+    pod::ReportRenamed("job's name", job.name(), name, "name", report);
+  }
+  if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
+    pod::RefuseText("a namespace", job.namespace_(), pod::kDnsRule, "namespace", report);
+  }
+  Node object = pod::NewObject(HasSpelling(job, kAlphaSpelling) ? kAlphaApiVersion : kApiVersion,
+                               kRayJob, hyphen ? absl::StrCat(name, "-") : name, job);
+  if (generated) object.At("metadata").At("name").set_key("generateName");
+  return object;
+}
+
+const google::protobuf::Value* OwnSetting(const v1::Job& job, absl::string_view key) {
+  return pod::FindNative(job.native_configs(), {"spec", key}, kKubeRay);
+}
+
+void WriteEntrypoint(const v1::Job& job, Cluster& cluster, Node& spec, Report& report) {
+  const std::string& text = cluster.entrypoint;
+  if (text.empty()) return;
+  const auto* mode = OwnSetting(job, "submissionMode");
+  if (text.size() > kMaxArgumentBytes - kMaxDnsLabel) {
+    report.Add(Code::kLimitExceeded, ContainerId{}.Field("script"),
+               "the entrypoint is longer than the 128 KiB that Linux allows",
+               "put the text in config_maps or in the image, and run it from there");
+  } else if (SurvivesSubmitter(text) || HasSpelling(job, kBareEntrypoint) ||
+             (mode != nullptr && mode->string_value() == "HTTPMode")) {
+    spec.Add("entrypoint", text);
+  } else if (!UsesExistingCluster(job)) {
+    v1::Container& head = *cluster.pods.mutable_groups(cluster.head)->mutable_containers(0);
+    spec.Add("entrypoint", PassInVariable(text, head));
+  } else {
+    spec.Add("entrypoint", text);
+    spec.Add("submissionMode", "HTTPMode");
+    report.Add(
+        Code::kConverted, ContainerId{}.Field("script"),
+        "the job is submitted in HTTPMode, since a submitter's shell would act on this text");
+  }
+}
+
+// The operator's clock starts again with each attempt.
+void WriteTimeLimit(const v1::Job& job, Node& spec, Report& report) {
+  if (!job.has_time_limit() && !job.has_deadline()) return;
+  int64_t seconds = std::numeric_limits<int64_t>::max();
+  if (job.has_time_limit()) seconds = job.time_limit().seconds();
+  if (job.has_deadline()) seconds = std::min(seconds, job.deadline().seconds());
+  if (seconds > std::numeric_limits<int32_t>::max()) {
+    report.Add(Code::kLimitExceeded, job.has_time_limit() ? "time_limit" : "deadline",
+               "a RayJob's time limit is at most 68 years", "leave it out for no limit");
+  }
+  spec.Add("activeDeadlineSeconds", Node::Int(seconds));
+  if (job.has_time_limit() && job.written_for() != kKubeRay) {
+    report.Add(Code::kConverted, "time_limit",
+               "the limit, or the deadline if that is shorter, includes the cluster's start");
+  }
+  if (!job.has_deadline()) return;
+  if (job.retries().limit() > 0) {
+    report.Add(Code::kBehaviorDiffers, "deadline", "KubeRay counts it anew for each attempt",
+               "set time_limit, or allow no retries");
+  } else {
+    report.Add(Code::kConverted, "deadline", "there is one attempt, and this limits its time");
+  }
+}
+
+void WriteRetries(const v1::Job& job, Node& spec, Report& report) {
+  const v1::Retries& retries = job.retries();
+  if (retries.limit() > 0) spec.Add("backoffLimit", Node::Int(retries.limit()));
+  if (retries.scope() == v1::RETRY_SCOPE_ELEMENT) {
+    report.Add(Code::kConverted, "retries.scope",
+               "there is one replica, so its count is the job's");
+  }
+  if (retries.in_place()) {
+    report.Add(Code::kBehaviorDiffers, "retries.in_place",
+               "each attempt gets a new cluster, without the last one's scratch volumes",
+               "keep on a claim what the next attempt needs");
+  }
+  if (retries.has_count_lost_nodes() && !retries.count_lost_nodes()) {
+    report.Add(Code::kBehaviorDiffers, "retries.count_lost_nodes",
+               "KubeRay counts a lost node as a failure, and does not start the job again for free",
+               "raise retries.limit");
+  }
+}
+
+// The head's Service has only the ports that its container names, if it names any, and the operator
+// needs the dashboard's.
+void AddDashboardPort(v1::Container& head) {
+  const auto is_dashboard = [](const v1::Port& port) { return port.name() == "dashboard"; };
+  if (head.ports().empty() || std::any_of(head.ports().begin(), head.ports().end(), is_dashboard)) {
+    return;
+  }
+  v1::Port& port = *head.add_ports();
+  port.set_name("dashboard");
+  port.set_port(kDashboardPort);
+}
+
+// Volumes that the operator adds are mounted like Kubernetes' own, and not declared.
+Node TemplateOf(v1::Job& pods, int index, const Node& pod_spec, Report& report) {
+  std::vector<std::string> injected;
+  for (v1::Volume& volume : *pods.mutable_groups(index)->mutable_volumes()) {
+    if (volume.native() != kKubeRay) continue;
+    volume.set_native(std::string(pod::kManager));
+    injected.push_back(volume.name());
+  }
+  Node pod = pod::WriteTemplate(pods, index, pod::Facts(), Node::Map(), pod_spec, report);
+  if (injected.empty()) return pod;
+  Node& volumes = pod.At("spec").At("volumes");
+  std::erase_if(volumes.children(), [&](const Node& volume) {
+    return volume.children().size() == 1 && absl::c_linear_search(injected, volume.TextAt("name"));
+  });
+  if (volumes.empty()) pod.At("spec").Erase("volumes");
+  return pod;
+}
+
+// Adds the pod template and the group's native settings to `out`.
+Node FinishGroup(v1::Job& pods, int index, const Node& pod_spec, absl::string_view type, Node out,
+                 Report& report) {
+  Node pod = TemplateOf(pods, index, pod_spec, report);
+  ForEachContainer(pods, [&](const v1::Container& container, ContainerId id) {
+    if (id.group != index || container.native_configs().empty()) return;
+    Node& list = pod.At("spec").At(id.init ? "initContainers" : "containers");
+    if (id.index >= std::ssize(list.children())) return;
+    pod::ApplyNative(container.native_configs(), id.Field(), "Container", list.children()[id.index],
+                     report, kKubeRay);
+  });
+  out.Add("template", std::move(pod));
+  pod::ApplyNative(pods.groups(index).native_configs(), GroupField(index), type, out, report,
+                   kKubeRay);
+  return out;
+}
+
+void ReportFixedSize(const v1::TaskGroup& group, int index, Report& report) {
+  for (const auto& [set, field] : {std::pair(group.has_min_replicas(), "min_replicas"),
+                                   std::pair(group.has_max_replicas(), "max_replicas")}) {
+    if (!set) continue;
+    report.Add(Code::kFieldDropped, JoinPath(GroupField(index), field),
+               "only a group of Ray workers can grow and shrink, so this one has a fixed size",
+               "set replicas to the size that the job should have");
+  }
+}
+
+Node WriteHead(Cluster& cluster, const Node& pod_spec, Report& report) {
+  Node out = pod::MapOf("rayStartParams", Node::Map());
+  if (cluster.driven) {
+    out.At("rayStartParams").Add("num-cpus", "0");
+    Report said_for_the_workers(/*capacity=*/0);
+    return FinishGroup(cluster.pods, cluster.head, pod_spec, kHeadType, std::move(out),
+                       said_for_the_workers);
+  }
+  const v1::TaskGroup& group = cluster.pods.groups(0);
+  ReportFixedSize(group, 0, report);
+  if (!group.name().empty() && cluster.pods.written_for() != kKubeRay) {
+    report.Add(Code::kConverted, "groups[0].name", "the group becomes the head, which has no name");
+  }
+  return FinishGroup(cluster.pods, 0, pod_spec, kHeadType, std::move(out), report);
+}
+
+Node WriteWorkers(Cluster& cluster, int index, const Node& pod_spec, Report& report) {
+  const v1::TaskGroup& group = cluster.pods.groups(index);
+  std::string name = group.name().empty() ? "workers" : group.name();
+  if (!pod::IsLabelValue(name) || cluster.driven) name = pod::AsDnsLabel(name);
+  if (cluster.driven && name == "head") name = "head-workers";  // Kueue keeps the name for itself.
+  if (!group.name().empty()) {
+    pod::ReportRenamed("group's name", group.name(), name, JoinPath(GroupField(index), "name"),
+                       report);
+  }
+  const int64_t replicas = ShapeOf(group).replicas * cluster.elements;
+  Node out = pod::MapOf("groupName", name);
+  out.Add("replicas", Node::Int(replicas));
+  Node params = Node::Map();
+  if (cluster.driven) {
+    ReportFixedSize(group, index, report);
+    out.Add("minReplicas", Node::Int(replicas));
+    out.Add("maxReplicas", Node::Int(replicas));
+    params.Add("resources", absl::StrCat(R"('{")", SlotOf(index), R"(": 1}')"));
+  } else {
+    if (group.has_min_replicas()) out.Add("minReplicas", Node::Int(group.min_replicas()));
+    if (group.has_max_replicas()) out.Add("maxReplicas", Node::Int(group.max_replicas()));
+  }
+  out.Add("rayStartParams", std::move(params));
+  return FinishGroup(cluster.pods, index, pod_spec, kWorkerType, std::move(out), report);
+}
+
+Node WriteCluster(Cluster& cluster, const Node& pod_spec, Report& report) {
+  Node out = pod::MapOf("headGroupSpec", WriteHead(cluster, pod_spec, report));
+  for (int i = 0; i < cluster.pods.groups_size(); ++i) {
+    if (i == cluster.head) continue;
+    out.At("workerGroupSpecs").Append(WriteWorkers(cluster, i, pod_spec, report));
+  }
+  return out;
+}
+
+void ReportUnusedPod(const Cluster& cluster, const Node& pod_spec, Report& report) {
+  v1::TaskGroup group = cluster.pods.groups(0);
+  group.mutable_containers(0)->clear_spellings();
+  if (cluster.driven) {
+    report.Add(Code::kUnsupported, "native_configs.kuberay.spec.clusterSelector",
+               "replicas, arrays and services need workers that are made for them",
+               "remove clusterSelector, and give the job an image");
+  } else if (group.containers(0).ByteSizeLong() > 0 || !pod_spec.empty() ||
+             group.ByteSizeLong() > 2) {  // An empty container takes two bytes.
+    report.Add(Code::kFieldDropped, GroupField(0),
+               "the job runs in an existing cluster's pods, so only its program and its plain "
+               "variables apply",
+               "remove clusterSelector, and give the job an image");
+  }
+}
+
+void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
+  const Node* metadata = spec.Find("metadata");
+  if (job.written_for() == kKubeRay || spec.TextAt("submissionMode") == "HTTPMode" ||
+      (SurvivesQuoting(spec.TextAt("runtimeEnvYAML")) &&
+       (metadata == nullptr || SurvivesQuoting(document::ToCompactJson(*metadata))))) {
+    return;
+  }
+  report.Add(Code::kBehaviorDiffers, "native_configs.ray",
+             "the submitter's shell expands the $ or ` in the runtime environment or metadata",
+             "set native_configs.kuberay.spec.submissionMode to HTTPMode");
+}
+
+}  // namespace
+
+Node WriteRayJob(const v1::Job& job, Report& report) {
+  Node object = NewRayJob(job, report);
+  Node pod_spec = Node::Map();
+  pod::WriteQueueing(job, object.At("metadata"), pod_spec, report);
+  pod::WriteLabels(job.labels(), job.annotations(), "", object.At("metadata"), report);
+
+  Cluster cluster = ClusterFor(job, report);
+  Node spec = Node::Map();
+  WriteEntrypoint(job, cluster, spec, report);
+  ApplyRequestSettings(job, std::move(cluster.env_vars), spec, report);
+  if (OwnSetting(job, "shutdownAfterJobFinishes") == nullptr) {
+    spec.Add("shutdownAfterJobFinishes", Node::Bool(true));
+  }
+  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  WriteRetries(cluster.pods, spec, report);
+  WriteTimeLimit(cluster.pods, spec, report);
+  if (UsesExistingCluster(job)) {
+    ReportUnusedPod(cluster, pod_spec, report);
+  } else {
+    if (job.written_for() != kKubeRay) {
+      AddDashboardPort(*cluster.pods.mutable_groups(cluster.head)->mutable_containers(0));
+      report.Add(Code::kAssumed, ContainerId{}.Field("image"),
+                 "the image is taken to hold Ray, with its dashboard, and bash",
+                 R"(if it does not, build it with: pip install "ray[default]")");
+    }
+    spec.Add("rayClusterSpec", WriteCluster(cluster, pod_spec, report));
+  }
+  object.Add("spec", std::move(spec));
+  ApplyJobSettings(job, object, report);
+  pod::ApplyNative(job.native_configs(), "", kRayJob, object, report, kKubeRay);
+  if (HasSpelling(job, kImplicitShutdown) &&
+      !object.At("spec").At("shutdownAfterJobFinishes").as_bool()) {
+    object.At("spec").Erase("shutdownAfterJobFinishes");
+  }
+  ReportExpandedText(job, object.At("spec"), report);
+  ReportRefusals(job, object.At("spec"), report);
+  return object;
+}
+
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report) {
+  std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
+  documents.push_back(pod::ToDocument(WriteRayJob(job, report)));
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return documents;
+}
+
+}  // namespace jobglot::kuberay
