@@ -34,7 +34,7 @@ class EnvReader {
     const std::vector<Cursor> items = source.Items("env");
     for (size_t i = 0; i < items.size(); ++i) {
       if (i + 1 < items.size() && IsOwnerVariable(items[i]) &&
-          items[i + 1].node().TextAt("value") == facts_[v1::FACT_HOSTS].text) {
+          HostsFact(items[i + 1].node()) != v1::FACT_UNSPECIFIED) {
         items[i].Take();
         has_owner_variable_ = true;
         continue;
@@ -54,12 +54,21 @@ class EnvReader {
     return path && path.node().text() == facts_.owner_path;
   }
 
+  // The list of hosts that the variable's value is, if any. With one group, the two are the same.
+  v1::Fact HostsFact(const Node& variable) const {
+    const absl::string_view value = variable.TextAt("value");
+    const bool own = value == facts_[v1::FACT_HOSTS].text;
+    const bool all = value == facts_[v1::FACT_ALL_HOSTS].text;
+    if (all && (!own || variable.TextAt("name") == "JOBGLOT_ALL_HOSTS")) return v1::FACT_ALL_HOSTS;
+    return own ? v1::FACT_HOSTS : v1::FACT_UNSPECIFIED;
+  }
+
   void ReadVariable(const Cursor& item, v1::EnvVar& variable) {
     variable.set_name(TakeRequired(item, "name"));
     if (auto value = item.TakeString("value", "value")) variable.set_value(*std::move(value));
-    if (has_owner_variable_ && variable.value() == facts_[v1::FACT_HOSTS].text) {
-      variable.set_fact(variable.name() == "JOBGLOT_ALL_HOSTS" ? v1::FACT_ALL_HOSTS
-                                                               : v1::FACT_HOSTS);
+    if (has_owner_variable_) {
+      const v1::Fact hosts = HostsFact(item.node());
+      if (hosts != v1::FACT_UNSPECIFIED) variable.set_fact(hosts);
     }
     const Cursor from = item.Map("valueFrom");
     if (!from) return;

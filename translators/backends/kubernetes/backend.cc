@@ -19,11 +19,8 @@ FieldRules UnsupportedFields() {
   return pod::WithPodRules({
       {"dependencies", "a Kubernetes Job cannot wait for another",
        "run `kubectl wait` for the other job before you apply this one"},
-      {"groups.name", "a workload has one group, which needs no name", "", Code::kConverted},
       {"groups.min_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
       {"groups.max_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
-      {"groups.auxiliary", "there is no other group whose end could stop this one",
-       "remove the flag"},
   });
 }
 
@@ -67,7 +64,7 @@ class KubernetesBackend final : public Backend {
  private:
   BackendTraits traits_ = {
       .name = std::string(pod::kManager),
-      .description = "Kubernetes manifests: Job, CronJob, Deployment and Pod",
+      .description = "Kubernetes manifests: Job, JobSet, CronJob, Deployment and Pod",
       .file_extension = ".yaml",
       .document_separator = "---\n",
       .needs_image = true,

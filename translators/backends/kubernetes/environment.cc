@@ -1,10 +1,15 @@
 #include "translators/backends/kubernetes/environment.h"
 
 #include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
@@ -35,6 +40,12 @@ struct NativeAdvice {
 };
 
 constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
+    {"replicatedJobs",
+     "the groups start together and share the job's retries, and each is one set of replicas"},
+    {"startupPolicy", "the groups start together; let each wait for those that it needs"},
+    {"coordinator", "take the coordinator's name from JOBGLOT_ALL_HOSTS"},
+    {"failurePolicy", "every failure counts alike there, against retries.limit"},
+    {"network", "take the replicas' names from JOBGLOT_ALL_HOSTS"},
     {"affinity", "choose the nodes through queue, placement or gpu_models"},
     {"imagePullSecrets", "log in to the registry on the other cluster"},
     {"serviceAccount", "the job runs as the user who submits it, and gets no API token"},
@@ -51,7 +62,7 @@ constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
 // What the Job controller would put in JOB_COMPLETION_INDEX, if anything.
 v1::Fact CompletionIndexFact(const v1::Job& job) {
   if (job.kind() == v1::JOB_KIND_SERVICE || job.groups().empty()) return v1::FACT_UNSPECIFIED;
-  if (job.groups(0).replicas() > 1) return v1::FACT_RANK;
+  if (IsJobSet(job) || job.groups(0).replicas() > 1) return v1::FACT_RANK;
   const bool indexed = job.has_array() && CountsFromZero(job.array()) &&
                        !HasSpelling(job, kNonIndexed) && !HasSpelling(job, kWorkQueue);
   return indexed ? v1::FACT_ARRAY_INDEX : v1::FACT_UNSPECIFIED;
@@ -78,6 +89,39 @@ void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTr
              std::string(trace.hint));
 }
 
+// Elsewhere a group is one set of replicas, with the other manager's host names.
+void ReportJobSetTraces(const v1::Job& job, Report& report) {
+  const std::vector<int64_t> pods_per_job = StatedPodsPerJob(job);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    if (pods_per_job[i] > 0 && pods_per_job[i] < group.replicas()) {
+      report.Add(
+          Code::kBehaviorDiffers, JoinPath(GroupField(i), "replicas"),
+          absl::StrCat(kCompletionIndex, " counts through all ", group.replicas(),
+                       " replicas, and no longer starts anew in each Job of ", pods_per_job[i]),
+          absl::StrCat("take its remainder after division by ", pods_per_job[i]));
+    }
+    if (HasSpelling(group, kOwnRetries)) {
+      report.Add(Code::kBehaviorDiffers, JoinPath(GroupField(i), "name"),
+                 "this group had retries of its own, and now shares those of the job",
+                 "check that retries suits every group");
+    }
+  }
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (!Mentions(container, absl::StrCat(job.name(), "-"))) return;
+    for (const v1::TaskGroup& group : job.groups()) {
+      const std::string prefix = absl::StrCat(job.name(), "-", group.name(), "-");
+      if (!Mentions(container, prefix)) continue;
+      ReportTrace(
+          container, id,
+          {prefix, "the DNS name of a JobSet's pod",
+           "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
+          report);
+      return;
+    }
+  });
+}
+
 }  // namespace
 
 void PackEnvironment(v1::Job& job, Report& report) {
@@ -88,6 +132,7 @@ void PackEnvironment(v1::Job& job, Report& report) {
                "element must succeed",
                "let each worker exit with 0 once the queue is empty");
   }
+  if (IsJobSet(job)) ReportJobSetTraces(job, report);
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     for (const ClusterTrace& trace : kClusterTraces) ReportTrace(container, id, trace, report);

@@ -20,40 +20,18 @@ namespace {
 using document::Cursor;
 using document::Node;
 
-constexpr int32_t kDefaultBackoffLimit = 6;
 // The API server's bound on an Indexed Job's parallelism, and on indices with limits of their own.
 constexpr int64_t kMaxTrackedIndices = 100'000;
 
 constexpr std::array<absl::string_view, 2> kCompletionModes = {"NonIndexed", "Indexed"};
-constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
-
-Node IgnoreLostNodes() {
-  Node rule = pod::MapOf("action", "Ignore");
-  // The server would fill the status in, but inside a List kubectl insists on it.
-  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget")).Add("status", "True");
-  Node policy = Node::Map();
-  policy.At("rules").Append(std::move(rule));
-  return policy;
-}
 
 bool TakeIgnoreLostNodes(const Cursor& spec) {
   if (!spec.At("podFailurePolicy")) return false;
-  const Node policy = IgnoreLostNodes();
+  const Node policy = LostNodePolicy("Ignore");
   Node plain = policy;
   plain.At("rules").children()[0].At("onPodConditions").children()[0].children().pop_back();
   return pod::TakeIf(spec, "podFailurePolicy", plain, "retries.count_lost_nodes") ||
          pod::TakeIf(spec, "podFailurePolicy", policy, "retries.count_lost_nodes");
-}
-
-std::optional<int64_t> PeekCount(const Cursor& spec, absl::string_view key) {
-  const Cursor count = spec.At(key);
-  if (!count) return std::nullopt;
-  if (count.node().as_int() < 0 || count.node().as_int() > std::numeric_limits<int32_t>::max()) {
-    count.Add(Code::kInvalidValue, absl::StrCat(key, " is out of range"),
-              "use a number from 0 to 2147483647");
-    return std::nullopt;
-  }
-  return count.node().as_int();
 }
 
 void SetArray(int64_t size, v1::Job& job) {
@@ -153,11 +131,7 @@ void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Repo
 // Whether each pod has a count of its own.
 bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
   const bool each = RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
-  if (layout.split && !each) {
-    report.Add(Code::kBehaviorDiffers, "retries.scope",
-               "each element is a Job with a count of its own, and its failure stops no other",
-               "set retries.scope to RETRY_SCOPE_ELEMENT");
-  }
+  ReportSplitRetries(job, layout, report);
   if (!each || layout.split) return false;
   if (!layout.indexed) {
     report.Add(Code::kConverted, "retries.scope", "there is one pod, so its count is the Job's");
@@ -184,18 +158,59 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
   }
   if (!retries.has_count_lost_nodes() || retries.count_lost_nodes()) return;
   if (retries.in_place()) {
-    report.Add(Code::kBehaviorDiffers, "retries.count_lost_nodes",
-               "where containers restart in place, Kubernetes counts a lost node as a failure",
-               "unset retries.in_place");
+    ReportLostNodesCount(report);
   } else {
-    spec.Add("podFailurePolicy", IgnoreLostNodes());
+    spec.Add("podFailurePolicy", LostNodePolicy("Ignore"));
   }
 }
 
 }  // namespace
 
+std::optional<int64_t> PeekCount(const Cursor& spec, absl::string_view key) {
+  const Cursor count = spec.At(key);
+  if (!count) return std::nullopt;
+  if (count.node().as_int() < 0 || count.node().as_int() > std::numeric_limits<int32_t>::max()) {
+    count.Add(Code::kInvalidValue, absl::StrCat(key, " is out of range"),
+              "use a number from 0 to 2147483647");
+    return std::nullopt;
+  }
+  return count.node().as_int();
+}
+
+Node LostNodePolicy(absl::string_view action) {
+  Node rule = pod::MapOf("action", action);
+  // The server would fill the status in, but inside a List kubectl insists on it.
+  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget")).Add("status", "True");
+  Node policy = Node::Map();
+  policy.At("rules").Append(std::move(rule));
+  return policy;
+}
+
+void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report) {
+  if (layout.split && RetryScopeOf(job) != v1::RETRY_SCOPE_ELEMENT) {
+    report.Add(Code::kBehaviorDiffers, "retries.scope",
+               "each element has a count of its own, and its failure stops no other",
+               "set retries.scope to RETRY_SCOPE_ELEMENT");
+  }
+}
+
+void ReportLostNodesCount(Report& report) {
+  report.Add(Code::kBehaviorDiffers, "retries.count_lost_nodes",
+             "where containers restart in place, Kubernetes counts a lost node as a failure",
+             "unset retries.in_place");
+}
+
+void WriteTimeLimit(const v1::Job& job, Node& pod_spec, Report& report) {
+  if (!job.has_time_limit()) return;
+  if (job.time_limit().seconds() > std::numeric_limits<int32_t>::max()) {
+    report.Add(Code::kLimitExceeded, "time_limit", "a pod's time limit is at most 68 years",
+               "leave it out for no limit");
+  }
+  pod_spec.Add("activeDeadlineSeconds", Node::Int(job.time_limit().seconds()));
+}
+
 void ReadJobSpec(const Cursor& spec, v1::Job& job) {
-  const Cursor pod_spec = spec.Map("template").Map("spec");
+  const Cursor pod_spec = PodSpecOf(spec);
   ReadCompletions(spec, pod_spec, job);
   ReadRetries(spec, pod_spec, job);
   if (auto deadline = pod::TakeSeconds(spec, "activeDeadlineSeconds", "deadline")) {

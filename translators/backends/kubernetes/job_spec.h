@@ -2,6 +2,11 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SPEC_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SPEC_H_
 
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/report.h"
@@ -10,12 +15,33 @@
 
 namespace jobglot::kubernetes {
 
+inline constexpr int32_t kDefaultBackoffLimit = 6;
+inline constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
+
+inline document::Cursor PodSpecOf(const document::Cursor& spec) {
+  return spec.Map("template").Map("spec");
+}
+
+// The count at `key`, which is not taken. Reports one that is out of range.
+std::optional<int64_t> PeekCount(const document::Cursor& spec, absl::string_view key);
+
+// The podFailurePolicy that takes `action` when a pod loses its node.
+document::Node LostNodePolicy(absl::string_view action);
+
 // Takes all that the model knows but `suspend` and the pod's own settings. The job has one group.
 void ReadJobSpec(const document::Cursor& spec, v1::Job& job);
 
 // The spec without its template. Adds to `pod_spec` what the Job needs there.
 document::Node WriteJobSpec(const v1::Job& job, const Layout& layout, document::Node& pod_spec,
                             Report& report);
+
+void WriteTimeLimit(const v1::Job& job, document::Node& pod_spec, Report& report);
+
+// Reports a count of failures that the workloads of a split array would have to share.
+void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report);
+
+// Reports that restarts in place rule out a podFailurePolicy.
+void ReportLostNodesCount(Report& report);
 
 }  // namespace jobglot::kubernetes
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/core/array.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
@@ -17,8 +18,6 @@
 
 namespace jobglot::kubernetes {
 namespace {
-
-constexpr absl::string_view kIndexKey = "batch.kubernetes.io/job-completion-index";
 
 // A Pod runs once, or restarts in place without end.
 bool FitsInPod(const v1::Job& job, int64_t replicas) {
@@ -51,9 +50,6 @@ bool CanDoWithoutIndex(const v1::Job& job) {
          !UsesArrayIndex(job);
 }
 
-// Of a hyphen and the number.
-size_t SuffixSize(int64_t number) { return 1 + absl::StrCat(number).size(); }
-
 size_t RoomForName(const v1::Job& job, const Layout& layout) {
   constexpr size_t kMaxCronJobName = 52;
   constexpr size_t kScheduleSuffix = 9;
@@ -66,13 +62,7 @@ size_t RoomForName(const v1::Job& job, const Layout& layout) {
   }
   if (cron) room = std::min(room, kMaxCronJobName);
   if (layout.generate_name && (layout.indexed || cron)) room -= kGeneratedSuffix;
-  if (layout.split) {
-    int32_t highest = 0;
-    for (const v1::IndexRange& range : job.array().indices()) {
-      highest = std::max({highest, range.first(), range.last()});
-    }
-    room -= SuffixSize(highest);
-  }
+  if (layout.split) room -= ElementSuffixSize(job.array());
   return room;
 }
 
@@ -98,13 +88,33 @@ std::string HostList(const Layout& layout) {
   return hosts;
 }
 
+}  // namespace
+
+bool GeneratesName(const v1::Job& job) {
+  return HasSpelling(job, kGenerateName) || HasSpelling(job, kGenerateNameJoined);
+}
+
+size_t SuffixSize(int64_t number) { return 1 + absl::StrCat(number).size(); }
+
+size_t ElementSuffixSize(const v1::Array& array) {
+  int32_t highest = 0;
+  for (const v1::IndexRange& range : array.indices()) {
+    highest = std::max({highest, range.first(), range.last()});
+  }
+  return SuffixSize(highest);
+}
+
 std::string LabelPath(absl::string_view key) {
   return absl::StrCat("metadata.labels['", key, "']");
 }
 
-}  // namespace
+pod::FactSource IndexSource(absl::string_view key) {
+  return {.field_path = absl::StrCat("metadata.annotations['", key, "']"),
+          .other_path = LabelPath(key)};
+}
 
 Layout LayoutOf(const v1::Job& job) {
+  if (IsJobSet(job)) return JobSetLayoutOf(job);
   const v1::TaskGroup& group = job.groups(0);
   Layout layout;
   layout.replicas = ShapeOf(group).replicas;
@@ -119,7 +129,7 @@ Layout LayoutOf(const v1::Job& job) {
   }
   layout.has_service =
       (layout.gang && (layout.split || !HasSpelling(job, kOwnService))) || ExposesPorts(job);
-  layout.generate_name = HasSpelling(job, kGenerateName) || HasSpelling(job, kGenerateNameJoined);
+  layout.generate_name = GeneratesName(job);
   if (const auto* subdomain = pod::FindNative(group.native_configs(), {"spec", "subdomain"})) {
     layout.own_subdomain = subdomain->string_value();
   }
@@ -144,9 +154,7 @@ pod::Facts FactsOf(const Layout& layout) {
     facts[v1::FACT_JOB_ID] = {.field_path = LabelPath(pod::kJobUidLabel)};
   }
   if (layout.indexed) {
-    facts[layout.gang ? v1::FACT_RANK : v1::FACT_ARRAY_INDEX] = {
-        .field_path = absl::StrCat("metadata.annotations['", kIndexKey, "']"),
-        .other_path = LabelPath(kIndexKey)};
+    facts[layout.gang ? v1::FACT_RANK : v1::FACT_ARRAY_INDEX] = IndexSource(kIndexKey);
   }
   if (layout.gang) {
     facts[v1::FACT_SIZE].text = absl::StrCat(layout.replicas);

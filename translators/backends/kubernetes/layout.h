@@ -2,9 +2,11 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_LAYOUT_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_LAYOUT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
@@ -17,6 +19,7 @@ namespace jobglot::kubernetes {
 
 // The job's spellings. A writer that cannot honour one, as the job has changed, ignores it.
 inline constexpr absl::string_view kBarePod = "kubernetes:pod";
+inline constexpr absl::string_view kJobSet = "kubernetes:jobset";
 inline constexpr absl::string_view kNonIndexed = "kubernetes:non-indexed";
 inline constexpr absl::string_view kWorkQueue = "kubernetes:work-queue";
 using pod::kGenerateName;
@@ -25,10 +28,21 @@ using pod::kGenerateNameJoined;
 inline constexpr absl::string_view kOwnService = "kubernetes:own-service";
 inline constexpr absl::string_view kSelectAllLabels = "kubernetes:select-all-labels";
 
+// The annotation, and label, that holds a pod's completion index.
+inline constexpr absl::string_view kIndexKey = "batch.kubernetes.io/job-completion-index";
 // Tells a workload's pods from others, where no controller adds a label that does.
 inline constexpr absl::string_view kInstanceLabel = "app.kubernetes.io/instance";
 
-enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod };
+enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod, kJobSet };
+
+// A group in a JobSet: `jobs` Jobs with `pods` pods each.
+struct ReplicatedJob {
+  int64_t replicas() const { return jobs * pods; }
+
+  std::string name;
+  int64_t jobs = 1;
+  int64_t pods = 1;
+};
 
 struct Layout {
   // Whether the pods' Job has a name that only the cluster knows.
@@ -50,13 +64,25 @@ struct Layout {
   bool has_service = false;
   // Empty: the name.
   std::string own_subdomain;
+  // For a JobSet, by group. They stand in for `replicas`, `pods`, `gang` and `indexed`.
+  std::vector<ReplicatedJob> parts;
 };
 
-// For a job with one group. A split array's name has room for ElementOf's suffix.
+// A split array's name has room for ElementOf's suffix.
 Layout LayoutOf(const v1::Job& job);
 Layout ElementOf(Layout layout, int32_t index);
 
+bool GeneratesName(const v1::Job& job);
+
+// Of a hyphen and the number, or the array's highest index.
+size_t SuffixSize(int64_t number);
+size_t ElementSuffixSize(const v1::Array& array);
+
 pod::Facts FactsOf(const Layout& layout);
+
+// The downward API's path of a label, and of an index that is both an annotation and a label.
+std::string LabelPath(absl::string_view key);
+pod::FactSource IndexSource(absl::string_view key);
 
 // The labels that select the workload's pods.
 document::Node SelectorOf(const v1::Job& job, const Layout& layout);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <string>
 #include <utility>
 
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/backends/kubernetes/schedule.h"
 #include "translators/core/job_fields.h"
@@ -36,13 +36,7 @@ void ReadPods(const Cursor& source, const Cursor& queued, v1::Job& job, SourceMa
 }
 
 Node WritePods(const v1::Job& job, const Layout& layout, Node metadata, Node spec, Report& report) {
-  if (job.has_time_limit() && layout.workload != Workload::kDeployment) {
-    if (job.time_limit().seconds() > std::numeric_limits<int32_t>::max()) {
-      report.Add(Code::kLimitExceeded, "time_limit", "a pod's time limit is at most 68 years",
-                 "leave it out for no limit");
-    }
-    spec.Add("activeDeadlineSeconds", Node::Int(job.time_limit().seconds()));
-  }
+  if (layout.workload != Workload::kDeployment) WriteTimeLimit(job, spec, report);
   Node pods =
       pod::WriteTemplate(job, 0, FactsOf(layout), std::move(metadata), std::move(spec), report);
   if (Node* written = pods.Find("spec");
@@ -213,11 +207,24 @@ void WritePod(const v1::Job& job, const Layout& layout, Node& object, Report& re
   }
 }
 
-constexpr std::array<WorkloadKind, 4> kWorkloadKinds = {{
+void ReadJobSet(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  ReadSuspended(object.Map("spec"), job);
+  ReadReplicatedJobs(object, job, origins);
+  ReadJobLabels(object, job);
+}
+
+void WriteJobSet(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
+  Node spec = WriteJobSetSpec(job, layout, object.At("metadata"), report);
+  WriteJobLabels(job, object, report);
+  object.Add("spec", std::move(spec));
+}
+
+constexpr std::array<WorkloadKind, 5> kWorkloadKinds = {{
     {Workload::kJob, "batch/v1", "Job", ReadJob, WriteJob},
     {Workload::kCronJob, "batch/v1", "CronJob", ReadCronJob, WriteCronJob},
     {Workload::kDeployment, "apps/v1", "Deployment", ReadDeployment, WriteDeployment},
     {Workload::kPod, "v1", "Pod", ReadPod, WritePod},
+    {Workload::kJobSet, "jobset.x-k8s.io/v1alpha2", "JobSet", ReadJobSet, WriteJobSet},
 }};
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
@@ -34,7 +35,11 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, std::vector<v1::Do
                                hyphen ? absl::StrCat(layout.name, "-") : layout.name, job);
   if (layout.generate_name) object.At("metadata").At("name").set_key("generateName");
   kind.write(job, layout, object, report);
-  pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
+  if (layout.workload == Workload::kJobSet) {
+    pod::ApplyNative(FitJobSetConfigs(job, layout, report), "", kind.kind, object, report);
+  } else {
+    pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
+  }
   if (layout.has_service) documents.push_back(pod::ToDocument(WriteService(job, layout)));
   documents.push_back(pod::ToDocument(object));
 }
@@ -46,15 +51,23 @@ void RefuseSplit(Report& report) {
              "translate the array in parts");
 }
 
+std::string WhySplit(const Layout& layout) {
+  if (layout.workload == Workload::kJobSet) {
+    return "each element becomes a JobSet, since a JobSet has no array of its own";
+  }
+  if (layout.gang) {
+    return "each element becomes a Job with its own Service, since a Job's indices already count "
+           "the replicas";
+  }
+  return "each element becomes a Job, since its index is needed before a command of the job's own "
+         "can work it out";
+}
+
 void AppendElements(const v1::Job& job, const Layout& layout, std::vector<v1::Document>& documents,
                     Report& report) {
   const int64_t size = SizeOf(job.array());
   if (size > kMaxSplitElements) return RefuseSplit(report);
-  report.Add(Code::kConverted, "array",
-             layout.gang ? "each element becomes a Job with its own Service, since a Job's indices "
-                           "already count the replicas"
-                         : "each element becomes a Job, since its index is needed before a command "
-                           "of the job's own can work it out");
+  report.Add(Code::kConverted, "array", WhySplit(layout));
   report.Add(Code::kRenamed, "name", "each element's index is added to the name");
   if (job.array().has_max_running() && job.array().max_running() < size) {
     report.Add(Code::kFieldDropped, "array.max_running",
@@ -82,6 +95,9 @@ void CheckNames(const v1::Job& job, const Layout& layout, Report& report) {
   } else {
     pod::ReportRenamed("job's name", job.name(), layout.name, "name", report);
   }
+  if (layout.workload != Workload::kJobSet && !job.groups(0).name().empty()) {
+    report.Add(Code::kConverted, "groups[0].name", "a workload has one group, which needs no name");
+  }
   if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
     pod::RefuseText("a namespace", job.namespace_(), pod::kDnsRule, "namespace", report);
   }
@@ -101,15 +117,25 @@ void CheckServiceIsNew(const Layout& layout, const std::vector<v1::Document>& co
                           kOwnService));
 }
 
+// Several groups need a JobSet, which runs once and to its end.
+void CheckGroupsCanRun(const v1::Job& job, Report& report) {
+  if (job.groups_size() == 1) return;
+  if (job.kind() == v1::JOB_KIND_SERVICE) {
+    report.Add(Code::kUnsupported, "groups",
+               "a Deployment has one kind of pod, and a JobSet is not kept running",
+               "translate each group as a service of its own");
+  }
+  if (job.has_schedule()) {
+    report.Add(Code::kUnsupported, "schedule",
+               "several groups need a JobSet, and a CronJob can start only a Job",
+               "remove the schedule, and create the JobSet from a CronJob of your own");
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report) {
-  if (job.groups_size() > 1) {
-    report.Add(Code::kUnsupported, "groups",
-               "a Kubernetes workload has one kind of pod, and this job has several groups",
-               "translate each group as a job of its own");
-    return report.status();
-  }
+  CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   CheckNames(job, layout, report);
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);

@@ -82,7 +82,8 @@ TEST(Writer, RefusesWhatItCannotRewrite) {
             "INVALID_VALUE groups[0].placement.node_selector.a:1"},
            {NeutralJob("", "", "env: [{name: A, secret: {name: My_Secret, key: k}}]"),
             "INVALID_VALUE groups[0].containers[0].env[0]:1"},
-           {"{name: j, groups: [{containers: [{}]}, {containers: [{}]}]}", "UNSUPPORTED groups:1"},
+           {"{name: j, kind: service, groups: [{containers: [{}]}, {containers: [{}]}]}",
+            "UNSUPPORTED groups:1"},
        }) {
     EXPECT_THAT(Convert(job).diagnostics, ElementsAre(expected));
   }

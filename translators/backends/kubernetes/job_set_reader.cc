@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/job_set.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/job_set_retries.h"
+#include "translators/backends/kubernetes/job_spec.h"
+#include "translators/core/job_fields.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/pod_template.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+// Where there are several Jobs, their parallelism stays native, and the writer divides the group's
+// replicas by it. Zeros stay native too: the model cannot say that a group is paused.
+ReplicatedJob ReadReplicatedSize(const Cursor& item, const Cursor& job_spec, v1::TaskGroup& group) {
+  const int64_t jobs = PeekCount(item, "replicas").value_or(1);
+  const std::optional<int64_t> pods = PeekCount(job_spec, "parallelism");
+  ReplicatedJob part{group.name(), std::max<int64_t>(jobs, 1),
+                     std::max<int64_t>(pods.value_or(1), 1)};
+  if (jobs > 0) item.TakeInt("replicas", "replicas");
+  if (!pods) group.add_spellings(std::string(kImpliedParallelism));
+  if (part.jobs == 1 && pods > 0) job_spec.At("parallelism").For(item.Field("replicas")).Take();
+  if (!pod::TakeIf(job_spec, "completions", Node::Int(part.pods))) {
+    group.add_spellings(std::string(kImpliedCompletions));
+  }
+  if (!pod::TakeIf(job_spec, "completionMode", Node::String("Indexed"))) {
+    group.add_spellings(std::string(kImpliedMode));
+  }
+  if (part.replicas() > 1) {
+    group.set_replicas(static_cast<int32_t>(
+        std::min<int64_t>(part.replicas(), std::numeric_limits<int32_t>::max())));
+  }
+  return part;
+}
+
+// The groups that the policy does not wait for are auxiliary.
+void ReadSuccessPolicy(const Cursor& policy, v1::Job& job) {
+  absl::flat_hash_set<absl::string_view> names;
+  for (const v1::TaskGroup& group : job.groups()) names.insert(group.name());
+  absl::flat_hash_set<absl::string_view> targets;
+  for (const Cursor& target : policy.Items("targetReplicatedJobs")) {
+    const std::string& name = target.node().text();
+    if (!names.contains(name)) {
+      target.Add(Code::kInvalidValue, absl::StrCat("no replicated job is called ", Quoted(name)),
+                 "name one of spec.replicatedJobs");
+      return;
+    }
+    targets.insert(name);
+  }
+  if (targets.empty() || targets.size() == names.size()) return;
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    group.set_auxiliary(!targets.contains(group.name()));
+  }
+  policy.At("targetReplicatedJobs").Take();
+  pod::TakeIf(policy, "operator", Node::String("All"));
+}
+
+// The model has one value for the whole job. If the groups disagree, each keeps its own as a native
+// setting, and the result is absent. Otherwise it is the first owner, whose value is left to take.
+Cursor AgreedOwner(const std::vector<Cursor>& owners, absl::string_view key) {
+  const Cursor first = owners.front().At(key);
+  const bool agreed = first && std::all_of(owners.begin(), owners.end(), [&](const Cursor& each) {
+                        return each.At(key) && each.At(key).node() == first.node();
+                      });
+  return agreed ? owners.front() : first.At(key);
+}
+
+void TakeRepeats(const std::vector<Cursor>& owners, absl::string_view key) {
+  if (const Cursor first = owners.front().At(key); !first || !first.node().taken()) return;
+  for (const Cursor& each : owners) each.At(key).Take();
+}
+
+void ReadSharedSettings(const Cursor& metadata, const std::vector<Cursor>& job_specs,
+                        v1::Job& job) {
+  constexpr absl::string_view kSeconds = "activeDeadlineSeconds";
+  constexpr absl::string_view kPriority = "priorityClassName";
+  std::vector<Cursor> pod_specs;
+  pod_specs.reserve(job_specs.size());
+  for (const Cursor& each : job_specs) pod_specs.push_back(PodSpecOf(each));
+  if (auto limit = pod::TakeSeconds(AgreedOwner(pod_specs, kSeconds), kSeconds, "time_limit")) {
+    *job.mutable_time_limit() = *std::move(limit);
+  }
+  if (auto deadline = pod::TakeSeconds(AgreedOwner(job_specs, kSeconds), kSeconds, "deadline")) {
+    *job.mutable_deadline() = *std::move(deadline);
+  }
+  pod::ReadQueueing(metadata, AgreedOwner(pod_specs, kPriority), job);
+  TakeRepeats(pod_specs, kSeconds);
+  TakeRepeats(job_specs, kSeconds);
+  TakeRepeats(pod_specs, kPriority);
+}
+
+}  // namespace
+
+void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) {
+  const Cursor spec = object.Map("spec");
+  const std::vector<Cursor> items = spec.Items("replicatedJobs");
+  job.clear_groups();
+  if (items.empty()) {
+    spec.At("replicatedJobs")
+        .Add(Code::kMissingField, "the JobSet has no replicated job",
+             "add one, or check the indentation");
+    return;
+  }
+  job.add_spellings(std::string(kJobSet));
+  spec.At("replicatedJobs").For("groups");
+  Layout layout{.workload = Workload::kJobSet, .name = job.name()};
+  layout.generate_name = GeneratesName(job);
+  if (const Cursor own = spec.Map("network").At("subdomain")) {
+    layout.own_subdomain = own.node().text();
+  }
+  std::vector<Cursor> job_specs;
+  for (const Cursor& each : items) {
+    const Cursor item = each.For(GroupField(job.groups_size()));
+    v1::TaskGroup& group = *job.add_groups();
+    group.set_name(pod::TakeRequired(item, "name", "name"));
+    job_specs.push_back(each.Map("template").Map("spec"));
+    layout.parts.push_back(ReadReplicatedSize(item, job_specs.back(), group));
+  }
+  ReadSuccessPolicy(spec.Map("successPolicy"), job);
+  ReadSetRetries(spec, job_specs, job);
+  ReadSharedSettings(object.Map("metadata"), job_specs, job);
+  const pod::Facts facts = JobSetFactsOf(layout);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    pod::ReadTemplate(job_specs[i].Map("template"), GroupFactsOf(facts, layout.parts[i], layout), i,
+                      job, origins);
+  }
+}
+
+}  // namespace jobglot::kubernetes

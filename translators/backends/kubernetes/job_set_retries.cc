@@ -1,0 +1,173 @@
+#include "translators/backends/kubernetes/job_set_retries.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "translators/backends/kubernetes/job_spec.h"
+#include "translators/core/job_fields.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/schema.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+// The job's spellings: the limit is each Job's backoffLimit; maxRestarts is written out as 0.
+constexpr absl::string_view kPodRetries = "kubernetes:pod-retries";
+constexpr absl::string_view kZeroRestarts = "kubernetes:zero-restarts";
+// A group's spellings. With a backoffLimit of 0, OnFailure acts as Never does.
+constexpr absl::string_view kImpliedBackoff = "kubernetes:implied-backoff-limit";
+constexpr absl::string_view kImpliedRestart = "kubernetes:implied-restart-policy";
+constexpr absl::string_view kIdleOnFailure = "kubernetes:on-failure";
+
+// A Job whose podFailurePolicy has failed it for a lost node restarts the set for free.
+Node FreeRestartRules() {
+  Node rules = Node::List();
+  Node& rule = rules.Append(pod::MapOf("action", "RestartJobSetAndIgnoreMaxRestarts"));
+  rule.At("onJobFailureReasons").Append(Node::String("PodFailurePolicy"));
+  return rules;
+}
+
+Node SetLostNodePolicy(bool restarts_set) {
+  return LostNodePolicy(restarts_set ? "FailJob" : "Ignore");
+}
+
+// How one Job retries, with the defaults of JobSet filled in.
+struct Backoff {
+  friend bool operator==(const Backoff&, const Backoff&) = default;
+  absl::string_view key() const { return per_index ? "backoffLimitPerIndex" : "backoffLimit"; }
+
+  bool per_index = false;
+  int64_t limit = kDefaultBackoffLimit;
+  bool in_place = false;
+};
+
+Backoff PeekBackoff(const Cursor& job_spec) {
+  Backoff backoff{.per_index = static_cast<bool>(job_spec.At("backoffLimitPerIndex"))};
+  backoff.limit = PeekCount(job_spec, backoff.key()).value_or(kDefaultBackoffLimit);
+  const Cursor policy = PodSpecOf(job_spec).At("restartPolicy");
+  backoff.in_place = backoff.limit > 0 && (!policy || policy.node().text() != "Never");
+  return backoff;
+}
+
+void TakeBackoff(const Cursor& job_spec, const Backoff& backoff, v1::TaskGroup& group) {
+  if (!job_spec.TakeInt(backoff.key())) group.add_spellings(std::string(kImpliedBackoff));
+  const int policy = pod::TakeChoice(PodSpecOf(job_spec), "restartPolicy", kJobRestartPolicies);
+  if (policy == 0) group.add_spellings(std::string(kImpliedRestart));
+  if (policy == 2 && !backoff.in_place) group.add_spellings(std::string(kIdleOnFailure));
+}
+
+bool TakeFreeRestarts(const Cursor& failure_policy, absl::Span<const Cursor> job_specs,
+                      bool restarts_set) {
+  const Node wanted = SetLostNodePolicy(restarts_set);
+  const bool everywhere = std::all_of(job_specs.begin(), job_specs.end(), [&](const Cursor& each) {
+    const Cursor policy = each.At("podFailurePolicy");
+    const Cursor restart = PodSpecOf(each).At("restartPolicy");
+    return policy && policy.node() == wanted && restart && restart.node().text() == "Never";
+  });
+  if (!everywhere || (restarts_set && !pod::TakeIf(failure_policy, "rules", FreeRestartRules()))) {
+    return false;
+  }
+  for (const Cursor& each : job_specs) each.At("podFailurePolicy").Take();
+  return true;
+}
+
+}  // namespace
+
+void ReadSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::Job& job) {
+  const auto worker = std::find_if(job.groups().begin(), job.groups().end(),
+                                   [](const v1::TaskGroup& group) { return !group.auxiliary(); });
+  const Cursor& leading = job_specs[worker - job.groups().begin()];
+  const Backoff backoff = PeekBackoff(leading);
+  leading.At(backoff.key()).For("retries");
+  bool alike = true;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (PeekBackoff(job_specs[i]) == backoff) {
+      TakeBackoff(job_specs[i], backoff, *job.mutable_groups(i));
+    } else {
+      job.mutable_groups(i)->add_spellings(std::string(kOwnRetries));
+      alike = false;
+    }
+  }
+  v1::Retries& retries = *job.mutable_retries();
+  retries.set_limit(static_cast<int32_t>(backoff.limit));
+  retries.set_scope(backoff.per_index ? v1::RETRY_SCOPE_ELEMENT : v1::RETRY_SCOPE_JOB);
+  retries.set_in_place(backoff.in_place);
+  const Cursor policy = spec.Map("failurePolicy");
+  const bool restarts_set = backoff.limit == 0 && !backoff.per_index;
+  if (!restarts_set) {
+    if (!backoff.in_place && !backoff.per_index) job.add_spellings(std::string(kPodRetries));
+  } else if (const auto restarts = policy.TakeInt32("maxRestarts", "retries")) {
+    retries.set_limit(*restarts);
+    if (*restarts == 0) job.add_spellings(std::string(kZeroRestarts));
+  }
+  retries.set_count_lost_nodes(!alike || !TakeFreeRestarts(policy, job_specs, restarts_set));
+}
+
+SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
+    : job_(job),
+      layout_(layout),
+      limit_(job.retries().has_limit() ? job.retries().limit() : kDefaultBackoffLimit),
+      in_place_(job.retries().in_place() && limit_ > 0),
+      per_index_(!layout.split && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT),
+      restarts_set_(job.retries().has_limit() && !in_place_ && !per_index_ &&
+                    (limit_ == 0 || !HasSpelling(job, kPodRetries))),
+      lost_nodes_are_free_(job.retries().has_count_lost_nodes() &&
+                           !job.retries().count_lost_nodes()) {}
+
+void SetRetries::ReportDifferences(Report& report) const {
+  ReportSplitRetries(job_, layout_, report);
+  if (layout_.split && job_.retries().scope() == v1::RETRY_SCOPE_ELEMENT) {
+    report.Add(Code::kConverted, "retries.scope", "each element's JobSet has a count of its own");
+  }
+  if (job_.retries().in_place() && !in_place_) {
+    report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
+  }
+  if (lost_nodes_are_free_ && in_place_) ReportLostNodesCount(report);
+  if (job_.written_for() == pod::kManager) return;
+  if (!restarts_set_ && (per_index_ || job_.retries().limit() > 0)) {
+    report.Add(Code::kBehaviorDiffers, "retries.limit",
+               "each group counts its own failures, and one that fails for good stops the others",
+               "unset retries.in_place and retries.scope, so that the whole job starts again");
+  }
+  if (restarts_set_ && job_.has_deadline() && (limit_ > 0 || lost_nodes_are_free_)) {
+    report.Add(Code::kBehaviorDiffers, "deadline",
+               "a JobSet has no deadline of its own, so this one counts anew after each restart",
+               "use time_limit, which is for one attempt");
+  }
+}
+
+void SetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
+  ReportDifferences(report);
+  if (!restarts_set_) return;
+  Node policy = Node::Map();
+  if (limit_ > 0 || HasSpelling(job_, kZeroRestarts)) policy.Add("maxRestarts", Node::Int(limit_));
+  if (lost_nodes_are_free_) policy.Add("rules", FreeRestartRules());
+  pod::AddFilled(spec, "failurePolicy", std::move(policy));
+}
+
+void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& report) const {
+  const v1::TaskGroup& group = job_.groups(index);
+  if (HasSpelling(group, kOwnRetries)) {
+    report.Add(Code::kConverted, JoinPath(GroupField(index), "spellings"),
+               "this group keeps its own backoffLimit and restartPolicy, whatever retries says");
+    return;
+  }
+  const Backoff backoff{per_index_, restarts_set_ ? 0 : limit_, in_place_};
+  const bool implied = HasSpelling(group, kImpliedBackoff) || !job_.retries().has_limit();
+  if (per_index_ || backoff.limit != kDefaultBackoffLimit || !implied) {
+    job_spec.Add(backoff.key(), Node::Int(backoff.limit));
+  }
+  const bool has_policy = lost_nodes_are_free_ && !in_place_;
+  if (has_policy) job_spec.Add("podFailurePolicy", SetLostNodePolicy(restarts_set_));
+  const bool either = backoff.limit == 0 && !has_policy;
+  if ((in_place_ || either) && HasSpelling(group, kImpliedRestart)) return;
+  const bool on_failure = in_place_ || (either && HasSpelling(group, kIdleOnFailure));
+  pod_spec.Add("restartPolicy", on_failure ? "OnFailure" : "Never");
+}
+
+}  // namespace jobglot::kubernetes

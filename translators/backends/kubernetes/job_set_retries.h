@@ -1,0 +1,47 @@
+// What follows a failure in a JobSet. Either the whole set starts again (maxRestarts, with a
+// backoffLimit of 0), or each Job replaces its own pods.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_RETRIES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_RETRIES_H_
+
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+
+namespace jobglot::kubernetes {
+
+// A group's spelling: its retries differ from the job's, and are native settings.
+inline constexpr absl::string_view kOwnRetries = "kubernetes:own-retries";
+
+// `job_specs` has the Job spec of each of the job's groups.
+void ReadSetRetries(const document::Cursor& spec, absl::Span<const document::Cursor> job_specs,
+                    v1::Job& job);
+
+class SetRetries {
+ public:
+  SetRetries(const v1::Job& job, const Layout& layout);
+
+  void WriteFailurePolicy(document::Node& spec, Report& report) const;
+  void WriteGroup(int index, document::Node& job_spec, document::Node& pod_spec,
+                  Report& report) const;
+
+ private:
+  void ReportDifferences(Report& report) const;
+
+  const v1::Job& job_;
+  const Layout& layout_;
+  int32_t limit_;
+  bool in_place_;
+  bool per_index_;
+  bool restarts_set_;
+  bool lost_nodes_are_free_;
+};
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_RETRIES_H_

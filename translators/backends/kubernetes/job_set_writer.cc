@@ -1,0 +1,148 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/job_set.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/job_set_retries.h"
+#include "translators/backends/kubernetes/job_spec.h"
+#include "translators/core/job_fields.h"
+#include "translators/document/struct.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/pod_template.h"
+#include "translators/pod/schema.h"
+#include "translators/pod/syntax.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Node;
+
+void WriteSuccessPolicy(const v1::Job& job, const Layout& layout, Node& spec) {
+  Node targets = Node::List();
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (!job.groups(i).auxiliary()) targets.Append(Node::String(layout.parts[i].name));
+  }
+  if (std::ssize(targets.children()) == job.groups_size()) return;
+  Node& policy = spec.Add("successPolicy", Node::Map());
+  if (pod::FindNative(job.native_configs(), {"spec", "successPolicy", "operator"}) == nullptr) {
+    policy.Add("operator", "All");
+  }
+  policy.Add("targetReplicatedJobs", std::move(targets));
+}
+
+Node SizedJobSpec(const v1::TaskGroup& group, const ReplicatedJob& part) {
+  Node spec = Node::Map();
+  if (!HasSpelling(group, kImpliedMode)) spec.Add("completionMode", "Indexed");
+  if (!HasSpelling(group, kImpliedCompletions)) spec.Add("completions", Node::Int(part.pods));
+  if (!HasSpelling(group, kImpliedParallelism) || part.pods > 1) {
+    spec.Add("parallelism", Node::Int(part.pods));
+  }
+  return spec;
+}
+
+void ReportExposedPorts(const v1::Job& job, Report& report) {
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    for (int i = 0; i < container.ports_size(); ++i) {
+      if (!container.ports(i).expose()) continue;
+      report.Add(Code::kBehaviorDiffers, JoinPath(JoinPath(id.Field(), "ports", i), "expose"),
+                 "the JobSet's own Service has the job's name, and leads to the pods of all groups",
+                 "reach the pod under its own name, or add a Service as a companion");
+    }
+  });
+}
+
+// The Job spec in an item of replicatedJobs, or null.
+Node* JobSpecIn(Node& item) {
+  Node* job = item.Find("template");
+  return job == nullptr ? nullptr : job->Find("spec");
+}
+
+// Returns whether the item is to stay.
+bool FitItem(Node& item, const ReplicatedJob* part, const std::string& field, Report& report) {
+  Node* job_spec = JobSpecIn(item);
+  if (part == nullptr) {
+    const bool whole = job_spec != nullptr && job_spec->Find("template") != nullptr;
+    if (whole || item.TextAt("name").empty()) return true;
+    report.Add(Code::kNativeNotApplied, field,
+               absl::StrCat("no group is called ", Quoted(item.TextAt("name"))),
+               "give this item the name of its group, or remove it");
+    return false;
+  }
+  item.Set("name", Node::String(part->name));
+  const Node* stated = job_spec == nullptr ? nullptr : job_spec->Find("parallelism");
+  if (stated == nullptr || stated->kind() != Node::Kind::kInt || stated->as_int() <= 0 ||
+      stated->as_int() == part->pods) {
+    return true;
+  }
+  report.Add(Code::kNativeNotApplied, JoinPath(field, "template.spec.parallelism"),
+             absl::StrCat("the group's ", part->replicas(),
+                          " replicas run as one Job, not as Jobs of ", stated->as_int()),
+             "make the replicas a multiple of this number, and ask for no rank");
+  job_spec->Erase("parallelism");
+  return true;
+}
+
+}  // namespace
+
+Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, Report& report) {
+  Node spec = Node::Map();
+  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  WriteSuccessPolicy(job, layout, spec);
+  const SetRetries retries(job, layout);
+  retries.WriteFailurePolicy(spec, report);
+  ReportExposedPorts(job, report);
+  Node shared = Node::Map();
+  pod::WriteQueueing(job, metadata, shared, report);
+  WriteTimeLimit(job, shared, report);
+  const pod::Facts facts = JobSetFactsOf(layout);
+  Node& list = spec.Add("replicatedJobs", Node::List());
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    const ReplicatedJob& part = layout.parts[i];
+    if (!group.name().empty()) {
+      pod::ReportRenamed("group's name", group.name(), part.name, JoinPath(GroupField(i), "name"),
+                         report);
+    }
+    Node job_spec = SizedJobSpec(group, part);
+    Node pod_spec = shared;
+    retries.WriteGroup(i, job_spec, pod_spec, report);
+    if (job.has_deadline()) {
+      job_spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
+    }
+    job_spec.Add("template", pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout),
+                                                Node::Map(), std::move(pod_spec), report));
+    Node& item = list.Append(pod::MapOf("name", part.name));
+    item.Add("replicas", Node::Int(part.jobs));
+    item.Add("template", pod::MapOf("spec", std::move(job_spec)));
+  }
+  return spec;
+}
+
+pod::NativeConfigs FitJobSetConfigs(const v1::Job& job, const Layout& layout, Report& report) {
+  const auto* list = pod::FindNative(job.native_configs(), {"spec", "replicatedJobs"});
+  if (list == nullptr || !list->has_list_value()) return job.native_configs();
+  absl::flat_hash_map<absl::string_view, const ReplicatedJob*> parts;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    parts[layout.parts[i].name] = &layout.parts[i];
+    if (!job.groups(i).name().empty()) parts[job.groups(i).name()] = &layout.parts[i];
+  }
+  Node fragment = document::FromStruct(*NativeConfigOf(job, pod::kManager));
+  Node& items = fragment.At("spec").At("replicatedJobs");
+  int index = 0;
+  for (Node& item : std::exchange(items.children(), {})) {
+    const auto found = parts.find(item.TextAt("name"));
+    const std::string field = JoinPath(pod::NativeField(""), "spec.replicatedJobs", index++);
+    if (FitItem(item, found == parts.end() ? nullptr : found->second, field, report)) {
+      items.Append(std::move(item));
+    }
+  }
+  pod::NativeConfigs configs;
+  configs[std::string(pod::kManager)] = document::ToStruct(fragment, "", report);
+  return configs;
+}
+
+}  // namespace jobglot::kubernetes
