@@ -53,6 +53,12 @@ Untabbed ExpandIndentation(absl::string_view text) {
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
                                         Report& report, Dialect dialect) {
   if (auto json = ParseJson(text, limits, report)) return *std::move(json);
+  // kubectl reads line by line and ends each, which shows in a `|` block at the end of a file.
+  std::string ended;
+  if (dialect == Dialect::kKubectl && !text.empty() && text.back() != '\n') {
+    ended = absl::StrCat(text, "\n");
+    text = ended;
+  }
   if (!absl::StrContains(text, '\t')) return ParseYaml(text, limits, report, dialect);
 
   // YAML forbids tabs as indentation. They are expanded only if the file is unreadable with them.
