@@ -43,6 +43,7 @@ constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
     {"replicatedJobs",
      "the groups start together and share the job's retries, and each is one set of replicas"},
     {"startupPolicy", "the groups start together; let each wait for those that it needs"},
+    {"volumeClaimPolicies", "nothing creates the claims there; map each to a folder in a profile"},
     {"coordinator", "take the coordinator's name from JOBGLOT_ALL_HOSTS"},
     {"failurePolicy", "every failure counts alike there, against retries.limit"},
     {"network", "take the replicas' names from JOBGLOT_ALL_HOSTS"},

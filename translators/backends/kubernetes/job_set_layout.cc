@@ -126,6 +126,18 @@ Layout JobSetLayoutOf(const v1::Job& job) {
   return layout;
 }
 
+absl::flat_hash_set<std::string> ClaimTemplateNames(const document::Node& policies) {
+  absl::flat_hash_set<std::string> names;
+  for (const document::Node& policy : policies.children()) {
+    const document::Node* templates = policy.Find("templates");
+    if (templates == nullptr) continue;
+    for (const document::Node& claim : templates->children()) {
+      if (const auto* metadata = claim.Find("metadata")) names.emplace(metadata->TextAt("name"));
+    }
+  }
+  return names;
+}
+
 pod::Facts JobSetFactsOf(const Layout& layout) {
   pod::Facts facts = FactsOf(layout);
   if (!layout.element) facts[v1::FACT_JOB_ID] = {.field_path = LabelPath(kSetUidLabel)};

@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/layout.h"
+#include "translators/document/node.h"
 #include "translators/pod/facts.h"
 
 namespace jobglot::kubernetes {
@@ -26,6 +28,10 @@ Layout JobSetLayoutOf(const v1::Job& job);
 // For each group, the pods of one Job as the native parallelism of its replicated job has them;
 // zero where the replicas were not spread over several Jobs.
 std::vector<int64_t> StatedPodsPerJob(const v1::Job& job);
+
+// The names of the claim templates in a JobSet's volumeClaimPolicies. The controller makes a claim
+// from each, and gives it as a volume of that name to the pods that mount one.
+absl::flat_hash_set<std::string> ClaimTemplateNames(const document::Node& policies);
 
 // What the pods of all groups have in common, and from that, the facts of one group.
 pod::Facts JobSetFactsOf(const Layout& layout);

@@ -101,6 +101,25 @@ void ReadSharedSettings(const Cursor& metadata, const std::vector<Cursor>& job_s
   TakeRepeats(pod_specs, kPriority);
 }
 
+// Declares the volumes that the controller adds, so that other managers can mount their like.
+void AddClaimedVolumes(const Cursor& policies, v1::Job& job) {
+  if (!policies) return;
+  const absl::flat_hash_set<std::string> templates = ClaimTemplateNames(policies.node());
+  absl::flat_hash_set<std::pair<int, std::string>> declared;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    for (const v1::Volume& volume : job.groups(i).volumes()) declared.emplace(i, volume.name());
+  }
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    for (const v1::Mount& mount : container.mounts()) {
+      const std::string& name = mount.volume();
+      if (!templates.contains(name) || !declared.emplace(id.group, name).second) continue;
+      v1::Volume& volume = *job.mutable_groups(id.group)->add_volumes();
+      volume.set_name(name);
+      volume.mutable_claim()->set_name(absl::StrCat(name, "-", job.name()));
+    }
+  });
+}
+
 }  // namespace
 
 void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) {
@@ -136,6 +155,7 @@ void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) 
     pod::ReadTemplate(job_specs[i].Map("template"), GroupFactsOf(facts, layout.parts[i], layout), i,
                       job, origins);
   }
+  AddClaimedVolumes(spec.At("volumeClaimPolicies"), job);
 }
 
 }  // namespace jobglot::kubernetes

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
@@ -55,6 +56,18 @@ void ReportExposedPorts(const v1::Job& job, Report& report) {
   });
 }
 
+// The controller adds these itself, and refuses a pod that has them already.
+void RemoveClaimedVolumes(const absl::flat_hash_set<std::string>& templates, Node& pods) {
+  Node* spec = pods.Find("spec");
+  Node* volumes = spec == nullptr || templates.empty() ? nullptr : spec->Find("volumes");
+  if (volumes == nullptr) return;
+  std::erase_if(volumes->children(), [&](const Node& volume) {
+    return templates.contains(volume.TextAt("name")) &&
+           volume.Find("persistentVolumeClaim") != nullptr;
+  });
+  if (volumes->empty()) spec->Erase("volumes");
+}
+
 // The Job spec in an item of replicatedJobs, or null.
 Node* JobSpecIn(Node& item) {
   Node* job = item.Find("template");
@@ -99,6 +112,9 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
   pod::WriteQueueing(job, metadata, shared, report);
   WriteTimeLimit(job, shared, report);
   const pod::Facts facts = JobSetFactsOf(layout);
+  const auto* policies = pod::FindNative(job.native_configs(), {"spec", "volumeClaimPolicies"});
+  const absl::flat_hash_set<std::string> claims =
+      ClaimTemplateNames(policies == nullptr ? Node() : document::FromValue(*policies));
   Node& list = spec.Add("replicatedJobs", Node::List());
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
@@ -113,8 +129,9 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
     if (job.has_deadline()) {
       job_spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
     }
-    job_spec.Add("template", pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout),
-                                                Node::Map(), std::move(pod_spec), report));
+    Node pods = pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout), Node::Map(),
+                                   std::move(pod_spec), report);
+    RemoveClaimedVolumes(claims, job_spec.Add("template", std::move(pods)));
     Node& item = list.Append(pod::MapOf("name", part.name));
     item.Add("replicas", Node::Int(part.jobs));
     item.Add("template", pod::MapOf("spec", std::move(job_spec)));
