@@ -170,6 +170,8 @@ features:
       env: [{name: CPUS, native: kubernetes}]
       native_configs:
         kubernetes: {tty: true, env: [{name: CPUS, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]}
+  SkyShift's own settings:
+    job: {native_configs: {skyshift: {placement: {filters: [{name: near, match_labels: {region: west}}]}}}}
   Slurm's own settings: {job: {native_configs: {slurm: {qos: high, contiguous: true}}}}
   Ray's own settings:
     job: {native_configs: {ray: {entrypoint_label_selector: {zone: a}, runtime_env: {config: {eager_install: false}}}}}

@@ -35,6 +35,9 @@ struct BackendTraits {
   // Jobs run on a Ray cluster, which takes their runtime environment: none need be started for
   // them.
   bool provides_ray = false;
+  // The writer keeps other managers' native_configs of the job, its groups and its containers, for
+  // when the file goes to them.
+  bool carries_native_configs = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
   // The fields that the writer never writes. The engine reports each one that a job sets.

@@ -4,5 +4,6 @@ jobglot_library(engine
   jobglot_kubernetes
   jobglot_neutral
   jobglot_ray
+  jobglot_skyshift
   jobglot_slurm
 )

@@ -5,6 +5,7 @@
 #include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/ray/backend.h"
+#include "translators/backends/skyshift/backend.h"
 #include "translators/backends/slurm/backend.h"
 #include "translators/engine/catalog.h"
 
@@ -18,6 +19,7 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
              kubernetes::NewBackend,
              neutral::NewBackend,
              ray::NewBackend,
+             skyshift::NewBackend,
              slurm::NewBackend,
          }) {
       if (!catalog->backends.Add(make()).ok()) std::abort();  // Two backends share a name.

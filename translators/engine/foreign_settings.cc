@@ -45,13 +45,18 @@ class ForeignSettings {
   ForeignSettings(const BackendTraits& target, const Registry& backends, Report& report)
       : target_(target), backends_(backends), report_(report) {}
 
-  void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs,
+  void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool carried,
                      absl::FunctionRef<std::string()> owner) {
     for (const auto* entry : SortedEntries(configs)) {
       const std::string& manager = entry->first;
       if (Applies(manager)) continue;
       const std::string field = JoinPath(owner(), absl::StrCat("native_configs.", manager));
-      if (const Backend* backend = backends_.Find(manager)) {
+      const Backend* backend = backends_.Find(manager);
+      if (backend != nullptr && carried) {
+        report_.Add(Code::kConverted, field,
+                    absl::StrCat("these settings are kept for when the file goes to ", manager,
+                                 "; ", target_.name, " itself does not act on them yet"));
+      } else if (backend != nullptr) {
         ReportSettings(entry->second, *backend, field, "");
       } else {
         report_.Add(
@@ -116,15 +121,16 @@ class ForeignSettings {
 void ReportForeignSettings(const v1::Job& job, const BackendTraits& target,
                            const Registry& backends, Report& report) {
   ForeignSettings foreign(target, backends, report);
-  foreign.ReportConfigs(job.native_configs(), [] { return std::string(); });
+  const bool carried = target.carries_native_configs;
+  foreign.ReportConfigs(job.native_configs(), carried, [] { return std::string(); });
   for (int i = 0; i < job.groups_size(); ++i) {
-    foreign.ReportConfigs(job.groups(i).native_configs(), [&] { return GroupField(i); });
+    foreign.ReportConfigs(job.groups(i).native_configs(), carried, [&] { return GroupField(i); });
   }
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    foreign.ReportConfigs(container.native_configs(), [&] { return id.Field(); });
+    foreign.ReportConfigs(container.native_configs(), carried, [&] { return id.Field(); });
   });
   for (int i = 0; i < job.config_maps_size(); ++i) {
-    foreign.ReportConfigs(job.config_maps(i).native_configs(),
+    foreign.ReportConfigs(job.config_maps(i).native_configs(), /*carried=*/false,
                           [&] { return JoinPath("", "config_maps", i); });
   }
   for (int i = 0; i < job.companions_size(); ++i) foreign.ReportCompanion(job.companions(i), i);

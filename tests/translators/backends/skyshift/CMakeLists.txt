@@ -1,0 +1,1 @@
+jobglot_test(skyshift jobglot_engine jobglot_testing)

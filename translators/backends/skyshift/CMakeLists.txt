@@ -1,0 +1,1 @@
+jobglot_library(skyshift jobglot_document)

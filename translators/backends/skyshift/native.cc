@@ -1,0 +1,135 @@
+#include "translators/backends/skyshift/native.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "translators/backends/skyshift/schema.h"
+#include "translators/core/job_fields.h"
+#include "translators/document/struct.h"
+
+namespace jobglot::skyshift {
+namespace {
+
+using document::Cursor;
+using document::Node;
+using Configs = google::protobuf::Map<std::string, google::protobuf::Struct>;
+
+// The section's keys are managers, with the job's settings. These two hold managers in turn.
+constexpr absl::string_view kGroupKey = "group";
+constexpr absl::string_view kContainerKey = "container";
+
+std::string ConfigField(absl::string_view owner, absl::string_view manager) {
+  return JoinPath(owner, JoinPath("native_configs", manager));
+}
+
+void KeepConfig(const Node& settings, const Cursor& source, absl::string_view manager,
+                absl::string_view owner, Configs& configs, SourceMap& origins) {
+  document::RecordOrigins(settings, source.path(), ConfigField(owner, manager), origins);
+  configs[std::string(manager)] = document::ToStruct(settings, source.path(), source.report());
+}
+
+void ReadConfigs(const Cursor& section, absl::string_view owner, Configs& configs,
+                 SourceMap& origins) {
+  for (const Cursor& entry : section.Children()) {
+    if (entry.node().taken() || !entry.Expect(Node::Kind::kMap)) continue;
+    if (entry.node().key() == kManager) {
+      entry.Add(Code::kConflict, "this section is for the settings of other managers",
+                "put SkyShift's own directly under spec");
+    } else {
+      KeepConfig(entry.node(), entry, entry.node().key(), owner, configs, origins);
+    }
+  }
+  if (section) section.Take();
+}
+
+Node CarriedConfigs(const Configs& configs) {
+  Node section = Node::Map();
+  for (const auto* entry : SortedEntries(configs)) {
+    const std::string& manager = entry->first;
+    // No backend has one of the last two names, and the engine has said so.
+    if (manager == kManager || manager == kGroupKey || manager == kContainerKey) continue;
+    section.Add(manager, document::FromStruct(entry->second));
+  }
+  return section;
+}
+
+// Mappings merge by key, null deletes, and anything else replaces.
+void MergeInto(Node& base, Node& patch, const std::string& field, Report& report) {
+  absl::flat_hash_map<std::string, size_t> positions;
+  for (const Node& entry : base.children()) positions.emplace(entry.key(), positions.size());
+  for (Node& entry : patch.children()) {
+    const std::string key = entry.key();
+    const auto found = positions.find(key);
+    if (found == positions.end()) {
+      base.Add(key, std::move(entry));
+    } else if (Node& old = base.children()[found->second]; old.is_map() && entry.is_map()) {
+      MergeInto(old, entry, JoinPath(field, key), report);
+    } else if (old != entry) {
+      report.Add(Code::kNativeOverride, JoinPath(field, key),
+                 "this native setting replaces what the job's own fields say",
+                 "state it in one place, so that every manager gets the same job");
+      old = std::move(entry);
+    }
+  }
+  std::erase_if(base.children(), [](const Node& entry) { return entry.is_null(); });
+}
+
+// The check speaks of places in a file. Here they are parts of the Job's `field`.
+void CheckMerged(Node spec, const std::string& field, Report& report) {
+  Report found;
+  CheckValue(Cursor(spec, field, found), "Spec");
+  for (const v1::Diagnostic& each : found.diagnostics()) {
+    for (const CodeInfo& info : AllCodes()) {
+      if (info.name != each.code() || info.severity == v1::SEVERITY_INFO) continue;
+      report.Add(info.code == Code::kFieldDropped ? Code::kNativeUnknown : info.code, each.path(),
+                 each.message(), each.hint());
+    }
+  }
+}
+
+template <typename Message>
+void ApplyOwnConfig(const Message& message, absl::string_view owner, Node& spec, Report& report) {
+  const google::protobuf::Struct* fragment = NativeConfigOf(message, kManager);
+  if (fragment == nullptr) return;
+  Node patch = document::FromStruct(*fragment);
+  const std::string field = ConfigField(owner, kManager);
+  MergeInto(spec, patch, field, report);
+  if (!report.has_errors()) CheckMerged(spec, field, report);
+}
+
+}  // namespace
+
+void ReadNative(const Cursor& spec, ParsedJob& parsed) {
+  const Cursor section = spec.Map("native_configs");
+  v1::TaskGroup& group = *parsed.job.mutable_groups(0);
+  ReadConfigs(section.Map(kContainerKey), ContainerId().Field(),
+              *group.mutable_containers(0)->mutable_native_configs(), parsed.origins);
+  ReadConfigs(section.Map(kGroupKey), GroupField(0), *group.mutable_native_configs(),
+              parsed.origins);
+  Configs& configs = *parsed.job.mutable_native_configs();
+  ReadConfigs(section, "", configs, parsed.origins);
+  if (!spec) return;
+  if (const auto rest = spec.Rest(); rest && !rest->empty()) {
+    KeepConfig(*rest, spec, kManager, "", configs, parsed.origins);
+  }
+}
+
+void WriteNative(const v1::Job& job, Node& spec, Report& report) {
+  const v1::TaskGroup& group = job.groups(0);
+  const v1::Container& container = group.containers(0);
+  ApplyOwnConfig(container, ContainerId().Field(), spec, report);
+  ApplyOwnConfig(group, GroupField(0), spec, report);
+  ApplyOwnConfig(job, "", spec, report);
+  Node section = CarriedConfigs(job.native_configs());
+  if (Node own = CarriedConfigs(group.native_configs()); !own.empty()) {
+    section.Add(kGroupKey, std::move(own));
+  }
+  if (Node own = CarriedConfigs(container.native_configs()); !own.empty()) {
+    section.Add(kContainerKey, std::move(own));
+  }
+  if (!section.empty()) spec.Set("native_configs", std::move(section));
+}
+
+}  // namespace jobglot::skyshift

@@ -1,0 +1,204 @@
+#include "translators/backends/skyshift/run.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/shell_words.h"
+
+namespace jobglot::skyshift {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr absl::string_view kRunShell = "/bin/sh";
+constexpr absl::string_view kThen = " && ";
+
+// Commands that a shell runs itself, and that no program of the same name stands in for.
+constexpr auto kBuiltins = std::to_array<absl::string_view>(
+    {".",     ":",      "alias", "break",  "cd",       "command", "continue", "eval",  "exec",
+     "exit",  "export", "hash",  "read",   "readonly", "return",  "set",      "shift", "source",
+     "times", "trap",   "type",  "ulimit", "umask",    "unset",   "wait"});
+
+// Whether the shell would do with the words what starting them as a program does.
+bool ActsAsProgram(const Words& words) {
+  if (words.empty() || std::find(kBuiltins.begin(), kBuiltins.end(), words[0]) != kBuiltins.end()) {
+    return false;
+  }
+  return words[0] != "echo" ||
+         std::none_of(words.begin(), words.end(),
+                      [](const std::string& word) { return absl::StrContains(word, '\\'); });
+}
+
+// Whether the words are what SkyShift itself makes of `run`.
+bool IsShellCall(const Words& words) {
+  return words.size() == 3 && (words[0] == kRunShell || words[0] == "sh") && words[1] == "-c" &&
+         !words[2].empty();
+}
+
+// The words, if the text is how ShellJoin spells them.
+std::optional<Words> PlainWords(absl::string_view text) {
+  std::optional<Words> words = SplitLiteralWords(text);
+  return words && !words->empty() && ShellJoin(*words) == text ? words : std::nullopt;
+}
+
+// Takes the steps that WriteRun puts before "exec" into `lifted`, and returns the command.
+std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
+  const bool has_steps = !absl::StartsWith(run, "exec ");
+  while (!absl::ConsumePrefix(&run, "exec ")) {
+    const size_t end = run.find(kThen);
+    if (end == absl::string_view::npos) return std::nullopt;
+    absl::string_view step = run.substr(0, end);
+    run.remove_prefix(end + kThen.size());
+    if (absl::ConsumePrefix(&step, "cd ")) {
+      const std::optional<Words> path = PlainWords(step);
+      if (!path || path->size() > 1 || lifted.ByteSizeLong() > 0) return std::nullopt;
+      if (!absl::StartsWith(path->front(), "/")) return std::nullopt;
+      lifted.set_working_directory(path->front());
+      continue;
+    }
+    if (!absl::ConsumePrefix(&step, "export ")) return std::nullopt;
+    v1::EnvVar& variable = *lifted.add_env();
+    for (const v1::Fact fact : {v1::FACT_RANK, v1::FACT_REPLICA_NAME}) {
+      if (!variable.has_fact() && absl::ConsumeSuffix(&step, ShellWordOf(fact))) {
+        variable.set_fact(fact);
+      }
+    }
+    if (!variable.has_fact() || !absl::ConsumeSuffix(&step, "=") || !IsShellName(step)) {
+      return std::nullopt;
+    }
+    variable.set_name(std::string(step));
+  }
+  std::optional<Words> words = PlainWords(run);
+  return words && (has_steps || !ActsAsProgram(*words)) ? words : std::nullopt;
+}
+
+// A script's own arguments follow its text, or the name that it is given as $0.
+void SetCommandLine(Words words, v1::Container& container) {
+  auto end = std::find_if(words.begin(), words.end(),
+                          [](const std::string& word) { return absl::StartsWith(word, "#!"); });
+  if (end != words.end()) ++end;
+  if (end != words.end() && *end == "jobglot-script") ++end;
+  container.mutable_command()->Assign(words.begin(), end);
+  container.mutable_args()->Assign(end, words.end());
+  LiftCommandLine(container);
+}
+
+struct Steps {
+  Words lines;
+  // Whether ReadRun would find the command again behind them.
+  bool plain = true;
+};
+
+Steps StepsOf(const v1::Container& container, const Variables& variables) {
+  Steps steps;
+  if (const std::string& path = container.working_directory(); !path.empty()) {
+    steps.plain = absl::StartsWith(path, "/") && !absl::StrContains(path, kThen);
+    // The dot keeps cd from taking the path for an option.
+    steps.lines.push_back(
+        absl::StrCat("cd ", ShellQuote(absl::StartsWith(path, "-") ? "./" + path : path)));
+  }
+  for (const Variable& each : variables.all()) {
+    const std::string& word = each.value.text;
+    if (each.required) {
+      steps.lines.push_back(absl::StrCat(": ${", each.name, ":?add this secret to envs}"));
+      steps.plain = false;
+    } else if (each.value.expands && !each.secret &&
+               (each.name != kRankVariable || word != ShellWordOf(v1::FACT_RANK))) {
+      steps.lines.push_back(absl::StrCat("export ", each.name, "=", word));
+      steps.plain = steps.plain && (word == ShellWordOf(v1::FACT_RANK) ||
+                                    word == ShellWordOf(v1::FACT_REPLICA_NAME));
+    }
+  }
+  return steps;
+}
+
+// Without a command of the job's own, nothing can be put before or after it.
+void ReportEntrypoint(const v1::Container& container, const Variables& variables, Report& report) {
+  constexpr absl::string_view kHint = "set command to the image's entrypoint";
+  if (!container.args().empty()) {
+    report.Add(Code::kUnsupported, ContainerId().Field("args"),
+               "SkyShift cannot pass arguments to an image's entrypoint", std::string(kHint));
+  }
+  if (!container.working_directory().empty()) {
+    report.Add(Code::kFieldDropped, ContainerId().Field("working_directory"),
+               "SkyShift starts an image's entrypoint in the image's directory",
+               std::string(kHint));
+  }
+  for (const Variable& each : variables.all()) {
+    if (!each.value.expands || each.secret || each.name == kRankVariable) continue;
+    report.Add(Code::kFieldDropped, each.field,
+               absl::StrCat("only a shell can set ", Quoted(each.name),
+                            ", and none runs before an image's entrypoint"),
+               std::string(kHint));
+  }
+}
+
+void ReportShellText(const v1::Container& container, Report& report) {
+  const std::array<std::pair<absl::string_view, bool>, 5> fields = {{
+      {"command", !container.command().empty()},
+      {"args", !container.args().empty()},
+      {"script", !container.script().empty()},
+      {"wrapper", !container.wrapper().empty()},
+      {"working_directory", !container.working_directory().empty()},
+  }};
+  for (const auto& [field, set] : fields) {
+    if (!set) continue;
+    report.Add(Code::kConverted, ContainerId().Field(field),
+               "this becomes a part of the shell text in run");
+  }
+}
+
+}  // namespace
+
+std::string WriteRun(const v1::Container& container, Variables& variables, Report& report) {
+  Words words = CommandLineOf(container);
+  if (words.empty()) {
+    ReportEntrypoint(container, variables, report);
+    return "";
+  }
+  words.insert(words.end(), container.args().begin(), container.args().end());
+  Steps steps = StepsOf(container, variables);
+  // Behind a wrapper alone, the arguments would be read back as the command.
+  steps.plain = steps.plain && (!container.command().empty() || !container.script().empty());
+  const std::string field = ContainerId().Field("command");
+  Words quoted;
+  bool expands = false;
+  for (std::string& word : words) {
+    Value value = variables.Expand(word, field);
+    quoted.push_back(value.Word());
+    expands = expands || value.expands;
+    steps.plain = steps.plain && value.text == word;
+    word = std::move(value.text);
+  }
+  const bool alone = steps.lines.empty();
+  const bool is_shell = alone && !expands && IsShellCall(words);
+  if (!steps.plain || (is_shell && words[0] != kRunShell)) ReportShellText(container, report);
+  if (is_shell) return words[2];
+  steps.lines.push_back(
+      absl::StrCat(alone && ActsAsProgram(words) ? "" : "exec ", absl::StrJoin(quoted, " ")));
+  return absl::StrJoin(steps.lines, kThen);
+}
+
+void ReadRun(const std::string& run, v1::Container& container) {
+  if (run.empty()) return;
+  std::optional<Words> words = PlainWords(run);
+  if (words && ActsAsProgram(*words) && !IsShellCall(*words)) {
+    return SetCommandLine(*std::move(words), container);
+  }
+  v1::Container steps;
+  words = LiftSteps(run, steps);
+  if (words) container.MergeFrom(steps);
+  SetCommandLine(words.value_or(Words{std::string(kRunShell), "-c", run}), container);
+}
+
+}  // namespace jobglot::skyshift

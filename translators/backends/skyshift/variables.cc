@@ -1,0 +1,199 @@
+#include "translators/backends/skyshift/variables.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/references.h"
+#include "translators/core/shape.h"
+#include "translators/core/shell_words.h"
+
+namespace jobglot::skyshift {
+namespace {
+
+// References may double a value again and again.
+constexpr size_t kMaxExpandedBytes = size_t{8} << 20;
+
+// The array's elements run as replicas, so the rank is an element's position.
+std::string ArrayIndexWord(const v1::Array& array) {
+  if (CountsFromZero(array)) return std::string(ShellWordOf(v1::FACT_RANK));
+  if (array.indices_size() == 1) {
+    const v1::IndexRange& range = array.indices(0);
+    return absl::StrCat("$((", range.first(), " + ", StepOf(range), " * POD_RANK))");
+  }
+  return absl::StrCat("$(echo ", absl::StrJoin(IndicesOf(array), ","),
+                      ", | cut -d, -f$((POD_RANK + 1)))");
+}
+
+}  // namespace
+
+absl::string_view ShellWordOf(v1::Fact fact) {
+  switch (fact) {
+    case v1::FACT_RANK:
+      return "${POD_RANK}";
+    case v1::FACT_REPLICA_NAME:
+      return "$(hostname)";
+    default:
+      return "";
+  }
+}
+
+std::string Value::Word() const { return expands ? text : ShellQuote(text); }
+
+void Value::Append(const Value& other) {
+  if (other.text.empty()) return;
+  if (other.expands && !expands && !text.empty()) text = ShellQuote(text);
+  expands = expands || other.expands;
+  text += expands ? other.Word() : other.text;
+}
+
+Variables::Variables(const v1::Job& job, Report& report)
+    : job_(job),
+      container_(job.groups(0).containers(0)),
+      replicas_(ShapeOf(job.groups(0)).replicas),
+      report_(report) {
+  const std::string owner = ContainerId().Field();
+  for (int i = 0; i < container_.env_from_size(); ++i) {
+    AddSet(container_.env_from(i), JoinPath(owner, "env_from", i));
+  }
+  for (int i = 0; i < container_.env_size(); ++i) {
+    AddVariable(container_.env(i), JoinPath(owner, "env", i));
+  }
+  if (!as_stated_ && !container_.env().empty()) {
+    report_.Add(Code::kConverted, JoinPath(owner, "env"),
+                "values that are known beforehand are written out under envs, and run exports "
+                "those that are not");
+  }
+  ReportConfigMaps();
+}
+
+Value Variables::Expand(const std::string& text, absl::string_view field) {
+  if (!container_.expand_references() || !HasReferenceSyntax(text)) return {text};
+  Value value;
+  for (const TextPiece& piece : SplitReferences(text)) {
+    const auto found = piece.is_reference ? positions_.find(piece.text) : positions_.end();
+    if (found == positions_.end()) {
+      value.Append({piece.is_reference ? absl::StrCat("$(", piece.text, ")") : piece.text});
+      continue;
+    }
+    if (expanded_bytes_ > kMaxExpandedBytes) return {};
+    const Value& part = variables_[found->second].value;
+    expanded_bytes_ += part.text.size();
+    if (expanded_bytes_ > kMaxExpandedBytes) {
+      report_.Add(Code::kLimitExceeded, field, "references expand to more than 8 MiB of text",
+                  "refer to shorter values");
+    }
+    value.Append(part);
+  }
+  return value;
+}
+
+void Variables::AddSet(const v1::EnvSource& set, const std::string& field) {
+  const v1::ConfigMap* map = set.has_config_map() ? FindConfigMap(job_, set.config_map()) : nullptr;
+  if (map == nullptr) {
+    report_.Add(Code::kFieldDropped, field,
+                "SkyShift has no secrets or config maps, so these variables are left unset",
+                "add each to envs");
+    return;
+  }
+  as_stated_ = false;
+  used_maps_.push_back(map);
+  report_.Add(Code::kConverted, field, "the config map's values are written out under envs");
+  for (const auto* entry : SortedEntries(map->data())) {
+    Define({.name = set.prefix() + entry->first, .value = {entry->second}, .field = field});
+  }
+}
+
+void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field) {
+  const std::string& name = variable.name();
+  std::optional<Value> value;
+  if (variable.has_value() || variable.source_case() == v1::EnvVar::SOURCE_NOT_SET) {
+    value = Expand(variable.value(), field);
+  } else if (variable.has_fact()) {
+    value = ValueOfFact(variable.fact());
+  } else if (variable.has_config_map()) {
+    value = ValueInMap(variable.config_map());
+  } else if (variable.has_secret()) {
+    value = {absl::StrCat("\"$", name, "\""), true};
+  }
+  as_stated_ = as_stated_ && variable.has_value() && value && value->text == variable.value();
+  if (!value || (value->expands && !IsShellName(name))) {
+    // The writer says once that replicas cannot find each other.
+    if (name == "JOBGLOT_HOSTS" && !Mentions(container_, name)) return;
+    report_.Add(
+        Code::kFieldDropped, field,
+        absl::StrCat("SkyShift cannot supply the value of ", Quoted(name), ", so it is left unset"),
+        "give the variable a value");
+    return;
+  }
+  if (variable.has_secret()) {
+    report_.Add(Code::kFieldDropped, field,
+                absl::StrCat("SkyShift has no secrets, so ", Quoted(name), " has no value"),
+                "add it to envs when you submit the job");
+  }
+  Define({name, *std::move(value), variable.has_secret(),
+          variable.has_secret() && !variable.secret().optional(), field});
+}
+
+std::optional<Value> Variables::ValueOfFact(v1::Fact fact) const {
+  // SkyShift gives no rank to the replicas of a service.
+  const bool ranked = replicas_ > 1 && job_.kind() != v1::JOB_KIND_SERVICE;
+  switch (fact) {
+    case v1::FACT_RANK:
+      if (ranked) return Value{std::string(ShellWordOf(fact)), true};
+      return replicas_ == 1 ? std::optional(Value{"0"}) : std::nullopt;
+    case v1::FACT_SIZE:
+      return Value{absl::StrCat(replicas_)};
+    case v1::FACT_HOSTS:
+    case v1::FACT_ALL_HOSTS:
+      return replicas_ == 1 ? std::optional(Value{"localhost"}) : std::nullopt;
+    case v1::FACT_ARRAY_INDEX:
+      return job_.has_array() ? Value{ArrayIndexWord(job_.array()), true} : Value{"0"};
+    case v1::FACT_JOB_ID:
+      return job_.name().empty() ? std::nullopt : std::optional(Value{job_.name()});
+    case v1::FACT_REPLICA_NAME:
+      return Value{std::string(ShellWordOf(fact)), true};
+    case v1::FACT_NAMESPACE:
+      return Value{job_.namespace_().empty() ? "default" : job_.namespace_()};
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Value> Variables::ValueInMap(const v1::KeyReference& reference) {
+  const v1::ConfigMap* map = FindConfigMap(job_, reference.name());
+  if (map == nullptr) return std::nullopt;
+  const auto found = map->data().find(reference.key());
+  if (found == map->data().end()) return std::nullopt;
+  used_maps_.push_back(map);
+  return Value{found->second};
+}
+
+void Variables::Define(Variable variable) {
+  const auto [found, is_new] = positions_.emplace(variable.name, variables_.size());
+  if (is_new) {
+    variables_.push_back(std::move(variable));
+  } else {
+    variables_[found->second] = std::move(variable);
+    as_stated_ = false;
+  }
+}
+
+void Variables::ReportConfigMaps() {
+  std::sort(used_maps_.begin(), used_maps_.end());
+  for (int i = 0; i < job_.config_maps_size(); ++i) {
+    const std::string field = JoinPath("", "config_maps", i);
+    if (std::binary_search(used_maps_.begin(), used_maps_.end(), &job_.config_maps(i))) {
+      report_.Add(Code::kConverted, field, "the values that variables use are written out");
+    } else {
+      report_.Add(Code::kFieldDropped, field, "no files travel with a SkyShift job",
+                  "put them in the image");
+    }
+  }
+}
+
+}  // namespace jobglot::skyshift

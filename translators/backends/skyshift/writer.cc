@@ -1,0 +1,249 @@
+#include "translators/backends/skyshift/writer.h"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/skyshift/native.h"
+#include "translators/backends/skyshift/reader.h"
+#include "translators/backends/skyshift/resources.h"
+#include "translators/backends/skyshift/run.h"
+#include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/variables.h"
+#include "translators/backends/skyshift/volumes.h"
+#include "translators/core/array.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/shape.h"
+#include "translators/core/status_macros.h"
+#include "translators/document/emit.h"
+#include "translators/document/struct.h"
+
+namespace jobglot::skyshift {
+namespace {
+
+using document::Node;
+using StringMap = google::protobuf::Map<std::string, std::string>;
+
+void AddUnlessEmpty(Node& map, absl::string_view key, Node value) {
+  if (!value.empty()) map.Add(key, std::move(value));
+}
+
+// SkyShift has one set of labels, for the job and its replicas.
+Node JoinedEntries(StringMap entries, const StringMap& of_replicas, absl::string_view name,
+                   Report& report) {
+  for (const auto* entry : SortedEntries(of_replicas)) {
+    const bool agrees = entries.insert(*entry).first->second == entry->second;
+    report.Add(agrees ? Code::kConverted : Code::kFieldDropped,
+               JoinPath(JoinPath(GroupField(0), name), entry->first),
+               absl::StrCat("SkyShift has one set of ", name, " for the job and its replicas"),
+               agrees ? "" : "give this entry the value that the job has for it");
+  }
+  return document::FromStringMap(entries);
+}
+
+Node MetadataOf(const v1::Job& job, Report& report) {
+  Node metadata = Node::Map();
+  if (IsDnsLabel(job.name())) {
+    metadata.Add("name", job.name());
+  } else if (!job.name().empty()) {
+    const Node& name = metadata.Add("name", ToDnsLabel(job.name()));
+    report.Add(Code::kRenamed, "name",
+               absl::StrCat("SkyShift does not take ", Quoted(job.name()),
+                            " as a name, so the job is called ", Quoted(name.text())));
+  }
+  if (!job.namespace_().empty()) metadata.Add("namespace", job.namespace_());
+  const v1::TaskGroup& group = job.groups(0);
+  AddUnlessEmpty(metadata, "labels", JoinedEntries(job.labels(), group.labels(), "labels", report));
+  AddUnlessEmpty(metadata, "annotations",
+                 JoinedEntries(job.annotations(), group.annotations(), "annotations", report));
+  return metadata;
+}
+
+void WriteArray(const v1::Job& job, Node& spec, Report& report) {
+  const int64_t size = SizeOf(job.array());
+  spec.Add("replicas", Node::Int(size));
+  report.Add(Code::kConverted, "array", "each element becomes a replica");
+  if (job.array().has_max_running() && job.array().max_running() < size) {
+    report.Add(Code::kFieldDropped, "array.max_running", "SkyShift starts all replicas at once",
+               "submit the array in parts");
+  }
+}
+
+void WriteReplicas(const v1::Job& job, Node& spec, Report& report) {
+  const v1::TaskGroup& group = job.groups(0);
+  const int64_t replicas = ShapeOf(group).replicas;
+  const std::string field = JoinPath(GroupField(0), "replicas");
+  if (replicas == 0) {
+    report.Add(Code::kUnsupported, field, "a SkyShift job has at least one replica", "set it to 1");
+  } else if (job.has_array() && replicas > 1) {
+    report.Add(Code::kUnsupported, "array",
+               "SkyShift's replicas can stand for an array's elements or for a group, but not both",
+               "translate each element as a job of its own");
+  } else if (job.has_array()) {
+    WriteArray(job, spec, report);
+  } else if (replicas > 1 || group.has_replicas()) {
+    spec.Add("replicas", Node::Int(replicas));
+  }
+  if (replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE && job.written_for() != kManager) {
+    report.Add(Code::kBehaviorDiffers, field,
+               "SkyShift starts each replica by itself, perhaps on another cluster, and tells it "
+               "its rank but no host names",
+               "let the replicas meet through a SkyShift Service");
+  }
+}
+
+// SkyShift restarts for ever or not at all.
+absl::string_view RestartPolicyOf(const v1::Job& job, Report& report) {
+  const v1::Retries& retries = job.retries();
+  if (job.kind() == v1::JOB_KIND_SERVICE) {
+    if (job.has_retries()) {
+      report.Add(Code::kFieldDropped, "retries", "a service starts again however it ends",
+                 "remove this, or make it a batch job");
+    }
+    return "Always";
+  }
+  const bool restarts = retries.in_place() && (!retries.has_limit() || retries.limit() > 0);
+  if (retries.limit() > 0) {
+    report.Add(Code::kBehaviorDiffers, "retries.limit",
+               restarts ? "SkyShift counts no failures, and restarts the job until it succeeds"
+                        : "SkyShift counts no failures, so the job is not retried",
+               "set the limit to 0, or unset it and set retries.in_place to retry without end");
+  } else if (retries.in_place() && !restarts) {
+    report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
+  }
+  if (retries.has_count_lost_nodes()) {
+    report.Add(Code::kAssumed, "retries.count_lost_nodes",
+               "what follows the loss of a node is left to SkyShift");
+  }
+  const bool several = job.has_array() || ShapeOf(job.groups(0)).replicas > 1;
+  if (several && retries.scope() == v1::RETRY_SCOPE_JOB) {
+    report.Add(Code::kBehaviorDiffers, "retries.scope", "a replica that fails stops no other",
+               "set retries.scope to RETRY_SCOPE_ELEMENT");
+  } else if (!several && retries.scope() == v1::RETRY_SCOPE_ELEMENT) {
+    report.Add(Code::kConverted, "retries.scope",
+               "there is one replica, so its count is the job's");
+  }
+  return restarts ? "OnFailure" : "Never";
+}
+
+// SkyShift pastes run and envs between double quotes in a manifest, with nothing escaped.
+void CheckPastedText(const v1::Job& job, absl::string_view text, absl::string_view field,
+                     Report& report) {
+  if (text.size() > kMaxArgumentBytes) {
+    report.Add(Code::kLimitExceeded, field, "this is longer than the 128 KiB that Linux allows",
+               "put the text in the image");
+  }
+  text = absl::StripTrailingAsciiWhitespace(text);
+  const bool harmed =
+      text.find_first_of("\"\\\n") != absl::string_view::npos || absl::StrContains(text, "$$");
+  if (!harmed || job.written_for() == kManager) return;
+  report.Add(Code::kBehaviorDiffers, field,
+             "this needs a double quote, a backslash, a line break or $$, which SkyShift does not "
+             "pass on unchanged to a Kubernetes cluster",
+             "put the text in a file in the image");
+}
+
+void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
+  const v1::Container& container = job.groups(0).containers(0);
+  Variables variables(job, report);
+  Node envs = Node::Map();
+  for (const Variable& each : variables.all()) {
+    if (each.value.expands) continue;
+    CheckPastedText(job, each.value.text, each.field, report);
+    envs.Add(each.name, each.value.text);
+  }
+  AddUnlessEmpty(spec, "envs", std::move(envs));
+  const std::string run = WriteRun(container, variables, report);
+  CheckPastedText(job, run, ContainerId().Field(container.script().empty() ? "command" : "script"),
+                  report);
+  if (!run.empty()) spec.Add("run", run);
+}
+
+Node PortsOf(const v1::Container& container, Report& report) {
+  Node ports = Node::List();
+  for (int i = 0; i < container.ports_size(); ++i) {
+    const v1::Port& port = container.ports(i);
+    ports.Append(Node::Int(port.port()));
+    if (port.protocol() <= v1::PROTOCOL_TCP) continue;
+    report.Add(Code::kFieldDropped,
+               JoinPath(JoinPath(ContainerId().Field(), "ports", i), "protocol"),
+               "SkyShift declares every port as TCP", "name the protocol in a SkyShift Service");
+  }
+  return ports;
+}
+
+Node SpecOf(const v1::Job& job, Report& report) {
+  const v1::TaskGroup& group = job.groups(0);
+  const v1::Container& container = group.containers(0);
+  for (int i = 1; i < group.containers_size(); ++i) {
+    report.Add(Code::kFieldDropped, ContainerId{.index = i}.Field(),
+               "a SkyShift job has one container, so this one does not run",
+               "make it a job of its own");
+  }
+  Node spec = Node::Map();
+  if (!container.image().empty()) {
+    spec.Add("image", container.image());
+    if (!IsImage(container.image())) {
+      report.Add(Code::kInvalidValue, ContainerId().Field("image"),
+                 absl::StrCat("SkyShift does not take ", Quoted(container.image()), " as an image"),
+                 std::string(kImageRule));
+    }
+  }
+  if (container.pull_policy() != v1::PULL_POLICY_UNSPECIFIED) {
+    spec.Add("image_pull_policy", kPullPolicies.at(container.pull_policy() - 1));
+  }
+  WriteReplicas(job, spec, report);
+  spec.Add("restart_policy", RestartPolicyOf(job, report));
+  AddUnlessEmpty(spec, "resources", WriteResources(group, report));
+  AddUnlessEmpty(spec, "ports", PortsOf(container, report));
+  AddUnlessEmpty(spec, "volumes", WriteVolumes(group, report));
+  WriteProgram(job, spec, report);
+  WriteNative(job, spec, report);
+  return spec;
+}
+
+// Named like "train.job.skyshift.yaml".
+v1::Document DocumentOf(const Node& object) {
+  const Node* metadata = object.Find("metadata");
+  const absl::string_view name = metadata == nullptr ? "" : metadata->TextAt("name");
+  v1::Document document;
+  document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
+                                 absl::AsciiStrToLower(object.TextAt("kind")), ".skyshift.yaml"));
+  document.set_content(document::ToYaml(object));
+  return document;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, Report& report) {
+  if (job.groups_size() > 1) {
+    report.Add(Code::kUnsupported, "groups",
+               "a SkyShift job has one kind of replica, and this job has several groups",
+               "translate each group as a job of its own");
+    return report.status();
+  }
+  std::vector<v1::Document> documents;
+  for (int i = 0; i < job.companions_size(); ++i) {
+    if (job.companions(i).manager() != kManager) continue;
+    const Node companion = document::FromStruct(job.companions(i).object());
+    if (companion.TextAt("kind").empty()) {
+      report.Add(Code::kMissingField, JoinPath("", "companions", i),
+                 "a SkyShift object needs a kind", "add one");
+    }
+    documents.push_back(DocumentOf(companion));
+  }
+  Node object = Node::Map();
+  object.Add("kind", "Job");
+  AddUnlessEmpty(object, "metadata", MetadataOf(job, report));
+  object.Add("spec", SpecOf(job, report));
+  documents.push_back(DocumentOf(object));
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return documents;
+}
+
+}  // namespace jobglot::skyshift
