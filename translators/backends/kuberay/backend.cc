@@ -1,9 +1,9 @@
 #include "translators/backends/kuberay/backend.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "translators/backends/kuberay/environment.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/reader.h"
@@ -30,11 +30,13 @@ class KubeRayBackend final : public Backend {
   const BackendTraits& traits() const override { return traits_; }
 
   Likeness Recognize(const Sample& sample) const override {
-    if (std::any_of(sample.objects.begin(), sample.objects.end(),
-                    [](const Sample::Object& each) { return each.kind == kRayJob; })) {
-      return Likeness::kCertain;
+    Likeness likeness = Likeness::kNone;
+    for (const Sample::Object& object : sample.objects) {
+      if (object.kind == kRayJob) return Likeness::kCertain;
+      // So that a RayCluster, or a misspelt kind, gets this reader's advice.
+      if (absl::StartsWithIgnoreCase(object.api_version, "ray.io/")) likeness = Likeness::kPossible;
     }
-    return Likeness::kNone;
+    return likeness;
   }
 
   absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,

@@ -76,7 +76,8 @@ Node TakeRequest(v1::Job& job, bool& autoscales, Report& report) {
     spec.Erase("submissionMode");
     spec.Erase("shutdownAfterJobFinishes");
     Node& cluster = spec.At("rayClusterSpec");
-    autoscales = cluster.TextAt("enableInTreeAutoscaling") == "true";
+    const Node* autoscaling = cluster.Find("enableInTreeAutoscaling");
+    autoscales = autoscaling != nullptr && autoscaling->as_bool();
     if (cluster.Erase("rayVersion")) {
       report.Add(Code::kAssumed, "native_configs.kuberay.spec.rayClusterSpec.rayVersion",
                  "the job runs on whichever version of Ray it finds");
