@@ -79,8 +79,9 @@ def test_every_line_arrives_once_and_unchanged(ray):
     assert sorted(filter(None, lines)) == sorted(2 * expected)
 
 
-def test_array_keeps_its_cap_and_outlives_a_failure(ray):
-    script = 'i=$JOBGLOT_ARRAY_INDEX; echo "OUT $i"; echo in; sleep 4; echo out; test $i != 3'
+def test_array_keeps_its_cap_and_outlives_a_failure(ray, tmp_path):
+    script = f"""cd {tmp_path}; i=$JOBGLOT_ARRAY_INDEX; echo "OUT $i"; echo in; touch $i
+        until [ -e 3 -a -e 7 ]; do sleep 0.2; done; sleep 3; echo out; test $i != 3"""
     array = {"indices": [{"first": 3, "last": 11, "step": 4}, {"first": 20}], "max_running": 2}
     outcome = ray.run(request_for(script, array=array))
     assert (outcome.succeeded, outcome.printed) == (False, ["11", "20", "3", "7"])
@@ -192,8 +193,12 @@ def test_variables_expand_on_slurm_as_on_ray(ray, slurm):
 @pytest.mark.parametrize("runtime", ["apptainer", "podman"])
 def test_a_runtime_runs_the_entrypoint_of_an_image(ray, apptainer, tmp_path, runtime):
     config = tmp_path / "profiles.yaml"
-    config.write_text(f"profiles: [{{name: site, ray: {{container_runtime: {runtime}}}}}]")
+    # The testbed's registry has no TLS.
+    flag = {"apptainer": "--no-https", "podman": "--tls-verify=false"}[runtime]
+    site = {"container_runtime": runtime, "container_flags": [flag]}
+    config.write_text(json.dumps({"profiles": [{"name": "site", "ray": site}]}))
     container = {"image": ENTRY_IMAGE, "args": ["two words"]}
     job = json.dumps({"groups": [{"replicas": 2, "containers": [container]}]})
     outcome = ray.run(convert(job, "ray", "--config", config, "--profile", "site"))
-    assert (outcome.succeeded, outcome.printed) == (True, ["[two words]"] * 2), outcome.output
+    assert outcome.succeeded, outcome.output[-1000:]
+    assert outcome.printed == ["[two words]"] * 2

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 import uuid
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -44,7 +45,7 @@ def joined(text: Any) -> str:
 
 
 class Runner:
-    """The actor of one replica. Output is fetched from it, as the log forwarding of Ray alters it."""
+    """The actor of one replica. Output is fetched from it, since Ray alters what it forwards."""
 
     def node(self) -> tuple[str, str, str]:
         node_id = ray.get_runtime_context().get_node_id()
@@ -291,7 +292,7 @@ class Replica:
 
     def settings(self) -> Json:
         plan, grace = self.job.plan, self.group.get("grace", GRACE_SECONDS)
-        command = self.group.get("command")
+        command = self.group.get("command", [])
         if "script" in plan:
             command = ["bash", "-c", plan["script"], self.name, *self.group.get("call", [])]
             grace += CLEANUP_SECONDS
@@ -340,6 +341,7 @@ class Replica:
 
 def main() -> bool:
     plan = json.load(sys.stdin.buffer)
+    warnings.simplefilter("ignore")
     ray.init(log_to_driver=False, logging_level="error")
     job = Job(plan)
     asyncio.run(job.run())
