@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import uuid
 from pathlib import Path
 
@@ -196,6 +197,7 @@ def test_a_runtime_runs_the_entrypoint_of_an_image(ray, apptainer, tmp_path, run
     # The testbed's registry has no TLS.
     flag = {"apptainer": "--no-https", "podman": "--tls-verify=false"}[runtime]
     site = {"container_runtime": runtime, "container_flags": [flag]}
+    site["setup"] = [f"PATH=$PATH:{Path(shutil.which('apptainer')).parent}"]
     config.write_text(json.dumps({"profiles": [{"name": "site", "ray": site}]}))
     container = {"image": ENTRY_IMAGE, "args": ["two words"]}
     job = json.dumps({"groups": [{"replicas": 2, "containers": [container]}]})

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -31,10 +32,14 @@ bool MeetsBuiltin(const std::vector<std::string>& words) {
   });
 }
 
-void AppendDoubleQuoted(std::string* out, const std::string& word) {
-  const std::string quoted = ShellQuote(word);
-  const bool fits = quoted != word && word.find_first_of("\"$`\\") == std::string::npos;
-  out->append(fits ? absl::StrCat("\"", word, "\"") : quoted);
+// As a person would write the word, who leaves letters beyond ASCII bare.
+std::string SpellWord(const std::string& word, bool double_quotes) {
+  std::string ascii = word;
+  absl::c_replace_if(
+      ascii, [](char c) { return !absl::ascii_isascii(c); }, 'x');
+  if (ShellQuote(ascii) == ascii) return word;
+  const bool fits = double_quotes && word.find_first_of(R"("$`\)") == std::string::npos;
+  return fits ? absl::StrCat("\"", word, "\"") : ShellQuote(word);
 }
 
 }  // namespace
@@ -75,10 +80,11 @@ std::string EntrypointOf(const v1::Container& container) {
   }
   const std::vector<std::string> words = WordsOf(container);
   if (words.empty()) return "";
+  const bool double_quotes = HasSpelling(container, kDoubleQuotes);
   return absl::StrCat(MeetsBuiltin(words) ? "exec " : "",
-                      HasSpelling(container, kDoubleQuotes)
-                          ? absl::StrJoin(words, " ", AppendDoubleQuoted)
-                          : ShellJoin(words));
+                      absl::StrJoin(words, " ", [&](std::string* out, const std::string& word) {
+                        out->append(SpellWord(word, double_quotes));
+                      }));
 }
 
 v1::Container ContainerOf(absl::string_view entrypoint) {

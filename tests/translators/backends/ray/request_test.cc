@@ -62,6 +62,7 @@ TEST(Entrypoint, ReturnsByteForByte) {
 TEST(Entrypoint, IsACommandOnlyIfTheShellAddsNothing) {
   EXPECT_THAT(ContainerIn(RequestWith("python -c \"print(1)\"")).command(),
               ::testing::ElementsAre("python", "-c", "print(1)"));
+  EXPECT_EQ(ContainerIn(RequestWith("ls größe")).command_size(), 2);
   for (const char* script : {"ls $HOME", "ls *", "exit 3", "echo 'a\\nb'"}) {
     EXPECT_EQ(ContainerIn(RequestWith(script)).script(), script);
   }
