@@ -27,7 +27,8 @@ constexpr absl::string_view kIdleOnFailure = "kubernetes:on-failure";
 // A Job whose podFailurePolicy has failed it for a lost node restarts the set for free.
 Node FreeRestartRules() {
   Node rules = Node::List();
-  Node& rule = rules.Append(pod::MapOf("action", "RestartJobSetAndIgnoreMaxRestarts"));
+  Node& rule = rules.Append(pod::MapOf("name", "lostNode"));
+  rule.Add("action", "RestartJobSetAndIgnoreMaxRestarts");
   rule.At("onJobFailureReasons").Append(Node::String("PodFailurePolicy"));
   return rules;
 }
