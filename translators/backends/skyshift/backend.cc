@@ -78,7 +78,8 @@ class SkyShiftBackend final : public Backend {
       if (!object.api_version.empty()) return Likeness::kNone;
       if (absl::EqualsIgnoreCase(object.kind, "Job") || object.kind == "JobList") {
         likeness = Likeness::kLikely;
-      } else if (object.kind == "Service") {
+      } else if (!object.kind.empty() &&
+                 std::count(object.keys.begin(), object.keys.end(), "spec") > 0) {
         likeness = std::max(likeness, Likeness::kPossible);
       }
     }
