@@ -147,7 +147,7 @@ TEST(KubeRayEnvironment, StartsAsManyWorkersAsTheOperatorWould) {
 TEST(KubeRayEnvironment, ComesOffAgain) {
   const std::string job = RayJobWith("entrypoint: fit, runtimeEnvYAML: 'pip: [a]'",
                                      WithWorkers("replicas: 2, rayStartParams: {num-cpus: '3'}"));
-  for (const char* target : {"slurm"}) {
+  for (const char* target : {"slurm", "kubernetes"}) {
     const Output back = Convert(Convert(job, target).text, "kuberay");
     EXPECT_EQ(back.At("spec.entrypoint"), "fit") << target;
     EXPECT_THAT(back.At("spec.runtimeEnvYAML"), HasSubstr("pip")) << target;
