@@ -73,4 +73,5 @@ int Main(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace jobglot::service
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a flag that is declared wrongly can throw.
 int main(int argc, char** argv) { return jobglot::service::Main(argc, argv); }

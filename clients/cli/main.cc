@@ -39,4 +39,5 @@ ExitCode Main(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace jobglot::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a flag that is declared wrongly can throw.
 int main(int argc, char** argv) { return static_cast<int>(jobglot::cli::Main(argc, argv)); }

@@ -1,8 +1,10 @@
 """The whole way: grpcurl asks the real daemon, and a real manager runs the answer."""
 
 import json
+import re
 
 from harness.daemon import SERVICE
+from harness.process import ROOT, output_of, wait_for
 from harness.testbed import SHELL_IMAGE
 
 SCRIPT = """\
@@ -58,3 +60,32 @@ def test_manifest_runs_on_slurm(daemon, slurm, apptainer):
     outcome = slurm.run(documents)
     assert outcome.succeeded, outcome.output
     assert outcome.printed == ["contained", "it's a fine day"]
+
+
+def readme_command(daemon, ending, folder):
+    """The README's pipeline that ends so, and its examples with an image that the testbed has."""
+    def for_testbed(text):
+        return text.replace("busybox:1.36", SHELL_IMAGE).replace("127.0.0.1:50051", daemon.address)
+
+    daemon.grpcurl("list")
+    (folder / "examples").mkdir()
+    for example in (ROOT / "examples").glob("hello.*"):
+        (folder / "examples" / example.name).write_text(for_testbed(example.read_text()))
+    blocks = re.findall(r"(?s)```sh\n(.*?)\n```", (ROOT / "README.md").read_text())
+    (command,) = (block for block in blocks if block.endswith(ending))
+    return for_testbed(command)
+
+
+def test_readme_on_kubernetes(daemon, kubernetes, tmp_path):
+    command = readme_command(daemon, "kubectl create -f -", tmp_path)
+    output_of("bash", "-o", "pipefail", "-c", f"{command} -n {kubernetes.namespace}", cwd=tmp_path)
+    kubernetes.kubectl("wait", "--for=condition=complete", "job/hello", "--timeout=110s")
+    assert kubernetes.logs().startswith("Hello from hello-")
+
+
+def test_readme_on_slurm(daemon, slurm, apptainer, tmp_path):
+    command = readme_command(daemon, "sbatch", tmp_path)
+    job = output_of("bash", "-o", "pipefail", "-c", f"{command} --parsable", cwd=tmp_path).strip()
+    ended = wait_for(lambda: slurm.states(job) & {"COMPLETED", "FAILED"} or None, "the job")
+    assert ended == {"COMPLETED"}
+    assert "Hello, Slurm\n" in (tmp_path / f"slurm-{job}.out").read_text()

@@ -1,0 +1,76 @@
+// Writes docs/features.md from what really becomes of each feature.
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "gtest/gtest.h"
+#include "tests/conformance/features.h"
+#include "tests/conformance/trip.h"
+#include "tests/support/testing.h"
+
+namespace jobglot::testing {
+namespace {
+
+constexpr absl::string_view kIntroduction = R"(# Features by backend
+
+The conformance suite generates this table. It writes each feature in each format, with no profile, and reads it back.
+A [profile](profiles.md) carries several that are dropped here, such as GPU models, whole nodes and data inputs.
+
+| Entry | Meaning |
+| --- | --- |
+| exact | It is read back as it was written. |
+| approximated | It is carried in another form, or acts a little differently. A diagnostic says how. |
+| dropped | All or part of it is left out, with a warning. |
+| refused | The translation fails, with the reason. |
+
+)";
+
+constexpr auto kFateWords =
+    std::to_array<absl::string_view>({"exact", "approximated", "dropped", "refused", "LOST"});
+
+// The worst that happens to a value that the feature adds. Names count only if it adds nothing else.
+Fate FateOfFeature(const Trip& trip, const Trip& base) {
+  if (!trip.status.ok()) return Fate::kRefused;
+  std::optional<Fate> of_values;
+  std::optional<Fate> of_names;
+  Fate of_all = Fate::kExact;
+  for (const auto& [leaf, fate] : trip.fates) {
+    of_all = std::max(of_all, fate);
+    if (base.fates.contains(leaf)) continue;
+    std::optional<Fate>& worst = absl::EndsWith(leaf, "].name") && fate == Fate::kApproximated ? of_names : of_values;
+    worst = std::max(worst.value_or(Fate::kExact), fate);
+  }
+  return of_values.value_or(of_names.value_or(of_all));
+}
+
+TEST(FeatureTable, IsUpToDate) {
+  const Engine engine;
+  const FeatureSet features;
+  std::vector<const BackendTraits*> backends;
+  std::string heading = "| Feature |";
+  std::string rule = "| --- |";
+  for (const auto& backend : engine.catalog().backends.all()) {
+    if (backend->traits().neutral) continue;
+    backends.push_back(&backend->traits());
+    absl::StrAppend(&heading, " ", backend->traits().name, " |");
+    rule += " --- |";
+  }
+  std::string page = absl::StrCat(kIntroduction, heading, "\n", rule, "\n");
+  for (const Feature& feature : features.all()) {
+    absl::StrAppend(&page, "| ", feature.title, " |");
+    for (const BackendTraits* backend : backends) {
+      const Fate fate = FateOfFeature(TakeTrip(engine, features.JobWith({&feature}), *backend),
+                                      TakeTrip(engine, features.JobWith({}), *backend));
+      absl::StrAppend(&page, " ", kFateWords.at(static_cast<size_t>(fate)), " |");
+    }
+    page += '\n';
+  }
+  ExpectFileHolds("docs/features.md", page);
+}
+
+}  // namespace
+}  // namespace jobglot::testing
