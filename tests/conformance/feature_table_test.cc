@@ -32,7 +32,8 @@ A [profile](profiles.md) carries several that are dropped here, such as GPU mode
 constexpr auto kFateWords =
     std::to_array<absl::string_view>({"exact", "approximated", "dropped", "refused", "LOST"});
 
-// The worst that happens to a value that the feature adds. Names count only if it adds nothing else.
+// The worst that happens to a value that the feature adds. Names count only if it adds nothing
+// else.
 Fate FateOfFeature(const Trip& trip, const Trip& base) {
   if (!trip.status.ok()) return Fate::kRefused;
   std::optional<Fate> of_values;
@@ -41,7 +42,8 @@ Fate FateOfFeature(const Trip& trip, const Trip& base) {
   for (const auto& [leaf, fate] : trip.fates) {
     of_all = std::max(of_all, fate);
     if (base.fates.contains(leaf)) continue;
-    std::optional<Fate>& worst = absl::EndsWith(leaf, "].name") && fate == Fate::kApproximated ? of_names : of_values;
+    std::optional<Fate>& worst =
+        absl::EndsWith(leaf, "].name") && fate == Fate::kApproximated ? of_names : of_values;
     worst = std::max(worst.value_or(Fate::kExact), fate);
   }
   return of_values.value_or(of_names.value_or(of_all));

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "jobglot/v1/translation_service.pb.h"
 #include "translators/core/field_rules.h"
@@ -38,6 +39,8 @@ struct BackendTraits {
   // The writer keeps other managers' native_configs of the job, its groups and its containers, for
   // when the file goes to them.
   bool carries_native_configs = false;
+  // The manager can give a job whole nodes, and the nodes' own files are what jobs expect to see.
+  bool allocates_nodes = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
   // The fields that the writer never writes. The engine reports each one that a job sets.
@@ -64,6 +67,16 @@ struct Context {
   // null.
   const Profile* profile = nullptr;
   Limits limits;
+  // What is known of the profile's cluster or, without a profile, of the default one. May be null.
+  const SettingsMap* cluster = nullptr;
+};
+
+// What a backend has read from one file that describes a cluster.
+struct ClusterPart {
+  std::string file;
+  std::shared_ptr<const Settings> content;
+  // For findings about this file.
+  Report* report;
 };
 
 struct ParsedJob {
@@ -117,8 +130,31 @@ class Backend {
   virtual std::string NativeHint(absl::string_view /*key*/) const { return ""; }
 
   // Checks this backend's section of a profile, reporting through the cursor. Null: it has none.
-  virtual std::shared_ptr<const Settings> LoadSettings(const document::Cursor& /*section*/) const {
+  virtual std::shared_ptr<const Settings> LoadSettings(const document::Cursor& /*section*/,
+                                                       const LoadOptions& /*options*/) const {
     return nullptr;
+  }
+
+  // Whether a configuration file describes a cluster of this manager: its queues and nodes.
+  virtual bool DescribesCluster(const Sample& /*sample*/) const { return false; }
+
+  // Reads one such file by itself.
+  virtual std::shared_ptr<const Settings> ReadClusterPart(absl::string_view /*text*/,
+                                                          const Limits& /*limits*/,
+                                                          Report& /*report*/) const {
+    return nullptr;
+  }
+
+  // Makes one cluster of the parts, for Context::cluster. Where two disagree, the earlier counts.
+  virtual std::shared_ptr<const Settings> JoinCluster(
+      absl::Span<const ClusterPart> /*parts*/) const {
+    return nullptr;
+  }
+
+  // This manager's queues in the context's cluster and profile. An empty namespace means all.
+  virtual std::vector<v1::Queue> ListQueues(const Context& /*context*/,
+                                            absl::string_view /*name_space*/) const {
+    return {};
   }
 };
 

@@ -25,6 +25,7 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
     {Code::kUnsupported, "UNSUPPORTED", kError, "The target cannot run a job of this form at all."},
     {Code::kLimitExceeded, "LIMIT_EXCEEDED", kError,
      "The input is larger than Jobglot or the target allows."},
+    {Code::kNotAdmissible, "NOT_ADMISSIBLE", kError, "The job could never start in its queue."},
 
     {Code::kFieldDropped, "FIELD_DROPPED", kWarning, "The target has no place for a setting."},
     {Code::kBehaviorDiffers, "BEHAVIOR_DIFFERS", kWarning,
@@ -44,6 +45,10 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "A name means something only at one site, and no profile maps it."},
     {Code::kHostDependency, "HOST_DEPENDENCY", kWarning,
      "The job relies on software or files of its old cluster."},
+    {Code::kQueueInactive, "QUEUE_INACTIVE", kWarning,
+     "The job fits its queue, but the queue admits nothing now."},
+    {Code::kSettingIgnored, "SETTING_IGNORED", kWarning,
+     "A key or object in the configuration has no effect."},
 
     {Code::kValueRounded, "VALUE_ROUNDED", kInfo, "An amount is rounded up to the target's unit."},
     {Code::kRenamed, "RENAMED", kInfo, "A name is rewritten to one that the target allows."},
@@ -58,6 +63,8 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "The target has no secret store, so the value must be in the submitter's environment."},
     {Code::kEnvironmentEmulated, "ENVIRONMENT_EMULATED", kInfo,
      "The variables and commands of the job's own manager are provided by a prelude."},
+    {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kInfo,
+     "Whether the job can start depends on something that the configuration lacks."},
     {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kInfo,
      "Counts the diagnostics that did not fit in the reply. It has the severity of the worst."},
 });

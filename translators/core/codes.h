@@ -24,6 +24,7 @@ enum class Code : uint8_t {
   kImageRequired,
   kUnsupported,
   kLimitExceeded,
+  kNotAdmissible,
 
   // Warnings: something is lost, or may behave differently.
   kFieldDropped,
@@ -36,6 +37,8 @@ enum class Code : uint8_t {
   kSuspiciousValue,
   kNameUnmapped,
   kHostDependency,
+  kQueueInactive,
+  kSettingIgnored,
 
   // Notes: the job does the same.
   kValueRounded,
@@ -46,6 +49,7 @@ enum class Code : uint8_t {
   kServerFieldRemoved,
   kSecretFromEnvironment,
   kEnvironmentEmulated,
+  kAdmissionUnknown,
   kMoreDiagnostics,
 };
 

@@ -82,6 +82,18 @@ void Report::AddAt(Code code, const Place& place, std::string message, std::stri
   }
 }
 
+void Report::AddAdmission(v1::Admission admission, std::string hint) {
+  if (admission.state() != v1::ADMISSION_STATE_FITS) {
+    const bool never = admission.state() == v1::ADMISSION_STATE_NEVER;
+    std::string message = absl::StrCat(
+        never ? "the job can never start in " : "it is not known whether the job can start in ",
+        Quoted(admission.queue()), ": ", admission.reason());
+    Add(never ? Code::kNotAdmissible : Code::kAdmissionUnknown, "queue", std::move(message),
+        std::move(hint));
+  }
+  admissions_.push_back(std::move(admission));
+}
+
 void Report::Adopt(v1::Diagnostic diagnostic) {
   if (Admit(diagnostic.severity())) diagnostics_.push_back(std::move(diagnostic));
 }

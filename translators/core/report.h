@@ -3,11 +3,13 @@
 #define JOBGLOT_TRANSLATORS_CORE_REPORT_H_
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/diagnostic.pb.h"
+#include "jobglot/v1/queue.pb.h"
 #include "translators/core/codes.h"
 #include "translators/core/source_map.h"
 
@@ -32,6 +34,10 @@ class Report {
 
   // About a place in the file that is being read.
   void AddAt(Code code, const Place& place, std::string message, std::string hint = "");
+
+  // A verdict on one job, with the diagnostic on its queue that follows from it, if any.
+  void AddAdmission(v1::Admission admission, std::string hint);
+  std::vector<v1::Admission> ReleaseAdmissions() { return std::exchange(admissions_, {}); }
 
   // A diagnostic that was made elsewhere.
   void Adopt(v1::Diagnostic diagnostic);
@@ -67,6 +73,7 @@ class Report {
   int lesser_kept_ = 0;
   const SourceMap* origins_ = nullptr;
   std::vector<v1::Diagnostic> diagnostics_;
+  std::vector<v1::Admission> admissions_;
 };
 
 // A user's text for a message: in quotes, on one line, cut if long, with control characters

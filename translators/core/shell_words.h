@@ -18,9 +18,8 @@ std::string ShellQuote(absl::string_view text);
 // The words, each quoted, with spaces between.
 template <typename Words>
 std::string ShellJoin(const Words& words) {
-  return absl::StrJoin(words, " ", [](std::string* out, absl::string_view word) {
-    out->append(ShellQuote(word));
-  });
+  return absl::StrJoin(
+      words, " ", [](std::string* out, absl::string_view word) { out->append(ShellQuote(word)); });
 }
 
 // The words of one simple command, if the shell would only remove quotes from them: nothing in

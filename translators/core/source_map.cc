@@ -34,7 +34,8 @@ Place SourceMap::Find(absl::string_view field, int text_line) const {
   if (const auto runs = runs_.find(field); text_line > 0 && runs != runs_.end()) {
     const auto run = std::find_if(runs->second.rbegin(), runs->second.rend(),
                                   [&](const Run& each) { return each.text_line <= text_line; });
-    if (run != runs->second.rend()) return {run->place.path, run->place.line + text_line - run->text_line};
+    if (run != runs->second.rend())
+      return {run->place.path, run->place.line + text_line - run->text_line};
   }
   if (const auto exact = places_.find(field); exact != places_.end()) return exact->second;
   if (const Place* part = FirstPartOf(field)) return *part;

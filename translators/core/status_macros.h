@@ -6,10 +6,9 @@
 
 #include "absl/status/status.h"
 
-#define JOBGLOT_RETURN_IF_ERROR(expression)                               \
-  do {                                                                    \
-    if (absl::Status jobglot_status = (expression); !jobglot_status.ok()) \
-      return jobglot_status;                                              \
+#define JOBGLOT_RETURN_IF_ERROR(expression)                                                      \
+  do {                                                                                           \
+    if (absl::Status jobglot_status = (expression); !jobglot_status.ok()) return jobglot_status; \
   } while (false)
 
 // JOBGLOT_ASSIGN_OR_RETURN(const int count, ParseCount(text));

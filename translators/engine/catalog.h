@@ -15,6 +15,8 @@ namespace jobglot {
 struct Catalog {
   Registry backends;
   absl::flat_hash_map<std::string, std::shared_ptr<const Profile>> profiles;
+  // What the files that no profile claims describe. May be null.
+  std::shared_ptr<const SettingsMap> default_cluster;
   // A hash of the configuration that the catalog was made from.
   std::string revision;
 };

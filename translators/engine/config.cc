@@ -1,76 +1,53 @@
 #include "translators/engine/config.h"
 
+#include <map>
+#include <optional>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "translators/core/encoding.h"
-#include "translators/core/names.h"
-#include "translators/core/status_macros.h"
-#include "translators/document/cursor.h"
-#include "translators/document/parse.h"
+#include "translators/engine/assemble.h"
 
 namespace jobglot {
-namespace {
 
-using document::Cursor;
-
-// A section for a manager that this build lacks is let through, unless it looks like a slip.
-void RefuseUnknownKeys(const Cursor& entry, const Registry& backends) {
-  std::vector<absl::string_view> known = backends.names();
-  known.insert(known.end(), {"name", "default_image"});
-  std::vector<absl::string_view> allowed = known;
-  for (const document::Node& child : entry.node().children()) {
-    if (child.is_map() && Nearest(child.key(), known).empty()) allowed.emplace_back(child.key());
-  }
-  entry.RefuseUnknown(allowed);
-}
-
-void LoadProfile(const Cursor& entry, Catalog& catalog) {
-  if (!entry.Expect(document::Node::Kind::kMap)) return;
-  RefuseUnknownKeys(entry, catalog.backends);
-  auto profile = std::make_shared<Profile>();
-  profile->name = entry.TakeString("name").value_or("");
-  profile->default_image = entry.TakeString("default_image").value_or("");
-  for (const auto& backend : catalog.backends.all()) {
-    const Cursor section = entry.Map(backend->traits().name);
-    if (section) profile->sections.emplace(backend->traits().name, backend->LoadSettings(section));
-  }
-  if (profile->name.empty()) {
-    entry.Add(Code::kMissingField, "the profile has no name", "add one");
-  } else if (!catalog.profiles.emplace(profile->name, profile).second) {
-    entry.At("name").Add(Code::kConflict,
-                         absl::StrCat("there is already a profile ", Quoted(profile->name)),
-                         "rename one");
-  }
-}
-
-absl::Status LoadFile(const ConfigFile& file, Catalog& catalog) {
-  Report report;
-  JOBGLOT_ASSIGN_OR_RETURN(const std::string text, DecodeText(file.bytes, report));
-  JOBGLOT_ASSIGN_OR_RETURN(std::vector<document::Node> documents,
-                           document::Parse(text, Limits(), report, document::Dialect::kPlain));
-  for (document::Node& node : documents) {
-    const Cursor root(node, "", report);
-    if (!root.Expect(document::Node::Kind::kMap)) continue;
-    root.RefuseUnknown({"profiles"});
-    for (const Cursor& entry : root.Items("profiles")) LoadProfile(entry, catalog);
-  }
-  return report.status();
-}
-
-}  // namespace
-
-absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(absl::Span<const ConfigFile> files) {
+absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(absl::Span<const ConfigFile> files,
+                                                           const LoadOptions& options,
+                                                           std::vector<ConfigFinding>* findings) {
   auto catalog = std::make_shared<Catalog>(*BuiltinCatalog());
-  std::vector<absl::string_view> texts;
-  for (const ConfigFile& file : files) {
-    if (const absl::Status status = LoadFile(file, *catalog); !status.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(file.name, ": ", status.message()));
-    }
-    texts.emplace_back(file.bytes);
+  std::vector<Report> reports(files.size());
+  std::vector<ConfigSource> sources(files.size());
+  std::vector<ReportedSource> readable;
+  std::vector<absl::string_view> served;
+  for (size_t i = 0; i < files.size(); ++i) {
+    served.emplace_back(files[i].bytes);
+    auto source = ReadConfigSource(files[i], catalog->backends, Limits(), reports[i]);
+    if (source.ok()) readable.push_back({&(sources[i] = *std::move(source)), &reports[i]});
   }
-  catalog->revision = RevisionOf(std::move(texts));
+
+  // The variables that profiles read are a part of what is served.
+  std::map<std::string, std::string> variables;
+  LoadOptions recording = options;
+  recording.environment = [&](const std::string& name) {
+    std::optional<std::string> value =
+        options.environment ? options.environment(name) : std::nullopt;
+    variables.emplace(name, absl::StrCat(name, "=", value.value_or("")));
+    return value;
+  };
+  // With a file missing, most of what joining would find would only follow from that.
+  if (readable.size() == files.size()) AssembleCatalog(readable, recording, *catalog);
+  for (const auto& [name, assignment] : variables) served.emplace_back(assignment);
+  catalog->revision = RevisionOf(std::move(served));
+
+  std::string failures;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (reports[i].has_errors()) {
+      absl::StrAppend(&failures, failures.empty() ? "" : "; ", files[i].name, ": ",
+                      reports[i].status().message());
+    }
+    if (findings == nullptr) continue;
+    for (v1::Diagnostic& each : reports[i].Release())
+      findings->push_back({files[i].name, std::move(each)});
+  }
+  if (!failures.empty()) return absl::InvalidArgumentError(failures);
   return catalog;
 }
 

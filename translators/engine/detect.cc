@@ -32,6 +32,12 @@ std::pair<const Backend*, Likeness> MostLike(const Sample& sample, const Registr
 
 }  // namespace
 
+Sample SampleOf(absl::string_view text, absl::Span<const document::Node> documents) {
+  Sample sample{.text = text};
+  for (const document::Node& node : documents) AddObjects(node, sample);
+  return sample;
+}
+
 const Backend* DetectFormat(absl::string_view text, const Registry& backends, const Limits& limits,
                             Report& report) {
   Sample sample{.text = text};
@@ -40,9 +46,7 @@ const Backend* DetectFormat(absl::string_view text, const Registry& backends, co
   }
   Report parsing;
   const auto documents = document::Parse(text, limits, parsing);
-  if (documents.ok()) {
-    for (const document::Node& node : *documents) AddObjects(node, sample);
-  }
+  if (documents.ok()) sample = SampleOf(text, *documents);
   if (const Backend* backend = MostLike(sample, backends).first) return backend;
 
   // A syntax error is the likelier cause, so it goes first.

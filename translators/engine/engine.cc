@@ -35,7 +35,9 @@ class Call {
   Report& report() { return report_; }
 
   Context ContextFor(const std::string& profile, absl::string_view field) {
-    return {FindProfile(catalog_, profile, field, report_), limits_};
+    const Profile* found = FindProfile(catalog_, profile, field, report_);
+    const bool has_own = found != nullptr && found->cluster != nullptr;
+    return {found, limits_, (has_own ? found->cluster : catalog_.default_cluster).get()};
   }
 
   // Reports what is wrong with the request, as opposed to its job.
@@ -76,6 +78,8 @@ class Call {
     verdict.set_valid(
         Conclude(documents.status(), request.strict(), report, *verdict.mutable_diagnostics())
             .ok());
+    for (v1::Admission& each : report.ReleaseAdmissions())
+      *verdict.add_admissions() = std::move(each);
     for (v1::Diagnostic& diagnostic : *verdict.mutable_diagnostics()) {
       diagnostic.set_target(destination.backend->traits().name);
     }
@@ -106,6 +110,8 @@ absl::Status Engine::Translate(const v1::TranslateRequest& request,
   response.set_config_revision(catalog_->revision);
   Call call(*catalog_, limits_);
   absl::StatusOr<std::vector<v1::Document>> documents = call.Translate(request);
+  for (v1::Admission& each : call.report().ReleaseAdmissions())
+    *response.add_admissions() = std::move(each);
   JOBGLOT_RETURN_IF_ERROR(Conclude(documents.status(), request.strict(), call.report(),
                                    *response.mutable_diagnostics()));
   for (v1::Document& document : *documents) *response.add_documents() = std::move(document);
@@ -157,6 +163,22 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request,
     verdict.set_valid(input_is_valid && verdict.valid());
     response.set_valid(response.valid() && verdict.valid());
     diagnostics.MergeFrom(verdict.diagnostics());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
+                                v1::ListQueuesResponse& response) const {
+  response.set_config_revision(catalog_->revision);
+  Call call(*catalog_, limits_);
+  const Context context = call.ContextFor(request.profile(), "profile");
+  JOBGLOT_RETURN_IF_ERROR(
+      Conclude(absl::OkStatus(), false, call.report(), *response.mutable_diagnostics()));
+  for (const auto& backend : catalog_->backends.all()) {
+    for (v1::Queue& queue : backend->ListQueues(context, request.namespace_())) {
+      queue.set_manager(backend->traits().name);
+      *response.add_queues() = std::move(queue);
+    }
   }
   return absl::OkStatus();
 }

@@ -33,6 +33,9 @@ class Engine {
   absl::Status ListBackends(const v1::ListBackendsRequest& request,
                             v1::ListBackendsResponse& response) const;
 
+  absl::Status ListQueues(const v1::ListQueuesRequest& request,
+                          v1::ListQueuesResponse& response) const;
+
   const Catalog& catalog() const { return *catalog_; }
 
  private:

@@ -9,6 +9,7 @@
 #include "translators/core/status_macros.h"
 #include "translators/engine/detect.h"
 #include "translators/engine/environment.h"
+#include "translators/engine/site_names.h"
 
 namespace jobglot {
 namespace {
@@ -22,7 +23,10 @@ absl::Status CheckInput(Input& input, const Context& context, Report& report) {
   for (ParsedJob& parsed : input.jobs) {
     report.set_origins(input.OriginsOf(parsed));
     CheckJob(parsed.job, context.limits, report);
+    if (context.profile != nullptr && !report.has_errors())
+      LeaveSite(parsed.job, *context.profile, report);
   }
+  input.profile = context.profile;
   report.set_origins(nullptr);
   return report.status();
 }

@@ -13,6 +13,8 @@ namespace jobglot {
 struct Input {
   // The backend that read the jobs; null if the request held a Job.
   const Backend* source = nullptr;
+  // The site that they came from. May be null.
+  const Profile* profile = nullptr;
   std::vector<ParsedJob> jobs;
 
   const SourceMap* OriginsOf(const ParsedJob& parsed) const {

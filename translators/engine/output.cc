@@ -10,6 +10,7 @@
 #include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
+#include "translators/engine/site_names.h"
 
 namespace jobglot {
 namespace {
@@ -68,6 +69,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
   absl::flat_hash_set<std::string> shared;
   for (ParsedJob& parsed : input.jobs) {
     report.set_origins(input.OriginsOf(parsed));
+    if (const BackendTraits& target = destination.backend->traits(); !target.neutral) {
+      EnterSite(parsed.job, input.profile, destination.context.profile, target, report);
+    }
     auto written = WriteJob(parsed.job, destination, image, backends, report);
     report.set_origins(nullptr);
     if (!written.ok()) {

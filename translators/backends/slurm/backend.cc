@@ -96,7 +96,8 @@ class SlurmBackend final : public Backend {
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
 
-  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section) const override {
+  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
+                                               const LoadOptions& /*options*/) const override {
     return LoadSlurmSettings(section);
   }
 
@@ -105,6 +106,7 @@ class SlurmBackend final : public Backend {
       .name = std::string(kManager),
       .description = "A batch script for Slurm's sbatch",
       .file_extension = ".sbatch",
+      .allocates_nodes = true,
       .unsupported = FieldsWithoutDirective(),
   };
 };

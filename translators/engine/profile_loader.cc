@@ -1,0 +1,185 @@
+#include "translators/engine/profile_loader.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/core/names.h"
+#include "translators/core/quantity.h"
+
+namespace jobglot {
+namespace {
+
+using document::Cursor;
+using document::Node;
+
+// For text that ends up in a directive, a label or a command line.
+bool IsOneWord(absl::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), absl::ascii_isgraph);
+}
+
+std::string TakeWord(const Cursor& parent, absl::string_view key) {
+  const std::optional<std::string> word = parent.TakeScalar(key);
+  if (word && !IsOneWord(*word)) {
+    parent.At(key).Add(Code::kInvalidValue, absl::StrCat(Quoted(*word), " is not a name"),
+                       "use printable ASCII without spaces");
+  }
+  return word.value_or("");
+}
+
+void LoadGpuModels(const Cursor& models, Profile& profile) {
+  for (const Cursor& entry : models.Children()) {
+    if (!entry.Expect(Node::Kind::kMap)) continue;
+    entry.RefuseUnknown({"node_labels", "type", "feature"});
+    if (FindGpuModel(&profile, entry.node().key()) != nullptr) {
+      entry.Add(Code::kConflict, "this model is listed already; case does not matter",
+                "keep one entry");
+    }
+    GpuModelNames names{.model = entry.node().key(),
+                        .type = TakeWord(entry, "type"),
+                        .feature = TakeWord(entry, "feature")};
+    const Cursor labels = entry.Map("node_labels");
+    for (const Cursor& label : labels.Children()) {
+      names.node_labels[label.node().key()] = TakeWord(labels, label.node().key());
+    }
+    if (names.node_labels.empty() && names.type.empty() && names.feature.empty()) {
+      entry.Add(Code::kMissingField, "the model has no name at this site",
+                "give node_labels, type or feature");
+    }
+    profile.gpu_models.push_back(std::move(names));
+  }
+}
+
+void LoadQueueNames(const Cursor& queues, Profile& profile) {
+  absl::flat_hash_set<std::string> site_names;
+  for (const Cursor& entry : queues.Children()) {
+    const std::string& name = profile.queues[entry.node().key()] =
+        TakeWord(queues, entry.node().key());
+    if (!site_names.insert(name).second) {
+      entry.Add(Code::kConflict,
+                absl::StrCat("another queue maps to ", Quoted(name),
+                             " too, so the map cannot be read backwards"),
+                "map each name to a queue of its own");
+    }
+  }
+}
+
+void LoadPaths(const Cursor& paths, Profile& profile) {
+  for (const Cursor& entry : paths.Children()) {
+    const absl::string_view path = absl::StripSuffix(entry.node().key(), "/");
+    const std::string claim = paths.TakeString(entry.node().key()).value_or("");
+    if (!absl::StartsWith(path, "/")) {
+      entry.Add(Code::kInvalidValue,
+                absl::StrCat(Quoted(entry.node().key()), " is not a folder below /"),
+                "write entries as /scratch: CLAIM");
+    } else if (entry.node().is_string() && !IsDnsSubdomain(claim)) {
+      entry.Add(Code::kInvalidValue, absl::StrCat(Quoted(claim), " cannot be a claim's name"),
+                "use lower-case letters, digits and hyphens");
+    }
+    profile.paths.emplace(path, claim);
+  }
+}
+
+void LoadModules(const Cursor& entry, Profile& profile) {
+  for (const Cursor& item : entry.Items("modules")) {
+    if (!item.Expect(Node::Kind::kMap)) continue;
+    item.RefuseUnknown({"load", "image"});
+    ModuleImage modules{item.TakeStrings("load"), TakeWord(item, "image")};
+    if (modules.modules.empty() || modules.image.empty()) {
+      item.Add(Code::kMissingField, "an entry needs both load and image",
+               "write it as {load: [pytorch], image: example.com/pytorch:2}");
+    }
+    profile.modules.push_back(std::move(modules));
+  }
+}
+
+void LoadNodeSize(const Cursor& node, Profile& profile) {
+  if (!node) return;
+  node.RefuseUnknown({"cpu", "memory", "gpus"});
+  const auto amount = [&](absl::string_view key) {
+    std::string text = node.TakeScalar(key).value_or("");
+    const absl::StatusOr<Quantity> parsed = key == "memory" ? ParseUnits(text) : ParseMillis(text);
+    if (text.empty() && key != "gpus") {
+      node.Add(Code::kMissingField, absl::StrCat("the node's ", key, " is missing"), "add it");
+    } else if (!text.empty() && (!parsed.ok() || parsed->rounded)) {
+      node.At(key).Add(
+          Code::kInvalidValue,
+          parsed.ok() ? "the amount is not whole" : std::string(parsed.status().message()),
+          "write an amount such as 64 or 500Gi");
+    }
+    return text;
+  };
+  profile.node = NodeSize{amount("cpu"), amount("memory"), amount("gpus")};
+}
+
+void LoadSections(const Cursor& entry, const Registry& backends, const LoadOptions& options,
+                  Profile& profile) {
+  for (const auto& backend : backends.all()) {
+    const std::string& name = backend->traits().name;
+    const Cursor section = entry.Map(name);
+    if (!section) continue;
+    std::shared_ptr<const Settings> settings = backend->LoadSettings(section, options);
+    if (settings == nullptr) {
+      const std::vector<std::string>& borrowed = backend->traits().borrowed_native_configs;
+      section.Add(
+          Code::kUnknownField, absl::StrCat(name, " has no section in a profile"),
+          borrowed.empty() ? "remove it" : absl::StrCat("it uses the section ", borrowed.front()));
+    }
+    profile.sections.emplace(name, std::move(settings));
+  }
+}
+
+void ForgetLines(Node& node) {
+  node.set_line(0);
+  for (Node& child : node.children()) ForgetLines(child);
+}
+
+void Overlay(const Node& child, Node& base) {
+  base.set_line(child.line());
+  for (const Node& entry : child.children()) {
+    Node* present = base.Find(entry.key());
+    if (entry.is_null()) {
+      base.Erase(entry.key());
+    } else if (present != nullptr && present->is_map() && entry.is_map()) {
+      Overlay(entry, *present);
+    } else {
+      base.Set(entry.key(), entry);
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backends,
+                                     const LoadOptions& options) {
+  std::vector<absl::string_view> known = backends.names();
+  known.insert(known.end(), {"name", "extends", "default_image", "cluster_files", "gpu_models",
+                             "queues", "paths", "modules", "node"});
+  entry.RefuseUnknown(known);
+  auto profile = std::make_shared<Profile>();
+  profile->name = TakeWord(entry, "name");
+  profile->default_image = TakeWord(entry, "default_image");
+  LoadGpuModels(entry.Map("gpu_models"), *profile);
+  LoadQueueNames(entry.Map("queues"), *profile);
+  LoadPaths(entry.Map("paths"), *profile);
+  LoadModules(entry, *profile);
+  LoadNodeSize(entry.Map("node"), *profile);
+  LoadSections(entry, backends, options, *profile);
+  return profile;
+}
+
+Node Inherit(const Node& parent, const Node& child) {
+  Node merged = parent;
+  ForgetLines(merged);
+  Overlay(child, merged);
+  return merged;
+}
+
+}  // namespace jobglot

@@ -1,0 +1,150 @@
+#include "translators/engine/site_names.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
+#include "translators/core/shape.h"
+
+namespace jobglot {
+namespace {
+
+std::string ByProfile(const Profile& profile) {
+  return absl::StrCat(", by profile ", Quoted(profile.name));
+}
+
+// A job may list several queues, with commas between.
+void RenameQueues(v1::Job& job, const Profile& profile, bool to_site, Report& report) {
+  if (profile.queues.empty() || job.queue().empty()) return;
+  std::vector<std::string> names = absl::StrSplit(job.queue(), ',');
+  for (std::string& name : names) {
+    const auto entry = absl::c_find_if(profile.queues, [&](const auto& each) {
+      return (to_site ? each.first : each.second) == name;
+    });
+    if (entry != profile.queues.end()) name = to_site ? entry->second : entry->first;
+  }
+  const std::string renamed = absl::StrJoin(names, ",");
+  if (renamed == job.queue()) return;
+  report.Add(Code::kRenamed, "queue",
+             absl::StrCat("the queue ", Quoted(job.queue()), " becomes ", Quoted(renamed),
+                          ByProfile(profile)));
+  job.set_queue(renamed);
+}
+
+void MountPart(const std::string& volume, absl::string_view part, v1::TaskGroup& group) {
+  for (auto* containers : {group.mutable_init_containers(), group.mutable_containers()}) {
+    for (v1::Container& container : *containers) {
+      for (v1::Mount& mount : *container.mutable_mounts()) {
+        if (mount.volume() != volume) continue;
+        mount.set_sub_path(
+            absl::StrCat(part, mount.sub_path().empty() ? "" : "/", mount.sub_path()));
+      }
+    }
+  }
+}
+
+void ClaimHostPaths(v1::Job& job, const Profile& profile, Report& report) {
+  for (int g = 0; g < job.groups_size(); ++g) {
+    v1::TaskGroup& group = *job.mutable_groups(g);
+    for (int i = 0; i < group.volumes_size(); ++i) {
+      const std::string path(absl::StripSuffix(group.volumes(i).host().path(), "/"));
+      const auto* entry = FindPathClaim(&profile, path);
+      if (entry == nullptr) continue;
+      const auto& [root, claim] = *entry;
+      group.mutable_volumes(i)->mutable_claim()->set_name(claim);
+      if (path != root) MountPart(group.volumes(i).name(), path.substr(root.size() + 1), group);
+      report.Add(Code::kConverted, JoinPath(GroupField(g), "volumes", i),
+                 absl::StrCat(Quoted(path), " is mounted from the claim ", Quoted(claim),
+                              ByProfile(profile)));
+    }
+  }
+}
+
+// Gives the first container what the group's others leave of the node.
+class NodeFiller {
+ public:
+  NodeFiller(v1::TaskGroup& group, int index, const Profile& profile, Report& report)
+      : group_(group),
+        field_(ContainerId{index}.Field("resources")),
+        profile_(profile),
+        report_(report) {}
+
+  void Fill() {
+    v1::Resources& resources = *group_.mutable_containers(0)->mutable_resources();
+    const bool exclusive = group_.placement().exclusive();
+    const Amounts total = AmountsOf(group_);
+    const Amounts own = AmountsOf(group_.containers(0), ShapeOf(group_));
+    const auto rest = [&](int64_t node, std::optional<int64_t> Amounts::*amount) {
+      return (own.*amount).value_or(0) + std::max<int64_t>(node - (total.*amount).value_or(0), 0);
+    };
+    const NodeSize& node = *profile_.node;
+    // Slurm gives an exclusive job every CPU, but only the memory that it asks for.
+    if (resources.whole_node_memory() || !own.memory_bytes) {
+      resources.clear_whole_node_memory();
+      resources.set_memory(
+          FormatBytes(rest(ParseUnits(node.memory)->value, &Amounts::memory_bytes)));
+      group_.mutable_containers(0)->mutable_limits()->clear_memory();
+      Tell("memory", resources.memory());
+    } else {
+      resources.set_memory(FormatBytes(*own.memory_bytes));
+    }
+    resources.clear_memory_per_cpu();
+    resources.clear_memory_per_gpu();
+    if (!exclusive) return;
+    group_.mutable_placement()->clear_exclusive();
+    resources.clear_cpu_per_task();
+    resources.clear_cpu_per_gpu();
+    resources.set_cpu(FormatMillis(rest(ParseMillis(node.cpu)->value, &Amounts::millicores)));
+    group_.mutable_containers(0)->mutable_limits()->clear_cpu();
+    Tell("cpu", resources.cpu());
+    if (total.milligpus || node.gpus.empty()) return;
+    resources.set_gpus(node.gpus);
+    Tell("gpus", resources.gpus());
+  }
+
+ private:
+  void Tell(absl::string_view amount, absl::string_view value) {
+    report_.Add(Code::kDefaultApplied, JoinPath(field_, amount),
+                absl::StrCat("for a whole node, ", amount, " is ", value, ByProfile(profile_)));
+  }
+
+  v1::TaskGroup& group_;
+  std::string field_;
+  const Profile& profile_;
+  Report& report_;
+};
+
+}  // namespace
+
+void LeaveSite(v1::Job& job, const Profile& source, Report& report) {
+  RenameQueues(job, source, false, report);
+  ClaimHostPaths(job, source, report);
+}
+
+void EnterSite(v1::Job& job, const Profile* source, const Profile* target,
+               const BackendTraits& manager, Report& report) {
+  if (target != nullptr) {
+    RenameQueues(job, *target, true, report);
+    // On its own manager, a job's host paths mean what they say.
+    if (!manager.allocates_nodes && job.written_for() != manager.name)
+      ClaimHostPaths(job, *target, report);
+  }
+  const Profile* sized = target != nullptr && target->node ? target : source;
+  if (manager.allocates_nodes || sized == nullptr || !sized->node) return;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    v1::TaskGroup& group = *job.mutable_groups(i);
+    if (group.placement().exclusive() || group.containers(0).resources().whole_node_memory()) {
+      NodeFiller(group, i, *sized, report).Fill();
+    }
+  }
+}
+
+}  // namespace jobglot
