@@ -164,7 +164,7 @@ class RayBackend final : public Backend {
     return key == "entrypoint_label_selector" ? "choose the nodes with placement" : "";
   }
 
-  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section) const override {
+  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section, const LoadOptions& /*options*/) const override {
     static constexpr auto kRuntimes = std::to_array<absl::string_view>(
         {ray_job::kRay, "podman", "apptainer", "singularity", "none"});
     auto settings = std::make_shared<RaySettings>();
