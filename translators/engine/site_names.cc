@@ -122,6 +122,18 @@ class NodeFiller {
   Report& report_;
 };
 
+// For tasks that may run anywhere: as few replicas as hold them.
+void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
+  const v1::Resources& resources = group.containers(0).resources();
+  if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica() || !resources.cpu().empty()) return;
+  const int64_t each = resources.cpu_per_task().empty() ? kMilli : ParseMillis(resources.cpu_per_task())->value;
+  const int64_t on_one = std::max<int64_t>(ParseMillis(profile.node->cpu)->value / std::max<int64_t>(each, 1), 1);
+  if (group.tasks() <= on_one || DivideUp(group.tasks(), on_one) > Limits().replicas) return;
+  group.set_replicas(static_cast<int32_t>(DivideUp(group.tasks(), on_one)));
+  report.Add(Code::kDefaultApplied, JoinPath(GroupField(index), "tasks"),
+             absl::StrCat("the tasks are spread over ", group.replicas(), " replicas", ByProfile(profile)));
+}
+
 }  // namespace
 
 void LeaveSite(v1::Job& job, const Profile& source, Report& report) {
@@ -141,6 +153,7 @@ void EnterSite(v1::Job& job, const Profile* source, const Profile* target,
   if (manager.allocates_nodes || sized == nullptr || !sized->node) return;
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
+    SpreadTasks(group, i, *sized, report);
     if (group.placement().exclusive() || group.containers(0).resources().whole_node_memory()) {
       NodeFiller(group, i, *sized, report).Fill();
     }

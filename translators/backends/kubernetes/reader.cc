@@ -77,7 +77,7 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
   if (!objects.empty()) {
     place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
   }
-  report.AddAt(Code::kNoJob, std::move(place),
+  report.AddAt(Code::kNoJob, place,
                absl::StrCat("the file holds no workload that can be read",
                             found.empty() ? "" : ", only ", absl::StrJoin(found, ", ")),
                HintForKinds(objects));

@@ -68,15 +68,15 @@ class DeadDirectiveFinder {
     const absl::string_view option = words.substr(0, words.find_first_of("= \t"));
     if (!absl::StartsWith(option, "-") && option != "hetjob") return;
     constexpr size_t kLongestPath = 40;
-    Place place = {std::string(option.size() > kLongestPath ? kDirectivePrefix : option), number};
+    const Place place = {std::string(option.size() > kLongestPath ? kDirectivePrefix : option), number};
     if (past_header()) {
       report_.AddAt(
-          Code::kDirectiveIgnored, std::move(place),
+          Code::kDirectiveIgnored, place,
           absl::StrCat("sbatch ignores this directive, as it follows the command on line ",
                        first_command_),
           "move it above the first command, or delete it");
     } else {
-      report_.AddAt(Code::kDirectiveIgnored, std::move(place),
+      report_.AddAt(Code::kDirectiveIgnored, place,
                     "sbatch takes this line for a comment",
                     "start the line with #SBATCH, in capitals and with nothing before it");
     }

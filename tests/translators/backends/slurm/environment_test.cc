@@ -76,6 +76,19 @@ TEST(Prelude, StaysIfItWasEdited) {
   EXPECT_THAT(ManifestFor(edited), ::testing::HasSubstr("ENVIRONMENT=MINE"));
 }
 
+TEST(Prelude, PointsAtAVariableThatAnEditLeftBehind) {
+  const std::string manifest = ManifestFor("#!/bin/sh\n#SBATCH --mem=1G\necho $SLURM_MEM_PER_NODE\n");
+  const auto findings = [](const std::string& text) { return testing::Briefs(SentTo("kubernetes", text).diagnostics()); };
+  const auto suspicious = ::testing::Contains(::testing::StartsWith("SUSPICIOUS_VALUE"));
+  EXPECT_THAT(findings(manifest), ::testing::Not(suspicious));
+  EXPECT_THAT(findings(absl::StrReplaceAll(manifest, {{"1Gi", "2Gi"}})), suspicious);
+}
+
+TEST(Prelude, SaysThatUnplacedTasksShareANode) {
+  EXPECT_THAT(testing::Briefs(SentTo("kubernetes", "#!/bin/sh\n#SBATCH -n200 -c1\nsrun app\n").diagnostics()),
+              ::testing::Contains("ASSUMED --ntasks:2"));
+}
+
 TEST(Portability, PointsAtTheLineThatCannotTravel) {
   for (const absl::string_view line :
        {"module purge && module load gcc/12 cuda", "ml python", "conda activate ml", ". ./env",

@@ -142,6 +142,30 @@ void ReportEmulation(const Needs& needs, Report& report) {
       "replicas share no files, and do not wait for each other between steps");
 }
 
+void ReportLayout(const v1::Job& job, Report& report) {
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica()) continue;
+    report.Add(Code::kAssumed, JoinPath(GroupField(i), "tasks"),
+               absl::StrCat("Slurm may spread ", group.tasks(), " tasks over any nodes; here they share one"),
+               "if they do not fit one, state --nodes, or the node's size in a profile");
+  }
+}
+
+// They are left behind when a generated manifest's resources are edited.
+void ReportStaleVariables(const v1::Job& job, Report& report) {
+  const auto& env = job.groups(0).containers(0).env();
+  if (env.empty()) return;
+  const Variables expected = VariablesOf(job, 0);
+  for (int i = 0; i < env.size(); ++i) {
+    const auto same = absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
+    if (same == expected.end() || same->second == env[i].value()) continue;
+    report.Add(Code::kSuspiciousValue, JoinPath(ContainerId().Field(), "env", i),
+               absl::StrCat(same->first, " disagrees with what the job asks for"),
+               "remove the variable from the neutral job, and it is set to match");
+  }
+}
+
 // Takes the prelude's variables off the end of the list.
 Variables TakeVariables(v1::Container& container) {
   auto& env = *container.mutable_env();
@@ -205,6 +229,8 @@ void PackBatchEnvironment(v1::Job& job, Report& report) {
   if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, report);
   if (!needs.variables) return;
   ReportEmulation(needs, report);
+  ReportLayout(job, report);
+  ReportStaleVariables(job, report);
   Equip(job, needs);
 }
 

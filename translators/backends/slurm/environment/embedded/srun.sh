@@ -130,6 +130,7 @@ export SLURM_NNODES="$_all_nodes" SLURM_STEP_NUM_NODES="$_all_nodes" SLURM_STEP_
 _shares=$(echo "${_shares#,}" | tr , '\n' | uniq -c | while read -r _n _share; do
   if [ "$_n" = 1 ]; then printf ,%s "$_share"; else printf ',%s(x%s)' "$_share" "$_n"; fi
 done)
+export SLURM_LAUNCH_NODE_IPADDR="${SLURM_JOB_NODELIST%%,*}" SLURM_SRUN_COMM_HOST="${SLURM_JOB_NODELIST%%,*}"
 export SLURM_TASKS_PER_NODE="${_shares#,}" SLURM_STEP_TASKS_PER_NODE="${_shares#,}"
 SLURM_GTIDS=$(seq -s, "$_first" "$_stride" $((_first + (_mine - 1) * _stride)))
 _step=${0%/*}/step.$_step _last=$((_all_tasks - 1)) _gpus=${SLURM_GPUS_PER_TASK##*:} _logs=''
