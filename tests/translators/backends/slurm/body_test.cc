@@ -69,7 +69,7 @@ class BodyTest : public ::testing::Test {
   std::vector<std::string> Configure(absl::string_view yaml) {
     document::Node section = testing::ParseOne(yaml);
     Report report;
-    profile_.sections["slurm"] = backend_->LoadSettings({section, "slurm", report});
+    profile_.sections["slurm"] = backend_->LoadSettings({section, "slurm", report}, {});
     return Briefs(report.diagnostics());
   }
 
