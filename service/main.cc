@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "service/flags.h"
@@ -33,8 +34,15 @@ std::string WithPort(absl::string_view address, int port) {
 }
 
 absl::Status Serve(const Flags& flags) {
-  JOBGLOT_ASSIGN_OR_RETURN(const auto files, support::ReadConfigFiles(flags.config_paths));
-  JOBGLOT_ASSIGN_OR_RETURN(const auto catalog, LoadCatalog(files));
+  std::vector<ConfigFinding> findings;
+  JOBGLOT_ASSIGN_OR_RETURN(const auto catalog, support::LoadConfig(flags.config_paths, findings));
+  for (const auto& [file, finding] : findings) {
+    Log(LogLevel::kWarning, "config_finding",
+        {{"file", file},
+         {"line", finding.line()},
+         {"code", finding.code()},
+         {"message", finding.message()}});
+  }
   const Metrics metrics(JOBGLOT_VERSION);
   const CurrentSnapshot snapshot(Engine(catalog), metrics);
 

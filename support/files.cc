@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -82,6 +83,16 @@ absl::StatusOr<std::vector<ConfigFile>> ReadConfigFiles(absl::Span<const std::st
     }
   }
   return files;
+}
+
+absl::StatusOr<std::shared_ptr<const Catalog>> LoadConfig(absl::Span<const std::string> paths,
+                                                          std::vector<ConfigFinding>& findings) {
+  const absl::StatusOr<std::vector<ConfigFile>> files = ReadConfigFiles(paths);
+  if (!files.ok()) return files.status();
+  const auto environment = [](const std::string& name) {
+    return std::string(absl::NullSafeStringView(std::getenv(name.c_str())));
+  };
+  return LoadCatalog(*files, {environment}, &findings);
 }
 
 }  // namespace jobglot::support

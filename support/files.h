@@ -3,6 +3,7 @@
 #define JOBGLOT_SUPPORT_FILES_H_
 
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ absl::StatusOr<std::string> ReadFile(const std::string& path);
 // it, in the order of their paths. Hidden entries are passed over, which also leaves out the second
 // copy of each file in a mounted ConfigMap.
 absl::StatusOr<std::vector<ConfigFile>> ReadConfigFiles(absl::Span<const std::string> paths);
+
+// The catalog of those files, whose profiles may read this process's environment. See LoadCatalog.
+absl::StatusOr<std::shared_ptr<const Catalog>> LoadConfig(absl::Span<const std::string> paths,
+                                                          std::vector<ConfigFinding>& findings);
 
 }  // namespace jobglot::support
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "clients/cli/input.h"
 #include "clients/cli/output_dir.h"
+#include "clients/cli/queue_text.h"
 #include "clients/cli/terminal.h"
 #include "google/protobuf/util/json_util.h"
 #include "translators/core/status_macros.h"
@@ -114,6 +115,24 @@ class CommandRunner {
     return ExitCode::kSuccess;
   }
 
+  absl::StatusOr<ExitCode> ListQueues() const {
+    v1::ListQueuesRequest request;
+    request.set_namespace_(options_.name_space);
+    request.set_profile(options_.profile);
+    v1::ListQueuesResponse response;
+    JOBGLOT_RETURN_IF_ERROR(translator_.ListQueues(request, response));
+    if (options_.json) {
+      JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+    } else if (response.queues().empty()) {
+      reporter_.Say(v1::SEVERITY_INFO, "no queues are known there",
+                    "load a description of the cluster with --config, and name its --profile if "
+                    "one claims it");
+    } else {
+      for (const v1::Queue& queue : response.queues()) Print(QueueText(queue));
+    }
+    return ExitCode::kSuccess;
+  }
+
  private:
   absl::StatusOr<std::vector<Input>> ReadInputs() const {
     std::vector<Input> inputs;
@@ -168,6 +187,7 @@ class CommandRunner {
     if (response.verdicts().empty()) Print(line(response.valid()) + "\n");
     for (const v1::Verdict& verdict : response.verdicts()) {
       Print(absl::StrCat(line(verdict.valid()), " for ", verdict.target().format(), "\n"));
+      for (const v1::Admission& admission : verdict.admissions()) Print(AdmissionText(admission));
     }
   }
 
@@ -236,6 +256,8 @@ absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& tr
       return runner.Validate();
     case Command::kBackends:
       return runner.ListBackends();
+    case Command::kQueues:
+      return runner.ListQueues();
   }
   return ExitCode::kWrongCall;
 }

@@ -33,6 +33,11 @@ class LocalTranslator final : public Translator {
     return engine_.ListBackends({}, response);
   }
 
+  absl::Status ListQueues(const v1::ListQueuesRequest& request,
+                          v1::ListQueuesResponse& response) const override {
+    return engine_.ListQueues(request, response);
+  }
+
  private:
   Engine engine_;
 };
@@ -40,10 +45,15 @@ class LocalTranslator final : public Translator {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
-    absl::Span<const std::string> config_paths) {
-  JOBGLOT_ASSIGN_OR_RETURN(const std::vector<ConfigFile> files,
-                           support::ReadConfigFiles(config_paths));
-  JOBGLOT_ASSIGN_OR_RETURN(std::shared_ptr<const Catalog> catalog, LoadCatalog(files));
+    absl::Span<const std::string> config_paths, const Reporter& reporter) {
+  std::vector<ConfigFinding> findings;
+  JOBGLOT_ASSIGN_OR_RETURN(std::shared_ptr<const Catalog> catalog,
+                           support::LoadConfig(config_paths, findings));
+  for (ConfigFinding& finding : findings) {
+    Diagnostics one;
+    one.Add(std::move(finding.diagnostic));
+    reporter.Show({.label = finding.file}, one);
+  }
   return std::make_unique<LocalTranslator>(std::move(catalog));
 }
 

@@ -14,8 +14,9 @@ namespace {
 
 absl::StatusOr<ExitCode> Run(const Options& options, const Reporter& reporter) {
   JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Translator> translator,
-                           options.server.empty() ? MakeLocalTranslator(options.config_paths)
-                                                  : MakeRemoteTranslator(options.server));
+                           options.server.empty()
+                               ? MakeLocalTranslator(options.config_paths, reporter)
+                               : MakeRemoteTranslator(options.server));
   JOBGLOT_ASSIGN_OR_RETURN(const ExitCode code, RunCommand(options, *translator, reporter));
   if (!std::cout.flush()) return absl::DataLossError("cannot write to standard output");
   return code;

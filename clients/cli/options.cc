@@ -56,7 +56,8 @@ std::string CheckNotEmpty(const std::string& text) {
 
 void AddCommonOptions(CLI::App& command, Options& options) {
   CLI::Option* config =
-      command.add_option("--config", options.config_paths, "A file or folder of profiles")
+      command
+          .add_option("--config", options.config_paths, "A file or folder of profiles and queues")
           ->type_name("PATH")
           ->allow_extra_args(false);
   AddText(command, "--server", "HOST:PORT", options.server, "Ask a running jobglotd")
@@ -107,6 +108,14 @@ void AddCommands(CLI::App& app, Options& options) {
 
   AddCommonOptions(AddCommand(app, options, Command::kBackends, "backends", "List the formats"),
                    options);
+
+  CLI::App& queues = AddCommand(app, options, Command::kQueues, "queues",
+                                "List a cluster's queues and their flavors");
+  AddText(queues, "-n,--namespace", "NAME", options.name_space,
+          "Only this namespace (default: all)");
+  AddText(queues, "--profile", "NAME", options.profile, "The site (default: the default cluster)");
+  AddCommonOptions(queues, options);
+  queues.footer("Examples:\n  jobglot queues --config sites --profile hpc\n");
 }
 
 ExitCode WrongCall(const CLI::App& app, absl::string_view problem) {

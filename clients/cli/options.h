@@ -11,7 +11,7 @@ namespace jobglot::cli {
 
 enum class ExitCode : uint8_t { kSuccess = 0, kRefused = 1, kWrongCall = 2 };
 
-enum class Command : uint8_t { kConvert, kValidate, kBackends };
+enum class Command : uint8_t { kConvert, kValidate, kBackends, kQueues };
 
 struct Options {
   Command command = Command::kConvert;
@@ -23,6 +23,7 @@ struct Options {
   std::string image;
   std::string profile;
   std::string source_profile;
+  std::string name_space;
   bool strict = false;
   std::vector<std::string> config_paths;
   std::string server;

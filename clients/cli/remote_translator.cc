@@ -84,6 +84,11 @@ class RemoteTranslator final : public Translator {
     return Call(&Stub::ListBackends, v1::ListBackendsRequest(), response, details);
   }
 
+  absl::Status ListQueues(const v1::ListQueuesRequest& request,
+                          v1::ListQueuesResponse& response) const override {
+    return CallWithDiagnostics(&Stub::ListQueues, request, response);
+  }
+
  private:
   template <typename Method, typename Request, typename Response>
   absl::Status Call(Method method, const Request& request, Response& response,

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "clients/cli/reporter.h"
 #include "jobglot/v1/translation_service.pb.h"
 
 namespace jobglot::cli {
@@ -23,10 +24,13 @@ class Translator {
   virtual absl::Status Validate(const v1::ValidateRequest& request,
                                 v1::ValidateResponse& response) const = 0;
   virtual absl::Status ListBackends(v1::ListBackendsResponse& response) const = 0;
+  virtual absl::Status ListQueues(const v1::ListQueuesRequest& request,
+                                  v1::ListQueuesResponse& response) const = 0;
 };
 
+// Shows what loading the configuration finds.
 absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
-    absl::Span<const std::string> config_paths);
+    absl::Span<const std::string> config_paths, const Reporter& reporter);
 
 std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address);
 

@@ -21,10 +21,10 @@
 
 namespace jobglot::service {
 
-enum class Method : uint8_t { kTranslate, kDetranslate, kValidate, kListBackends };
+enum class Method : uint8_t { kTranslate, kDetranslate, kValidate, kListBackends, kListQueues };
 
-inline constexpr std::array<absl::string_view, 4> kMethodNames = {"Translate", "Detranslate",
-                                                                  "Validate", "ListBackends"};
+inline constexpr std::array<absl::string_view, 5> kMethodNames = {
+    "Translate", "Detranslate", "Validate", "ListBackends", "ListQueues"};
 
 // The series of one method and one backend.
 class CallSeries {

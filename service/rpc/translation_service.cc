@@ -26,8 +26,9 @@ absl::string_view BackendOf(const v1::ValidateRequest& request,
   return request.targets(0).format();
 }
 
-absl::string_view BackendOf(const v1::ListBackendsRequest& /*request*/,
-                            const v1::ListBackendsResponse& /*response*/) {
+// The lists are about no one backend.
+absl::string_view BackendOf(const google::protobuf::Message& /*request*/,
+                            const google::protobuf::Message& /*response*/) {
   return "";
 }
 
@@ -100,6 +101,12 @@ grpc::ServerUnaryReactor* TranslationService::ListBackends(grpc::CallbackServerC
                                                            const v1::ListBackendsRequest* request,
                                                            v1::ListBackendsResponse* response) {
   return Answer(Method::kListBackends, &Engine::ListBackends, *context, *request, *response);
+}
+
+grpc::ServerUnaryReactor* TranslationService::ListQueues(grpc::CallbackServerContext* context,
+                                                         const v1::ListQueuesRequest* request,
+                                                         v1::ListQueuesResponse* response) {
+  return Answer(Method::kListQueues, &Engine::ListQueues, *context, *request, *response);
 }
 
 }  // namespace jobglot::service

@@ -30,6 +30,10 @@ class TranslationService final : public v1::TranslationService::CallbackService 
                                          const v1::ListBackendsRequest* request,
                                          v1::ListBackendsResponse* response) override;
 
+  grpc::ServerUnaryReactor* ListQueues(grpc::CallbackServerContext* context,
+                                       const v1::ListQueuesRequest* request,
+                                       v1::ListQueuesResponse* response) override;
+
  private:
   template <typename Request, typename Response>
   grpc::ServerUnaryReactor* Answer(Method method,

@@ -1,8 +1,11 @@
 #include "translators/core/profile.h"
 
 #include "absl/strings/match.h"
+#include "translators/core/report.h"
 
 namespace jobglot {
+
+std::string ByProfile(const Profile& profile) { return ", by profile " + Quoted(profile.name); }
 
 const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view model) {
   if (profile == nullptr) return nullptr;

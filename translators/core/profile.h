@@ -85,6 +85,9 @@ const T* SectionOf(const Profile* profile, absl::string_view backend) {
   return profile == nullptr ? nullptr : SettingsIn<T>(&profile->sections, backend);
 }
 
+// Ends a diagnostic's message: `, by profile "NAME"`.
+std::string ByProfile(const Profile& profile);
+
 // Null if there is no profile, or it does not know the model.
 const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view model);
 

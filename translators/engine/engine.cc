@@ -89,8 +89,8 @@ class Call {
   // With no target named: a file must suit its own manager, and a Job must have something to run.
   void CheckAlone(Input& input, const Context& source, const std::string& image) {
     if (input.source != nullptr) {
-      WriteOutput(input, {input.source, {nullptr, source.limits}}, image, catalog_.backends,
-                  report_)
+      WriteOutput(input, {input.source, {nullptr, source.limits, source.cluster}}, image,
+                  catalog_.backends, report_)
           .IgnoreError();
     } else {
       SupplyImages(input.jobs.front().job, image, {.name = "any manager"}, nullptr, report_);
@@ -156,6 +156,13 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request,
       Conclude(input.status(), request.strict(), call.report(), diagnostics).ok();
 
   response.set_valid(input_is_valid);
+  if (std::vector<v1::Admission> admissions = call.report().ReleaseAdmissions();
+      !admissions.empty()) {
+    v1::Verdict& own = *response.add_verdicts();
+    own.mutable_target()->set_format(input->source->traits().name);
+    own.set_valid(input_is_valid);
+    own.mutable_admissions()->Add(admissions.begin(), admissions.end());
+  }
   for (int i = 0; i < request.targets_size(); ++i) {
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);

@@ -17,10 +17,6 @@
 namespace jobglot {
 namespace {
 
-std::string ByProfile(const Profile& profile) {
-  return absl::StrCat(", by profile ", Quoted(profile.name));
-}
-
 // A job may list several queues, with commas between.
 void RenameQueues(v1::Job& job, const Profile& profile, bool to_site, Report& report) {
   if (profile.queues.empty() || job.queue().empty()) return;
@@ -125,13 +121,18 @@ class NodeFiller {
 // For tasks that may run anywhere: as few replicas as hold them.
 void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
   const v1::Resources& resources = group.containers(0).resources();
-  if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica() || !resources.cpu().empty()) return;
-  const int64_t each = resources.cpu_per_task().empty() ? kMilli : ParseMillis(resources.cpu_per_task())->value;
-  const int64_t on_one = std::max<int64_t>(ParseMillis(profile.node->cpu)->value / std::max<int64_t>(each, 1), 1);
+  if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica() ||
+      !resources.cpu().empty())
+    return;
+  const int64_t each =
+      resources.cpu_per_task().empty() ? kMilli : ParseMillis(resources.cpu_per_task())->value;
+  const int64_t on_one =
+      std::max<int64_t>(ParseMillis(profile.node->cpu)->value / std::max<int64_t>(each, 1), 1);
   if (group.tasks() <= on_one || DivideUp(group.tasks(), on_one) > Limits().replicas) return;
   group.set_replicas(static_cast<int32_t>(DivideUp(group.tasks(), on_one)));
   report.Add(Code::kDefaultApplied, JoinPath(GroupField(index), "tasks"),
-             absl::StrCat("the tasks are spread over ", group.replicas(), " replicas", ByProfile(profile)));
+             absl::StrCat("the tasks are spread over ", group.replicas(), " replicas",
+                          ByProfile(profile)));
 }
 
 }  // namespace

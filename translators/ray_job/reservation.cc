@@ -91,7 +91,7 @@ void ReportAmounts(const v1::Container& container, ContainerId id, bool shared, 
        "Ray reserves memory only by amount, so none is reserved", "state the amount");
   tell(!resources.gpu_models().empty(), Code::kNameUnmapped, "resources.gpu_models",
        "the cluster's name for this model is not known, so any GPU may be used",
-       R"(ask for it under resources.other, as in {"accelerator_type:A100": 0.001})");
+       "give the model a type under gpu_models in the profile");
 }
 
 }  // namespace

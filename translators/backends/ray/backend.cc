@@ -1,6 +1,6 @@
 #include "translators/backends/ray/backend.h"
 
-#include <array>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,27 +12,17 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/ray/request.h"
+#include "translators/backends/ray/site.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
-#include "translators/launch/load_site.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/variables.h"
 
 namespace jobglot::ray {
 namespace {
-
-struct RaySettings : Settings {
-  ray_job::Site site;
-};
-
-const ray_job::Site& SiteOf(const Context& context) {
-  static const auto* const kDefaults = new RaySettings();
-  const auto* settings = SectionOf<RaySettings>(context.profile, ray_job::kRay);
-  return (settings != nullptr ? settings : kDefaults)->site;
-}
 
 FieldRules FieldsOutsideRequest() {
   constexpr absl::string_view kNoQueue =
@@ -52,7 +42,6 @@ FieldRules FieldsOutsideRequest() {
       {"priority_class", kNoQueue, kChooseCluster},
       {"priority", kNoQueue, kChooseCluster},
       {"account", "Ray charges no accounts", "record it in an annotation"},
-      {"interruptible", "Ray does not tell nodes that can be taken away from others", kUseResource},
       {"suspended", "Ray cannot hold a job", kSubmitLater},
       {"schedule", "Ray runs the job once", "submit it from cron"},
       {"dependencies", "a Ray job waits for no other", kSubmitLater},
@@ -134,7 +123,12 @@ class RayBackend final : public Backend {
     std::vector<ParsedJob> jobs;
     jobs.reserve(requests.size());
     for (document::Node& request : requests) {
-      jobs.push_back(ReadRequest(request, SiteOf(context), context.limits, report));
+      ParsedJob& parsed = jobs.emplace_back(
+          ReadRequest(request, SettingsOf(context.profile).site, context.limits, report));
+      if (context.profile == nullptr) continue;
+      report.set_origins(&parsed.origins);
+      LeaveRaySite(parsed.job, *context.profile, report);
+      report.set_origins(nullptr);
     }
     JOBGLOT_RETURN_IF_ERROR(report.status());
     return jobs;
@@ -142,7 +136,10 @@ class RayBackend final : public Backend {
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    const document::Node request = WriteRequest(job, SiteOf(context), report);
+    const std::optional<v1::Job> named = WithSiteResources(job, context.profile, report);
+    document::Node request =
+        WriteRequest(named ? *named : job, SettingsOf(context.profile).site, report);
+    if (context.profile != nullptr) AddSiteOptions(job, *context.profile, request, report);
     JOBGLOT_RETURN_IF_ERROR(report.status());
     std::vector<v1::Document> documents(1);
     documents[0].set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".ray.json"));
@@ -164,25 +161,9 @@ class RayBackend final : public Backend {
     return key == "entrypoint_label_selector" ? "choose the nodes with placement" : "";
   }
 
-  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section, const LoadOptions& /*options*/) const override {
-    static constexpr auto kRuntimes = std::to_array<absl::string_view>(
-        {ray_job::kRay, "podman", "apptainer", "singularity", "none"});
-    auto settings = std::make_shared<RaySettings>();
-    section.RefuseUnknown(launch::kSiteKeys);
-    const document::Cursor runtime = section.At("container_runtime");
-    if (runtime && runtime.node().is_string()) {
-      const std::string name = runtime.node().text();
-      const bool known = absl::c_linear_search(kRuntimes, name);
-      if (!known) {
-        runtime.Add(Code::kInvalidValue,
-                    absl::StrCat(Quoted(name), " is no container runtime for Ray"),
-                    SuggestName(name, kRuntimes));
-      }
-      settings->site.image_uri = name == ray_job::kRay;
-      if (!known || settings->site.image_uri) section.node().Erase("container_runtime");
-    }
-    launch::LoadSite(section, settings->site.launch);
-    return settings;
+  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
+                                               const LoadOptions& /*options*/) const override {
+    return LoadRaySettings(section);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "translators/backends/slurm/backend.h"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/script.h"
 #include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site.h"
 #include "translators/backends/slurm/writer.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
@@ -36,8 +38,6 @@ FieldRules FieldsWithoutDirective() {
       {"annotations", kNoMetadata, kUseComment},
       {"groups.labels", kNoMetadata, kUseComment},
       {"groups.annotations", kNoMetadata, kUseComment},
-      {"interruptible", "on Slurm, the partition or quality of service decides what is preempted",
-       "set queue, or native_configs.slurm.qos"},
       {"schedule", "sbatch runs the job once", "run sbatch from cron, or use scrontab"},
       {"data", "Slurm moves no data for a job",
        "copy it in the script, or use a shared file system"},
@@ -67,21 +67,30 @@ class SlurmBackend final : public Backend {
     std::vector<ParsedJob> jobs(1);
     JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context.limits, report));
     LiftBody(jobs.front(), context);
+    if (context.profile != nullptr) {
+      report.set_origins(&jobs.front().origins);
+      LeaveSlurmSite(jobs.front().job, *context.profile, report);
+      MapBatchSoftware(jobs.front().job, *context.profile, report);
+      report.set_origins(nullptr);
+    }
     return jobs;
   }
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& given, const Context& context,
                                                   Report& report) const override {
+    const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
+    const v1::Job& job = named ? *named : given;
     const Body body = WriteBody(job, context, report);
     std::vector<v1::Document> documents(1);
     JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
-                             WriteBatchScript(job, body, report));
+                             WriteBatchScript(job, body, context, report));
     documents.front().set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".sbatch"));
     return documents;
   }
 
-  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
+  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& context,
                        Report& report) const override {
+    if (context.profile != nullptr) MapBatchSoftware(job, *context.profile, report);
     PackBatchEnvironment(job, report);
   }
 
@@ -89,7 +98,8 @@ class SlurmBackend final : public Backend {
     const v1::Container& first = job.groups(0).containers(0);
     return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
            SettingsOf(context.profile).site.runtime != launch::Runtime::kNone &&
-           (Mentions(first, "srun") || Mentions(first, "scontrol"));
+           (Mentions(first, "srun") || Mentions(first, "scontrol") ||
+            HasSpelling(first, spelling::kModulesInImage));
   }
 
   bool UnpackEnvironment(v1::Job& job) const override { return UnpackBatchEnvironment(job); }

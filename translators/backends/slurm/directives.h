@@ -14,6 +14,9 @@ namespace jobglot::slurm {
 // Slurm's own bound on the components of a heterogeneous job.
 inline constexpr size_t kMaxComponents = 128;
 
+// The `field` of a directive that is a site's default.
+inline constexpr absl::string_view kFromProfile = "(profile)";
+
 struct Directive {
   // The long name, without dashes.
   std::string name;

@@ -30,6 +30,7 @@ inline constexpr absl::string_view kGpuCountImplied = "slurm:gpu-count-implied";
 inline constexpr absl::string_view kGpuLast = "slurm:gpu-last";
 inline constexpr absl::string_view kContainerImage = "slurm:container-image";
 inline constexpr absl::string_view kImageScheme = "slurm:image-scheme";
+inline constexpr absl::string_view kModulesInImage = "slurm:modules-in-image";
 inline constexpr absl::string_view kImageSlash = "slurm:image-slash";
 
 }  // namespace spelling

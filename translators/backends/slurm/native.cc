@@ -27,24 +27,6 @@ struct NativeEntry {
   bool removes = false;
 };
 
-std::optional<std::string> OptionTextOf(const google::protobuf::Value& value,
-                                        bool in_list = false) {
-  if (value.has_string_value()) return value.string_value();
-  if (value.has_number_value()) {
-    const double number = value.number_value();
-    return number == std::trunc(number) ? absl::StrFormat("%.0f", number)
-                                        : absl::StrFormat("%.15g", number);
-  }
-  if (!value.has_list_value() || in_list) return std::nullopt;
-  std::vector<std::string> items;
-  for (const google::protobuf::Value& item : value.list_value().values()) {
-    std::optional<std::string> text = OptionTextOf(item, true);
-    if (!text) return std::nullopt;
-    items.push_back(*std::move(text));
-  }
-  return absl::StrJoin(items, ",");
-}
-
 bool CheckNativeValue(const OptionInfo& option, const Directive& directive, Report& report) {
   if (option.reach == Reach::kCommandLine) {
     report.Add(Code::kDirectiveIgnored, directive.field, "sbatch ignores this option in a script",
@@ -158,7 +140,8 @@ class NativeMerger {
 
  private:
   void NoteOverride(const Directive& earlier, const Directive& by) {
-    // Between entries, the narrower scope wins as a matter of course.
+    // Over a site's default, and between entries, the narrower scope wins as a matter of course.
+    if (earlier.field == kFromProfile) return;
     if (IsNativeDirective(earlier) && earlier.name == by.name) return;
     report_.Add(Code::kNativeOverride, by.field,
                 absl::StrCat("this entry takes the place of --", earlier.name,
@@ -251,6 +234,30 @@ constexpr auto kOptionHints = std::to_array<OptionHint>({
 });
 
 }  // namespace
+
+std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list) {
+  if (value.has_string_value()) return value.string_value();
+  if (value.has_number_value()) {
+    const double number = value.number_value();
+    return number == std::trunc(number) ? absl::StrFormat("%.0f", number)
+                                        : absl::StrFormat("%.15g", number);
+  }
+  if (!value.has_list_value() || in_list) return std::nullopt;
+  std::vector<std::string> items;
+  for (const google::protobuf::Value& item : value.list_value().values()) {
+    std::optional<std::string> text = OptionTextOf(item, true);
+    if (!text) return std::nullopt;
+    items.push_back(*std::move(text));
+  }
+  return absl::StrJoin(items, ",");
+}
+
+std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
+                                       Report& report) {
+  std::optional<NativeEntry> entry = ReadNativeEntry(key, value, "", report);
+  if (!entry || entry->removes) return std::nullopt;
+  return std::move(entry->directive);
+}
 
 void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components, Report& report) {
   const std::vector<NativeEntry> of_job = NativeEntriesOf(job, "", report);

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_NATIVE_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_NATIVE_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,13 @@
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
+
+// An entry's value as sbatch takes it; nothing for a flag, or for what no option could take.
+std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list = false);
+
+// One entry, checked as sbatch would. Nothing if it is refused, or only removes an option.
+std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
+                                       Report& report);
 
 // Applies the entries of the job, then of the group, then of its containers. `components` holds the
 // directives of each group.

@@ -1,13 +1,80 @@
 #include "translators/backends/slurm/settings.h"
 
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/native.h"
+#include "translators/core/names.h"
+#include "translators/document/struct.h"
 #include "translators/launch/load_site.h"
 
 namespace jobglot::slurm {
 
+namespace {
+
+// The position of the key's value among `choices`, from 1, or zero if it is not set.
+int ChoiceOf(const document::Cursor& section, absl::string_view key,
+             absl::Span<const absl::string_view> choices) {
+  const std::optional<std::string> text = section.TakeString(key);
+  if (!text) return 0;
+  const auto* const found = absl::c_find(choices, *text);
+  if (found != choices.end()) return static_cast<int>(found - choices.begin()) + 1;
+  section.At(key).Add(Code::kInvalidValue, absl::StrCat(Quoted(*text), " is not a value of ", key),
+                      ListNames(*text, choices));
+  return 0;
+}
+
+void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) {
+  if (!entry) return;
+  SourceMap origins;
+  origins.Record("", entry.place());
+  document::Node single;
+  single.Add(entry.node().key(), entry.node());
+  Report& report = entry.report();
+  const google::protobuf::Struct fields = document::ToStruct(single, "", report);
+  report.set_origins(&origins);
+  std::optional<Directive> option =
+      CheckedOption(entry.node().key(), fields.fields().begin()->second, report);
+  report.set_origins(nullptr);
+  if (!option) return;
+  if (!FitsOnLine(option->value.value_or(""))) {
+    entry.Add(Code::kInvalidValue, "a directive cannot hold a line break",
+              "write the value on one line");
+  } else if (absl::c_any_of(options,
+                            [&](const Directive& each) { return each.name == option->name; })) {
+    entry.Add(Code::kConflict, absl::StrCat("--", option->name, " is set twice"),
+              "keep one of the two");
+  }
+  option->field = std::string(kFromProfile);
+  options.push_back(*std::move(option));
+}
+
+void LoadOptionsAndSpellings(const document::Cursor& section, SlurmSettings& settings) {
+  for (const absl::string_view key : {"account", "partition", "qos"})
+    LoadOption(section.At(key), settings.defaults);
+  for (const document::Cursor& entry : section.Map("options").Children())
+    LoadOption(entry, settings.defaults);
+  for (const document::Cursor& entry : section.Map("interruptible").Children())
+    LoadOption(entry, settings.interruptible);
+  settings.gpu_option =
+      static_cast<GpuOption>(ChoiceOf(section, "gpu_option", {"gres", "gpus-per-node"}));
+  settings.memory_option =
+      static_cast<MemoryOption>(ChoiceOf(section, "memory_option", {"mem", "mem-per-cpu", "none"}));
+}
+
+}  // namespace
+
 std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& section) {
   auto settings = std::make_shared<SlurmSettings>();
-  section.RefuseUnknown(launch::kSiteKeys);
+  std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
+  known.insert(known.end(), {"account", "partition", "qos", "options", "interruptible",
+                             "gpu_option", "memory_option"});
+  section.RefuseUnknown(known);
+  LoadOptionsAndSpellings(section, *settings);
   launch::LoadSite(section, settings->site);
   return settings;
 }

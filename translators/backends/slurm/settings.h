@@ -2,16 +2,27 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SETTINGS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SETTINGS_H_
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
+#include "translators/backends/slurm/directives.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
 #include "translators/launch/site.h"
 
 namespace jobglot::slurm {
 
+enum class GpuOption : uint8_t { kAsStated, kGres, kGpusPerNode };
+enum class MemoryOption : uint8_t { kAsStated, kMem, kMemPerCpu, kNone };
+
 struct SlurmSettings : Settings {
   launch::Site site;
+  // Options for jobs that do not set them, and before those the ones for interruptible jobs.
+  std::vector<Directive> defaults;
+  std::vector<Directive> interruptible;
+  GpuOption gpu_option = GpuOption::kAsStated;
+  MemoryOption memory_option = MemoryOption::kAsStated;
 };
 
 // Reports every problem through the cursor.

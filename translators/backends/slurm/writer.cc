@@ -12,6 +12,7 @@
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/site.h"
 #include "translators/backends/slurm/values.h"
 #include "translators/backends/slurm/write_group.h"
 #include "translators/core/array.h"
@@ -197,7 +198,8 @@ void AppendComponent(const Directives& component, std::string& script, Report& r
 
 }  // namespace
 
-absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body, Report& report) {
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body,
+                                             const Context& context, Report& report) {
   if (static_cast<size_t>(job.groups_size()) > kMaxComponents) {
     report.Add(Code::kUnsupported, "groups",
                absl::StrCat("a heterogeneous job has at most ", kMaxComponents, " components"),
@@ -211,7 +213,9 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& bod
   if (FirstForeignDirective(body.text) != 0 && !HasSpelling(job, spelling::kForeignDirectives)) {
     components.front().Set("ignore-pbs", std::nullopt, ContainerId{}.Field("script"));
   }
+  ApplySiteOptions(job, context.profile, components, report);
   ApplyNativeOptions(job, components, report);
+  ReportSiteOptions(context.profile, components, report);
 
   const absl::string_view text = body.text;
   const absl::string_view interpreter = text.substr(0, text.find('\n'));

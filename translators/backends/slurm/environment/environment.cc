@@ -15,6 +15,7 @@
 #include "translators/backends/slurm/environment/portability.h"
 #include "translators/backends/slurm/environment/prelude.h"
 #include "translators/backends/slurm/environment/script_lines.h"
+#include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/core/command_line.h"
@@ -104,6 +105,10 @@ void ShareScript(v1::Job& job) {
     *other.mutable_args() = first.args();
     other.mutable_env()->MergeFrom(first.env());
     other.set_working_directory(first.working_directory());
+    if (job.groups(i).volumes().empty()) {
+      *job.mutable_groups(i)->mutable_volumes() = job.groups(0).volumes();
+      *other.mutable_mounts() = first.mounts();
+    }
     if (other.image().empty()) other.set_image(first.image());
   }
 }
@@ -147,7 +152,8 @@ void ReportLayout(const v1::Job& job, Report& report) {
     const v1::TaskGroup& group = job.groups(i);
     if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica()) continue;
     report.Add(Code::kAssumed, JoinPath(GroupField(i), "tasks"),
-               absl::StrCat("Slurm may spread ", group.tasks(), " tasks over any nodes; here they share one"),
+               absl::StrCat("Slurm may spread ", group.tasks(),
+                            " tasks over any nodes; here they share one"),
                "if they do not fit one, state --nodes, or the node's size in a profile");
   }
 }
@@ -158,7 +164,8 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
   if (env.empty()) return;
   const Variables expected = VariablesOf(job, 0);
   for (int i = 0; i < env.size(); ++i) {
-    const auto same = absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
+    const auto same =
+        absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
     if (same == expected.end() || same->second == env[i].value()) continue;
     report.Add(Code::kSuspiciousValue, JoinPath(ContainerId().Field(), "env", i),
                absl::StrCat(same->first, " disagrees with what the job asks for"),
@@ -219,6 +226,11 @@ v1::Job WithoutPrelude(v1::Job job) {
 }
 
 }  // namespace
+
+void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
+  if (job.written_for() != kManager || (profile.modules.empty() && profile.paths.empty())) return;
+  MapSiteSoftware(job, ScriptLinesOf(job.groups(0).containers(0).script()), profile, report);
+}
 
 void PackBatchEnvironment(v1::Job& job, Report& report) {
   if (!HasProgram(job.groups(0).containers(0))) return;

@@ -3,9 +3,13 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
+
+// Applies the profile's maps of modules and paths to a batch script.
+void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 
 // See Backend::PackEnvironment and Backend::UnpackEnvironment.
 void PackBatchEnvironment(v1::Job& job, Report& report);

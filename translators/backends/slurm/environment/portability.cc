@@ -177,7 +177,7 @@ class Surveyor {
 
   void SurveyModules(const ScriptLine& line) {
     const std::vector<absl::string_view> modules = ModulesLoadedBy(line);
-    if (modules.empty()) return;
+    if (modules.empty() || HasSpelling(container_, spelling::kModulesInImage)) return;
     Tell(Code::kHostDependency, line,
          absl::StrCat("the Slurm cluster's modules do not travel: ",
                       Quoted(absl::StrJoin(modules, " "))),

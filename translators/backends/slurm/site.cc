@@ -1,0 +1,271 @@
+#include "translators/backends/slurm/site.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/values.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
+#include "translators/core/shape.h"
+
+namespace jobglot::slurm {
+namespace {
+
+// Returns whether the job has the option, and if `remove` is set takes it out.
+bool MatchOption(v1::Job& job, const Directive& option, bool remove) {
+  if (option.name == "requeue") return HasSpelling(job, spelling::kRequeue);
+  if (option.name == "partition" || option.name == "account") {
+    std::string& own = option.name == "partition" ? *job.mutable_queue() : *job.mutable_account();
+    const bool matches = own == option.value;
+    if (remove) own.clear();
+    return matches;
+  }
+  const auto native = job.mutable_native_configs()->find(std::string(kManager));
+  if (native == job.mutable_native_configs()->end()) return false;
+  auto& entries = *native->second.mutable_fields();
+  const auto entry = entries.find(option.name);
+  if (entry == entries.end() || OptionTextOf(entry->second) != option.value) return false;
+  if (remove) entries.erase(entry);
+  if (entries.empty()) job.mutable_native_configs()->erase(native);
+  return true;
+}
+
+void RecognizeInterruptible(v1::Job& job, const Profile& profile, Report& report) {
+  const std::vector<Directive>& options = SettingsOf(&profile).interruptible;
+  // Many jobs that must not be interrupted say --requeue too.
+  if (absl::c_all_of(options, [](const Directive& each) { return each.name == "requeue"; }) ||
+      !absl::c_all_of(options,
+                      [&](const Directive& each) { return MatchOption(job, each, false); })) {
+    return;
+  }
+  for (const Directive& option : options) MatchOption(job, option, true);
+  job.set_interruptible(true);
+  report.Add(Code::kConverted, "interruptible",
+             absl::StrCat("the job's options mean that it is interruptible", ByProfile(profile)));
+}
+
+void RecognizeGpuModel(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
+  const v1::Resources& stated = group.containers(0).resources();
+  if (!AmountsOf(group).milligpus && !group.placement().exclusive()) return;
+  for (const GpuModelNames& names : profile.gpu_models) {
+    const bool by_type = stated.gpu_models_size() == 1 && stated.gpu_models(0) == names.type;
+    const bool by_feature = absl::c_linear_search(group.placement().features(), names.feature);
+    if (!by_type && !(by_feature && stated.gpu_models().empty())) continue;
+    v1::Resources& resources = *group.mutable_containers(0)->mutable_resources();
+    resources.clear_gpu_models();
+    resources.add_gpu_models(names.model);
+    if (by_feature) {
+      auto& features = *group.mutable_placement()->mutable_features();
+      features.erase(std::remove(features.begin(), features.end(), names.feature), features.end());
+    }
+    report.Add(Code::kRenamed, ContainerId{index}.Field("resources.gpu_models"),
+               absl::StrCat("the GPU model is ", Quoted(names.model), ByProfile(profile)));
+    return;
+  }
+}
+
+// A feature can name several models, which a gres type cannot.
+bool ChooseByFeatures(const std::vector<const GpuModelNames*>& models, v1::TaskGroup& group) {
+  const auto* native = NativeConfigOf(group, kManager);
+  if (absl::c_any_of(models, [](auto* names) { return names->feature.empty(); }) ||
+      !group.placement().features().empty() ||
+      (native != nullptr && native->fields().contains("constraint"))) {
+    return false;
+  }
+  auto& options = *(*group.mutable_native_configs())[std::string(kManager)].mutable_fields();
+  options["constraint"].set_string_value(absl::StrJoin(
+      models, "|", [](std::string* out, const GpuModelNames* names) { *out += names->feature; }));
+  return true;
+}
+
+void NameGpuModels(v1::Job& job, v1::Container& container, ContainerId id, const Profile& profile,
+                   Report& report) {
+  const std::string field = id.Field("resources.gpu_models");
+  std::vector<const GpuModelNames*> models;
+  for (const std::string& model : container.resources().gpu_models()) {
+    const GpuModelNames* names = FindGpuModel(&profile, model);
+    if (names != nullptr && !(names->type.empty() && names->feature.empty())) {
+      models.push_back(names);
+    } else if (job.written_for() != kManager) {
+      report.Add(Code::kNameUnmapped, field,
+                 absl::StrCat("profile ", Quoted(profile.name), " has no type or feature for ",
+                              Quoted(model)),
+                 "add it to the profile's gpu_models, or use a model that is there");
+    }
+  }
+  if (models.empty()) return;
+  v1::TaskGroup& group = *job.mutable_groups(id.group);
+  container.mutable_resources()->clear_gpu_models();
+  const bool has_own_constraint = NativeConfigOf(job, kManager) != nullptr &&
+                                  NativeConfigOf(job, kManager)->fields().contains("constraint");
+  if (models.size() == 1 || has_own_constraint || !ChooseByFeatures(models, group)) {
+    const GpuModelNames& first = *models.front();
+    if (!first.type.empty()) container.mutable_resources()->add_gpu_models(first.type);
+    if (!first.feature.empty() &&
+        !absl::c_linear_search(group.placement().features(), first.feature)) {
+      group.mutable_placement()->add_features(first.feature);
+    }
+    if (models.size() > 1) {
+      report.Add(Code::kBehaviorDiffers, field,
+                 absl::StrCat("only ", Quoted(first.model), " will do"),
+                 "give each model a feature in the profile, and state no other constraint");
+    }
+  }
+  report.Add(Code::kRenamed, field,
+             absl::StrCat("the GPU model gets the site's name", ByProfile(profile)));
+}
+
+// --gpus-per-task also binds each task to its GPUs, so it stays.
+void RespellGpus(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
+  v1::Container& container = *group.mutable_containers(0);
+  const std::optional<int64_t> milligpus = AmountsOf(group).milligpus;
+  if (!milligpus || !container.resources().gpus_per_task().empty() ||
+      HasSpelling(container, spelling::kGpusPerTask)) {
+    return;
+  }
+  const bool per_node = SettingsOf(&profile).gpu_option == GpuOption::kGpusPerNode;
+  bool changed = HasSpelling(container, spelling::kGpus) ||
+                 HasSpelling(container, spelling::kGpusPerNode) != per_node;
+  if (!container.resources().gpus_per_group().empty() && group.has_replicas() &&
+      !group.has_max_replicas()) {
+    const int64_t each = *AmountsOf(container, ShapeOf(group)).milligpus;
+    container.mutable_resources()->set_gpus(FormatMillis(each));
+    container.mutable_resources()->clear_gpus_per_group();
+    changed = true;
+  }
+  auto& spellings = *container.mutable_spellings();
+  spellings.erase(std::remove_if(spellings.begin(), spellings.end(),
+                                 [](const std::string& each) {
+                                   return each == spelling::kGres || each == spelling::kGpus ||
+                                          each == spelling::kGpusPerNode;
+                                 }),
+                  spellings.end());
+  if (per_node) container.add_spellings(std::string(spelling::kGpusPerNode));
+  if (!changed || !container.resources().gpus_per_group().empty()) return;
+  report.Add(Code::kConverted, ContainerId{index}.Field("resources.gpus"),
+             absl::StrCat("GPUs are asked for with ", per_node ? "--gpus-per-node" : "--gres",
+                          ByProfile(profile)));
+}
+
+void RespellMemory(const v1::TaskGroup& group, const Profile& profile, Directives& out,
+                   Report& report) {
+  const MemoryOption wanted = SettingsOf(&profile).memory_option;
+  const Directive* stated = nullptr;
+  for (const absl::string_view name : {"mem", "mem-per-cpu", "mem-per-gpu"}) {
+    if (out.Find(name) != nullptr) stated = out.Find(name);
+  }
+  const absl::string_view name = wanted == MemoryOption::kMem ? "mem" : "mem-per-cpu";
+  if (wanted == MemoryOption::kAsStated || stated == nullptr) return;
+  const Directive old = *stated;
+  if (wanted == MemoryOption::kNone) {
+    out.Remove(old.name);
+    report.Add(Code::kFieldDropped, old.field,
+               absl::StrCat("memory is not asked for", ByProfile(profile)),
+               "check that the job fits the memory that the site gives it");
+    return;
+  }
+  if (old.name == name) return;
+  // The two are the same only where each node's CPUs are known.
+  if (!HasEvenTasks(group) || group.placement().exclusive() || old.value == "0") {
+    report.Add(Code::kBehaviorDiffers, old.field,
+               absl::StrCat("this stays --", old.name, " although profile ", Quoted(profile.name),
+                            " wants --", name, ", since a node's CPUs are not known"),
+               "state the nodes, the tasks on each and their CPUs");
+    return;
+  }
+  const Shape shape = ShapeOf(group);
+  const Amounts amounts = AmountsOf(group);
+  const int64_t each_task = std::max<int64_t>(
+      DivideUp(amounts.millicores.value_or(0), kMilli * shape.tasks_per_replica), 1);
+  const int64_t parts = wanted == MemoryOption::kMem ? 1 : each_task * shape.tasks_per_replica;
+  const int64_t megabytes =
+      DivideUp(DivideUp(amounts.memory_cap_bytes.value_or(0), kMebibyte), parts);
+  out.Remove(old.name);
+  out.Set(name, FormatMegabytes(std::max<int64_t>(megabytes, 1)), old.field);
+  report.Add(
+      Code::kConverted, old.field,
+      absl::StrCat("memory is asked for as --", name, "=", out.ValueOf(name), ByProfile(profile)));
+}
+
+// Returns whether the option is in force afterwards.
+bool AddDefault(const Directive& option, std::vector<Directives>& components) {
+  bool in_force = true;
+  for (Directives& out : components) {
+    const Directive* own = out.Find(option.name);
+    const bool opposed = absl::c_any_of(
+        RivalsOf(option.name), [&](const Rival& rival) { return out.Find(rival.name) != nullptr; });
+    if (own == nullptr && !opposed) out.Set(option);
+    in_force &= own == nullptr ? !opposed : own->value == option.value;
+    if (!IsPerComponent(option.name)) break;
+  }
+  return in_force;
+}
+
+void AddInterruptible(const Profile* profile, std::vector<Directives>& components, Report& report) {
+  const std::vector<Directive>& options = SettingsOf(profile).interruptible;
+  if (options.empty()) {
+    report.Add(
+        Code::kFieldDropped, "interruptible",
+        "on Slurm, the partition or quality of service decides what is preempted",
+        "set queue or native_configs.slurm.qos, or say in a profile what interruptible means");
+  }
+  for (const Directive& option : options) {
+    if (AddDefault(option, components)) continue;
+    report.Add(Code::kBehaviorDiffers, "interruptible",
+               absl::StrCat("the job's own setting beats --", option.name, ", which profile ",
+                            Quoted(profile->name), " gives an interruptible job"),
+               "remove the job's own, if it should be interruptible");
+  }
+}
+
+}  // namespace
+
+void LeaveSlurmSite(v1::Job& job, const Profile& profile, Report& report) {
+  RecognizeInterruptible(job, profile, report);
+  for (int i = 0; i < job.groups_size(); ++i)
+    RecognizeGpuModel(*job.mutable_groups(i), i, profile, report);
+}
+
+std::optional<v1::Job> WithSiteGpus(const v1::Job& job, const Profile* profile, Report& report) {
+  const bool respell = SettingsOf(profile).gpu_option != GpuOption::kAsStated;
+  if (profile == nullptr || (profile->gpu_models.empty() && !respell)) return std::nullopt;
+  v1::Job named = job;
+  ForEachMutableContainer(named, [&](v1::Container& container, ContainerId id) {
+    if (profile->gpu_models.empty() || container.resources().gpu_models().empty()) return;
+    NameGpuModels(named, container, id, *profile, report);
+  });
+  for (int i = 0; respell && i < named.groups_size(); ++i)
+    RespellGpus(*named.mutable_groups(i), i, *profile, report);
+  return named;
+}
+
+void ApplySiteOptions(const v1::Job& job, const Profile* profile,
+                      std::vector<Directives>& components, Report& report) {
+  if (job.interruptible()) AddInterruptible(profile, components, report);
+  if (profile == nullptr) return;
+  for (int i = 0; i < job.groups_size(); ++i)
+    RespellMemory(job.groups(i), *profile, components[i], report);
+  for (const Directive& option : SettingsOf(profile).defaults) AddDefault(option, components);
+}
+
+void ReportSiteOptions(const Profile* profile, const std::vector<Directives>& components,
+                       Report& report) {
+  if (profile == nullptr) return;
+  for (const Directive& directive : components.front().all()) {
+    if (directive.field != kFromProfile) continue;
+    report.AddAt(Code::kDefaultApplied, directive.place(),
+                 absl::StrCat("--", directive.name,
+                              directive.value ? " is " + Quoted(*directive.value) : " is set",
+                              ByProfile(*profile)));
+  }
+}
+
+}  // namespace jobglot::slurm
