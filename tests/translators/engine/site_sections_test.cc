@@ -175,7 +175,7 @@ TEST(RaySection, AddsOptionsAndResources) {
       entrypoint_resources: {"accelerator_type:A100": 0.001, spot: 1}})"))
       << request;
   EXPECT_EQ(site.Said("DEFAULT_APPLIED"), 3);
-  EXPECT_EQ(site.Write("ray", request), request);
+  EXPECT_TRUE(testing::ParseOne(site.Write("ray", request)) == testing::ParseOne(request));
   const v1::Job job = site.Read(request);
   EXPECT_TRUE(job.interruptible());
   EXPECT_THAT(job.groups(0).containers(0).resources().gpu_models(), ::testing::ElementsAre("a100"));

@@ -68,7 +68,8 @@ class DeadDirectiveFinder {
     const absl::string_view option = words.substr(0, words.find_first_of("= \t"));
     if (!absl::StartsWith(option, "-") && option != "hetjob") return;
     constexpr size_t kLongestPath = 40;
-    const Place place = {std::string(option.size() > kLongestPath ? kDirectivePrefix : option), number};
+    const Place place = {std::string(option.size() > kLongestPath ? kDirectivePrefix : option),
+                         number};
     if (past_header()) {
       report_.AddAt(
           Code::kDirectiveIgnored, place,
@@ -76,8 +77,7 @@ class DeadDirectiveFinder {
                        first_command_),
           "move it above the first command, or delete it");
     } else {
-      report_.AddAt(Code::kDirectiveIgnored, place,
-                    "sbatch takes this line for a comment",
+      report_.AddAt(Code::kDirectiveIgnored, place, "sbatch takes this line for a comment",
                     "start the line with #SBATCH, in capitals and with nothing before it");
     }
   }

@@ -77,15 +77,19 @@ TEST(Prelude, StaysIfItWasEdited) {
 }
 
 TEST(Prelude, PointsAtAVariableThatAnEditLeftBehind) {
-  const std::string manifest = ManifestFor("#!/bin/sh\n#SBATCH --mem=1G\necho $SLURM_MEM_PER_NODE\n");
-  const auto findings = [](const std::string& text) { return testing::Briefs(SentTo("kubernetes", text).diagnostics()); };
+  const std::string manifest =
+      ManifestFor("#!/bin/sh\n#SBATCH --mem=1G\necho $SLURM_MEM_PER_NODE\n");
+  const auto findings = [](const std::string& text) {
+    return testing::Briefs(SentTo("kubernetes", text).diagnostics());
+  };
   const auto suspicious = ::testing::Contains(::testing::StartsWith("SUSPICIOUS_VALUE"));
   EXPECT_THAT(findings(manifest), ::testing::Not(suspicious));
   EXPECT_THAT(findings(absl::StrReplaceAll(manifest, {{"1Gi", "2Gi"}})), suspicious);
 }
 
 TEST(Prelude, SaysThatUnplacedTasksShareANode) {
-  EXPECT_THAT(testing::Briefs(SentTo("kubernetes", "#!/bin/sh\n#SBATCH -n200 -c1\nsrun app\n").diagnostics()),
+  EXPECT_THAT(testing::Briefs(
+                  SentTo("kubernetes", "#!/bin/sh\n#SBATCH -n200 -c1\nsrun app\n").diagnostics()),
               ::testing::Contains("ASSUMED --ntasks:2"));
 }
 
