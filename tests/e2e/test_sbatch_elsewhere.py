@@ -135,6 +135,13 @@ def test_on_kubernetes(slurm, kubernetes, script):
     assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, script), outcome.output
 
 
+@pytest.mark.parametrize("name", ["variables", "one task on each node", "failures", "array"])
+def test_on_ray(slurm, ray, name):
+    outcome = ray.run(convert(SCRIPTS[name], "ray"))
+    expected = native_outcome(slurm, SCRIPTS[name])
+    assert (outcome.succeeded, outcome.printed) == expected, outcome.output
+
+
 @pytest.mark.parametrize("name", ["layouts", "failures"])
 def test_inside_an_image_on_slurm(slurm, apptainer, name):
     manifests = convert(SCRIPTS[name], "kubernetes", "--image", SHELL_IMAGE)
