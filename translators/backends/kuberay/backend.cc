@@ -44,9 +44,9 @@ class KubeRayBackend final : public Backend {
     return ReadManifest(text, context, report);
   }
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& /*context*/,
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    return WriteManifests(job, report);
+    return WriteManifests(job, context, report);
   }
 
   bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }

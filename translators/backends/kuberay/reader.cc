@@ -253,7 +253,7 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   CheckJob(job, limits, report);
   if (report.has_errors()) return std::nullopt;
   RemoveDriverVariables(job);
-  if (WriteRayJob(job, report) != object.node) return std::nullopt;
+  if (WriteRayJob(job, {.limits = limits}, report) != object.node) return std::nullopt;
   return parsed;
 }
 

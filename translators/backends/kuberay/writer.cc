@@ -264,7 +264,7 @@ void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
 
 }  // namespace
 
-Node WriteRayJob(const v1::Job& job, Report& report) {
+Node WriteRayJob(const v1::Job& job, [[maybe_unused]] const Context& context, Report& report) {
   Node object = NewRayJob(job, report);
   Node pod_spec = Node::Map();
   pod::WriteQueueing(job, object.At("metadata"), pod_spec, report);
@@ -303,9 +303,10 @@ Node WriteRayJob(const v1::Job& job, Report& report) {
   return object;
 }
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report) {
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
+                                                         Report& report) {
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
-  documents.push_back(pod::ToDocument(WriteRayJob(job, report)));
+  documents.push_back(pod::ToDocument(WriteRayJob(job, context, report)));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;
 }

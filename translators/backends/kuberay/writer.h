@@ -6,15 +6,17 @@
 
 #include "absl/status/statusor.h"
 #include "jobglot/v1/translation_service.pb.h"
+#include "translators/core/backend.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
 
 namespace jobglot::kuberay {
 
-document::Node WriteRayJob(const v1::Job& job, Report& report);
+document::Node WriteRayJob(const v1::Job& job, const Context& context, Report& report);
 
 // The RayJob, after its companions and config maps.
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report);
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
+                                                         Report& report);
 
 }  // namespace jobglot::kuberay
 

@@ -45,9 +45,9 @@ class KubernetesBackend final : public Backend {
     return ReadManifest(text, context, report);
   }
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& /*context*/,
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    return WriteManifests(job, report);
+    return WriteManifests(job, context, report);
   }
 
   void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,

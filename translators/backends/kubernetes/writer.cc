@@ -25,7 +25,8 @@ using document::Node;
 constexpr int64_t kMaxSplitElements = 1000;
 constexpr size_t kMaxSplitBytes = size_t{32} << 20;
 
-void AppendWorkload(const v1::Job& job, const Layout& layout, std::vector<v1::Document>& documents,
+void AppendWorkload(const v1::Job& job, const Layout& layout,
+                    [[maybe_unused]] const Context& context, std::vector<v1::Document>& documents,
                     Report& report) {
   const WorkloadKind& kind =
       *std::find_if(WorkloadKinds().begin(), WorkloadKinds().end(),
@@ -63,8 +64,8 @@ std::string WhySplit(const Layout& layout) {
          "can work it out";
 }
 
-void AppendElements(const v1::Job& job, const Layout& layout, std::vector<v1::Document>& documents,
-                    Report& report) {
+void AppendElements(const v1::Job& job, const Layout& layout, const Context& context,
+                    std::vector<v1::Document>& documents, Report& report) {
   const int64_t size = SizeOf(job.array());
   if (size > kMaxSplitElements) return RefuseSplit(report);
   report.Add(Code::kConverted, "array", WhySplit(layout));
@@ -82,7 +83,8 @@ void AppendElements(const v1::Job& job, const Layout& layout, std::vector<v1::Do
   Report repeated(/*capacity=*/0);
   size_t bytes = 0;
   for (const int32_t index : IndicesOf(job.array())) {
-    AppendWorkload(job, ElementOf(layout, index), documents, bytes == 0 ? report : repeated);
+    AppendWorkload(job, ElementOf(layout, index), context, documents,
+                   bytes == 0 ? report : repeated);
     bytes += documents.back().content().size();
     if (bytes > kMaxSplitBytes) return RefuseSplit(report);
   }
@@ -134,16 +136,17 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report) {
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
+                                                         Report& report) {
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   CheckNames(job, layout, report);
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   if (layout.split) {
-    AppendElements(job, layout, documents, report);
+    AppendElements(job, layout, context, documents, report);
   } else {
     if (layout.has_service) CheckServiceIsNew(layout, documents, report);
-    AppendWorkload(job, layout, documents, report);
+    AppendWorkload(job, layout, context, documents, report);
   }
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;

@@ -9,7 +9,8 @@
 
 namespace jobglot::kubernetes {
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, Report& report);
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
+                                                         Report& report);
 
 }  // namespace jobglot::kubernetes
 
