@@ -27,7 +27,7 @@ absl::Status CannotRead(absl::string_view name, absl::string_view cause) {
 
 bool HasConfigExtension(const fs::path& path) {
   const fs::path extension = path.extension();
-  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+  return extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".txt";
 }
 
 absl::StatusOr<std::vector<std::string>> ListConfigFiles(const std::string& path) {

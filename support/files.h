@@ -19,9 +19,9 @@ absl::StatusOr<std::string> ReadStream(std::FILE* stream, absl::string_view name
 
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 
-// Each path is a file, or a folder that stands for the .yaml, .yml and .json files in it and below
-// it, in the order of their paths. Hidden entries are passed over, which also leaves out the second
-// copy of each file in a mounted ConfigMap.
+// Each path is a file, or a folder that stands for the .yaml, .yml, .json and .txt files in it and
+// below it, in the order of their paths. Hidden entries are passed over, which also leaves out the
+// second copy of each file in a mounted ConfigMap.
 absl::StatusOr<std::vector<ConfigFile>> ReadConfigFiles(absl::Span<const std::string> paths);
 
 // The catalog of those files, whose profiles may read this process's environment. See LoadCatalog.

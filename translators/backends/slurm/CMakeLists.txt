@@ -1,2 +1,3 @@
-jobglot_library(slurm jobglot_core jobglot_launch jobglot_slurm_environment)
+jobglot_library(slurm jobglot_core jobglot_launch jobglot_slurm_environment jobglot_slurm_partitions)
 add_subdirectory(environment)
+add_subdirectory(partitions)

@@ -13,6 +13,7 @@
 #include "translators/backends/slurm/environment/environment.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/partitions/scontrol.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/script.h"
 #include "translators/backends/slurm/settings.h"
@@ -43,7 +44,6 @@ FieldRules FieldsWithoutDirective() {
        "copy it in the script, or use a shared file system"},
       {"groups.placement.node_selector", "Slurm's nodes have no labels", kUseFeatures},
       {"groups.placement.tolerations", "Slurm's nodes have no taints", kUseFeatures},
-      {"groups.placement.flavor", "Slurm's partitions have no flavors", kUseFeatures},
   };
 }
 
@@ -109,6 +109,24 @@ class SlurmBackend final : public Backend {
   std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
                                                const LoadOptions& /*options*/) const override {
     return LoadSlurmSettings(section);
+  }
+
+  bool DescribesCluster(const Sample& sample) const override {
+    return IsScontrolOutput(sample.text);
+  }
+
+  std::shared_ptr<const Settings> ReadClusterPart(absl::string_view text, const Limits& /*limits*/,
+                                                  Report& report) const override {
+    return ReadScontrolOutput(text, report);
+  }
+
+  std::shared_ptr<const Settings> JoinCluster(absl::Span<const ClusterPart> parts) const override {
+    return JoinScontrolOutput(parts);
+  }
+
+  std::vector<v1::Queue> ListQueues(const Context& context,
+                                    absl::string_view /*name_space*/) const override {
+    return QueuesOf(PartitionsOf(context));
   }
 
  private:

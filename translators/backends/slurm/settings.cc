@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/partitions/stated.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
 #include "translators/launch/load_site.h"
@@ -72,10 +73,11 @@ std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& s
   auto settings = std::make_shared<SlurmSettings>();
   std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
   known.insert(known.end(), {"account", "partition", "qos", "options", "interruptible",
-                             "gpu_option", "memory_option"});
+                             "gpu_option", "memory_option", "partitions"});
   section.RefuseUnknown(known);
   LoadOptionsAndSpellings(section, *settings);
   launch::LoadSite(section, settings->site);
+  LoadStatedPartitions(section, settings->partitions);
   return settings;
 }
 
@@ -83,6 +85,10 @@ const SlurmSettings& SettingsOf(const Profile* profile) {
   static const auto* const kDefaults = new SlurmSettings();
   const auto* settings = SectionOf<SlurmSettings>(profile, kManager);
   return settings != nullptr ? *settings : *kDefaults;
+}
+
+Partitions PartitionsOf(const Context& context) {
+  return {&SettingsOf(context.profile).partitions, SettingsIn<Cluster>(context.cluster, kManager)};
 }
 
 }  // namespace jobglot::slurm

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
 #include "translators/launch/site.h"
@@ -17,6 +19,7 @@ enum class GpuOption : uint8_t { kAsStated, kGres, kGpusPerNode };
 enum class MemoryOption : uint8_t { kAsStated, kMem, kMemPerCpu, kNone };
 
 struct SlurmSettings : Settings {
+  Cluster partitions;
   launch::Site site;
   // Options for jobs that do not set them, and before those the ones for interruptible jobs.
   std::vector<Directive> defaults;
@@ -30,6 +33,8 @@ std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& s
 
 // The profile's settings, or the defaults. `profile` may be null.
 const SlurmSettings& SettingsOf(const Profile* profile);
+
+Partitions PartitionsOf(const Context& context);
 
 }  // namespace jobglot::slurm
 

@@ -11,7 +11,9 @@
 #include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/partitions/admission.h"
 #include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/settings.h"
 #include "translators/backends/slurm/site.h"
 #include "translators/backends/slurm/values.h"
 #include "translators/backends/slurm/write_group.h"
@@ -216,6 +218,7 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& bod
   ApplySiteOptions(job, context.profile, components, report);
   ApplyNativeOptions(job, components, report);
   ReportSiteOptions(context.profile, components, report);
+  AdmitToPartitions(job, PartitionsOf(context), components, report);
 
   const absl::string_view text = body.text;
   const absl::string_view interpreter = text.substr(0, text.find('\n'));

@@ -1,0 +1,273 @@
+#include "translators/backends/slurm/partitions/scontrol.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "translators/backends/slurm/values.h"
+#include "translators/core/quantity.h"
+
+namespace jobglot::slurm {
+namespace {
+
+// For the partitions of one file together.
+constexpr size_t kMostMembers = 1'000'000;
+constexpr absl::string_view kPrintAgain = "save scontrol's output again, unchanged";
+
+struct PrintedPartition {
+  Partition partition;
+  std::vector<std::string> hosts;
+  Place place;
+};
+
+struct PrintedNode {
+  std::string name;
+  Hardware hardware;
+  std::string key;
+  Place place;
+};
+
+struct Printout : Settings {
+  std::vector<PrintedPartition> partitions;
+  std::vector<PrintedNode> nodes;
+  int release = 0;
+};
+
+bool StartsRecord(absl::string_view line) {
+  return absl::StartsWith(line, "PartitionName=") || absl::StartsWith(line, "NodeName=");
+}
+
+bool IsRemark(absl::string_view line) { return line.empty() || line[0] == '#'; }
+
+// The KEY=VALUE words of one partition or node.
+class Record {
+ public:
+  explicit Record(Report& report) : report_(&report) {}
+
+  void AddLine(absl::string_view text, int line) {
+    if (fields_.empty()) line_ = line;
+    for (const absl::string_view word : absl::StrSplit(text, absl::ByAnyChar(" \t"))) {
+      const size_t equals = word.find('=');
+      if (equals == absl::string_view::npos) continue;
+      const absl::string_view key = word.substr(0, equals);
+      // These come last, and hold an administrator's own words.
+      in_free_text_ |= key == "Reason" || key == "Comment" || key == "Extra";
+      if (!in_free_text_) fields_.try_emplace(key, Field{word.substr(equals + 1), line});
+    }
+  }
+
+  bool Has(absl::string_view key) const { return fields_.contains(key); }
+
+  Place PlaceOf(absl::string_view key) const {
+    return {std::string(key), Has(key) ? fields_.at(key).line : line_};
+  }
+
+  // Empty if it is absent or null.
+  absl::string_view Text(absl::string_view key) const {
+    const auto found = fields_.find(key);
+    return found == fields_.end() || found->second.value == "(null)" ? "" : found->second.value;
+  }
+
+  std::vector<std::string> List(absl::string_view key) const {
+    if (Text(key) == "ALL") return {};
+    return absl::StrSplit(Text(key), ',', absl::SkipEmpty());
+  }
+
+  // Nothing if it is absent or unlimited.
+  std::optional<int64_t> Number(absl::string_view key) const {
+    if (!Has(key) || Text(key) == "UNLIMITED") return std::nullopt;
+    const std::optional<int32_t> number = ParseCount(Text(key));
+    if (!number) Refuse(key, "a number");
+    return number;
+  }
+
+  void Require(absl::string_view key) const {
+    if (!Text(key).empty()) return;
+    report_->AddAt(Code::kMissingField, PlaceOf(key), absl::StrCat("the record has no ", key),
+                   std::string(kPrintAgain));
+  }
+
+  void Refuse(absl::string_view key, absl::string_view wanted) const {
+    report_->AddAt(Code::kInvalidValue, PlaceOf(key),
+                   absl::StrCat(Quoted(Text(key)), " is not ", wanted), std::string(kPrintAgain));
+  }
+
+ private:
+  struct Field {
+    absl::string_view value;
+    int line;
+  };
+
+  absl::flat_hash_map<absl::string_view, Field> fields_;
+  int line_ = 0;
+  bool in_free_text_ = false;
+  Report* report_;
+};
+
+PrintedPartition ReadPartitionRecord(const Record& record, size_t& members_left) {
+  for (const char* key : {"PartitionName", "MaxTime", "State"}) record.Require(key);
+  PrintedPartition printed{.place = record.PlaceOf("PartitionName")};
+  Partition& partition = printed.partition;
+  partition.name = std::string(record.Text("PartitionName"));
+  partition.state = std::string(record.Text("State"));
+  partition.is_default = record.Text("Default") == "YES";
+  if (const auto seconds = ParseSeconds(record.Text("MaxTime"))) {
+    if (*seconds > 0) partition.max_minutes = DivideUp(*seconds, 60);
+  } else if (!record.Text("MaxTime").empty()) {
+    record.Refuse("MaxTime", "a time");
+  }
+  // Slurm takes a memory limit of zero for none.
+  const auto memory_limit = [&](absl::string_view key) {
+    const int64_t limit = record.Number(key).value_or(0);
+    return limit == 0 ? kNoLimit : limit;
+  };
+  partition.min_nodes = record.Number("MinNodes").value_or(0);
+  partition.max_nodes = record.Number("MaxNodes").value_or(kNoLimit);
+  partition.max_cpus_per_node = record.Number("MaxCPUsPerNode").value_or(kNoLimit);
+  partition.max_memory_per_cpu = memory_limit("MaxMemPerCPU");
+  partition.max_memory_per_node = memory_limit("MaxMemPerNode");
+  partition.default_memory_per_cpu = record.Number("DefMemPerCPU");
+  partition.default_memory_per_node = record.Number("DefMemPerNode");
+  partition.accounts = {record.List("AllowAccounts"), record.List("DenyAccounts")};
+  partition.qos = {record.List("AllowQos"), record.List("DenyQos")};
+  partition.total_nodes = record.Number("TotalNodes").value_or(kNoLimit);
+  partition.total_cpus = record.Number("TotalCPUs").value_or(kNoLimit);
+  if (auto hosts = ExpandHosts(record.Text("Nodes"), members_left)) {
+    members_left -= hosts->size();
+    printed.hosts = *std::move(hosts);
+  } else {
+    record.Refuse("Nodes", absl::StrCat("a list of hosts within the ", kMostMembers,
+                                        " that one file's partitions may have"));
+  }
+  return printed;
+}
+
+PrintedNode ReadNodeRecord(const Record& record) {
+  for (const char* key : {"NodeName", "CPUTot", "RealMemory"}) record.Require(key);
+  PrintedNode node{.name = std::string(record.Text("NodeName")),
+                   .place = record.PlaceOf("NodeName")};
+  Hardware& hardware = node.hardware;
+  hardware.cpus = record.Number(record.Has("CPUEfctv") ? "CPUEfctv" : "CPUTot").value_or(0);
+  hardware.memory = std::max<int64_t>(
+      record.Number("RealMemory").value_or(0) - record.Number("MemSpecLimit").value_or(0), 0);
+  hardware.tmp = record.Number("TmpDisk");
+  hardware.sockets = record.Number("Sockets");
+  hardware.cores_per_socket = record.Number("CoresPerSocket");
+  hardware.threads_per_core = record.Number("ThreadsPerCore");
+  if (auto gres = ParseGresList(record.Text("Gres"))) {
+    hardware.gres = *std::move(gres);
+    absl::c_stable_sort(hardware.gres,
+                        [](const Gres& a, const Gres& b) { return a.Label() < b.Label(); });
+  } else {
+    record.Refuse("Gres", "a list of generic resources");
+  }
+  hardware.features = record.List("AvailableFeatures");
+  absl::c_sort(hardware.features);
+  node.key = hardware.Key();
+  return node;
+}
+
+using NodesByName = absl::flat_hash_map<absl::string_view, const PrintedNode*>;
+
+Partition WithFlavors(const PrintedPartition& printed, const NodesByName& nodes) {
+  Partition partition = printed.partition;
+  auto& members = partition.members.emplace();
+  absl::flat_hash_map<absl::string_view, int> places;
+  int64_t described = 0;
+  for (const std::string& host : printed.hosts) {
+    const auto node = nodes.find(host);
+    if (node == nodes.end()) {
+      members.emplace(host, Partition::kUndescribed);
+      continue;
+    }
+    const auto [place, is_new] = places.emplace(node->second->key, partition.flavors.size());
+    if (is_new) partition.flavors.push_back({.hardware = node->second->hardware});
+    ++partition.flavors[place->second].nodes;
+    members.emplace(host, place->second);
+    ++described;
+  }
+  partition.described = described == std::ssize(printed.hosts) &&
+                        (partition.total_nodes == kNoLimit || described >= partition.total_nodes);
+  NameFlavors(partition.flavors);
+  return partition;
+}
+
+void ReportRepeat(absl::string_view name, const Place& place, Report& report) {
+  report.AddAt(
+      Code::kDuplicateKey, place,
+      absl::StrCat(Quoted(name), " is described already, and the first description counts"),
+      "remove one, or give each cluster's files to a profile with cluster_files");
+}
+
+}  // namespace
+
+bool IsScontrolOutput(absl::string_view text) {
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (!IsRemark(line)) return StartsRecord(line);
+  }
+  return false;
+}
+
+std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, Report& report) {
+  auto printout = std::make_shared<Printout>();
+  size_t members_left = kMostMembers;
+  Record record(report);
+  const auto finish = [&] {
+    if (record.Has("PartitionName")) {
+      printout->partitions.push_back(ReadPartitionRecord(record, members_left));
+    } else if (record.Has("NodeName")) {
+      printout->nodes.push_back(ReadNodeRecord(record));
+      const int release = ParseCount(record.Text("Version").substr(0, 2)).value_or(0);
+      printout->release = std::max(printout->release, release);
+    }
+    record = Record(report);
+  };
+  int number = 0;
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    line = absl::StripAsciiWhitespace(line);
+    if (StartsRecord(line)) finish();
+    if (!IsRemark(line)) record.AddLine(line, number);
+    // Each bad host list can cost as much as the longest good one.
+    if (report.error_count() >= 10) return printout;
+  }
+  finish();
+  return printout;
+}
+
+std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> parts) {
+  auto cluster = std::make_shared<Cluster>();
+  NodesByName nodes;
+  for (const ClusterPart& part : parts) {
+    const auto& printout = dynamic_cast<const Printout&>(*part.content);
+    cluster->release = std::max(cluster->release, printout.release);
+    for (const PrintedNode& node : printout.nodes) {
+      const auto [first, is_new] = nodes.emplace(node.name, &node);
+      if (!is_new && first->second->key != node.key) {
+        ReportRepeat(node.name, node.place, *part.report);
+      }
+      cluster->hosts.insert(node.name);
+      cluster->features.insert(node.hardware.features.begin(), node.hardware.features.end());
+    }
+  }
+  for (const ClusterPart& part : parts) {
+    for (const auto& printed : dynamic_cast<const Printout&>(*part.content).partitions) {
+      cluster->hosts.insert(printed.hosts.begin(), printed.hosts.end());
+      if (!cluster->Add(WithFlavors(printed, nodes))) {
+        ReportRepeat(printed.partition.name, printed.place, *part.report);
+      }
+    }
+  }
+  return cluster;
+}
+
+}  // namespace jobglot::slurm
