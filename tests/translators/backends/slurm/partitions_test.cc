@@ -184,6 +184,12 @@ TEST(Partitions, NodesMustHoldTheJob) {
   Described().Expect(kUnknown, {"-C [amd*1&intel*1]", "-w c01 -N2", "--core-spec=1", "-M other"});
 }
 
+TEST(Partitions, GpuOptionsMustAgreeWithTheLayout) {
+  Described().Expect(kFits, {"-N2 --gpus-per-task=1", "-n33 -G1", "-G4 --gpus-per-node=2"});
+  Described().Expect(kNever, {"-N1-2 --gpus-per-task=1", "-N1 -c2 --gpus-per-task=1",
+                              "-N1-2 -n33 -G1", "-G3 --gpus-per-node=2"});
+}
+
 TEST(Partitions, EachFlavorHasItsVerdict) {
   const v1::Admission admission = Described().Submit("--gres=gpu:7").admissions(0);
   EXPECT_EQ(admission.queue(), "all");

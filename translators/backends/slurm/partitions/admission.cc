@@ -242,9 +242,12 @@ class Admitter {
         can_start |= partition->state == "UP";
         inactive = partition;
       }
-      if (refusal.empty() &&
-          (partition == candidates.front() || Badness(fit.whole.state) < Badness(best.state))) {
+      if (!refusal.empty()) continue;
+      if (Badness(fit.whole.state) < Badness(best.state)) {
         best = {fit.whole.state, in(partition, fit.whole.reason)};
+      } else if (best.state == kNever) {
+        absl::StrAppend(&best.reason, best.reason.empty() ? "" : "; ",
+                        in(partition, fit.whole.reason));
       }
     }
     if (!can_start && inactive != nullptr) inactive_ = inactive;

@@ -160,6 +160,13 @@ class RequestReader {
     count = std::max<int64_t>(whole / part, 1);
   }
 
+  // Whether sbatch works out a number of tasks for a job that states none.
+  bool ImpliesTasks() const {
+    const bool has_fixed_size = request_.stated_nodes == request_.stated_max_nodes;
+    if (Find("ntasks-per-node") != nullptr) return has_fixed_size || request_.stated_nodes == 0;
+    return has_fixed_size && request_.cpus_per_task == 0;
+  }
+
   void RelateGpus() {
     Request& r = request_;
     const int64_t per_node = r.GpusPerNode();
@@ -178,9 +185,10 @@ class RequestReader {
     }
     if (r.gpus.count != 0) {
       if (r.gpus.count < r.min_nodes) r.contradiction = "--gpus is less than the number of nodes";
-      r.max_nodes = std::min(r.max_nodes, r.gpus.count);
+      // Without --nodes, Slurm gives more GPUs where the tasks need more nodes.
+      if (r.stated_nodes != 0) r.max_nodes = std::min(r.max_nodes, r.gpus.count);
     }
-    if (per_task != 0 && r.tasks == 0 && r.tasks_per_node == 0 && r.stated_nodes == 0) {
+    if (per_task != 0 && r.tasks == 0 && !ImpliesTasks()) {
       r.contradiction = "--gpus-per-task needs --ntasks or --gpus";
     }
   }
