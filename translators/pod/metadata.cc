@@ -17,7 +17,6 @@ namespace {
 using document::Cursor;
 using document::Node;
 
-constexpr absl::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
 constexpr absl::string_view kPriorityLabel = "kueue.x-k8s.io/priority-class";
 // The job has a queue, but its priority class is the pod's.
 constexpr absl::string_view kPodPrioritySpelling = "kubernetes:pod-priority-class";

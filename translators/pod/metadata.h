@@ -11,6 +11,8 @@
 
 namespace jobglot::pod {
 
+inline constexpr absl::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
+
 // A job's spellings: generateName is the name and a hyphen, or the name alone.
 inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
 inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";

@@ -25,8 +25,6 @@ FieldRules WithPodRules(const std::vector<FieldRule>& own) {
        "set placement.node_selector", Code::kNameUnmapped},
       {"groups.placement.exclusive",
        "Kubernetes reserves amounts, so other pods may share the node", kNoNodeSize},
-      {"groups.placement.flavor", "which node labels stand for this flavor is not known",
-       "set placement.node_selector", Code::kNameUnmapped},
       {"groups.containers.resources.gpu_models",
        "which node label stands for this GPU model is not known, so any GPU may be used",
        "set placement.node_selector, for example on nvidia.com/gpu.product", Code::kNameUnmapped},

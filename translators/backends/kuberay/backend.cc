@@ -1,5 +1,6 @@
 #include "translators/backends/kuberay/backend.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/reader.h"
 #include "translators/backends/kuberay/writer.h"
+#include "translators/kueue/pin.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/unsupported.h"
 #include "translators/ray_job/work.h"
@@ -46,7 +48,8 @@ class KubeRayBackend final : public Backend {
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    return WriteManifests(job, context, report);
+    const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
+    return WriteManifests(pinned ? *pinned : job, context, report);
   }
 
   bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }

@@ -19,6 +19,7 @@
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
+#include "translators/kueue/admission.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/manifest.h"
 #include "translators/pod/metadata.h"
@@ -306,7 +307,9 @@ Node WriteRayJob(const v1::Job& job, [[maybe_unused]] const Context& context, Re
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
                                                          Report& report) {
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
-  documents.push_back(pod::ToDocument(WriteRayJob(job, context, report)));
+  const Node object = WriteRayJob(job, context, report);
+  kueue::CheckAdmission(job, object, context, report);
+  documents.push_back(pod::ToDocument(object));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;
 }

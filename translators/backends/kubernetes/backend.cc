@@ -1,5 +1,6 @@
 #include "translators/backends/kubernetes/backend.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,10 @@
 #include "translators/backends/kubernetes/reader.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/backends/kubernetes/writer.h"
+#include "translators/kueue/cluster.h"
+#include "translators/kueue/pin.h"
+#include "translators/kueue/queues.h"
+#include "translators/kueue/read.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/unsupported.h"
 
@@ -47,7 +52,8 @@ class KubernetesBackend final : public Backend {
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    return WriteManifests(job, context, report);
+    const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
+    return WriteManifests(pinned ? *pinned : job, context, report);
   }
 
   void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
@@ -59,6 +65,22 @@ class KubernetesBackend final : public Backend {
 
   std::string NativeHint(absl::string_view key) const override {
     return kubernetes::NativeHint(key);
+  }
+
+  bool DescribesCluster(const Sample& sample) const override { return kueue::HoldsObjects(sample); }
+
+  std::shared_ptr<const Settings> ReadClusterPart(absl::string_view text, const Limits& limits,
+                                                  Report& report) const override {
+    return kueue::ReadObjects(text, limits, report);
+  }
+
+  std::shared_ptr<const Settings> JoinCluster(absl::Span<const ClusterPart> parts) const override {
+    return kueue::Join(parts);
+  }
+
+  std::vector<v1::Queue> ListQueues(const Context& context,
+                                    absl::string_view name_space) const override {
+    return kueue::ListQueues(context, name_space);
   }
 
  private:

@@ -12,6 +12,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
+#include "translators/kueue/admission.h"
 #include "translators/pod/manifest.h"
 #include "translators/pod/native.h"
 #include "translators/pod/syntax.h"
@@ -25,9 +26,8 @@ using document::Node;
 constexpr int64_t kMaxSplitElements = 1000;
 constexpr size_t kMaxSplitBytes = size_t{32} << 20;
 
-void AppendWorkload(const v1::Job& job, const Layout& layout,
-                    [[maybe_unused]] const Context& context, std::vector<v1::Document>& documents,
-                    Report& report) {
+void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& context,
+                    std::vector<v1::Document>& documents, Report& report) {
   const WorkloadKind& kind =
       *std::find_if(WorkloadKinds().begin(), WorkloadKinds().end(),
                     [&](const WorkloadKind& each) { return each.workload == layout.workload; });
@@ -42,6 +42,7 @@ void AppendWorkload(const v1::Job& job, const Layout& layout,
     pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
   }
   if (layout.has_service) documents.push_back(pod::ToDocument(WriteService(job, layout)));
+  kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));
 }
 

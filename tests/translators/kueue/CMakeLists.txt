@@ -1,0 +1,1 @@
+jobglot_test(kueue jobglot_testing jobglot_kueue)

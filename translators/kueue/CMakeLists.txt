@@ -1,0 +1,1 @@
+jobglot_library(kueue jobglot_pod)

@@ -1,0 +1,69 @@
+#include "translators/kueue/admission.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "translators/kueue/assignment.h"
+#include "translators/kueue/cluster.h"
+#include "translators/kueue/pin.h"
+#include "translators/kueue/pod_sets.h"
+#include "translators/kueue/queues.h"
+
+namespace jobglot::kueue {
+namespace {
+
+Finding Judge(const Cluster& cluster, const Route& route, const std::vector<PodSet>& sets,
+              v1::Admission& admission) {
+  if (route.local == nullptr) {
+    return {v1::ADMISSION_STATE_UNKNOWN,
+            absl::StrCat("no LocalQueue of that name is loaded for the namespace ",
+                         Quoted(route.name_space))};
+  }
+  if (route.pool == nullptr) {
+    return {
+        v1::ADMISSION_STATE_UNKNOWN,
+        absl::StrCat("its ClusterQueue ", Quoted(route.local->cluster_queue), " is not loaded")};
+  }
+  Finding flavors = AssignFlavors(*route.pool, sets, admission);
+  Finding space = CheckNamespace(cluster, route);
+  const bool space_decides =
+      space.state == v1::ADMISSION_STATE_NEVER || flavors.state == v1::ADMISSION_STATE_FITS;
+  return space_decides ? space : flavors;
+}
+
+}  // namespace
+
+void CheckAdmission(const v1::Job& job, const document::Node& workload, const Context& context,
+                    Report& report) {
+  const Cluster* cluster = ClusterOf(context);
+  if (cluster == nullptr) return;
+  const Route route = RouteOf(*cluster, NamespaceOf(workload), QueueLabelOf(workload));
+  if (route.queue.empty()) return;
+  const std::vector<PodSet> sets = PodSetsOf(workload);
+  if (sets.empty()) return;
+  if (route.pool != nullptr) CheckPins(job, *route.pool, sets, report);
+
+  v1::Admission admission;
+  admission.set_job(job.name());
+  admission.set_queue(route.queue);
+  Finding verdict = Judge(*cluster, route, sets, admission);
+  if (verdict.state == v1::ADMISSION_STATE_FITS) {
+    verdict.reason = "the queue has quota for it";
+    if (const Activity activity = ActivityOf(*cluster, route); !activity.active) {
+      report.Add(Code::kQueueInactive, "queue",
+                 absl::StrCat(Quoted(route.queue), " admits no jobs now: ", activity.message),
+                 "let the job wait until it does, or choose another queue");
+    }
+  }
+  admission.set_state(verdict.state);
+  admission.set_reason(std::move(verdict.reason));
+  report.AddAdmission(std::move(admission),
+                      verdict.state == v1::ADMISSION_STATE_NEVER
+                          ? "change the job or its queue; `jobglot queues` shows what each offers"
+                          : "check the names with `jobglot queues`, and add what is missing to "
+                            "--config");
+}
+
+}  // namespace jobglot::kueue
