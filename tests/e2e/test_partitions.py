@@ -39,6 +39,8 @@ TABLE = [
     "-G4 --gpus-per-node=2", "-G4 --gpus-per-node=2 -N1", "-G6 --gpus-per-node=2",
     "--gpus-per-task=1", "--gpus-per-task=3 -n4", "--gpus-per-task=3 -n5", "--gpus-per-task=3 -N2",
     "--gpus-per-task=1 -N1-2", "--gpus-per-task=1 -N1 -c2", "-n65 -G1", "-n65 -G1 -N1-2",
+    "--gpus-per-socket=1", "--gpus-per-socket=9 --sockets-per-node=1",
+    "--gpus-per-socket=v100:1 --sockets-per-node=1",
     "-C a100", "-C a100 -N3", "-C a100 -p debug", "-C A100", "-C a100|nope", "-C a100&a100",
     "-w cpu1", "-w cpu[1-2],gpu1", "-w nope", "-w cpu1 -p gpu", "-w cpu1 --gres=gpu:1",
     "-w cpu[1-2] -N1", "-w cpu1 -N1 -n65", "-w cpu1 -x cpu1", "-x nope", "-x cpu[1-2] -N2",
@@ -68,7 +70,6 @@ CHOICES = [
     (0.15, ["-x cpu1", "-x gpu2", "-x cpu[1-2]", "-x cpu2,gpu[1-2]"]),
     (0.08, ["--exclusive"]),
 ]
-
 
 
 def random_jobs():

@@ -37,9 +37,8 @@ class RequestReader {
     RelateGpus();
     if (request_.tasks != 0) request_.max_nodes = std::min(request_.max_nodes, request_.tasks);
     ReadConstraint();
-    for (const char* name :
-         {"core-spec", "thread-spec", "extra-node-info", "nodefile", "tres-per-task",
-          "ntasks-per-tres", "gpus-per-socket", "ntasks-per-gpu", "segment"}) {
+    for (const char* name : {"core-spec", "thread-spec", "extra-node-info", "nodefile",
+                             "tres-per-task", "ntasks-per-tres", "ntasks-per-gpu", "segment"}) {
       if (Find(name) != nullptr) Skip(name);
     }
     return std::move(request_);
@@ -130,6 +129,14 @@ class RequestReader {
     }
     request_.gpus = OneGresOf("gpus");
     request_.gpus_per_task = OneGresOf("gpus-per-task");
+    for (Gres& gres : GresOf("gpus-per-socket")) {
+      if (request_.sockets == 0)
+        request_.contradiction = "--gpus-per-socket needs --sockets-per-node";
+      // scontrol does not show how many of a node's GPUs each socket has.
+      Skip("gpus-per-socket");
+      gres.count = SaturatingMultiply(gres.count, request_.sockets);
+      all.push_back(std::move(gres));
+    }
   }
 
   void ReadNodes() {
