@@ -23,20 +23,6 @@ constexpr SchemaField kSchemaTable[] = {
 
 constexpr SchemaField kUnknownField{"", "", kOne, "any"};
 
-absl::Span<const SchemaField> FieldsOf(absl::string_view owner) {
-  using Index = absl::flat_hash_map<absl::string_view, absl::Span<const SchemaField>>;
-  static const Index* const index = [] {
-    auto* owners = new Index;
-    for (const SchemaField& field : kSchemaTable) {
-      absl::Span<const SchemaField>& fields = (*owners)[field.owner];
-      fields = {fields.empty() ? &field : fields.data(), fields.size() + 1};
-    }
-    return owners;
-  }();
-  const auto found = index->find(owner);
-  return found == index->end() ? absl::Span<const SchemaField>() : found->second;
-}
-
 const SchemaField& FieldAmong(absl::Span<const SchemaField> fields, absl::string_view name) {
   const auto* found = std::lower_bound(
       fields.begin(), fields.end(), name,
@@ -179,6 +165,20 @@ class SchemaChecker {
 };
 
 }  // namespace
+
+absl::Span<const SchemaField> FieldsOf(absl::string_view owner) {
+  using Index = absl::flat_hash_map<absl::string_view, absl::Span<const SchemaField>>;
+  static const Index* const index = [] {
+    auto* owners = new Index;
+    for (const SchemaField& field : kSchemaTable) {
+      absl::Span<const SchemaField>& fields = (*owners)[field.owner];
+      fields = {fields.empty() ? &field : fields.data(), fields.size() + 1};
+    }
+    return owners;
+  }();
+  const auto found = index->find(owner);
+  return found == index->end() ? absl::Span<const SchemaField>() : found->second;
+}
 
 const SchemaField& FieldOf(absl::string_view owner, absl::string_view name) {
   return FieldAmong(FieldsOf(owner), name);

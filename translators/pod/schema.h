@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
 
@@ -26,6 +27,9 @@ struct SchemaField {
   // What identifies an item of a list. Empty: the list is replaced whole.
   absl::string_view merge_key = "";
 };
+
+// By name; empty for a type that the table lacks.
+absl::Span<const SchemaField> FieldsOf(absl::string_view owner);
 
 // The field of an API type. One that the table lacks has the type "any", as has all below it.
 const SchemaField& FieldOf(absl::string_view owner, absl::string_view name);

@@ -21,6 +21,7 @@
 #include "translators/pod/native.h"
 #include "translators/pod/pod_template.h"
 #include "translators/pod/schema.h"
+#include "translators/pod_defaults/site.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -152,7 +153,7 @@ void ReadHead(const Cursor& spec, ParsedJob& parsed) {
 }
 
 // `driven` leaves out the head and the entrypoint, and makes the first worker group groups[0].
-ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Limits& limits,
+ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Context& context,
                      Report& report) {
   ParsedJob parsed;
   v1::Job& job = parsed.job;
@@ -165,6 +166,7 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Limi
       job.add_spellings(std::string(kImplicitShutdown));
     }
   }
+  const pod_defaults::SiteTerms site_terms(context.profile, node, driven);
   const Cursor object = Cursor(node, path, report, &parsed.origins).For("");
   object.At("apiVersion").Take();
   object.At("kind").Take("kind");
@@ -180,13 +182,14 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Limi
   } else {
     job.set_written_for(std::string(kKubeRay));
     ReadHead(spec, parsed);
-    ReadEntrypoint(spec, limits, parsed);
+    ReadEntrypoint(spec, context.limits, parsed);
   }
   groups.pop_back();
   for (const Cursor& workers : groups) ReadWorkers(workers, parsed);
   if (!driven) NameHead(job);
-  ReadRuntimeEnv(spec, limits, /*lift_variables=*/!driven, parsed);
+  ReadRuntimeEnv(spec, context.limits, /*lift_variables=*/!driven, parsed);
   pod::KeepNative(object, kRayJob, *job.mutable_native_configs(), parsed.origins, kKubeRay);
+  site_terms.AddTo(job);
   return parsed;
 }
 
@@ -224,7 +227,8 @@ void RemoveDriverVariables(v1::Job& job) {
 // The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
 // this job cannot say.
 std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
-                                    const Limits& limits) {
+                                    const Context& context) {
+  const Limits& limits = context.limits;
   if (plain.groups_size() == 1 || !HasProgram(plain.groups(0).containers(0))) return std::nullopt;
   const Node& spec = *object.node.Find("spec");
   if (!absl::StrContains(spec.TextAt("runtimeEnvYAML"), "JOBGLOT_")) return std::nullopt;
@@ -234,7 +238,7 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
     return std::nullopt;
   }
-  ParsedJob parsed = ReadRayJob(object.node, object.path, /*driven=*/true, limits, report);
+  ParsedJob parsed = ReadRayJob(object.node, object.path, /*driven=*/true, context, report);
   v1::Job& job = parsed.job;
   for (int i = 0; i < work.groups_size(); ++i) {
     MergeDrivenGroup(*work.mutable_groups(i), *job.mutable_groups(i));
@@ -253,7 +257,12 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   CheckJob(job, limits, report);
   if (report.has_errors()) return std::nullopt;
   RemoveDriverVariables(job);
-  if (WriteRayJob(job, {.limits = limits}, report) != object.node) return std::nullopt;
+  const auto gives_object = [&](const Profile* profile) {
+    return WriteRayJob(job, {.profile = profile, .limits = limits}, report) == object.node;
+  };
+  if (!gives_object(nullptr) && (context.profile == nullptr || !gives_object(context.profile))) {
+    return std::nullopt;
+  }
   return parsed;
 }
 
@@ -276,8 +285,8 @@ absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, cons
   for (pod::Object& object : objects) {
     object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
     if (!object.lifted || !pod::CheckObject(object.node, kRayJob, object.path, report)) continue;
-    jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context.limits, report));
-    if (auto driven = ReadDriven(object, jobs.back().job, context.limits)) {
+    jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context, report));
+    if (auto driven = ReadDriven(object, jobs.back().job, context)) {
       jobs.back() = *std::move(driven);
     }
   }

@@ -19,6 +19,7 @@
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
+#include "translators/document/struct.h"
 #include "translators/kueue/admission.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/manifest.h"
@@ -27,6 +28,7 @@
 #include "translators/pod/pod_template.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/syntax.h"
+#include "translators/pod_defaults/site.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -263,9 +265,18 @@ void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
              "set native_configs.kuberay.spec.submissionMode to HTTPMode");
 }
 
+// With a profile's defaults on its head, a driven job is read back as a plain cluster, whose
+// runtime environment is written sorted.
+void SortRuntimeEnv(Node& spec, Report& report) {
+  const Node runtime_env = ParseMapping(spec.TextAt("runtimeEnvYAML"));
+  if (runtime_env.empty()) return;
+  const Node sorted = document::FromStruct(document::ToStruct(runtime_env, "", report));
+  spec.Set("runtimeEnvYAML", Node::String(document::ToYaml(sorted)));
+}
+
 }  // namespace
 
-Node WriteRayJob(const v1::Job& job, [[maybe_unused]] const Context& context, Report& report) {
+Node WriteRayJob(const v1::Job& job, const Context& context, Report& report) {
   Node object = NewRayJob(job, report);
   Node pod_spec = Node::Map();
   pod::WriteQueueing(job, object.At("metadata"), pod_spec, report);
@@ -298,6 +309,10 @@ Node WriteRayJob(const v1::Job& job, [[maybe_unused]] const Context& context, Re
   if (HasSpelling(job, kImplicitShutdown) &&
       !object.At("spec").At("shutdownAfterJobFinishes").as_bool()) {
     object.At("spec").Erase("shutdownAfterJobFinishes");
+  }
+  pod_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
+  if (cluster.driven && SectionOf<Settings>(context.profile, pod::kManager) != nullptr) {
+    SortRuntimeEnv(object.At("spec"), report);
   }
   ReportExpandedText(job, object.At("spec"), report);
   ReportRefusals(job, object.At("spec"), report);

@@ -15,6 +15,7 @@
 #include "translators/kueue/read.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/unsupported.h"
+#include "translators/pod_defaults/section.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -81,6 +82,11 @@ class KubernetesBackend final : public Backend {
   std::vector<v1::Queue> ListQueues(const Context& context,
                                     absl::string_view name_space) const override {
     return kueue::ListQueues(context, name_space);
+  }
+
+  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
+                                               const LoadOptions& options) const override {
+    return pod_defaults::LoadSection(section, options);
   }
 
  private:

@@ -16,15 +16,18 @@
 #include "translators/pod/metadata.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
+#include "translators/pod_defaults/site.h"
 
 namespace jobglot::kubernetes {
 namespace {
 
 using document::Cursor;
 
-ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, Report& report) {
+ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Profile* profile,
+                       Report& report) {
   ParsedJob parsed;
   if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
+  const pod_defaults::SiteTerms site_terms(profile, object.node);
   const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
   v1::Job& job = parsed.job;
   source.At("apiVersion").Take();
@@ -34,6 +37,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, Report& re
   pod::ReadName(source.Map("metadata"), job);
   kind.read(source, job, parsed.origins);
   pod::KeepNative(source, kind.kind, *job.mutable_native_configs(), parsed.origins);
+  site_terms.AddTo(job);
   return parsed;
 }
 
@@ -94,7 +98,7 @@ absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, cons
     const WorkloadKind* kind =
         FindWorkloadKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
     if (kind == nullptr) continue;
-    jobs.push_back(ReadWorkload(object, *kind, report));
+    jobs.push_back(ReadWorkload(object, *kind, context.profile, report));
     object.lifted = true;
   }
   if (jobs.empty() && !report.has_errors()) ReportNoWorkload(objects, report);

@@ -16,6 +16,7 @@
 #include "translators/pod/manifest.h"
 #include "translators/pod/native.h"
 #include "translators/pod/syntax.h"
+#include "translators/pod_defaults/site.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -41,6 +42,7 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   } else {
     pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
   }
+  pod_defaults::ApplyProfile(job, context.profile, object, report);
   if (layout.has_service) documents.push_back(pod::ToDocument(WriteService(job, layout)));
   kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));

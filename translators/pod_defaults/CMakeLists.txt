@@ -1,0 +1,1 @@
+jobglot_library(pod_defaults jobglot_pod absl::time)

@@ -1,0 +1,17 @@
+// The defaults for a pod's own containers: variables, CPUs, memory and the security context.
+#ifndef JOBGLOT_TRANSLATORS_POD_DEFAULTS_CONTAINERS_H_
+#define JOBGLOT_TRANSLATORS_POD_DEFAULTS_CONTAINERS_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/document/node.h"
+#include "translators/pod_defaults/section.h"
+#include "translators/pod_defaults/workload.h"
+
+namespace jobglot::pod_defaults {
+
+void ApplyToContainers(const Section& section, const v1::Job& job, document::Node& spec,
+                       const Notes& notes);
+
+}  // namespace jobglot::pod_defaults
+
+#endif  // JOBGLOT_TRANSLATORS_POD_DEFAULTS_CONTAINERS_H_
