@@ -39,6 +39,8 @@ struct BackendTraits {
   // The writer keeps other managers' native_configs of the job, its groups and its containers, for
   // when the file goes to them.
   bool carries_native_configs = false;
+  // A job has one kind of replica, so it is written without the groups that only serve its first.
+  bool holds_one_group = false;
   // The manager can give a job whole nodes, and the nodes' own files are what jobs expect to see.
   bool allocates_nodes = false;
   // Further keys of native_configs that the writer applies, besides its own name.

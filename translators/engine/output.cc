@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
 #include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
@@ -40,12 +41,22 @@ void NameDocuments(std::vector<v1::Document>& documents, const BackendTraits& ta
   }
 }
 
+void DropAuxiliaryGroups(v1::Job& job, const BackendTraits& target, Report& report) {
+  while (job.groups_size() > 1 && job.groups().rbegin()->auxiliary()) {
+    report.Add(Code::kFieldDropped, GroupField(job.groups_size() - 1),
+               absl::StrCat("a job of ", target.name, " has one kind of replica, so it runs without this group"),
+               "give the first group the resources for all the work, or run this one as a job of its own");
+    job.mutable_groups()->RemoveLast();
+  }
+}
+
 absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destination& destination,
                                                    const std::string& image,
                                                    const Registry& backends, Report& report) {
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits();
   const int errors_before = report.error_count();
+  if (traits.holds_one_group) DropAuxiliaryGroups(job, traits, report);
   if (!traits.neutral) {
     traits.unsupported.Apply(job, report);
     PackEnvironment(job, target, backends, destination.context, report);

@@ -121,6 +121,7 @@ class SkyShiftBackend final : public Backend {
       .document_separator = "---\n",
       .needs_image = true,
       .carries_native_configs = true,
+      .holds_one_group = true,
       .unsupported = UnsupportedFields(),
   };
 };
