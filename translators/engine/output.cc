@@ -43,9 +43,11 @@ void NameDocuments(std::vector<v1::Document>& documents, const BackendTraits& ta
 
 void DropAuxiliaryGroups(v1::Job& job, const BackendTraits& target, Report& report) {
   while (job.groups_size() > 1 && job.groups().rbegin()->auxiliary()) {
-    report.Add(Code::kFieldDropped, GroupField(job.groups_size() - 1),
-               absl::StrCat("a job of ", target.name, " has one kind of replica, so it runs without this group"),
-               "give the first group the resources for all the work, or run this one as a job of its own");
+    report.Add(
+        Code::kFieldDropped, GroupField(job.groups_size() - 1),
+        absl::StrCat("a job of ", target.name,
+                     " has one kind of replica, so it runs without this group"),
+        "give the first group the resources for all the work, or run this one as a job of its own");
     job.mutable_groups()->RemoveLast();
   }
 }

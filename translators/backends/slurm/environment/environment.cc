@@ -167,6 +167,7 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
     const auto same =
         absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
     if (same == expected.end() || same->second == env[i].value()) continue;
+    if (same->first == "SLURM_JOB_NAME") continue;  // The target may have had to choose another.
     report.Add(Code::kSuspiciousValue, JoinPath(ContainerId().Field(), "env", i),
                absl::StrCat(same->first, " disagrees with what the job asks for"),
                "remove the variable from the neutral job, and it is set to match");
