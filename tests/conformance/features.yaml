@@ -134,8 +134,11 @@ features:
   Limits: {container: {limits: {cpu: 64, memory: 64Gi, disk: 100Gi, other: {example.com/fpga: 2}}}}
 
   Scratch volumes:
-    group: {volumes: [{name: scratch, scratch: {in_memory: true, size_limit: 1Gi}}]}
+    group: {volumes: [{name: scratch, scratch: {in_memory: true}}]}
     container: {mounts: [{volume: scratch, path: /scratch}]}
+  A scratch volume's size limit:
+    group: {volumes: [{name: bounded, scratch: {size_limit: 1Gi}}]}
+    container: {mounts: [{volume: bounded, path: /bounded}]}
   Host paths:
     group: {volumes: [{name: host, host: {path: /srv/shared, create: true}}]}
     container: {mounts: [{volume: host, path: /shared, read_only: true, sub_path: team}]}
