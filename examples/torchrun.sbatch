@@ -1,5 +1,5 @@
 #!/bin/bash
-#SBATCH --job-name=train
+#SBATCH --job-name=train --partition=gpu
 #SBATCH --nodes=2 --ntasks-per-node=1 --cpus-per-task=16
 #SBATCH --gres=gpu:a100:4 --mem=64G --time=1-0
 module load pytorch/2.5

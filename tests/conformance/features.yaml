@@ -54,6 +54,8 @@ features:
   Several groups:
     group: {name: leader}
     job: {groups: [{name: helper, replicas: 2, containers: [{image: "example.com/app:1", command: [help]}]}]}
+  Groups without names:
+    job: {groups: [{containers: [{image: "example.com/app:1", command: [left]}]}, {containers: [{image: "example.com/app:1", command: [right]}]}]}
   Auxiliary group:
     group: {name: leader}
     job: {groups: [{name: store, auxiliary: true, containers: [{image: "example.com/db:1", command: [serve]}]}]}

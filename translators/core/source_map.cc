@@ -38,7 +38,9 @@ Place SourceMap::Find(absl::string_view field, int text_line) const {
       return {run->place.path, run->place.line + text_line - run->text_line};
   }
   if (const auto exact = places_.find(field); exact != places_.end()) return exact->second;
-  if (const Place* part = FirstPartOf(field)) return *part;
+  // No one part stands for a whole group or container.
+  const Place* part = absl::EndsWith(field, "]") ? nullptr : FirstPartOf(field);
+  if (part != nullptr) return *part;
   for (absl::string_view parent = field; !parent.empty();) {
     parent = ParentOf(parent);
     const auto found = places_.find(parent);

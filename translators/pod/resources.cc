@@ -215,6 +215,9 @@ void ReadResources(const Cursor& resources, v1::Container& container) {
   v1::ResourceLimits& caps = *container.mutable_limits();
   if (requests) ReadAmounts(requests.For(resources.Field("resources")), reserved);
   if (limits) ReadAmounts(limits.For(resources.Field("limits")), caps);
+  // A limit also stands for the request that is missing.
+  if (reserved.cpu().empty()) limits.At("cpu").Take("resources.cpu");
+  if (reserved.memory().empty()) limits.At("memory").Take("resources.memory");
   if (!reserved.memory().empty() && IsSameAmount(reserved.memory(), caps.memory())) {
     reserved.set_memory_is_limit(true);
     caps.clear_memory();

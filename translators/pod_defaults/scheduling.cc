@@ -49,12 +49,12 @@ void RemoveToleration(const Node& toleration, Node& spec) {
 }
 
 void AddEntries(const TextMap& entries, absl::string_view key, absl::string_view name, Node& owner,
-                const Notes& notes) {
+                const Notes& notes, absl::string_view whose) {
   for (const auto& [entry, value] : entries) {
     Node& map = owner.At(name);
     if (map.Find(entry) != nullptr) continue;
     map.Add(entry, value);
-    notes.Added(key, absl::StrCat(Quoted(entry), " to the ", name));
+    notes.Added(key, absl::StrCat(Quoted(entry), " to the ", whose, name));
   }
 }
 

@@ -19,9 +19,9 @@ void AddTolerations(absl::Span<const document::Node> tolerations, absl::string_v
                     document::Node& spec, const Notes& notes);
 void RemoveToleration(const document::Node& toleration, document::Node& spec);
 
-// Adds the entries that the mapping at `name` lacks.
+// Adds the entries that the mapping at `name` lacks. `whose` goes before that name in the notes.
 void AddEntries(const TextMap& entries, absl::string_view key, absl::string_view name,
-                document::Node& owner, const Notes& notes);
+                document::Node& owner, const Notes& notes, absl::string_view whose = "");
 
 // Whether the node selector has all these labels.
 bool Selects(document::Node& spec, const TextMap& labels);

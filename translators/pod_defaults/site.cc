@@ -40,10 +40,11 @@ struct Marks {
   TextMap labels;
   TextMap annotations;
 
-  void AddTo(Node& object, const Notes& notes) const {
+  void AddTo(Node& object, absl::string_view whose, const Notes& notes) const {
     if (labels.empty() && annotations.empty()) return;
-    AddEntries(labels, "default-labels", "labels", object.At("metadata"), notes);
-    AddEntries(annotations, "default-annotations", "annotations", object.At("metadata"), notes);
+    AddEntries(labels, "default-labels", "labels", object.At("metadata"), notes, whose);
+    AddEntries(annotations, "default-annotations", "annotations", object.At("metadata"), notes,
+               whose);
   }
 };
 
@@ -152,9 +153,9 @@ void ApplyMetadata(const Section& section, Node& workload, bool driven, const No
   const Marks marks{WithOwnValues(section.labels, workload, "labels"),
                     WithOwnValues(section.annotations, workload, "annotations")};
   AddFinalizer(section.finalizer, workload, notes);
-  marks.AddTo(workload, notes);
-  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"})) marks.AddTo(*jobs, notes);
-  for (const PodSlot& slot : PodsOf(workload, driven)) marks.AddTo(*slot.pod, notes);
+  marks.AddTo(workload, "workload's ", notes);
+  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"})) marks.AddTo(*jobs, "Jobs' ", notes);
+  for (const PodSlot& slot : PodsOf(workload, driven)) marks.AddTo(*slot.pod, "pods' ", notes);
 }
 
 }  // namespace

@@ -204,7 +204,8 @@ Node WriteHead(Cluster& cluster, const Node& pod_spec, Report& report) {
 
 Node WriteWorkers(Cluster& cluster, int index, const Node& pod_spec, Report& report) {
   const v1::TaskGroup& group = cluster.pods.groups(index);
-  std::string name = group.name().empty() ? "workers" : group.name();
+  std::string name = group.name();
+  if (name.empty()) name = index == 1 ? "workers" : absl::StrCat("workers-", index);
   if (!pod::IsLabelValue(name) || cluster.driven) name = pod::AsDnsLabel(name);
   if (cluster.driven && name == "head") name = "head-workers";  // Kueue keeps the name for itself.
   if (!group.name().empty()) {

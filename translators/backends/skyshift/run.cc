@@ -51,6 +51,17 @@ std::optional<Words> PlainWords(absl::string_view text) {
   return words && !words->empty() && ShellJoin(*words) == text ? words : std::nullopt;
 }
 
+bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
+  if (!absl::ConsumePrefix(&step, "export ")) return false;
+  for (const v1::Fact fact : {v1::FACT_RANK, v1::FACT_REPLICA_NAME}) {
+    if (!variable.has_fact() && absl::ConsumeSuffix(&step, ShellWordOf(fact)))
+      variable.set_fact(fact);
+  }
+  if (!variable.has_fact() || !absl::ConsumeSuffix(&step, "=") || !IsShellName(step)) return false;
+  variable.set_name(std::string(step));
+  return true;
+}
+
 // Takes the steps that WriteRun puts before "exec" into `lifted`, and returns the command.
 std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
   const bool has_steps = !absl::StartsWith(run, "exec ");
@@ -66,17 +77,7 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
       lifted.set_working_directory(path->front());
       continue;
     }
-    if (!absl::ConsumePrefix(&step, "export ")) return std::nullopt;
-    v1::EnvVar& variable = *lifted.add_env();
-    for (const v1::Fact fact : {v1::FACT_RANK, v1::FACT_REPLICA_NAME}) {
-      if (!variable.has_fact() && absl::ConsumeSuffix(&step, ShellWordOf(fact))) {
-        variable.set_fact(fact);
-      }
-    }
-    if (!variable.has_fact() || !absl::ConsumeSuffix(&step, "=") || !IsShellName(step)) {
-      return std::nullopt;
-    }
-    variable.set_name(std::string(step));
+    if (!LiftExport(step, *lifted.add_env())) return std::nullopt;
   }
   std::optional<Words> words = PlainWords(run);
   return words && (has_steps || !ActsAsProgram(*words)) ? words : std::nullopt;

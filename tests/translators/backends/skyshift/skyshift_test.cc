@@ -107,7 +107,7 @@ TEST(SkyShift, ReferencesAreResolved) {
                         "env: [{name: D, value: a b}, {name: I, fact: array_index}]",
                         "array: {indices: [{first: 3, last: 9, step: 3}]}"));
   EXPECT_EQ(result.spec().TextAt("replicas"), "3");
-  EXPECT_THAT(result.spec().TextAt("run"),
+  EXPECT_THAT(std::string(result.spec().TextAt("run")),
               ::testing::EndsWith("exec use 'a b/'$((3 + 3 * POD_RANK)) '$(NONE)'"));
 }
 
