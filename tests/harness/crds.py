@@ -1,16 +1,25 @@
 """Installs other projects' CustomResourceDefinitions, which are kept outside the repository."""
 
+import functools
 import gzip
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from harness.process import ROOT, output_of
+from harness.process import ROOT, output_of, wait_for
 
 FOLDER = Path(os.environ.get("JOBGLOT_CRDS", ROOT.parent / "shared/conformance/crds"))
 # Files are named GROUP_PLURAL.yaml, as their projects name them, and may be gzipped.
 NEEDED = ["jobset.x-k8s.io_jobsets", "ray.io_rayjobs"]
+
+
+def _established(name: str) -> bool | None:
+    """Not `kubectl wait`, which fails on a definition so new that it has no conditions."""
+    status = json.loads(output_of("kubectl", "get", f"crd/{name}", "--output=json"))["status"]
+    return any((each["type"], each["status"]) == ("Established", "True")
+               for each in status.get("conditions") or []) or None
 
 
 def install_crds() -> None:
@@ -25,4 +34,4 @@ def install_crds() -> None:
         if f"/{name}\n" not in installed:
             text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
             output_of("kubectl", "apply", "--server-side", "--filename=-", stdin=text)
-        output_of("kubectl", "wait", "--for=condition=Established", f"crd/{name}")
+        wait_for(functools.partial(_established, name), name)
