@@ -9,7 +9,8 @@ namespace jobglot::pod {
 FieldRules WithPodRules(const std::vector<FieldRule>& own) {
   constexpr absl::string_view kNoTasks =
       "a pod starts its command once, and the job's own launcher starts the tasks";
-  constexpr absl::string_view kNoNodeSize = "state the node's CPUs and memory as resources";
+  constexpr absl::string_view kNoNodeSize =
+      "state the node's size in a profile, or ask for the amounts themselves";
   std::vector<FieldRule> rules = {
       {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},
       {"priority", "a pod's priority comes only from its class", "set priority_class"},

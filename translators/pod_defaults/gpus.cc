@@ -222,7 +222,7 @@ void ReportUnmappedModels(const v1::Job& job, const Profile* profile, const Sect
     } else {
       report.Add(Code::kNameUnmapped, id.Field("resources.gpu_models"),
                  "which node label stands for this GPU model is not known, so any GPU may be used",
-                 "set placement.node_selector, for example on nvidia.com/gpu.product");
+                 "map the model under gpu_models in a profile, or set placement.node_selector");
     }
   });
 }

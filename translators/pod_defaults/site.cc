@@ -25,13 +25,13 @@ void ReportUnserved(const v1::Job& job, const Section* section, Report& report) 
   if (job.has_interruptible() && (section == nullptr || !KnowsInterruptible(*section))) {
     report.Add(Code::kFieldDropped, "interruptible",
                "which nodes can be taken away differs from cluster to cluster",
-               "select them with a node selector and a toleration");
+               "set interruptible-node-selector in a profile, or select those nodes in the job");
   }
   if (section != nullptr) {
     CheckData(section->co_pilot, job.data(), report);
   } else if (job.has_data()) {
     report.Add(Code::kFieldDropped, "data", "nothing fetches or stores this data",
-               "add an init container or a sidecar that copies it");
+               "use a profile with a co-pilot block, or add an init container that copies it");
   }
 }
 

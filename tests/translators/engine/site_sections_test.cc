@@ -132,7 +132,7 @@ TEST(SlurmSection, NamesGpuModelsBothWays) {
 
 TEST(SlurmSection, IsRefusedWithTheLineOfABadOption) {
   for (const absl::string_view line :
-       {"options: {time: soon}", "options: {hold: 3}", "gpu_option: gpus", "qos: \"a\\nb\""}) {
+       {"options: {time: soon}", "options: {hold: 3}", "gpu_option: gpus", R"(qos: "a\nb")"}) {
     const auto catalog =
         LoadCatalog({{"a.yaml", absl::StrCat("profiles:\n- name: p\n  slurm:\n    ", line)}});
     EXPECT_THAT(std::string(catalog.status().message()),

@@ -28,19 +28,21 @@ TEST(PodSets, ChargeAPodAtItsPeak) {
   const std::string four = "{resources: {limits: {cpu: 4}}}";
   const std::string sidecar = "{restartPolicy: Always, resources: {requests: {cpu: 2}}}";
   const std::string main = "containers: [" + one + "], ";
-  for (const auto& [spec, expected] : std::vector<std::pair<std::string, std::string>>{
-           {"containers: [{resources: {requests: {cpu: 0.5}, limits: {cpu: 2, memory: 1Gi}}}]",
-            "cpu=500m memory=1Gi"},
-           {"containers: [" + one + ", " + four + "]", "cpu=5"},
-           {main + "initContainers: [" + four + ", " + four + "]", "cpu=4"},
-           {main + "initContainers: [" + sidecar + "]", "cpu=3"},
-           {main + "initContainers: [" + sidecar + ", " + four + "]", "cpu=6"},
-           {main + "initContainers: [" + four + ", " + sidecar + "]", "cpu=4"},
-           {main + "overhead: {cpu: 250m}", "cpu=1250m"},
-           {main + "resources: {requests: {cpu: 8}}", "cpu=8"},
-           {main + "resources: {limits: {cpu: 8, memory: 1Gi}}", "cpu=1 memory=1Gi"},
-       }) {
-    EXPECT_EQ(Charged("{kind: Pod, spec: {" + spec + "}}"), "main*1 " + expected) << spec;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"containers: [{resources: {requests: {cpu: 0.5}, limits: {cpu: 2, memory: 1Gi}}}]",
+       "cpu=500m memory=1Gi"},
+      {"containers: [" + one + ", " + four + "]", "cpu=5"},
+      {main + "initContainers: [" + four + ", " + four + "]", "cpu=4"},
+      {main + "initContainers: [" + sidecar + "]", "cpu=3"},
+      {main + "initContainers: [" + sidecar + ", " + four + "]", "cpu=6"},
+      {main + "initContainers: [" + four + ", " + sidecar + "]", "cpu=4"},
+      {main + "overhead: {cpu: 250m}", "cpu=1250m"},
+      {main + "resources: {requests: {cpu: 8}}", "cpu=8"},
+      {main + "resources: {limits: {cpu: 8, memory: 1Gi}}", "cpu=1 memory=1Gi"},
+  };
+  for (const auto& [spec, expected] : cases) {
+    EXPECT_EQ(Charged(absl::StrCat("{kind: Pod, spec: {", spec, "}}")), "main*1 " + expected)
+        << spec;
   }
 }
 

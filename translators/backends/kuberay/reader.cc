@@ -271,7 +271,7 @@ void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {
   if (!objects.empty()) {
     place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
   }
-  report.AddAt(Code::kNoJob, std::move(place), "the file holds no RayJob",
+  report.AddAt(Code::kNoJob, place, "the file holds no RayJob",
                R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
 }
 
