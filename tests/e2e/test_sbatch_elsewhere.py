@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from harness.cli import convert
+from harness.cli import convert, translate
 from harness.process import wait_for
 from harness.testbed import SHELL_IMAGE
 
@@ -148,6 +148,20 @@ def test_inside_an_image_on_slurm(slurm, apptainer, name):
     outcome = slurm.run(convert("---\n".join(manifests), "slurm"))
     expected = native_outcome(slurm, SCRIPTS[name])
     assert (outcome.succeeded, outcome.printed) == expected, outcome.output
+
+
+def test_image_directive_and_what_cannot_travel(kubernetes):
+    script = f"""#!/bin/bash
+#SBATCH --container-image='{SHELL_IMAGE.replace("/", "#", 1)}'
+set -e
+module load gcc
+echo OUT ran
+"""
+    response = translate(script, "kubernetes")
+    warnings = [each for each in response["diagnostics"] if each["severity"] == "SEVERITY_WARNING"]
+    assert [(each["code"], each["line"]) for each in warnings] == [("HOST_DEPENDENCY", 4)]
+    outcome = kubernetes.run([each["content"] for each in response["documents"]])
+    assert (outcome.succeeded, outcome.printed) == (True, ["ran"]), outcome.output
 
 
 def test_heterogeneous_steps(slurm):
