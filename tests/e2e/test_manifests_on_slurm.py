@@ -56,6 +56,31 @@ def test_a_subdomain_decides_between_nodes_and_an_array(slurm, kubernetes, appta
         assert (outcome.succeeded, outcome.printed) == (True, native.printed), outcome.output
 
 
+def test_a_peers_name_in_a_variable_reaches_it(slurm, kubernetes, apptainer):
+    documents = ["""\
+apiVersion: v1
+kind: Service
+metadata: {name: peers}
+spec: {clusterIP: None, selector: {job-name: pair}}
+""", INDEXED.format(subdomain="subdomain: peers", image=SHELL_IMAGE).replace(
+        "command: [sh, -c, 'echo OUT $JOB_COMPLETION_INDEX']", """\
+env: [{name: MASTER, value: "pair-0.peers:29733"}, {name: LOG, value: pair-0.log}]
+          command:
+            - bash
+            - -c
+            - |
+              if [ "$JOB_COMPLETION_INDEX" = 0 ]; then
+                heard=`busybox nc -l -p "${MASTER#*:}" -w 90 < <(sleep 90 2>&-) | head -n 1`
+                echo "OUT $heard"
+              else
+                until echo "$LOG" | busybox nc -w 2 "${MASTER%:*}" "${MASTER#*:}"; do sleep 1; done
+              fi""")]
+    native = kubernetes.run(documents)
+    assert (native.succeeded, native.printed) == (True, ["pair-0.log"]), native.output
+    outcome = slurm.run(convert("---\n".join(documents), "slurm"))
+    assert (outcome.succeeded, outcome.printed) == (True, native.printed), outcome.output
+
+
 def test_a_deployment_restarts_and_its_service_is_reported(slurm, apptainer):
     response = translate(DEPLOYMENT, "slurm")
     assert ("NATIVE_NOT_APPLIED", 12) in [(each["code"], each.get("line"))

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,11 @@
 #include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/layout.h"
+#include "translators/backends/kubernetes/peer_names.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/struct.h"
+#include "translators/pod/schema.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -123,6 +127,28 @@ void ReportJobSetTraces(const v1::Job& job, Report& report) {
   });
 }
 
+// If any variable gets the real hosts, returns the container without those values.
+std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& container,
+                                            ContainerId id, Report& report) {
+  const v1::TaskGroup& group = job.groups(id.group);
+  if (job.kind() == v1::JOB_KIND_SERVICE || IsJobSet(job) || group.replicas() < 2)
+    return std::nullopt;
+  const google::protobuf::Struct* native = NativeConfigOf(group, pod::kManager);
+  document::Node own = native == nullptr ? document::Node() : document::FromStruct(*native);
+  const absl::string_view subdomain = own.At("spec").TextAt("subdomain");
+  const std::vector<int> repointed = RepointPeerVariables(
+      job.name(), subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
+  if (repointed.empty()) return std::nullopt;
+  v1::Container rest = container;
+  for (const int index : repointed) {
+    rest.mutable_env(index)->clear_value();
+    report.Add(Code::kEnvironmentEmulated, JoinPath(id.Field(), "env", index),
+               "a wrapper puts the replicas' real hosts in place of their pods' DNS names",
+               "the image needs /bin/sh and cut");
+  }
+  return rest;
+}
+
 }  // namespace
 
 void PackEnvironment(v1::Job& job, Report& report) {
@@ -136,9 +162,11 @@ void PackEnvironment(v1::Job& job, Report& report) {
   if (IsJobSet(job)) ReportJobSetTraces(job, report);
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
-    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(container, id, trace, report);
+    const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
+    const v1::Container& uncarried = rest ? *rest : container;
+    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(uncarried, id, trace, report);
     if (fact == v1::FACT_RANK) {
-      ReportTrace(container, id,
+      ReportTrace(uncarried, id,
                   {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
                   report);
     }

@@ -127,7 +127,7 @@ TEST(Reader, APlainJobGoesElsewhereWithoutNativeSettings) {
 TEST(Reader, ReportsClusterNamesThatCannotTravel) {
   const std::string manifest =
       JobManifest("completionMode: Indexed, completions: 2, parallelism: 2", "subdomain: j",
-                  "command: [a], env: [{name: MASTER_ADDR, value: j-0.j}]");
+                  "args: [a], env: [{name: MASTER_ADDR, value: j-0.j}]");
   EXPECT_THAT(Convert(manifest, "slurm").diagnostics,
               Contains("HOST_DEPENDENCY spec.template.spec.containers[0].env[0]:1"));
 }

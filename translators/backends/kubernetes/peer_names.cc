@@ -1,0 +1,76 @@
+#include "translators/backends/kubernetes/peer_names.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/backends/kubernetes/embedded.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/references.h"
+#include "translators/core/shell_words.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+// The rank in "JOB-RANK.SUBDOMAIN", with or without the rest of the cluster's domain, or -1.
+int RankOfPeer(absl::string_view host, absl::string_view job_name, int replicas) {
+  if (!absl::ConsumePrefix(&host, job_name) || !absl::ConsumePrefix(&host, "-")) return -1;
+  const size_t dot = host.find('.');
+  int rank = -1;
+  const bool is_peer =
+      dot != absl::string_view::npos && absl::SimpleAtoi(host.substr(0, dot), &rank);
+  return is_peer && rank < replicas ? rank : -1;
+}
+
+// A shell word for the value, or empty if it names no peer. The subdomain must match, since a file
+// could be called "train-0.log".
+std::string WithRealHosts(absl::string_view value, absl::string_view job_name,
+                          absl::string_view subdomain, int replicas) {
+  std::string word;
+  size_t copied = 0;
+  for (size_t start = 0, end = 0; start < value.size(); start = end + 1) {
+    end = std::min(value.find_first_of(" ,;:/@=", start), value.size());
+    const absl::string_view host = value.substr(start, end - start);
+    const int rank = RankOfPeer(host, job_name, replicas);
+    if (rank < 0) continue;
+    const absl::string_view domain = host.substr(host.find('.') + 1);
+    if (domain.substr(0, domain.find('.')) != subdomain) continue;
+    if (start > copied) word += ShellQuote(value.substr(copied, start - copied));
+    absl::StrAppend(&word, "\"$(peer_host ", rank, ")\"");
+    copied = end;
+  }
+  if (!word.empty() && copied < value.size()) word += ShellQuote(value.substr(copied));
+  return word;
+}
+
+}  // namespace
+
+std::vector<int> RepointPeerVariables(const std::string& job_name, absl::string_view subdomain,
+                                      int replicas, v1::Container& container) {
+  std::vector<int> repointed;
+  if (!container.wrapper().empty() || (container.command().empty() && container.script().empty()))
+    return repointed;
+  std::string exports;
+  for (int i = 0; i < container.env_size(); ++i) {
+    const v1::EnvVar& variable = container.env(i);
+    const std::string word = WithRealHosts(variable.value(), job_name, subdomain, replicas);
+    if (word.empty() || !IsShellName(variable.name())) continue;
+    const bool in_reference = container.expand_references() &&
+                              (HasReferenceSyntax(variable.value()) ||
+                               Mentions(container, absl::StrCat("$(", variable.name(), ")")));
+    const bool overridden =
+        std::any_of(container.env().begin() + i + 1, container.env().end(),
+                    [&](const v1::EnvVar& later) { return later.name() == variable.name(); });
+    if (in_reference || overridden) continue;
+    absl::StrAppend(&exports, "export ", variable.name(), "=", word, "\n");
+    repointed.push_back(i);
+  }
+  if (!exports.empty())
+    container.set_wrapper(absl::StrCat(embedded::kPeerHostSh, exports, "exec \"$@\"\n"));
+  return repointed;
+}
+
+}  // namespace jobglot::kubernetes
