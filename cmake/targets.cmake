@@ -59,11 +59,14 @@ function(jobglot_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-# Adds the folder of each CMakeLists.txt that matches one of the patterns.
+# Adds the folder of each CMakeLists.txt that matches one of the patterns, unless it is added already.
 function(jobglot_add_subdirectories)
   file(GLOB lists CONFIGURE_DEPENDS ${ARGN})
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
-    add_subdirectory(${folder})
+    get_directory_property(added SUBDIRECTORIES)
+    if(NOT folder IN_LIST added)
+      add_subdirectory(${folder})
+    endif()
   endforeach()
 endfunction()

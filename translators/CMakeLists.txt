@@ -1,3 +1,3 @@
-# Two calls, because core must exist before the targets that share its precompiled header.
-jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_add_subdirectories(backends/*/CMakeLists.txt)
+# Core must exist before the targets that share its precompiled header.
+add_subdirectory(core)
+jobglot_add_subdirectories(*/CMakeLists.txt backends/*/CMakeLists.txt)

@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "gtest/gtest.h"
 #include "tests/support/testing.h"
-#include "translators/engine/config.h"
+#include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::testing {
@@ -54,7 +54,7 @@ class Golden : public ::testing::TestWithParam<fs::path> {
   void SetUp() override {
     const fs::path& folder = GetParam();
     if (fs::exists(folder / "config.yaml")) {
-      const auto catalog = LoadCatalog({{"config.yaml", ReadFile(folder / "config.yaml")}});
+      const auto catalog = config::LoadCatalog({{"config.yaml", ReadFile(folder / "config.yaml")}});
       ASSERT_TRUE(catalog.ok()) << catalog.status();
       engine_ = Engine(*catalog);
     }

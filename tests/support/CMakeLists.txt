@@ -1,1 +1,1 @@
-jobglot_library(testing jobglot_engine GTest::gmock)
+jobglot_library(testing jobglot_config GTest::gmock)

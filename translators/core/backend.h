@@ -45,6 +45,8 @@ struct BackendTraits {
   bool allocates_nodes = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
+  // The keys of its native_configs that only hold settings, which are then reported one by one.
+  std::vector<std::string> native_sections;
   // The fields that the writer never writes. The engine reports each one that a job sets.
   FieldRules unsupported;
 };
@@ -73,7 +75,8 @@ struct Context {
   const SettingsMap* cluster = nullptr;
 };
 
-// What a backend has read from one file that describes a cluster.
+// What a backend has read from one file that describes a cluster. Where two disagree, both get a
+// CONFLICT.
 struct ClusterPart {
   std::string file;
   std::shared_ptr<const Settings> content;

@@ -26,6 +26,9 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
     {Code::kLimitExceeded, "LIMIT_EXCEEDED", kError,
      "The input is larger than Jobglot or the target allows."},
     {Code::kNotAdmissible, "NOT_ADMISSIBLE", kError, "The job could never start in its queue."},
+    {Code::kNotAllowed, "NOT_ALLOWED", kError,
+     "A team's configuration uses a variable or an endpoint that the operator has not allowed."},
+    {Code::kUnreadable, "UNREADABLE", kError, "A file or folder of configuration cannot be read."},
 
     {Code::kFieldDropped, "FIELD_DROPPED", kWarning, "The target has no place for a setting."},
     {Code::kBehaviorDiffers, "BEHAVIOR_DIFFERS", kWarning,

@@ -25,6 +25,8 @@ enum class Code : uint8_t {
   kUnsupported,
   kLimitExceeded,
   kNotAdmissible,
+  kNotAllowed,
+  kUnreadable,
 
   // Warnings: something is lost, or may behave differently.
   kFieldDropped,

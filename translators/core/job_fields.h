@@ -52,6 +52,12 @@ void ForEachMutableContainer(v1::Job& job, Visit visit) {
   });
 }
 
+// Whether the container says what to run, rather than leave that to its image.
+inline bool HasProgram(const v1::Container& container) {
+  return !container.command().empty() || !container.script().empty() ||
+         !container.wrapper().empty();
+}
+
 // Whether `text` occurs in the container's command, arguments, script, wrapper or variables'
 // values.
 bool Mentions(const v1::Container& container, absl::string_view text);

@@ -15,6 +15,8 @@ struct Limits {
   int64_t nodes = 500'000;
   int64_t array_size = 4'000'001;  // The most that Slurm can be set to take.
   int64_t replicas = 100'000;
+  // The requests of a BatchTranslate, and the targets of a Validate.
+  int batch_size = 10'000;
   int diagnostics = Report::kDefaultCapacity;
 };
 

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
+#include "google/protobuf/struct.pb.h"
 
 namespace jobglot {
 
@@ -18,6 +19,11 @@ namespace jobglot {
 class Settings {
  public:
   virtual ~Settings() = default;
+};
+
+// A plugin's section of a profile, which only the plugin can check.
+struct PluginSettings final : Settings {
+  google::protobuf::Struct values;
 };
 
 // By backend.

@@ -47,15 +47,6 @@ void Locate(const Place& place, v1::Diagnostic& diagnostic) {
   diagnostic.set_line(place.line);
 }
 
-std::string Summary(const v1::Diagnostic& diagnostic) {
-  std::string text;
-  if (diagnostic.line() > 0) absl::StrAppend(&text, "line ", diagnostic.line(), ": ");
-  if (!diagnostic.path().empty()) absl::StrAppend(&text, diagnostic.path(), ": ");
-  absl::StrAppend(&text, diagnostic.message());
-  if (!diagnostic.hint().empty()) absl::StrAppend(&text, " (", diagnostic.hint(), ")");
-  return text;
-}
-
 }  // namespace
 
 void Report::Add(Code code, absl::string_view field, std::string message, std::string hint) {
@@ -171,6 +162,15 @@ std::vector<v1::Diagnostic> Report::Release() {
   }
   omitted_ = lesser_kept_ = 0;
   return std::exchange(diagnostics_, {});
+}
+
+std::string Summary(const v1::Diagnostic& diagnostic) {
+  std::string text;
+  if (diagnostic.line() > 0) absl::StrAppend(&text, "line ", diagnostic.line(), ": ");
+  if (!diagnostic.path().empty()) absl::StrAppend(&text, diagnostic.path(), ": ");
+  absl::StrAppend(&text, diagnostic.message());
+  if (!diagnostic.hint().empty()) absl::StrAppend(&text, " (", diagnostic.hint(), ")");
+  return text;
 }
 
 std::string Quoted(absl::string_view text) {

@@ -76,6 +76,9 @@ class Report {
   std::vector<v1::Admission> admissions_;
 };
 
+// "line 3: PATH: MESSAGE (HINT)", without what the diagnostic lacks.
+std::string Summary(const v1::Diagnostic& diagnostic);
+
 // A user's text for a message: in quotes, on one line, cut if long, with control characters
 // escaped.
 std::string Quoted(absl::string_view text);

@@ -15,16 +15,19 @@ std::string RevisionOf(std::vector<absl::string_view> texts) {
   return StableHash(hashes, kDigits);
 }
 
-const Backend* FindBackend(const Catalog& catalog, const std::string& name, absl::string_view field,
-                           Report& report) {
-  const Backend* backend = catalog.backends.Find(name);
-  if (backend == nullptr) {
-    report.AddAt(
-        Code::kUnknownFormat, {std::string(field)},
-        name.empty() ? "no format is given" : absl::StrCat("there is no format ", Quoted(name)),
-        SuggestName(name, catalog.backends.names()));
-  }
-  return backend;
+std::vector<absl::string_view> FormatNames(const Catalog& catalog) {
+  std::vector<absl::string_view> names = catalog.backends.names();
+  for (const auto& [name, plugin] : catalog.plugins) names.emplace_back(name);
+  return names;
+}
+
+void CheckFormat(const Catalog& catalog, const std::string& name, absl::string_view field,
+                 Report& report) {
+  if (catalog.backends.Find(name) != nullptr || catalog.plugins.contains(name)) return;
+  report.AddAt(
+      Code::kUnknownFormat, {std::string(field)},
+      name.empty() ? "no format is given" : absl::StrCat("there is no format ", Quoted(name)),
+      SuggestName(name, FormatNames(catalog)));
 }
 
 const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl::string_view field,

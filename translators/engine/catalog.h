@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_ENGINE_CATALOG_H_
 #define JOBGLOT_TRANSLATORS_ENGINE_CATALOG_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,11 +10,13 @@
 #include "absl/container/flat_hash_map.h"
 #include "translators/core/profile.h"
 #include "translators/core/registry.h"
+#include "translators/engine/plugin.h"
 
 namespace jobglot {
 
 struct Catalog {
   Registry backends;
+  std::map<std::string, std::shared_ptr<const Plugin>> plugins;
   absl::flat_hash_map<std::string, std::shared_ptr<const Profile>> profiles;
   // What the files that no profile claims describe. May be null.
   std::shared_ptr<const SettingsMap> default_cluster;
@@ -24,10 +27,13 @@ struct Catalog {
 // The same for the same texts, in whatever order.
 std::string RevisionOf(std::vector<absl::string_view> texts);
 
-// Each reports a name that is unknown, at `field` of the request, and then returns null.
-const Backend* FindBackend(const Catalog& catalog, const std::string& name, absl::string_view field,
-                           Report& report);
-// Null too, with nothing to report, if the name is empty.
+// Of the built-in backends, and then of the plugins.
+std::vector<absl::string_view> FormatNames(const Catalog& catalog);
+
+// Each reports a name that is unknown, at `field` of the request.
+void CheckFormat(const Catalog& catalog, const std::string& name, absl::string_view field,
+                 Report& report);
+// Null then, and also if the name is empty.
 const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl::string_view field,
                            Report& report);
 

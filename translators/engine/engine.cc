@@ -1,8 +1,11 @@
 #include "translators/engine/engine.h"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/images.h"
 #include "translators/engine/input.h"
@@ -13,9 +16,21 @@ namespace {
 
 using Diagnostics = google::protobuf::RepeatedPtrField<v1::Diagnostic>;
 
+// As opposed to a plugin that has failed, or a caller that has left.
+bool IsAboutTheJob(const absl::Status& outcome, const Report& report) {
+  return outcome.ok() || (absl::IsInvalidArgument(outcome) && report.has_errors());
+}
+
+void CheckBatchSize(int size, const char* field, const Limits& limits, Report& report) {
+  if (size <= limits.batch_size) return;
+  report.AddAt(Code::kLimitExceeded, {field},
+               absl::StrCat("there are ", size, ", more than the limit of ", limits.batch_size),
+               "send them in several calls");
+}
+
 // Moves the report's diagnostics to `out`, in the order of their lines, and gives the outcome.
 absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, Diagnostics& out) {
-  const bool about_the_job = outcome.ok() || report.has_errors();
+  const bool about_the_job = IsAboutTheJob(outcome, report);
   if (strict) report.RefuseLoss();
   absl::Status status = about_the_job ? report.status() : outcome;
   std::vector<v1::Diagnostic> diagnostics = report.Release();
@@ -29,8 +44,8 @@ absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, 
 // One call's view of the engine.
 class Call {
  public:
-  Call(const Catalog& catalog, const Limits& limits)
-      : catalog_(catalog), limits_(limits), report_(limits.diagnostics) {}
+  Call(const Catalog& catalog, const Limits& limits, const Caller& caller)
+      : catalog_(catalog), limits_(limits), caller_(caller), report_(limits.diagnostics) {}
 
   Report& report() { return report_; }
 
@@ -47,68 +62,110 @@ class Call {
       report_.AddAt(Code::kMissingField, {"source"}, "the request has no input",
                     "set job or source");
     }
+    return CheckSource(request);
+  }
+
+  template <typename Request>
+  Context CheckSource(const Request& request) {
     if (!request.source().format().empty()) {
-      FindBackend(catalog_, request.source().format(), "source.format", report_);
+      CheckFormat(catalog_, request.source().format(), "source.format", report_);
     }
     return ContextFor(request.source_profile(), "source_profile");
+  }
+
+  // For a name that CheckFormat has passed. The backend lasts as long as the call.
+  absl::StatusOr<const Backend*> Open(const std::string& format) {
+    if (const Backend* built_in = catalog_.backends.Find(format)) return built_in;
+    std::unique_ptr<const Backend>& plugin = plugins_[format];
+    if (plugin == nullptr) {
+      JOBGLOT_ASSIGN_OR_RETURN(plugin, catalog_.plugins.at(format)->Open(caller_));
+    }
+    return plugin.get();
+  }
+
+  absl::StatusOr<Input> Read(const v1::Document& source, const Context& context) {
+    JOBGLOT_RETURN_IF_ERROR(report_.status());
+    const Backend* reader = nullptr;
+    if (!source.format().empty()) {
+      JOBGLOT_ASSIGN_OR_RETURN(reader, Open(source.format()));
+    }
+    return ReadInput(source, reader, catalog_, context, report_);
   }
 
   template <typename Request>
   absl::StatusOr<Input> Read(const Request& request, const Context& context) {
     return request.has_job() ? ReadInput(request.job(), context, report_)
-                             : ReadInput(request.source(), catalog_, context, report_);
+                             : Read(request.source(), context);
   }
 
   absl::StatusOr<std::vector<v1::Document>> Translate(const v1::TranslateRequest& request) {
     const Context source = CheckRequest(request);
-    const Destination destination{FindBackend(catalog_, request.target(), "target", report_),
-                                  ContextFor(request.profile(), "profile")};
+    CheckFormat(catalog_, request.target(), "target", report_);
+    const Context site = ContextFor(request.profile(), "profile");
     JOBGLOT_RETURN_IF_ERROR(report_.status());
     JOBGLOT_ASSIGN_OR_RETURN(Input input, Read(request, source));
-    return WriteOutput(input, destination, request.image(), catalog_.backends, report_);
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(request.target()));
+    return WriteOutput(input, {target, site}, request.image(), catalog_, caller_, report_);
   }
 
   // Translates, and keeps only what was said about it.
-  absl::Status Judge(Input input, const Destination& destination,
-                     const v1::ValidateRequest& request, v1::Verdict& verdict) const {
+  absl::Status Judge(Input input, const Context& site, const v1::ValidateRequest& request,
+                     v1::Verdict& verdict) {
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(verdict.target().format()));
     Report report(limits_.diagnostics);
     const auto documents =
-        WriteOutput(input, destination, request.image(), catalog_.backends, report);
-    if (!documents.ok() && !report.has_errors()) return documents.status();
+        WriteOutput(input, {target, site}, request.image(), catalog_, caller_, report);
+    if (!IsAboutTheJob(documents.status(), report)) return documents.status();
     verdict.set_valid(
         Conclude(documents.status(), request.strict(), report, *verdict.mutable_diagnostics())
             .ok());
     for (v1::Admission& each : report.ReleaseAdmissions())
       *verdict.add_admissions() = std::move(each);
     for (v1::Diagnostic& diagnostic : *verdict.mutable_diagnostics()) {
-      diagnostic.set_target(destination.backend->traits().name);
+      diagnostic.set_target(target->traits().name);
     }
     return absl::OkStatus();
   }
 
   // With no target named: a file must suit its own manager, and a Job must have something to run.
-  void CheckAlone(Input& input, const Context& source, const std::string& image) {
-    if (input.source != nullptr) {
-      WriteOutput(input, {input.source, {nullptr, source.limits, source.cluster}}, image,
-                  catalog_.backends, report_)
-          .IgnoreError();
-    } else {
+  absl::Status CheckAlone(Input& input, const Context& source, const std::string& image) {
+    if (input.source == nullptr) {
       SupplyImages(input.jobs.front().job, image, {.name = "any manager"}, nullptr, report_);
+      return report_.status();
     }
+    const auto plugin = catalog_.plugins.find(input.source->traits().name);
+    if (plugin != catalog_.plugins.end() && !plugin->second->Info().writes())
+      return absl::OkStatus();
+    return WriteOutput(input, {input.source, {nullptr, source.limits, source.cluster}}, image,
+                       catalog_, caller_, report_)
+        .status();
   }
 
  private:
   const Catalog& catalog_;
   const Limits& limits_;
+  const Caller& caller_;
   Report report_;
+  std::map<std::string, std::unique_ptr<const Backend>> plugins_;
 };
+
+void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, const Caller& caller,
+                   v1::TranslateResult& result) {
+  const absl::Status status = engine.Translate(request, *result.mutable_response(), caller);
+  if (status.ok()) return;
+  Diagnostics diagnostics = std::move(*result.mutable_response()->mutable_diagnostics());
+  v1::TranslateError& error = *result.mutable_error();
+  error.set_code(status.raw_code());
+  error.set_message(std::string(status.message()));
+  *error.mutable_diagnostics() = std::move(diagnostics);
+}
 
 }  // namespace
 
-absl::Status Engine::Translate(const v1::TranslateRequest& request,
-                               v1::TranslateResponse& response) const {
+absl::Status Engine::Translate(const v1::TranslateRequest& request, v1::TranslateResponse& response,
+                               const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
-  Call call(*catalog_, limits_);
+  Call call(*catalog_, limits_, caller);
   absl::StatusOr<std::vector<v1::Document>> documents = call.Translate(request);
   for (v1::Admission& each : call.report().ReleaseAdmissions())
     *response.add_admissions() = std::move(each);
@@ -118,14 +175,32 @@ absl::Status Engine::Translate(const v1::TranslateRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
-                                 v1::DetranslateResponse& response) const {
+absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
+                                    v1::BatchTranslateResponse& response, const Caller& caller,
+                                    const ForEachIndex& for_each) const {
   response.set_config_revision(catalog_->revision);
-  Call call(*catalog_, limits_);
-  const Context context = call.ContextFor(request.source_profile(), "source_profile");
-  absl::StatusOr<Input> input =
-      call.report().has_errors() ? call.report().status()
-                                 : ReadInput(request.source(), *catalog_, context, call.report());
+  const int count = request.requests_size();
+  Report report;
+  CheckBatchSize(count, "requests", limits_, report);
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  for (int i = 0; i < count; ++i) response.add_results();
+  const auto step = [&](int i) {
+    if (caller.Check().ok())
+      TranslateItem(*this, request.requests(i), caller, *response.mutable_results(i));
+  };
+  if (for_each) {
+    for_each(count, step);
+  } else {
+    for (int i = 0; i < count; ++i) step(i);
+  }
+  return caller.Check();
+}
+
+absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
+                                 v1::DetranslateResponse& response, const Caller& caller) const {
+  response.set_config_revision(catalog_->revision);
+  Call call(*catalog_, limits_, caller);
+  absl::StatusOr<Input> input = call.Read(request.source(), call.CheckSource(request));
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(input.status(), false, call.report(), *response.mutable_diagnostics()));
   response.set_format(input->source->traits().name);
@@ -133,27 +208,28 @@ absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
   return absl::OkStatus();
 }
 
-absl::Status Engine::Validate(const v1::ValidateRequest& request,
-                              v1::ValidateResponse& response) const {
+absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateResponse& response,
+                              const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
   Diagnostics& diagnostics = *response.mutable_diagnostics();
-  Call call(*catalog_, limits_);
+  Call call(*catalog_, limits_, caller);
   const Context source = call.CheckRequest(request);
-  std::vector<Destination> destinations;
-  for (const v1::Target& target : request.targets()) {
-    const std::string field = JoinPath("", "targets", static_cast<int>(destinations.size()));
-    destinations.push_back(
-        {FindBackend(*catalog_, target.format(), JoinPath(field, "format"), call.report()),
-         call.ContextFor(target.profile(), JoinPath(field, "profile"))});
+  CheckBatchSize(request.targets_size(), "targets", limits_, call.report());
+  std::vector<Context> sites;
+  for (int i = 0; i < std::min(request.targets_size(), limits_.batch_size); ++i) {
+    const std::string field = JoinPath("", "targets", i);
+    CheckFormat(*catalog_, request.targets(i).format(), JoinPath(field, "format"), call.report());
+    sites.push_back(call.ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));
   }
   if (call.report().has_errors())
     return Conclude(absl::OkStatus(), false, call.report(), diagnostics);
 
   absl::StatusOr<Input> input = call.Read(request, source);
-  if (!input.ok() && !call.report().has_errors()) return input.status();
-  if (input.ok() && destinations.empty()) call.CheckAlone(*input, source, request.image());
-  const bool input_is_valid =
-      Conclude(input.status(), request.strict(), call.report(), diagnostics).ok();
+  absl::Status outcome = input.ok() && sites.empty()
+                             ? call.CheckAlone(*input, source, request.image())
+                             : input.status();
+  if (!IsAboutTheJob(outcome, call.report())) return outcome;
+  const bool input_is_valid = Conclude(outcome, request.strict(), call.report(), diagnostics).ok();
 
   response.set_valid(input_is_valid);
   if (std::vector<v1::Admission> admissions = call.report().ReleaseAdmissions();
@@ -166,7 +242,7 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request,
   for (int i = 0; i < request.targets_size(); ++i) {
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);
-    if (input.ok()) JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, destinations[i], request, verdict));
+    if (input.ok()) JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, sites[i], request, verdict));
     verdict.set_valid(input_is_valid && verdict.valid());
     response.set_valid(response.valid() && verdict.valid());
     diagnostics.MergeFrom(verdict.diagnostics());
@@ -177,7 +253,8 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request,
 absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
                                 v1::ListQueuesResponse& response) const {
   response.set_config_revision(catalog_->revision);
-  Call call(*catalog_, limits_);
+  const Caller caller;
+  Call call(*catalog_, limits_, caller);
   const Context context = call.ContextFor(request.profile(), "profile");
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(absl::OkStatus(), false, call.report(), *response.mutable_diagnostics()));
@@ -192,6 +269,7 @@ absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
 
 absl::Status Engine::ListBackends(const v1::ListBackendsRequest& /*request*/,
                                   v1::ListBackendsResponse& response) const {
+  response.set_config_revision(catalog_->revision);
   for (const auto& backend : catalog_->backends.all()) {
     const BackendTraits& traits = backend->traits();
     v1::BackendInfo& info = *response.add_backends();
@@ -199,12 +277,17 @@ absl::Status Engine::ListBackends(const v1::ListBackendsRequest& /*request*/,
     info.set_description(traits.description);
     info.set_reads(true);
     info.set_writes(true);
+    info.set_health(v1::BACKEND_HEALTH_SERVING);
     info.set_needs_image(traits.needs_image);
     info.set_file_extension(traits.file_extension);
     info.set_document_separator(traits.document_separator);
     for (std::string& field : traits.unsupported.fields())
       info.add_unsupported_fields(std::move(field));
   }
+  for (const auto& [name, plugin] : catalog_->plugins) *response.add_backends() = plugin->Info();
+  std::sort(response.mutable_backends()->pointer_begin(),
+            response.mutable_backends()->pointer_end(),
+            [](const auto* a, const auto* b) { return a->name() < b->name(); });
   return absl::OkStatus();
 }
 

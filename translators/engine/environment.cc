@@ -146,20 +146,26 @@ void UnpackFacts(v1::Job& job) {
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backends,
+void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog,
                      const Context& context, Report& report) {
   ReportStaleFacts(job, report);
   if (job.written_for() == target.traits().name) {
     if (!target.HidesOwnEnvironment(job, context)) return;
     target.PackEnvironment(job, target.traits(), context, report);
     job.clear_written_for();
-  } else if (const Backend* origin = backends.Find(job.written_for())) {
+  } else if (const Backend* origin = catalog.backends.Find(job.written_for())) {
     origin->PackEnvironment(job, target.traits(), context, report);
+  } else if (catalog.plugins.contains(job.written_for())) {
+    report.Add(
+        Code::kBehaviorDiffers, "written_for",
+        absl::StrCat("the job is written for ", job.written_for(),
+                     ", whose variables and commands are not provided on ", target.traits().name),
+        "read JOBGLOT_RANK, JOBGLOT_ARRAY_INDEX and their like instead");
   } else if (!job.written_for().empty()) {
     report.Add(Code::kFieldDropped, "written_for",
                absl::StrCat("there is no backend ", Quoted(job.written_for()),
                             ", so its variables and commands cannot be provided"),
-               SuggestName(job.written_for(), backends.names()));
+               SuggestName(job.written_for(), FormatNames(catalog)));
   }
   AddFacts(job);
 }

@@ -7,12 +7,12 @@
 #define JOBGLOT_TRANSLATORS_ENGINE_ENVIRONMENT_H_
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/core/registry.h"
+#include "translators/engine/catalog.h"
 
 namespace jobglot {
 
 // Before `target` writes the job.
-void PackEnvironment(v1::Job& job, const Backend& target, const Registry& backends,
+void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog,
                      const Context& context, Report& report);
 
 // After `source` has read the job: undoes PackEnvironment, if the file came from it.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -40,10 +41,17 @@ std::string EntriesOf(const google::protobuf::Value& setting) {
   return names.empty() ? "" : absl::StrCat(" for ", absl::StrJoin(names, ", "));
 }
 
+// A section, or a template around the last kind of section, as a pod's is around its spec.
+bool IsSection(const Backend& owner, const std::string& key, const Struct& below) {
+  const std::vector<std::string>& sections = owner.traits().native_sections;
+  return absl::c_linear_search(sections, key) ||
+         (!sections.empty() && below.fields().contains(sections.back()));
+}
+
 class ForeignSettings {
  public:
-  ForeignSettings(const BackendTraits& target, const Registry& backends, Report& report)
-      : target_(target), backends_(backends), report_(report) {}
+  ForeignSettings(const BackendTraits& target, const Catalog& catalog, Report& report)
+      : target_(target), catalog_(catalog), report_(report) {}
 
   void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool carried,
                      absl::FunctionRef<std::string()> owner) {
@@ -51,18 +59,22 @@ class ForeignSettings {
       const std::string& manager = entry->first;
       if (Applies(manager)) continue;
       const std::string field = JoinPath(owner(), absl::StrCat("native_configs.", manager));
-      const Backend* backend = backends_.Find(manager);
+      const Backend* backend = catalog_.backends.Find(manager);
       if (backend != nullptr && carried) {
         report_.Add(Code::kConverted, field,
                     absl::StrCat("these settings are kept for when the file goes to ", manager,
                                  "; ", target_.name, " itself does not act on them yet"));
       } else if (backend != nullptr) {
         ReportSettings(entry->second, *backend, field, "");
+      } else if (catalog_.plugins.contains(manager)) {
+        for (const auto* setting : SortedEntries(entry->second.fields())) {
+          ReportSetting(*setting, manager, field, setting->first, "");
+        }
       } else {
         report_.Add(
             Code::kNativeNotApplied, field,
             absl::StrCat("there is no backend ", Quoted(manager), ", so these are not applied"),
-            SuggestName(manager, backends_.names()));
+            SuggestName(manager, FormatNames(catalog_)));
       }
     }
   }
@@ -71,7 +83,7 @@ class ForeignSettings {
     if (Applies(companion.manager())) return;
     const std::string kind = StringAt(companion.object(), "kind");
     const std::string name = StringAt(StructAt(companion.object(), "metadata"), "name");
-    const Backend* backend = backends_.Find(companion.manager());
+    const Backend* backend = catalog_.backends.Find(companion.manager());
     const std::string hint = backend == nullptr ? "" : backend->NativeHint(kind);
     report_.Add(Code::kNativeNotApplied, JoinPath("", "companions", index),
                 absl::StrCat("the ", Quoted(kind), " object ", Quoted(name), " is not written for ",
@@ -93,34 +105,37 @@ class ForeignSettings {
       const std::string key = JoinPath(parent, entry->first);
       const Struct& below = entry->second.struct_value();
       std::string hint = owner.NativeHint(key);
-      const bool only_a_container = entry->first == "spec" || entry->first == "metadata" ||
-                                    entry->first == "runtime_env" ||
-                                    below.fields().contains("spec");
-      if (hint.empty() && only_a_container && !below.fields().empty()) {
+      if (hint.empty() && !below.fields().empty() && IsSection(owner, entry->first, below)) {
         ReportSettings(below, owner, field, key);
-        continue;
+      } else {
+        ReportSetting(*entry, owner.traits().name, field, key, std::move(hint));
       }
-      if (hint.empty()) {
-        hint = absl::StrCat("if ", target_.name, " has its like, set that under native_configs.",
-                            target_.name);
-      }
-      report_.Add(Code::kNativeNotApplied, JoinPath(field, key),
-                  absl::StrCat(Quoted(key), EntriesOf(entry->second), " is a setting of ",
-                               owner.traits().name, ", and is not applied on ", target_.name),
-                  std::move(hint));
     }
   }
 
+  void ReportSetting(const google::protobuf::MapPair<std::string, google::protobuf::Value>& entry,
+                     const std::string& manager, const std::string& field, const std::string& key,
+                     std::string hint) {
+    if (hint.empty()) {
+      hint = absl::StrCat("if ", target_.name, " has its like, set that under native_configs.",
+                          target_.name);
+    }
+    report_.Add(Code::kNativeNotApplied, JoinPath(field, key),
+                absl::StrCat(Quoted(key), EntriesOf(entry.second), " is a setting of ", manager,
+                             ", and is not applied on ", target_.name),
+                std::move(hint));
+  }
+
   const BackendTraits& target_;
-  const Registry& backends_;
+  const Catalog& catalog_;
   Report& report_;
 };
 
 }  // namespace
 
-void ReportForeignSettings(const v1::Job& job, const BackendTraits& target,
-                           const Registry& backends, Report& report) {
-  ForeignSettings foreign(target, backends, report);
+void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Catalog& catalog,
+                           Report& report) {
+  ForeignSettings foreign(target, catalog, report);
   const bool carried = target.carries_native_configs;
   foreign.ReportConfigs(job.native_configs(), carried, [] { return std::string(); });
   for (int i = 0; i < job.groups_size(); ++i) {

@@ -3,13 +3,13 @@
 #define JOBGLOT_TRANSLATORS_ENGINE_FOREIGN_SETTINGS_H_
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/core/registry.h"
+#include "translators/engine/catalog.h"
 
 namespace jobglot {
 
 // One diagnostic for each setting of native_configs, and each companion, that is not applied.
-void ReportForeignSettings(const v1::Job& job, const BackendTraits& target,
-                           const Registry& backends, Report& report);
+void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Catalog& catalog,
+                           Report& report);
 
 }  // namespace jobglot
 

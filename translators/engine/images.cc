@@ -6,11 +6,6 @@
 namespace jobglot {
 namespace {
 
-bool HasProgram(const v1::Container& container) {
-  return !container.command().empty() || !container.script().empty() ||
-         !container.wrapper().empty();
-}
-
 bool HasNativeImage(const v1::Container& container, const BackendTraits& target) {
   const google::protobuf::Struct* native = NativeConfigOf(container, target.name);
   return native != nullptr && native->fields().contains("image");

@@ -33,8 +33,8 @@ absl::Status CheckInput(Input& input, const Context& context, Report& report) {
 
 }  // namespace
 
-absl::StatusOr<Input> ReadInput(const v1::Document& source, const Catalog& catalog,
-                                const Context& context, Report& report) {
+absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reader,
+                                const Catalog& catalog, const Context& context, Report& report) {
   const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
   if (std::ssize(bytes) > context.limits.document_bytes) {
     report.AddAt(Code::kLimitExceeded, {},
@@ -47,9 +47,8 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const Catalog& catal
   if (absl::StripLeadingAsciiWhitespace(text).empty()) return RefuseEmpty(report);
 
   Input input;
-  input.source = source.format().empty()
-                     ? DetectFormat(text, catalog.backends, context.limits, report)
-                     : FindBackend(catalog, source.format(), "source.format", report);
+  input.source =
+      reader != nullptr ? reader : DetectFormat(text, catalog.backends, context.limits, report);
   if (input.source == nullptr) return report.status();
   absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, context, report);
   report.set_origins(nullptr);

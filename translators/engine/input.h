@@ -22,8 +22,9 @@ struct Input {
   }
 };
 
-absl::StatusOr<Input> ReadInput(const v1::Document& source, const Catalog& catalog,
-                                const Context& context, Report& report);
+// With no `reader`, the format is detected.
+absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reader,
+                                const Catalog& catalog, const Context& context, Report& report);
 
 absl::StatusOr<Input> ReadInput(const v1::Job& job, const Context& context, Report& report);
 

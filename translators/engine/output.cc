@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/status_macros.h"
 #include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
@@ -53,16 +54,16 @@ void DropAuxiliaryGroups(v1::Job& job, const BackendTraits& target, Report& repo
 }
 
 absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destination& destination,
-                                                   const std::string& image,
-                                                   const Registry& backends, Report& report) {
+                                                   const std::string& image, const Catalog& catalog,
+                                                   Report& report) {
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits();
   const int errors_before = report.error_count();
   if (traits.holds_one_group) DropAuxiliaryGroups(job, traits, report);
   if (!traits.neutral) {
     traits.unsupported.Apply(job, report);
-    PackEnvironment(job, target, backends, destination.context, report);
-    ReportForeignSettings(job, traits, backends, report);
+    PackEnvironment(job, target, catalog, destination.context, report);
+    ReportForeignSettings(job, traits, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
   if (!target.RunsWithoutImage(job)) {
@@ -77,18 +78,20 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
 
 absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destination& destination,
                                                       const std::string& image,
-                                                      const Registry& backends, Report& report) {
+                                                      const Catalog& catalog, const Caller& caller,
+                                                      Report& report) {
   std::vector<v1::Document> documents;
   absl::flat_hash_set<std::string> shared;
   for (ParsedJob& parsed : input.jobs) {
+    JOBGLOT_RETURN_IF_ERROR(caller.Check());
     report.set_origins(input.OriginsOf(parsed));
     if (const BackendTraits& target = destination.backend->traits(); !target.neutral) {
       EnterSite(parsed.job, input.profile, destination.context.profile, target, report);
     }
-    auto written = WriteJob(parsed.job, destination, image, backends, report);
+    auto written = WriteJob(parsed.job, destination, image, catalog, report);
     report.set_origins(nullptr);
     if (!written.ok()) {
-      if (report.has_errors()) continue;
+      if (absl::IsInvalidArgument(written.status()) && report.has_errors()) continue;
       return written.status();
     }
     for (v1::Document& document : *written) {

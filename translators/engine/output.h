@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "translators/core/registry.h"
+#include "translators/engine/caller.h"
 #include "translators/engine/input.h"
 
 namespace jobglot {
@@ -19,7 +19,8 @@ struct Destination {
 // Adapts the jobs in place, so `input` serves only once.
 absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destination& destination,
                                                       const std::string& image,
-                                                      const Registry& backends, Report& report);
+                                                      const Catalog& catalog, const Caller& caller,
+                                                      Report& report);
 
 }  // namespace jobglot
 

@@ -12,18 +12,23 @@ template <typename T>
 ByName<T> Collect(absl::Span<const ClusterPart> parts, absl::string_view kind,
                   std::vector<Defined<T>> Objects::*list) {
   ByName<T> all;
-  ByName<const std::string*> files;
+  ByName<std::pair<const ClusterPart*, const Place*>> origins;
   for (const ClusterPart& part : parts) {
     const auto* objects = dynamic_cast<const Objects*>(part.content.get());
     if (objects == nullptr) continue;
     for (const Defined<T>& each : objects->*list) {
       const auto earlier = all.try_emplace(each.name, each.value).first;
-      const std::string& file = *files.try_emplace(each.name, &part.file).first->second;
+      const auto [first, place] = origins.try_emplace(each.name, &part, &each.place).first->second;
       if (earlier->second == each.value) continue;
-      part.report->AddAt(
-          Code::kConflict, each.place,
-          absl::StrCat("the ", kind, " ", Quoted(each.name), " is defined differently in ", file),
-          "remove one, or give each cluster's files to its profile with cluster_files");
+      const auto flag = [&](const ClusterPart& own, const Place& at, const ClusterPart& other) {
+        own.report->AddAt(
+            Code::kConflict, at,
+            absl::StrCat("the ", kind, " ", Quoted(each.name), " is defined differently in ",
+                         other.file),
+            "remove one, or give each cluster's files to its profile with cluster_files");
+      };
+      if (first != &part) flag(*first, *place, part);
+      flag(part, each.place, *first);
     }
   }
   return all;

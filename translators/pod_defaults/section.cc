@@ -98,9 +98,9 @@ void LoadOwnVariables(const Cursor& entries, const LoadOptions& options, TextMap
     if (const auto value = options.environment ? options.environment(name) : std::nullopt) {
       env[entry.node().key()] = EscapeReferences(*value);
     } else {
-      entry.Add(Code::kInvalidValue,
+      entry.Add(Code::kNotAllowed,
                 absl::StrCat("this configuration may not read the variable ", Quoted(name)),
-                "give the value in default-env-vars, or use default-env-from-secrets");
+                "give the value in default-env-vars, or ask the operator for --allow-env");
     }
   }
 }

@@ -92,7 +92,7 @@ void PutKeysInOrder(Node& workload) {
 
 void Notes::Added(absl::string_view key, absl::string_view what) const {
   report_.Add(Code::kDefaultApplied, field_,
-              absl::StrCat(key, " adds ", what, ", by profile ", Quoted(profile_.name)));
+              absl::StrCat(key, " adds ", what, ByProfile(profile_)));
 }
 
 }  // namespace jobglot::pod_defaults

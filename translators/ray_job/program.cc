@@ -13,11 +13,6 @@
 namespace jobglot::ray_job {
 namespace {
 
-bool HasProgram(const v1::Container& container) {
-  return !container.command().empty() || !container.script().empty() ||
-         !container.wrapper().empty();
-}
-
 bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_image) {
   absl::flat_hash_set<absl::string_view> names;
   return absl::c_all_of(container.env(), [&](const v1::EnvVar& variable) {

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
-#include "translators/engine/config.h"
+#include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot {
@@ -20,7 +20,7 @@ class Site {
  public:
   explicit Site(absl::string_view keys) {
     const auto catalog =
-        LoadCatalog({{"a.yaml", absl::StrCat("profiles: [{name: p, ", keys, "}]")}});
+        config::LoadCatalog({{"a.yaml", absl::StrCat("profiles: [{name: p, ", keys, "}]")}});
     EXPECT_TRUE(catalog.ok()) << catalog.status();
     engine_ = Engine(catalog.value_or(BuiltinCatalog()));
   }
@@ -133,8 +133,8 @@ TEST(SlurmSection, NamesGpuModelsBothWays) {
 TEST(SlurmSection, IsRefusedWithTheLineOfABadOption) {
   for (const absl::string_view line :
        {"options: {time: soon}", "options: {hold: 3}", "gpu_option: gpus", R"(qos: "a\nb")"}) {
-    const auto catalog =
-        LoadCatalog({{"a.yaml", absl::StrCat("profiles:\n- name: p\n  slurm:\n    ", line)}});
+    const auto catalog = config::LoadCatalog(
+        {{"a.yaml", absl::StrCat("profiles:\n- name: p\n  slurm:\n    ", line)}});
     EXPECT_THAT(std::string(catalog.status().message()),
                 ::testing::StartsWith("a.yaml: line 4: profiles[0].slurm."))
         << line;

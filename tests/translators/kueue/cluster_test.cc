@@ -7,18 +7,18 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "tests/translators/kueue/helpers.h"
-#include "translators/engine/config.h"
+#include "translators/config/load.h"
 
 namespace jobglot::kueue {
 namespace {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-std::string LoadFindings(const std::vector<ConfigFile>& files) {
-  std::vector<ConfigFinding> findings;
-  LoadCatalog(files, {}, &findings).IgnoreError();
-  return absl::StrJoin(findings, "; ", [](std::string* out, const ConfigFinding& each) {
-    absl::StrAppend(out, each.file, testing::Brief(each.diagnostic));
+std::string LoadFindings(const std::vector<config::File>& files) {
+  config::Findings findings;
+  config::LoadCatalog(files, {}, &findings).IgnoreError();
+  return absl::StrJoin(findings, "; ", [](std::string* out, const v1::Diagnostic& each) {
+    absl::StrAppend(out, each.file(), testing::Brief(each));
   });
 }
 
@@ -63,12 +63,13 @@ TEST(Objects, AreReadOrRefusedWithTheirLine) {
 }
 
 TEST(Objects, MayBeRepeatedButNotRedefined) {
-  const ConfigFile first = {"1 ", Object("ClusterQueue", "cq", "cohortName: c, " + Cpus("a 1"))};
+  const config::File first = {"1 ", Object("ClusterQueue", "cq", "cohortName: c, " + Cpus("a 1"))};
   const auto second = [](const std::string& quota) {
-    return ConfigFile{"2 ", Object("ClusterQueue", "cq", "cohort: c, " + Cpus(quota), "v1beta1")};
+    return config::File{"2 ", Object("ClusterQueue", "cq", "cohort: c, " + Cpus(quota), "v1beta1")};
   };
   EXPECT_EQ(LoadFindings({first, second("a 1000m")}), "");
-  EXPECT_EQ(LoadFindings({first, second("a 2")}), "2 CONFLICT metadata.name:2");
+  EXPECT_EQ(LoadFindings({first, second("a 2")}),
+            "1 CONFLICT metadata.name:2; 2 CONFLICT metadata.name:2");
 }
 
 TEST(Queues, SayWhyTheyAreInactive) {

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "gtest/gtest.h"
 #include "tests/support/testing.h"
-#include "translators/engine/config.h"
+#include "translators/config/load.h"
 
 namespace jobglot::kueue {
 namespace {
@@ -53,7 +53,7 @@ std::string Cpus(absl::string_view flavors) {
 }
 
 Engine EngineFor(const std::string& cluster) {
-  const auto catalog = LoadCatalog({{"cluster.yaml", cluster}});
+  const auto catalog = config::LoadCatalog({{"cluster.yaml", cluster}});
   EXPECT_TRUE(catalog.ok()) << catalog.status();
   return Engine(catalog.value_or(BuiltinCatalog()));
 }

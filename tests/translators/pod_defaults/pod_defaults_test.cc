@@ -7,8 +7,8 @@
 #include "gmock/gmock.h"
 #include "tests/conformance/features.h"
 #include "tests/support/testing.h"
+#include "translators/config/load.h"
 #include "translators/document/emit.h"
-#include "translators/engine/config.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot {
@@ -27,8 +27,8 @@ std::string ProfileWith(absl::string_view section) {
 
 std::string FullProfile() { return testing::ReadFile("tests/translators/pod_defaults/full.yaml"); }
 
-Engine EngineOf(const std::string& profiles, const LoadOptions& options = {}) {
-  const auto catalog = LoadCatalog({{"a.yaml", profiles}}, options);
+Engine EngineOf(const std::string& profiles, const config::Policy& options = {}) {
+  const auto catalog = config::LoadCatalog({{"a.yaml", profiles}}, options);
   EXPECT_TRUE(catalog.ok()) << catalog.status();
   return Engine(catalog.value_or(BuiltinCatalog()));
 }
@@ -233,7 +233,8 @@ TEST(PodDefaults, CoPilotHonoursEachKey) {
 }
 
 TEST(PodDefaults, TakesVariablesFromTheLoadersEnvironment) {
-  const LoadOptions options{[](const std::string& name) { return name == "OWN" ? "hush$$" : ""; }};
+  const config::Policy options{
+      .environment = [](const std::string& name) { return name == "OWN" ? "hush$$" : ""; }};
   const auto response = Written(
       EngineOf(ProfileWith("default-env-vars-from-env: {A: OWN, B: UNSET}"), options), JobWith(""));
   ExpectValues(response, {{"MAIN env", "[{name: A, value: hush$$$$}, {name: B, value: ''}]"}});
@@ -249,18 +250,18 @@ TEST(PodDefaults, ReportsABadSettingAtItsLine) {
            {"default-cpus: lots", "INVALID_VALUE default-cpus"},
            {"inject-finalizer: maybe", "WRONG_TYPE inject-finalizer"},
            {"default-labels: {a: b c}", "INVALID_VALUE default-labels.a"},
-           {"default-env-vars-from-env: {A: B}", "INVALID_VALUE default-env-vars-from-env.A"},
+           {"default-env-vars-from-env: {A: B}", "NOT_ALLOWED default-env-vars-from-env.A"},
            {"default-tolerations: [{key: a, effect: No}]", "INVALID_VALUE default-tolerations[0]"},
            {"default-affinity: {nodeAfinity: {}}", "UNKNOWN_FIELD default-affinity.nodeAfinity"},
            {"default-security-context: {runAsUser: me}",
             "WRONG_TYPE default-security-context.runAsUser"},
            {"co-pilot: {timeout: 60}", "INVALID_VALUE co-pilot.timeout"},
            {"co-pilot: {upload-command: [cp]}", "INVALID_VALUE co-pilot.upload-command"}}) {
-    std::vector<ConfigFinding> findings;
-    LoadCatalog({{"a.yaml", ProfileWith(line)}}, {}, &findings).IgnoreError();
+    config::Findings findings;
+    config::LoadCatalog({{"a.yaml", ProfileWith(line)}}, {}, &findings).IgnoreError();
     const std::pair<std::string, std::string> parts = absl::StrSplit(finding, ' ');
     ASSERT_EQ(findings.size(), 1) << line;
-    EXPECT_EQ(testing::Brief(findings[0].diagnostic),
+    EXPECT_EQ(testing::Brief(findings[0]),
               absl::StrCat(parts.first, " profiles[0].kubernetes.", parts.second, ":4"));
   }
 }

@@ -72,6 +72,7 @@ class KubeRayBackend final : public Backend {
       .needs_image = true,
       .provides_ray = true,
       .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
+      .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };
 };

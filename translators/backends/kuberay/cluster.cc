@@ -164,7 +164,7 @@ int64_t RunningElements(const v1::Job& job, Report& report) {
 
 void DriveGroup(int index, int64_t elements, v1::Job& pods, v1::Job& work, Report& report) {
   v1::TaskGroup& group = *pods.mutable_groups(index);
-  if (!HasProgram(group.containers(0))) RefuseNoProgram(index, report);
+  if (!HasEntrypoint(group.containers(0))) RefuseNoProgram(index, report);
   const Shape shape = ShapeOf(group);
   const Amounts amounts = AmountsOf(group.containers(0), shape);
   v1::TaskGroup& driven = TakeProgram(index, pods, work, report);
@@ -273,7 +273,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report) {
   v1::Job work;
   work.set_written_for(job.written_for());
   if (DescribesCluster(job)) {
-    if (!HasProgram(job.groups(0).containers(0)) && !MayLackEntrypoint(job)) {
+    if (!HasEntrypoint(job.groups(0).containers(0)) && !MayLackEntrypoint(job)) {
       RefuseNoProgram(0, report);
     }
     TakeProgram(0, cluster.pods, work, report);
@@ -290,7 +290,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report) {
       DropLayoutFacts(container, id, report);
     });
   }
-  if (report.error_count() > errors || !HasProgram(work.groups(0).containers(0))) return cluster;
+  if (report.error_count() > errors || !HasEntrypoint(work.groups(0).containers(0))) return cluster;
   ray_job::Work written = ray_job::WriteWork(work, PodSite(), report);
   cluster.entrypoint = std::move(written.entrypoint);
   for (const Node& entry : written.runtime_env.At("env_vars").children()) {

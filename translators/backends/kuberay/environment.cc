@@ -245,9 +245,9 @@ void Unwrap(v1::TaskGroup& group, const RayNode& node) {
 
 void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
   const auto has_program = [](const v1::TaskGroup& group) {
-    return !group.auxiliary() || HasProgram(group.containers(0));
+    return !group.auxiliary() || HasEntrypoint(group.containers(0));
   };
-  if (!HasProgram(job.groups(0).containers(0))) {
+  if (!HasEntrypoint(job.groups(0).containers(0))) {
     report.Add(Code::kUnsupported, ContainerId{}.Field("command"),
                "the RayJob has no entrypoint, and only KubeRay can wait for a job to be submitted",
                "set entrypoint");

@@ -16,14 +16,14 @@ namespace jobglot::kuberay {
 
 using document::Node;
 
-bool HasProgram(const v1::Container& container) {
+bool HasEntrypoint(const v1::Container& container) {
   return !container.command().empty() || !container.script().empty() ||
          (!container.wrapper().empty() && container.args().empty());
 }
 
 bool DescribesCluster(const v1::Job& job) {
   const auto is_workers = [](const v1::TaskGroup& group) {
-    return group.auxiliary() && !HasProgram(group.containers(0));
+    return group.auxiliary() && !HasEntrypoint(group.containers(0));
   };
   return job.kind() != v1::JOB_KIND_SERVICE && !job.has_array() &&
          ShapeOf(job.groups(0)).replicas == 1 &&

@@ -43,7 +43,7 @@ inline constexpr RequestField kRequestFields[] = {
     {"entrypoint_resources", "entrypointResources"},
 };
 
-bool HasProgram(const v1::Container& container);
+bool HasEntrypoint(const v1::Container& container);
 
 // Whether the groups are a head and its Ray workers.
 bool DescribesCluster(const v1::Job& job);

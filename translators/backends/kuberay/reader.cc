@@ -229,7 +229,8 @@ void RemoveDriverVariables(v1::Job& job) {
 std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
                                     const Context& context) {
   const Limits& limits = context.limits;
-  if (plain.groups_size() == 1 || !HasProgram(plain.groups(0).containers(0))) return std::nullopt;
+  if (plain.groups_size() == 1 || !HasEntrypoint(plain.groups(0).containers(0)))
+    return std::nullopt;
   const Node& spec = *object.node.Find("spec");
   if (!absl::StrContains(spec.TextAt("runtimeEnvYAML"), "JOBGLOT_")) return std::nullopt;
   Report report(/*capacity=*/0);

@@ -96,6 +96,7 @@ class KubernetesBackend final : public Backend {
       .file_extension = ".yaml",
       .document_separator = "---\n",
       .needs_image = true,
+      .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };
 };

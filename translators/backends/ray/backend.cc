@@ -172,6 +172,7 @@ class RayBackend final : public Backend {
       .description = "A request to Ray's Jobs API",
       .file_extension = ".json",
       .provides_ray = true,
+      .native_sections = {"metadata", "runtime_env"},
       .unsupported = FieldsOutsideRequest(),
   };
 };

@@ -122,6 +122,7 @@ class SkyShiftBackend final : public Backend {
       .needs_image = true,
       .carries_native_configs = true,
       .holds_one_group = true,
+      .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };
 };

@@ -80,7 +80,7 @@ class SlurmBackend final : public Backend {
                                                   Report& report) const override {
     const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
     const v1::Job& job = named ? *named : given;
-    const Body body = WriteBody(job, context, report);
+    const std::string body = WriteBody(job, context, report);
     std::vector<v1::Document> documents(1);
     JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
                              WriteBatchScript(job, body, context, report));

@@ -90,10 +90,10 @@ std::string WriteText(const v1::Job& job, const launch::Site& site, Report& repo
 
 }  // namespace
 
-Body WriteBody(const v1::Job& job, const Context& context, Report& report) {
+std::string WriteBody(const v1::Job& job, const Context& context, Report& report) {
   // The directives' writer refuses such a job, whose body would grow with the square of its groups.
   if (static_cast<size_t>(job.groups_size()) > kMaxComponents) return {};
-  return {WriteText(job, SettingsOf(context.profile).site, report), {}};
+  return WriteText(job, SettingsOf(context.profile).site, report);
 }
 
 void LiftBody(ParsedJob& parsed, const Context& context) {

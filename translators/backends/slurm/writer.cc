@@ -200,7 +200,7 @@ void AppendComponent(const Directives& component, std::string& script, Report& r
 
 }  // namespace
 
-absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body,
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
                                              const Context& context, Report& report) {
   if (static_cast<size_t>(job.groups_size()) > kMaxComponents) {
     report.Add(Code::kUnsupported, "groups",
@@ -209,10 +209,7 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& bod
     return report.status();
   }
   std::vector<Directives> components = ComponentsOf(job, report);
-  for (const auto& [name, value] : body.options) {
-    components.front().Set(name, value.empty() ? std::nullopt : std::optional(value), "");
-  }
-  if (FirstForeignDirective(body.text) != 0 && !HasSpelling(job, spelling::kForeignDirectives)) {
+  if (FirstForeignDirective(body) != 0 && !HasSpelling(job, spelling::kForeignDirectives)) {
     components.front().Set("ignore-pbs", std::nullopt, ContainerId{}.Field("script"));
   }
   ApplySiteOptions(job, context.profile, components, report);
@@ -220,14 +217,13 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& bod
   ReportSiteOptions(context.profile, components, report);
   AdmitToPartitions(job, PartitionsOf(context), components, report);
 
-  const absl::string_view text = body.text;
-  const absl::string_view interpreter = text.substr(0, text.find('\n'));
+  const absl::string_view interpreter = body.substr(0, body.find('\n'));
   std::string script = absl::StrCat(interpreter, "\n");
   for (const Directives& component : components) {
     if (&component != &components.front()) script += "#SBATCH hetjob\n";
     AppendComponent(component, script, report);
   }
-  if (AppendInertLines(text.substr(std::min(interpreter.size() + 1, text.size())), script)) {
+  if (AppendInertLines(body.substr(std::min(interpreter.size() + 1, body.size())), script)) {
     report.Add(Code::kConverted, ContainerId{}.Field("script"),
                "#SBATCH lines in the script's text get a second \"#\", so that they stay comments",
                "state such options as fields of the job, or under native_configs.slurm");

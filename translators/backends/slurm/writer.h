@@ -12,7 +12,7 @@
 namespace jobglot::slurm {
 
 // The body, with the job's directives after its first line.
-absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, const Body& body,
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
                                              const Context& context, Report& report);
 
 }  // namespace jobglot::slurm

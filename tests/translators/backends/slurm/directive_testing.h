@@ -58,7 +58,7 @@ struct Writing {
 inline Writing WriteJob(const v1::Job& job, const std::string& body = "#!/bin/sh\ntrue\n") {
   Report report;
   Writing result;
-  result.script = WriteBatchScript(job, {body, {}}, {}, report).value_or("");
+  result.script = WriteBatchScript(job, body, {}, report).value_or("");
   result.ok = !report.has_errors();
   result.findings = testing::Briefs(report.diagnostics());
   for (absl::string_view line : absl::StrSplit(result.script, '\n')) {

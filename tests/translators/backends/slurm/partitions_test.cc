@@ -9,7 +9,7 @@
 #include "gtest/gtest.h"
 #include "tests/support/testing.h"
 #include "translators/backends/slurm/partitions/lists.h"
-#include "translators/engine/config.h"
+#include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::slurm::partitions_testing {
@@ -62,12 +62,12 @@ class Site {
  public:
   explicit Site(const std::vector<std::string>& texts, std::string profile = "")
       : profile_(std::move(profile)) {
-    std::vector<ConfigFile> files;
+    std::vector<config::File> files;
     files.reserve(texts.size());
     for (const std::string& text : texts) files.push_back({absl::StrCat(files.size()), text});
-    std::vector<ConfigFinding> found;
-    engine_ = Engine(LoadCatalog(files, {}, &found).value_or(BuiltinCatalog()));
-    for (const ConfigFinding& each : found) findings_.push_back(testing::Brief(each.diagnostic));
+    config::Findings found;
+    engine_ = Engine(config::LoadCatalog(files, {}, &found).value_or(BuiltinCatalog()));
+    for (const v1::Diagnostic& each : found) findings_.push_back(testing::Brief(each));
   }
 
   const std::vector<std::string>& findings() const { return findings_; }
@@ -247,7 +247,7 @@ TEST(Partitions, BadDescriptionsAreRefusedWithTheirLine) {
               ElementsAre("INVALID_VALUE MaxTime:2", "INVALID_VALUE Nodes:3"));
   EXPECT_THAT(Site({"NodeName=a\n CPUTot=many"}).findings(),
               ElementsAre("MISSING_FIELD RealMemory:1", "INVALID_VALUE CPUTot:2"));
-  EXPECT_THAT(Site({kPartitions, kPartitions}).findings(), Contains(StartsWith("DUPLICATE_KEY")));
+  EXPECT_THAT(Site({kPartitions, kPartitions}).findings(), Contains(StartsWith("CONFLICT")));
   EXPECT_THAT(Site({absl::StrReplaceAll(kProfile, {{"count: 3", "count: 0"}})}).findings(),
               ElementsAre("INVALID_VALUE profiles[0].slurm.partitions[0].nodes[0].count:6"));
 }

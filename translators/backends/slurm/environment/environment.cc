@@ -26,7 +26,7 @@
 namespace jobglot::slurm {
 namespace {
 
-bool HasProgram(const v1::Container& container) {
+bool HasBatchScript(const v1::Container& container) {
   return !container.script().empty() || !container.command().empty();
 }
 
@@ -99,7 +99,7 @@ void ShareScript(v1::Job& job) {
   const v1::Container& first = job.groups(0).containers(0);
   for (int i = 1; i < job.groups_size(); ++i) {
     v1::Container& other = *job.mutable_groups(i)->mutable_containers(0);
-    if (HasProgram(other)) continue;
+    if (HasBatchScript(other)) continue;
     other.set_script(first.script());
     *other.mutable_command() = first.command();
     *other.mutable_args() = first.args();
@@ -234,7 +234,7 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
 }
 
 void PackBatchEnvironment(v1::Job& job, Report& report) {
-  if (!HasProgram(job.groups(0).containers(0))) return;
+  if (!HasBatchScript(job.groups(0).containers(0))) return;
   CarryExports(job);
   const std::string script = job.groups(0).containers(0).script();
   const std::vector<ScriptLine> lines = ScriptLinesOf(script);

@@ -200,12 +200,29 @@ Partition WithFlavors(const PrintedPartition& printed, const NodesByName& nodes)
   return partition;
 }
 
-void ReportRepeat(absl::string_view name, const Place& place, Report& report) {
-  report.AddAt(
-      Code::kDuplicateKey, place,
-      absl::StrCat(Quoted(name), " is described already, and the first description counts"),
-      "remove one, or give each cluster's files to a profile with cluster_files");
-}
+// Remembers where each name was first described.
+class Descriptions {
+ public:
+  void Add(const std::string& name, const Place& place, const ClusterPart& part, bool clashes) {
+    const auto [first, first_place] = origins_.try_emplace(name, &part, &place).first->second;
+    if (!clashes) return;
+    constexpr const char* kHint =
+        "remove one, or give each cluster's files to a profile with cluster_files";
+    if (first == &part) {
+      part.report->AddAt(
+          Code::kDuplicateKey, place,
+          absl::StrCat(Quoted(name), " is described already, and the first description counts"),
+          kHint);
+      return;
+    }
+    const std::string also = absl::StrCat(Quoted(name), " is also described in ");
+    first->report->AddAt(Code::kConflict, *first_place, also + part.file, kHint);
+    part.report->AddAt(Code::kConflict, place, also + first->file, kHint);
+  }
+
+ private:
+  absl::flat_hash_map<std::string, std::pair<const ClusterPart*, const Place*>> origins_;
+};
 
 }  // namespace
 
@@ -247,14 +264,14 @@ std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, Repor
 std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> parts) {
   auto cluster = std::make_shared<Cluster>();
   NodesByName nodes;
+  Descriptions node_names;
+  Descriptions partition_names;
   for (const ClusterPart& part : parts) {
     const auto& printout = dynamic_cast<const Printout&>(*part.content);
     cluster->release = std::max(cluster->release, printout.release);
     for (const PrintedNode& node : printout.nodes) {
       const auto [first, is_new] = nodes.emplace(node.name, &node);
-      if (!is_new && first->second->key != node.key) {
-        ReportRepeat(node.name, node.place, *part.report);
-      }
+      node_names.Add(node.name, node.place, part, !is_new && first->second->key != node.key);
       cluster->hosts.insert(node.name);
       cluster->features.insert(node.hardware.features.begin(), node.hardware.features.end());
     }
@@ -262,9 +279,8 @@ std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> 
   for (const ClusterPart& part : parts) {
     for (const auto& printed : dynamic_cast<const Printout&>(*part.content).partitions) {
       cluster->hosts.insert(printed.hosts.begin(), printed.hosts.end());
-      if (!cluster->Add(WithFlavors(printed, nodes))) {
-        ReportRepeat(printed.partition.name, printed.place, *part.report);
-      }
+      const bool is_new = cluster->Add(WithFlavors(printed, nodes));
+      partition_names.Add(printed.partition.name, printed.place, part, !is_new);
     }
   }
   return cluster;

@@ -1,4 +1,4 @@
-#include "translators/engine/profile_loader.h"
+#include "translators/config/profile_loader.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -13,8 +14,9 @@
 #include "absl/strings/strip.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
+#include "translators/document/struct.h"
 
-namespace jobglot {
+namespace jobglot::config {
 namespace {
 
 using document::Cursor;
@@ -136,6 +138,13 @@ void LoadSections(const Cursor& entry, const Registry& backends, const LoadOptio
   }
 }
 
+void LoadPluginSection(const Cursor& section, const std::string& plugin, Profile& profile) {
+  if (!section) return;
+  auto settings = std::make_shared<PluginSettings>();
+  settings->values = document::ToStruct(section.node(), section.path(), section.report());
+  profile.sections.emplace(plugin, std::move(settings));
+}
+
 void ForgetLines(Node& node) {
   node.set_line(0);
   for (Node& child : node.children()) ForgetLines(child);
@@ -158,12 +167,20 @@ void Overlay(const Node& child, Node& base) {
 }  // namespace
 
 std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backends,
+                                     const std::map<std::string, std::string>& plugins,
                                      const LoadOptions& options) {
   std::vector<absl::string_view> known = backends.names();
   known.insert(known.end(), {"name", "extends", "default_image", "cluster_files", "gpu_models",
                              "queues", "paths", "modules", "node"});
-  entry.RefuseUnknown(known);
   auto profile = std::make_shared<Profile>();
+  for (const auto& [key, plugin] : plugins) {
+    // A built-in key keeps its meaning, whatever a team calls its plugin.
+    if (absl::c_linear_search(known, key)) continue;
+    known.emplace_back(key);
+    LoadPluginSection(entry.Map(key), plugin, *profile);
+  }
+  entry.RefuseUnknown(known);
+  entry.TakeStrings("cluster_files");
   profile->name = TakeWord(entry, "name");
   profile->default_image = TakeWord(entry, "default_image");
   LoadGpuModels(entry.Map("gpu_models"), *profile);
@@ -182,4 +199,4 @@ Node Inherit(const Node& parent, const Node& child) {
   return merged;
 }
 
-}  // namespace jobglot
+}  // namespace jobglot::config

@@ -1,5 +1,3 @@
-#include "translators/engine/config.h"
-
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,24 +5,25 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
+#include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot {
 namespace {
 
 // "file CODE path:line" for each finding.
-std::vector<std::string> ConfigFindings(const std::vector<ConfigFile>& files) {
-  std::vector<ConfigFinding> findings;
-  LoadCatalog(files, {}, &findings).IgnoreError();
+std::vector<std::string> ConfigFindings(const std::vector<config::File>& files) {
+  config::Findings findings;
+  config::LoadCatalog(files, {}, &findings).IgnoreError();
   std::vector<std::string> briefs;
   briefs.reserve(findings.size());
-  for (const ConfigFinding& each : findings)
-    briefs.push_back(absl::StrCat(each.file, " ", testing::Brief(each.diagnostic)));
+  for (const v1::Diagnostic& each : findings)
+    briefs.push_back(absl::StrCat(each.file(), " ", testing::Brief(each)));
   return briefs;
 }
 
 Engine EngineWith(const std::string& profiles) {
-  const auto catalog = LoadCatalog({{"a.yaml", profiles}});
+  const auto catalog = config::LoadCatalog({{"a.yaml", profiles}});
   EXPECT_TRUE(catalog.ok()) << catalog.status();
   return Engine(catalog.value_or(BuiltinCatalog()));
 }
@@ -65,13 +64,14 @@ TEST(Config, RefusesABadProfileWithItsPlace) {
 TEST(Config, RefusesANameThatIsTaken) {
   const std::string text = "profiles: [{name: p}]";
   EXPECT_THAT(ConfigFindings({{"a.yaml", text}, {"b.yaml", text}}),
-              ::testing::ElementsAre("b.yaml CONFLICT profiles[0].name:1"));
+              ::testing::ElementsAre("a.yaml CONFLICT profiles[0].name:1",
+                                     "b.yaml CONFLICT profiles[0].name:1"));
 }
 
 TEST(Config, LetsAProfileExtendOneOfAnotherFile) {
-  const auto catalog =
-      LoadCatalog({{"a.yaml", "profiles: [{name: child, extends: base, queues: {b: null, c: z}}]"},
-                   {"b.yaml", "profiles: [{name: base, default_image: i, queues: {a: x, b: y}}]"}});
+  const auto catalog = config::LoadCatalog(
+      {{"a.yaml", "profiles: [{name: child, extends: base, queues: {b: null, c: z}}]"},
+       {"b.yaml", "profiles: [{name: base, default_image: i, queues: {a: x, b: y}}]"}});
   ASSERT_TRUE(catalog.ok()) << catalog.status();
   const Profile& child = *(*catalog)->profiles.at("child");
   EXPECT_EQ(child.default_image, "i");
@@ -79,10 +79,10 @@ TEST(Config, LetsAProfileExtendOneOfAnotherFile) {
 }
 
 TEST(Config, HasARevisionThatFollowsTheContentAlone) {
-  const ConfigFile a{"a.yaml", "profiles: [{name: a}]"};
-  const ConfigFile b{"b.yaml", "profiles: [{name: b}]"};
-  EXPECT_EQ((*LoadCatalog({a, b}))->revision, (*LoadCatalog({b, a}))->revision);
-  EXPECT_NE((*LoadCatalog({a, b}))->revision, (*LoadCatalog({a}))->revision);
+  const config::File a{"a.yaml", "profiles: [{name: a}]"};
+  const config::File b{"b.yaml", "profiles: [{name: b}]"};
+  EXPECT_EQ((*config::LoadCatalog({a, b}))->revision, (*config::LoadCatalog({b, a}))->revision);
+  EXPECT_NE((*config::LoadCatalog({a, b}))->revision, (*config::LoadCatalog({a}))->revision);
 }
 
 TEST(SiteNames, MoveAJobFromOneSiteToAnother) {

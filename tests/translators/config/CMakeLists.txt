@@ -1,0 +1,1 @@
+jobglot_test(config jobglot_testing)

@@ -1,0 +1,1 @@
+jobglot_library(config jobglot_engine)

@@ -1,0 +1,222 @@
+#include "translators/config/linker.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/names.h"
+
+namespace jobglot::config {
+namespace {
+
+constexpr int kLongestChain = 32;
+// How many times its limit in bytes a source may take once profiles have inherited and claimed.
+constexpr int64_t kGrowth = 16;
+
+}  // namespace
+
+Linker::Linker(absl::Span<const Candidate> candidates, const Claims& claims, const Policy& policy,
+               const Memo& known, Memo& used)
+    : candidates_(candidates),
+      claims_(claims),
+      policy_(policy),
+      known_(known),
+      used_(used),
+      linked_(candidates.size()),
+      progress_(candidates.size()) {
+  for (size_t source = 0; source < candidates.size(); ++source) {
+    const auto& [version, frozen] = candidates[source];
+    const size_t count = version->profiles.size();
+    linked_[source].profiles = frozen != nullptr ? *frozen : LoadedProfiles(count);
+    Progress& progress = progress_[source];
+    progress.states.assign(count, frozen != nullptr ? State::kDone : State::kWaiting);
+    progress.budget = kGrowth * policy.limits.BytesFor(*version->source);
+    for (size_t i = 0; i < count; ++i) progress.by_name[version->profiles[i].name] = i;
+    if (version->source->kind == v1::SOURCE_KIND_FILE && !version->cluster_files.empty()) {
+      cluster_files_[NormalPath(version->source->name)] = {source, 0};
+    }
+  }
+}
+
+std::vector<Linked> Linker::Link() && {
+  for (size_t source = 0; source < candidates_.size(); ++source) {
+    for (size_t i = 0; i < progress_[source].states.size(); ++i) Resolve({source, i}, 0);
+  }
+  // A parent that loaded may still go, with the rest of its source.
+  for (size_t source = 0; source < candidates_.size(); ++source) {
+    if (linked_[source].fault != Fault::kShared) continue;
+    for (const size_t other : progress_[source].parent_sources) {
+      if (linked_[other].fault != Fault::kNone) linked_[source].fault = Fault::kInherited;
+    }
+  }
+  return std::move(linked_);
+}
+
+const ProfileEntry& Linker::EntryAt(Position at) const {
+  return candidates_[at.source].version->profiles[at.entry];
+}
+
+void Linker::Fail(Position at, Fault fault, v1::Diagnostic finding) {
+  Linked& linked = linked_[at.source];
+  linked.fault = std::min(linked.fault, fault);
+  linked.findings.push_back(std::move(finding));
+}
+
+bool Linker::Charge(Position at, int64_t bytes) {
+  int64_t& budget = progress_[at.source].budget;
+  if (budget < 0) return false;
+  budget -= bytes;
+  if (budget >= 0) return true;
+  const ProfileEntry& entry = EntryAt(at);
+  Fail(at, Fault::kOwn,
+       Finding(Code::kLimitExceeded, entry.file, entry.PlaceOf("name"),
+               "with all that they extend and claim, the profiles up to this one are too large",
+               "split the source, or ask the operator for a higher limit on its bytes"));
+  return false;
+}
+
+void Linker::Resolve(Position at, int depth) {
+  State& state = progress_[at.source].states[at.entry];
+  if (state != State::kWaiting) return;
+  state = State::kLoading;
+  const ProfileEntry& entry = EntryAt(at);
+  const std::shared_ptr<const LoadedProfile> parent = LoadParent(at, depth);
+  state = State::kDone;
+  if (parent == nullptr && !entry.extends.empty()) return;
+  if (!Charge(at, WeightOf(entry.node) + (parent == nullptr ? 0 : WeightOf(parent->whole)))) return;
+  const bool inherits_cluster = parent != nullptr && entry.node.Find("cluster_files") == nullptr;
+  const std::shared_ptr<const Cluster> cluster =
+      inherits_cluster ? parent->cluster : ClaimCluster(at);
+
+  std::shared_ptr<const LoadedProfile>& loaded = used_.profiles[&entry];
+  if (const auto known = known_.profiles.find(&entry);
+      loaded == nullptr && known != known_.profiles.end()) {
+    loaded = known->second;
+  }
+  if (loaded == nullptr || loaded->parent != parent || loaded->cluster != cluster) {
+    loaded = LoadEntry(entry, *candidates_[at.source].version, parent, cluster, policy_);
+  }
+  Linked& linked = linked_[at.source];
+  linked.findings.insert(linked.findings.end(), loaded->findings.begin(), loaded->findings.end());
+  if (loaded->profile != nullptr) {
+    linked.profiles[at.entry] = loaded;
+  } else {
+    linked.fault = std::min(linked.fault, parent == nullptr ? Fault::kOwn : Fault::kShared);
+  }
+}
+
+// In its own source, then in its namespace, then among the operator's files. Never another team's,
+// whose edits would then change this team's jobs.
+std::optional<Position> Linker::FindParent(Position child) {
+  const ProfileEntry& entry = EntryAt(child);
+  const Source& source = *candidates_[child.source].version->source;
+  const auto visible = [&](Position other) {
+    const Source& its = *candidates_[other.source].version->source;
+    return other.source == child.source || !its.from_team ||
+           (!its.name_space.empty() && its.name_space == source.name_space);
+  };
+  for (const std::string& name : {Qualified(source, entry.extends), entry.extends}) {
+    // A team's "gpu" may extend the operator's "gpu".
+    if (name == entry.name && name != entry.extends) continue;
+    const auto& own = progress_[child.source].by_name;
+    if (const auto found = own.find(name); found != own.end())
+      return Position{child.source, found->second};
+    const auto held = claims_.profiles.find(name);
+    if (held != claims_.profiles.end() && visible(held->second.front()))
+      return held->second.front();
+  }
+  std::vector<absl::string_view> names;
+  for (const auto& [name, claimants] : claims_.profiles) {
+    if (visible(claimants.front()) && name != entry.name) names.push_back(name);
+  }
+  Fail(child, Fault::kShared,
+       Finding(Code::kUnknownProfile, entry.file, entry.PlaceOf("extends"),
+               absl::StrCat("there is no profile ", Quoted(entry.extends),
+                            source.from_team ? " of this team's or of the operator's" : ""),
+               ListNames(entry.extends, names)));
+  return std::nullopt;
+}
+
+// Null if it extends none, or with an error if that cannot be used.
+std::shared_ptr<const LoadedProfile> Linker::LoadParent(Position child, int depth) {
+  const ProfileEntry& entry = EntryAt(child);
+  const std::optional<Position> at = entry.extends.empty() ? std::nullopt : FindParent(child);
+  if (!at) return nullptr;
+  if (at->source != child.source) progress_[child.source].parent_sources.insert(at->source);
+  if (depth < kLongestChain) Resolve(*at, depth + 1);
+  std::shared_ptr<const LoadedProfile> parent = linked_[at->source].profiles[at->entry];
+  int length = 0;
+  for (const LoadedProfile* link = parent.get(); link != nullptr; link = link->parent.get())
+    ++length;
+  if (parent != nullptr && length <= kLongestChain) return parent;
+
+  const bool failed = parent == nullptr && progress_[at->source].states[at->entry] == State::kDone;
+  Fail(child, Fault::kShared,
+       Finding(Code::kInvalidValue, entry.file, entry.PlaceOf("extends"),
+               absl::StrCat(
+                   "the profile ", Quoted(entry.extends),
+                   failed ? " has errors" : " leads back to this one, or through too many others"),
+               failed ? "mend that profile first" : "remove one of the extends"));
+  return nullptr;
+}
+
+// A ConfigMap can claim only its own keys.
+void Linker::AddClaimed(size_t source, const std::string& path, std::set<Position>& found) const {
+  const Version& version = *candidates_[source].version;
+  if (version.source->kind != v1::SOURCE_KIND_FILE) {
+    for (size_t i = 0; i < version.cluster_files.size(); ++i) {
+      if (version.cluster_files[i].file == path) found.insert({source, i});
+    }
+    return;
+  }
+  for (auto file = cluster_files_.lower_bound(path);
+       file != cluster_files_.end() && absl::StartsWith(file->first, path); ++file) {
+    if (file->first.size() == path.size() || file->first[path.size()] == '/')
+      found.insert(file->second);
+  }
+}
+
+// Null if it claims none.
+std::shared_ptr<const Cluster> Linker::ClaimCluster(Position at) {
+  const ProfileEntry& entry = EntryAt(at);
+  const document::Node* claim = entry.node.Find("cluster_files");
+  if (claim == nullptr || !claim->is_list()) return nullptr;
+  const bool is_file = candidates_[at.source].version->source->kind == v1::SOURCE_KIND_FILE;
+  std::set<Position> positions;
+  int index = 0;
+  for (const document::Node& item : claim->children()) {
+    const Place place{JoinPath(entry.path, "cluster_files", index++), item.line()};
+    if (!item.is_string()) continue;
+    const std::string path = ClaimedPath(entry.file, item.text());
+    std::set<Position> found;
+    AddClaimed(at.source, path, found);
+    if (found.empty()) {
+      Fail(at, is_file ? Fault::kShared : Fault::kOwn,
+           Finding(Code::kInvalidValue, entry.file, place,
+                   absl::StrCat("no description of a cluster is loaded from ", Quoted(path)),
+                   is_file ? "give its path from this file's folder, and include it in --config"
+                           : "name another key of this ConfigMap"));
+    }
+    positions.merge(found);
+  }
+  std::vector<const ClusterFile*> files;
+  int64_t bytes = 0;
+  for (const Position file : positions) {
+    files.push_back(&candidates_[file.source].version->cluster_files[file.entry]);
+    bytes += static_cast<int64_t>(files.back()->bytes);
+  }
+  const bool paid = !progress_[at.source].paid_clusters.insert(ContentsOf(files)).second;
+  return Charge(at, paid ? 0 : bytes) ? ClusterOf(files, known_, used_) : nullptr;
+}
+
+std::shared_ptr<const Cluster> ClusterOf(absl::Span<const ClusterFile* const> files,
+                                         const Memo& known, Memo& used) {
+  const std::vector<const Settings*> contents = ContentsOf(files);
+  std::shared_ptr<const Cluster>& cluster = used.clusters[contents];
+  if (cluster != nullptr) return cluster;
+  const auto before = known.clusters.find(contents);
+  return cluster = before != known.clusters.end() ? before->second : JoinFiles(files);
+}
+
+}  // namespace jobglot::config

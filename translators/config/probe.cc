@@ -1,0 +1,78 @@
+#include "translators/config/probe.h"
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "translators/config/findings.h"
+#include "translators/engine/output.h"
+
+namespace jobglot::config {
+namespace {
+
+// One leaves all to the profile's defaults; the other calls on its maps and spellings.
+std::array<v1::Job, 2> ProbeJobs(const Profile& profile) {
+  v1::Job plain;
+  plain.set_name("probe");
+  v1::TaskGroup& group = *plain.add_groups();
+  group.set_name("main");
+  v1::Container& container = *group.add_containers();
+  container.set_name("main");
+  container.add_command("true");
+
+  v1::Job demanding = plain;
+  demanding.set_interruptible(true);
+  v1::Resources& resources =
+      *demanding.mutable_groups(0)->mutable_containers(0)->mutable_resources();
+  resources.set_cpu("1");
+  resources.set_memory("1Gi");
+  resources.set_gpus("1");
+  if (!profile.gpu_models.empty()) resources.add_gpu_models(profile.gpu_models.front().model);
+  return {std::move(plain), std::move(demanding)};
+}
+
+// Those that it has a section for or, if it has none, all.
+std::vector<const Backend*> ProbeTargets(const Profile& profile, const Registry& backends) {
+  const auto has_section = [&](const std::string& name) { return profile.sections.contains(name); };
+  std::vector<const Backend*> targets;
+  for (const auto& backend : backends.all()) {
+    const BackendTraits& traits = backend->traits();
+    if (!traits.neutral && (profile.sections.empty() || has_section(traits.name))) {
+      targets.push_back(backend.get());
+    }
+  }
+  return targets;
+}
+
+// Whether a queue has room for the probe says nothing about the profile.
+bool IsProfilesFault(const v1::Diagnostic& diagnostic) {
+  return IsError(diagnostic) && diagnostic.code() != InfoOf(Code::kNotAdmissible).name;
+}
+
+}  // namespace
+
+void Probe(const Profile& profile, const Place& place, Report& report) {
+  const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
+  for (const Backend* target : ProbeTargets(profile, catalog->backends)) {
+    const bool lacks_image = target->traits().needs_image && profile.default_image.empty();
+    for (v1::Job& job : ProbeJobs(profile)) {
+      Input input;
+      input.jobs.push_back({std::move(job)});
+      Report outcome;
+      WriteOutput(input, {target, {&profile}}, lacks_image ? "probe" : "", *catalog, {}, outcome)
+          .IgnoreError();
+      const auto fault = absl::c_find_if(outcome.diagnostics(), IsProfilesFault);
+      if (fault == outcome.diagnostics().end()) continue;
+      const std::string& name = target->traits().name;
+      report.AddAt(Code::kInvalidValue, place,
+                   absl::StrCat("with this profile, an ordinary job cannot go to ", name, ": ",
+                                fault->message()),
+                   fault->hint());
+      break;
+    }
+  }
+}
+
+}  // namespace jobglot::config

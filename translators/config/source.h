@@ -1,0 +1,68 @@
+// A unit of configuration as it arrives, before anything is made of it.
+#ifndef JOBGLOT_TRANSLATORS_CONFIG_SOURCE_H_
+#define JOBGLOT_TRANSLATORS_CONFIG_SOURCE_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/config.pb.h"
+#include "translators/document/node.h"
+
+namespace jobglot::config {
+
+// A ConfigMap is a source if it has this label, with the value "true".
+inline constexpr absl::string_view kLabel = "jobglot.io/config";
+
+struct File {
+  // Its path, which is what other files claim it by; in a ConfigMap, its key.
+  std::string name;
+  // As saved, in any encoding.
+  std::string bytes;
+
+  bool operator==(const File&) const = default;
+};
+
+using SourceKey = std::pair<v1::SourceKind, std::string>;
+
+// It is accepted or refused as a whole.
+struct Source {
+  v1::SourceKind kind = v1::SOURCE_KIND_FILE;
+  // As in v1::ConfigSource.
+  std::string name;
+  // A ConfigMap's, which qualifies its names.
+  std::string name_space;
+  // A ConfigMap's creationTimestamp, which sorts as text. Empty if it is not stored yet.
+  std::string created;
+  // Whether it is held to the operator's Policy.
+  bool from_team = false;
+  std::vector<File> files;
+  // Why its files could not be had, if they could not.
+  std::string read_error;
+  // Whether that is because there is no such path, so that nothing of it is to be kept.
+  bool missing = false;
+
+  SourceKey key() const { return {kind, name}; }
+  bool operator==(const Source&) const = default;
+};
+
+using Sources = std::vector<std::shared_ptr<const Source>>;
+
+// Whether a file in a folder, or a key of a ConfigMap, is one to read.
+bool HasConfigExtension(absl::string_view name);
+
+Source SourceOfFile(File file);
+
+// `object` is a ConfigMap as the API server or a manifest has it. Without a namespace of its own it
+// is in `name_space`.
+Source SourceOfConfigMap(const document::Node& object, absl::string_view name_space = "default");
+
+// `object` has its apiVersion and kind. Only what queues are built from is kept, so the source
+// stays the same when, say, the object's status changes.
+Source SourceOfClusterObject(const document::Node& object);
+
+}  // namespace jobglot::config
+
+#endif  // JOBGLOT_TRANSLATORS_CONFIG_SOURCE_H_

@@ -1,0 +1,186 @@
+#include "translators/config/version.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/encoding.h"
+#include "translators/document/cursor.h"
+#include "translators/document/parse.h"
+#include "translators/engine/catalog.h"
+#include "translators/engine/detect.h"
+
+namespace jobglot::config {
+namespace {
+
+// A node of real configuration takes about twice as many bytes.
+constexpr int64_t kBytesPerNode = 8;
+
+class VersionReader {
+ public:
+  VersionReader(const Policy& policy, Version& version)
+      : policy_(policy), source_(*version.source), version_(version) {}
+
+  void Read() {
+    int64_t bytes = 0;
+    for (const File& file : source_.files) bytes += std::ssize(file.bytes);
+    if (!source_.read_error.empty()) {
+      Refuse(Code::kUnreadable, AsText(source_.read_error), "");
+    } else if (!IsWithin(bytes, policy_.limits.BytesFor(source_), "bytes")) {
+      return;
+    } else if (source_.files.empty()) {
+      version_.findings.push_back(Finding(Code::kSettingIgnored, "", {}, "it holds no data",
+                                          "add a key such as profiles.yaml"));
+    }
+    for (const File& file : source_.files) {
+      Report report;
+      ReadFile(file, bytes, report);
+      Collect(report, file.name, version_.findings);
+    }
+    IsWithin(std::ssize(version_.profiles), policy_.limits.profiles, "profiles");
+    IsWithin(std::ssize(version_.backends), policy_.limits.backends, "backends");
+  }
+
+ private:
+  void Refuse(Code code, std::string message, std::string hint) {
+    const std::string file = source_.kind == v1::SOURCE_KIND_FILE ? source_.name : "";
+    version_.findings.push_back(Finding(code, file, {}, std::move(message), std::move(hint)));
+  }
+
+  bool IsWithin(int64_t count, int64_t limit, absl::string_view what) {
+    if (count <= limit) return true;
+    Refuse(Code::kLimitExceeded,
+           absl::StrCat("it has ", count, " ", what, ", more than the limit of ", limit),
+           "split it, or ask the operator for a higher limit");
+    return false;
+  }
+
+  // The files share the source's limits by their size, so that many small ones expand no further.
+  Limits LimitsFor(const File& file, int64_t all_bytes) const {
+    const int64_t whole = policy_.limits.BytesFor(source_);
+    const double part = static_cast<double>(file.bytes.size()) / static_cast<double>(all_bytes);
+    const auto share = static_cast<int64_t>(static_cast<double>(whole) * part);
+    return {.document_bytes = share + 1, .nodes = share / kBytesPerNode + 1};
+  }
+
+  void ReadFile(const File& file, int64_t all_bytes, Report& report) {
+    if (source_.kind == v1::SOURCE_KIND_CONFIG_MAP && !HasConfigExtension(file.name)) {
+      report.AddAt(Code::kSettingIgnored, {}, "this key is not read",
+                   "end its name in .yaml, .yml, .json or .txt");
+      return;
+    }
+    const absl::StatusOr<std::string> text = DecodeText(file.bytes, report);
+    if (!text.ok()) return;
+    // As it is for a moment, or for good, when a command's output is sent to it.
+    if (absl::StripLeadingAsciiWhitespace(*text).empty()) {
+      report.AddAt(Code::kMissingField, {}, "the file is empty",
+                   "delete it, or write profiles: []");
+      return;
+    }
+    const Limits limits = LimitsFor(file, all_bytes);
+    Report parsing;
+    std::vector<document::Node> documents =
+        document::Parse(*text, limits, parsing, document::Dialect::kPlain)
+            .value_or(std::vector<document::Node>());
+
+    const Sample sample = SampleOf(*text, documents);
+    const auto describer = absl::c_find_if(built_in_->backends.all(), [&](const auto& backend) {
+      return backend->DescribesCluster(sample);
+    });
+    if (describer != built_in_->backends.all().end()) {
+      version_.cluster_files.push_back({file.name, (*describer)->traits().name,
+                                        (*describer)->ReadClusterPart(*text, limits, report),
+                                        RevisionOf({*text}), text->size()});
+      return;
+    }
+    for (v1::Diagnostic& diagnostic : parsing.Release()) report.Adopt(std::move(diagnostic));
+    for (document::Node& document : documents) ReadEntries({document, "", report}, file.name);
+  }
+
+  void ReadEntries(const document::Cursor& root, const std::string& file) {
+    if (!root.Expect(document::Node::Kind::kMap)) return;
+    root.RefuseUnknown({"profiles", "backends"});
+    for (const document::Cursor& entry : root.Items("profiles")) {
+      if (entry.Expect(document::Node::Kind::kMap)) ReadProfile(entry, file);
+    }
+    for (const document::Cursor& entry : root.Items("backends")) {
+      if (entry.Expect(document::Node::Kind::kMap)) ReadBackend(entry, file);
+    }
+  }
+
+  void ReadProfile(const document::Cursor& entry, const std::string& file) {
+    document::Node untouched = entry.node();
+    const std::string name = entry.TakeScalar("name").value_or("");
+    if (name.empty()) {
+      entry.Add(Code::kMissingField, "the profile has no name", "add one");
+    } else if (absl::StrContains(name, '/')) {
+      entry.At("name").Add(Code::kInvalidValue, "a name cannot hold a slash",
+                           "remove it; a ConfigMap's names get their namespace by themselves");
+    } else {
+      CheckIsNew(entry, "profile", name);
+    }
+    version_.profiles.push_back({Qualified(source_, name), entry.TakeScalar("extends").value_or(""),
+                                 file, entry.path(), std::move(untouched)});
+  }
+
+  void ReadBackend(const document::Cursor& entry, const std::string& file) {
+    BackendEntry backend{.spec = ReadPluginSpec(entry),
+                         .file = file,
+                         .name_place = entry.At("name").place(),
+                         .endpoint_place = entry.At("endpoint").place()};
+    backend.key = std::exchange(backend.spec.name, Qualified(source_, backend.spec.name));
+    if (!backend.key.empty()) CheckIsNew(entry, "backend", backend.key);
+    if (built_in_->backends.Find(backend.spec.name) != nullptr) {
+      entry.At("name").Add(Code::kConflict, absl::StrCat(Quoted(backend.key), " is built in"),
+                           "choose another name");
+    }
+    const std::string& endpoint = backend.spec.endpoint;
+    if (!endpoint.empty() && !policy_.AllowsEndpoint(source_, endpoint)) {
+      entry.At("endpoint")
+          .Add(Code::kNotAllowed,
+               absl::StrCat("this configuration may not dial ", Quoted(endpoint)),
+               "ask the operator to allow it, with --allow-endpoint");
+    }
+    version_.backends.push_back(std::move(backend));
+  }
+
+  void CheckIsNew(const document::Cursor& entry, absl::string_view what, const std::string& name) {
+    if (names_.insert(absl::StrCat(what, " ", name)).second) return;
+    entry.At("name").Add(Code::kConflict,
+                         absl::StrCat("there is already a ", what, " ", Quoted(name), " here"),
+                         "rename one");
+  }
+
+  const std::shared_ptr<const Catalog> built_in_ = BuiltinCatalog();
+  const Policy& policy_;
+  const Source& source_;
+  Version& version_;
+  absl::flat_hash_set<std::string> names_;
+};
+
+}  // namespace
+
+Place ProfileEntry::PlaceOf(absl::string_view key) const {
+  const document::Node* value = node.Find(key);
+  return value == nullptr ? Place{path, node.line()} : Place{JoinPath(path, key), value->line()};
+}
+
+std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
+                                           const Policy& policy) {
+  auto version = std::make_shared<Version>(Version{.source = std::move(source)});
+  std::vector<absl::string_view> texts;
+  for (const File& file : version->source->files) texts.emplace_back(file.bytes);
+  version->revision = RevisionOf(std::move(texts));
+  VersionReader(policy, *version).Read();
+  return version;
+}
+
+std::string Qualified(const Source& source, absl::string_view name) {
+  return absl::StrCat(source.name_space, source.name_space.empty() ? "" : "/", name);
+}
+
+}  // namespace jobglot::config
