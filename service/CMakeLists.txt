@@ -2,4 +2,4 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 
 jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_program(jobglotd jobglot_rpc jobglot_support)
+jobglot_program(jobglotd jobglot_rpc)

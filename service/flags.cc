@@ -9,6 +9,7 @@
 #include "CLI/Formatter.hpp"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "support/policy_flags.h"
 
 namespace jobglot::service {
 namespace {
@@ -52,7 +53,15 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
   app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
   AddAddress(app, "--listen", flags.listen, "Where to serve gRPC");
   AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
-  app.add_option("--config", flags.config_paths, "A file or folder of profiles")->type_name("PATH");
+  app.add_option("--config", flags.config_paths,
+                 "A file or folder of profiles, backends and queues")
+      ->type_name("PATH");
+  app.add_option("--team-config", flags.team_config_paths,
+                 "The same, but held to what teams are allowed")
+      ->type_name("PATH");
+  app.add_option("--cache-dir", flags.cache_dir, "Where last good versions outlast a restart")
+      ->type_name("DIR");
+  support::AddPolicyFlags(app, flags.policy);
   app.add_option("--log-level", level, "The least that is logged; debug logs every call")
       ->type_name("LEVEL")
       ->check(CLI::IsMember(levels))

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "service/log/log.h"
+#include "translators/config/policy.h"
 
 namespace jobglot::service {
 
@@ -14,6 +15,9 @@ struct Flags {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";
   std::vector<std::string> config_paths;
+  std::vector<std::string> team_config_paths;
+  std::string cache_dir;
+  config::Policy policy;
   LogLevel log_level = LogLevel::kInfo;
 };
 

@@ -6,15 +6,16 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "service/config/file_watcher.h"
+#include "service/config/reloader.h"
+#include "service/config/status.h"
 #include "service/flags.h"
 #include "service/log/log.h"
 #include "service/metrics/endpoint.h"
 #include "service/metrics/metrics.h"
 #include "service/rpc/server.h"
-#include "service/rpc/snapshot.h"
-#include "support/files.h"
+#include "support/config_files.h"
 #include "translators/core/status_macros.h"
-#include "translators/engine/config.h"
 
 namespace jobglot::service {
 namespace {
@@ -33,28 +34,30 @@ std::string WithPort(absl::string_view address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
 }
 
-absl::Status Serve(const Flags& flags) {
-  std::vector<ConfigFinding> findings;
-  JOBGLOT_ASSIGN_OR_RETURN(const auto catalog, support::LoadConfig(flags.config_paths, findings));
-  for (const auto& [file, finding] : findings) {
-    Log(LogLevel::kWarning, "config_finding",
-        {{"file", file},
-         {"line", finding.line()},
-         {"code", finding.code()},
-         {"message", finding.message()}});
-  }
-  const Metrics metrics(JOBGLOT_VERSION);
-  const CurrentSnapshot snapshot(Engine(catalog), metrics);
+ReloadOptions ReloadOptionsOf(const Flags& flags) {
+  ReloadOptions options{.policy = flags.policy, .cache_dir = flags.cache_dir};
+  options.policy.environment = support::OwnVariable;
+  return options;
+}
 
+absl::Status Serve(const Flags& flags) {
   const sigset_t stop_signals = BlockStopSignals();
+  const Metrics metrics(JOBGLOT_VERSION);
+  CurrentSnapshot snapshot;
+  Reloader reloader(ReloadOptionsOf(flags), snapshot);
+  const FileWatcher files(support::ConfigPaths(flags.config_paths, flags.team_config_paths),
+                          reloader);
+  reloader.Flush();
+
   JOBGLOT_ASSIGN_OR_RETURN(const auto server, Server::Start(flags.listen, snapshot, metrics));
-  JOBGLOT_ASSIGN_OR_RETURN(const auto exposer, ExposeMetrics(metrics, flags.metrics_listen));
+  JOBGLOT_ASSIGN_OR_RETURN(const auto endpoint,
+                           MetricsEndpoint::Start(flags.metrics_listen, metrics,
+                                                  [&] { return MetricsOf(*snapshot.Get()); }));
   Log(LogLevel::kInfo, "serving",
       {{"listen", WithPort(flags.listen, server->port())},
-       {"metrics_listen", WithPort(flags.metrics_listen, exposer->GetListeningPorts().front())},
+       {"metrics_listen", WithPort(flags.metrics_listen, endpoint->port())},
        {"version", JOBGLOT_VERSION},
-       {"config_revision", catalog->revision},
-       {"profiles", std::ssize(catalog->profiles)}});
+       {"config_revision", snapshot.Get()->configuration.revision()}});
 
   int received = 0;
   sigwait(&stop_signals, &received);

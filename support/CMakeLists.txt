@@ -1,1 +1,1 @@
-jobglot_library(support jobglot_engine)
+jobglot_library(support jobglot_config CLI11::CLI11)

@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "clients/cli/translator.h"
-#include "support/files.h"
+#include "support/config_files.h"
+#include "translators/config/load.h"
 #include "translators/core/status_macros.h"
-#include "translators/engine/config.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::cli {
@@ -46,15 +46,17 @@ class LocalTranslator final : public Translator {
 
 absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
     absl::Span<const std::string> config_paths, const Reporter& reporter) {
-  std::vector<ConfigFinding> findings;
-  JOBGLOT_ASSIGN_OR_RETURN(std::shared_ptr<const Catalog> catalog,
-                           support::LoadConfig(config_paths, findings));
-  for (ConfigFinding& finding : findings) {
+  const config::Configuration configuration =
+      config::Configuration({.environment = support::OwnVariable})
+          .With(support::ReadConfigFiles(support::ConfigPaths(config_paths)));
+  config::Findings findings;
+  JOBGLOT_RETURN_IF_ERROR(config::RequireSound(configuration, &findings));
+  for (const v1::Diagnostic& finding : findings) {
     Diagnostics one;
-    one.Add(std::move(finding.diagnostic));
-    reporter.Show({.label = finding.file}, one);
+    *one.Add() = finding;
+    reporter.Show({.label = finding.file()}, one);
   }
-  return std::make_unique<LocalTranslator>(std::move(catalog));
+  return std::make_unique<LocalTranslator>(configuration.MakeCatalog());
 }
 
 }  // namespace jobglot::cli

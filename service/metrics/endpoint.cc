@@ -1,17 +1,35 @@
 #include "service/metrics/endpoint.h"
 
 #include <exception>
+#include <utility>
 
+#include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
 
 namespace jobglot::service {
+namespace {
 
-absl::StatusOr<std::unique_ptr<prometheus::Exposer>> ExposeMetrics(const Metrics& metrics,
-                                                                   const std::string& address) {
+class Gathered final : public prometheus::Collectable {
+ public:
+  explicit Gathered(MetricsEndpoint::Gather gather) : gather_(std::move(gather)) {}
+
+  std::vector<prometheus::MetricFamily> Collect() const override { return gather_(); }
+
+ private:
+  MetricsEndpoint::Gather gather_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(const std::string& address,
+                                                                        const Metrics& metrics,
+                                                                        Gather more) {
   try {
-    auto exposer = std::make_unique<prometheus::Exposer>(address);
-    exposer->RegisterCollectable(metrics.registry());
-    return exposer;
+    auto endpoint = absl::WrapUnique(new MetricsEndpoint(address));
+    endpoint->more_ = std::make_shared<Gathered>(std::move(more));
+    endpoint->exposer_.RegisterCollectable(metrics.registry());
+    endpoint->exposer_.RegisterCollectable(endpoint->more_);
+    return endpoint;
   } catch (const std::exception&) {
     return absl::UnavailableError(absl::StrCat(
         "cannot serve metrics on ", address,

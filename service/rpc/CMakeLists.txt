@@ -1,1 +1,1 @@
-jobglot_library(rpc jobglot_engine jobglot_grpc jobglot_log jobglot_metrics gRPC::grpc++_reflection)
+jobglot_library(rpc jobglot_grpc jobglot_reload gRPC::grpc++_reflection)

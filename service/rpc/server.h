@@ -6,8 +6,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
-#include "service/rpc/snapshot.h"
 
 namespace jobglot::service {
 

@@ -3,16 +3,17 @@
 #define JOBGLOT_SERVICE_RPC_TRANSLATION_SERVICE_H_
 
 #include "jobglot/v1/translation_service.grpc.pb.h"
+#include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
-#include "service/rpc/snapshot.h"
+#include "service/rpc/workers.h"
 
 namespace jobglot::service {
 
-// Calls are answered on gRPC's own threads, since the engine never waits for anything.
+// A call that names a plugin gets a thread of its own to wait on. The others are answered on gRPC's
+// threads, since the engine waits for nothing else.
 class TranslationService final : public v1::TranslationService::CallbackService {
  public:
-  TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics)
-      : snapshot_(snapshot), metrics_(metrics) {}
+  TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics);
 
   grpc::ServerUnaryReactor* Translate(grpc::CallbackServerContext* context,
                                       const v1::TranslateRequest* request,
@@ -26,6 +27,10 @@ class TranslationService final : public v1::TranslationService::CallbackService 
                                      const v1::ValidateRequest* request,
                                      v1::ValidateResponse* response) override;
 
+  grpc::ServerUnaryReactor* BatchTranslate(grpc::CallbackServerContext* context,
+                                           const v1::BatchTranslateRequest* request,
+                                           v1::BatchTranslateResponse* response) override;
+
   grpc::ServerUnaryReactor* ListBackends(grpc::CallbackServerContext* context,
                                          const v1::ListBackendsRequest* request,
                                          v1::ListBackendsResponse* response) override;
@@ -34,15 +39,19 @@ class TranslationService final : public v1::TranslationService::CallbackService 
                                        const v1::ListQueuesRequest* request,
                                        v1::ListQueuesResponse* response) override;
 
+  grpc::ServerUnaryReactor* GetConfigStatus(grpc::CallbackServerContext* context,
+                                            const v1::GetConfigStatusRequest* request,
+                                            v1::GetConfigStatusResponse* response) override;
+
  private:
-  template <typename Request, typename Response>
-  grpc::ServerUnaryReactor* Answer(Method method,
-                                   absl::Status (Engine::*work)(const Request&, Response&) const,
-                                   grpc::CallbackServerContext& context, const Request& request,
-                                   Response& response) const;
+  // `work` takes the Snapshot and the Caller, fills the response and gives the status.
+  template <typename Request, typename Response, typename Work>
+  grpc::ServerUnaryReactor* Answer(Method method, grpc::CallbackServerContext* context,
+                                   const Request* request, Response* response, Work work);
 
   const CurrentSnapshot& snapshot_;
   const Metrics& metrics_;
+  Workers plugin_workers_;
 };
 
 }  // namespace jobglot::service

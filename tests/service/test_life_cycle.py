@@ -44,14 +44,6 @@ def test_metrics_port_in_use(daemon):
     assert daemon.metrics_address in start_failure(metrics_listen=daemon.metrics_address)
 
 
-def test_bad_configuration(tmp_path):
-    path = tmp_path / "site.yaml"
-    assert str(path) in start_failure(config=path)
-    path.write_text(PROFILES.replace("default_image", "default_imgae"))
-    reason = start_failure(config=path)
-    assert str(path) in reason and "default_image" in reason
-
-
 @pytest.mark.parametrize("address", ["50051", "127.0.0.1", "127.0.0.1:", "127.0.0.1:70000"])
 def test_malformed_address_is_a_wrong_call(address):
     done = run(program("jobglotd"), "--listen", address, "--metrics-listen=127.0.0.1:0", timeout=30)

@@ -1,0 +1,1 @@
+jobglot_library(reload jobglot_config jobglot_log jobglot_metrics jobglot_support)

@@ -1,0 +1,23 @@
+// Carries the last good version of each source over a restart.
+#ifndef JOBGLOT_SERVICE_CONFIG_CACHE_H_
+#define JOBGLOT_SERVICE_CONFIG_CACHE_H_
+
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "translators/config/source.h"
+
+namespace jobglot::service {
+
+using SourcesByOrigin = std::map<std::string, config::Sources>;
+
+// Empty if the folder holds no cache yet.
+absl::StatusOr<SourcesByOrigin> ReadCache(const std::string& folder);
+
+// Makes the folder if need be.
+absl::Status WriteCache(const std::string& folder, const SourcesByOrigin& sources);
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_CONFIG_CACHE_H_

@@ -1,0 +1,128 @@
+#include "service/config/reloader.h"
+
+#include <chrono>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "service/config/status.h"
+#include "service/log/log.h"
+
+namespace jobglot::service {
+namespace {
+
+// So that a source that changes without end takes only a part of one core.
+constexpr std::chrono::milliseconds kRestAfterReload{50};
+
+void WarnOfCache(const absl::Status& status) {
+  Log(LogLevel::kWarning, "cache_failed", {{"reason", status.message()}});
+}
+
+SourcesByOrigin CachedSources(const ReloadOptions& options) {
+  if (options.cache_dir.empty()) return {};
+  absl::StatusOr<SourcesByOrigin> cached = ReadCache(options.cache_dir);
+  if (!cached.ok()) {
+    WarnOfCache(cached.status());
+    return {};
+  }
+  for (auto& [origin, sources] : *cached) {
+    std::erase_if(sources, [&](const auto& each) { return !options.kinds.contains(each->kind); });
+  }
+  return *std::move(cached);
+}
+
+}  // namespace
+
+Reloader::Reloader(ReloadOptions options, CurrentSnapshot& current)
+    : options_(std::move(options)),
+      current_(current),
+      saved_(CachedSources(options_)),
+      input_{saved_} {
+  current_.Publish(
+      std::make_shared<const Snapshot>(Snapshot{config::Configuration(options_.policy)}));
+  Reload(input_);
+  thread_ = std::thread([this] { Run(); });
+}
+
+Reloader::~Reloader() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+void Reloader::Offer(const std::string& origin, config::Sources sources) {
+  const std::lock_guard lock(mutex_);
+  input_.sources[origin].swap(sources);
+  ++offered_;
+  changed_.notify_all();
+}
+
+void Reloader::Report(v1::ConfigWatch watch) {
+  const std::lock_guard lock(mutex_);
+  v1::ConfigWatch& known = input_.watches[watch.resource()];
+  if (known.state() == watch.state() && known.reason() == watch.reason()) return;
+  known = std::move(watch);
+  ++offered_;
+  changed_.notify_all();
+}
+
+void Reloader::Flush() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this, wanted = offered_] { return served_ >= wanted; });
+}
+
+void Reloader::Run() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [this] { return stopping_ || served_ < offered_; });
+    if (stopping_) return;
+    const Input input = input_;
+    const int64_t taken = offered_;
+    lock.unlock();
+    Reload(input);
+    Save(input.sources, current_.Get()->configuration);
+    lock.lock();
+    served_ = taken;
+    changed_.notify_all();
+    changed_.wait_for(lock, kRestAfterReload, [this] { return stopping_; });
+  }
+}
+
+void Reloader::Reload(const Input& input) {
+  config::Sources all;
+  for (const auto& [origin, sources] : input.sources)
+    all.insert(all.end(), sources.begin(), sources.end());
+  const std::shared_ptr<const Snapshot> before = current_.Get();
+  auto next = std::make_shared<Snapshot>(Snapshot{before->configuration.With(all)});
+  next->engine = Engine(next->configuration.MakeCatalog(options_.connect), options_.limits);
+  next->metrics = before->metrics.For(FormatNames(next->engine.catalog()));
+  for (const auto& [resource, watch] : input.watches) {
+    const auto sources = input.sources.find(resource);
+    next->watches.emplace_back(watch).set_objects(
+        sources == input.sources.end() ? 0 : static_cast<int>(sources->second.size()));
+  }
+  current_.Publish(next);
+  LogChanges(*before, *next);
+}
+
+void Reloader::Save(const SourcesByOrigin& offered, const config::Configuration& configuration) {
+  if (options_.cache_dir.empty()) return;
+  absl::flat_hash_map<config::SourceKey, const std::string*> origins;
+  for (const auto& [origin, sources] : offered) {
+    for (const auto& source : sources) origins.emplace(source->key(), &origin);
+  }
+  SourcesByOrigin good;
+  for (auto& source : configuration.served())
+    good[*origins.at(source->key())].push_back(std::move(source));
+  if (good == saved_) return;
+  const absl::Status status = WriteCache(options_.cache_dir, good);
+  if (status.ok()) {
+    saved_ = std::move(good);
+  } else {
+    WarnOfCache(status);
+  }
+}
+
+}  // namespace jobglot::service

@@ -1,0 +1,69 @@
+// Turns what the feeds offer into snapshots, on a thread of its own.
+#ifndef JOBGLOT_SERVICE_CONFIG_RELOADER_H_
+#define JOBGLOT_SERVICE_CONFIG_RELOADER_H_
+
+#include <condition_variable>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "service/config/cache.h"
+#include "service/config/feed.h"
+#include "service/config/snapshot.h"
+
+namespace jobglot::service {
+
+struct ReloadOptions {
+  config::Policy policy;
+  Limits limits;
+  // May be null.
+  config::Connect connect;
+  // Empty: there is no cache.
+  std::string cache_dir;
+  // The kinds of source that some feed will offer. The cache's others are forgotten.
+  std::set<v1::SourceKind> kinds = {v1::SOURCE_KIND_FILE};
+};
+
+class Reloader final : public Feed {
+ public:
+  // Publishes a first snapshot, of the cache, before it returns. `current` must outlive it.
+  Reloader(ReloadOptions options, CurrentSnapshot& current);
+  ~Reloader() override;
+
+  void Offer(const std::string& origin, config::Sources sources) override;
+  void Report(v1::ConfigWatch watch) override;
+
+  // Waits until all that has been offered so far is served.
+  void Flush();
+
+ private:
+  struct Input {
+    SourcesByOrigin sources;
+    std::map<std::string, v1::ConfigWatch> watches;
+  };
+
+  void Run();
+  void Reload(const Input& input);
+  void Save(const SourcesByOrigin& offered, const config::Configuration& configuration);
+
+  const ReloadOptions options_;
+  CurrentSnapshot& current_;
+  // What the cache holds. Only the reloading thread uses it.
+  SourcesByOrigin saved_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Input input_;
+  // How many changes have come in, and how many of them are served.
+  int64_t offered_ = 0;
+  int64_t served_ = 0;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_CONFIG_RELOADER_H_

@@ -1,0 +1,23 @@
+// Tells what a snapshot serves: to callers, to the log and to Prometheus.
+#ifndef JOBGLOT_SERVICE_CONFIG_STATUS_H_
+#define JOBGLOT_SERVICE_CONFIG_STATUS_H_
+
+#include <vector>
+
+#include "jobglot/v1/translation_service.pb.h"
+#include "prometheus/metric_family.h"
+#include "service/config/snapshot.h"
+
+namespace jobglot::service {
+
+void FillStatus(const Snapshot& snapshot, const v1::GetConfigStatusRequest& request,
+                v1::GetConfigStatusResponse& response);
+
+void LogChanges(const Snapshot& before, const Snapshot& after);
+
+// With those of its calls. A series goes when its source or backend does.
+std::vector<prometheus::MetricFamily> MetricsOf(const Snapshot& snapshot);
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_CONFIG_STATUS_H_

@@ -1,0 +1,77 @@
+#include "service/metrics/call_metrics.h"
+
+#include <utility>
+
+namespace jobglot::service {
+namespace {
+
+constexpr absl::string_view kNoBackend = "none";
+constexpr absl::string_view kUnknownBackend = "unknown";
+
+// A typical call takes tens of microseconds, and the largest file about a second.
+constexpr std::array kDurationBuckets = {25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3,
+                                         5e-3,  10e-3, 25e-3,  100e-3, 500e-3, 2.5};
+
+}  // namespace
+
+CallSeries::CallSeries(absl::string_view backend)
+    : backend_(backend), duration_({kDurationBuckets.begin(), kDurationBuckets.end()}) {}
+
+void CallSeries::Record(absl::StatusCode code, std::chrono::duration<double> duration) {
+  duration_.Observe(duration.count());
+  by_code_.at(static_cast<size_t>(code)).Increment();
+}
+
+CallMetrics CallMetrics::For(absl::Span<const absl::string_view> backends) const {
+  CallMetrics next;
+  for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    const auto add = [&](absl::string_view backend) {
+      const auto known = series_[method].find(backend);
+      next.series_[method].emplace(backend, known != series_[method].end()
+                                                ? known->second
+                                                : std::make_shared<CallSeries>(backend));
+    };
+    add(kNoBackend);
+    if (static_cast<Method>(method) > Method::kValidate) continue;
+    add(kUnknownBackend);
+    for (const absl::string_view name : backends) add(name);
+  }
+  return next;
+}
+
+CallSeries& CallMetrics::Of(Method method, absl::string_view backend) const {
+  const auto& by_backend = series_[static_cast<size_t>(method)];
+  const auto found = by_backend.find(backend.empty() ? kNoBackend : backend);
+  return *(found != by_backend.end() ? found->second : by_backend.at(kUnknownBackend));
+}
+
+std::vector<prometheus::MetricFamily> CallMetrics::Collect() const {
+  prometheus::MetricFamily calls{"jobglot_calls_total",
+                                 "Calls answered, by method, backend and status.",
+                                 prometheus::MetricType::Counter,
+                                 {}};
+  prometheus::MetricFamily durations{"jobglot_call_duration_seconds",
+                                     "Time spent on a call.",
+                                     prometheus::MetricType::Histogram,
+                                     {}};
+  for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    for (const auto& [backend, series] : series_[method]) {
+      prometheus::ClientMetric& duration =
+          durations.metric.emplace_back(series->duration_.Collect());
+      duration.label = {{"backend", backend}, {"method", std::string(kMethodNames[method])}};
+      for (size_t number = 0; number < series->by_code_.size(); ++number) {
+        const auto code = static_cast<absl::StatusCode>(number);
+        prometheus::ClientMetric count = series->by_code_[number].Collect();
+        const bool usual =
+            code == absl::StatusCode::kOk || code == absl::StatusCode::kInvalidArgument;
+        if (!usual && count.counter.value == 0) continue;
+        count.label = duration.label;
+        count.label.push_back({"status", absl::StatusCodeToString(code)});
+        calls.metric.push_back(std::move(count));
+      }
+    }
+  }
+  return {std::move(calls), std::move(durations)};
+}
+
+}  // namespace jobglot::service
