@@ -5,6 +5,7 @@ option(JOBGLOT_PROGRAMS "Build the daemon and the command line, which need gRPC"
 option(JOBGLOT_TESTS "Build the tests" ON)
 option(JOBGLOT_WERROR "Treat compiler warnings as errors" OFF)
 option(JOBGLOT_QUICK "Compile file by file against precompiled headers, for short edit cycles" OFF)
+set(JOBGLOT_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -18,6 +19,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT JOBGLOT_QUICK)
   # Keeps the checkout's path out of the objects, so that checkouts can share a compiler cache.
   add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
+if(JOBGLOT_SANITIZE)
+  add_compile_options(-fsanitize=${JOBGLOT_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=${JOBGLOT_SANITIZE})
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -13,6 +13,7 @@ python_test_packages=(
   golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
 )
+sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14)
 format_packages=(clang-format-14 git)
 lint_packages=(clang-14 clang-tidy-14 python3-flake8 python3-mypy shellcheck)
 

@@ -7,7 +7,6 @@ import pytest
 
 from harness.daemon import FREE_PORTS, Daemon
 from harness.process import program, run
-from harness.samples import PROFILES
 
 
 def start_failure(**flags):

@@ -1,0 +1,3 @@
+if(JOBGLOT_PROGRAMS)
+  jobglot_test(reload jobglot_reload jobglot_testing)
+endif()

@@ -1,0 +1,36 @@
+# shellcheck shell=bash disable=SC2154  # ./dev sources tools/packages.sh before this file.
+# The command sanitize of ./dev.
+
+# compile_sanitized NAME SANITIZERS [TARGET...]: builds in build/NAME. It does not optimise, since
+# compiling takes longer than the tests do.
+compile_sanitized() {
+  export CCACHE_BASEDIR=$PWD
+  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    -DJOBGLOT_SANITIZE="$2" >/dev/null
+  ninja -C "build/$1" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:3}" >&2
+}
+
+sanitize_address() {
+  compile_sanitized address address,undefined
+  ctest --test-dir build/address --output-on-failure --no-tests=error --parallel "$(nproc)"
+  JOBGLOT=build/address/bin/jobglot "$python" -m pytest --numprocesses="$(nproc)" tests/service
+}
+
+# Only code without gRPC: Debian's is not instrumented, and gives false reports.
+sanitize_thread() {
+  compile_sanitized thread thread reload_test
+  ctest --test-dir build/thread --output-on-failure --no-tests=error --tests-regex '^reload$'
+}
+
+dev_sanitize() {
+  local kind
+  (($#)) || set -- address thread
+  need_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${python_test_packages[@]}" \
+    "${sanitizer_packages[@]}"
+  find_tool grpcurl || say "the tests that use grpcurl will be skipped"
+  for kind in "$@"; do
+    [[ $kind == address || $kind == thread ]] || die "no such sanitizer: $kind; give address or thread"
+    "sanitize_$kind"
+  done
+}
