@@ -1,5 +1,7 @@
 find_package(spdlog CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_program(jobglotd jobglot_rpc)
+jobglot_program(jobglotd jobglot_discovery jobglot_rpc)

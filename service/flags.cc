@@ -40,6 +40,21 @@ void AddAddress(CLI::App& app, const char* name, std::string& address, const cha
       ->capture_default_str();
 }
 
+void AddDiscoveryFlags(CLI::App& app, DiscoveryOptions& options) {
+  constexpr const char* kGroup = "On Kubernetes";
+  app.add_flag("--watch-config-maps", options.config_maps,
+               "Serve the ConfigMaps labelled jobglot.io/config=true")
+      ->group(kGroup);
+  app.add_flag("--watch-queues", options.queues, "Serve Kueue's queues as the default cluster's")
+      ->group(kGroup);
+  app.add_option("--kubeconfig", options.kubeconfig, "Connect by this file, rather than as the pod")
+      ->type_name("FILE")
+      ->group(kGroup);
+  support::AddLimitFlag(app, "--watch-timeout", options.watch_timeout_seconds,
+                        "Renew each watch within this many seconds")
+      ->group(kGroup);
+}
+
 }  // namespace
 
 std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
@@ -61,6 +76,7 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
       ->type_name("PATH");
   app.add_option("--cache-dir", flags.cache_dir, "Where last good versions outlast a restart")
       ->type_name("DIR");
+  AddDiscoveryFlags(app, flags.discovery);
   support::AddPolicyFlags(app, flags.policy);
   app.add_option("--log-level", level, "The least that is logged; debug logs every call")
       ->type_name("LEVEL")

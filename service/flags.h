@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "service/discovery/discovery.h"
 #include "service/log/log.h"
 #include "translators/config/policy.h"
 
@@ -17,6 +18,7 @@ struct Flags {
   std::vector<std::string> config_paths;
   std::vector<std::string> team_config_paths;
   std::string cache_dir;
+  DiscoveryOptions discovery;
   config::Policy policy;
   LogLevel log_level = LogLevel::kInfo;
 };

@@ -9,6 +9,7 @@
 #include "service/config/file_watcher.h"
 #include "service/config/reloader.h"
 #include "service/config/status.h"
+#include "service/discovery/discovery.h"
 #include "service/flags.h"
 #include "service/log/log.h"
 #include "service/metrics/endpoint.h"
@@ -37,6 +38,7 @@ std::string WithPort(absl::string_view address, int port) {
 ReloadOptions ReloadOptionsOf(const Flags& flags) {
   ReloadOptions options{.policy = flags.policy, .cache_dir = flags.cache_dir};
   options.policy.environment = support::OwnVariable;
+  options.kinds.merge(flags.discovery.SourceKinds());
   return options;
 }
 
@@ -47,6 +49,7 @@ absl::Status Serve(const Flags& flags) {
   Reloader reloader(ReloadOptionsOf(flags), snapshot);
   const FileWatcher files(support::ConfigPaths(flags.config_paths, flags.team_config_paths),
                           reloader);
+  JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
   reloader.Flush();
 
   JOBGLOT_ASSIGN_OR_RETURN(const auto server, Server::Start(flags.listen, snapshot, metrics));

@@ -4,6 +4,7 @@
 build_packages=(
   ccache cmake g++ ninja-build pkgconf
   libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
+  libcpp-httplib-dev libssl-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   grpc-proto                        # health.proto
   golang-github-gogo-googleapis-dev # google/rpc/status.proto

@@ -43,6 +43,11 @@ class JsonTokens {
   int line_ = 1;
 };
 
+int DepthChange(absl::string_view token) {
+  if (token == "{" || token == "[") return 1;
+  return token == "}" || token == "]" ? -1 : 0;
+}
+
 absl::string_view FromStd(std::string_view text) { return {text.data(), text.size()}; }
 
 Node BuildJson(simdjson::dom::element element, JsonTokens& tokens, Report& report) {
@@ -114,6 +119,28 @@ std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view tex
     documents.push_back(BuildJson(root, tokens, report));
   }
   return documents;
+}
+
+std::optional<std::vector<JsonPart>> JsonPartsOf(absl::string_view text) {
+  JsonTokens tokens(text);
+  const absl::string_view opening = tokens.Next();
+  if (DepthChange(opening) <= 0) return std::nullopt;
+  std::vector<JsonPart> parts;
+  for (absl::string_view token = tokens.Next(); DepthChange(token) >= 0; token = tokens.Next()) {
+    JsonPart& part = parts.emplace_back();
+    if (opening == "{" && token.size() >= 2) {
+      part.key = token.substr(1, token.size() - 2);
+      token = tokens.Next();
+    }
+    const size_t start = tokens.offset() - token.size();
+    for (int64_t depth = DepthChange(token); depth > 0 && !token.empty();) {
+      token = tokens.Next();
+      depth += DepthChange(token);
+    }
+    if (token.empty()) return std::nullopt;
+    part.text = text.substr(start, tokens.offset() - start);
+  }
+  return parts;
 }
 
 }  // namespace jobglot::document

@@ -15,6 +15,16 @@ namespace jobglot::document {
 std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view text,
                                                            const Limits& limits, Report& report);
 
+// A member of an object, or an item of an array, which has no key. Both are as written.
+struct JsonPart {
+  absl::string_view key;
+  absl::string_view text;
+};
+
+// Takes an object or an array apart without reading or checking its parts, so that they may be of
+// any size and depth. Nothing if the text is neither, or is cut short.
+std::optional<std::vector<JsonPart>> JsonPartsOf(absl::string_view text);
+
 }  // namespace jobglot::document
 
 #endif  // JOBGLOT_TRANSLATORS_DOCUMENT_PARSE_JSON_H_

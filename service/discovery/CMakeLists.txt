@@ -1,0 +1,2 @@
+jobglot_library(discovery jobglot_reload)
+target_link_libraries(jobglot_discovery PRIVATE PkgConfig::httplib OpenSSL::SSL)
