@@ -55,6 +55,17 @@ void AddDiscoveryFlags(CLI::App& app, DiscoveryOptions& options) {
       ->group(kGroup);
 }
 
+void AddWebhookFlags(CLI::App& app, Flags& flags) {
+  AddAddress(app, "--webhook-listen", flags.webhook_listen,
+             "Where to serve the admission webhook (default: nowhere)");
+  CLI::Option* listen = app.get_option("--webhook-listen");
+  const auto add_file = [&](const char* name, std::string& path, const char* help) {
+    listen->needs(app.add_option(name, path, help)->type_name("FILE")->needs(listen));
+  };
+  add_file("--webhook-cert", flags.webhook_cert, "Its certificate chain, in PEM");
+  add_file("--webhook-key", flags.webhook_key, "Its private key, in PEM");
+}
+
 }  // namespace
 
 std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
@@ -68,6 +79,7 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
   app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
   AddAddress(app, "--listen", flags.listen, "Where to serve gRPC");
   AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
+  AddWebhookFlags(app, flags);
   app.add_option("--config", flags.config_paths,
                  "A file or folder of profiles, backends and queues")
       ->type_name("PATH");

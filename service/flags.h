@@ -15,6 +15,10 @@ namespace jobglot::service {
 struct Flags {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";
+  // Empty: there is no webhook.
+  std::string webhook_listen;
+  std::string webhook_cert;
+  std::string webhook_key;
   std::vector<std::string> config_paths;
   std::vector<std::string> team_config_paths;
   std::string cache_dir;

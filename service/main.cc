@@ -1,6 +1,7 @@
 // jobglotd: serves translations over gRPC until it is told to stop.
 #include <csignal>
 #include <cstdlib>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "service/metrics/endpoint.h"
 #include "service/metrics/metrics.h"
 #include "service/rpc/server.h"
+#include "service/webhook/webhook.h"
 #include "support/config_files.h"
 #include "translators/core/status_macros.h"
 
@@ -56,9 +58,15 @@ absl::Status Serve(const Flags& flags) {
   JOBGLOT_ASSIGN_OR_RETURN(const auto endpoint,
                            MetricsEndpoint::Start(flags.metrics_listen, metrics,
                                                   [&] { return MetricsOf(*snapshot.Get()); }));
+  std::unique_ptr<Webhook> webhook;
+  if (!flags.webhook_listen.empty()) {
+    JOBGLOT_ASSIGN_OR_RETURN(webhook, Webhook::Start(flags.webhook_listen, flags.webhook_cert,
+                                                     flags.webhook_key, snapshot, metrics));
+  }
   Log(LogLevel::kInfo, "serving",
       {{"listen", WithPort(flags.listen, server->port())},
        {"metrics_listen", WithPort(flags.metrics_listen, endpoint->port())},
+       {"webhook_listen", webhook ? WithPort(flags.webhook_listen, webhook->port()) : ""},
        {"version", JOBGLOT_VERSION},
        {"config_revision", snapshot.Get()->configuration.revision()}});
 

@@ -11,7 +11,7 @@ build_packages=(
 )
 unit_test_packages=(libgmock-dev libgtest-dev libyaml-cpp-dev)
 python_test_packages=(
-  golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev protobuf-compiler
+  golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev openssl protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
 )
 sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14)

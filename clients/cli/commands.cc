@@ -10,25 +10,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "clients/cli/input.h"
+#include "clients/cli/json_output.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
 #include "clients/cli/terminal.h"
-#include "google/protobuf/util/json_util.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::cli {
 namespace {
-
-absl::Status PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions style;
-  style.add_whitespace = true;
-  style.preserve_proto_field_names = true;
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, style);
-  if (!status.ok()) return absl::InternalError(status.ToString());
-  Print(json);
-  return absl::OkStatus();
-}
 
 bool IsError(const v1::Diagnostic& diagnostic) {
   return diagnostic.severity() == v1::SEVERITY_ERROR;
@@ -258,6 +247,9 @@ absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& tr
       return runner.ListBackends();
     case Command::kQueues:
       return runner.ListQueues();
+    case Command::kConfigCheck:
+    case Command::kConfigStatus:
+      break;  // They need no translator.
   }
   return ExitCode::kWrongCall;
 }

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "clients/cli/commands.h"
+#include "clients/cli/config_commands.h"
 #include "clients/cli/options.h"
 #include "clients/cli/reporter.h"
 #include "clients/cli/translator.h"
@@ -12,12 +13,18 @@
 namespace jobglot::cli {
 namespace {
 
-absl::StatusOr<ExitCode> Run(const Options& options, const Reporter& reporter) {
+absl::StatusOr<ExitCode> Dispatch(const Options& options, const Reporter& reporter) {
+  if (options.command == Command::kConfigCheck) return CheckConfig(options, reporter);
+  if (options.command == Command::kConfigStatus) return ShowConfigStatus(options, reporter);
   JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Translator> translator,
                            options.server.empty()
                                ? MakeLocalTranslator(options.config_paths, reporter)
                                : MakeRemoteTranslator(options.server));
-  JOBGLOT_ASSIGN_OR_RETURN(const ExitCode code, RunCommand(options, *translator, reporter));
+  return RunCommand(options, *translator, reporter);
+}
+
+absl::StatusOr<ExitCode> Run(const Options& options, const Reporter& reporter) {
+  JOBGLOT_ASSIGN_OR_RETURN(const ExitCode code, Dispatch(options, reporter));
   if (!std::cout.flush()) return absl::DataLossError("cannot write to standard output");
   return code;
 }

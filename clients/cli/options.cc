@@ -9,6 +9,7 @@
 #include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/terminal.h"
+#include "support/policy_flags.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
 #include "translators/engine/catalog.h"
@@ -25,6 +26,21 @@ constexpr const char* kValidateExamples = R"(
   jobglot validate FILE
   jobglot validate jobs/* --target FORMAT --target FORMAT --strict
 )";
+
+constexpr const char* kCheckFooter = R"(Examples:
+  jobglot config check profiles.yaml
+  jobglot config check --team --allow-env 'SITE_*' --config /etc/jobglot team-a/
+  kustomize build . | jobglot config check - --namespace team-a
+
+Exit status: 0 if every source is current, 1 if one is not, 2 for a wrong call.)";
+
+constexpr const char* kStatusFooter = R"(Examples:
+  jobglot config status
+  jobglot config status --server jobglot.jobglot.svc:50051 --namespace team-a
+  jobglot config status --config /etc/jobglot --json
+
+Exit status: 0 if every source shown is current and no watch is disconnected, 1 if not or if the
+daemon does not answer, 2 for a wrong call.)";
 
 // One example for each built-in format, and then `more`.
 std::string Footer(absl::string_view more) {
@@ -54,19 +70,25 @@ std::string CheckNotEmpty(const std::string& text) {
   return text.empty() ? "the value is empty" : "";
 }
 
-void AddCommonOptions(CLI::App& command, Options& options) {
-  CLI::Option* config =
-      command
-          .add_option("--config", options.config_paths, "A file or folder of profiles and queues")
-          ->type_name("PATH")
-          ->allow_extra_args(false);
-  AddText(command, "--server", "HOST:PORT", options.server, "Ask a running jobglotd")
-      ->check(CheckNotEmpty)
-      ->excludes(config);
+CLI::Option* AddConfigPaths(CLI::App& command, Options& options, const char* help) {
+  return command.add_option("--config", options.config_paths, help)
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+}
+
+void AddOutputOptions(CLI::App& command, Options& options) {
   command.add_flag("--json", options.json, "Print the response message as JSON");
   command.add_option("--color", options.color, "When to colour diagnostics (default: auto)")
       ->type_name("WHEN")
       ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+void AddCommonOptions(CLI::App& command, Options& options) {
+  CLI::Option* config = AddConfigPaths(command, options, "A file or folder of profiles and queues");
+  AddText(command, "--server", "HOST:PORT", options.server, "Ask a running jobglotd")
+      ->check(CheckNotEmpty)
+      ->excludes(config);
+  AddOutputOptions(command, options);
 }
 
 void AddInputOptions(CLI::App& command, Options& options) {
@@ -118,10 +140,47 @@ void AddCommands(CLI::App& app, Options& options) {
   queues.footer("Examples:\n  jobglot queues --config sites --profile hpc\n");
 }
 
+void AddConfigCommands(CLI::App& app, Options& options) {
+  CLI::App& group = *app.add_subcommand("config", "Check configuration, or show what is served");
+  group.require_subcommand(1);
+  group.footer("Examples:\n  jobglot config check profiles.yaml\n  jobglot config status\n");
+
+  CLI::App& check = AddCommand(group, options, Command::kConfigCheck, "check",
+                               "Check configuration as the daemon would");
+  check
+      .add_option("PATH", options.files,
+                  "Files, folders or ConfigMap manifests; - is standard input")
+      ->type_name("")
+      ->required();
+  AddText(check, "-n,--namespace", "NAME", options.name_space,
+          "For ConfigMaps that name none (default: default)");
+  check.add_flag("--team", options.team, "Hold plain files to what teams are allowed");
+  AddConfigPaths(check, options, "The operator's files, which profiles may extend");
+  AddOutputOptions(check, options);
+  support::AddPolicyFlags(check, options.policy);
+  check.footer(kCheckFooter);
+
+  CLI::App& status = AddCommand(group, options, Command::kConfigStatus, "status",
+                                "Show what is served of each source, and why");
+  AddText(status, "-n,--namespace", "NAME", options.name_space,
+          "Only this namespace's ConfigMaps (default: all sources)");
+  AddCommonOptions(status, options);
+  status.get_option("--server")->default_str(kDefaultServer);
+  status.footer(kStatusFooter);
+}
+
+// The program, and each command that was recognised below it.
+std::vector<const CLI::App*> ChosenCommands(const CLI::App& app) {
+  std::vector<const CLI::App*> chosen = {&app};
+  while (!chosen.back()->get_subcommands().empty())
+    chosen.push_back(chosen.back()->get_subcommands().front());
+  return chosen;
+}
+
 ExitCode WrongCall(const CLI::App& app, absl::string_view problem) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
-  std::cerr << "jobglot: error: " << Printable(problem) << "\n  hint: see jobglot "
-            << (chosen.empty() ? "" : chosen.front()->get_name() + " ") << "--help\n";
+  std::cerr << "jobglot: error: " << Printable(problem) << "\n  hint: see ";
+  for (const CLI::App* command : ChosenCommands(app)) std::cerr << command->get_name() << " ";
+  std::cerr << "--help\n";
   return ExitCode::kWrongCall;
 }
 
@@ -143,6 +202,7 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
   app.get_formatter()->column_width(36);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   AddCommands(app, options);
+  AddConfigCommands(app, options);
   app.footer(Footer(kValidateExamples) +
              "\nExit status: 0 for success, 1 for a refused input, 2 for a wrong call.");
   try {
@@ -151,8 +211,11 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
     app.exit(request);
     return ExitCode::kSuccess;
   } catch (const CLI::ParseError& error) {
-    if (!app.get_subcommands().empty()) return WrongCall(app, error.what());
-    return WrongCall(app, argc > 1 ? UnknownCommand(app, argv[1]) : "no command was given");
+    const std::vector<const CLI::App*> chosen = ChosenCommands(app);
+    if (chosen.back()->get_subcommands(nullptr).empty()) return WrongCall(app, error.what());
+    const std::vector<std::string> words = chosen.back()->remaining();
+    return WrongCall(app, words.empty() ? "no command was given"
+                                        : UnknownCommand(*chosen.back(), words.front()));
   }
   if (std::count(options.files.begin(), options.files.end(), "-") > 1) {
     return WrongCall(app, "standard input can be read only once");

@@ -7,11 +7,23 @@
 #include <variant>
 #include <vector>
 
+#include "translators/config/policy.h"
+
 namespace jobglot::cli {
 
 enum class ExitCode : uint8_t { kSuccess = 0, kRefused = 1, kWrongCall = 2 };
 
-enum class Command : uint8_t { kConvert, kValidate, kBackends, kQueues };
+enum class Command : uint8_t {
+  kConvert,
+  kValidate,
+  kBackends,
+  kQueues,
+  kConfigCheck,
+  kConfigStatus
+};
+
+// Where `config status` asks, unless it is told.
+inline constexpr const char* kDefaultServer = "127.0.0.1:50051";
 
 struct Options {
   Command command = Command::kConvert;
@@ -26,6 +38,9 @@ struct Options {
   std::string name_space;
   bool strict = false;
   std::vector<std::string> config_paths;
+  config::Policy policy;
+  // Whether `files` are held to the policy.
+  bool team = false;
   std::string server;
   std::string output_dir;
   bool json = false;

@@ -89,6 +89,12 @@ class RemoteTranslator final : public Translator {
     return CallWithDiagnostics(&Stub::ListQueues, request, response);
   }
 
+  absl::Status GetConfigStatus(const v1::GetConfigStatusRequest& request,
+                               v1::GetConfigStatusResponse& response) const {
+    v1::DiagnosticList details;
+    return Call(&Stub::GetConfigStatus, request, response, details);
+  }
+
  private:
   template <typename Method, typename Request, typename Response>
   absl::Status Call(Method method, const Request& request, Response& response,
@@ -121,6 +127,11 @@ class RemoteTranslator final : public Translator {
 
 std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address) {
   return std::make_unique<RemoteTranslator>(address);
+}
+
+absl::Status GetConfigStatus(const std::string& address, const v1::GetConfigStatusRequest& request,
+                             v1::GetConfigStatusResponse& response) {
+  return RemoteTranslator(address).GetConfigStatus(request, response);
 }
 
 }  // namespace jobglot::cli

@@ -34,6 +34,9 @@ absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
 
 std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address);
 
+absl::Status GetConfigStatus(const std::string& address, const v1::GetConfigStatusRequest& request,
+                             v1::GetConfigStatusResponse& response);
+
 }  // namespace jobglot::cli
 
 #endif  // JOBGLOT_CLIENTS_CLI_TRANSLATOR_H_

@@ -40,3 +40,6 @@ profiles:
   - name: site
     default_image: example.com/site:7
 """
+
+# Line 3 misspells "default_image".
+MISSPELT_PROFILES = PROFILES.replace("default_image", "default_imgae")

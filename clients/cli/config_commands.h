@@ -1,0 +1,17 @@
+// The commands `config check` and `config status`.
+#ifndef JOBGLOT_CLIENTS_CLI_CONFIG_COMMANDS_H_
+#define JOBGLOT_CLIENTS_CLI_CONFIG_COMMANDS_H_
+
+#include "absl/status/statusor.h"
+#include "clients/cli/options.h"
+#include "clients/cli/reporter.h"
+
+namespace jobglot::cli {
+
+// Each reports what is wrong with a source itself. It fails only if it could not do its work.
+absl::StatusOr<ExitCode> CheckConfig(const Options& options, const Reporter& reporter);
+absl::StatusOr<ExitCode> ShowConfigStatus(const Options& options, const Reporter& reporter);
+
+}  // namespace jobglot::cli
+
+#endif  // JOBGLOT_CLIENTS_CLI_CONFIG_COMMANDS_H_
