@@ -4,4 +4,4 @@ find_package(OpenSSL REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_program(jobglotd jobglot_discovery jobglot_rpc jobglot_webhook)
+jobglot_program(jobglotd jobglot_discovery jobglot_plugins jobglot_rpc jobglot_webhook)

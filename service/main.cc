@@ -18,6 +18,7 @@
 #include "service/rpc/server.h"
 #include "service/webhook/webhook.h"
 #include "support/config_files.h"
+#include "support/plugins/monitor.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::service {
@@ -37,24 +38,34 @@ std::string WithPort(absl::string_view address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
 }
 
-ReloadOptions ReloadOptionsOf(const Flags& flags) {
+void LogHealth(const v1::BackendInfo& plugin) {
+  const bool up = plugin.health() == v1::BACKEND_HEALTH_SERVING;
+  Log(up ? LogLevel::kInfo : LogLevel::kWarning, up ? "plugin_up" : "plugin_down",
+      {{"backend", plugin.name()}, {"reason", plugin.health_reason()}});
+}
+
+ReloadOptions ReloadOptionsOf(const Flags& flags, plugins::Pool& pool) {
   ReloadOptions options{.policy = flags.policy, .cache_dir = flags.cache_dir};
   options.policy.environment = support::OwnVariable;
   options.kinds.merge(flags.discovery.SourceKinds());
+  options.connect = pool.connector();
   return options;
 }
 
 absl::Status Serve(const Flags& flags) {
   const sigset_t stop_signals = BlockStopSignals();
   const Metrics metrics(JOBGLOT_VERSION);
+  plugins::Pool pool;
   CurrentSnapshot snapshot;
-  Reloader reloader(ReloadOptionsOf(flags), snapshot);
+  Reloader reloader(ReloadOptionsOf(flags, pool), snapshot);
   const FileWatcher files(support::ConfigPaths(flags.config_paths, flags.team_config_paths),
                           reloader);
   JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
   reloader.Flush();
 
   JOBGLOT_ASSIGN_OR_RETURN(const auto server, Server::Start(flags.listen, snapshot, metrics));
+  // After the server, which brings what gRPC says of a failed connection into the log.
+  const plugins::Monitor monitor(pool, LogHealth);
   JOBGLOT_ASSIGN_OR_RETURN(const auto endpoint,
                            MetricsEndpoint::Start(flags.metrics_listen, metrics,
                                                   [&] { return MetricsOf(*snapshot.Get()); }));

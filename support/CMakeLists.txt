@@ -1,1 +1,2 @@
 jobglot_library(support jobglot_config CLI11::CLI11)
+add_subdirectory(plugins)

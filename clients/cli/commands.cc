@@ -86,6 +86,7 @@ class CommandRunner {
   }
 
   absl::StatusOr<ExitCode> ListBackends() const {
+    translator_.CheckPlugins();
     v1::ListBackendsResponse response;
     JOBGLOT_RETURN_IF_ERROR(translator_.ListBackends(response));
     if (options_.json) {
@@ -97,9 +98,12 @@ class CommandRunner {
       width = std::max(width, static_cast<int>(backend.name().size()));
     }
     for (const v1::BackendInfo& backend : response.backends()) {
-      Print(absl::StrFormat("%-*s  %-4s %-5s  %s\n", width, backend.name(),
+      const bool down = backend.health() == v1::BACKEND_HEALTH_NOT_SERVING;
+      const char* health = backend.health() == v1::BACKEND_HEALTH_SERVING ? "up" : "";
+      Print(absl::StrFormat("%-*s  %-4s %-5s  %-4s  %s\n", width, backend.name(),
                             backend.reads() ? "read" : "", backend.writes() ? "write" : "",
-                            backend.description()));
+                            down ? "down" : health,
+                            down ? backend.health_reason() : backend.description()));
     }
     return ExitCode::kSuccess;
   }

@@ -1,8 +1,8 @@
-#include <utility>
 #include <vector>
 
 #include "clients/cli/translator.h"
 #include "support/config_files.h"
+#include "support/plugins/pool.h"
 #include "translators/config/load.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/engine.h"
@@ -12,7 +12,8 @@ namespace {
 
 class LocalTranslator final : public Translator {
  public:
-  explicit LocalTranslator(std::shared_ptr<const Catalog> catalog) : engine_(std::move(catalog)) {}
+  explicit LocalTranslator(const config::Configuration& configuration)
+      : engine_(configuration.MakeCatalog(pool_.connector())) {}
 
   absl::Status Translate(const v1::TranslateRequest& request,
                          v1::TranslateResponse& response) const override {
@@ -29,6 +30,8 @@ class LocalTranslator final : public Translator {
     return engine_.Validate(request, response);
   }
 
+  void CheckPlugins() const override { pool_.CheckOnce(); }
+
   absl::Status ListBackends(v1::ListBackendsResponse& response) const override {
     return engine_.ListBackends({}, response);
   }
@@ -39,6 +42,7 @@ class LocalTranslator final : public Translator {
   }
 
  private:
+  mutable plugins::Pool pool_;
   Engine engine_;
 };
 
@@ -56,7 +60,7 @@ absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
     *one.Add() = finding;
     reporter.Show({.label = finding.file()}, one);
   }
-  return std::make_unique<LocalTranslator>(configuration.MakeCatalog());
+  return std::make_unique<LocalTranslator>(configuration);
 }
 
 }  // namespace jobglot::cli

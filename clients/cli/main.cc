@@ -1,8 +1,10 @@
 // jobglot: translates job files, in this process or through a daemon.
 #include <iostream>
 #include <memory>
+#include <string>
 #include <variant>
 
+#include "absl/strings/cord.h"
 #include "clients/cli/commands.h"
 #include "clients/cli/config_commands.h"
 #include "clients/cli/options.h"
@@ -38,9 +40,7 @@ ExitCode Main(int argc, const char* const* argv) {
   const absl::StatusOr<ExitCode> code = Run(*options, reporter);
   if (code.ok()) return *code;
   reporter.Say(v1::SEVERITY_ERROR, code.status().message(),
-               absl::IsUnavailable(code.status())
-                   ? "start jobglotd there, or leave out --server to translate in this process"
-                   : "");
+               std::string(code.status().GetPayload(kHintPayload).value_or(absl::Cord())));
   return ExitCode::kRefused;
 }
 

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <string>
 
+#include "absl/strings/cord.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/translator.h"
@@ -105,9 +106,17 @@ class RemoteTranslator final : public Translator {
     if (status.ok()) return absl::OkStatus();
     UnpackDetails(status, details);
     const auto code = static_cast<absl::StatusCode>(status.error_code());
-    if (code == absl::StatusCode::kInvalidArgument) return {code, status.error_message()};
-    return {code, absl::StrCat("the call to ", address_, " failed with ",
-                               absl::StatusCodeToString(code), ": ", status.error_message())};
+    // Only the daemon's own answers have details, as when it reports a plugin that is away.
+    if (!status.error_details().empty()) return {code, status.error_message()};
+    absl::Status failure(
+        code, absl::StrCat("the call to ", address_, " failed with ",
+                           absl::StatusCodeToString(code), ": ", status.error_message()));
+    if (absl::IsUnavailable(failure)) {
+      failure.SetPayload(
+          kHintPayload,
+          absl::Cord("start jobglotd there, or leave out --server to translate in this process"));
+    }
+    return failure;
   }
 
   template <typename Method, typename Request, typename Response>

@@ -12,6 +12,9 @@
 
 namespace jobglot::cli {
 
+// The payload of a failure that says what to do about it.
+inline constexpr absl::string_view kHintPayload = "jobglot/hint";
+
 // Each call is as Engine's: after a refusal, the response holds the diagnostics.
 class Translator {
  public:
@@ -23,6 +26,8 @@ class Translator {
                                    v1::DetranslateResponse& response) const = 0;
   virtual absl::Status Validate(const v1::ValidateRequest& request,
                                 v1::ValidateResponse& response) const = 0;
+  // So that ListBackends knows their health. A daemon checks its own.
+  virtual void CheckPlugins() const {}
   virtual absl::Status ListBackends(v1::ListBackendsResponse& response) const = 0;
   virtual absl::Status ListQueues(const v1::ListQueuesRequest& request,
                                   v1::ListQueuesResponse& response) const = 0;

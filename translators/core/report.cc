@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "translators/core/encoding.h"
+#include "translators/core/printable.h"
 
 namespace jobglot {
 namespace {
@@ -13,26 +12,6 @@ namespace {
 constexpr size_t kMaxQuotedBytes = 80;
 constexpr size_t kMaxPathBytes = 400;
 constexpr int kErrorsInStatus = 3;
-
-// Valid UTF-8 on one line, whatever `text` holds.
-std::string Printable(absl::string_view text, size_t max_bytes) {
-  std::string shown;
-  while (!text.empty() && shown.size() < max_bytes) {
-    const CodePoint point = FirstCodePoint(text);
-    const bool control = point.value < 0x20 || (point.value >= 0x7F && point.value < 0xA0);
-    const absl::string_view bytes = text.substr(0, std::max<size_t>(point.size, 1));
-    if (point.size != 0 && !control) {
-      absl::StrAppend(&shown, bytes);
-    } else if (bytes == "\n") {
-      shown += "\\n";
-    } else {
-      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<unsigned char>(bytes.back()));
-    }
-    text.remove_prefix(bytes.size());
-  }
-  if (!text.empty()) shown += "...";
-  return shown;
-}
 
 // Paths hold keys from the input, so they get the same care as any text of a user's.
 std::string PrintablePath(absl::string_view path) {

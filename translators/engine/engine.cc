@@ -1,7 +1,6 @@
 #include "translators/engine/engine.h"
 
 #include <algorithm>
-#include <map>
 #include <memory>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "translators/core/status_macros.h"
 #include "translators/engine/images.h"
 #include "translators/engine/input.h"
+#include "translators/engine/open_plugins.h"
 #include "translators/engine/output.h"
 
 namespace jobglot {
@@ -31,7 +31,7 @@ void CheckBatchSize(int size, const char* field, const Limits& limits, Report& r
 // Moves the report's diagnostics to `out`, in the order of their lines, and gives the outcome.
 absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, Diagnostics& out) {
   const bool about_the_job = IsAboutTheJob(outcome, report);
-  if (strict) report.RefuseLoss();
+  if (strict && about_the_job) report.RefuseLoss();
   absl::Status status = about_the_job ? report.status() : outcome;
   std::vector<v1::Diagnostic> diagnostics = report.Release();
   std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const auto& a, const auto& b) {
@@ -44,8 +44,12 @@ absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, 
 // One call's view of the engine.
 class Call {
  public:
-  Call(const Catalog& catalog, const Limits& limits, const Caller& caller)
-      : catalog_(catalog), limits_(limits), caller_(caller), report_(limits.diagnostics) {}
+  Call(const Catalog& catalog, const Limits& limits, OpenPlugins& plugins)
+      : catalog_(catalog),
+        limits_(limits),
+        caller_(plugins.caller()),
+        plugins_(plugins),
+        report_(limits.diagnostics) {}
 
   Report& report() { return report_; }
 
@@ -76,11 +80,7 @@ class Call {
   // For a name that CheckFormat has passed. The backend lasts as long as the call.
   absl::StatusOr<const Backend*> Open(const std::string& format) {
     if (const Backend* built_in = catalog_.backends.Find(format)) return built_in;
-    std::unique_ptr<const Backend>& plugin = plugins_[format];
-    if (plugin == nullptr) {
-      JOBGLOT_ASSIGN_OR_RETURN(plugin, catalog_.plugins.at(format)->Open(caller_));
-    }
-    return plugin.get();
+    return plugins_.Open(*catalog_.plugins.at(format));
   }
 
   absl::StatusOr<Input> Read(const v1::Document& source, const Context& context) {
@@ -145,13 +145,26 @@ class Call {
   const Catalog& catalog_;
   const Limits& limits_;
   const Caller& caller_;
+  OpenPlugins& plugins_;
   Report report_;
-  std::map<std::string, std::unique_ptr<const Backend>> plugins_;
 };
 
-void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, const Caller& caller,
+absl::Status TranslateOne(const Engine& engine, const v1::TranslateRequest& request,
+                          v1::TranslateResponse& response, OpenPlugins& plugins) {
+  response.set_config_revision(engine.catalog().revision);
+  Call call(engine.catalog(), engine.limits(), plugins);
+  absl::StatusOr<std::vector<v1::Document>> documents = call.Translate(request);
+  for (v1::Admission& each : call.report().ReleaseAdmissions())
+    *response.add_admissions() = std::move(each);
+  JOBGLOT_RETURN_IF_ERROR(Conclude(documents.status(), request.strict(), call.report(),
+                                   *response.mutable_diagnostics()));
+  for (v1::Document& document : *documents) *response.add_documents() = std::move(document);
+  return absl::OkStatus();
+}
+
+void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, OpenPlugins& plugins,
                    v1::TranslateResult& result) {
-  const absl::Status status = engine.Translate(request, *result.mutable_response(), caller);
+  const absl::Status status = TranslateOne(engine, request, *result.mutable_response(), plugins);
   if (status.ok()) return;
   Diagnostics diagnostics = std::move(*result.mutable_response()->mutable_diagnostics());
   v1::TranslateError& error = *result.mutable_error();
@@ -164,15 +177,8 @@ void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, co
 
 absl::Status Engine::Translate(const v1::TranslateRequest& request, v1::TranslateResponse& response,
                                const Caller& caller) const {
-  response.set_config_revision(catalog_->revision);
-  Call call(*catalog_, limits_, caller);
-  absl::StatusOr<std::vector<v1::Document>> documents = call.Translate(request);
-  for (v1::Admission& each : call.report().ReleaseAdmissions())
-    *response.add_admissions() = std::move(each);
-  JOBGLOT_RETURN_IF_ERROR(Conclude(documents.status(), request.strict(), call.report(),
-                                   *response.mutable_diagnostics()));
-  for (v1::Document& document : *documents) *response.add_documents() = std::move(document);
-  return absl::OkStatus();
+  OpenPlugins plugins(caller);
+  return TranslateOne(*this, request, response, plugins);
 }
 
 absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
@@ -184,9 +190,10 @@ absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
   CheckBatchSize(count, "requests", limits_, report);
   JOBGLOT_RETURN_IF_ERROR(report.status());
   for (int i = 0; i < count; ++i) response.add_results();
+  OpenPlugins plugins(caller);
   const auto step = [&](int i) {
     if (caller.Check().ok())
-      TranslateItem(*this, request.requests(i), caller, *response.mutable_results(i));
+      TranslateItem(*this, request.requests(i), plugins, *response.mutable_results(i));
   };
   if (for_each) {
     for_each(count, step);
@@ -199,7 +206,8 @@ absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
 absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
                                  v1::DetranslateResponse& response, const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
-  Call call(*catalog_, limits_, caller);
+  OpenPlugins plugins(caller);
+  Call call(*catalog_, limits_, plugins);
   absl::StatusOr<Input> input = call.Read(request.source(), call.CheckSource(request));
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(input.status(), false, call.report(), *response.mutable_diagnostics()));
@@ -212,7 +220,8 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
                               const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
   Diagnostics& diagnostics = *response.mutable_diagnostics();
-  Call call(*catalog_, limits_, caller);
+  OpenPlugins plugins(caller);
+  Call call(*catalog_, limits_, plugins);
   const Context source = call.CheckRequest(request);
   CheckBatchSize(request.targets_size(), "targets", limits_, call.report());
   std::vector<Context> sites;
@@ -254,7 +263,8 @@ absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
                                 v1::ListQueuesResponse& response) const {
   response.set_config_revision(catalog_->revision);
   const Caller caller;
-  Call call(*catalog_, limits_, caller);
+  OpenPlugins plugins(caller);
+  Call call(*catalog_, limits_, plugins);
   const Context context = call.ContextFor(request.profile(), "profile");
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(absl::OkStatus(), false, call.report(), *response.mutable_diagnostics()));

@@ -1,0 +1,1 @@
+jobglot_library(plugins jobglot_config gRPC::grpc++)

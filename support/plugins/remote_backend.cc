@@ -1,0 +1,110 @@
+#include "support/plugins/remote_backend.h"
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::plugins {
+namespace {
+
+// For all the replies to one call, which a batch holds in memory together.
+constexpr int64_t kMostBytesForACall = int64_t{128} << 20;
+
+class RemoteBackend final : public Backend {
+ public:
+  RemoteBackend(const RemotePlugin& plugin, std::shared_ptr<const Description> description,
+                const Caller& caller)
+      : plugin_(plugin), description_(std::move(description)), caller_(caller) {}
+
+  const BackendTraits& traits() const override { return description_->traits; }
+
+  Likeness Recognize(const Sample& /*sample*/) const override { return Likeness::kNone; }
+
+  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
+                                              Report& report) const override {
+    if (!description_->reads) return Refuse("source.format", "read", "target", report);
+    auto request = RequestIn<v1::ReadRequest>(context);
+    request.set_content(text.data(), text.size());
+    JOBGLOT_ASSIGN_OR_RETURN(const std::string reply, Ask("Read", request));
+    return Blamed(TakeJobs(reply, text, report));
+  }
+
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
+                                                  Report& report) const override {
+    if (!description_->writes) return Refuse("target", "write", "source", report);
+    auto request = RequestIn<v1::WriteRequest>(context);
+    *request.mutable_job() = job;
+    JOBGLOT_ASSIGN_OR_RETURN(const std::string reply, Ask("Write", request));
+    description_->dropped.Apply(std::move(*request.mutable_job()), report);
+    return Blamed(TakeDocuments(reply, report));
+  }
+
+ private:
+  template <typename Request>
+  Request RequestIn(const Context& context) const {
+    Request request;
+    request.set_backend(traits().name);
+    if (const auto* settings = SectionOf<PluginSettings>(context.profile, traits().name))
+      *request.mutable_settings() = settings->values;
+    return request;
+  }
+
+  absl::Status Refuse(const char* field, absl::string_view verb, absl::string_view role,
+                      Report& report) const {
+    report.AddAt(Code::kUnsupported, {field},
+                 absl::StrCat(traits().name, " does not ", verb, " files"),
+                 absl::StrCat("it can only be a ", role));
+    return report.status();
+  }
+
+  absl::StatusOr<std::string> Ask(absl::string_view method,
+                                  const google::protobuf::Message& request) const {
+    std::unique_lock lock(mutex_);
+    JOBGLOT_RETURN_IF_ERROR(given_up_);
+    lock.unlock();
+    absl::StatusOr<std::string> reply =
+        Blamed(plugin_.Call(method, request.SerializeAsString(), caller_));
+    lock.lock();
+    if (absl::IsDeadlineExceeded(reply.status()) || absl::IsUnavailable(reply.status())) {
+      given_up_ = {reply.status().code(), absl::StrCat("not tried, since earlier in this call ",
+                                                       reply.status().message())};
+    } else if (reply.ok() && (received_bytes_ += std::ssize(*reply)) > kMostBytesForACall) {
+      given_up_ = plugin_.Blame(absl::ResourceExhaustedError(
+                                    absl::StrCat("has sent more than ", kMostBytesForACall,
+                                                 " bytes for one call; send fewer jobs at once")),
+                                caller_);
+      return given_up_;
+    }
+    return reply;
+  }
+
+  template <typename T>
+  absl::StatusOr<T> Blamed(absl::StatusOr<T> outcome) const {
+    if (outcome.ok() || absl::IsInvalidArgument(outcome.status())) return outcome;
+    return plugin_.Blame(outcome.status(), caller_);
+  }
+
+  const RemotePlugin& plugin_;
+  const std::shared_ptr<const Description> description_;
+  const Caller& caller_;
+
+  // The items of a batch may run on several threads.
+  mutable std::mutex mutex_;
+  mutable absl::Status given_up_;
+  mutable int64_t received_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<const Backend> MakeRemoteBackend(const RemotePlugin& plugin,
+                                                 std::shared_ptr<const Description> description,
+                                                 const Caller& caller) {
+  return std::make_unique<RemoteBackend>(plugin, std::move(description), caller);
+}
+
+}  // namespace jobglot::plugins

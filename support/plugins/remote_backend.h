@@ -1,0 +1,22 @@
+// A plugin as the backend of one call.
+#ifndef JOBGLOT_SUPPORT_PLUGINS_REMOTE_BACKEND_H_
+#define JOBGLOT_SUPPORT_PLUGINS_REMOTE_BACKEND_H_
+
+#include <memory>
+
+#include "support/plugins/remote_plugin.h"
+#include "support/plugins/replies.h"
+#include "translators/core/backend.h"
+#include "translators/engine/caller.h"
+
+namespace jobglot::plugins {
+
+// Once the plugin has been slow or unreachable, the backend fails without asking it again.
+// `plugin` and `caller` must outlive it.
+std::unique_ptr<const Backend> MakeRemoteBackend(const RemotePlugin& plugin,
+                                                 std::shared_ptr<const Description> description,
+                                                 const Caller& caller);
+
+}  // namespace jobglot::plugins
+
+#endif  // JOBGLOT_SUPPORT_PLUGINS_REMOTE_BACKEND_H_
