@@ -13,7 +13,7 @@ list_files() {
 
 is_cpp() { [[ $1 == *.cc || $1 == *.h ]]; }
 is_proto() { [[ $1 == *.proto ]]; }
-is_python() { [[ $1 == *.py ]]; }
+is_python() { [[ $1 == *.py && $1 != *_pb2*.py ]]; }
 is_python_source() { is_python "$1" && [[ ${1##*/} != test_* && ${1##*/} != conftest.py ]]; }
 is_shell() {
   [[ $1 == *.sh || $1 == *.bash ]] || [[ ${1##*/} != *.* && $(head -n 1 "$1") == '#!'*sh ]]

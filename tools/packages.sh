@@ -14,9 +14,10 @@ python_test_packages=(
   golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev openssl protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
 )
+generator_packages=(libprotobuf-dev mypy-protobuf protobuf-compiler protobuf-compiler-grpc)
 sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14)
 format_packages=(clang-format-14 git)
-lint_packages=(clang-14 clang-tidy-14 python3-flake8 python3-mypy shellcheck)
+lint_packages=(clang-14 clang-tidy-14 python3-flake8 python3-mypy python3-typeshed shellcheck)
 
 # Debian's own, since only it sees the python3-* packages.
 python=/usr/bin/python3

@@ -1,0 +1,21 @@
+"""Clients for Jobglot, which translates jobs between Kubernetes, Slurm and Ray.
+
+    with jobglot.Client("127.0.0.1:50051") as client:
+        reply = client.translate(Path("job.sbatch"), "kubernetes", image="debian:12")
+
+Every message is in `jobglot.v1`; those that a caller often builds are here too.
+"""
+
+from jobglot._async_client import AsyncClient
+from jobglot._channel import Tls
+from jobglot._client import Client
+from jobglot._errors import Error, Refused, describe
+from jobglot._requests import Input, document, translate_request
+from jobglot.v1.diagnostic_pb2 import Diagnostic
+from jobglot.v1.job_pb2 import Job
+from jobglot.v1.translation_service_pb2 import Document, Target
+
+__all__ = [
+    "AsyncClient", "Client", "Diagnostic", "Document", "Error", "Input", "Job", "Refused", "Target",
+    "Tls", "describe", "document", "translate_request",
+]

@@ -1,0 +1,111 @@
+"""The blocking client."""
+
+import time
+from collections.abc import Iterable
+from typing import TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from jobglot import _channel, _requests, _retries
+from jobglot.v1 import translation_service_pb2 as api
+
+_Reply = TypeVar("_Reply", bound=Message)
+
+
+class Client:
+    """Calls a Jobglot service. Make one, and share it between threads.
+
+    Calls take turns among all the addresses of the name. One that fails because a replica is
+    stopping, gone or busy is sent again until its timeout. Any other failure raises `Error`.
+
+    Args:
+        address: HOST:PORT, or any other gRPC target, such as "ipv4:10.0.0.1:50051,10.0.0.2:50051".
+        tls: Unset, the connection is not encrypted.
+        timeout: The seconds that a call may take with all its retries, unless it gives its own.
+        options: gRPC channel arguments, which override the client's.
+    """
+
+    def __init__(self, address: str = _channel.DEFAULT_ADDRESS, *, tls: _channel.Tls | None = None,
+                 timeout: float = _retries.DEFAULT_TIMEOUT,
+                 options: _channel.Options | None = None) -> None:
+        arguments = _channel.channel_options(tls, options)
+        self._channel = (grpc.secure_channel(address, _channel.credentials(tls), arguments) if tls
+                         else grpc.insecure_channel(address, arguments))
+        self._address, self._timeout = address, timeout
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the connections. Calls in flight, and later ones, raise ValueError."""
+        self._channel.close()
+
+    def translate(self, job: _requests.Input, target: str, *, profile: str = "",
+                  source_profile: str = "", image: str = "", strict: bool = False,
+                  timeout: float | None = None) -> api.TranslateResponse:
+        """Writes a job in the format `target`. A job that cannot be written raises `Refused`.
+
+        Args:
+            job: A Job, or anything that `document` takes.
+            profile: The profile of the site that the result goes to.
+            source_profile: The profile of the site that the job came from.
+            image: The image for containers that name none.
+            strict: Refuse any loss.
+        """
+        request = _requests.translate_request(job, target, profile=profile, image=image,
+                                              source_profile=source_profile, strict=strict)
+        return self._call(request, api.TranslateResponse, timeout)
+
+    def detranslate(self, source: _requests.Source, *, source_profile: str = "",
+                    timeout: float | None = None) -> api.DetranslateResponse:
+        """Reads the jobs of a file. A bad file raises `Refused`."""
+        request = api.DetranslateRequest(source=_requests.document(source),
+                                         source_profile=source_profile)
+        return self._call(request, api.DetranslateResponse, timeout)
+
+    def validate(self, job: _requests.Input, targets: Iterable[_requests.TargetLike] = (), *,
+                 source_profile: str = "", image: str = "", strict: bool = False,
+                 timeout: float | None = None) -> api.ValidateResponse:
+        """Says whether `translate` would succeed for each target. A bad job raises nothing.
+
+        Args:
+            targets: Each is a format's name, a Target, or a dict with "format" and "profile".
+        """
+        request = _requests.validate_request(job, targets, source_profile, image, strict)
+        return self._call(request, api.ValidateResponse, timeout)
+
+    def batch_translate(self, requests: Iterable[api.TranslateRequest], *,
+                        timeout: float | None = None) -> api.BatchTranslateResponse:
+        """Does many translations, each made by `translate_request`. Each may fail alone."""
+        request = api.BatchTranslateRequest(requests=requests)
+        return self._call(request, api.BatchTranslateResponse, timeout)
+
+    def list_backends(self, *, timeout: float | None = None) -> api.ListBackendsResponse:
+        """Lists the formats that can be read and written."""
+        return self._call(api.ListBackendsRequest(), api.ListBackendsResponse, timeout)
+
+    def list_queues(self, *, namespace: str = "", profile: str = "",
+                    timeout: float | None = None) -> api.ListQueuesResponse:
+        """Lists a cluster's queues, with the hardware that each offers."""
+        request = api.ListQueuesRequest(namespace=namespace, profile=profile)
+        return self._call(request, api.ListQueuesResponse, timeout)
+
+    def get_config_status(self, *, namespace: str = "",
+                          timeout: float | None = None) -> api.GetConfigStatusResponse:
+        """Says what one replica serves of each source of configuration."""
+        request = api.GetConfigStatusRequest(namespace=namespace)
+        return self._call(request, api.GetConfigStatusResponse, timeout)
+
+    def _call(self, request: Message, reply: type[_Reply], timeout: float | None) -> _Reply:
+        send = self._channel.unary_unary(_requests.method_path(request))
+        data = request.SerializeToString()
+        attempts = _retries.Attempts(self._address, self._timeout if timeout is None else timeout)
+        while True:
+            try:
+                return reply.FromString(send(data, timeout=attempts.time_left()))
+            except grpc.RpcError as failure:
+                time.sleep(attempts.pause_after(failure))
