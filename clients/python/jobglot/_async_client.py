@@ -2,15 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable
-from typing import TypeVar
 
 import grpc
-from google.protobuf.message import Message
 
 from jobglot import _channel, _requests, _retries
+from jobglot._requests import AnyMessage, Reply
 from jobglot.v1 import translation_service_pb2 as api
-
-_Reply = TypeVar("_Reply", bound=Message)
 
 
 class AsyncClient:
@@ -78,12 +75,14 @@ class AsyncClient:
         request = api.GetConfigStatusRequest(namespace=namespace)
         return await self._call(request, api.GetConfigStatusResponse, timeout)
 
-    async def _call(self, request: Message, reply: type[_Reply], timeout: float | None) -> _Reply:
+    async def _call(self, request: AnyMessage, reply: type[Reply],
+                    timeout: float | None) -> Reply:
         send = self._channel.unary_unary(_requests.method_path(request))
-        data = request.SerializeToString()
+        data, result = request.SerializeToString(), reply()
         attempts = _retries.Attempts(self._address, self._timeout if timeout is None else timeout)
         while True:
             try:
-                return reply.FromString(await send(data, timeout=attempts.time_left()))
+                result.ParseFromString(await send(data, timeout=attempts.time_left()))
+                return result
             except grpc.RpcError as failure:
                 await asyncio.sleep(attempts.pause_after(failure))

@@ -2,15 +2,12 @@
 
 import time
 from collections.abc import Iterable
-from typing import TypeVar
 
 import grpc
-from google.protobuf.message import Message
 
 from jobglot import _channel, _requests, _retries
+from jobglot._requests import AnyMessage, Reply
 from jobglot.v1 import translation_service_pb2 as api
-
-_Reply = TypeVar("_Reply", bound=Message)
 
 
 class Client:
@@ -100,12 +97,13 @@ class Client:
         request = api.GetConfigStatusRequest(namespace=namespace)
         return self._call(request, api.GetConfigStatusResponse, timeout)
 
-    def _call(self, request: Message, reply: type[_Reply], timeout: float | None) -> _Reply:
+    def _call(self, request: AnyMessage, reply: type[Reply], timeout: float | None) -> Reply:
         send = self._channel.unary_unary(_requests.method_path(request))
-        data = request.SerializeToString()
+        data, result = request.SerializeToString(), reply()
         attempts = _retries.Attempts(self._address, self._timeout if timeout is None else timeout)
         while True:
             try:
-                return reply.FromString(send(data, timeout=attempts.time_left()))
+                result.ParseFromString(send(data, timeout=attempts.time_left()))
+                return result
             except grpc.RpcError as failure:
                 time.sleep(attempts.pause_after(failure))

@@ -5,13 +5,20 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
-
-from google.protobuf.message import Message
+from typing import Any, Protocol, TypeVar
 
 from jobglot.v1 import translation_service_pb2 as api
 from jobglot.v1.job_pb2 import Job
 
+
+class AnyMessage(Protocol):
+    """What the clients use of a message. Unlike Message, it has types without types-protobuf."""
+
+    def SerializeToString(self) -> bytes: ...
+    def ParseFromString(self, serialized: bytes, /) -> int: ...
+
+
+Reply = TypeVar("Reply", bound=AnyMessage)
 Source = api.Document | Mapping[str, Any] | os.PathLike[str] | str | bytes
 Input = Job | Source
 TargetLike = api.Target | Mapping[str, str] | str
@@ -81,6 +88,6 @@ def validate_request(job: Input, targets: Iterable[TargetLike], source_profile: 
                                source_profile=source_profile, image=image, strict=strict)
 
 
-def method_path(request: Message) -> str:
+def method_path(request: AnyMessage) -> str:
     """Each request's type is named after its method; `buf lint` sees to that."""
-    return f"/jobglot.v1.TranslationService/{request.DESCRIPTOR.name.removesuffix('Request')}"
+    return f"/jobglot.v1.TranslationService/{type(request).__name__.removesuffix('Request')}"
