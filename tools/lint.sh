@@ -34,7 +34,11 @@ linter() {
 }
 
 buf_lint() {
-  if find_tool buf; then buf lint proto; else skip "buf lint"; fi
+  if find_tool buf; then
+    buf lint proto && buf breaking proto --against released/api.binpb
+  else
+    skip "buf lint and buf breaking"
+  fi
 }
 
 clang_tidy() {

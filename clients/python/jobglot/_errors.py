@@ -1,6 +1,7 @@
 """Failed calls, with what the daemon said about them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import grpc
 from google.protobuf import any_pb2, empty_pb2, unknown_fields
@@ -58,7 +59,8 @@ def _diagnostics(status: bytes) -> DiagnosticList:
     # of googleapis-common-protos.
     found = DiagnosticList()
     try:
-        for field in unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(status)):
+        fields: Any = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(status))
+        for field in fields:
             if field.field_number == _DETAILS_FIELD and isinstance(field.data, bytes):
                 any_pb2.Any.FromString(field.data).Unpack(found)
     except DecodeError:

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Completion of jobglot and jobglotd for bash.
+
+_jobglot_helper=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../../jobglot/complete
+
+_jobglot() {
+  local word line lines words=() unfinished=$2
+  # Bash splits --flag=value in three.
+  for word in "${COMP_WORDS[@]:0:COMP_CWORD}"; do
+    [[ $word == = ]] || words+=("$word")
+  done
+  [[ $unfinished != = ]] || unfinished=
+  mapfile -t lines < <("$_jobglot_helper" "${words[@]}" "$unfinished")
+  COMPREPLY=()
+  case ${lines[0]} in
+    files) compopt -o default ;;
+    folders) compopt -o dirnames ;;
+  esac
+  for line in "${lines[@]:1}"; do
+    [[ $line != "$unfinished"* ]] || COMPREPLY+=("${line%%$'\t'*}")
+  done
+}
+
+complete -F _jobglot jobglot jobglotd
