@@ -1,7 +1,8 @@
 find_package(spdlog CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_program(jobglotd jobglot_discovery jobglot_plugins jobglot_rpc jobglot_webhook)
+jobglot_program(jobglotd jobglot_discovery jobglot_plugins jobglot_rpc jobglot_webhook yaml-cpp)

@@ -1,14 +1,22 @@
 #include "service/flags.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <iostream>
 #include <map>
+#include <optional>
 
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "service/settings.h"
+#include "support/limit_flags.h"
 #include "support/policy_flags.h"
 
 namespace jobglot::service {
@@ -20,6 +28,8 @@ constexpr const char* kFooter = R"(Examples:
   jobglotd
   jobglotd --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9464 --config /etc/jobglot
 
+Each flag is also a variable, as JOBGLOTD_LOG_LEVEL, and a key of the --settings file, as log-level.
+A flag beats a variable, which beats the file.
 Port 0 picks a free port; the log's "serving" line has the addresses.)";
 
 // Left to themselves, the servers take a missing or oversized port to mean some other port.
@@ -33,11 +43,63 @@ std::string CheckAddress(const std::string& address) {
   return sound ? "" : "expected HOST:PORT, such as 127.0.0.1:50051, 0.0.0.0:50051 or [::1]:50051";
 }
 
-void AddAddress(CLI::App& app, const char* name, std::string& address, const char* help) {
-  app.add_option(name, address, help)
+CLI::Option* AddAddress(CLI::App& app, const char* name, std::string& address, const char* help) {
+  return app.add_option(name, address, help)
       ->type_name("HOST:PORT")
       ->check(CheckAddress)
       ->capture_default_str();
+}
+
+// An empty path, as an unset shell variable gives, must not turn TLS off.
+CLI::Option* AddFile(CLI::App& app, const char* name, std::string& path, const char* help) {
+  return app.add_option(name, path, help)
+      ->type_name("FILE")
+      ->check([](const std::string& text) -> std::string {
+        return text.empty() ? "the path is empty" : "";
+      });
+}
+
+void AddTlsFlags(CLI::App& app, Flags& flags) {
+  constexpr const char* kGroup = "TLS";
+  CLI::Option* cert = AddFile(app, "--tls-cert", flags.tls.cert,
+                              "The certificate chain, in PEM; reloaded when it changes")
+                          ->group(kGroup);
+  cert->needs(
+      AddFile(app, "--tls-key", flags.tls.key, "Its private key")->needs(cert)->group(kGroup));
+  AddFile(app, "--tls-client-ca", flags.tls.client_ca,
+          "Take only clients whose certificates these authorities have signed")
+      ->needs(cert)
+      ->group(kGroup);
+  AddAddress(app, "--probe-listen", flags.server.probe_listen,
+             "Where to serve only health checks, in plain text (default: nowhere)")
+      ->group(kGroup);
+}
+
+void AddLifeCycleFlags(CLI::App& app, Flags& flags) {
+  const auto add = [&](const char* name, int& seconds, const char* help) {
+    constexpr int kWeek = 7 * 24 * 3600;
+    app.add_option(name, seconds, help)
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0, kWeek).description(""))
+        ->capture_default_str()
+        ->group("Life cycle");
+  };
+  add("--drain-delay", flags.drain_delay_seconds,
+      "How long to go on answering after SIGTERM, as NOT_SERVING");
+  add("--shutdown-grace", flags.server.shutdown_grace_seconds,
+      "How long calls in flight may then take");
+  add("--max-connection-age", flags.server.max_connection_age_seconds,
+      "When a client is asked to connect anew; 0 is never");
+}
+
+void AddCapacityFlags(CLI::App& app, Capacity& capacity) {
+  const auto add = [&](const char* name, int& limit, const char* help) {
+    return support::AddLimitFlag(app, name, limit, help)->group(support::kLimitsGroup);
+  };
+  add("--max-request-bytes", capacity.request_bytes, "The size of a request");
+  add("--max-calls-in-flight", capacity.calls, "The calls that are being worked on or wait");
+  add("--threads", capacity.threads, "The threads that translate (default: one for each core)")
+      ->default_str("");
 }
 
 void AddDiscoveryFlags(CLI::App& app, DiscoveryOptions& options) {
@@ -56,30 +118,18 @@ void AddDiscoveryFlags(CLI::App& app, DiscoveryOptions& options) {
 }
 
 void AddWebhookFlags(CLI::App& app, Flags& flags) {
-  AddAddress(app, "--webhook-listen", flags.webhook_listen,
-             "Where to serve the admission webhook (default: nowhere)");
-  CLI::Option* listen = app.get_option("--webhook-listen");
+  constexpr const char* kGroup = "On Kubernetes";
+  CLI::Option* listen = AddAddress(app, "--webhook-listen", flags.webhook_listen,
+                                   "Where to serve the admission webhook (default: nowhere)")
+                            ->group(kGroup);
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
-    listen->needs(app.add_option(name, path, help)->type_name("FILE")->needs(listen));
+    listen->needs(AddFile(app, name, path, help)->needs(listen)->group(kGroup));
   };
-  add_file("--webhook-cert", flags.webhook_cert, "Its certificate chain, in PEM");
-  add_file("--webhook-key", flags.webhook_key, "Its private key, in PEM");
+  add_file("--webhook-cert", flags.webhook_tls.cert, "Its certificate chain, in PEM");
+  add_file("--webhook-key", flags.webhook_tls.key, "Its private key, in PEM");
 }
 
-}  // namespace
-
-std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
-  const std::map<std::string, LogLevel> levels = {{"debug", LogLevel::kDebug},
-                                                  {"info", LogLevel::kInfo},
-                                                  {"warning", LogLevel::kWarning},
-                                                  {"error", LogLevel::kError}};
-  Flags flags;
-  std::string level = "info";
-  CLI::App app("Serves Jobglot's translations over gRPC.", "jobglotd");
-  app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
-  AddAddress(app, "--listen", flags.listen, "Where to serve gRPC");
-  AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
-  AddWebhookFlags(app, flags);
+void AddSourceFlags(CLI::App& app, Flags& flags) {
   app.add_option("--config", flags.config_paths,
                  "A file or folder of profiles, backends and queues")
       ->type_name("PATH");
@@ -88,19 +138,77 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
       ->type_name("PATH");
   app.add_option("--cache-dir", flags.cache_dir, "Where last good versions outlast a restart")
       ->type_name("DIR");
-  AddDiscoveryFlags(app, flags.discovery);
-  support::AddPolicyFlags(app, flags.policy);
-  app.add_option("--log-level", level, "The least that is logged; debug logs every call")
+}
+
+void AddLogFlag(CLI::App& app, LogLevel& level) {
+  const std::map<std::string, LogLevel> levels = {{"debug", LogLevel::kDebug},
+                                                  {"info", LogLevel::kInfo},
+                                                  {"warning", LogLevel::kWarning},
+                                                  {"error", LogLevel::kError}};
+  app.add_option_function<std::string>(
+         "--log-level", [&level, levels](const std::string& name) { level = levels.at(name); },
+         "The least that is logged; debug logs every call")
       ->type_name("LEVEL")
       ->check(CLI::IsMember(levels))
-      ->capture_default_str();
-  app.footer(kFooter);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kWrongCall;
+      ->default_str("info");
+}
+
+// Gives the exit status, unless the daemon is to start.
+std::optional<int> ParseWith(CLI::App& app, std::vector<std::string> arguments,
+                             const std::vector<Setting>& settings) {
+  for (const Setting& setting : settings) {
+    // In front, so that none can become the value of a last flag that lacks its own.
+    std::vector<std::string> more;
+    for (const std::string& value : setting.values)
+      more.push_back(absl::StrCat(setting.flag, "=", value));
+    arguments.insert(arguments.begin(), more.begin(), more.end());
   }
-  flags.log_level = levels.at(level);
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error) == 0) return 0;
+    for (const Setting& setting : settings) {
+      if (absl::StrContains(error.what(), setting.flag))
+        std::cerr << setting.flag << " is set by " << setting.origin << "\n";
+    }
+    return kWrongCall;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
+  Flags flags;
+  std::string settings_path;
+  CLI::App app("Serves Jobglot's translations over gRPC.", "jobglotd");
+  app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
+  app.get_formatter()->column_width(44);
+  AddFile(app, kSettingsFlag, settings_path, "A YAML file of flags and their values");
+  AddAddress(app, "--listen", flags.server.listen, "Where to serve gRPC");
+  AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
+  AddSourceFlags(app, flags);
+  AddLogFlag(app, flags.log_level);
+  AddTlsFlags(app, flags);
+  AddLifeCycleFlags(app, flags);
+  AddDiscoveryFlags(app, flags.discovery);
+  AddWebhookFlags(app, flags);
+  support::AddLimitFlags(app, flags.limits);
+  support::AddBatchLimitFlags(app, flags.limits);
+  AddCapacityFlags(app, flags.server.capacity);
+  support::AddPolicyFlags(app, flags.policy);
+  app.footer(kFooter);
+
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  const absl::StatusOr<std::vector<Setting>> settings = FindSettings(app, arguments, environment);
+  if (!settings.ok()) {
+    std::cerr << settings.status().message() << "\n";
+    return kWrongCall;
+  }
+  if (const std::optional<int> status = ParseWith(app, arguments, *settings)) return *status;
   return flags;
 }
 

@@ -1,4 +1,4 @@
-// The daemon's command line.
+// What the daemon is told: by flags, variables or a file.
 #ifndef JOBGLOT_SERVICE_FLAGS_H_
 #define JOBGLOT_SERVICE_FLAGS_H_
 
@@ -8,22 +8,25 @@
 
 #include "service/discovery/discovery.h"
 #include "service/log/log.h"
+#include "service/rpc/server.h"
 #include "translators/config/policy.h"
 
 namespace jobglot::service {
 
 struct Flags {
-  std::string listen = "127.0.0.1:50051";
+  ServerOptions server;
+  PemFiles tls;
+  int drain_delay_seconds = 0;
   std::string metrics_listen = "127.0.0.1:9464";
   // Empty: there is no webhook.
   std::string webhook_listen;
-  std::string webhook_cert;
-  std::string webhook_key;
+  PemFiles webhook_tls;
   std::vector<std::string> config_paths;
   std::vector<std::string> team_config_paths;
   std::string cache_dir;
   DiscoveryOptions discovery;
   config::Policy policy;
+  Limits limits;
   LogLevel log_level = LogLevel::kInfo;
 };
 

@@ -1,4 +1,5 @@
 // jobglotd: serves translations over gRPC until it is told to stop.
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "service/config/file_watcher.h"
 #include "service/config/reloader.h"
 #include "service/config/status.h"
@@ -35,6 +37,7 @@ sigset_t BlockStopSignals() {
 }
 
 std::string WithPort(absl::string_view address, int port) {
+  if (address.empty()) return "";
   return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
 }
 
@@ -45,16 +48,30 @@ void LogHealth(const v1::BackendInfo& plugin) {
 }
 
 ReloadOptions ReloadOptionsOf(const Flags& flags, plugins::Pool& pool) {
-  ReloadOptions options{.policy = flags.policy, .cache_dir = flags.cache_dir};
+  ReloadOptions options{
+      .policy = flags.policy, .limits = flags.limits, .cache_dir = flags.cache_dir};
   options.policy.environment = support::OwnVariable;
   options.kinds.merge(flags.discovery.SourceKinds());
   options.connect = pool.connector();
   return options;
 }
 
+// Balancers need a while to learn that this replica is leaving. Only SIGINT cuts that short.
+void WaitForBalancers(int seconds) {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  const timespec delay = {.tv_sec = seconds};
+  while (sigtimedwait(&interrupt, nullptr, &delay) < 0 && errno == EINTR) {
+  }
+}
+
 absl::Status Serve(const Flags& flags) {
   const sigset_t stop_signals = BlockStopSignals();
   const Metrics metrics(JOBGLOT_VERSION);
+  JOBGLOT_ASSIGN_OR_RETURN(const auto tls, Certificates::Open("grpc", flags.tls));
+  JOBGLOT_ASSIGN_OR_RETURN(const auto webhook_tls,
+                           Certificates::Open("webhook", flags.webhook_tls));
   plugins::Pool pool;
   CurrentSnapshot snapshot;
   Reloader reloader(ReloadOptionsOf(flags, pool), snapshot);
@@ -63,19 +80,26 @@ absl::Status Serve(const Flags& flags) {
   JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
   reloader.Flush();
 
-  JOBGLOT_ASSIGN_OR_RETURN(const auto server, Server::Start(flags.listen, snapshot, metrics));
   // After the server, which brings what gRPC says of a failed connection into the log.
   const plugins::Monitor monitor(pool, LogHealth);
+  const auto collect = [&] {
+    std::vector<prometheus::MetricFamily> families = MetricsOf(*snapshot.Get());
+    families.push_back(ExpiryMetric({tls.get(), webhook_tls.get()}));
+    return families;
+  };
   JOBGLOT_ASSIGN_OR_RETURN(const auto endpoint,
-                           MetricsEndpoint::Start(flags.metrics_listen, metrics,
-                                                  [&] { return MetricsOf(*snapshot.Get()); }));
+                           MetricsEndpoint::Start(flags.metrics_listen, metrics, collect));
   std::unique_ptr<Webhook> webhook;
   if (!flags.webhook_listen.empty()) {
-    JOBGLOT_ASSIGN_OR_RETURN(webhook, Webhook::Start(flags.webhook_listen, flags.webhook_cert,
-                                                     flags.webhook_key, snapshot, metrics));
+    JOBGLOT_ASSIGN_OR_RETURN(webhook,
+                             Webhook::Start(flags.webhook_listen, *webhook_tls, snapshot, metrics));
   }
+  // Last, since it reports SERVING at once, and is the first to end.
+  JOBGLOT_ASSIGN_OR_RETURN(const auto server,
+                           Server::Start(flags.server, tls.get(), snapshot, metrics));
   Log(LogLevel::kInfo, "serving",
-      {{"listen", WithPort(flags.listen, server->port())},
+      {{"listen", WithPort(flags.server.listen, server->port())},
+       {"probe_listen", WithPort(flags.server.probe_listen, server->probe_port())},
        {"metrics_listen", WithPort(flags.metrics_listen, endpoint->port())},
        {"webhook_listen", webhook ? WithPort(flags.webhook_listen, webhook->port()) : ""},
        {"version", JOBGLOT_VERSION},
@@ -83,7 +107,9 @@ absl::Status Serve(const Flags& flags) {
 
   int received = 0;
   sigwait(&stop_signals, &received);
+  server->Drain();
   Log(LogLevel::kInfo, "stopping", {{"signal", received == SIGINT ? "SIGINT" : "SIGTERM"}});
+  WaitForBalancers(flags.drain_delay_seconds);
   return absl::OkStatus();
 }
 
@@ -92,6 +118,8 @@ int Main(int argc, const char* const* argv) {
   const auto* flags = std::get_if<Flags>(&parsed);
   if (flags == nullptr) return *std::get_if<int>(&parsed);
 
+  // Debian builds Abseil with a deadlock detector, which slows each of gRPC's locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // Losing the reader of the log is no reason to stop serving.
   std::signal(SIGPIPE, SIG_IGN);
   StartLog(flags->log_level);

@@ -1,7 +1,6 @@
 #include "support/policy_flags.h"
 
-#include "CLI/Config.hpp"
-#include "CLI/Formatter.hpp"
+#include "support/limit_flags.h"
 
 namespace jobglot::support {
 

@@ -122,8 +122,9 @@ absl::StatusOr<ExitCode> ShowConfigStatus(const Options& options, const Reporter
   if (options.config_paths.empty()) {
     v1::GetConfigStatusRequest request;
     request.set_namespace_(options.name_space);
-    const absl::Status called =
-        GetConfigStatus(options.server.empty() ? kDefaultServer : options.server, request, status);
+    ServerAccess server = options.server;
+    if (server.address.empty()) server.address = kDefaultServer;
+    const absl::Status called = GetConfigStatus(server, request, status);
     if (absl::IsUnavailable(called)) {
       reporter.Say(v1::SEVERITY_ERROR, called.message(),
                    "name a running jobglotd with --server, or files with --config");

@@ -12,8 +12,8 @@ namespace {
 
 class LocalTranslator final : public Translator {
  public:
-  explicit LocalTranslator(const config::Configuration& configuration)
-      : engine_(configuration.MakeCatalog(pool_.connector())) {}
+  LocalTranslator(const config::Configuration& configuration, const Limits& limits)
+      : engine_(configuration.MakeCatalog(pool_.connector()), limits) {}
 
   absl::Status Translate(const v1::TranslateRequest& request,
                          v1::TranslateResponse& response) const override {
@@ -49,7 +49,7 @@ class LocalTranslator final : public Translator {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
-    absl::Span<const std::string> config_paths, const Reporter& reporter) {
+    absl::Span<const std::string> config_paths, const Limits& limits, const Reporter& reporter) {
   const config::Configuration configuration =
       config::Configuration({.environment = support::OwnVariable})
           .With(support::ReadConfigFiles(support::ConfigPaths(config_paths)));
@@ -60,7 +60,7 @@ absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
     *one.Add() = finding;
     reporter.Show({.label = finding.file()}, one);
   }
-  return std::make_unique<LocalTranslator>(configuration);
+  return std::make_unique<LocalTranslator>(configuration, limits);
 }
 
 }  // namespace jobglot::cli

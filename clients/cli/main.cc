@@ -19,8 +19,8 @@ absl::StatusOr<ExitCode> Dispatch(const Options& options, const Reporter& report
   if (options.command == Command::kConfigCheck) return CheckConfig(options, reporter);
   if (options.command == Command::kConfigStatus) return ShowConfigStatus(options, reporter);
   JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Translator> translator,
-                           options.server.empty()
-                               ? MakeLocalTranslator(options.config_paths, reporter)
+                           options.server.address.empty()
+                               ? MakeLocalTranslator(options.config_paths, options.limits, reporter)
                                : MakeRemoteTranslator(options.server));
   return RunCommand(options, *translator, reporter);
 }

@@ -9,6 +9,7 @@
 #include "CLI/Formatter.hpp"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/terminal.h"
+#include "support/limit_flags.h"
 #include "support/policy_flags.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
@@ -83,12 +84,28 @@ void AddOutputOptions(CLI::App& command, Options& options) {
       ->check(CLI::IsMember({"auto", "always", "never"}));
 }
 
+void AddTlsOptions(CLI::App& command, ServerAccess& server) {
+  constexpr const char* kGroup = "TLS, for --server";
+  const auto add_file = [&](const char* name, std::string& path, const char* help) {
+    return command.add_option(name, path, help)
+        ->type_name("FILE")
+        ->check(CheckNotEmpty)
+        ->group(kGroup);
+  };
+  command.add_flag("--tls", server.tls, "Use TLS, and trust the system's authorities")
+      ->group(kGroup);
+  add_file("--tls-ca", server.ca_path, "Use TLS, and trust these authorities");
+  CLI::Option* cert = add_file("--tls-cert", server.cert_path, "This client's certificate chain");
+  cert->needs(add_file("--tls-key", server.key_path, "Its private key")->needs(cert));
+}
+
 void AddCommonOptions(CLI::App& command, Options& options) {
   CLI::Option* config = AddConfigPaths(command, options, "A file or folder of profiles and queues");
-  AddText(command, "--server", "HOST:PORT", options.server, "Ask a running jobglotd")
+  AddText(command, "--server", "HOST:PORT", options.server.address, "Ask a running jobglotd")
       ->check(CheckNotEmpty)
       ->excludes(config);
   AddOutputOptions(command, options);
+  AddTlsOptions(command, options.server);
 }
 
 void AddInputOptions(CLI::App& command, Options& options) {
@@ -102,6 +119,9 @@ void AddInputOptions(CLI::App& command, Options& options) {
           "The site that the files came from");
   command.add_flag("--strict", options.strict, "Refuse any loss: warnings become errors");
   AddCommonOptions(command, options);
+  // A daemon has its own.
+  for (CLI::Option* limit : support::AddLimitFlags(command, options.limits))
+    limit->excludes("--server");
 }
 
 CLI::App& AddCommand(CLI::App& app, Options& options, Command command, const char* name,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "translators/config/policy.h"
+#include "translators/core/limits.h"
 
 namespace jobglot::cli {
 
@@ -25,6 +26,16 @@ enum class Command : uint8_t {
 // Where `config status` asks, unless it is told.
 inline constexpr const char* kDefaultServer = "127.0.0.1:50051";
 
+// How a daemon is reached.
+struct ServerAccess {
+  std::string address;
+  // Also implied by each of the files.
+  bool tls = false;
+  std::string ca_path;
+  std::string cert_path;
+  std::string key_path;
+};
+
 struct Options {
   Command command = Command::kConvert;
   // "-" is standard input.
@@ -41,7 +52,8 @@ struct Options {
   config::Policy policy;
   // Whether `files` are held to the policy.
   bool team = false;
-  std::string server;
+  Limits limits;
+  ServerAccess server;
   std::string output_dir;
   bool json = false;
   // "auto", "always" or "never".

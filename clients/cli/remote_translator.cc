@@ -1,5 +1,6 @@
 #include <chrono>
 #include <string>
+#include <utility>
 
 #include "absl/strings/cord.h"
 #include "absl/strings/match.h"
@@ -9,6 +10,7 @@
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "jobglot/v1/translation_service.grpc.pb.h"
+#include "support/files.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::cli {
@@ -18,14 +20,33 @@ using Stub = v1::TranslationService::Stub;
 
 constexpr std::chrono::seconds kCallDeadline{30};
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsFor(
+    const ServerAccess& server) {
+  if (!server.tls && server.ca_path.empty() && server.cert_path.empty())
+    return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions tls;
+  for (const auto& [path, pem] : {std::pair(&server.ca_path, &tls.pem_root_certs),
+                                  {&server.cert_path, &tls.pem_cert_chain},
+                                  {&server.key_path, &tls.pem_private_key}}) {
+    if (path->empty()) continue;
+    JOBGLOT_ASSIGN_OR_RETURN(*pem, support::ReadFile(*path));
+    // gRPC would take an empty file to mean the system's authorities, or abort.
+    if (!absl::StrContains(*pem, "-----BEGIN "))
+      return absl::InvalidArgumentError(absl::StrCat(*path, " is not a PEM file"));
+  }
+  return grpc::SslCredentials(tls);
+}
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const ServerAccess& server) {
+  JOBGLOT_ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(server));
+  const std::string& address = server.address;
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // gRPC would send even these to the proxy that the environment names.
   for (const char* loopback : {"localhost:", "127.", "[::1]"}) {
     if (absl::StartsWith(address, loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   }
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  return grpc::CreateCustomChannel(address, credentials, arguments);
 }
 
 void UnpackDetails(const grpc::Status& status, v1::DiagnosticList& list) {
@@ -50,8 +71,8 @@ v1::ValidateRequest AsValidateRequest(const v1::TranslateRequest& request) {
 
 class RemoteTranslator final : public Translator {
  public:
-  explicit RemoteTranslator(const std::string& address)
-      : address_(address), stub_(v1::TranslationService::NewStub(OpenChannel(address))) {}
+  RemoteTranslator(std::string address, const std::shared_ptr<grpc::Channel>& channel)
+      : address_(std::move(address)), stub_(v1::TranslationService::NewStub(channel)) {}
 
   absl::Status Translate(const v1::TranslateRequest& request,
                          v1::TranslateResponse& response) const override {
@@ -112,9 +133,9 @@ class RemoteTranslator final : public Translator {
         code, absl::StrCat("the call to ", address_, " failed with ",
                            absl::StatusCodeToString(code), ": ", status.error_message()));
     if (absl::IsUnavailable(failure)) {
-      failure.SetPayload(
-          kHintPayload,
-          absl::Cord("start jobglotd there, or leave out --server to translate in this process"));
+      failure.SetPayload(kHintPayload,
+                         absl::Cord("start jobglotd there, match its TLS with the --tls flags, or "
+                                    "leave out --server to translate in this process"));
     }
     return failure;
   }
@@ -134,13 +155,15 @@ class RemoteTranslator final : public Translator {
 
 }  // namespace
 
-std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address) {
-  return std::make_unique<RemoteTranslator>(address);
+absl::StatusOr<std::unique_ptr<Translator>> MakeRemoteTranslator(const ServerAccess& server) {
+  JOBGLOT_ASSIGN_OR_RETURN(const auto channel, OpenChannel(server));
+  return std::make_unique<RemoteTranslator>(server.address, channel);
 }
 
-absl::Status GetConfigStatus(const std::string& address, const v1::GetConfigStatusRequest& request,
+absl::Status GetConfigStatus(const ServerAccess& server, const v1::GetConfigStatusRequest& request,
                              v1::GetConfigStatusResponse& response) {
-  return RemoteTranslator(address).GetConfigStatus(request, response);
+  JOBGLOT_ASSIGN_OR_RETURN(const auto channel, OpenChannel(server));
+  return RemoteTranslator(server.address, channel).GetConfigStatus(request, response);
 }
 
 }  // namespace jobglot::cli

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "clients/cli/options.h"
 #include "clients/cli/reporter.h"
 #include "jobglot/v1/translation_service.pb.h"
 
@@ -35,11 +36,11 @@ class Translator {
 
 // Shows what loading the configuration finds.
 absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
-    absl::Span<const std::string> config_paths, const Reporter& reporter);
+    absl::Span<const std::string> config_paths, const Limits& limits, const Reporter& reporter);
 
-std::unique_ptr<Translator> MakeRemoteTranslator(const std::string& address);
+absl::StatusOr<std::unique_ptr<Translator>> MakeRemoteTranslator(const ServerAccess& server);
 
-absl::Status GetConfigStatus(const std::string& address, const v1::GetConfigStatusRequest& request,
+absl::Status GetConfigStatus(const ServerAccess& server, const v1::GetConfigStatusRequest& request,
                              v1::GetConfigStatusResponse& response);
 
 }  // namespace jobglot::cli

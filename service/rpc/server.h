@@ -1,4 +1,4 @@
-// The gRPC server: the service, health checks and reflection on one port.
+// The gRPC server: the service, health checks and reflection on one port, and probes on another.
 #ifndef JOBGLOT_SERVICE_RPC_SERVER_H_
 #define JOBGLOT_SERVICE_RPC_SERVER_H_
 
@@ -8,20 +8,37 @@
 #include "absl/status/statusor.h"
 #include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
+#include "service/rpc/scheduler.h"
+#include "service/tls/certificates.h"
 
 namespace jobglot::service {
 
-// Destroying it reports NOT_SERVING, takes no more calls, and lets those in flight finish.
+struct ServerOptions {
+  std::string listen = "127.0.0.1:50051";
+  // Only health checks, and in plain text, as the kubelet needs them. May be empty.
+  std::string probe_listen;
+  Capacity capacity;
+  // Zero: connections may last for ever.
+  int max_connection_age_seconds = 300;
+  int shutdown_grace_seconds = 10;
+};
+
+// Destroying it takes no more calls, and lets those in flight finish within the grace.
 class Server {
  public:
-  // `address` is HOST:PORT. The other arguments must outlive the server.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& address,
+  // Without `certificates` it speaks plain text. All but the options must outlive the server.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options,
+                                                       Certificates* certificates,
                                                        const CurrentSnapshot& snapshot,
                                                        const Metrics& metrics);
   virtual ~Server() = default;
 
-  // The port that it got, which matters when 0 was asked for.
+  // Reports NOT_SERVING from now on, and goes on answering.
+  virtual void Drain() = 0;
+
+  // The ports that it got, which matter when 0 was asked for.
   virtual int port() const = 0;
+  virtual int probe_port() const = 0;
 };
 
 }  // namespace jobglot::service

@@ -4,74 +4,16 @@
 #include <memory>
 #include <utility>
 
-#include "absl/algorithm/container.h"
+#include "absl/functional/bind_front.h"
+#include "google/protobuf/arena.h"
 #include "service/config/status.h"
 #include "service/log/log.h"
+#include "service/rpc/call_traits.h"
 #include "service/rpc/status.h"
+#include "service/rpc/wire.h"
 
 namespace jobglot::service {
 namespace {
-
-// The plugins' own caps hold their calls far below this.
-constexpr int kMostPluginThreads = 1024;
-
-// The backend that a call is counted under. It is the caller's text until CallMetrics has seen it.
-absl::string_view BackendOf(const v1::TranslateRequest& request,
-                            const v1::TranslateResponse& /*response*/) {
-  return request.target();
-}
-
-absl::string_view BackendOf(const v1::DetranslateRequest& request,
-                            const v1::DetranslateResponse& response) {
-  return response.format().empty() ? request.source().format() : response.format();
-}
-
-absl::string_view BackendOf(const v1::ValidateRequest& request,
-                            const v1::ValidateResponse& /*response*/) {
-  if (request.targets_size() != 1) return "";
-  return request.targets(0).format();
-}
-
-// The others are about no one backend.
-absl::string_view BackendOf(const google::protobuf::Message& /*request*/,
-                            const google::protobuf::Message& /*response*/) {
-  return "";
-}
-
-template <typename Request>
-bool NamesPlugin(const Request& request, const Catalog& catalog) {
-  const auto is_plugin = [&](const std::string& format) {
-    return catalog.plugins.contains(format);
-  };
-  bool named = false;
-  if constexpr (requires { request.source(); }) named |= is_plugin(request.source().format());
-  if constexpr (requires { request.target(); }) named |= is_plugin(request.target());
-  if constexpr (requires { request.targets(); }) {
-    for (const v1::Target& target : request.targets()) named |= is_plugin(target.format());
-  }
-  if constexpr (requires { request.requests(); }) {
-    for (const v1::TranslateRequest& item : request.requests()) named |= NamesPlugin(item, catalog);
-  }
-  return named;
-}
-
-template <typename Response>
-const Diagnostics& DiagnosticsOf(const Response& response) {
-  if constexpr (requires { response.diagnostics(); }) return response.diagnostics();
-  return v1::DiagnosticList::default_instance().diagnostics();
-}
-
-template <typename Response>
-void CountDiagnostics(const Response& response, const Metrics& metrics) {
-  for (const v1::Diagnostic& diagnostic : DiagnosticsOf(response))
-    metrics.CountDiagnostic(diagnostic);
-  if constexpr (requires { response.results(); }) {
-    for (const v1::TranslateResult& result : response.results()) {
-      CountDiagnostics(result.response(), metrics);
-      CountDiagnostics(result.error(), metrics);
-    }
-  }
-}
 
 Caller CallerOf(const grpc::CallbackServerContext& context) {
   const bool unbounded = context.deadline() == std::chrono::system_clock::time_point::max();
@@ -99,104 +41,147 @@ void LogCall(Method method, const CallSeries& series, absl::StatusCode code, int
        {"microseconds", duration / std::chrono::microseconds(1)}});
 }
 
+template <auto kMethod, typename Request, typename Response>
+absl::Status AskEngine(const Snapshot& snapshot, const Request& request, Response& response,
+                       const Caller& caller, Scheduler& scheduler) {
+  if constexpr (requires { request.requests(); }) {
+    // Items that wait for a plugin must stay off the threads that others need.
+    const bool waits = NamesPlugin(request, snapshot.engine.catalog());
+    return (snapshot.engine.*kMethod)(
+        request, response, caller,
+        waits ? ForEachIndex() : absl::bind_front(&Scheduler::ForEach, &scheduler));
+  } else if constexpr (requires { request.source(); }) {
+    return (snapshot.engine.*kMethod)(request, response, caller);
+  } else {
+    return (snapshot.engine.*kMethod)(request, response);
+  }
+}
+
+absl::Status AskStatus(const Snapshot& snapshot, const v1::GetConfigStatusRequest& request,
+                       v1::GetConfigStatusResponse& response, const Caller& /*caller*/,
+                       Scheduler& /*scheduler*/) {
+  FillStatus(snapshot, request, response);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics)
-    : snapshot_(snapshot), metrics_(metrics), plugin_workers_(kMostPluginThreads) {}
+// One call, from its arrival to its answer. What gRPC lends it is gone after that.
+template <typename Request, typename Response>
+class TranslationService::Call final
+    : public std::enable_shared_from_this<Call<Request, Response>> {
+ public:
+  Call(TranslationService& service, Method method, Work<Request, Response> work,
+       const grpc::CallbackServerContext& context, grpc::ServerUnaryReactor& reactor,
+       const grpc::ByteBuffer& input, grpc::ByteBuffer& output)
+      : service_(service),
+        method_(method),
+        work_(work),
+        caller_(CallerOf(context)),
+        reactor_(reactor),
+        input_(input),
+        output_(output),
+        bytes_(input.Length()),
+        snapshot_(service.snapshot_.Get()) {}
 
-template <typename Request, typename Response, typename Work>
-grpc::ServerUnaryReactor* TranslationService::Answer(Method method,
-                                                     grpc::CallbackServerContext* context,
-                                                     const Request* request, Response* response,
-                                                     Work work) {
-  grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  std::shared_ptr<const Snapshot> snapshot = snapshot_.Get();
-  const bool waits = NamesPlugin(*request, snapshot->engine.catalog());
-  metrics_.in_flight().Increment();
-  auto answer = [=, this, snapshot = std::move(snapshot),
-                 start = std::chrono::steady_clock::now()] {
-    const Caller caller = CallerOf(*context);
-    absl::Status status = caller.Check();
-    if (status.ok()) status = work(*snapshot, caller);
-    metrics_.in_flight().Decrement();
-    const auto duration = std::chrono::steady_clock::now() - start;
-
-    CallSeries& series = snapshot->metrics.Of(method, BackendOf(*request, *response));
-    series.Record(status.code(), duration);
-    CountDiagnostics(*response, metrics_);
-    LogCall(method, series, status.code(), DiagnosticsOf(*response).size(), duration);
-    reactor->Finish(ToGrpcStatus(status, DiagnosticsOf(*response)));
-  };
-  if (waits) {
-    plugin_workers_.Submit(std::move(answer));
-  } else {
-    answer();
+  void Start() {
+    service_.metrics_.in_flight().Increment();
+    if (Enter(service_.scheduler_.gate()))
+      service_.scheduler_.Run(bytes_, [self = this->shared_from_this()] { self->Parse(); });
   }
-  return reactor;
+
+ private:
+  // Answers the call if it may not.
+  bool Enter(Gate& gate) {
+    if (gate_ != nullptr) std::exchange(gate_, nullptr)->Leave(bytes_);
+    const absl::Status entered = gate.Enter(bytes_);
+    if (entered.ok()) {
+      gate_ = &gate;
+    } else {
+      Answer(entered);
+    }
+    return entered.ok();
+  }
+
+  void Parse() {
+    absl::Status status = caller_.Check();
+    if (status.ok()) status = ParseRequest(input_, snapshot_->engine.limits().nodes, *request_);
+    if (!status.ok()) {
+      Answer(status);
+    } else if (!NamesPlugin(*request_, snapshot_->engine.catalog())) {
+      Perform();
+    } else if (Enter(service_.scheduler_.plugin_gate())) {
+      service_.scheduler_.RunApart([self = this->shared_from_this()] { self->Perform(); });
+    }
+  }
+
+  void Perform() { Answer(work_(*snapshot_, *request_, response_, caller_, service_.scheduler_)); }
+
+  void Answer(const absl::Status& status) {
+    if (status.ok()) {
+      grpc::ByteBuffer bytes = SerializeResponse(response_);
+      output_.Swap(&bytes);
+    }
+    if (gate_ != nullptr) gate_->Leave(bytes_);
+    const auto duration = std::chrono::steady_clock::now() - start_;
+    CallSeries& series = snapshot_->metrics.Of(method_, BackendOf(*request_, response_));
+    series.Record(status.code(), duration);
+    service_.metrics_.in_flight().Decrement();
+    CountDiagnostics(response_, service_.metrics_);
+    LogCall(method_, series, status.code(), DiagnosticsOf(response_).size(), duration);
+    reactor_.Finish(ToGrpcStatus(status, DiagnosticsOf(response_)));
+  }
+
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  TranslationService& service_;
+  const Method method_;
+  const Work<Request, Response> work_;
+  const Caller caller_;
+  grpc::ServerUnaryReactor& reactor_;
+  const grpc::ByteBuffer& input_;
+  grpc::ByteBuffer& output_;
+  const size_t bytes_;
+  const std::shared_ptr<const Snapshot> snapshot_;
+  // The one that it is inside, if any.
+  Gate* gate_ = nullptr;
+  google::protobuf::Arena arena_;
+  Request* const request_ = google::protobuf::Arena::CreateMessage<Request>(&arena_);
+  Response response_;
+};
+
+template <typename Request, typename Response>
+void TranslationService::Serve(Method method, Work<Request, Response> work) {
+  const google::protobuf::ServiceDescriptor& service = *Request::descriptor()->file()->service(0);
+  const int index =
+      service.FindMethodByName(std::string(kMethodNames[static_cast<size_t>(method)]))->index();
+  // As the generated WithRawCallbackMethod classes do, without one base class for each method.
+  MarkMethodRawCallback(
+      index, new grpc::internal::CallbackUnaryHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
+                 [=, this](grpc::CallbackServerContext* context, const grpc::ByteBuffer* input,
+                           grpc::ByteBuffer* output) {
+                   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+                   std::make_shared<Call<Request, Response>>(*this, method, work, *context,
+                                                             *reactor, *input, *output)
+                       ->Start();
+                   return reactor;
+                 }));
 }
 
-grpc::ServerUnaryReactor* TranslationService::Translate(grpc::CallbackServerContext* context,
-                                                        const v1::TranslateRequest* request,
-                                                        v1::TranslateResponse* response) {
-  return Answer(Method::kTranslate, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& caller) {
-                  return snapshot.engine.Translate(*request, *response, caller);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::Detranslate(grpc::CallbackServerContext* context,
-                                                          const v1::DetranslateRequest* request,
-                                                          v1::DetranslateResponse* response) {
-  return Answer(Method::kDetranslate, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& caller) {
-                  return snapshot.engine.Detranslate(*request, *response, caller);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::Validate(grpc::CallbackServerContext* context,
-                                                       const v1::ValidateRequest* request,
-                                                       v1::ValidateResponse* response) {
-  return Answer(Method::kValidate, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& caller) {
-                  return snapshot.engine.Validate(*request, *response, caller);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::BatchTranslate(
-    grpc::CallbackServerContext* context, const v1::BatchTranslateRequest* request,
-    v1::BatchTranslateResponse* response) {
-  return Answer(Method::kBatchTranslate, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& caller) {
-                  return snapshot.engine.BatchTranslate(*request, *response, caller);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::ListBackends(grpc::CallbackServerContext* context,
-                                                           const v1::ListBackendsRequest* request,
-                                                           v1::ListBackendsResponse* response) {
-  return Answer(Method::kListBackends, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& /*caller*/) {
-                  return snapshot.engine.ListBackends(*request, *response);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::ListQueues(grpc::CallbackServerContext* context,
-                                                         const v1::ListQueuesRequest* request,
-                                                         v1::ListQueuesResponse* response) {
-  return Answer(Method::kListQueues, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& /*caller*/) {
-                  return snapshot.engine.ListQueues(*request, *response);
-                });
-}
-
-grpc::ServerUnaryReactor* TranslationService::GetConfigStatus(
-    grpc::CallbackServerContext* context, const v1::GetConfigStatusRequest* request,
-    v1::GetConfigStatusResponse* response) {
-  return Answer(Method::kGetConfigStatus, context, request, response,
-                [=](const Snapshot& snapshot, const Caller& /*caller*/) {
-                  FillStatus(snapshot, *request, *response);
-                  return absl::OkStatus();
-                });
+TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
+                                       const Capacity& capacity)
+    : snapshot_(snapshot), metrics_(metrics), scheduler_(capacity) {
+  Serve(Method::kTranslate,
+        AskEngine<&Engine::Translate, v1::TranslateRequest, v1::TranslateResponse>);
+  Serve(Method::kDetranslate,
+        AskEngine<&Engine::Detranslate, v1::DetranslateRequest, v1::DetranslateResponse>);
+  Serve(Method::kValidate, AskEngine<&Engine::Validate, v1::ValidateRequest, v1::ValidateResponse>);
+  Serve(Method::kBatchTranslate,
+        AskEngine<&Engine::BatchTranslate, v1::BatchTranslateRequest, v1::BatchTranslateResponse>);
+  Serve(Method::kListBackends,
+        AskEngine<&Engine::ListBackends, v1::ListBackendsRequest, v1::ListBackendsResponse>);
+  Serve(Method::kListQueues,
+        AskEngine<&Engine::ListQueues, v1::ListQueuesRequest, v1::ListQueuesResponse>);
+  Serve(Method::kGetConfigStatus, AskStatus);
 }
 
 }  // namespace jobglot::service

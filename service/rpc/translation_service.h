@@ -5,53 +5,30 @@
 #include "jobglot/v1/translation_service.grpc.pb.h"
 #include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
-#include "service/rpc/workers.h"
+#include "service/rpc/scheduler.h"
 
 namespace jobglot::service {
 
-// A call that names a plugin gets a thread of its own to wait on. The others are answered on gRPC's
-// threads, since the engine waits for nothing else.
-class TranslationService final : public v1::TranslationService::CallbackService {
+// Its methods take raw bytes, so that a request can be refused before it is parsed.
+class TranslationService final : public v1::TranslationService::Service {
  public:
-  TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics);
-
-  grpc::ServerUnaryReactor* Translate(grpc::CallbackServerContext* context,
-                                      const v1::TranslateRequest* request,
-                                      v1::TranslateResponse* response) override;
-
-  grpc::ServerUnaryReactor* Detranslate(grpc::CallbackServerContext* context,
-                                        const v1::DetranslateRequest* request,
-                                        v1::DetranslateResponse* response) override;
-
-  grpc::ServerUnaryReactor* Validate(grpc::CallbackServerContext* context,
-                                     const v1::ValidateRequest* request,
-                                     v1::ValidateResponse* response) override;
-
-  grpc::ServerUnaryReactor* BatchTranslate(grpc::CallbackServerContext* context,
-                                           const v1::BatchTranslateRequest* request,
-                                           v1::BatchTranslateResponse* response) override;
-
-  grpc::ServerUnaryReactor* ListBackends(grpc::CallbackServerContext* context,
-                                         const v1::ListBackendsRequest* request,
-                                         v1::ListBackendsResponse* response) override;
-
-  grpc::ServerUnaryReactor* ListQueues(grpc::CallbackServerContext* context,
-                                       const v1::ListQueuesRequest* request,
-                                       v1::ListQueuesResponse* response) override;
-
-  grpc::ServerUnaryReactor* GetConfigStatus(grpc::CallbackServerContext* context,
-                                            const v1::GetConfigStatusRequest* request,
-                                            v1::GetConfigStatusResponse* response) override;
+  TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
+                     const Capacity& capacity);
 
  private:
-  // `work` takes the Snapshot and the Caller, fills the response and gives the status.
-  template <typename Request, typename Response, typename Work>
-  grpc::ServerUnaryReactor* Answer(Method method, grpc::CallbackServerContext* context,
-                                   const Request* request, Response* response, Work work);
+  template <typename Request, typename Response>
+  class Call;
+
+  template <typename Request, typename Response>
+  using Work = absl::Status (*)(const Snapshot& snapshot, const Request& request,
+                                Response& response, const Caller& caller, Scheduler& scheduler);
+
+  template <typename Request, typename Response>
+  void Serve(Method method, Work<Request, Response> work);
 
   const CurrentSnapshot& snapshot_;
   const Metrics& metrics_;
-  Workers plugin_workers_;
+  Scheduler scheduler_;
 };
 
 }  // namespace jobglot::service

@@ -1,4 +1,2 @@
-find_package(OpenSSL REQUIRED)
-
-jobglot_library(webhook jobglot_rpc OpenSSL::SSL)
+jobglot_library(webhook jobglot_rpc jobglot_tls)
 target_link_libraries(jobglot_webhook PRIVATE PkgConfig::httplib)

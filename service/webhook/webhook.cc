@@ -17,7 +17,6 @@
 #include "httplib.h"
 #include "service/log/log.h"
 #include "service/webhook/acceptor.h"
-#include "service/webhook/key_pair.h"
 #include "service/webhook/review.h"
 #include "service/webhook/tls_connection.h"
 #include "translators/core/status_macros.h"
@@ -91,9 +90,8 @@ absl::StatusOr<std::string> ReadReviewBody(const httplib::Request& request,
 
 class HttpsWebhook final : public Webhook, private httplib::Server {
  public:
-  HttpsWebhook(const std::string& cert_path, const std::string& key_path,
-               const CurrentSnapshot& snapshot, const Metrics& metrics)
-      : key_pair_(cert_path, key_path), snapshot_(snapshot) {
+  HttpsWebhook(Certificates& certificates, const CurrentSnapshot& snapshot, const Metrics& metrics)
+      : certificates_(certificates), snapshot_(snapshot) {
     auto& reviews = prometheus::BuildCounter()
                         .Name("jobglot_webhook_reviews_total")
                         .Help("Requests to the admission webhook, by result.")
@@ -107,7 +105,6 @@ class HttpsWebhook final : public Webhook, private httplib::Server {
   }
 
   absl::Status Listen(const std::string& address) {
-    JOBGLOT_RETURN_IF_ERROR(key_pair_.Current().status());
     if (!Bind(address)) {
       return absl::UnavailableError(
           absl::StrCat("cannot serve the webhook on ", address,
@@ -115,7 +112,7 @@ class HttpsWebhook final : public Webhook, private httplib::Server {
                        "choose another address with --webhook-listen"));
     }
     acceptor_.emplace(svr_sock_, [this](int socket, std::function<bool()> patient) {
-      TlsConnection connection(socket, **key_pair_.Current(), std::move(patient));
+      TlsConnection connection(socket, *certificates_.Current()->context, std::move(patient));
       if (connection.Handshake()) Converse(connection);
     });
     return absl::OkStatus();
@@ -173,7 +170,7 @@ class HttpsWebhook final : public Webhook, private httplib::Server {
     }
   }
 
-  KeyPair key_pair_;
+  Certificates& certificates_;
   const CurrentSnapshot& snapshot_;
   std::array<prometheus::Counter*, kReviewResults.size()> reviews_{};
   int port_ = 0;
@@ -184,11 +181,10 @@ class HttpsWebhook final : public Webhook, private httplib::Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Webhook>> Webhook::Start(const std::string& address,
-                                                        const std::string& cert_path,
-                                                        const std::string& key_path,
+                                                        Certificates& certificates,
                                                         const CurrentSnapshot& snapshot,
                                                         const Metrics& metrics) {
-  auto webhook = std::make_unique<HttpsWebhook>(cert_path, key_path, snapshot, metrics);
+  auto webhook = std::make_unique<HttpsWebhook>(certificates, snapshot, metrics);
   JOBGLOT_RETURN_IF_ERROR(webhook->Listen(address));
   return std::unique_ptr<Webhook>(std::move(webhook));
 }

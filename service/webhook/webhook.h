@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
+#include "service/tls/certificates.h"
 
 namespace jobglot::service {
 
@@ -16,8 +17,7 @@ class Webhook {
   // Answers POST /validate at HOST:PORT until it is destroyed. `snapshot` and `metrics` must
   // outlive it.
   static absl::StatusOr<std::unique_ptr<Webhook>> Start(const std::string& address,
-                                                        const std::string& cert_path,
-                                                        const std::string& key_path,
+                                                        Certificates& certificates,
                                                         const CurrentSnapshot& snapshot,
                                                         const Metrics& metrics);
   virtual ~Webhook() = default;

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -68,17 +69,19 @@ class Refusal(Exception):
 class Daemon:
     """Runs from its creation to the end of a `with` block."""
 
-    def __init__(self, *flags: str | Path) -> None:
+    def __init__(self, *flags: str | Path, variables: dict[str, str] | None = None) -> None:
         ports = [f"{flag}={value}" for flag, value in FREE_PORTS.items() if flag not in flags]
         self._log = tempfile.NamedTemporaryFile()
         self.process = subprocess.Popen([program("jobglotd"), *ports, *flags],
-                                        stdout=self._log, stderr=self._log)
+                                        stdout=self._log, stderr=self._log,
+                                        env={**os.environ, **(variables or {})})
         try:
             serving = wait_for(self._serving, "the daemon to start", timeout=60)
         except BaseException:
             self.process.kill()
             raise
         self.address: str = serving["listen"]
+        self.probe_address: str = serving["probe_listen"]
         self.metrics_address: str = serving["metrics_listen"]
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
 
@@ -102,16 +105,20 @@ class Daemon:
     def log(self) -> list[Json]:
         return [json.loads(line) for line in self.log_text().split("\n")[:-1]]
 
-    def call(self, method: str, request: Json, service: str = SERVICE) -> Json:
+    def call(self, method: str, request: Json, service: str = SERVICE, channel: Any = None) -> Json:
         """Takes and returns the messages' JSON form. A failure raises Refusal."""
         described = _pool().FindServiceByName(service).methods_by_name[method]
         message = json_format.ParseDict(request, _message_class(described.input_type.full_name)())
-        send = self.channel.unary_unary(f"/{service}/{method}")
+        send = (channel or self.channel).unary_unary(f"/{service}/{method}")
         try:
             reply = send(message.SerializeToString(), timeout=60)
         except grpc.RpcError as error:
             raise Refusal(error) from None
         return _to_json(_message_class(described.output_type.full_name).FromString(reply))
+
+    def health(self, name: str = "", channel: Any = None) -> str:
+        reply = self.call("Check", {"service": name}, "grpc.health.v1.Health", channel)
+        return str(reply["status"])
 
     def grpcurl(self, *arguments: str, request: Json | None = None) -> Result:
         """Skips the test if there is no grpcurl."""

@@ -2,11 +2,14 @@
 
 import json
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 
-from harness.daemon import FREE_PORTS, Daemon
-from harness.process import program, run
+from harness.daemon import FREE_PORTS, SERVICE, Daemon
+from harness.process import program, run, wait_for
+from harness.samples import job
 
 
 def start_failure(**flags):
@@ -24,6 +27,44 @@ def test_signal_ends_it_cleanly(how):
         daemon.call("ListBackends", {})
         assert daemon.stop(how) == 0
         assert [entry["event"] for entry in daemon.log()] == ["serving", "stopping", "stopped"]
+
+
+def test_it_drains_before_it_stops():
+    with Daemon("--drain-delay", "600", "--probe-listen", "127.0.0.1:0") as daemon:
+        probes = grpc.insecure_channel(daemon.probe_address, [("grpc.enable_http_proxy", 0)])
+        for _ in range(2):
+            daemon.process.terminate()
+            wait_for(lambda: daemon.health() == "NOT_SERVING" or None, "the daemon to drain")
+            for channel in (daemon.channel, probes):
+                states = [daemon.health(name, channel) for name in ("", SERVICE, "liveness")]
+                assert states == ["NOT_SERVING", "NOT_SERVING", "SERVING"]
+            assert daemon.call("Translate", {"job": job(), "target": "slurm"})["documents"]
+        probes.close()
+        assert daemon.stop(signal.SIGINT) == 0
+
+
+def test_a_call_in_flight_is_finished():
+    batch = {"requests": [{"job": job(), "target": "slurm"}] * 5000}
+    with Daemon("--shutdown-grace", "120") as daemon, ThreadPoolExecutor() as pool:
+        call = pool.submit(daemon.call, "BatchTranslate", batch)
+        while not call.done() and daemon.metrics()["jobglot_calls_in_flight"] == 0:
+            pass
+        daemon.process.terminate()
+        assert len(call.result()["results"]) == 5000
+        assert daemon.process.wait(timeout=60) == 0
+
+
+def test_an_old_connection_is_asked_to_leave():
+    with Daemon("--max-connection-age", "1") as daemon:
+        states = []
+        daemon.channel.subscribe(states.append)
+
+        def connections():
+            daemon.call("ListBackends", {})
+            return states.count(grpc.ChannelConnectivity.READY)
+
+        wait_for(lambda: connections() > 1 or None, "a second connection", timeout=60)
+        daemon.channel.unsubscribe(states.append)
 
 
 def test_restart_on_the_same_ports():

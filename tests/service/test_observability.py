@@ -61,7 +61,7 @@ def test_callers_text_reaches_neither_logs_nor_labels(fresh):
     assert MARK not in fresh.log_text()
     calls = [(each["method"], each["backend"], each["status"])
              for each in fresh.log() if each["event"] == "call"]
-    assert len(calls) == 5
+    assert len(calls) == 6
     assert calls[:2] == [("Translate", "jobglot", "OK"),
                          ("Translate", "unknown", "INVALID_ARGUMENT")]
     assert all({"time", "level", "event"} <= set(each) for each in fresh.log())

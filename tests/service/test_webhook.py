@@ -200,7 +200,7 @@ def test_a_pair_that_is_not_whole_keeps_the_old_one(tmp_path, algorithm):
         (tmp_path / "tls.key").unlink()
         assert is_trusted(daemon, new)
         events = [each["event"] for each in daemon.log() if "certificate" in each["event"]]
-        kept, changed = "webhook_certificate_kept", "webhook_certificate_changed"
+        kept, changed = "certificate_kept", "certificate_changed"
         assert events == [kept] * len(steps) + [changed, kept]
 
 

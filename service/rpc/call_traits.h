@@ -1,0 +1,66 @@
+// What the service needs to know of each method's messages.
+#ifndef JOBGLOT_SERVICE_RPC_CALL_TRAITS_H_
+#define JOBGLOT_SERVICE_RPC_CALL_TRAITS_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/translation_service.pb.h"
+#include "service/metrics/metrics.h"
+#include "service/rpc/status.h"
+#include "translators/engine/catalog.h"
+
+namespace jobglot::service {
+
+// The backend that a call is counted under. It is the caller's text until CallMetrics has seen it.
+template <typename Request, typename Response>
+absl::string_view BackendOf(const Request& request, const Response& response) {
+  if constexpr (requires { request.target(); }) {
+    return request.target();
+  } else if constexpr (requires { request.targets(); }) {
+    return request.targets_size() == 1 ? absl::string_view(request.targets(0).format()) : "";
+  } else if constexpr (requires { response.format(); }) {
+    return response.format().empty() ? request.source().format() : response.format();
+  } else {
+    return "";
+  }
+}
+
+template <typename Request>
+bool NamesPlugin(const Request& request, const Catalog& catalog) {
+  [[maybe_unused]] const auto is_plugin = [&](const std::string& format) {
+    return catalog.plugins.contains(format);
+  };
+  bool named = false;
+  if constexpr (requires { request.source(); }) named |= is_plugin(request.source().format());
+  if constexpr (requires { request.target(); }) named |= is_plugin(request.target());
+  if constexpr (requires { request.targets(); }) {
+    for (const v1::Target& target : request.targets()) named |= is_plugin(target.format());
+  }
+  if constexpr (requires { request.requests(); }) {
+    for (const v1::TranslateRequest& item : request.requests()) named |= NamesPlugin(item, catalog);
+  }
+  return named;
+}
+
+template <typename Response>
+const Diagnostics& DiagnosticsOf(const Response& response) {
+  if constexpr (requires { response.diagnostics(); }) return response.diagnostics();
+  return v1::DiagnosticList::default_instance().diagnostics();
+}
+
+template <typename Response>
+void CountDiagnostics(const Response& response, const Metrics& metrics) {
+  for (const v1::Diagnostic& diagnostic : DiagnosticsOf(response))
+    metrics.CountDiagnostic(diagnostic);
+  if constexpr (requires { response.results(); }) {
+    for (const v1::TranslateResult& result : response.results()) {
+      CountDiagnostics(result.response(), metrics);
+      CountDiagnostics(result.error(), metrics);
+    }
+  }
+}
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_RPC_CALL_TRAITS_H_

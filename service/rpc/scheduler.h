@@ -1,0 +1,80 @@
+// Decides whether a call is taken, and on which thread it runs.
+#ifndef JOBGLOT_SERVICE_RPC_SCHEDULER_H_
+#define JOBGLOT_SERVICE_RPC_SCHEDULER_H_
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "service/rpc/workers.h"
+
+namespace jobglot::service {
+
+struct Capacity {
+  // Being worked on, or waiting for a thread.
+  int calls = 256;
+  // Well above the limit on a document, so that its clearer refusal is the one that callers meet.
+  int request_bytes = 16 << 20;
+  // Zero: one for each core that the process may use.
+  int threads = 0;
+};
+
+// Counts the calls that are inside, and turns away those that would only make a queue grow.
+class Gate {
+ public:
+  explicit Gate(const Capacity& capacity) : capacity_(capacity) {}
+
+  // RESOURCE_EXHAUSTED, or OK and then Leave must follow.
+  absl::Status Enter(size_t bytes);
+  void Leave(size_t bytes);
+
+ private:
+  const Capacity capacity_;
+  std::atomic<int> calls_ = 0;
+  std::atomic<int64_t> bytes_ = 0;
+};
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Capacity& capacity);
+
+  // Calls that name a plugin have a gate of their own, so that a slow one fills only that.
+  Gate& gate() { return gate_; }
+  Gate& plugin_gate() { return plugin_gate_; }
+
+  // A small call runs where it is, which saves waking a thread, unless another is doing so. So one
+  // of gRPC's threads is always free to answer probes, and to see and refuse an overload.
+  template <typename Task>
+  void Run(size_t bytes, Task task) {
+    if (bytes <= kSmallRequestBytes &&
+        !running_in_place_.exchange(true, std::memory_order_acquire)) {
+      task();
+      running_in_place_.store(false, std::memory_order_release);
+    } else {
+      workers_.Submit(std::move(task));
+    }
+  }
+
+  // For a task that may wait for a plugin: it gets a thread of its own.
+  void RunApart(std::function<void()> task) { plugin_workers_.Submit(std::move(task)); }
+
+  // As jobglot::ForEachIndex. The calling thread takes part, so this ends even if no other is free.
+  void ForEach(int count, absl::FunctionRef<void(int)> step);
+
+  static constexpr size_t kSmallRequestBytes = 16 << 10;
+
+ private:
+  const int threads_;
+  Gate gate_;
+  Gate plugin_gate_;
+  std::atomic<bool> running_in_place_ = false;
+  // Declared first so that it ends last, since the other hands tasks to it.
+  Workers plugin_workers_;
+  Workers workers_;
+};
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_RPC_SCHEDULER_H_

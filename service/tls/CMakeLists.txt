@@ -1,0 +1,1 @@
+jobglot_library(tls jobglot_log jobglot_support prometheus-cpp::core OpenSSL::SSL)
