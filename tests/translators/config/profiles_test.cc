@@ -54,6 +54,10 @@ TEST(Config, RefusesABadProfileWithItsPlace) {
            {"paths: {scratch: s}", "INVALID_VALUE profiles[0].paths.scratch:3"},
            {"modules: [{load: [gcc]}]", "MISSING_FIELD profiles[0].modules[0]:3"},
            {"node: {cpu: 8, memory: 1GB}", "INVALID_VALUE profiles[0].node.memory:3"},
+           {"slurm: {options: {mem: 1G, mem-per-cpu: 1G}}",
+            "CONFLICT profiles[0].slurm.options.mem-per-cpu:3"},
+           {"slurm: {interruptible: {requeue: true, no-requeue: true}}",
+            "CONFLICT profiles[0].slurm.interruptible.no-requeue:3"},
            {"slurm: {container_runtime: docker}",
             "INVALID_VALUE profiles[0].slurm.container_runtime:3"}}) {
     EXPECT_THAT(ConfigFindings({{"a.yaml", absl::StrCat("profiles:\n  - name: p\n    ", line)}}),

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/options.h"
 #include "translators/backends/slurm/partitions/stated.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
@@ -42,13 +43,21 @@ void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) 
       CheckedOption(entry.node().key(), fields.fields().begin()->second, report);
   report.set_origins(nullptr);
   if (!option) return;
+  const auto is_set = [&](absl::string_view name) {
+    return absl::c_any_of(options, [&](const Directive& each) { return each.name == name; });
+  };
   if (!FitsOnLine(option->value.value_or(""))) {
     entry.Add(Code::kInvalidValue, "a directive cannot hold a line break",
               "write the value on one line");
-  } else if (absl::c_any_of(options,
-                            [&](const Directive& each) { return each.name == option->name; })) {
+  } else if (is_set(option->name)) {
     entry.Add(Code::kConflict, absl::StrCat("--", option->name, " is set twice"),
               "keep one of the two");
+  }
+  for (const Rival& rival : RivalsOf(option->name)) {
+    if (!is_set(rival.name)) continue;
+    entry.Add(Code::kConflict,
+              absl::StrCat("--", option->name, " cannot be in force together with --", rival.name),
+              "keep one of the two; in a profile that extends another, null removes an option");
   }
   option->field = std::string(kFromProfile);
   options.push_back(*std::move(option));
