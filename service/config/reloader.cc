@@ -12,6 +12,7 @@ namespace {
 
 // So that a source that changes without end takes only a part of one core.
 constexpr std::chrono::milliseconds kRestAfterReload{50};
+constexpr std::chrono::seconds kLongestFlush{10};
 
 void WarnOfCache(const absl::Status& status) {
   Log(LogLevel::kWarning, "cache_failed", {{"reason", status.message()}});
@@ -36,10 +37,11 @@ Reloader::Reloader(ReloadOptions options, CurrentSnapshot& current)
     : options_(std::move(options)),
       current_(current),
       saved_(CachedSources(options_)),
+      teams_(saved_),
       input_{saved_} {
   current_.Publish(
       std::make_shared<const Snapshot>(Snapshot{config::Configuration(options_.policy)}));
-  Reload(input_);
+  Reload(saved_, input_, {});
   thread_ = std::thread([this] { Run(); });
 }
 
@@ -70,7 +72,9 @@ void Reloader::Report(v1::ConfigWatch watch) {
 
 void Reloader::Flush() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this, wanted = offered_] { return served_ >= wanted; });
+  const int64_t wanted = offered_;
+  changed_.wait(lock, [&] { return taken_ >= wanted; });
+  changed_.wait_for(lock, kLongestFlush, [&] { return served_ >= wanted; });
 }
 
 void Reloader::Run() {
@@ -80,28 +84,34 @@ void Reloader::Run() {
     if (stopping_) return;
     const Input input = input_;
     const int64_t taken = offered_;
+    const bool has_news = taken > taken_;
     lock.unlock();
-    Reload(input);
-    Save(input.sources, current_.Get()->configuration);
+    const TeamQueue::Progress progress =
+        teams_.Advance(input.sources, current_.Get()->configuration);
+    if (has_news || progress.changed) {
+      const SourcesByOrigin accepted = teams_.accepted();
+      Reload(accepted, input, progress.prepared);
+      Save(accepted, current_.Get()->configuration);
+    }
     lock.lock();
-    served_ = taken;
+    taken_ = taken;
+    if (progress.complete) served_ = taken;
     changed_.notify_all();
     changed_.wait_for(lock, kRestAfterReload, [this] { return stopping_; });
   }
 }
 
-void Reloader::Reload(const Input& input) {
-  config::Sources all;
-  for (const auto& [origin, sources] : input.sources)
-    all.insert(all.end(), sources.begin(), sources.end());
+void Reloader::Reload(const SourcesByOrigin& sources, const Input& input,
+                      absl::Span<const config::Configuration> prepared) {
   const std::shared_ptr<const Snapshot> before = current_.Get();
-  auto next = std::make_shared<Snapshot>(Snapshot{before->configuration.With(all)});
+  auto next = std::make_shared<Snapshot>(
+      Snapshot{before->configuration.With(Flattened(sources), prepared)});
   next->engine = Engine(next->configuration.MakeCatalog(options_.connect), options_.limits);
   next->metrics = before->metrics.For(FormatNames(next->engine.catalog()));
   for (const auto& [resource, watch] : input.watches) {
-    const auto sources = input.sources.find(resource);
+    const auto objects = input.sources.find(resource);
     next->watches.emplace_back(watch).set_objects(
-        sources == input.sources.end() ? 0 : static_cast<int>(sources->second.size()));
+        objects == input.sources.end() ? 0 : static_cast<int>(objects->second.size()));
   }
   current_.Publish(next);
   LogChanges(*before, *next);

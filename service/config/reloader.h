@@ -13,6 +13,7 @@
 #include "service/config/cache.h"
 #include "service/config/feed.h"
 #include "service/config/snapshot.h"
+#include "service/config/team_queue.h"
 
 namespace jobglot::service {
 
@@ -36,7 +37,7 @@ class Reloader final : public Feed {
   void Offer(const std::string& origin, config::Sources sources) override;
   void Report(v1::ConfigWatch watch) override;
 
-  // Waits until all that has been offered so far is served.
+  // Waits until all that has been offered so far is served, but only a few seconds for teams.
   void Flush();
 
  private:
@@ -46,19 +47,22 @@ class Reloader final : public Feed {
   };
 
   void Run();
-  void Reload(const Input& input);
+  void Reload(const SourcesByOrigin& sources, const Input& input,
+              absl::Span<const config::Configuration> prepared);
   void Save(const SourcesByOrigin& offered, const config::Configuration& configuration);
 
   const ReloadOptions options_;
   CurrentSnapshot& current_;
-  // What the cache holds. Only the reloading thread uses it.
+  // Only the reloading thread uses these. The first is what the cache holds.
   SourcesByOrigin saved_;
+  TeamQueue teams_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   Input input_;
-  // How many changes have come in, and how many of them are served.
+  // How many changes have come in, how many are served but for teams' parts, and how many wholly.
   int64_t offered_ = 0;
+  int64_t taken_ = 0;
   int64_t served_ = 0;
   bool stopping_ = false;
   std::thread thread_;

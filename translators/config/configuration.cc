@@ -10,9 +10,6 @@
 namespace jobglot::config {
 namespace {
 
-// Enough to act on, and few enough that one source cannot make the status too large to send.
-constexpr int kMostFindings = 50;
-
 v1::SourceState StateOf(const Standing& standing) {
   if (standing.served == nullptr) return v1::SOURCE_STATE_REJECTED;
   if (!standing.current) return v1::SOURCE_STATE_STALE;
@@ -26,9 +23,7 @@ Findings OrderedFindings(const Standing& standing) {
   const auto conflicts =
       all.insert(lesser, standing.conflicts.findings.begin(), standing.conflicts.findings.end());
   std::stable_partition(conflicts, all.end(), IsError);
-  Report capped(kMostFindings);
-  for (v1::Diagnostic& finding : all) capped.Adopt(std::move(finding));
-  return capped.Release();
+  return Capped(std::move(all));
 }
 
 v1::ConfigSource StatusOf(const SourceKey& key, const Standing& standing, const Holders& holders) {
@@ -64,12 +59,24 @@ std::shared_ptr<const Settled> Empty(Policy policy) {
 
 Configuration::Configuration(Policy policy) : settled_(Empty(std::move(policy))) {}
 
-Configuration Configuration::With(const Sources& sources) const {
-  auto next = std::make_shared<Settled>(Settle(*settled_, sources));
+Configuration Configuration::With(const Sources& sources,
+                                  absl::Span<const Configuration> prepared) const {
+  std::vector<const Settled*> done;
+  for (const Configuration& each : prepared) done.push_back(each.settled_.get());
+  auto next = std::make_shared<Settled>(Settle(*settled_, sources, done));
   for (const auto& [key, standing] : next->standings) {
     next->statuses.push_back(StatusOf(key, standing, next->holders));
   }
   return Configuration(std::shared_ptr<const Settled>(std::move(next)));
+}
+
+Configuration Configuration::Prepare(Sources team) const {
+  // Files sort first.
+  for (const auto& [key, standing] : settled_->standings) {
+    if (key.first != v1::SOURCE_KIND_FILE) break;
+    if (!standing.latest->source->from_team) team.push_back(standing.latest->source);
+  }
+  return Configuration(std::make_shared<const Settled>(Settle(*settled_, team)));
 }
 
 Review Configuration::ReviewOf(const Source& proposed) const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "jobglot/v1/config.pb.h"
 #include "translators/config/plugin_spec.h"
 #include "translators/config/policy.h"
@@ -36,7 +37,11 @@ class Configuration {
 
   // What follows this one when `sources` are all that there are. A bad one keeps the version that
   // is served here. The work grows with what has changed; of two with one key, the first counts.
-  Configuration With(const Sources& sources) const;
+  Configuration With(const Sources& sources, absl::Span<const Configuration> prepared = {}) const;
+
+  // Does the work that With would do for all of one team's sources. The result is only for passing
+  // to it as `prepared`, which saves time and changes nothing.
+  Configuration Prepare(Sources team) const;
 
   // Refuses a source that would be bad, or in a conflict that it is not in now. One that exists
   // already is only a warning, or another team could block this one's updates.

@@ -9,6 +9,14 @@
 
 namespace jobglot::config {
 
+Findings Capped(Findings all) {
+  // One that has been capped before stays as it is.
+  if (std::ssize(all) <= kMostFindings + 1) return all;
+  Report capped(kMostFindings);
+  for (v1::Diagnostic& finding : all) capped.Adopt(std::move(finding));
+  return capped.Release();
+}
+
 void Collect(Report& report, absl::string_view file, Findings& findings) {
   for (v1::Diagnostic& diagnostic : report.Release()) {
     diagnostic.set_file(AsText(file));

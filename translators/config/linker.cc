@@ -13,6 +13,8 @@ namespace {
 constexpr int kLongestChain = 32;
 // How many times its limit in bytes a source may take once profiles have inherited and claimed.
 constexpr int64_t kGrowth = 16;
+// More than are shown, so that the status says that there are more.
+constexpr int kFindingsKept = 2 * kMostFindings;
 
 }  // namespace
 
@@ -79,30 +81,44 @@ bool Linker::Charge(Position at, int64_t bytes) {
 void Linker::Resolve(Position at, int depth) {
   State& state = progress_[at.source].states[at.entry];
   if (state != State::kWaiting) return;
+  // The source is lost, and nobody will read more about it.
+  if (const Linked& linked = linked_[at.source];
+      linked.fault != Fault::kNone && std::ssize(linked.findings) >= kFindingsKept) {
+    state = State::kDone;
+    return;
+  }
   state = State::kLoading;
   const ProfileEntry& entry = EntryAt(at);
   const std::shared_ptr<const LoadedProfile> parent = LoadParent(at, depth);
   state = State::kDone;
   if (parent == nullptr && !entry.extends.empty()) return;
-  if (!Charge(at, WeightOf(entry.node) + (parent == nullptr ? 0 : WeightOf(parent->whole)))) return;
+  if (!Charge(at, entry.weight + (parent == nullptr ? 0 : parent->weight))) return;
   const bool inherits_cluster = parent != nullptr && entry.node.Find("cluster_files") == nullptr;
   const std::shared_ptr<const Cluster> cluster =
       inherits_cluster ? parent->cluster : ClaimCluster(at);
 
-  std::shared_ptr<const LoadedProfile>& loaded = used_.profiles[&entry];
-  if (const auto known = known_.profiles.find(&entry);
-      loaded == nullptr && known != known_.profiles.end()) {
-    loaded = known->second;
+  const Memo::Inputs inputs = {&entry, parent.get(), cluster.get()};
+  std::shared_ptr<const LoadedProfile>& loaded = used_.profiles[inputs];
+  if (loaded == nullptr) {
+    const auto known = known_.profiles.find(inputs);
+    loaded = known != known_.profiles.end() ? known->second
+                                            : LoadEntry(entry, *candidates_[at.source].version,
+                                                        parent, cluster, policy_, known_.sound);
   }
-  if (loaded == nullptr || loaded->parent != parent || loaded->cluster != cluster) {
-    loaded = LoadEntry(entry, *candidates_[at.source].version, parent, cluster, policy_);
-  }
+  Keep(at, loaded);
+}
+
+void Linker::Keep(Position at, const std::shared_ptr<const LoadedProfile>& loaded) {
   Linked& linked = linked_[at.source];
-  linked.findings.insert(linked.findings.end(), loaded->findings.begin(), loaded->findings.end());
+  for (const v1::Diagnostic& finding : loaded->findings) {
+    if (IsError(finding) || std::ssize(linked.findings) < kFindingsKept)
+      linked.findings.push_back(finding);
+  }
   if (loaded->profile != nullptr) {
     linked.profiles[at.entry] = loaded;
+    used_.sound.insert(loaded->own_digest);
   } else {
-    linked.fault = std::min(linked.fault, parent == nullptr ? Fault::kOwn : Fault::kShared);
+    linked.fault = std::min(linked.fault, loaded->parent == nullptr ? Fault::kOwn : Fault::kShared);
   }
 }
 
@@ -126,15 +142,20 @@ std::optional<Position> Linker::FindParent(Position child) {
     if (held != claims_.profiles.end() && visible(held->second.front()))
       return held->second.front();
   }
-  std::vector<absl::string_view> names;
-  for (const auto& [name, claimants] : claims_.profiles) {
-    if (visible(claimants.front()) && name != entry.name) names.push_back(name);
+  // Once a source, since each reload comes here again and the nearest name is slow to find.
+  std::string hint;
+  if (!std::exchange(progress_[child.source].has_listed_names, true)) {
+    std::vector<absl::string_view> names;
+    for (const auto& [name, claimants] : claims_.profiles) {
+      if (visible(claimants.front()) && name != entry.name) names.push_back(name);
+    }
+    hint = ListNames(entry.extends, names);
   }
   Fail(child, Fault::kShared,
        Finding(Code::kUnknownProfile, entry.file, entry.PlaceOf("extends"),
                absl::StrCat("there is no profile ", Quoted(entry.extends),
                             source.from_team ? " of this team's or of the operator's" : ""),
-               ListNames(entry.extends, names)));
+               std::move(hint)));
   return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -21,7 +22,11 @@ using LoadedProfiles = std::vector<std::shared_ptr<const LoadedProfile>>;
 
 // What has been made before, so that an update costs only what it changes.
 struct Memo {
-  absl::flat_hash_map<const ProfileEntry*, std::shared_ptr<const LoadedProfile>> profiles;
+  // An entry, its parent and its cluster. While a parent's newest version is bad, both are tried.
+  using Inputs = std::tuple<const ProfileEntry*, const LoadedProfile*, const Cluster*>;
+
+  absl::flat_hash_map<Inputs, std::shared_ptr<const LoadedProfile>> profiles;
+  SoundProfiles sound;
   Clusters clusters;
 };
 
@@ -70,12 +75,14 @@ class Linker {
     int64_t budget = 0;
     std::set<std::vector<const Settings*>> paid_clusters;
     std::set<size_t> parent_sources;
+    bool has_listed_names = false;
   };
 
   const ProfileEntry& EntryAt(Position at) const;
   void Fail(Position at, Fault fault, v1::Diagnostic finding);
   bool Charge(Position at, int64_t bytes);
   void Resolve(Position at, int depth);
+  void Keep(Position at, const std::shared_ptr<const LoadedProfile>& loaded);
   std::optional<Position> FindParent(Position child);
   std::shared_ptr<const LoadedProfile> LoadParent(Position child, int depth);
   std::shared_ptr<const Cluster> ClaimCluster(Position at);

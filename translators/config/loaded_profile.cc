@@ -39,18 +39,13 @@ void KeepFindings(Report& report, const ProfileEntry& entry, Findings& findings)
 
 }  // namespace
 
-int64_t WeightOf(const document::Node& node) {
-  auto weight = static_cast<int64_t>(sizeof(node) + node.key().size() + node.text().size());
-  for (const document::Node& child : node.children()) weight += WeightOf(child);
-  return weight;
-}
-
 std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const Version& version,
                                                std::shared_ptr<const LoadedProfile> parent,
                                                std::shared_ptr<const Cluster> cluster,
-                                               const Policy& policy) {
+                                               const Policy& policy, const SoundProfiles& sound) {
   auto loaded = std::make_shared<LoadedProfile>();
   loaded->whole = parent == nullptr ? entry.node : Inherit(parent->whole, entry.node);
+  loaded->weight = WeightOf(loaded->whole);
   if (parent != nullptr) loaded->plugins = parent->plugins;
   for (const BackendEntry& backend : version.backends)
     loaded->plugins[backend.key] = backend.spec.name;
@@ -64,7 +59,9 @@ std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const 
       LoadProfile({consumed, entry.path, report}, BuiltinCatalog()->backends, loaded->plugins,
                   OptionsFor(*version.source, policy, *loaded, facts));
   profile->name = entry.name;
-  if (!report.has_errors()) Probe(*profile, entry.PlaceOf("name"), report);
+  loaded->own_digest = RevisionOf({facts});
+  if (!report.has_errors() && !sound.contains(loaded->own_digest))
+    Probe(*profile, entry.PlaceOf("name"), report);
   if (loaded->cluster != nullptr) {
     profile->cluster = loaded->cluster->settings;
     absl::StrAppend(&facts, "\n", loaded->cluster->digest);

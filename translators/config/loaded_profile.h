@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "absl/container/flat_hash_set.h"
 #include "translators/config/clusters.h"
 #include "translators/config/findings.h"
 #include "translators/config/version.h"
@@ -20,6 +21,8 @@ struct LoadedProfile {
   Findings findings;
   // The same for profiles that act alike.
   std::string digest;
+  // The same but for its cluster, which the probes do not see.
+  std::string own_digest;
 
   // What it was made from. While they stay, it need not be made again.
   std::shared_ptr<const LoadedProfile> parent;
@@ -27,19 +30,20 @@ struct LoadedProfile {
 
   // What a profile that extends it starts from.
   document::Node whole;
+  int64_t weight = 0;
   std::set<std::string> variables;
   // The plugin that each section's key stands for.
   std::map<std::string, std::string> plugins;
 };
 
-// About the memory that a tree takes.
-int64_t WeightOf(const document::Node& node);
+// The own digests of profiles that have passed their probes.
+using SoundProfiles = absl::flat_hash_set<std::string>;
 
 // `parent` and `cluster` may be null.
 std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const Version& version,
                                                std::shared_ptr<const LoadedProfile> parent,
                                                std::shared_ptr<const Cluster> cluster,
-                                               const Policy& policy);
+                                               const Policy& policy, const SoundProfiles& sound);
 
 }  // namespace jobglot::config
 

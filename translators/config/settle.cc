@@ -51,8 +51,18 @@ bool Continues(const Source& old, const Source& now) {
 
 class Settler {
  public:
-  explicit Settler(const Settled& before)
-      : before_(before), next_{.policy = before.policy, .updates = before.updates + 1} {}
+  Settler(const Settled& before, absl::Span<const Settled* const> prepared)
+      : before_(before),
+        known_(before.memo),
+        next_{.policy = before.policy, .updates = before.updates + 1} {
+    for (const Settled* each : prepared) {
+      known_.profiles.insert(each->memo.profiles.begin(), each->memo.profiles.end());
+      known_.clusters.insert(each->memo.clusters.begin(), each->memo.clusters.end());
+      known_.sound.insert(each->memo.sound.begin(), each->memo.sound.end());
+      for (const auto& [key, standing] : each->standings)
+        prepared_[standing.latest->source.get()] = standing.latest;
+    }
+  }
 
   Settled Settle(Sources sources) && {
     absl::c_stable_sort(sources, [](const auto& a, const auto& b) { return Precedes(*a, *b); });
@@ -78,11 +88,13 @@ class Settler {
       standing.profiles = old.profiles;
       if (old.served != nullptr) standing.since = old.since;
     }
-    if (standing.latest == nullptr) standing.latest = ReadVersion(source, *next_.policy);
-    standing.findings = standing.latest->findings;
-
     const int limit = next_.policy->limits.config_maps_per_namespace;
-    if (!source->name_space.empty() && ++per_namespace_[source->name_space] > limit) {
+    if (source->name_space.empty() || ++per_namespace_[source->name_space] <= limit) {
+      if (standing.latest == nullptr || standing.latest->unread) standing.latest = Read(source);
+      standing.findings = standing.latest->findings;
+    } else {
+      if (standing.latest == nullptr) standing.latest = Prepared(*source);
+      if (standing.latest == nullptr) standing.latest = UnreadVersion(source);
       standing.findings.push_back(
           Finding(Code::kLimitExceeded, "", {},
                   absl::StrCat("its namespace has ", limit,
@@ -93,6 +105,17 @@ class Settler {
     Contender contender{&standing};
     if (HasErrors(standing.findings)) contender.FallBack();
     contenders_.push_back(contender);
+  }
+
+  // Null if there is none.
+  std::shared_ptr<const Version> Prepared(const Source& source) const {
+    const auto found = prepared_.find(&source);
+    return found == prepared_.end() ? nullptr : found->second;
+  }
+
+  std::shared_ptr<const Version> Read(const std::shared_ptr<const Source>& source) const {
+    std::shared_ptr<const Version> version = Prepared(*source);
+    return version != nullptr && !version->unread ? version : ReadVersion(source, *next_.policy);
   }
 
   // False if a source has failed, and falls back on its next choice.
@@ -107,7 +130,7 @@ class Settler {
           {each.version(), each.choice == Choice::kFrozen ? &each.standing->profiles : nullptr});
     }
     claims_ = ClaimsOf(versions_, before_.holders);
-    linked_ = Linker(candidates, claims_, *next_.policy, before_.memo, next_.memo).Link();
+    linked_ = Linker(candidates, claims_, *next_.policy, known_, next_.memo).Link();
 
     Fault first = Fault::kNone;
     for (const Linked& each : linked_) first = std::min(first, each.fault);
@@ -169,7 +192,7 @@ class Settler {
     }
     const std::vector<const ClusterFile*> files = UnclaimedFiles(claimed);
     std::shared_ptr<const Cluster> cluster =
-        files.empty() ? nullptr : ClusterOf(files, before_.memo, next_.memo);
+        files.empty() ? nullptr : ClusterOf(files, known_, next_.memo);
     if (cluster != nullptr) clusters.push_back(cluster.get());
     FlagDisagreements(clusters);
     return cluster;
@@ -244,6 +267,8 @@ class Settler {
   }
 
   const Settled& before_;
+  Memo known_;
+  absl::flat_hash_map<const Source*, std::shared_ptr<const Version>> prepared_;
   Settled next_;
   absl::flat_hash_map<std::string, int> per_namespace_;
   // In order of precedence. The next three are of the last try.
@@ -255,8 +280,9 @@ class Settler {
 
 }  // namespace
 
-Settled Settle(const Settled& before, const Sources& sources) {
-  return Settler(before).Settle(sources);
+Settled Settle(const Settled& before, const Sources& sources,
+               absl::Span<const Settled* const> prepared) {
+  return Settler(before, prepared).Settle(sources);
 }
 
 }  // namespace jobglot::config

@@ -45,8 +45,9 @@ struct Settled {
   std::vector<v1::ConfigSource> statuses;
 };
 
-// All but the statuses.
-Settled Settle(const Settled& before, const Sources& sources);
+// All but the statuses. What `prepared` have read and loaded is not done again.
+Settled Settle(const Settled& before, const Sources& sources,
+               absl::Span<const Settled* const> prepared = {});
 
 }  // namespace jobglot::config
 

@@ -19,6 +19,29 @@ namespace {
 
 // A node of real configuration takes about twice as many bytes.
 constexpr int64_t kBytesPerNode = 8;
+// Other teams' callers meet a name too, in lists and hints.
+constexpr size_t kLongestProfileName = 63;
+// Of a mapping or list in a team's profile. Their entries are searched one by one, in calls too.
+constexpr size_t kMostEntries = 1000;
+
+void CheckWidths(const document::Node& node, const std::string& path, Report& report) {
+  if (node.children().size() > kMostEntries) {
+    report.AddAt(Code::kLimitExceeded, {path, node.line()},
+                 absl::StrCat("it has ", node.children().size(),
+                              " entries, more than the limit of ", kMostEntries),
+                 "split the profile");
+    return;
+  }
+  int index = 0;
+  for (const document::Node& child : node.children()) {
+    if (!child.empty()) {
+      CheckWidths(child,
+                  node.is_map() ? JoinPath(path, child.key()) : absl::StrCat(path, "[", index, "]"),
+                  report);
+    }
+    ++index;
+  }
+}
 
 class VersionReader {
  public:
@@ -43,6 +66,10 @@ class VersionReader {
     }
     IsWithin(std::ssize(version_.profiles), policy_.limits.profiles, "profiles");
     IsWithin(std::ssize(version_.backends), policy_.limits.backends, "backends");
+    version_.findings = Capped(std::move(version_.findings));
+    if (!HasErrors(version_.findings)) return;
+    // Nothing of it will be served, and its trees are many times larger than its text.
+    version_.profiles = std::vector<ProfileEntry>();
   }
 
  private:
@@ -59,10 +86,13 @@ class VersionReader {
     return false;
   }
 
-  // The files share the source's limits by their size, so that many small ones expand no further.
+  // The files share the source's limits, so that many small ones expand no further. Each has its
+  // part by size or an equal part, whichever is more, so a large one leaves a small one enough.
   Limits LimitsFor(const File& file, int64_t all_bytes) const {
     const int64_t whole = policy_.limits.BytesFor(source_);
-    const double part = static_cast<double>(file.bytes.size()) / static_cast<double>(all_bytes);
+    const double part =
+        std::max(static_cast<double>(file.bytes.size()) / static_cast<double>(all_bytes),
+                 1.0 / static_cast<double>(source_.files.size()));
     const auto share = static_cast<int64_t>(static_cast<double>(whole) * part);
     return {.document_bytes = share + 1, .nodes = share / kBytesPerNode + 1};
   }
@@ -120,11 +150,18 @@ class VersionReader {
     } else if (absl::StrContains(name, '/')) {
       entry.At("name").Add(Code::kInvalidValue, "a name cannot hold a slash",
                            "remove it; a ConfigMap's names get their namespace by themselves");
+    } else if (name.size() > kLongestProfileName) {
+      entry.At("name").Add(
+          Code::kInvalidValue,
+          absl::StrCat("a name cannot be longer than ", kLongestProfileName, " characters"),
+          "shorten it");
     } else {
       CheckIsNew(entry, "profile", name);
     }
+    if (source_.from_team) CheckWidths(untouched, entry.path(), entry.report());
+    const int64_t weight = WeightOf(untouched);
     version_.profiles.push_back({Qualified(source_, name), entry.TakeScalar("extends").value_or(""),
-                                 file, entry.path(), std::move(untouched)});
+                                 file, entry.path(), std::move(untouched), weight});
   }
 
   void ReadBackend(const document::Cursor& entry, const std::string& file) {
@@ -169,12 +206,24 @@ Place ProfileEntry::PlaceOf(absl::string_view key) const {
   return value == nullptr ? Place{path, node.line()} : Place{JoinPath(path, key), value->line()};
 }
 
-std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
-                                           const Policy& policy) {
-  auto version = std::make_shared<Version>(Version{.source = std::move(source)});
+int64_t WeightOf(const document::Node& node) {
+  auto weight = static_cast<int64_t>(sizeof(node) + node.key().size() + node.text().size());
+  for (const document::Node& child : node.children()) weight += WeightOf(child);
+  return weight;
+}
+
+std::shared_ptr<Version> UnreadVersion(std::shared_ptr<const Source> source) {
+  auto version = std::make_shared<Version>(Version{.source = std::move(source), .unread = true});
   std::vector<absl::string_view> texts;
   for (const File& file : version->source->files) texts.emplace_back(file.bytes);
   version->revision = RevisionOf(std::move(texts));
+  return version;
+}
+
+std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
+                                           const Policy& policy) {
+  const std::shared_ptr<Version> version = UnreadVersion(std::move(source));
+  version->unread = false;
   VersionReader(policy, *version).Read();
   return version;
 }

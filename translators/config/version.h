@@ -24,6 +24,7 @@ struct ProfileEntry {
   // Where it stands in its file: "profiles[2]".
   std::string path;
   document::Node node;
+  int64_t weight = 0;
 
   Place PlaceOf(absl::string_view key) const;
 };
@@ -55,7 +56,15 @@ struct Version {
   std::vector<ClusterFile> cluster_files;
   // With an error among them, nothing of the version may be served.
   Findings findings;
+  // If set, it has only its source and revision.
+  bool unread = false;
 };
+
+// About the memory that a tree takes.
+int64_t WeightOf(const document::Node& node);
+
+// For a source that is refused whatever it holds.
+std::shared_ptr<Version> UnreadVersion(std::shared_ptr<const Source> source);
 
 std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
                                            const Policy& policy);

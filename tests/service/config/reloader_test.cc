@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <string>
 #include <thread>
 #include <vector>
@@ -104,6 +106,44 @@ TEST_F(Reload, ShowsEachCallOneWholeSnapshot) {
   const std::vector<prometheus::MetricFamily> families = current_.Get()->metrics.Collect();
   for (const auto& series : families.front().metric) counted += series.counter.value;
   EXPECT_EQ(counted, calls);
+}
+
+std::shared_ptr<const config::Source> TeamFile(const std::string& name, const std::string& text) {
+  config::Source source = config::SourceOfFile({name, text});
+  source.from_team = true;
+  return std::make_shared<const config::Source>(std::move(source));
+}
+
+TEST_F(Reload, ServesOthersWhileOneTeamsValidationGoesOn) {
+  std::promise<void> release;
+  const auto hang = [released = release.get_future().share()](const std::string& /*name*/) {
+    released.wait();
+    return "value";
+  };
+  Reloader reloader({.policy = {.allowed_variables = {"*"}, .environment = hang}}, current_);
+  const auto await = [&](const std::string& profile, const std::string& image) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (ImageOf(*current_.Get(), profile) != image &&
+           std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    EXPECT_EQ(ImageOf(*current_.Get(), profile), image);
+  };
+  reloader.Offer("teams", {TeamFile("a", ProfileText("slow", "old"))});
+  await("slow", "old");
+
+  const auto slow = TeamFile("a", R"(profiles:
+    - {name: slow, default_image: new, kubernetes: {default-env-vars-from-env: {A: A}}})");
+  for (const char* image : {"one", "two"}) {
+    reloader.Offer("teams", {slow, TeamFile("b", ProfileText("quick", image))});
+    reloader.Offer("files", OneFile("c", ProfileText("own", image)));
+    await("quick", image);
+    await("own", image);
+  }
+  EXPECT_EQ(ImageOf(*current_.Get(), "slow"), "old");
+  release.set_value();
+  await("slow", "new");
+  reloader.Offer("teams", {});
+  await("slow", "");
 }
 
 TEST_F(Reload, CarriesLastGoodVersionsOverARestart) {

@@ -127,6 +127,54 @@ TEST(Sources, ThatHaveNotChangedAreNotLoadedAgain) {
   EXPECT_EQ(first.MakeCatalog()->profiles.at("a"), second.MakeCatalog()->profiles.at("a"));
 }
 
+// Each load of a profile with this reads the variable, so loads can be counted.
+constexpr const char* kReadsVariable = "kubernetes: {default-env-vars-from-env: {A: A}}";
+
+Policy CountingPolicy(int& loads) {
+  return {.allowed_variables = {"*"}, .environment = [&loads](const std::string& /*name*/) {
+            ++loads;
+            return "value";
+          }};
+}
+
+TEST(Sources, AreNotLoadedAgainWhileTheirParentIsStale) {
+  int loads = 0;
+  const SourcePointer child =
+      TeamMap("t/a", absl::StrCat("profiles: [{name: p, extends: base, ", kReadsVariable, "}]"));
+  const SourcePointer bad = OwnFile("f", "profiles: [{name: base}, {name: x, nod: 1}]");
+  const Configuration stale = Configuration(CountingPolicy(loads))
+                                  .With({OwnFile("f", WithImage("base", "one")), child})
+                                  .With({bad, child});
+  loads = 0;
+  EXPECT_THAT(States(stale.With({bad, child, TeamMap("u/a", "{}")})),
+              ElementsAre("f STALE UNKNOWN_FIELD", "t/a CURRENT", "u/a CURRENT"));
+  EXPECT_EQ(loads, 0);
+}
+
+TEST(Sources, ThatArePreparedAreNotLoadedAgain) {
+  int loads = 0;
+  const SourcePointer base = OwnFile("f", WithImage("base", "one"));
+  const SourcePointer child =
+      TeamMap("t/a", absl::StrCat("profiles: [{name: p, extends: base, ", kReadsVariable, "}]"));
+  const Configuration first = Configuration(CountingPolicy(loads)).With({base});
+  const Configuration prepared = first.Prepare({child});
+  EXPECT_EQ(loads, 1);
+  const Configuration next = first.With({base, child}, {prepared});
+  EXPECT_EQ(loads, 1);
+  EXPECT_EQ(next.revision(), first.With({base, child}).revision());
+}
+
+TEST(Sources, WithManyMistakesAreNotLoadedToTheirEnd) {
+  int loads = 0;
+  std::string text = "profiles:\n";
+  for (int i = 0; i < 500; ++i)
+    absl::StrAppend(&text, "- {name: p", i, ", nod: 1, ", kReadsVariable, "}\n");
+  const Configuration all = Configuration(CountingPolicy(loads)).With({TeamMap("t/a", text)});
+  EXPECT_THAT(States(all), ElementsAre("t/a REJECTED UNKNOWN_FIELD"));
+  EXPECT_EQ(all.statuses()[0].diagnostics().rbegin()->code(), "MORE_DIAGNOSTICS");
+  EXPECT_LE(loads, 100);
+}
+
 TEST(Revision, FollowsWhatIsServed) {
   const SourcePointer good = OwnFile("a", WithImage("p", "one"));
   const Configuration first = Configuration().With({good});
@@ -315,6 +363,35 @@ TEST(Policy, LimitsEachSource) {
   EXPECT_THAT(States(empty.With(
                   {TeamMap("t/a", "{}", 2), TeamMap("t/b", "{}", 1), TeamMap("u/a", "{}", 3)})),
               ElementsAre("t/a REJECTED LIMIT_EXCEEDED", "t/b CURRENT", "u/a CURRENT"));
+}
+
+TEST(Policy, LeavesASmallKeyRoomBesideALargeOne) {
+  const SourcePointer both = ConfigMap("t/a", {{"large.yaml", "{} #" + std::string(1900, 'x')},
+                                               {"small.yaml", WithImage("p", "i")}});
+  EXPECT_THAT(States(Configuration({.limits = {.team_bytes = 2000}}).With({both})),
+              ElementsAre("t/a CURRENT"));
+}
+
+TEST(Policy, ServesAConfigMapOnceItsNamespaceHasRoom) {
+  const SourcePointer young = TeamMap("t/a", WithImage("p", "i"), 2);
+  const Configuration full = Configuration({.limits = {.config_maps_per_namespace = 1}})
+                                 .With({young, TeamMap("t/b", "{}", 1)});
+  EXPECT_THAT(Images(full), IsEmpty());
+  EXPECT_EQ(Images(full.With({young})), (TextMap{{"t/p", "i"}}));
+}
+
+TEST(Policy, LimitsNamesAndATeamsMappings) {
+  const auto queues = [](int count) {
+    std::string text = "profiles: [{name: p, slurm: {}, queues: {";
+    for (int i = 0; i < count; ++i) absl::StrAppend(&text, "q", i, ": s", i, ", ");
+    return text + "}}]";
+  };
+  EXPECT_THAT(States(Configuration().With({OwnFile("f", queues(1001)), TeamMap("t/a", queues(1000)),
+                                           TeamMap("u/a", queues(1001)),
+                                           TeamMap("v/a", WithImage(std::string(63, 'n'), "i")),
+                                           TeamMap("w/a", WithImage(std::string(64, 'n'), "i"))})),
+              ElementsAre("f CURRENT", "t/a CURRENT", "u/a REJECTED LIMIT_EXCEEDED", "v/a CURRENT",
+                          "w/a REJECTED INVALID_VALUE"));
 }
 
 TEST(Probe, RefusesAProfileThatNoJobCouldUse) {

@@ -1,0 +1,59 @@
+// Validates each team's changes apart, so that one whose sources take long holds up no other.
+#ifndef JOBGLOT_SERVICE_CONFIG_TEAM_QUEUE_H_
+#define JOBGLOT_SERVICE_CONFIG_TEAM_QUEUE_H_
+
+#include <future>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/config/cache.h"
+#include "translators/config/configuration.h"
+
+namespace jobglot::service {
+
+// A team is a namespace, or one file of --team-config. For use by one thread.
+class TeamQueue {
+ public:
+  struct Progress {
+    // Whether accepted() has changed.
+    bool changed = false;
+    // Whether it is all that was offered.
+    bool complete = false;
+    // The work that has been done for it, to pass to Configuration::With.
+    std::vector<config::Configuration> prepared;
+  };
+
+  explicit TeamQueue(const SourcesByOrigin& accepted);
+
+  // Accepts the operator's changes at once, and each team's once they are validated. One that takes
+  // more than a moment goes on in the background, and a later call accepts it. `served` must have
+  // been made of accepted().
+  Progress Advance(const SourcesByOrigin& offered, const config::Configuration& served);
+
+  SourcesByOrigin accepted() const;
+
+ private:
+  using SourcesByTeam = std::map<std::string, SourcesByOrigin>;
+
+  struct Validation {
+    SourcesByOrigin sources;
+    std::future<config::Configuration> result;
+  };
+
+  static SourcesByTeam ByTeam(const SourcesByOrigin& all);
+  void Validate(const std::string& team, const SourcesByOrigin& sources,
+                const config::Configuration& served, Progress& progress);
+  void AcceptFinished(Progress& progress);
+
+  SourcesByTeam accepted_;
+  std::map<std::string, Validation> running_;
+  // Whether the last call made the teams wait for the operator.
+  bool deferred_ = false;
+};
+
+config::Sources Flattened(const SourcesByOrigin& sources);
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_CONFIG_TEAM_QUEUE_H_
