@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.api_server import ApiServer
 from harness.crds import install_crds
 from harness.kubernetes import Kubernetes
 from harness.ray import Ray
 from harness.slurm import Slurm
+from harness.teams import Teams
 from harness.testbed import Managers
 
 
@@ -51,6 +53,20 @@ def kubernetes(kubernetes_cluster: None) -> Iterator[Kubernetes]:
     client = Kubernetes()
     yield client
     client.close()
+
+
+@pytest.fixture(scope="module")
+def api_server(managers: Managers, tmp_path_factory: pytest.TempPathFactory) -> Iterator[ApiServer]:
+    """One that no other file's tests see."""
+    managers.require("kubernetes")
+    with ApiServer(tmp_path_factory.mktemp("api-server")) as running:
+        yield running
+
+
+@pytest.fixture
+def teams(api_server: ApiServer, tmp_path: Path) -> Iterator[Teams]:
+    with Teams(api_server, tmp_path) as made:
+        yield made
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from harness.process import output_of, wait_for
+from harness.process import Result, output_of, run, wait_for
 
 Json = dict[str, Any]
 
@@ -23,8 +23,9 @@ AUDIT_POLICY = {
 
 def _free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-                for _ in range(count)]
+        ports = [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+                 for _ in range(count)]
+    return ports
 
 
 def make_certificate(stem: Path, subject: str, *options: str | Path) -> Path:
@@ -105,8 +106,13 @@ class ApiServer:
         return path
 
     def kubectl(self, *arguments: str, stdin: str | bytes = "") -> str:
-        return output_of("kubectl", f"--kubeconfig={self.admin}",
-                         f"--cache-dir={self.folder}/cache", *arguments, stdin=stdin)
+        done = self.try_kubectl(*arguments, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def try_kubectl(self, *arguments: str, stdin: str | bytes = "") -> Result:
+        return run("kubectl", f"--kubeconfig={self.admin}", f"--cache-dir={self.folder}/cache",
+                   *arguments, stdin=stdin)
 
     def request(self, method: str, path: str, body: Json | None = None) -> Json:
         """As the administrator, and far quicker than kubectl. A PATCH is a merge patch."""
@@ -134,7 +140,7 @@ class ApiServer:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": f"application/{kind}"}
         link = http.client.HTTPSConnection("127.0.0.1", self.port, context=self._tls, timeout=60)
         with contextlib.closing(link):
-            link.request(method, path, body and json.dumps(body), headers)
+            link.request(method, path, json.dumps(body) if body else None, headers)
             reply = link.getresponse()
             return reply.status, reply.read()
 
