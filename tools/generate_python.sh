@@ -5,6 +5,7 @@ set -euo pipefail
 out=$(realpath "$1")
 cd "$(dirname "$0")/../proto"
 
+mkdir -p "$out/jobglot/v1"
 rm -f "$out"/jobglot/v1/*_pb2*.py "$out"/jobglot/v1/*_pb2*.pyi
 protoc --python_out="$out" --mypy_out=quiet:"$out" jobglot/v1/*.proto
 mapfile -t services < <(grep -l '^service ' jobglot/v1/*.proto)

@@ -1,5 +1,11 @@
+import asyncio
+import contextlib
+import functools
+import threading
+
 import pytest
 
+import jobglot
 from harness.samples import MANY_ERRORS, MISSPELT, SCRIPT, job_file
 
 
@@ -12,3 +18,34 @@ def folder(tmp_path, monkeypatch):
     for name, text in samples.items():
         (tmp_path / name).write_text(text)
     return tmp_path
+
+
+class Awaited:
+    """An AsyncClient behind blocking methods, so that one test serves both clients."""
+
+    def __init__(self, *arguments, **settings):
+        async def make():
+            return jobglot.AsyncClient(*arguments, **settings)
+
+        self._client = self._wait(make())
+
+    def __getattr__(self, name):
+        return lambda *each, **named: self._wait(getattr(self._client, name)(*each, **named))
+
+    def _wait(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, background_loop()).result()
+
+
+@functools.cache
+def background_loop():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+@pytest.fixture(params=[jobglot.Client, Awaited], ids=["blocking", "asyncio"])
+def connect(request):
+    """Makes clients of either kind, and closes them after the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *each, **named: stack.enter_context(
+            contextlib.closing(request.param(*each, **named)))

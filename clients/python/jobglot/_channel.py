@@ -22,8 +22,8 @@ _OPTIONS: Options = {
     "grpc.max_reconnect_backoff_ms": 2_000,
     # Despite its name, this is how long an attempt to connect may take.
     "grpc.min_reconnect_backoff_ms": 5_000,
-    # A lost node closes no connection, so only a ping finds it. The daemon allows one in 10 s.
-    "grpc.keepalive_time_ms": 12_000,
+    # A lost node closes no connection, so only a ping finds it. The daemon allows this rate.
+    "grpc.keepalive_time_ms": 10_000,
     "grpc.keepalive_timeout_ms": 5_000,
     "grpc.http2.ping_timeout_ms": 5_000,
     "grpc.http2.max_pings_without_data": 0,

@@ -1,0 +1,87 @@
+"""examples/orchestrator.py picks between the real Slurm and the real Kubernetes."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from harness.daemon import Daemon
+from harness.process import ROOT, output_of, run, wait_for
+from harness.testbed import SHELL_IMAGE
+
+# The partition "debug" allows 30 minutes, and the queue of the same name on Kubernetes has 1Gi.
+SITES = f"""\
+profiles:
+  - name: hpc
+    cluster_files: [scontrol.txt]
+  - name: cloud
+    default_image: {SHELL_IMAGE}
+    cluster_files: [kueue.yaml]
+"""
+
+KUEUE = """\
+apiVersion: kueue.x-k8s.io/v1beta1
+kind: ResourceFlavor
+metadata: {name: small}
+---
+apiVersion: kueue.x-k8s.io/v1beta1
+kind: ClusterQueue
+metadata: {name: all}
+spec:
+  namespaceSelector: {}
+  resourceGroups:
+    - coveredResources: [cpu, memory]
+      flavors:
+        - name: small
+          resources: [{name: cpu, nominalQuota: 1}, {name: memory, nominalQuota: 1Gi}]
+---
+apiVersion: kueue.x-k8s.io/v1beta1
+kind: LocalQueue
+metadata: {name: debug, namespace: default}
+spec: {clusterQueue: all}
+"""
+
+
+@pytest.fixture
+def orchestrate(slurm, kubernetes, tmp_path):
+    sites = tmp_path / "sites"
+    sites.mkdir()
+    (sites / "sites.yaml").write_text(SITES)
+    (sites / "kueue.yaml").write_text(KUEUE)
+    (sites / "scontrol.txt").write_text(output_of("scontrol", "show", "partition")
+                                        + output_of("scontrol", "show", "node"))
+    settings = json.loads(output_of("kubectl", "config", "view", "--minify", "--flatten", "-ojson"))
+    settings["contexts"][0]["context"]["namespace"] = kubernetes.namespace
+    (tmp_path / "kubeconfig").write_text(json.dumps(settings))
+    env = {**os.environ, "KUBECONFIG": str(tmp_path / "kubeconfig"),
+           "PYTHONPATH": str(ROOT / "clients/python")}
+
+    def submit(memory, minutes):
+        (tmp_path / "job.sbatch").write_text(
+            f"#!/bin/bash\n#SBATCH -J answer -p debug --mem={memory} --time={minutes}\n"
+            'echo "OUT $((6 * 7))"\n')
+        return run(sys.executable, ROOT / "examples/orchestrator.py", "--server", daemon.address,
+                   "job.sbatch", "slurm:hpc", "kubernetes:cloud", cwd=tmp_path, env=env)
+
+    with Daemon("--config", sites) as daemon:
+        yield submit
+
+
+def test_each_job_runs_where_it_fits(orchestrate, slurm, kubernetes, tmp_path):
+    neither = orchestrate(memory="8G", minutes=120)
+    assert (neither.returncode, neither.stdout) == (1, "")
+    assert neither.stderr.count("[NOT_ADMISSIBLE]") == 2, neither.stderr
+
+    large = orchestrate(memory="8G", minutes=5)
+    assert large.stdout.startswith("submitting to slurm:hpc\n"), large.stderr
+    assert kubernetes.get("jobs") == []
+
+    long = orchestrate(memory="64M", minutes=120)
+    assert long.stdout.startswith("submitting to kubernetes:cloud\n"), long.stderr
+
+    job = large.stdout.split()[-1]
+    wait_for(lambda: slurm.states(job) & {"COMPLETED", "FAILED"} or None, "the job on Slurm")
+    assert (tmp_path / f"slurm-{job}.out").read_text() == "OUT 42\n"
+    kubernetes.kubectl("wait", "--for=condition=complete", "job/answer", "--timeout=110s")
+    assert kubernetes.logs() == "OUT 42\n"
