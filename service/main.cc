@@ -80,8 +80,6 @@ absl::Status Serve(const Flags& flags) {
   JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
   reloader.Flush();
 
-  // After the server, which brings what gRPC says of a failed connection into the log.
-  const plugins::Monitor monitor(pool, LogHealth);
   const auto collect = [&] {
     std::vector<prometheus::MetricFamily> families = MetricsOf(*snapshot.Get());
     families.push_back(ExpiryMetric({tls.get(), webhook_tls.get()}));
@@ -94,9 +92,11 @@ absl::Status Serve(const Flags& flags) {
     JOBGLOT_ASSIGN_OR_RETURN(webhook,
                              Webhook::Start(flags.webhook_listen, *webhook_tls, snapshot, metrics));
   }
-  // Last, since it reports SERVING at once, and is the first to end.
+  // After the other ports, since it reports SERVING at once, and is the first to close.
   JOBGLOT_ASSIGN_OR_RETURN(const auto server,
                            Server::Start(flags.server, tls.get(), snapshot, metrics));
+  // After the server, which brings what gRPC says of a failed connection into the log.
+  const plugins::Monitor monitor(pool, LogHealth);
   Log(LogLevel::kInfo, "serving",
       {{"listen", WithPort(flags.server.listen, server->port())},
        {"probe_listen", WithPort(flags.server.probe_listen, server->probe_port())},

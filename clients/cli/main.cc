@@ -10,6 +10,7 @@
 #include "clients/cli/options.h"
 #include "clients/cli/reporter.h"
 #include "clients/cli/translator.h"
+#include "grpc/support/log.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::cli {
@@ -36,6 +37,8 @@ ExitCode Main(int argc, const char* const* argv) {
   const auto* options = std::get_if<Options>(&parsed);
   if (options == nullptr) return *std::get_if<ExitCode>(&parsed);
 
+  // A failed call's status has the cause, in better words.
+  gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
   const Reporter reporter(options->color);
   const absl::StatusOr<ExitCode> code = Run(*options, reporter);
   if (code.ok()) return *code;

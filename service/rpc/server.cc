@@ -4,6 +4,8 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -44,9 +46,24 @@ constexpr auto kChannelSettings = std::to_array<std::pair<const char*, int>>({
     {GRPC_ARG_ENABLE_CHANNELZ, 0},
 });
 
+// A plugin with a wrong certificate makes gRPC complain at every health check.
+bool IsRepeat(const char* file, int64_t line) {
+  using Clock = std::chrono::steady_clock;
+  struct Seen {
+    std::mutex mutex;
+    std::map<std::pair<const char*, int64_t>, Clock::time_point> quiet_until;
+  };
+  static Seen& seen = *new Seen;  // gRPC's threads may outlive main.
+  const std::lock_guard lock(seen.mutex);
+  Clock::time_point& until = seen.quiet_until[{file, line}];
+  if (Clock::now() < until) return true;
+  until = Clock::now() + std::chrono::minutes(1);
+  return false;
+}
+
 // A library's message may quote what a caller sent, so only its origin is kept.
 void LogLibraryMessage(bool is_error, const char* file, int64_t line) {
-  Log(is_error ? LogLevel::kWarning : LogLevel::kDebug, "library_message",
+  Log(is_error && !IsRepeat(file, line) ? LogLevel::kWarning : LogLevel::kDebug, "library_message",
       {{"file", file}, {"line", line}});
 }
 

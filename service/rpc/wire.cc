@@ -1,50 +1,18 @@
 #include "service/rpc/wire.h"
 
 #include "absl/strings/str_cat.h"
-#include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/wire_format_lite.h"
 #include "grpc/slice.h"
 #include "grpcpp/support/proto_buffer_reader.h"
+#include "support/field_count.h"
 
 namespace jobglot::service {
 namespace {
-
-using google::protobuf::internal::WireFormatLite;
-
-// Stops early when the count runs out, and at anything malformed, which the parser then refuses.
-bool CountDownFields(google::protobuf::io::CodedInputStream& input,
-                     const google::protobuf::Descriptor* type, int64_t& left) {
-  while (const uint32_t tag = input.ReadTag()) {
-    if (--left < 0) return false;
-    const auto* field =
-        type == nullptr ? nullptr : type->FindFieldByNumber(WireFormatLite::GetTagFieldNumber(tag));
-    const WireFormatLite::WireType wire_type = WireFormatLite::GetTagWireType(tag);
-    int size = 0;
-    if (wire_type == WireFormatLite::WIRETYPE_END_GROUP) return true;
-    if (wire_type == WireFormatLite::WIRETYPE_START_GROUP) {
-      if (!input.IncrementRecursionDepth() || !CountDownFields(input, nullptr, left)) return false;
-      input.DecrementRecursionDepth();
-    } else if (field == nullptr || field->message_type() == nullptr ||
-               wire_type != WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
-      if (!WireFormatLite::SkipField(&input, tag)) return false;
-    } else {
-      if (!input.ReadVarintSizeAsInt(&size) || !input.IncrementRecursionDepth()) return false;
-      const auto outer = input.PushLimit(size);
-      if (!CountDownFields(input, field->message_type(), left)) return false;
-      input.PopLimit(outer);
-      input.DecrementRecursionDepth();
-    }
-  }
-  return true;
-}
 
 bool HasTooManyFields(grpc::ByteBuffer& bytes, const google::protobuf::Descriptor* type,
                       int64_t most) {
   if (static_cast<int64_t>(bytes.Length()) / 2 <= most) return false;
   grpc::ProtoBufferReader reader(&bytes);
-  google::protobuf::io::CodedInputStream input(&reader);
-  CountDownFields(input, type, most);
-  return most < 0;
+  return support::HasMoreFields(reader, type, most);
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-jobglot_library(plugins jobglot_config gRPC::grpc++)
+jobglot_library(plugins jobglot_support gRPC::grpc++)

@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "grpcpp/channel.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -26,7 +28,7 @@ constexpr auto kChannelSettings = std::to_array<std::pair<const char*, int>>({
     {GRPC_ARG_DNS_ENABLE_SRV_QUERIES, 0},
     // Two entries with one endpoint share no connection.
     {GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1},
-    {GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200},
+    {GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 1000},
     {GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000},
     // In spite of its name, this is the time that an attempt to connect may take.
     {GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000},
@@ -40,6 +42,25 @@ constexpr auto kChannelSettings = std::to_array<std::pair<const char*, int>>({
     {GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, 1 << GRPC_COMPRESS_NONE},
     {GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0},
 });
+
+// By words in gRPC's account of a failed connection. The first that matches counts.
+constexpr auto kConnectionHints = std::to_array<std::pair<const char*, const char*>>({
+    {"certificate verify failed", "its certificate must be current, and signed by tls.ca"},
+    {"is not in peer certificate", "set tls.server_name to a name that its certificate has"},
+    {"handshake failed", "if it speaks plain text, remove tls from its entry"},
+    {"empty address list", "tls.ca may hold no certificate that can be read"},
+    {"Socket closed", "it may have stopped, or may speak TLS while its entry has no tls"},
+});
+
+absl::Status Unreachable(absl::string_view said) {
+  absl::ConsumePrefix(&said, "failed to connect to all addresses; last error: ");
+  for (const char* code : {"UNKNOWN: ", "UNAVAILABLE: "}) absl::ConsumePrefix(&said, code);
+  std::string message = absl::StrCat("is unavailable: ", said);
+  const auto* hint = absl::c_find_if(
+      kConnectionHints, [&](const auto& each) { return absl::StrContains(said, each.first); });
+  if (hint != kConnectionHints.end()) absl::StrAppend(&message, " (", hint->second, ")");
+  return absl::UnavailableError(message);
+}
 
 struct OpenCall {
   std::string method;
@@ -59,8 +80,7 @@ absl::Status FailureOf(const OpenCall& call) {
     return absl::DeadlineExceededError(absl::StrCat("did not answer ", call.method, " within ",
                                                     absl::FormatDuration(call.timeout)));
   }
-  if (code == absl::StatusCode::kUnavailable)
-    return absl::UnavailableError(absl::StrCat("is unavailable: ", said));
+  if (code == absl::StatusCode::kUnavailable) return Unreachable(said);
   const bool exhausted = code == absl::StatusCode::kResourceExhausted;
   if (exhausted && absl::StartsWith(said, "Received message larger than max") &&
       absl::EndsWith(said, absl::StrCat(" ", kMostReplyBytes, ")"))) {

@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot::plugins {
@@ -64,19 +65,23 @@ void RemoveForeignSettings(v1::Job& job, const std::string& backend) {
 
 DroppedFields::DroppedFields(std::string backend, const absl::flat_hash_set<std::string>& written)
     : backend_(std::move(backend)),
-      message_(absl::StrCat(backend_, " does not write this")),
       hint_(absl::StrCat("if its manager has the like, set that under native_configs.", backend_)) {
   ListUnwritten(*v1::Job::descriptor(), "", written, fields_);
   std::sort(fields_.begin(), fields_.end());
   std::vector<FieldRule> rules;
   rules.reserve(fields_.size());
+  messages_.reserve(fields_.size());  // So that none moves.
   for (const std::string& field : fields_) {
     absl::string_view hint = hint_;
     if (absl::EndsWith(field, "native_configs"))
       hint = "ask the plugin's owner where it reads them";
     if (absl::EndsWith(field, ".wrapper"))
       hint = "the job then runs without the variables and commands that its wrapper provides";
-    rules.push_back({field, message_, hint});
+    // The place in a file may be a whole container's, so the message names the field.
+    const absl::string_view name =
+        absl::StripPrefix(absl::StripPrefix(field, "groups."), "containers.");
+    messages_.push_back(absl::StrCat(backend_, " does not write ", Quoted(name)));
+    rules.push_back({field, messages_.back(), hint});
   }
   rules_ = FieldRules(std::move(rules));
 }

@@ -28,9 +28,9 @@ class DroppedFields {
 
  private:
   std::string backend_;
-  std::string message_;
   std::string hint_;
   std::vector<std::string> fields_;
+  std::vector<std::string> messages_;
   FieldRules rules_;
 };
 

@@ -64,12 +64,10 @@ class RemoteBackend final : public Backend {
 
   absl::StatusOr<std::string> Ask(absl::string_view method,
                                   const google::protobuf::Message& request) const {
-    std::unique_lock lock(mutex_);
+    const std::string bytes = request.SerializeAsString();
+    const std::lock_guard lock(mutex_);
     JOBGLOT_RETURN_IF_ERROR(given_up_);
-    lock.unlock();
-    absl::StatusOr<std::string> reply =
-        Blamed(plugin_.Call(method, request.SerializeAsString(), caller_));
-    lock.lock();
+    absl::StatusOr<std::string> reply = Blamed(plugin_.Call(method, bytes, caller_));
     if (absl::IsDeadlineExceeded(reply.status()) || absl::IsUnavailable(reply.status())) {
       given_up_ = {reply.status().code(), absl::StrCat("not tried, since earlier in this call ",
                                                        reply.status().message())};
@@ -93,7 +91,8 @@ class RemoteBackend final : public Backend {
   const std::shared_ptr<const Description> description_;
   const Caller& caller_;
 
-  // The items of a batch may run on several threads.
+  // Held while the plugin is asked. The items of a batch may run on several threads, and would
+  // otherwise fill the plugin's cap and fail each other.
   mutable std::mutex mutex_;
   mutable absl::Status given_up_;
   mutable int64_t received_bytes_ = 0;

@@ -11,7 +11,7 @@
 
 namespace jobglot::plugins {
 
-// Once the plugin has been slow or unreachable, the backend fails without asking it again.
+// It asks one thing at a time, and nothing more once the plugin has been slow or unreachable.
 // `plugin` and `caller` must outlive it.
 std::unique_ptr<const Backend> MakeRemoteBackend(const RemotePlugin& plugin,
                                                  std::shared_ptr<const Description> description,

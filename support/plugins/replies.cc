@@ -8,7 +8,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/stubs/logging.h"
+#include "support/field_count.h"
 #include "support/plugins/connection.h"
 #include "translators/core/printable.h"
 #include "translators/core/status_macros.h"
@@ -17,6 +19,7 @@ namespace jobglot::plugins {
 namespace {
 
 constexpr int64_t kMostDescriptionBytes = 64 << 10;
+constexpr int64_t kMostFields = 200'000;
 constexpr int64_t kMostJobs = 1000;
 constexpr int64_t kMostDocuments = 1000;
 constexpr int64_t kMostDiagnostics = 10'000;
@@ -46,9 +49,14 @@ class ReplyCheck {
 
   // Parsing also checks that every string is UTF-8, and bounds the nesting.
   void Parse(const std::string& bytes, google::protobuf::Message& reply) {
+    google::protobuf::io::ArrayInputStream array(bytes.data(), static_cast<int>(bytes.size()));
+    Require(!support::HasMoreFields(array, reply.GetDescriptor(), kMostFields), "it has",
+            absl::StrCat("more than ", kMostFields, " fields"));
+    if (!status_.ok()) return;
     const google::protobuf::LogSilencer silencer;
     Require(reply.ParseFromString(bytes), "it is no",
-            absl::StrCat(reply.GetDescriptor()->name(), ", or its text is not UTF-8"));
+            absl::StrCat(reply.GetDescriptor()->name(),
+                         ", or is compressed, or its text is not UTF-8"));
   }
 
   void Line(int line, int64_t lines, absl::string_view field) {

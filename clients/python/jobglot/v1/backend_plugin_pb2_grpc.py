@@ -39,7 +39,7 @@ class BackendPluginServiceServicer(object):
     """
 
     def Describe(self, request, context):
-        """Says what the plugin can do. It is also asked every few seconds, as a health check.
+        """Says what the plugin can do. It is also asked about once a second, as a health check.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

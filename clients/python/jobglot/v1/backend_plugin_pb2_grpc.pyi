@@ -14,7 +14,7 @@ class BackendPluginServiceStub:
     Describe: grpc.UnaryUnaryMultiCallable[
         jobglot.v1.backend_plugin_pb2.DescribeRequest,
         jobglot.v1.backend_plugin_pb2.DescribeResponse]
-    """Says what the plugin can do. It is also asked every few seconds, as a health check."""
+    """Says what the plugin can do. It is also asked about once a second, as a health check."""
 
     Read: grpc.UnaryUnaryMultiCallable[
         jobglot.v1.backend_plugin_pb2.ReadRequest,
@@ -36,7 +36,7 @@ class BackendPluginServiceServicer(metaclass=abc.ABCMeta):
         request: jobglot.v1.backend_plugin_pb2.DescribeRequest,
         context: grpc.ServicerContext,
     ) -> jobglot.v1.backend_plugin_pb2.DescribeResponse:
-        """Says what the plugin can do. It is also asked every few seconds, as a health check."""
+        """Says what the plugin can do. It is also asked about once a second, as a health check."""
         pass
 
     @abc.abstractmethod
