@@ -1,0 +1,3 @@
+backends:
+  - name: gridengine
+    endpoint: 127.0.0.1:7001
