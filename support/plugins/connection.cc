@@ -16,6 +16,19 @@
 #include "translators/core/printable.h"
 
 namespace jobglot::plugins {
+
+// Outside the unnamed namespace, since Calls::State holds it.
+struct OpenCall {
+  std::string method;
+  absl::Duration timeout;
+  Calls::Done done;
+  std::shared_ptr<grpc::Channel> channel;
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::GenericClientAsyncResponseReader> reader;
+  grpc::ByteBuffer reply;
+  grpc::Status status;
+};
+
 namespace {
 
 constexpr absl::string_view kMethodPrefix = "/jobglot.v1.BackendPluginService/";
@@ -61,17 +74,6 @@ absl::Status Unreachable(absl::string_view said) {
   if (hint != kConnectionHints.end()) absl::StrAppend(&message, " (", hint->second, ")");
   return absl::UnavailableError(message);
 }
-
-struct OpenCall {
-  std::string method;
-  absl::Duration timeout;
-  Calls::Done done;
-  std::shared_ptr<grpc::Channel> channel;
-  grpc::ClientContext context;
-  std::unique_ptr<grpc::GenericClientAsyncResponseReader> reader;
-  grpc::ByteBuffer reply;
-  grpc::Status status;
-};
 
 absl::Status FailureOf(const OpenCall& call) {
   const auto code = static_cast<absl::StatusCode>(call.status.error_code());
