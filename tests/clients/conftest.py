@@ -1,11 +1,14 @@
 import asyncio
 import contextlib
 import functools
+import os
 import threading
 
 import pytest
 
 import jobglot
+from harness.manual import block_with
+from harness.process import CLI, output_of
 from harness.samples import MANY_ERRORS, MISSPELT, SCRIPT, job_file
 
 
@@ -18,6 +21,16 @@ def folder(tmp_path, monkeypatch):
     for name, text in samples.items():
         (tmp_path / name).write_text(text)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """The build that is under test, installed as the manual says and then moved."""
+    path = tmp_path_factory.mktemp("installed")
+    (path / "build").symlink_to(CLI.parents[1])
+    output_of("bash", "-e", "-c", block_with("docs/install.md", "sh", "cmake --install"), cwd=path,
+              env={**os.environ, "PREFIX": str(path / "first")})
+    return (path / "first").rename(path / "prefix")
 
 
 class Awaited:

@@ -77,8 +77,8 @@ def test_settings_reach_the_daemon(client):
 
 
 @pytest.mark.parametrize("method, arguments, keyword", [
-    ("translate", (SCRIPT, "slurm"), "source_profile"), ("detranslate", (SCRIPT,), "source_profile"),
-    ("validate", (SCRIPT,), "source_profile"), ("list_queues", (), "profile")])
+    ("translate", (SCRIPT, "slurm"), "source_profile"), ("list_queues", (), "profile"),
+    ("validate", (SCRIPT,), "source_profile"), ("detranslate", (SCRIPT,), "source_profile")])
 def test_profiles_reach_the_daemon(client, method, arguments, keyword):
     getattr(client, method)(*arguments, **{keyword: "site"})
     with pytest.raises(jobglot.Refused, match="nowhere"):
@@ -144,7 +144,7 @@ def test_mutual_tls(connect, folder):
     trust = {"ca": authority.cert, "server_name": "jobglot.test"}
     identity = {"cert": str(caller.cert), "key": caller.key.read_bytes()}
     with Daemon("--tls-cert", server.cert, "--tls-key", server.key,
-                "--tls-client-ca", authority.cert) as daemon:
+                "--tls-client-ca", authority.cert, "--shutdown-grace", "1") as daemon:
         assert connect(daemon.address, tls=jobglot.Tls(**trust, **identity)).validate(job()).valid
         for tls in (None, jobglot.Tls(**trust), jobglot.Tls(ca=authority.cert, **identity)):
             with pytest.raises(jobglot.Error, match="UNAVAILABLE|DEADLINE_EXCEEDED"):

@@ -48,8 +48,9 @@ def scripted():
 
 
 def test_passing_failures_are_retried_within_one_deadline(connect, scripted):
-    scripted.failures = [StatusCode.UNAVAILABLE, StatusCode.RESOURCE_EXHAUSTED, StatusCode.CANCELLED,
-                         StatusCode.INTERNAL, StatusCode.UNKNOWN, StatusCode.UNAVAILABLE]
+    scripted.failures = [StatusCode.UNAVAILABLE, StatusCode.RESOURCE_EXHAUSTED,
+                         StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN,
+                         StatusCode.UNAVAILABLE]
     assert connect(scripted.address).list_backends(timeout=9).config_revision == "answered"
     assert len(scripted.deadlines) == 7
     assert scripted.deadlines[-1] < 8.6
