@@ -122,9 +122,13 @@ class VersionReader {
       return backend->DescribesCluster(sample);
     });
     if (describer != built_in_->backends.all().end()) {
+      // A short text may stand for many hosts, so a key is charged for all that it may grow to.
+      const size_t bytes = source_.kind == v1::SOURCE_KIND_CONFIG_MAP
+                               ? static_cast<size_t>(limits.document_bytes)
+                               : text->size();
       version_.cluster_files.push_back({file.name, (*describer)->traits().name,
                                         (*describer)->ReadClusterPart(*text, limits, report),
-                                        RevisionOf({*text}), text->size()});
+                                        RevisionOf({*text}), bytes});
       return;
     }
     for (v1::Diagnostic& diagnostic : parsing.Release()) report.Adopt(std::move(diagnostic));

@@ -372,6 +372,26 @@ TEST(Policy, LeavesASmallKeyRoomBesideALargeOne) {
               ElementsAre("t/a CURRENT"));
 }
 
+TEST(Policy, LimitsWhatListsOfHostsGrowTo) {
+  const auto state = [](const std::string& hosts, int keys, int claims) {
+    TextMap data = {{"p.yaml", "profiles:\n"}};
+    for (int i = 0; i < keys; ++i) {
+      data[absl::StrCat(i, ".txt")] =
+          absl::StrCat("PartitionName=p", i, " MaxTime=UNLIMITED State=UP Nodes=", hosts, "\n");
+    }
+    for (int i = 0; i < claims; ++i) {
+      absl::StrAppend(&data["p.yaml"], "- {name: p", i, ", slurm: {}, cluster_files: [");
+      for (int key = 0; key <= i; ++key) absl::StrAppend(&data["p.yaml"], key, ".txt, ");
+      data["p.yaml"] += "]}\n";
+    }
+    return States(Configuration().With({ConfigMap("t/a", data)})).front();
+  };
+  EXPECT_EQ(state("n[1-20000]", 1, 1), "t/a CURRENT");
+  EXPECT_EQ(state("n[1-20000]", 20, 1), "t/a REJECTED INVALID_VALUE");
+  EXPECT_EQ(state(std::string(240, 'n') + "[1-20000]", 1, 1), "t/a REJECTED INVALID_VALUE");
+  EXPECT_EQ(state("n[1-9]", 50, 50), "t/a REJECTED LIMIT_EXCEEDED");
+}
+
 TEST(Policy, ServesAConfigMapOnceItsNamespaceHasRoom) {
   const SourcePointer young = TeamMap("t/a", WithImage("p", "i"), 2);
   const Configuration full = Configuration({.limits = {.config_maps_per_namespace = 1}})

@@ -115,9 +115,9 @@ class SlurmBackend final : public Backend {
     return IsScontrolOutput(sample.text);
   }
 
-  std::shared_ptr<const Settings> ReadClusterPart(absl::string_view text, const Limits& /*limits*/,
+  std::shared_ptr<const Settings> ReadClusterPart(absl::string_view text, const Limits& limits,
                                                   Report& report) const override {
-    return ReadScontrolOutput(text, report);
+    return ReadScontrolOutput(text, limits, report);
   }
 
   std::shared_ptr<const Settings> JoinCluster(absl::Span<const ClusterPart> parts) const override {

@@ -20,6 +20,8 @@ namespace {
 
 // For the partitions of one file together.
 constexpr size_t kMostMembers = 1'000'000;
+// A name counts once more for each so many bytes of it.
+constexpr size_t kBytesPerMember = 32;
 constexpr absl::string_view kPrintAgain = "save scontrol's output again, unchanged";
 
 struct PrintedPartition {
@@ -140,12 +142,16 @@ PrintedPartition ReadPartitionRecord(const Record& record, size_t& members_left)
   partition.qos = {record.List("AllowQos"), record.List("DenyQos")};
   partition.total_nodes = record.Number("TotalNodes").value_or(kNoLimit);
   partition.total_cpus = record.Number("TotalCPUs").value_or(kNoLimit);
-  if (auto hosts = ExpandHosts(record.Text("Nodes"), members_left)) {
-    members_left -= hosts->size();
+  auto hosts = ExpandHosts(record.Text("Nodes"), members_left);
+  size_t members = 0;
+  for (size_t i = 0; hosts && i < hosts->size(); ++i)
+    members += 1 + (*hosts)[i].size() / kBytesPerMember;
+  if (hosts && members <= members_left) {
+    members_left -= members;
     printed.hosts = *std::move(hosts);
   } else {
-    record.Refuse("Nodes", absl::StrCat("a list of hosts within the ", kMostMembers,
-                                        " that one file's partitions may have"));
+    record.Refuse("Nodes", absl::StrCat("a list of hosts within the ", members_left,
+                                        " that this file's partitions may still have"));
   }
   return printed;
 }
@@ -234,9 +240,10 @@ bool IsScontrolOutput(absl::string_view text) {
   return false;
 }
 
-std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, Report& report) {
+std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, const Limits& limits,
+                                                   Report& report) {
   auto printout = std::make_shared<Printout>();
-  size_t members_left = kMostMembers;
+  size_t members_left = std::min(kMostMembers, static_cast<size_t>(limits.nodes));
   Record record(report);
   const auto finish = [&] {
     if (record.Has("PartitionName")) {

@@ -8,6 +8,7 @@
 #include "absl/types/span.h"
 #include "translators/backends/slurm/partitions/cluster.h"
 #include "translators/core/backend.h"
+#include "translators/core/limits.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
@@ -15,7 +16,8 @@ namespace jobglot::slurm {
 bool IsScontrolOutput(absl::string_view text);
 
 // One file's records, for JoinScontrolOutput.
-std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, Report& report);
+std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, const Limits& limits,
+                                                   Report& report);
 
 std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> parts);
 
