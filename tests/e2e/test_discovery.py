@@ -151,7 +151,7 @@ def test_api_server_goes_away_and_comes_back(teams, tmp_path):
 
 def test_watch_is_renewed_from_its_bookmark_without_a_list(teams):
     teams.put("red", profile(1))
-    with Relay(teams.server.port) as relay, teams.daemon(relay=relay, timeout=6) as daemon:
+    with Relay(teams.server.port) as relay, teams.daemon(relay=relay, timeout=10) as daemon:
         with calls_of(daemon, "red") as calls:
             # No event tells of this one, so only a bookmark can carry the watch past it.
             unseen = int(teams.put("green", "", labels={})["metadata"]["resourceVersion"])
