@@ -11,6 +11,7 @@ import time
 import pytest
 
 from harness.api_server import make_certificate
+from harness.cli import jobglot
 from harness.crds import find_crds, read_crd
 from harness.process import program, run
 from harness.relay import Relay
@@ -50,6 +51,34 @@ def test_two_teams_update_while_a_third_uploads_broken_yaml(teams):
             assert (calls.answers[0], calls.answers[-1]) == ("0", "3")
             assert calls.answers == sorted(calls.answers)
         assert blue.answers == ["0", "4"]
+
+
+def test_a_team_that_goes_beyond_the_limits_harms_only_itself(teams):
+    aliases = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+    texts = {
+        "aliases": "a0: &a0 x\n" + aliases,
+        "deep": "profiles: " + "[" * 500_000,
+        "cycle": "profiles: [{name: a, extends: b}, {name: b, extends: a}]",
+        "theirs": profile(9).replace("site", "red/site"),
+        "their-child": "profiles: [{name: child, extends: red/site}]",
+        "hosts": "PartitionName=a MaxTime=UNLIMITED State=UP Nodes=n[1-999999]",
+    }
+    teams.put("red", profile(1))
+    with teams.daemon("--max-namespace-sources=6") as daemon, calls_of(daemon, "red") as calls:
+        for name, text in [*texts.items(), ("too-many", profile(1))]:
+            teams.put("blue", text, name)
+        teams.put("red", profile(2))
+        await_tag(daemon, "red", "2")
+        assert {name: await_source(daemon, f"blue/{name}", "REJECTED")["diagnostics"][0]["code"]
+                for name in [*texts, "too-many"]} == {
+            "aliases": "LIMIT_EXCEEDED", "deep": "LIMIT_EXCEEDED", "cycle": "INVALID_VALUE",
+            "theirs": "INVALID_VALUE", "their-child": "UNKNOWN_PROFILE", "hosts": "INVALID_VALUE",
+            "too-many": "LIMIT_EXCEEDED"}
+        ask = ("config", "status", "--server", daemon.address, "--namespace")
+        assert jobglot(*ask, "blue").returncode == 1
+        assert jobglot(*ask, "red").stdout.splitlines()[1:] == [
+            "red/jobglot: current; profiles: red/site", "watch of configmaps: synced; objects: 8"]
+    assert calls.answers == ["1", "2"]
 
 
 def test_conflict_is_flagged_on_both_and_replicas_agree(teams):
