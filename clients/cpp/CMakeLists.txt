@@ -39,3 +39,11 @@ function(jobglot_absorb library)
   endif()
 endfunction()
 jobglot_absorb(jobglot_config)
+
+# Code for link-time optimisation would tie the archive to one version of one compiler. Objects that
+# are built with -flto need -ffat-lto-objects too, or nothing is left of them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND PROJECT_IS_TOP_LEVEL)
+  add_custom_command(TARGET jobglot_embedded POST_BUILD VERBATIM
+    COMMAND ${CMAKE_OBJCOPY} --remove-section=.gnu.lto_* --remove-section=.gnu.debuglto_*
+            $<TARGET_FILE:jobglot_embedded>)
+endif()
