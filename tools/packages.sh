@@ -68,3 +68,15 @@ find_tool() {
   fi
   PATH=$PATH:$prefix/bin
 }
+
+# find_promtool: puts it on the PATH. Its package is only unpacked, as installing starts a server.
+find_promtool() {
+  local prefix=$cache_dir/tools/promtool
+  command -v promtool >/dev/null && return
+  if [[ ! -x $prefix/usr/bin/promtool ]]; then
+    say "unpacking promtool from Debian's prometheus"
+    mkdir -p "$prefix" && (cd "$prefix" && apt-get -qq download prometheus >&2 &&
+      dpkg-deb --extract prometheus_*.deb . && rm prometheus_*.deb) || return
+  fi
+  PATH=$PATH:$prefix/usr/bin
+}

@@ -19,13 +19,13 @@ class KeyPair:
     key: Path
 
     @classmethod
-    def make(cls, folder: Path, algorithm: str = "ec") -> "KeyPair":
-        """A new one for 127.0.0.1, which signs itself."""
+    def make(cls, folder: Path, algorithm: str = "ec", names: str = "IP:127.0.0.1") -> "KeyPair":
+        """A new one for these names, which signs itself."""
         folder.mkdir(exist_ok=True)
         pair = cls(folder / "tls.crt", folder / "tls.key")
         curve = ("-pkeyopt", "ec_paramgen_curve:P-256") if algorithm == "ec" else ()
         output_of("openssl", "req", "-x509", "-newkey", algorithm, *curve, "-nodes", "-days", "1",
-                  "-subj", "/CN=jobglot", "-addext", "subjectAltName=IP:127.0.0.1",
+                  "-subj", "/CN=jobglot", "-addext", f"subjectAltName={names}",
                   "-out", pair.cert, "-keyout", pair.key)
         return pair
 

@@ -1,0 +1,2 @@
+# The operator's profiles. See docs/profiles.md.
+profiles: []
