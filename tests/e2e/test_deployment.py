@@ -118,7 +118,7 @@ def test_two_replicas_answer_through_both_services(base):
 
 def test_the_operator_s_profiles_reload(base):
     pods = base.settled()
-    assert "UNKNOWN_PROFILE" in call_once(address_of(pods[0]), "--profile=site")
+    assert "INVALID_ARGUMENT" in call_once(address_of(pods[0]), "--profile=site")
     base.kubectl("patch", "configmap/jobglot-config",
                  "--patch", json.dumps({"data": {"profiles.yaml": PROFILES}}))
     wait_until_each_answers(base, pods, "--profile=site")

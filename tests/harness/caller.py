@@ -74,7 +74,7 @@ def main() -> None:
     calls = [each for thread in threads for each in thread.result()]
     lost = collections.Counter(outcome for outcome, _ in calls if outcome != "answered")
     print(json.dumps({"calls": len(calls), "lost": lost,
-                      "slowest": round(max(seconds for _, seconds in calls), 2)}))
+                      "slowest": round(max((each[1] for each in calls), default=0), 2)}))
 
 
 if __name__ == "__main__":

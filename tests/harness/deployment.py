@@ -17,7 +17,7 @@ from harness.testbed import SCRIPT
 
 CLUSTER_WIDE = {"ClusterRole", "ClusterRoleBinding", "ValidatingWebhookConfiguration"}
 NETWORK = "job-testbed"
-CLUSTER_DNS = "10.213.0.1"
+NODE = "10.213.0.1"
 SERVICE_RANGE = "10.213.2.0/24"
 CALLER = ("ip", "netns", "exec", NETWORK, "env", f"PYTHONPATH={ROOT}/tests:{ROOT}/clients/python",
           sys.executable, "-m", "harness.caller")
@@ -72,12 +72,16 @@ class Installation(Kubernetes):
         self.kubectl("apply", "--filename=-", stdin="\n".join(map(json.dumps, objects)))
 
     def install(self, image: str, components: tuple[str, ...] = (), ca_bundle: str = "") -> None:
+        container = "/spec/template/spec/containers/0"
         deployment = [
+            (f"{container}/image", image),
             # The node has few CPUs to give.
-            ("/spec/template/spec/containers/0/resources/requests/cpu", "50m"),
+            (f"{container}/resources/requests/cpu", "50m"),
+            # The API server's certificate names the node, and not the Service in front of it.
+            (f"{container}/env/-", {"name": "KUBERNETES_SERVICE_HOST", "value": NODE}),
+            (f"{container}/env/-", {"name": "KUBERNETES_SERVICE_PORT", "value": "16443"}),
             # Shorter, and so harder on clients. This cluster's DNS keeps an answer for 1 s.
-            ("/spec/minReadySeconds", 3),
-            ("/spec/template/spec/containers/0/image", image)]
+            ("/spec/minReadySeconds", 3)]
         webhook = [
             ("/webhooks/0/clientConfig/caBundle", ca_bundle),
             ("/webhooks/0/namespaceSelector",
@@ -123,7 +127,7 @@ class Installation(Kubernetes):
         return f"{service}.{self.namespace}.svc.cluster.local"
 
     def address(self, service: str) -> str:
-        return f"dns://{CLUSTER_DNS}/{self.host(service)}:50051"
+        return f"dns://{NODE}:53/{self.host(service)}:50051"
 
 
 def _patch(kind: str, values: Sequence[tuple[str, Any]]) -> Object:
