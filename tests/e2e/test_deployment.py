@@ -178,8 +178,9 @@ def test_no_call_is_lost(base, event):
     assert (service["lost"], headless["lost"]) == ({}, {})
     assert min(service["calls"], headless["calls"]) > 100
     if event in (rolling_restart, deleted_pod):
-        # Retries would hide a drain that does not work.
-        assert stock["lost"] == {}
+        # Retries would hide a drain that does not work, which shows as UNAVAILABLE. But gRPC
+        # itself cancels a call that crosses its notice of shutdown on the wire.
+        assert set(stock["lost"]) <= {"CANCELLED"}
 
 
 def secret(name, files):

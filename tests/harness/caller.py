@@ -41,8 +41,10 @@ def connect(arguments: argparse.Namespace) -> Call:
 def outcome_of(call: Call) -> str:
     try:
         return "answered" if IMAGE in call().documents[0].content else "a wrong answer"
-    except (jobglot.Error, grpc.RpcError) as error:
+    except jobglot.Error as error:
         return str(error)
+    except grpc.RpcError as error:
+        return str(error.code().name)
 
 
 def keep_calling(call: Call, stop: threading.Event) -> list[tuple[str, float]]:
