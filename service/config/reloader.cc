@@ -41,8 +41,10 @@ Reloader::Reloader(ReloadOptions options, CurrentSnapshot& current)
       input_{saved_} {
   current_.Publish(
       std::make_shared<const Snapshot>(Snapshot{config::Configuration(options_.policy)}));
-  Reload(saved_, input_, {});
+  Reload(teams_.accepted(), input_, {});
+  offered_ = teams_.restoring() ? 1 : 0;
   thread_ = std::thread([this] { Run(); });
+  Flush();
 }
 
 Reloader::~Reloader() {
@@ -91,7 +93,7 @@ void Reloader::Run() {
     if (has_news || progress.changed) {
       const SourcesByOrigin accepted = teams_.accepted();
       Reload(accepted, input, progress.prepared);
-      Save(accepted, current_.Get()->configuration);
+      if (!teams_.restoring()) Save(accepted, current_.Get()->configuration);
     }
     lock.lock();
     taken_ = taken;

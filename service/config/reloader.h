@@ -30,7 +30,7 @@ struct ReloadOptions {
 
 class Reloader final : public Feed {
  public:
-  // Publishes a first snapshot, of the cache, before it returns. `current` must outlive it.
+  // Publishes the cache before it returns, as Flush would. `current` must outlive it.
   Reloader(ReloadOptions options, CurrentSnapshot& current);
   ~Reloader() override;
 

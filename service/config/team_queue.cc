@@ -20,7 +20,9 @@ std::string TeamOf(const config::Source& source) {
 
 }  // namespace
 
-TeamQueue::TeamQueue(const SourcesByOrigin& accepted) : accepted_(ByTeam(accepted)) {}
+TeamQueue::TeamQueue(const SourcesByOrigin& cached) : cached_(ByTeam(cached)) {
+  accepted_.insert(cached_.extract(kOperatorsKey));
+}
 
 TeamQueue::Progress TeamQueue::Advance(const SourcesByOrigin& offered,
                                        const config::Configuration& served) {
@@ -29,6 +31,9 @@ TeamQueue::Progress TeamQueue::Advance(const SourcesByOrigin& offered,
   accepted_[kOperatorsKey] = wanted[kOperatorsKey];
   // Teams extend the operator's profiles, so those are served first; but never twice in a row.
   deferred_ = progress.changed && !deferred_;
+  // What is accepted must be served before its team's next version is tried beside it.
+  for (const auto& [team, sources] : cached_) wanted[team] = sources;
+  const bool was_restoring = restoring();
   AcceptFinished(progress);
   if (!deferred_) {
     const auto is_gone = [&](const auto& each) {
@@ -37,7 +42,7 @@ TeamQueue::Progress TeamQueue::Advance(const SourcesByOrigin& offered,
     progress.changed |= std::erase_if(accepted_, is_gone) > 0;
     for (const auto& [team, sources] : wanted) Validate(team, sources, served, progress);
   }
-  progress.complete = running_.empty() && accepted_ == wanted;
+  progress.complete = !was_restoring && running_.empty() && accepted_ == wanted;
   return progress;
 }
 
@@ -80,6 +85,7 @@ void TeamQueue::AcceptFinished(Progress& progress) {
     progress.changed = true;
     progress.prepared.push_back(validation.result.get());
     accepted_[team] = std::move(validation.sources);
+    cached_.erase(team);
     each = running_.erase(each);
   }
 }

@@ -24,7 +24,8 @@ class TeamQueue {
     std::vector<config::Configuration> prepared;
   };
 
-  explicit TeamQueue(const SourcesByOrigin& accepted);
+  // Each team's `cached` sources are accepted before any that are offered, which may be bad.
+  explicit TeamQueue(const SourcesByOrigin& cached);
 
   // Accepts the operator's changes at once, and each team's once they are validated. One that takes
   // more than a moment goes on in the background, and a later call accepts it. `served` must have
@@ -32,6 +33,9 @@ class TeamQueue {
   Progress Advance(const SourcesByOrigin& offered, const config::Configuration& served);
 
   SourcesByOrigin accepted() const;
+
+  // Whether some team's cached sources are yet to be accepted.
+  bool restoring() const { return !cached_.empty(); }
 
  private:
   using SourcesByTeam = std::map<std::string, SourcesByOrigin>;
@@ -46,6 +50,7 @@ class TeamQueue {
                 const config::Configuration& served, Progress& progress);
   void AcceptFinished(Progress& progress);
 
+  SourcesByTeam cached_;
   SourcesByTeam accepted_;
   std::map<std::string, Validation> running_;
   // Whether the last call made the teams wait for the operator.

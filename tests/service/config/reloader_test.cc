@@ -164,6 +164,17 @@ TEST_F(Reload, CarriesLastGoodVersionsOverARestart) {
   EXPECT_THAT(ReadCache(folder_).value_or(SourcesByOrigin{{"", {}}}), ::testing::IsEmpty());
 }
 
+TEST_F(Reload, KeepsATeamsLastGoodVersionOverTwoRestarts) {
+  for (const std::string& text : {ProfileText("a", "good"), std::string("["), std::string("[")}) {
+    Reloader reloader({.cache_dir = folder_}, current_);
+    reloader.Offer("files", {TeamFile("a", text)});
+    reloader.Flush();
+    EXPECT_EQ(ImageOf(*current_.Get(), "a"), "good");
+    EXPECT_EQ(current_.Get()->configuration.statuses().at(0).state(),
+              text == "[" ? v1::SOURCE_STATE_STALE : v1::SOURCE_STATE_CURRENT);
+  }
+}
+
 // The folder is as the first release wrote it, and must never be written anew.
 TEST_F(Reload, OpensTheFirstFormatOfTheCache) {
   fs::copy("tests/service/config/cache-format-1", folder_);
