@@ -113,6 +113,10 @@ class Backend {
   // Whether this job can do without the image that the traits ask for.
   virtual bool RunsWithoutImage(const v1::Job& /*job*/) const { return false; }
 
+  // The field of a native setting or companion with which Write might give an invalid document, or
+  // empty. The engine then checks the documents with Read.
+  virtual std::string UncheckedField(const v1::Job& /*job*/) const { return ""; }
+
   // Called when a job written for this manager goes to another. Gives its containers whatever of
   // this manager's run-time environment they may need, as variables added to the end of `env` and
   // as a `wrapper`, and reports what cannot travel. It removes the native settings that it has

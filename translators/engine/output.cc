@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
@@ -12,6 +11,7 @@
 #include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
+#include "translators/engine/proofread.h"
 #include "translators/engine/site_names.h"
 
 namespace jobglot {
@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
                                                       const Catalog& catalog, const Caller& caller,
                                                       Report& report) {
   std::vector<v1::Document> documents;
-  absl::flat_hash_set<std::string> shared;
+  absl::flat_hash_map<std::string, const ParsedJob*> first_users;
   for (ParsedJob& parsed : input.jobs) {
     JOBGLOT_RETURN_IF_ERROR(caller.Check());
     report.set_origins(input.OriginsOf(parsed));
@@ -89,6 +89,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
       EnterSite(parsed.job, input.profile, destination.context.profile, target, report);
     }
     auto written = WriteJob(parsed.job, destination, image, catalog, report);
+    // A file's own reader has checked its native settings already.
+    if (written.ok() && input.source != destination.backend)
+      Proofread(parsed.job, *written, *destination.backend, destination.context.limits, report);
     report.set_origins(nullptr);
     if (!written.ok()) {
       if (absl::IsInvalidArgument(written.status()) && report.has_errors()) continue;
@@ -97,7 +100,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
     for (v1::Document& document : *written) {
       // What comes before a job's own document may serve several jobs, and is written once.
       const bool may_be_shared = input.jobs.size() > 1 && &document != &written->back();
-      if (may_be_shared && !shared.insert(document.content()).second) continue;
+      if (may_be_shared &&
+          first_users.emplace(document.content(), &parsed).first->second != &parsed)
+        continue;
       documents.push_back(std::move(document));
     }
   }

@@ -11,6 +11,7 @@
 #include "translators/backends/kuberay/writer.h"
 #include "translators/kueue/pin.h"
 #include "translators/pod/schema.h"
+#include "translators/pod/unchecked.h"
 #include "translators/pod/unsupported.h"
 #include "translators/ray_job/work.h"
 
@@ -53,6 +54,13 @@ class KubeRayBackend final : public Backend {
   }
 
   bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }
+
+  std::string UncheckedField(const v1::Job& job) const override {
+    for (const absl::string_view manager : {kKubeRay, pod::kManager, ray_job::kRay}) {
+      if (std::string field = pod::UncheckedField(job, manager); !field.empty()) return field;
+    }
+    return "";
+  }
 
   void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
                        Report& report) const override {

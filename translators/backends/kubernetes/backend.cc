@@ -14,6 +14,7 @@
 #include "translators/kueue/queues.h"
 #include "translators/kueue/read.h"
 #include "translators/pod/schema.h"
+#include "translators/pod/unchecked.h"
 #include "translators/pod/unsupported.h"
 #include "translators/pod_defaults/section.h"
 
@@ -55,6 +56,10 @@ class KubernetesBackend final : public Backend {
                                                   Report& report) const override {
     const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
     return WriteManifests(pinned ? *pinned : job, context, report);
+  }
+
+  std::string UncheckedField(const v1::Job& job) const override {
+    return pod::UncheckedField(job, pod::kManager);
   }
 
   void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,

@@ -147,6 +147,10 @@ class RayBackend final : public Backend {
     return documents;
   }
 
+  std::string UncheckedField(const v1::Job& job) const override {
+    return NativeConfigOf(job, ray_job::kRay) == nullptr ? "" : "native_configs.ray";
+  }
+
   void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
                        Report& report) const override {
     if (target.provides_ray) return;

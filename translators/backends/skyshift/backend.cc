@@ -9,6 +9,7 @@
 #include "translators/backends/skyshift/reader.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/backends/skyshift/writer.h"
+#include "translators/core/job_fields.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -94,9 +95,18 @@ class SkyShiftBackend final : public Backend {
     return ReadJobs(text, context, report);
   }
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& /*context*/,
+  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    return WriteJob(job, report);
+    return WriteJob(job, context.limits, report);
+  }
+
+  std::string UncheckedField(const v1::Job& job) const override {
+    if (NativeConfigOf(job, kManager) != nullptr) return "native_configs.skyshift";
+    if (NativeConfigOf(job.groups(0), kManager) != nullptr)
+      return JoinPath(GroupField(0), "native_configs.skyshift");
+    if (NativeConfigOf(job.groups(0).containers(0), kManager) != nullptr)
+      return ContainerId().Field("native_configs.skyshift");
+    return job.companions().empty() ? "" : "companions";
   }
 
   void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,

@@ -179,6 +179,12 @@ Node WriteResources(const v1::TaskGroup& group, Report& report) {
     out.Add("disk", SizeNode(bytes, ResourceField("resources.disk"), report));
   }
   WriteGpus(container.resources(), amounts.milligpus.value_or(0), out, report);
+  const int64_t bytes = std::max(amounts.memory_cap_bytes, amounts.disk_bytes).value_or(0);
+  const int64_t millis = std::max(millicores, amounts.milligpus.value_or(0));
+  if (std::max(DivideUp(bytes, kMebibyte), DivideUp(millis, kMilli)) > kLargestNumber) {
+    report.Add(Code::kInvalidValue, ResourceField("resources"),
+               "an amount is more than any machine has", "check its unit");
+  }
   return out;
 }
 

@@ -82,8 +82,7 @@ bool ExpectNumber(const Cursor& value, bool whole) {
   if (!known || (whole && number != std::floor(number))) {
     return value.Expect(whole ? Node::Kind::kInt : Node::Kind::kFloat);
   }
-  constexpr double kLargest = 0x1p42;
-  if (!std::isfinite(number) || std::abs(number) > kLargest) {
+  if (!std::isfinite(number) || std::abs(number) > kLargestNumber) {
     value.Add(Code::kInvalidValue, "the number is out of range", "use a smaller one");
     return false;
   }
@@ -136,9 +135,8 @@ void CheckLabelKey(const Cursor& label) {
 }
 
 void CheckSizeText(const Cursor& size) {
-  constexpr double kMostMebibytes = 0x1p42;
   const std::optional<SizeText> parsed = ParseSizeText(size.node().text());
-  RefuseUnless(parsed && parsed->mebibytes <= kMostMebibytes, size,
+  RefuseUnless(parsed && parsed->mebibytes <= kLargestNumber, size,
                "write a number and its unit with no space between, such as 512MB or 2GB");
   if (!parsed) return;
   const std::string rest = absl::AsciiStrToLower(parsed->rest);

@@ -10,6 +10,9 @@
 
 namespace jobglot::skyshift {
 
+// Of a count, or of a size in MiB.
+inline constexpr int64_t kLargestNumber = int64_t{1} << 42;
+
 inline constexpr absl::string_view kManager = "skyshift";
 
 // Reports what SkyShift would refuse in `value`, which is a "Job" or a "Spec", and returns whether

@@ -138,6 +138,11 @@ void CheckPastedText(const v1::Job& job, absl::string_view text, absl::string_vi
     report.Add(Code::kLimitExceeded, field, "this is longer than the 128 KiB that Linux allows",
                "put the text in the image");
   }
+  if (absl::StrContains(text, '\0')) {
+    report.Add(Code::kInvalidValue, field,
+               "the text holds a NUL character, which no program can be given",
+               "remove it, or encode the value");
+  }
   text = absl::StripTrailingAsciiWhitespace(text);
   const bool harmed =
       text.find_first_of("\"\\\n") != absl::string_view::npos || absl::StrContains(text, "$$");
@@ -155,6 +160,14 @@ void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
   for (const Variable& each : variables.all()) {
     if (each.value.expands) continue;
     CheckPastedText(job, each.value.text, each.field, report);
+    if (!IsShellName(each.name) && job.written_for() != kManager) {
+      report.Add(
+          Code::kBehaviorDiffers, each.field,
+          absl::StrCat("SkyShift starts the program through /bin/sh, which may not pass on a "
+                       "variable called ",
+                       Quoted(each.name)),
+          "use only letters, digits and underscores in the name");
+    }
     envs.Add(each.name, each.value.text);
   }
   AddUnlessEmpty(spec, "envs", std::move(envs));
@@ -220,12 +233,18 @@ v1::Document DocumentOf(const Node& object) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, Report& report) {
+absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Limits& limits,
+                                                   Report& report) {
   if (job.groups_size() > 1) {
     report.Add(Code::kUnsupported, "groups",
                "a SkyShift job has one kind of replica, and this job has several groups",
                "translate each group as a job of its own");
     return report.status();
+  }
+  if (job.has_array() && SizeOf(job.array()) > limits.replicas) {
+    report.Add(Code::kLimitExceeded, "array",
+               absl::StrCat("each element becomes a replica, and the limit is ", limits.replicas),
+               "submit the array in parts");
   }
   std::vector<v1::Document> documents;
   for (int i = 0; i < job.companions_size(); ++i) {

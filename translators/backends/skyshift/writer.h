@@ -7,11 +7,13 @@
 #include "absl/status/statusor.h"
 #include "jobglot/v1/job.pb.h"
 #include "jobglot/v1/translation_service.pb.h"
+#include "translators/core/limits.h"
 #include "translators/core/report.h"
 
 namespace jobglot::skyshift {
 
-absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, Report& report);
+absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Limits& limits,
+                                                   Report& report);
 
 }  // namespace jobglot::skyshift
 
