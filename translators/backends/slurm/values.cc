@@ -102,7 +102,7 @@ absl::string_view NameOfCondition(v1::DependencyCondition condition) {
 
 std::optional<int32_t> ParseCount(absl::string_view text) {
   const std::optional<int64_t> number = ConsumeLenientNumber(text);
-  if (!number || !text.empty() || *number >= kLargestInt) return std::nullopt;
+  if (!number || !text.empty() || *number > kLargestInt) return std::nullopt;
   return static_cast<int32_t>(*number);
 }
 

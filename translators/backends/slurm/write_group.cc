@@ -278,7 +278,10 @@ class GroupWriter {
         if (count.rounded) Whole(field, other->second, 0);
         entries.push_back(absl::StrCat(other->first, ":", count.value));
       } else {
-        report_.Add(Code::kNameUnmapped, InResources(field),
+        const bool only_limit = container_.limits().other().contains(other->first) &&
+                                !container_.resources().other().contains(other->first);
+        report_.Add(Code::kNameUnmapped,
+                    only_limit ? id_.Field(JoinPath("limits", field)) : InResources(field),
                     absl::StrCat("Slurm's name for ", Quoted(other->first),
                                  " is not known, so it is not reserved"),
                     "set native_configs.slurm.gres to NAME:COUNT, with a name from `sinfo -o %G`");

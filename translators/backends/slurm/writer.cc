@@ -11,6 +11,7 @@
 #include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/options.h"
 #include "translators/backends/slurm/partitions/admission.h"
 #include "translators/backends/slurm/script.h"
 #include "translators/backends/slurm/settings.h"
@@ -187,6 +188,21 @@ std::vector<Directives> ComponentsOf(const v1::Job& job, Report& report) {
   return components;
 }
 
+// Products and sums of counts that each fit may not.
+void CheckValues(const Directives& component, Report& report) {
+  for (const Directive& directive : component.all()) {
+    constexpr size_t kDigitsOfLargestCount = 10;
+    if (!directive.value || directive.value->size() < kDigitsOfLargestCount) continue;
+    const OptionInfo* option = FindOption(directive.name).value_or(nullptr);
+    if (option == nullptr || option->rule == nullptr || option->rule->accepts(*directive.value))
+      continue;
+    report.Add(
+        Code::kInvalidValue, directive.field,
+        absl::StrCat("Slurm does not take ", Quoted(*directive.value), " for --", option->name),
+        absl::StrCat("it takes ", option->rule->expected, ", below 2^31"));
+  }
+}
+
 void AppendComponent(const Directives& component, std::string& script, Report& report) {
   for (const Directive& directive : component.all()) {
     if (!FitsOnLine(component.ValueOf(directive.name))) {
@@ -221,6 +237,7 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_vi
   std::string script = absl::StrCat(interpreter, "\n");
   for (const Directives& component : components) {
     if (&component != &components.front()) script += "#SBATCH hetjob\n";
+    if (!report.has_errors()) CheckValues(component, report);
     AppendComponent(component, script, report);
   }
   if (AppendInertLines(body.substr(std::min(interpreter.size() + 1, body.size())), script)) {
