@@ -150,6 +150,17 @@ void ForgetLines(Node& node) {
   for (Node& child : node.children()) ForgetLines(child);
 }
 
+// Any text of a profile may end in a command or a variable, and the probe does not reach them all.
+void RefuseNul(const Cursor& part) {
+  if (!part) return;
+  if (absl::StrContains(part.node().text(), '\0') || absl::StrContains(part.node().key(), '\0')) {
+    part.Add(Code::kInvalidValue, "the text holds a NUL character, which no program can be given",
+             "remove it");
+  }
+  if (part.node().empty()) return;
+  for (const Cursor& child : part.Children()) RefuseNul(child);
+}
+
 void Overlay(const Node& child, Node& base) {
   base.set_line(child.line());
   for (const Node& entry : child.children()) {
@@ -180,6 +191,7 @@ std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backen
     LoadPluginSection(entry.Map(key), plugin, *profile);
   }
   entry.RefuseUnknown(known);
+  RefuseNul(entry);
   entry.TakeStrings("cluster_files");
   profile->name = TakeWord(entry, "name");
   profile->default_image = TakeWord(entry, "default_image");

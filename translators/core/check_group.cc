@@ -85,6 +85,10 @@ void CheckContainer(const v1::Container& container, const NameSet& volumes, cons
     item.Present(source.has_secret() ? "secret" : "config_map",
                  source.has_secret() ? source.secret() : source.config_map());
     item.NoNul("prefix", source.prefix());
+    if (absl::StrContains(source.prefix(), '=')) {
+      item.Refuse(Code::kInvalidValue, "prefix", "a variable's name cannot hold \"=\"",
+                  "remove it");
+    }
   }
   for (int i = 0; i < container.mounts_size(); ++i) {
     CheckMount(container.mounts(i), volumes, check.In("mounts", i));

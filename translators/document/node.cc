@@ -142,7 +142,8 @@ Node* Node::Find(absl::string_view key) {
 
 absl::string_view Node::TextAt(absl::string_view key) const {
   const Node* child = Find(key);
-  return child == nullptr || child->is_null() ? absl::string_view() : child->text_;
+  // Never a null pointer, which absl::StrJoin would pass to memcpy.
+  return child == nullptr || child->is_null() ? absl::string_view("") : child->text_;
 }
 
 Node& Node::Push(Node&& child) {

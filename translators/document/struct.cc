@@ -82,7 +82,9 @@ Node FromValue(const Value& value) {
       return Node::Bool(value.bool_value());
     case Value::kNumberValue: {
       const double number = value.number_value();
-      const bool whole = std::abs(number) < kInt64Bound && number == std::trunc(number);
+      // The largest whole numbers round to this as a double.
+      if (number == kInt64Bound) return Node::Int(INT64_MAX);
+      const bool whole = std::abs(number) <= kInt64Bound && number == std::trunc(number);
       return whole ? Node::Int(static_cast<int64_t>(number)) : Node::Float(number);
     }
     default:

@@ -99,6 +99,21 @@ void ReportStaleFacts(const v1::Job& job, Report& report) {
   });
 }
 
+// Packing turns names and native settings, which may hold anything, into variables and shell text.
+void CheckPacked(const v1::Job& job, Report& report) {
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    const auto has_nul = [](const v1::EnvVar& each) {
+      return absl::StrContains(each.value(), '\0');
+    };
+    if (!absl::StrContains(container.wrapper(), '\0') &&
+        std::none_of(container.env().begin(), container.env().end(), has_nul))
+      return;
+    report.Add(Code::kInvalidValue, id.Field(),
+               "a name or a native setting that this container must be given holds a NUL character",
+               "remove it, or encode the value");
+  });
+}
+
 // Takes the facts off the end of each `env`, and returns whether there were any.
 bool RemoveFacts(v1::Job& job) {
   bool removed = false;
@@ -167,6 +182,7 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog
                             ", so its variables and commands cannot be provided"),
                SuggestName(job.written_for(), FormatNames(catalog)));
   }
+  CheckPacked(job, report);
   AddFacts(job);
 }
 

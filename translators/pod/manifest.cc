@@ -192,6 +192,8 @@ void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, 
 
 std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
   std::vector<v1::Document> documents;
+  // Of two config maps with one name, the reader makes the later a companion. It must stay later.
+  std::vector<v1::Document> later;
   int namespaces = 0;
   for (int i = 0; i < job.companions_size(); ++i) {
     if (job.companions(i).manager() != kManager) continue;
@@ -200,6 +202,11 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a Kubernetes object needs apiVersion and kind", "add both");
     }
+    if (object.TextAt("kind") == "ConfigMap" &&
+        FindConfigMap(job, std::string(MetadataText(object, "name"))) != nullptr) {
+      later.push_back(ToDocument(object));
+      continue;
+    }
     const bool first = object.TextAt("kind") == "Namespace";
     documents.insert(first ? documents.begin() + namespaces++ : documents.end(),
                      ToDocument(object));
@@ -207,6 +214,7 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
   for (int i = 0; i < job.config_maps_size(); ++i) {
     documents.push_back(ToDocument(WriteConfigMap(job, i, report)));
   }
+  documents.insert(documents.end(), later.begin(), later.end());
   return documents;
 }
 

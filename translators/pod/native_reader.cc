@@ -56,7 +56,8 @@ class Leftovers {
       any_taken = any_taken || !left;
       if (left) rest.Add(entry.key(), *std::move(left));
     }
-    if (rest.empty() && (any_taken || type == "ObjectMeta")) return std::nullopt;
+    if (rest.empty() && (any_taken || type == "ObjectMeta" || type == "ResourceRequirements"))
+      return std::nullopt;
     origins_.Record(at.field, {at.path, object.line()});
     return rest;
   }

@@ -8,6 +8,7 @@
 #include "translators/document/struct.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
+#include "translators/pod/syntax.h"
 
 namespace jobglot::pod {
 namespace {
@@ -46,6 +47,9 @@ class Merger {
   }
 
  private:
+  // By key, the items of a list that are not matched yet, with the first one last.
+  using Unmatched = absl::flat_hash_map<std::string, std::vector<size_t>>;
+
   void MergeEntry(Node& base, Node& patch, const SchemaField& schema, const std::string& field) {
     if (base.is_map() && patch.is_map()) {
       MergeObject(base, patch, schema.form == SchemaField::Form::kOne ? schema.type : "any", field);
@@ -59,14 +63,14 @@ class Merger {
   }
 
   void MergeList(Node& base, Node& patch, const SchemaField& schema, const std::string& field) {
-    // By key, the items that are not matched yet, with the first one last.
-    absl::flat_hash_map<std::string, std::vector<size_t>> unmatched;
+    Unmatched unmatched;
     for (size_t i = base.children().size(); i-- > 0;) {
       unmatched[base.children()[i].TextAt(schema.merge_key)].push_back(i);
     }
     int index = 0;
     for (Node& item : patch.children()) {
       const std::string item_field = absl::StrCat(field, "[", index++, "]");
+      if (schema.type == "Volume" || schema.type == "Container") FollowRenaming(item, unmatched);
       const absl::string_view key = item.TextAt(schema.merge_key);
       if (key.empty()) {
         report_.Add(Code::kMissingField, item_field,
@@ -79,6 +83,14 @@ class Merger {
         candidates.pop_back();
       }
     }
+  }
+
+  // The item names a volume or container as the Job does, and the writer may have renamed that.
+  static void FollowRenaming(Node& item, const Unmatched& unmatched) {
+    const absl::string_view name = item.TextAt("name");
+    if (name.empty() || unmatched.contains(name)) return;
+    if (const std::string label = AsDnsLabel(name); unmatched.contains(label))
+      item.Set("name", Node::String(label));
   }
 
   void DropOtherChoices(Node& base, const Node& patch, absl::string_view type,

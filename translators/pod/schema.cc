@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -84,6 +85,8 @@ class SchemaChecker {
   void CheckEntries(Node& map, absl::string_view type) {
     const absl::Span<const SchemaField> fields = FieldsOf(type);
     if (fields.empty()) return;
+    if (in_file_ && (type == "Volume" || type == "EnvVarSource" || type == "EnvFromSource"))
+      CheckOneSource(map, type);
     const size_t size = path_.size();
     for (Node& entry : map.children()) {
       absl::StrAppend(&path_, size == 0 ? "" : ".", entry.key());
@@ -96,6 +99,21 @@ class SchemaChecker {
         CheckCollection(entry, field);
       }
       path_.resize(size);
+    }
+  }
+
+  // A volume without a source is an emptyDir.
+  void CheckOneSource(const Node& map, absl::string_view type) {
+    const auto& entries = map.children();
+    const auto sources = std::count_if(entries.begin(), entries.end(), [&](const Node& entry) {
+      return entry.is_map() && !FieldOf(type, entry.key()).name.empty();
+    });
+    if (sources > 1) {
+      Add(Code::kConflict, map, "Kubernetes takes only one source here", "remove the others");
+    } else if (type == "EnvVarSource" &&
+               std::all_of(entries.begin(), entries.end(), std::mem_fn(&Node::is_null))) {
+      Add(Code::kMissingField, map, "valueFrom names no source",
+          "add one such as secretKeyRef, or check the indentation");
     }
   }
 

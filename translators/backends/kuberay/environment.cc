@@ -279,6 +279,8 @@ bool UnpackEnvironment(v1::Job& job) {
   for (const v1::TaskGroup& group : job.groups()) {
     std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
     if (!node || node->head != nodes.empty()) return false;
+    if (HasEntrypoint(group.containers(0)) != node->head) return false;
+    if (node->head && ShapeOf(group).replicas > 1) return false;
     Report ignored(/*capacity=*/0);
     if (StartOptions(group, StartParams(group, node->options), "", ignored) != node->options) {
       return false;
