@@ -6,7 +6,7 @@ list_files() {
   local file
   files=()
   while IFS= read -r -d '' file; do
-    [[ ! -f $file || $file == tests/golden/cases/* ]] || files+=("$file")
+    [[ ! -f $file || $file == tests/*/cases/* ]] || files+=("$file")
   done < <(git ls-files -z --cached --others --exclude-standard -- "$@")
   ((${#files[@]})) || die "no files of the project are in: ${*:-.}"
 }

@@ -41,7 +41,7 @@ def _pool() -> Any:
 
 
 @functools.cache
-def _message_class(name: str) -> Any:
+def message_class(name: str) -> Any:
     return message_factory.MessageFactory(_pool()).GetPrototype(_pool().FindMessageTypeByName(name))
 
 
@@ -58,8 +58,8 @@ class Refusal(Exception):
         self.message: str = error.details()
         trailers = dict(error.trailing_metadata())
         self.raw_details: bytes = trailers.get("grpc-status-details-bin", b"")
-        self.status = _message_class("google.rpc.Status").FromString(self.raw_details)
-        found = _message_class("jobglot.v1.DiagnosticList")()
+        self.status = message_class("google.rpc.Status").FromString(self.raw_details)
+        found = message_class("jobglot.v1.DiagnosticList")()
         for detail in self.status.details:
             detail.Unpack(found)
         self.diagnostics: list[Json] = _to_json(found).get("diagnostics", [])
@@ -108,13 +108,13 @@ class Daemon:
     def call(self, method: str, request: Json, service: str = SERVICE, channel: Any = None) -> Json:
         """Takes and returns the messages' JSON form. A failure raises Refusal."""
         described = _pool().FindServiceByName(service).methods_by_name[method]
-        message = json_format.ParseDict(request, _message_class(described.input_type.full_name)())
+        message = json_format.ParseDict(request, message_class(described.input_type.full_name)())
         send = (channel or self.channel).unary_unary(f"/{service}/{method}")
         try:
             reply = send(message.SerializeToString(), timeout=60)
         except grpc.RpcError as error:
             raise Refusal(error) from None
-        return _to_json(_message_class(described.output_type.full_name).FromString(reply))
+        return _to_json(message_class(described.output_type.full_name).FromString(reply))
 
     def health(self, name: str = "", channel: Any = None) -> str:
         reply = self.call("Check", {"service": name}, "grpc.health.v1.Health", channel)

@@ -1,0 +1,1 @@
+jobglot_test(fuzz jobglot_fuzz_checks jobglot_testing)

@@ -1,0 +1,1 @@
+jobglot_library(fuzz_checks jobglot_config)

@@ -1,0 +1,114 @@
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "tests/fuzz/checks/changes.h"
+#include "tests/fuzz/checks/checks.h"
+#include "tests/fuzz/checks/examiner.h"
+#include "translators/core/job_fields.h"
+#include "translators/engine/environment.h"
+
+namespace jobglot::fuzz {
+namespace {
+
+// A reader takes these, since the request or another target may make up for them. The file's own
+// manager would refuse them, and so do its writer and Validate. Each starts what KindOf gives.
+constexpr auto kManagersRules = std::to_array<absl::string_view>({
+    "IMAGE_REQUIRED",
+    "MISSING_FIELD the container has nothing to run",
+    "INVALID_VALUE Kubernetes does not take X as ",
+    "CONFLICT a toleration for any value cannot name one",
+    "CONFLICT each mount needs a path of its own",
+    "CONFLICT two ports are called X",
+    "CONFLICT Ray does not take X together with an image",
+    "LIMIT_EXCEEDED a pods time limit is at most",
+    "LIMIT_EXCEEDED a RayJobs time limit is at most",
+});
+
+bool BreaksManagersRule(const v1::Diagnostic& error) {
+  const std::string kind = KindOf(error);
+  return absl::c_any_of(kManagersRules,
+                        [&](absl::string_view rule) { return absl::StartsWith(kind, rule); });
+}
+
+bool HoldsGeneratedCode(const v1::Job& job) {
+  const std::string bytes = job.SerializeAsString();
+  return absl::StrContains(bytes, "JOBGLOT_DRIVER") || absl::StrContains(bytes, "\n# container");
+}
+
+// With the variables that the job is given anyway, since it may state any of them or not.
+v1::Job AsItRuns(v1::Job job, const BackendTraits& target) {
+  if (target.neutral) return job;
+  const auto catalog = BuiltinCatalog();
+  Report report;
+  PackEnvironment(job, *catalog->backends.Find(target.name), *catalog, {}, report);
+  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+    if (container.expand_references()) return;
+    std::map<std::string, v1::EnvVar> latest;
+    for (const v1::EnvVar& variable : container.env()) latest[variable.name()] = variable;
+    container.clear_env();
+    for (const auto& [name, variable] : latest) *container.add_env() = variable;
+  });
+  return job;
+}
+
+void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& target,
+                 const Passage& passage, Faults& faults) {
+  const Diagnostics& diagnostics = passage.reply.diagnostics();
+  for (const v1::Diagnostic& each : diagnostics) {
+    if (!IsError(each) || BreaksManagersRule(each)) continue;
+    faults.push_back(
+        {absl::StrCat(target.name, " refuses what was read: ", KindOf(each)), Summary(each)});
+  }
+  if (!passage.jobs) return;
+  if (std::ssize(*passage.jobs) != read.jobs_size()) {
+    faults.push_back({target.name + " changes the number of jobs", passage.written});
+    return;
+  }
+  for (int i = 0; i < read.jobs_size(); ++i) {
+    const v1::Job& after = passage.jobs->at(i);
+    // A reader looks into generated code only if it stands as the writer gives it. Writing can undo
+    // an edit of its layout, and the two jobs then tell of one file from outside and from inside.
+    if (read.jobs(i).written_for() == target.name && after.written_for() != target.name &&
+        HoldsGeneratedCode(read.jobs(i)))
+      continue;
+    const std::vector<Change> changes = SilentChanges(read.jobs(i), after, diagnostics);
+    if (changes.empty() ||
+        SilentChanges(AsItRuns(read.jobs(i), target), AsItRuns(after, target), diagnostics).empty())
+      continue;
+    Fault& fault = faults.emplace_back();
+    fault.kind = absl::StrCat(target.name, " silently changes ", changes.front().outline);
+    for (const Change& each : changes)
+      absl::StrAppend(&fault.details, each.path, ": ", each.before, " -> ", each.after, "\n");
+    absl::StrAppend(&fault.details, Summaries(diagnostics), "== written\n", passage.written);
+  }
+}
+
+}  // namespace
+
+Faults CheckReader(const Engine& engine, const std::string& format, absl::string_view input) {
+  Faults faults;
+  Examiner examiner(engine, faults);
+  v1::TranslateRequest request;
+  request.mutable_source()->set_raw_content(std::string(input));
+  // Detection reads the input in a way of its own, but seldom needs to for an accepted one.
+  v1::Document unnamed = request.source();
+  request.mutable_source()->set_format(format);
+  const v1::DetranslateResponse read = examiner.Read(request.source());
+  if (read.jobs().empty()) {
+    examiner.Read(unnamed);
+    return faults;
+  }
+  for (const auto& backend : engine.catalog().backends.all()) {
+    const BackendTraits& target = backend->traits();
+    const Passage passage = examiner.WriteAndRead(request, target);
+    if (target.neutral || target.name == format) CheckReturn(read, target, passage, faults);
+  }
+  return faults;
+}
+
+}  // namespace jobglot::fuzz

@@ -1,0 +1,1 @@
+"""Tests that put awkward text in every string of a job."""

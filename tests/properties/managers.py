@@ -1,0 +1,100 @@
+"""What each manager makes of a translation, by parsers that are not Jobglot's."""
+
+import itertools
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import yaml
+
+from harness.daemon import Json
+from properties.sandbox import Call, Fact, Variables, leaves
+
+# Yields the settings that the manager reads, and the programs that it starts.
+Manager = Callable[[list[str]], Iterator[Fact | Call]]
+
+
+def _load(document: str) -> Json:
+    loaded: Json = yaml.load(document, yaml.CSafeLoader)
+    return loaded
+
+
+def _expand(text: str, variables: Variables) -> str:
+    """As the kubelet does. It would know HOME if the pod set it."""
+    known = {"HOME": "expanded", **variables}
+    return re.sub(r"\$(\$|\(([^)]*)\))",
+                  lambda found: "$" if found[1] == "$" else known.get(found[2], found[0]), text)
+
+
+def _take_variables(container: Json) -> Variables:
+    variables: Variables = {}
+    listed = container.pop("env", [])
+    for each in listed:
+        if "valueFrom" in each:
+            container.setdefault("env", []).append(each)
+        variables[each["name"]] = _expand(each.get("value", ""), variables)
+    return variables
+
+
+def _containers(value: Any) -> Iterator[Json]:
+    if isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            is_list = key in ("containers", "initContainers")
+            yield from each if is_list else _containers(each)
+
+
+def _as_ray_sets(variables: Variables) -> Variables:
+    return {name: re.sub(r"\$(\w+|\{\w+\})", "expanded", value, flags=re.ASCII)
+            for name, value in variables.items()}
+
+
+def jobglot(documents: list[str]) -> Iterator[Fact | Call]:
+    yield from leaves([_load(each) for each in documents])
+
+
+def kubernetes(documents: list[str]) -> Iterator[Fact | Call]:
+    objects = [_load(each) for each in documents]
+    for container in _containers(objects):
+        variables = _take_variables(container)
+        words = container.pop("command", []) + container.pop("args", [])
+        if words:
+            yield Call([_expand(word, variables) for word in words], variables)
+    yield from leaves(objects)
+
+
+def kuberay(documents: list[str]) -> Iterator[Fact | Call]:
+    objects = [_load(each) for each in documents]
+    head, *_ = [_take_variables(each) for each in _containers(objects)]
+    spec = objects[-1]["spec"]
+    spec["runtimeEnvYAML"] = _load(spec.get("runtimeEnvYAML", "{}"))
+    entrypoint = spec.pop("entrypoint")
+    if "JOBGLOT_ENTRYPOINT" in head:
+        yield Call(["sh", "-c", head.pop("JOBGLOT_ENTRYPOINT")], head)
+    else:
+        yield Call(["bash", "-c", entrypoint], head)
+    yield from leaves(objects)
+
+
+def skyshift(documents: list[str]) -> Iterator[Fact | Call]:
+    (job,) = [_load(each) for each in documents]
+    yield Call(["sh", "-c", job["spec"].pop("run", "")], job["spec"].pop("envs", {}))
+    yield from leaves(job)
+
+
+def ray(documents: list[str]) -> Iterator[Fact | Call]:
+    (request,) = [json.loads(each) for each in documents]
+    variables = request.get("runtime_env", {}).pop("env_vars", {})
+    yield Call(["sh", "-c", request.pop("entrypoint")], _as_ray_sets(variables))
+    yield from leaves(request)
+
+
+def slurm(documents: list[str]) -> Iterator[Fact | Call]:
+    (script,) = documents
+    interpreter, *lines = script.split("\n")
+    for line in itertools.takewhile(lambda each: each.strip()[:1] in ("", "#"), lines):
+        for word in shlex.split(line[7:], comments=True) if line.startswith("#SBATCH") else []:
+            yield "directive", *word.partition("=")[::2]
+    yield Call([os.path.basename(interpreter), "-c", script], {})
