@@ -76,7 +76,7 @@ def test_components_compose(chosen):
     assert has_token == bool(of_kind(objects, "ClusterRole")) == ("discovery" in chosen)
 
 
-def test_order_and_namespace_may_be_left_to_chance():
+def test_components_need_no_order_and_no_namespace():
     objects = render(COMPONENTS[::-1])
     check_settings(objects, COMPONENTS)
     check_paths(objects)

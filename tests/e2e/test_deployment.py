@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -147,7 +148,9 @@ def rolling_restart(base, pods):
 def deleted_pod(base, pods):
     # Both in turn, so that one of them has the connections that came through the Service.
     for pod in pods:
-        base.kubectl("delete", "pod", name_of(pod))
+        # One node updates its Service too soon for a missing drain to lose calls, so see the log.
+        times = {each["event"]: datetime.fromisoformat(each["time"]) for each in base.delete(pod)}
+        assert times["stopped"] - times["stopping"] >= timedelta(seconds=10)
         base.settled(gone=(name_of(pod),))
 
 
@@ -178,8 +181,8 @@ def test_no_call_is_lost(base, event):
     assert (service["lost"], headless["lost"]) == ({}, {})
     assert min(service["calls"], headless["calls"]) > 100
     if event in (rolling_restart, deleted_pod):
-        # Retries would hide a drain that does not work, which shows as UNAVAILABLE. But gRPC
-        # itself cancels a call that crosses its notice of shutdown on the wire.
+        # Without retries only one kind of call may fail: gRPC cancels any that arrives just as
+        # the server shuts down.
         assert set(stock["lost"]) <= {"CANCELLED"}
 
 

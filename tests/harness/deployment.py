@@ -111,6 +111,15 @@ class Installation(Kubernetes):
         """The kubelet would wait a minute or so, unless a pod changes."""
         self.kubectl("annotate", "pods", "--all", "--overwrite", f"sync={uuid.uuid4()}")
 
+    def delete(self, pod: Object) -> list[Object]:
+        """Deletes the pod gracefully, and gives its log after the first line."""
+        name = pod["metadata"]["name"]
+        with subprocess.Popen(["kubectl", "--namespace", self.namespace, "logs", "--follow", name],
+                              stdout=subprocess.PIPE) as log:
+            assert log.stdout and log.stdout.readline()
+            self.kubectl("delete", "pod", name, "--wait=false")
+            return [json.loads(line) for line in log.stdout]
+
     def kill(self, pod: Object) -> None:
         """Ends the pod's daemon with SIGKILL, as a crash would."""
         container = pod["status"]["containerStatuses"][0]["containerID"].partition("://")[2]
