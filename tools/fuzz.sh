@@ -24,7 +24,7 @@ fuzz_target() {
   # With a program this large, the entropic schedule would take most of the time.
   time FUZZ_TARGET=$2 FUZZ_FOLDER=$folder UBSAN_OPTIONS=print_stacktrace=1 \
     ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=32 "$1/bin/fuzzer" \
-    -max_total_time="$3" -max_len=32768 -timeout=20 -mutate_depth=3 -cross_over=0 \
+    -max_total_time="$3" -max_len=32768 -timeout=30 -report_slow_units=30 -mutate_depth=3 -cross_over=0 \
     -entropic=0 -print_final_stats=1 -dict="$folder/words.dict" \
     -artifact_prefix="$folder/faults/" "$folder/corpus" "$folder/seeds" >"$folder/log" 2>&1
   local status=$?

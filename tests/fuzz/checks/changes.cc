@@ -1,5 +1,6 @@
 #include "tests/fuzz/checks/changes.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -16,6 +17,7 @@
 #include "translators/core/shape.h"
 #include "translators/document/bind.h"
 #include "translators/document/emit.h"
+#include "translators/document/struct.h"
 
 namespace jobglot::fuzz {
 namespace {
@@ -29,6 +31,11 @@ bool HoldsDollar(const v1::Container& container) {
 // Of two ways to say one thing, takes the same each time.
 void Respell(v1::Job& job) {
   job.clear_spellings();
+  // A Namespace is written before what it holds.
+  std::stable_partition(job.mutable_companions()->pointer_begin(),
+                        job.mutable_companions()->pointer_end(), [](const v1::Companion* each) {
+                          return document::FromStruct(each->object()).TextAt("kind") == "Namespace";
+                        });
   for (v1::TaskGroup& group : *job.mutable_groups()) {
     group.clear_spellings();
     for (v1::Volume& volume : *group.mutable_volumes()) {
@@ -99,11 +106,16 @@ bool Explains(const v1::Diagnostic& diagnostic, const Change& change) {
   return is_new_key || IsAtOrBelow(change.path, field) || Is(diagnostic, Code::kMoreDiagnostics);
 }
 
-// A name for a container that had none, the manager that the file is for, an empty fragment.
-bool SaysNothing(const Change& change) {
+// What a writer supplies by itself: a name for a container, its own manager, and the job's name
+// where Kubernetes needs it again. An empty fragment says nothing either.
+bool SaysNothing(const Change& change, const std::string& name) {
   if (change.before.empty())
     return absl::EndsWith(change.outline, "containers.name") || change.outline == "written_for";
-  return change.before == "{}" && change.after.empty() && absl::EndsWith(change.path, ".spec");
+  if (!change.after.empty()) return false;
+  if (change.before == "{}") return absl::EndsWith(change.path, ".spec");
+  return change.before == absl::StrCat("\"", name, "\"") &&
+         (absl::EndsWith(change.path, ".spec.subdomain") ||
+          absl::EndsWith(change.path, ".labels.app.kubernetes.io/instance"));
 }
 
 }  // namespace
@@ -126,7 +138,7 @@ std::vector<Change> SilentChanges(v1::Job before, v1::Job after, const Diagnosti
   std::vector<Change> silent;
   for (const auto& entry : changes) {
     const Change& change = entry.second;
-    if (change.before == change.after || SaysNothing(change) ||
+    if (change.before == change.after || SaysNothing(change, after.name()) ||
         renamed.contains({change.before, change.after}) ||
         absl::c_any_of(diagnostics, [&](const auto& each) { return Explains(each, change); }))
       continue;

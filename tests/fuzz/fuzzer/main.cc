@@ -18,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
 #include "tests/fuzz/checks/checks.h"
 #include "tests/fuzz/fuzzer/mutator.h"
 #include "tests/fuzz/fuzzer/seeds.h"
@@ -69,11 +70,11 @@ class Run {
 
   // Takes out ever smaller runs of lines, for as long as the fault stays.
   void Shrink(std::string& input, Fault& fault) const {
-    constexpr int kMostTries = 250;
+    // Well within what libFuzzer allows one input.
+    const absl::Time deadline = absl::Now() + absl::Seconds(5);
     std::vector<std::string> lines = absl::StrSplit(input, '\n');
-    int tries = 0;
     for (size_t run = lines.size() / 2; run > 0; run /= 2) {
-      for (size_t end = lines.size(); end >= run && tries < kMostTries; end -= run, ++tries) {
+      for (size_t end = lines.size(); end >= run && absl::Now() < deadline; end -= run) {
         std::vector<std::string> fewer = lines;
         fewer.erase(fewer.begin() + (end - run), fewer.begin() + end);
         if (auto same = FaultOfKind(fault.kind, absl::StrJoin(fewer, "\n"))) {

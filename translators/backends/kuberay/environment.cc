@@ -279,8 +279,11 @@ bool UnpackEnvironment(v1::Job& job) {
   for (const v1::TaskGroup& group : job.groups()) {
     std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
     if (!node || node->head != nodes.empty()) return false;
-    if (HasEntrypoint(group.containers(0)) != node->head) return false;
-    if (node->head && ShapeOf(group).replicas > 1) return false;
+    // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
+    v1::Container program = group.containers(0);
+    program.clear_wrapper();
+    if (HasEntrypoint(program) != node->head || (node->head && ShapeOf(group).replicas > 1))
+      return false;
     Report ignored(/*capacity=*/0);
     if (StartOptions(group, StartParams(group, node->options), "", ignored) != node->options) {
       return false;

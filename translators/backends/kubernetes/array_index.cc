@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/kubernetes/embedded.h"
+#include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
@@ -53,6 +54,11 @@ bool StartsWithIndexCall(const std::vector<Node>& words) {
                     [](const std::string& word, const Node& node) { return node.text() == word; });
 }
 
+bool IsIndexPath(absl::string_view path) {
+  return path == absl::StrCat("metadata.annotations['", kIndexKey, "']") ||
+         path == absl::StrCat("metadata.labels['", kIndexKey, "']");
+}
+
 // The names of the container's variables that are read from the completion index.
 std::string CompletionIndexVariables(const Cursor& container) {
   std::vector<absl::string_view> names;
@@ -60,8 +66,7 @@ std::string CompletionIndexVariables(const Cursor& container) {
     const absl::string_view name = variable.node().TextAt("name");
     if (!names.empty()) std::erase(names, name);
     const Cursor path = variable.Map("valueFrom").Map("fieldRef").At("fieldPath");
-    if (path && absl::StrContains(path.node().text(), "job-completion-index"))
-      names.push_back(name);
+    if (path && IsIndexPath(path.node().text())) names.push_back(name);
   }
   return absl::StrJoin(names, " ");
 }
