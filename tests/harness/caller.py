@@ -5,6 +5,7 @@ It is a process of its own so that it can run in the cluster's network.
 
 import argparse
 import collections
+import functools
 import json
 import sys
 import threading
@@ -31,7 +32,7 @@ def connect(arguments: argparse.Namespace) -> Call:
     if arguments.stock:
         stub = TranslationServiceStub(grpc.insecure_channel(arguments.address))
         request = jobglot.translate_request(SCRIPT, "kubernetes", image=IMAGE)
-        return lambda: stub.Translate(request, timeout=30)
+        return functools.partial(stub.Translate, request, timeout=30)
     tls = jobglot.Tls(**json.loads(arguments.tls)) if arguments.tls else None
     client = jobglot.Client(arguments.address, tls=tls)
     return lambda: client.translate(SCRIPT, "kubernetes", image=IMAGE, profile=arguments.profile,

@@ -157,5 +157,7 @@ def calling(address: str, *flags: str) -> Iterator[Object]:
         first = caller.stdout and caller.stdout.readline()
         assert first == "answered\n", first
         tally: Object = {}
-        yield tally
-        tally.update(json.loads(caller.communicate(timeout=120)[0]))
+        try:
+            yield tally
+        finally:
+            tally.update(json.loads(caller.communicate(timeout=120)[0]))
