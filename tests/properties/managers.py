@@ -81,6 +81,9 @@ def kuberay(documents: list[str]) -> Iterator[Fact | Call]:
 def skyshift(documents: list[str]) -> Iterator[Fact | Call]:
     (job,) = [_load(each) for each in documents]
     yield Call(["sh", "-c", job["spec"].pop("run", "")], job["spec"].pop("envs", {}))
+    for name in set(job["spec"].get("resources", ())) - {"cpus", "gpus", "memory", "disk"}:
+        # A GPU model is a key, in capitals.
+        job["spec"]["resources"]["model"] = [name.upper(), job["spec"]["resources"].pop(name)]
     yield from leaves(job)
 
 

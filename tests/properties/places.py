@@ -28,6 +28,9 @@ MORE_FEATURES = [{"job": {"written_for": "ray", "spellings": ["slurm:one"]},
 FRAMES = {"jobglot.v1.Container.script": "#!/bin/sh\nrun {word}\n",
           "jobglot.v1.Container.wrapper": 'wrap {word}\nexec "$@"\n',
           "jobglot.v1.Schedule.cron": "@{text}"}
+# Each of these stands alone on a command line, where its first character can make it an option.
+WHOLE_WORDS = {f"jobglot.v1.{name}" for name in (
+    "Container.command", "Container.image", "EnvVar.name", "EnvVar.value", "Mount.sub_path")}
 
 
 @dataclass(frozen=True)
@@ -153,9 +156,11 @@ def all_places(daemon: Daemon) -> list[Place]:
     return [*places.values(), Place("image", "groups[0].containers[0].image", bare, "given:1")]
 
 
-def texts_for(seed: str, rounds: int) -> Iterator[str]:
+def texts_for(place: Place, seed: str, rounds: int) -> Iterator[str]:
     """In each round: one text alone, several that fit on a line, and several of any kind."""
-    chance = random.Random(seed)
+    chance = random.Random(f"{seed} {place.path} {place.field}")
+    if place.field in WHOLE_WORDS:
+        yield from (each for each in TEXTS if each.startswith(("-", "~", "=", "#")))
     for _ in range(rounds):
         yield chance.choice(TEXTS)
         yield "".join(chance.sample([each for each in TEXTS if each.isprintable()], 10))

@@ -19,7 +19,7 @@ Variables = dict[str, str]
 
 STAND_INS = ("run", "wrap", "help", "fetch", "watch", "apptainer", "podman", "srun", "install",
              "python3", "mkdir")
-RECORDER = """#!/bin/sh
+RECORDER = """#!/bin/sh --
 {{ printf '%s\\0' "$#" "$PWD" "$0" "$@"; /bin/cat /proc/$$/environ; }} >{calls}/$$
 printf '\\0' >>{calls}/$$
 exec /bin/cat >>{calls}/$$
@@ -126,6 +126,9 @@ class Sandbox:
             elif option == "--mount":
                 fields = next(csv.reader([value], strict=True))
                 yield from (("option", option, str(i), each) for i, each in enumerate(fields))
+            elif option == "--container-image":
+                # Enroot has "#" after a registry.
+                yield from (("image", each) for each in (value, value.replace("#", "/", 1)))
             elif option not in ("--name", "--env", "--container-env", "--scratch", "--tmpfs"):
                 yield "option", option, value
         if runtime != "srun":

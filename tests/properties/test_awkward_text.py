@@ -121,7 +121,7 @@ def test_text_stays_text(translator, places, name, tmp_path):
     sandbox = Sandbox(tmp_path)
     faults, compared = [], 0
     for place in places:
-        texts = [HARMLESS, *texts_for(f"{SEED} {name} {place.path} {place.field}", ROUNDS)]
+        texts = [HARMLESS, *texts_for(place, SEED + name, ROUNDS)]
         requests = [request_for(place, text, ROUTES[name]) for text in texts]
         results = translator.call("BatchTranslate", {"requests": requests})["results"]
         plain = set()

@@ -81,10 +81,13 @@ std::string EntrypointOf(const v1::Container& container) {
   const std::vector<std::string> words = WordsOf(container);
   if (words.empty()) return "";
   const bool double_quotes = HasSpelling(container, kDoubleQuotes);
-  return absl::StrCat(MeetsBuiltin(words) ? "exec " : "",
-                      absl::StrJoin(words, " ", [&](std::string* out, const std::string& word) {
-                        out->append(SpellWord(word, double_quotes));
-                      }));
+  const std::string text =
+      absl::StrJoin(words, " ", [&](std::string* out, const std::string& word) {
+        out->append(SpellWord(word, double_quotes));
+      });
+  // `sh -c` would take the text for an option of its own.
+  if (text.find_first_of("-+") == 0) return "''" + text;
+  return absl::StrCat(MeetsBuiltin(words) ? "exec " : "", text);
 }
 
 v1::Container ContainerOf(absl::string_view entrypoint) {

@@ -28,7 +28,7 @@ bool SurvivesSecondShell(const std::string& word) {
 
 bool SurvivesSubmitter(absl::string_view entrypoint) {
   const auto words = SplitLiteralWords(absl::StripAsciiWhitespace(entrypoint));
-  return words && !words->empty() &&
+  return words && !words->empty() && words->front().find_first_of("-+") != 0 &&
          std::all_of(words->begin(), words->end(), SurvivesSecondShell) &&
          (absl::StrContains(words->front(), ' ') || SplitLiteralWords(words->front()));
 }

@@ -29,11 +29,15 @@ constexpr auto kBuiltins = std::to_array<absl::string_view>(
      "exit",  "export", "hash",  "read",   "readonly", "return",  "set",      "shift", "source",
      "times", "trap",   "type",  "ulimit", "umask",    "unset",   "wait"});
 
+// To `sh -c` and to `exec`, such a program would be an option.
+bool LooksLikeOption(const std::string& program) { return program.find_first_of("-+") == 0; }
+
 // Whether the shell would do with the words what starting them as a program does.
 bool ActsAsProgram(const Words& words) {
   if (words.empty() || std::find(kBuiltins.begin(), kBuiltins.end(), words[0]) != kBuiltins.end()) {
     return false;
   }
+  if (LooksLikeOption(words[0])) return false;
   return words[0] != "echo" ||
          std::none_of(words.begin(), words.end(),
                       [](const std::string& word) { return absl::StrContains(word, '\\'); });
@@ -80,6 +84,7 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
     if (!LiftExport(step, *lifted.add_env())) return std::nullopt;
   }
   std::optional<Words> words = PlainWords(run);
+  if (words && LooksLikeOption(words->front())) return std::nullopt;
   return words && (has_steps || !ActsAsProgram(*words)) ? words : std::nullopt;
 }
 
@@ -180,6 +185,11 @@ std::string WriteRun(const v1::Container& container, Variables& variables, Repor
     expands = expands || value.expands;
     steps.plain = steps.plain && value.text == word;
     word = std::move(value.text);
+  }
+  if (LooksLikeOption(words[0])) {
+    report.Add(Code::kInvalidValue, field,
+               absl::StrCat("a shell would take the program ", Quoted(words[0]), " for an option"),
+               "put the program first, or name it by its path");
   }
   const bool alone = steps.lines.empty();
   const bool is_shell = alone && !expands && IsShellCall(words);
