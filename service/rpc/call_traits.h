@@ -7,6 +7,7 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/translation_service.pb.h"
 #include "service/metrics/metrics.h"
+#include "service/rpc/scheduler.h"
 #include "service/rpc/status.h"
 #include "translators/engine/catalog.h"
 
@@ -27,20 +28,27 @@ absl::string_view BackendOf(const Request& request, const Response& response) {
 }
 
 template <typename Request>
-bool NamesPlugin(const Request& request, const Catalog& catalog) {
-  [[maybe_unused]] const auto is_plugin = [&](const std::string& format) {
-    return catalog.plugins.contains(format);
+void AddNamedPlugins(const Request& request, const Catalog& catalog, PluginNames& names) {
+  if (catalog.plugins.empty()) return;
+  [[maybe_unused]] const auto add = [&](const std::string& format) {
+    if (catalog.plugins.contains(format)) names.insert(format);
   };
-  bool named = false;
-  if constexpr (requires { request.source(); }) named |= is_plugin(request.source().format());
-  if constexpr (requires { request.target(); }) named |= is_plugin(request.target());
+  if constexpr (requires { request.source(); }) add(request.source().format());
+  if constexpr (requires { request.target(); }) add(request.target());
   if constexpr (requires { request.targets(); }) {
-    for (const v1::Target& target : request.targets()) named |= is_plugin(target.format());
+    for (const v1::Target& target : request.targets()) add(target.format());
   }
   if constexpr (requires { request.requests(); }) {
-    for (const v1::TranslateRequest& item : request.requests()) named |= NamesPlugin(item, catalog);
+    for (const v1::TranslateRequest& item : request.requests())
+      AddNamedPlugins(item, catalog, names);
   }
-  return named;
+}
+
+template <typename Request>
+PluginNames PluginsOf(const Request& request, const Catalog& catalog) {
+  PluginNames names;
+  AddNamedPlugins(request, catalog, names);
+  return names;
 }
 
 template <typename Response>

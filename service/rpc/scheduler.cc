@@ -13,8 +13,9 @@ namespace {
 
 // How many requests of the largest size may be inside a gate.
 constexpr int64_t kLargeRequests = 4;
-// Each plugin's own cap holds its calls far below this.
+// Each plugin's own cap holds its calls far below these.
 constexpr int kMostPluginCalls = 1024;
+constexpr int kMostPluginThreads = 4096;
 
 int UsableCores() {
   cpu_set_t cores;
@@ -50,9 +51,18 @@ void Gate::Leave(size_t bytes) {
 Scheduler::Scheduler(const Capacity& capacity)
     : threads_(capacity.threads > 0 ? capacity.threads : UsableCores()),
       gate_(capacity),
-      plugin_gate_({.calls = kMostPluginCalls, .request_bytes = capacity.request_bytes}),
-      plugin_workers_(kMostPluginCalls),
+      plugin_capacity_({.calls = kMostPluginCalls, .request_bytes = capacity.request_bytes}),
+      plugin_workers_(kMostPluginThreads),
       workers_(threads_) {}
+
+std::shared_ptr<Gate> Scheduler::GateOf(const PluginNames& plugins) {
+  const std::lock_guard lock(mutex_);
+  if (std::shared_ptr<Gate> open = plugin_gates_[plugins].lock()) return open;
+  std::erase_if(plugin_gates_, [](const auto& entry) { return entry.second.expired(); });
+  auto gate = std::make_shared<Gate>(plugin_capacity_);
+  plugin_gates_[plugins] = gate;
+  return gate;
+}
 
 void Scheduler::ForEach(int count, absl::FunctionRef<void(int)> step) {
   // Fewer items than this are done before another thread has woken.

@@ -4,6 +4,11 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -36,13 +41,15 @@ class Gate {
   std::atomic<int64_t> bytes_ = 0;
 };
 
+using PluginNames = std::set<std::string>;
+
 class Scheduler {
  public:
   explicit Scheduler(const Capacity& capacity);
 
-  // Calls that name a plugin have a gate of their own, so that a slow one fills only that.
   Gate& gate() { return gate_; }
-  Gate& plugin_gate() { return plugin_gate_; }
+  // For the calls that name just these plugins, so that a slow one fills no other's gate.
+  std::shared_ptr<Gate> GateOf(const PluginNames& plugins);
 
   // A small call runs where it is, which saves waking a thread, unless another is doing so. So one
   // of gRPC's threads is always free to answer probes, and to see and refuse an overload.
@@ -68,7 +75,9 @@ class Scheduler {
  private:
   const int threads_;
   Gate gate_;
-  Gate plugin_gate_;
+  const Capacity plugin_capacity_;
+  std::mutex mutex_;
+  std::map<PluginNames, std::weak_ptr<Gate>> plugin_gates_;
   std::atomic<bool> running_in_place_ = false;
   // Declared first so that it ends last, since the other hands tasks to it.
   Workers plugin_workers_;

@@ -1,5 +1,6 @@
 #include "service/rpc/translation_service.h"
 
+#include <array>
 #include <chrono>
 #include <memory>
 #include <utility>
@@ -46,7 +47,7 @@ absl::Status AskEngine(const Snapshot& snapshot, const Request& request, Respons
                        const Caller& caller, Scheduler& scheduler) {
   if constexpr (requires { request.requests(); }) {
     // Items that wait for a plugin must stay off the threads that others need.
-    const bool waits = NamesPlugin(request, snapshot.engine.catalog());
+    const bool waits = !PluginsOf(request, snapshot.engine.catalog()).empty();
     return (snapshot.engine.*kMethod)(
         request, response, caller,
         waits ? ForEachIndex() : absl::bind_front(&Scheduler::ForEach, &scheduler));
@@ -106,13 +107,12 @@ class TranslationService::Call final
   void Parse() {
     absl::Status status = caller_.Check();
     if (status.ok()) status = ParseRequest(input_, snapshot_->engine.limits().nodes, *request_);
-    if (!status.ok()) {
-      Answer(status);
-    } else if (!NamesPlugin(*request_, snapshot_->engine.catalog())) {
-      Perform();
-    } else if (Enter(service_.scheduler_.plugin_gate())) {
+    if (!status.ok()) return Answer(status);
+    const PluginNames plugins = PluginsOf(*request_, snapshot_->engine.catalog());
+    if (plugins.empty()) return Perform();
+    plugin_gate_ = service_.scheduler_.GateOf(plugins);
+    if (Enter(*plugin_gate_))
       service_.scheduler_.RunApart([self = this->shared_from_this()] { self->Perform(); });
-    }
   }
 
   void Perform() { Answer(work_(*snapshot_, *request_, response_, caller_, service_.scheduler_)); }
@@ -144,7 +144,10 @@ class TranslationService::Call final
   const std::shared_ptr<const Snapshot> snapshot_;
   // The one that it is inside, if any.
   Gate* gate_ = nullptr;
-  google::protobuf::Arena arena_;
+  std::shared_ptr<Gate> plugin_gate_;
+  // Holds a typical request.
+  alignas(8) std::array<char, 2048> first_block_;
+  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
   Request* const request_ = google::protobuf::Arena::CreateMessage<Request>(&arena_);
   Response response_;
 };

@@ -49,6 +49,12 @@ def _to_json(message: Any) -> Json:
     return dict(json_format.MessageToDict(message, preserving_proto_field_name=True))
 
 
+def serialize(method: str, request: Json, service: str = SERVICE) -> bytes:
+    described = _pool().FindServiceByName(service).methods_by_name[method]
+    message = json_format.ParseDict(request, message_class(described.input_type.full_name)())
+    return bytes(message.SerializeToString())
+
+
 class Refusal(Exception):
     """A call's failure, with its status details unpacked."""
 
@@ -108,10 +114,9 @@ class Daemon:
     def call(self, method: str, request: Json, service: str = SERVICE, channel: Any = None) -> Json:
         """Takes and returns the messages' JSON form. A failure raises Refusal."""
         described = _pool().FindServiceByName(service).methods_by_name[method]
-        message = json_format.ParseDict(request, message_class(described.input_type.full_name)())
         send = (channel or self.channel).unary_unary(f"/{service}/{method}")
         try:
-            reply = send(message.SerializeToString(), timeout=60)
+            reply = send(serialize(method, request, service), timeout=60)
         except grpc.RpcError as error:
             raise Refusal(error) from None
         return _to_json(message_class(described.output_type.full_name).FromString(reply))

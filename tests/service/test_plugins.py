@@ -13,11 +13,11 @@ from jobglot.v1.translation_service_pb2 import TranslateRequest
 
 from harness.calls import ContinuousCalls
 from harness.cli import jobglot
-from harness.daemon import SERVICE, Daemon, Refusal
+from harness.daemon import SERVICE, Daemon, Refusal, serialize
 from harness.plugins import (ExamplePlugin, HungPlugin, ScriptedPlugin, await_health, backends,
                              configuration, refusal_of, serving)
 from harness.process import ROOT, wait_for
-from harness.samples import SCRIPT
+from harness.samples import SCRIPT, job
 from harness.webhook import KeyPair, WebhookClient, config_map
 
 SWEEP = ROOT / "examples/sweep.qsub"
@@ -260,6 +260,24 @@ def test_a_caller_that_leaves_ends_the_plugins_call_and_frees_its_place(tmp_path
         wait_for(lambda: daemon.metrics()["jobglot_calls_in_flight"] == 0 or None, "its end", 30)
         hung.release()
         assert written(daemon, "hung") == "written\n"
+
+
+def test_large_requests_in_a_hung_plugin_leave_room_for_another(tmp_path):
+    def large(target):
+        return {"job": job() | {"annotations": {"note": "x" * 90_000}}, "target": target}
+
+    with HungPlugin() as hung, ScriptedPlugin() as other:
+        entries = hung.entry("hung"), other.entry("lab")
+        (tmp_path / "plugins.yaml").write_text(configuration(*entries))
+        with Daemon("--config", tmp_path, "--max-request-bytes=100000") as daemon:
+            send = daemon.channel.unary_unary(f"/{SERVICE}/Translate")
+            held = [send.future(serialize("Translate", large("hung"))) for _ in range(4)]
+            hung.await_held(4)
+            assert refusal_of(daemon, "Translate", large("hung")).code == "RESOURCE_EXHAUSTED"
+            assert daemon.call("Translate", large("lab"))["documents"]
+            assert daemon.call("Translate", large("slurm"))["documents"]
+            hung.release()
+            assert all(call.result() for call in held)
 
 
 def test_the_daemon_stops_beside_a_hung_plugin(tmp_path):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/printable.h"
 
@@ -12,6 +13,7 @@ namespace {
 constexpr size_t kMaxQuotedBytes = 80;
 constexpr size_t kMaxPathBytes = 400;
 constexpr int kErrorsInStatus = 3;
+constexpr int kMostCounted = 1 << 30;
 
 // Paths hold keys from the input, so they get the same care as any text of a user's.
 std::string PrintablePath(absl::string_view path) {
@@ -65,6 +67,15 @@ void Report::AddAdmission(v1::Admission admission, std::string hint) {
 }
 
 void Report::Adopt(v1::Diagnostic diagnostic) {
+  // Another report's count joins this one's. Its message starts with the number.
+  const absl::string_view message = diagnostic.message();
+  if (int count = 0; diagnostic.code() == InfoOf(Code::kMoreDiagnostics).name &&
+                     absl::SimpleAtoi(message.substr(0, message.find(' ')), &count) && count > 0) {
+    if (diagnostic.severity() == v1::SEVERITY_ERROR) ++errors_;
+    Omit(diagnostic.severity());
+    omitted_ += std::min(count - 1, kMostCounted - omitted_);
+    return;
+  }
   if (Admit(diagnostic.severity())) diagnostics_.push_back(std::move(diagnostic));
 }
 
@@ -114,6 +125,11 @@ void Report::RefuseLoss() {
     worst_omitted_ = v1::SEVERITY_ERROR;
     ++errors_;
   }
+}
+
+bool Report::Has(Code code) const {
+  return std::any_of(diagnostics_.begin(), diagnostics_.end(),
+                     [&](const v1::Diagnostic& each) { return each.code() == InfoOf(code).name; });
 }
 
 absl::Status Report::status() const {

@@ -50,6 +50,8 @@ class Report {
 
   bool has_errors() const { return errors_ > 0; }
   int error_count() const { return errors_; }
+  // Among those that were kept.
+  bool Has(Code code) const;
 
   // OK, or INVALID_ARGUMENT with the cause, place and fix of the first errors.
   absl::Status status() const;

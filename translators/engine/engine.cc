@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/images.h"
 #include "translators/engine/input.h"
 #include "translators/engine/open_plugins.h"
 #include "translators/engine/output.h"
+#include "translators/engine/reply_limits.h"
 
 namespace jobglot {
 namespace {
@@ -19,13 +19,6 @@ using Diagnostics = google::protobuf::RepeatedPtrField<v1::Diagnostic>;
 // As opposed to a plugin that has failed, or a caller that has left.
 bool IsAboutTheJob(const absl::Status& outcome, const Report& report) {
   return outcome.ok() || (absl::IsInvalidArgument(outcome) && report.has_errors());
-}
-
-void CheckBatchSize(int size, const char* field, const Limits& limits, Report& report) {
-  if (size <= limits.batch_size) return;
-  report.AddAt(Code::kLimitExceeded, {field},
-               absl::StrCat("there are ", size, ", more than the limit of ", limits.batch_size),
-               "send them in several calls");
 }
 
 // Moves the report's diagnostics to `out`, in the order of their lines, and gives the outcome.
@@ -39,6 +32,18 @@ absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, 
   });
   for (v1::Diagnostic& diagnostic : diagnostics) out.Add(std::move(diagnostic));
   return status;
+}
+
+// Adds the verdicts' diagnostics to the input's, as far as the limit allows.
+void Gather(const google::protobuf::RepeatedPtrField<v1::Verdict>& verdicts, const Limits& limits,
+            Diagnostics& all) {
+  Report report(limits.diagnostics);
+  for (v1::Diagnostic& diagnostic : all) report.Adopt(std::move(diagnostic));
+  for (const v1::Verdict& verdict : verdicts) {
+    for (const v1::Diagnostic& diagnostic : verdict.diagnostics()) report.Adopt(diagnostic);
+  }
+  all.Clear();
+  for (v1::Diagnostic& diagnostic : report.Release()) all.Add(std::move(diagnostic));
 }
 
 // One call's view of the engine.
@@ -75,6 +80,21 @@ class Call {
       CheckFormat(catalog_, request.source().format(), "source.format", report_);
     }
     return ContextFor(request.source_profile(), "source_profile");
+  }
+
+  // Each target's site, unless one of them is wrong.
+  std::vector<Context> CheckTargets(const v1::ValidateRequest& request) {
+    CheckBatchSize(request.targets_size(), "targets", limits_, report_);
+    if (request.targets_size() > limits_.batch_size) return {};
+    std::vector<Context> sites;
+    // Finding the name that was meant is slow.
+    constexpr int kMostErrors = 20;
+    for (int i = 0; i < request.targets_size() && report_.error_count() < kMostErrors; ++i) {
+      const std::string field = JoinPath("", "targets", i);
+      CheckFormat(catalog_, request.targets(i).format(), JoinPath(field, "format"), report_);
+      sites.push_back(ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));
+    }
+    return sites;
   }
 
   // For a name that CheckFormat has passed. The backend lasts as long as the call.
@@ -191,16 +211,21 @@ absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
   JOBGLOT_RETURN_IF_ERROR(report.status());
   for (int i = 0; i < count; ++i) response.add_results();
   OpenPlugins plugins(caller);
+  ReplyBudget budget(limits_);
   const auto step = [&](int i) {
-    if (caller.Check().ok())
-      TranslateItem(*this, request.requests(i), plugins, *response.mutable_results(i));
+    if (budget.overspent() || !caller.Check().ok()) return;
+    TranslateItem(*this, request.requests(i), plugins, *response.mutable_results(i));
+    budget.Spend(response.results(i));
   };
   if (for_each) {
     for_each(count, step);
   } else {
     for (int i = 0; i < count; ++i) step(i);
   }
-  return caller.Check();
+  absl::Status status = budget.Check("requests");
+  status.Update(caller.Check());
+  if (!status.ok()) response.clear_results();
+  return status;
 }
 
 absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
@@ -209,6 +234,13 @@ absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
   OpenPlugins plugins(caller);
   Call call(*catalog_, limits_, plugins);
   absl::StatusOr<Input> input = call.Read(request.source(), call.CheckSource(request));
+  if (input.ok()) {
+    for (const ParsedJob& parsed : input->jobs) {
+      call.report().set_origins(input->OriginsOf(parsed));
+      CheckNestingForReply(parsed.job, call.report());
+    }
+    call.report().set_origins(nullptr);
+  }
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(input.status(), false, call.report(), *response.mutable_diagnostics()));
   response.set_format(input->source->traits().name);
@@ -223,13 +255,7 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
   OpenPlugins plugins(caller);
   Call call(*catalog_, limits_, plugins);
   const Context source = call.CheckRequest(request);
-  CheckBatchSize(request.targets_size(), "targets", limits_, call.report());
-  std::vector<Context> sites;
-  for (int i = 0; i < std::min(request.targets_size(), limits_.batch_size); ++i) {
-    const std::string field = JoinPath("", "targets", i);
-    CheckFormat(*catalog_, request.targets(i).format(), JoinPath(field, "format"), call.report());
-    sites.push_back(call.ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));
-  }
+  const std::vector<Context> sites = call.CheckTargets(request);
   if (call.report().has_errors())
     return Conclude(absl::OkStatus(), false, call.report(), diagnostics);
 
@@ -248,14 +274,17 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
     own.set_valid(input_is_valid);
     own.mutable_admissions()->Add(admissions.begin(), admissions.end());
   }
+  ReplyBudget budget(limits_);
   for (int i = 0; i < request.targets_size(); ++i) {
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);
     if (input.ok()) JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, sites[i], request, verdict));
     verdict.set_valid(input_is_valid && verdict.valid());
     response.set_valid(response.valid() && verdict.valid());
-    diagnostics.MergeFrom(verdict.diagnostics());
+    budget.Spend(verdict);
+    JOBGLOT_RETURN_IF_ERROR(budget.Check("targets"));
   }
+  Gather(response.verdicts(), limits_, diagnostics);
   return absl::OkStatus();
 }
 
