@@ -30,6 +30,14 @@ jobglot_protoc(jobglot_grpc ${JOBGLOT_GOOGLEAPIS_DIR} google/rpc/status.proto .p
 jobglot_protoc(jobglot_grpc ${JOBGLOT_GRPC_PROTO_DIR} grpc/health/v1/health.proto .pb
   --cpp_out=${JOBGLOT_GENERATED})
 
+# An allocator that is faster than the C library's, most of all with several threads. The sanitizers
+# bring their own.
+add_library(jobglot_allocator INTERFACE)
+if(NOT JOBGLOT_SANITIZE)
+  find_library(JOBGLOT_MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(jobglot_allocator INTERFACE ${JOBGLOT_MIMALLOC})
+endif()
+
 # jobglot_program(NAME DEPENDENCY...) makes the program NAME of this folder's sources.
 function(jobglot_program name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)

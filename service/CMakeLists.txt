@@ -5,4 +5,4 @@ find_package(yaml-cpp CONFIG REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 jobglot_add_subdirectories(*/CMakeLists.txt)
-jobglot_program(jobglotd jobglot_discovery jobglot_plugins jobglot_rpc jobglot_webhook yaml-cpp)
+jobglot_program(jobglotd jobglot_allocator jobglot_discovery jobglot_plugins jobglot_rpc jobglot_webhook yaml-cpp)

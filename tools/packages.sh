@@ -4,12 +4,12 @@
 build_packages=(
   ccache cmake g++ ninja-build pkgconf
   libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
-  libcpp-httplib-dev libssl-dev libyaml-cpp-dev
+  libcpp-httplib-dev libmimalloc-dev libssl-dev libyaml-cpp-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   grpc-proto                        # health.proto
   golang-github-gogo-googleapis-dev # google/rpc/status.proto
 )
-unit_test_packages=(libgmock-dev libgtest-dev)
+unit_test_packages=(libbenchmark-dev libnghttp2-dev libgmock-dev libgtest-dev)
 python_test_packages=(
   golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev openssl protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml
@@ -54,13 +54,13 @@ need_packages() {
   "${apt[@]}" -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" >&2
 }
 
-# find_tool NAME: puts a program that Debian lacks on the PATH, from conda-forge if need be.
+# find_tool NAME [PACKAGE...]: puts a program that Debian lacks on the PATH, from conda-forge if need be.
 find_tool() {
-  local prefix=$cache_dir/tools/$1
+  local prefix=$cache_dir/tools/$1 packages=("${@:2}")
   command -v "$1" >/dev/null && return
   if [[ ! -x $prefix/bin/$1 ]] && command -v micromamba >/dev/null; then
     say "installing $1 from conda-forge"
-    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1" >&2
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${packages[@]:-$1}" >&2
   fi
   if [[ ! -x $prefix/bin/$1 ]]; then
     say "$1 is missing: put it on the PATH, or install micromamba and ./dev will fetch it"

@@ -22,6 +22,7 @@ namespace jobglot {
 
 namespace document {
 class Cursor;
+class Parsed;
 }  // namespace document
 
 struct BackendTraits {
@@ -73,6 +74,8 @@ struct Context {
   Limits limits;
   // What is known of the profile's cluster or, without a profile, of the default one. May be null.
   const SettingsMap* cluster = nullptr;
+  // For reading: the text as it was parsed to detect its format. May be null.
+  document::Parsed* parsed = nullptr;
 };
 
 // What a backend has read from one file that describes a cluster. Where two disagree, both get a

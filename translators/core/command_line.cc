@@ -67,8 +67,8 @@ bool UsesReferenceSyntax(const v1::Container& container) {
 bool Adopt(v1::Container& candidate, v1::Container& container) {
   if (CommandLineOf(candidate) != CommandLineOf(container)) return false;
   container.mutable_command()->Swap(candidate.mutable_command());
-  container.set_script(candidate.script());
-  container.set_wrapper(candidate.wrapper());
+  container.set_script(std::move(*candidate.mutable_script()));
+  container.set_wrapper(std::move(*candidate.mutable_wrapper()));
   if (!UsesReferenceSyntax(container)) container.set_expand_references(false);
   return true;
 }
@@ -112,7 +112,8 @@ bool IsShellScript(absl::string_view script) {
 std::vector<std::string> CommandLineOf(const v1::Container& container) {
   std::vector<std::string> words;
   if (!container.wrapper().empty()) {
-    words = {std::string(kPosixShell), "-c", container.wrapper(), std::string(kWrapperName)};
+    for (const absl::string_view word : {kPosixShell, {"-c"}, {container.wrapper()}, kWrapperName})
+      words.emplace_back(word);
   }
   if (!container.script().empty()) {
     for (std::string& word : ScriptCall(container)) words.push_back(std::move(word));

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 
 namespace jobglot {
 namespace {
@@ -116,6 +117,7 @@ CodePoint FirstCodePoint(absl::string_view text) {
 }
 
 bool IsUtf8(absl::string_view text) {
+  text.remove_prefix(RunWhere(text, [](uint8_t byte) { return byte < 0x80; }));
   while (!text.empty()) {
     const size_t size = FirstCodePoint(text).size;
     if (size == 0) return false;

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "translators/core/chars.h"
 #include "translators/core/report.h"
 
 namespace jobglot {
@@ -85,9 +86,7 @@ std::string ToDnsLabel(absl::string_view name, size_t max_size) {
 }
 
 bool IsShellName(absl::string_view name) {
-  return !name.empty() && !absl::ascii_isdigit(name.front()) &&
-         std::all_of(name.begin(), name.end(),
-                     [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+  return !name.empty() && !absl::ascii_isdigit(name.front()) && kNameCharacters.HasAll(name);
 }
 
 std::string StableHash(absl::string_view text, size_t digits) {

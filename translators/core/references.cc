@@ -1,5 +1,6 @@
 #include "translators/core/references.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -15,6 +16,9 @@ std::vector<TextPiece> SplitReferences(absl::string_view text) {
   };
   const size_t last_closer = text.rfind(')');
   for (size_t i = 0; i < text.size(); ++i) {
+    const size_t dollar = std::min(text.find('$', i), text.size() - 1);
+    literal.append(&text[i], dollar - i);
+    i = dollar;
     const char next = text[i] == '$' && i + 1 < text.size() ? text[i + 1] : '\0';
     if (next == '(' && last_closer != absl::string_view::npos && last_closer > i) {
       const size_t closer = text.find(')', i);
@@ -36,7 +40,8 @@ bool HasReferenceSyntax(absl::string_view text) {
 
 std::string EscapeReferences(absl::string_view literal) {
   std::string escaped;
-  escaped.reserve(literal.size());
+  // With room for the few dollar signs that a script doubles.
+  escaped.reserve(literal.size() + literal.size() / 16);
   while (!literal.empty()) {
     const size_t start = std::min(literal.find('$'), literal.size());
     const size_t end = std::min(literal.find_first_not_of('$', start), literal.size());
@@ -53,7 +58,8 @@ std::string EscapeReferences(absl::string_view literal) {
 std::string UnescapeReferences(absl::string_view text) {
   std::string literal;
   for (const TextPiece& piece : SplitReferences(text)) {
-    literal += piece.is_reference ? absl::StrCat("$(", piece.text, ")") : piece.text;
+    absl::StrAppend(&literal, piece.is_reference ? "$(" : "", piece.text,
+                    piece.is_reference ? ")" : "");
   }
   return literal;
 }

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/names.h"
 
 namespace jobglot {
@@ -17,7 +18,7 @@ constexpr auto kReservedWords = std::to_array<absl::string_view>(
     {"case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if", "in",
      "select", "then", "time", "until", "while"});
 
-bool IsInert(char c) { return absl::ascii_isalnum(c) || absl::StrContains("_-+./:,@%=", c); }
+constexpr CharSet kInert = CharSet::AlnumAnd("_-+./:,@%=");
 
 // Whether a command that starts with this bare word is no simple command.
 bool IsSyntax(absl::string_view word) {
@@ -59,7 +60,7 @@ bool ConsumeWord(absl::string_view& text, std::string& word) {
     } else if (c == '\\' && !text.empty()) {
       if (text.front() != '\n') word += text.front();
       text.remove_prefix(1);
-    } else if (IsInert(c) || !absl::ascii_isascii(c)) {
+    } else if (kInert.Has(c) || !absl::ascii_isascii(c)) {
       word += c;
     } else {
       return false;
@@ -71,10 +72,11 @@ bool ConsumeWord(absl::string_view& text, std::string& word) {
 }  // namespace
 
 std::string ShellQuote(absl::string_view text) {
-  if (!text.empty() && std::all_of(text.begin(), text.end(), IsInert) && !IsSyntax(text)) {
+  if (!text.empty() && kInert.HasAll(text) && !IsSyntax(text)) {
     return std::string(text);
   }
-  if (absl::StrContains(text, '\'') && text.find_first_of("\"$`\\!\r") == absl::string_view::npos) {
+  static constexpr CharSet kLiveInQuotes("\"$`\\!\r");
+  if (absl::StrContains(text, '\'') && !kLiveInQuotes.HasAny(text)) {
     return absl::StrCat("\"", text, "\"");
   }
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}, {"\r\n", "\r''\n"}}), "'");

@@ -23,6 +23,8 @@ absl::string_view ParentOf(absl::string_view field) {
 }  // namespace
 
 void SourceMap::Record(std::string field, Place place) {
+  constexpr size_t kTypicalPlaces = 48;
+  if (places_.empty()) places_.reserve(kTypicalPlaces);
   places_.insert_or_assign(std::move(field), std::move(place));
 }
 
@@ -64,7 +66,11 @@ const Place* SourceMap::FirstPartOf(absl::string_view field) const {
 }
 
 std::string JoinPath(absl::string_view parent, absl::string_view child) {
-  return absl::StrCat(parent, parent.empty() || child.empty() ? "" : ".", child);
+  const size_t dot = parent.empty() || child.empty() ? 0 : 1;
+  std::string path(parent.size() + dot + child.size(), '.');
+  std::copy(parent.begin(), parent.end(), path.data());
+  std::copy(child.begin(), child.end(), path.data() + parent.size() + dot);
+  return path;
 }
 
 std::string JoinPath(absl::string_view parent, absl::string_view child, int index) {

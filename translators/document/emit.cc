@@ -16,7 +16,14 @@ constexpr size_t kIndent = 2;
 constexpr size_t kLongestFlowList = 72;
 // A key that is written as `key:` must end within 1024 characters.
 constexpr size_t kLongestSimpleKey = 1000;
-constexpr size_t kTypicalDocument = 1024;
+
+// About the size of its YAML, and seldom less.
+size_t RoomFor(const Node& node) {
+  constexpr size_t kAroundEach = 16;
+  size_t size = kAroundEach + node.key().size() + node.text().size() * 3 / 2;
+  for (const Node& child : node.children()) size += RoomFor(child);
+  return size;
+}
 
 void AppendYamlString(absl::string_view text, bool in_flow, std::string& out) {
   if (CanBePlain(text, in_flow)) {
@@ -27,7 +34,7 @@ void AppendYamlString(absl::string_view text, bool in_flow, std::string& out) {
 }
 
 bool FitsOnOneLine(const Node& node) {
-  if (node.is_map()) return node.empty();
+  if (!node.is_list()) return node.empty();
   size_t size = 0;
   for (const Node& item : node.children()) {
     size += item.text().size() + 2;
@@ -146,7 +153,7 @@ void AppendJson(const Node& node, bool compact, size_t indent, std::string& out)
 
 std::string ToYaml(const Node& node) {
   std::string out;
-  out.reserve(kTypicalDocument);
+  out.reserve(RoomFor(node));
   AppendYaml(node, 0, out);
   return out;
 }

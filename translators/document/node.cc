@@ -13,11 +13,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 
 namespace jobglot::document {
 namespace {
 
-constexpr auto kNullWords = std::to_array<absl::string_view>({"", "~", "null", "Null", "NULL"});
+constexpr auto kNullWords = std::to_array<absl::string_view>({"~", "null", "Null", "NULL"});
 constexpr auto kTrueWords = std::to_array<absl::string_view>(
     {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"});
 constexpr auto kFalseWords = std::to_array<absl::string_view>(
@@ -27,7 +28,9 @@ constexpr auto kNanWords = std::to_array<absl::string_view>({".nan", ".NaN", ".N
 
 template <size_t kSize>
 bool IsAmong(absl::string_view text, const std::array<absl::string_view, kSize>& words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
+  return std::any_of(words.begin(), words.end(), [&](absl::string_view word) {
+    return word.size() == text.size() && word.front() == text.front() && word == text;
+  });
 }
 
 std::optional<int64_t> IntegerIn(absl::string_view digits, bool negative) {
@@ -66,6 +69,16 @@ std::string FloatText(double value) {
 
 }  // namespace
 
+Node::Node(absl::string_view key, Node&& value)
+    : kind_(value.kind_),
+      taken_(value.taken_),
+      literal_block_(value.literal_block_),
+      line_(value.line_),
+      integer_(value.integer_),
+      key_(key),
+      text_(std::move(value.text_)),
+      children_(std::move(value.children_)) {}
+
 Node Node::Bool(bool value) {
   Node node(Kind::kBool, value ? "true" : "false");
   node.integer_ = value ? 1 : 0;
@@ -91,13 +104,16 @@ Node Node::Plain(absl::string_view text) {
     node.integer_ = bits;
     return std::move(node);
   };
-  if (text.size() <= 5) {
+  if (text.empty()) return typed(Kind::kNull, 0);
+  if (static constexpr CharSet kStartsWord("~nNyYoOtTfF.");
+      text.size() <= 5 && kStartsWord.Has(text[0])) {
     if (IsAmong(text, kNullWords)) return typed(Kind::kNull, 0);
     if (IsAmong(text, kTrueWords)) return typed(Kind::kBool, 1);
     if (IsAmong(text, kFalseWords)) return typed(Kind::kBool, 0);
     if (IsAmong(text, kNanWords)) return typed(Kind::kFloat, std::bit_cast<int64_t>(std::nan("")));
   }
-  if (!absl::ascii_isdigit(text[0]) && !absl::StrContains("+-.", text[0])) return node;
+  if (static constexpr CharSet kStartsNumber("0123456789+-."); !kStartsNumber.Has(text[0]))
+    return node;
   const std::string compact = absl::StrReplaceAll(text, {{"_", ""}});
   absl::string_view digits = compact;
   const bool negative = absl::ConsumePrefix(&digits, "-");
@@ -146,16 +162,20 @@ absl::string_view Node::TextAt(absl::string_view key) const {
   return child == nullptr || child->is_null() ? absl::string_view("") : child->text_;
 }
 
-Node& Node::Push(Node&& child) {
+void Node::MakeRoom(Kind collection) {
+  if (is_null()) kind_ = collection;
   // Most collections are small, and growing from one would move each child several times.
   if (children_.capacity() == 0) children_.reserve(4);
-  return children_.emplace_back(std::move(child));
 }
 
-Node& Node::Add(absl::string_view key, Node value) {
-  if (is_null()) kind_ = Kind::kMap;
-  value.set_key(key);
-  return Push(std::move(value));
+Node& Node::Push(Kind collection, absl::string_view key, Node&& value) {
+  MakeRoom(collection);
+  return children_.emplace_back(key, std::move(value));
+}
+
+Node& Node::Push(Kind collection, absl::string_view key, absl::string_view value) {
+  MakeRoom(collection);
+  return children_.emplace_back(key, value);
 }
 
 Node& Node::Set(absl::string_view key, Node value) {
@@ -174,12 +194,6 @@ bool Node::Erase(absl::string_view key) {
   const Node* present = Find(key);
   if (present != nullptr) children_.erase(children_.begin() + (present - children_.data()));
   return present != nullptr;
-}
-
-Node& Node::Append(Node item) {
-  if (is_null()) kind_ = Kind::kList;
-  item.key_.clear();
-  return Push(std::move(item));
 }
 
 bool operator==(const Node& a, const Node& b) {

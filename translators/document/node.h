@@ -18,18 +18,24 @@ class Node {
   enum class Kind : uint8_t { kNull, kBool, kInt, kFloat, kString, kList, kMap };
 
   Node() = default;
+  // Entries of a mapping. Add makes them in their place, which saves moving their strings.
+  Node(absl::string_view key, Node&& value);
+  Node(absl::string_view key, absl::string_view value)
+      : kind_(Kind::kString), key_(key), text_(value) {}
+
   static Node Bool(bool value);
   static Node Int(int64_t value);
   static Node Float(double value);
-  static Node String(absl::string_view value) { return {Kind::kString, std::string(value)}; }
-  static Node List() { return {Kind::kList, ""}; }
-  static Node Map() { return {Kind::kMap, ""}; }
+  static Node String(absl::string_view value) { return {Kind::kString, value}; }
+  static Node List() { return Node(Kind::kList); }
+  static Node Map() { return Node(Kind::kMap); }
 
   template <typename Strings>
   static Node StringList(const Strings& values) {
     Node list = List();
     list.children_.reserve(values.size());
-    for (const auto& value : values) list.Append(String(value));
+    for (const auto& value : values)
+      list.Push(Kind::kList, absl::string_view(), absl::string_view(value));
     return list;
   }
 
@@ -81,8 +87,8 @@ class Node {
   absl::string_view TextAt(absl::string_view key) const;
 
   // Adds an entry whose key is known to be new. A null node becomes a mapping.
-  Node& Add(absl::string_view key, Node value);
-  Node& Add(absl::string_view key, absl::string_view value) { return Add(key, String(value)); }
+  Node& Add(absl::string_view key, Node value) { return Push(Kind::kMap, key, std::move(value)); }
+  Node& Add(absl::string_view key, absl::string_view value) { return Push(Kind::kMap, key, value); }
 
   // Adds or replaces an entry.
   Node& Set(absl::string_view key, Node value);
@@ -94,14 +100,18 @@ class Node {
   bool Erase(absl::string_view key);
 
   // Adds an item. A null node becomes a list.
-  Node& Append(Node item);
+  Node& Append(Node item) { return Push(Kind::kList, absl::string_view(), std::move(item)); }
 
   // Compares values. Lines, spellings and the order of keys do not count.
   friend bool operator==(const Node& a, const Node& b);
 
  private:
-  Node(Kind kind, std::string text) : kind_(kind), text_(std::move(text)) {}
-  Node& Push(Node&& child);
+  explicit Node(Kind kind) : kind_(kind) {}
+  Node(Kind kind, absl::string_view text) : kind_(kind), text_(text) {}
+  // A null node becomes a `collection`.
+  Node& Push(Kind collection, absl::string_view key, Node&& value);
+  Node& Push(Kind collection, absl::string_view key, absl::string_view value);
+  void MakeRoom(Kind collection);
 
   Kind kind_ = Kind::kNull;
   bool taken_ = false;

@@ -48,6 +48,13 @@ Untabbed ExpandIndentation(absl::string_view text) {
   return result;
 }
 
+absl::StatusOr<std::vector<Node>> HandOver(absl::StatusOr<std::vector<Node>> documents,
+                                           Report& from, Report& to) {
+  for (v1::Diagnostic& diagnostic : from.Release()) to.Adopt(std::move(diagnostic));
+  if (!documents.ok()) return to.status();
+  return documents;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
@@ -62,19 +69,24 @@ absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& li
   if (!absl::StrContains(text, '\t')) return ParseYaml(text, limits, report, dialect);
 
   // YAML forbids tabs as indentation. They are expanded only if the file is unreadable with them.
-  Report as_written;
-  if (!ParseYaml(text, limits, as_written, dialect).ok()) {
+  Report as_written(limits.diagnostics);
+  auto documents = ParseYaml(text, limits, as_written, dialect);
+  if (!documents.ok() && !as_written.Has(Code::kLimitExceeded)) {
     const Untabbed untabbed = ExpandIndentation(text);
-    Report expanded;
-    if (untabbed.first_line > 0 && ParseYaml(untabbed.text, limits, expanded, dialect).ok()) {
+    Report expanded(limits.diagnostics);
+    if (auto again = ParseYaml(untabbed.text, limits, expanded, dialect); again.ok()) {
       report.AddAt(Code::kAssumed, {"", untabbed.first_line},
                    absl::StrCat("YAML forbids tabs as indentation; each is read as ",
                                 untabbed.tab_width, " spaces"),
                    "indent with spaces");
-      return ParseYaml(untabbed.text, limits, report, dialect);
+      return HandOver(std::move(again), expanded, report);
     }
   }
-  return ParseYaml(text, limits, report, dialect);
+  return HandOver(std::move(documents), as_written, report);
+}
+
+absl::StatusOr<std::vector<Node>> Parsed::Take(Report& report) {
+  return HandOver(std::move(documents_), report_, report);
 }
 
 }  // namespace jobglot::document

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "translators/core/limits.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
@@ -26,6 +27,25 @@ enum class Dialect : uint8_t {
 // entries with one key the later stays, with a warning.
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
                                         Report& report, Dialect dialect = Dialect::kKubectl);
+
+// The outcome of a Parse for kKubectl, made before it was known who would want it.
+class Parsed {
+ public:
+  Parsed(absl::string_view text, const Limits& limits)
+      : report_(limits.diagnostics), documents_(Parse(text, limits, report_)) {}
+
+  // Empty if the text could not be parsed.
+  absl::Span<const Node> documents() const {
+    return documents_.ok() ? *documents_ : absl::Span<const Node>();
+  }
+
+  // As Parse would have done it now. Call it once.
+  absl::StatusOr<std::vector<Node>> Take(Report& report);
+
+ private:
+  Report report_;
+  absl::StatusOr<std::vector<Node>> documents_;
+};
 
 }  // namespace jobglot::document
 

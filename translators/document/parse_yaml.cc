@@ -23,6 +23,12 @@ absl::string_view ViewOf(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
+absl::string_view AnchorOf(const yaml_event_t& event) {
+  if (event.type == YAML_SCALAR_EVENT) return ViewOf(event.data.scalar.anchor);
+  return ViewOf(event.type == YAML_SEQUENCE_START_EVENT ? event.data.sequence_start.anchor
+                                                        : event.data.mapping_start.anchor);
+}
+
 // What copying from a web page leaves behind, on or just before the line of an error (from 0).
 std::optional<std::string> HintForPastedText(absl::string_view text, size_t error_line) {
   size_t number = 0;
@@ -135,18 +141,10 @@ class YamlReader {
     const int deepest_outside = std::exchange(deepest_, depth);
     if (!budget_.AllowDepth(depth, first_line) || !budget_.Spend(1, first_line)) return false;
 
-    std::string anchor;
-    bool read = false;
-    if (event_.type == YAML_SCALAR_EVENT) {
-      anchor = std::string(ViewOf(event_.data.scalar.anchor));
-      read = ReadScalar(node);
-    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
-      anchor = std::string(ViewOf(event_.data.sequence_start.anchor));
-      read = ReadList(depth, node);
-    } else {
-      anchor = std::string(ViewOf(event_.data.mapping_start.anchor));
-      read = ReadMap(depth, node);
-    }
+    std::string anchor(AnchorOf(event_));
+    const bool read = event_.type == YAML_SCALAR_EVENT           ? ReadScalar(node)
+                      : event_.type == YAML_SEQUENCE_START_EVENT ? ReadList(depth, node)
+                                                                 : ReadMap(depth, node);
     node.set_line(first_line);
     if (read && !anchor.empty()) {
       const int64_t cost = budget_.spent() - spent_before;

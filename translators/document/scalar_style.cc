@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 
 namespace jobglot::document {
@@ -15,6 +16,9 @@ namespace {
 
 constexpr auto kTypedWords =
     std::to_array<absl::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+
+// Plain wherever they stand, also between brackets.
+constexpr CharSet kWordCharacters = CharSet::AlnumAnd("-_./=");
 
 // Not so for control characters, nor for what YAML 1.1 takes as a line break.
 bool StandsForItself(CodePoint point) {
@@ -40,6 +44,15 @@ size_t PrintableRun(absl::string_view text, char stop = '\0', char other_stop = 
   return at;
 }
 
+bool IsTypedWord(absl::string_view text) {
+  if (text.size() > 5) return false;
+  const char first = absl::ascii_tolower(text.front());
+  return std::any_of(kTypedWords.begin(), kTypedWords.end(), [&](absl::string_view word) {
+    return word.front() == first && word.size() == text.size() &&
+           absl::EqualsIgnoreCase(word, text);
+  });
+}
+
 // Whether the start alone rules out syntax, numbers, dates and times.
 bool StartsAsText(absl::string_view text) {
   const char first = text.front();
@@ -59,11 +72,8 @@ bool StartsAsText(absl::string_view text) {
 
 bool CanBePlain(absl::string_view text, bool in_flow) {
   if (text.empty() || !StartsAsText(text) || text.back() == ' ' || text.back() == ':') return false;
-  if (text.size() <= 5 && std::any_of(kTypedWords.begin(), kTypedWords.end(), [&](auto word) {
-        return word.size() == text.size() && absl::EqualsIgnoreCase(word, text);
-      })) {
-    return false;
-  }
+  if (IsTypedWord(text)) return false;
+  if (kWordCharacters.HasAll(text)) return true;
   if (in_flow && text.find_first_of(",[]{}:? ") != absl::string_view::npos) return false;
   return PrintableRun(text, ':', '#') == text.size() ||
          (PrintableRun(text) == text.size() && !absl::StrContains(text, ": ") &&
@@ -72,6 +82,8 @@ bool CanBePlain(absl::string_view text, bool in_flow) {
 
 bool CanBeBlock(absl::string_view text) {
   if (!absl::StrContains(text, '\n') || absl::StripAsciiWhitespace(text).empty()) return false;
+  text.remove_prefix(
+      RunWhere(text, [](uint8_t c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; }));
   for (size_t at = PrintableRun(text); at < text.size(); at += PrintableRun(text.substr(at))) {
     if (text[at] != '\n' && text[at] != '\t') return false;
     ++at;

@@ -39,18 +39,17 @@ Sample SampleOf(absl::string_view text, absl::Span<const document::Node> documen
 }
 
 const Backend* DetectFormat(absl::string_view text, const Registry& backends, const Limits& limits,
-                            Report& report) {
+                            std::optional<document::Parsed>& parsed, Report& report) {
   Sample sample{.text = text};
   if (const auto [backend, likeness] = MostLike(sample, backends); likeness == Likeness::kCertain) {
     return backend;
   }
-  Report parsing;
-  const auto documents = document::Parse(text, limits, parsing);
-  if (documents.ok()) sample = SampleOf(text, *documents);
+  sample = SampleOf(text, parsed.emplace(text, limits).documents());
   if (const Backend* backend = MostLike(sample, backends).first) return backend;
 
   // A syntax error is the likelier cause, so it goes first.
-  for (v1::Diagnostic& diagnostic : parsing.Release()) report.Adopt(std::move(diagnostic));
+  parsed->Take(report).IgnoreError();
+  if (report.Has(Code::kLimitExceeded)) return nullptr;
   report.AddAt(Code::kUnknownFormat, {}, "the file's format cannot be told from its text",
                absl::StrCat("name it: ", absl::StrJoin(backends.names(), ", ")));
   return nullptr;

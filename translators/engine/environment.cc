@@ -138,10 +138,10 @@ bool EndsInFact(const v1::Job& job) {
   return found;
 }
 
-std::vector<std::string> VariableNames(const v1::Job& job) {
-  std::vector<std::string> names;
+std::vector<absl::string_view> VariableNames(const v1::Job& job) {
+  std::vector<absl::string_view> names;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    for (const v1::EnvVar& variable : container.env()) names.push_back(variable.name());
+    for (const v1::EnvVar& variable : container.env()) names.emplace_back(variable.name());
     names.emplace_back();
   });
   return names;
@@ -150,12 +150,11 @@ std::vector<std::string> VariableNames(const v1::Job& job) {
 // Only facts that AddFacts would put back may go; any others are the user's own variables.
 void UnpackFacts(v1::Job& job) {
   if (!EndsInFact(job)) return;
-  v1::Job bare = job;
-  if (!RemoveFacts(bare)) return;
-  v1::Job again = bare;
+  v1::Job again = job;
+  if (!RemoveFacts(again)) return;
   AddFacts(again);
   if (VariableNames(again) != VariableNames(job)) return;
-  job = std::move(bare);
+  RemoveFacts(job);
   job.clear_written_for();
 }
 

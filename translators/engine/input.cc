@@ -1,5 +1,6 @@
 #include "translators/engine/input.h"
 
+#include <optional>
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -47,10 +48,14 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reade
   if (absl::StripLeadingAsciiWhitespace(text).empty()) return RefuseEmpty(report);
 
   Input input;
-  input.source =
-      reader != nullptr ? reader : DetectFormat(text, catalog.backends, context.limits, report);
+  std::optional<document::Parsed> parsed_text;
+  input.source = reader != nullptr
+                     ? reader
+                     : DetectFormat(text, catalog.backends, context.limits, parsed_text, report);
   if (input.source == nullptr) return report.status();
-  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, context, report);
+  Context reading = context;
+  if (parsed_text) reading.parsed = &*parsed_text;
+  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, reading, report);
   report.set_origins(nullptr);
   JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
   if (input.jobs.empty()) return RefuseEmpty(report);

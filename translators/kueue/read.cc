@@ -175,7 +175,7 @@ bool HoldsObjects(const Sample& sample) {
 std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits& limits,
                                            Report& report) {
   Report unpacking;
-  auto found = pod::ReadObjects(text, limits, unpacking);
+  auto found = pod::ReadObjects(text, {.limits = limits}, unpacking);
   // The notes are about what the API server added, which is expected here.
   for (v1::Diagnostic& diagnostic : unpacking.Release()) {
     if (diagnostic.severity() != v1::SEVERITY_INFO) report.Adopt(std::move(diagnostic));

@@ -39,6 +39,7 @@ constexpr auto kRuntimesOwn = std::to_array<absl::string_view>(
 
 bool IsAmong(absl::string_view name, absl::Span<const absl::string_view> patterns) {
   return std::any_of(patterns.begin(), patterns.end(), [&](absl::string_view pattern) {
+    if (name.empty() || name.front() != pattern.front()) return false;
     return absl::ConsumeSuffix(&pattern, "*") ? absl::StartsWith(name, pattern) : name == pattern;
   });
 }
@@ -61,8 +62,8 @@ std::string NamesFromKeys(const v1::Container& container) {
   return names;
 }
 
-std::string IfSet(absl::string_view variable, absl::string_view statement) {
-  if (variable.empty()) return std::string(statement);
+std::string IfSet(absl::string_view variable, std::string statement) {
+  if (variable.empty()) return statement;
   return absl::StrCat("[[ -z ${", variable, "+set} ]] || ", statement);
 }
 
@@ -90,6 +91,7 @@ std::string ToReferences(const Word& word) {
 Environment::Environment(const Subject& subject, Lines& out)
     : subject_(subject), out_(out), prefix_(ExportPrefixOf(subject.runtime)) {
   const v1::Container& container = subject.container;
+  bindings_.reserve(container.env_size());
   AddManagerVariables();
   for (int i = 0; i < container.env_from_size(); ++i) {
     AddSource(container.env_from(i), JoinPath("", "env_from", i));

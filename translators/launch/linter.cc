@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 
 namespace jobglot::launch {
 namespace {
@@ -23,12 +23,15 @@ constexpr absl::string_view kUnexpandedTilde = "SC2088";
 constexpr absl::string_view kNeverAssigned = "SC2154";
 constexpr absl::string_view kMaskedStatus = "SC2155";
 
-bool IsPartOfName(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+constexpr CharSet kStartsSomething = CharSet::AlnumAnd("_\n\\#'\"");
+// With the first byte of each curly quote.
+constexpr CharSet kSpecialInQuotes("\"$\\\xE2");
 
 bool LooksExpandable(absl::string_view text) {
-  for (size_t i = 0; i + 1 < text.size(); ++i) {
+  for (size_t i = text.find('$'); i < text.size() && i != text.size() - 1;
+       i = text.find('$', i + 1)) {
     const char next = text[i + 1];
-    if (text[i] == '$' && (IsPartOfName(next) || next == '{' || next == '(')) return true;
+    if (kNameCharacters.Has(next) || next == '{' || next == '(') return true;
   }
   return absl::c_count(text, '`') > 1;
 }
@@ -39,9 +42,9 @@ class Linter {
 
   std::set<absl::string_view> Codes() && {
     while (!rest_.empty()) ReadStatement();
-    if (absl::c_any_of(used_, [&](auto name) { return !assigned_.contains(name); })) {
-      codes_.insert(kNeverAssigned);
-    }
+    if (!used_.empty()) absl::c_sort(assigned_);
+    Note(absl::c_any_of(used_, [&](auto name) { return !absl::c_binary_search(assigned_, name); }),
+         kNeverAssigned);
     return std::move(codes_);
   }
 
@@ -56,16 +59,16 @@ class Linter {
     return taken;
   }
 
-  absl::string_view TakeName() {
-    return Take(absl::c_find_if_not(rest_, IsPartOfName) - rest_.begin());
-  }
+  absl::string_view TakeName() { return Take(kNameCharacters.RunIn(rest_)); }
 
   void ReadStatement() {
     exports_ = false;
     while (!rest_.empty() && !absl::ConsumePrefix(&rest_, "\n")) {
+      if (!Take(kStartsSomething.RunOutside(rest_)).empty()) continue;
       if (const absl::string_view name = TakeName(); !name.empty()) {
         exports_ |= name == "export";
-        if (absl::StartsWith(rest_, "=") || absl::StartsWith(rest_, "+=")) assigned_.insert(name);
+        if (absl::StartsWith(rest_, "=") || absl::StartsWith(rest_, "+="))
+          assigned_.push_back(name);
         continue;
       }
       const char c = Take(1).front();
@@ -88,6 +91,7 @@ class Linter {
   void ReadDoubleQuoted() {
     Note(absl::StartsWith(rest_, "~/"), kUnexpandedTilde);
     while (!rest_.empty() && !absl::ConsumePrefix(&rest_, "\"")) {
+      if (!Take(kSpecialInQuotes.RunOutside(rest_)).empty()) continue;
       if (absl::ConsumePrefix(&rest_, "$(")) {
         Note(exports_, kMaskedStatus);
         Take(rest_.find(')'));
@@ -107,7 +111,7 @@ class Linter {
   absl::string_view rest_;
   std::set<absl::string_view> codes_;
   std::vector<absl::string_view> used_;
-  absl::flat_hash_set<absl::string_view> assigned_;
+  std::vector<absl::string_view> assigned_;
   bool exports_ = false;
 };
 

@@ -9,12 +9,15 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/shell_words.h"
 
 namespace jobglot::launch {
 namespace {
 
-bool IsControl(char c) { return absl::ascii_iscntrl(c) && c != '\n' && c != '\t'; }
+constexpr CharSet kEscapedInQuotes("$`\"\\");
+
+bool IsControl(uint8_t c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F; }
 
 std::string HexEscape(char c) { return absl::StrCat("\\x", absl::BytesToHexString({&c, 1})); }
 
@@ -24,7 +27,7 @@ void AppendDoubleQuoted(absl::string_view literal, std::string& out) {
       absl::StrAppend(&out, "\"$'", HexEscape(c), "'\"");
       continue;
     }
-    if (absl::StrContains("$`\"\\", c)) out += '\\';
+    if (kEscapedInQuotes.Has(c)) out += '\\';
     out += c;
   }
 }
@@ -124,7 +127,7 @@ Word Word::After(size_t bytes) const {
 std::string Word::Spelled(bool always_quote) const {
   if (is_literal()) {
     const absl::string_view text = pieces_.empty() ? absl::string_view() : pieces_[0].text;
-    if (std::none_of(text.begin(), text.end(), IsControl)) {
+    if (RunWhere(text, [](uint8_t c) { return !IsControl(c); }) == text.size()) {
       std::string quoted = ShellQuote(text);
       return always_quote && quoted == text ? absl::StrCat("'", text, "'") : quoted;
     }
@@ -175,16 +178,20 @@ std::string Note::Get(absl::string_view key) const {
 std::string Note::Spelled() const {
   std::string out;
   for (const auto& [key, value] : entries_) {
+    static constexpr CharSet kPlain = CharSet::AlnumAnd("_-.");
     absl::StrAppend(&out, out.empty() ? "# " : " ", key, value.empty() ? "" : "=",
-                    absl::StrReplaceAll(absl::Utf8SafeCEscape(value), {{" ", "\\040"}}));
+                    kPlain.HasAll(value)
+                        ? value
+                        : absl::StrReplaceAll(absl::Utf8SafeCEscape(value), {{" ", "\\040"}}));
   }
   return out;
 }
 
 void Lines::Add(absl::string_view statement, const Note& note) {
-  const std::string comment = note.Spelled();
-  absl::StrAppend(&text_, indent_, statement, statement.empty() || comment.empty() ? "" : "  ",
-                  comment, "\n");
+  text_.append(indent_).append(statement.data(), statement.size());
+  if (const std::string comment = note.Spelled(); !comment.empty())
+    text_.append(statement.empty() ? "" : "  ").append(comment);
+  text_ += '\n';
 }
 
 std::vector<Statement> SplitStatements(absl::string_view text) {

@@ -101,7 +101,9 @@ Node MapOf(absl::string_view key, Node value) {
 }
 
 Node MapOf(absl::string_view key, absl::string_view value) {
-  return MapOf(key, Node::String(value));
+  Node map = Node::Map();
+  map.Add(key, value);
+  return map;
 }
 
 }  // namespace jobglot::pod

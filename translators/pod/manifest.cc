@@ -167,9 +167,12 @@ Node CompanionNode(const v1::Companion& companion) {
 
 absl::string_view Object::Metadata(absl::string_view key) const { return MetadataText(node, key); }
 
-absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Limits& limits,
+absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report) {
-  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents, document::Parse(text, limits, report));
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents,
+                           context.parsed != nullptr
+                               ? context.parsed->Take(report)
+                               : document::Parse(text, context.limits, report));
   std::vector<Object> objects;
   for (Node& node : documents) CollectObjects(std::move(node), "", objects, report);
   return objects;

@@ -30,7 +30,7 @@ struct Object {
 };
 
 // Every object, with lists unpacked, and without what the API server added to them.
-absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Limits& limits,
+absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report);
 
 // Gives the objects that are not lifted to the jobs: a config map to each job that uses it, another

@@ -92,7 +92,7 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
 absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
                                                     Report& report) {
   JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
-                           pod::ReadObjects(text, context.limits, report));
+                           pod::ReadObjects(text, context, report));
   std::vector<ParsedJob> jobs;
   for (pod::Object& object : objects) {
     const WorkloadKind* kind =

@@ -113,22 +113,21 @@ void ShareScript(v1::Job& job) {
   }
 }
 
-void Wrap(v1::Container& container, const std::string& prelude) {
+void Wrap(v1::Container& container, std::string prelude) {
   if (!container.wrapper().empty()) {
     const std::vector<std::string> words = CommandLineOf(container);
     container.mutable_command()->Assign(words.begin(), words.end());
     container.clear_script();
   }
-  container.set_wrapper(prelude);
+  container.set_wrapper(std::move(prelude));
 }
 
 void Equip(v1::Job& job, const Needs& needs) {
   ShareScript(job);
-  const std::string prelude = PreludeFor(needs);
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
     AddVariables(VariablesOf(job, i), container);
-    Wrap(container, prelude);
+    Wrap(container, PreludeFor(needs));
   }
 }
 

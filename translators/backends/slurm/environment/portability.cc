@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/forms.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot::slurm {
@@ -97,28 +98,40 @@ constexpr auto kAmbientPrefixes = std::to_array<absl::string_view>(
 
 // Commands that change nothing outside their own shell, so that running them on each replica is
 // harmless.
-constexpr absl::string_view kHarmlessCommands =
-    ". : [ alias awk basename bc break cat cd clear command conda continue cut date declare df "
-    "dirname "
-    "du echo env exit export expr false find free getconf getent getopts grep head hostname id "
-    "ifconfig ip jq let local ls lscpu mapfile mkdir ml module nproc nslookup nvidia-smi paste "
-    "popd printenv printf pushd pwd read readarray readlink readonly realpath return scontrol sed "
-    "seq set shift shopt sleep sort source srun tail tee test tr trap true type typeset ulimit "
-    "umask uname uniq unset wait wc which whoami";
-
-// Where images keep their own software.
-constexpr absl::string_view kImageFolders = "app opt workspace";
-
-bool HasEntry(absl::string_view list, absl::string_view entry) {
-  return absl::c_any_of(absl::StrSplit(list, ' '),
-                        [&](absl::string_view each) { return each == entry; });
+bool IsHarmless(absl::string_view command) {
+  static const auto* const harmless = new absl::flat_hash_set<absl::string_view>{
+      ".",         ":",        "[",        "alias",    "awk",     "basename", "bc",
+      "break",     "cat",      "cd",       "clear",    "command", "conda",    "continue",
+      "cut",       "date",     "declare",  "df",       "dirname", "du",       "echo",
+      "env",       "exit",     "export",   "expr",     "false",   "find",     "free",
+      "getconf",   "getent",   "getopts",  "grep",     "head",    "hostname", "id",
+      "ifconfig",  "ip",       "jq",       "let",      "local",   "ls",       "lscpu",
+      "mapfile",   "mkdir",    "ml",       "module",   "nproc",   "nslookup", "nvidia-smi",
+      "paste",     "popd",     "printenv", "printf",   "pushd",   "pwd",      "read",
+      "readarray", "readlink", "readonly", "realpath", "return",  "scontrol", "sed",
+      "seq",       "set",      "shift",    "shopt",    "sleep",   "sort",     "source",
+      "srun",      "tail",     "tee",      "test",     "tr",      "trap",     "true",
+      "type",      "typeset",  "ulimit",   "umask",    "uname",   "uniq",     "unset",
+      "wait",      "wc",       "which",    "whoami"};
+  return harmless->contains(command);
 }
 
-bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+// Where images keep their own software.
+constexpr auto kImageFolders = std::to_array<absl::string_view>({"app", "opt", "workspace"});
+
+// For each of kHazards. Each line of a script is held against them all.
+const std::vector<std::vector<absl::string_view>>& SignsOfHazards() {
+  static const auto* const signs = [] {
+    auto* split = new std::vector<std::vector<absl::string_view>>;
+    for (const Hazard& hazard : kHazards) split->push_back(absl::StrSplit(hazard.signs, ' '));
+    return split;
+  }();
+  return *signs;
+}
 
 bool Shows(const ScriptLine& line, const Hazard& hazard) {
   if (hazard.match != Match::kCommand && line.OnlyPrints()) return false;
-  return absl::c_any_of(absl::StrSplit(hazard.signs, ' '), [&](absl::string_view sign) {
+  return absl::c_any_of(SignsOfHazards()[&hazard - kHazards.data()], [&](absl::string_view sign) {
     if (hazard.match == Match::kText) return absl::StrContains(line.text, sign);
     return hazard.match == Match::kCommand ? line.Runs(sign) : line.HasWord(sign);
   });
@@ -193,10 +206,10 @@ class Surveyor {
     if (in_image_ || path.size() < 2 || path[0] != '/' || !absl::ascii_isalpha(path[1]))
       return false;
     const absl::string_view top = path.substr(1, path.find('/', 1) - 1);
-    if (!absl::c_all_of(top, [](char c) { return IsNameCharacter(c) || c == '-' || c == '.'; }))
+    if (static constexpr CharSet kInFolder = CharSet::AlnumAnd("_-."); !kInFolder.HasAll(top))
       return false;
     return !absl::c_linear_search(kSystemFolders, top) &&
-           !(uses_image_ && HasEntry(kImageFolders, top)) &&
+           !(uses_image_ && absl::c_linear_search(kImageFolders, top)) &&
            absl::c_none_of(container_.mounts(), [&](const v1::Mount& mount) {
              return path == mount.path() || absl::StartsWith(path, absl::StrCat(mount.path(), "/"));
            });
@@ -205,7 +218,9 @@ class Surveyor {
   // Each top folder once, where it first occurs.
   void SurveyPaths(const ScriptLine& line) {
     // The patterns of sed and awk look like paths.
-    if (line.Runs("sed") || line.Runs("awk") || line.OnlyPrints()) return;
+    if (!absl::StrContains(line.text, '/') || line.Runs("sed") || line.Runs("awk") ||
+        line.OnlyPrints())
+      return;
     for (const absl::string_view word : line.words) {
       // Right after a quote, a slash continues some other path: "$DIR"/logs.
       if (word.data() - line.text.data() > 1 && absl::StrContains("\")`", word.data()[-1]) &&
@@ -229,9 +244,7 @@ class Surveyor {
            "steps are not queued or spread: each starts at once, from the first replica on",
            "give each step its node with --nodelist or --relative");
     }
-    const auto work = absl::c_find_if(line.commands, [](absl::string_view command) {
-      return !HasEntry(kHarmlessCommands, command);
-    });
+    const auto work = absl::c_find_if_not(line.commands, IsHarmless);
     if (work == line.commands.end() || !told_.insert(*work).second) return;
     Tell(Code::kBehaviorDiffers, line,
          absl::StrCat(Quoted(*work),
@@ -252,8 +265,7 @@ class Surveyor {
            at = line.text.find('$', at + 1)) {
         absl::string_view rest = line.text.substr(at + 1);
         const bool braced = absl::ConsumePrefix(&rest, "{");
-        const absl::string_view name =
-            rest.substr(0, absl::c_find_if_not(rest, IsNameCharacter) - rest.begin());
+        const absl::string_view name = rest.substr(0, kNameCharacters.RunIn(rest));
         const bool has_default =
             braced && rest.substr(name.size(), 2).find_first_of("-=+") != absl::string_view::npos;
         if (has_default) known.insert(name);

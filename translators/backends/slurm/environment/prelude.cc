@@ -16,10 +16,12 @@ void Provide(absl::string_view command, absl::string_view text, std::string& pre
 }  // namespace
 
 std::string PreludeFor(const Needs& needs) {
-  std::string prelude(shell::kVariablesSh);
+  std::string prelude;
+  prelude.reserve(needs.srun ? 2 * shell::kSrunSh.size() : 0);
   const auto add_if = [&](bool needed, absl::string_view piece) {
     if (needed) absl::StrAppend(&prelude, piece);
   };
+  add_if(true, shell::kVariablesSh);
   add_if(needs.array, shell::kArraySh);
   add_if(needs.gpus, shell::kGpusSh);
   add_if(needs.several_nodes, needs.several_groups ? shell::kComponentsSh : shell::kNodesSh);

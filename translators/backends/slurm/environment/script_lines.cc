@@ -8,11 +8,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "translators/backends/slurm/environment/shell_scanner.h"
+#include "translators/core/chars.h"
 
 namespace jobglot::slurm {
 namespace {
 
-constexpr absl::string_view kWordEnds = " \t\"';&|()`<>";
+constexpr CharSet kWordEnds(" \t\"';&|()`<>");
 
 // Takes each word that follows a quote or an operator for a command.
 void SplitWords(ScriptLine& line, bool starts_in_text) {
@@ -20,7 +21,7 @@ void SplitWords(ScriptLine& line, bool starts_in_text) {
   bool in_text = starts_in_text;
   bool expects_command = starts_in_text;
   while (!rest.empty()) {
-    const size_t size = std::min(rest.find_first_of(kWordEnds), rest.size());
+    const size_t size = kWordEnds.RunOutside(rest);
     if (size == 0) {
       const bool is_quote = rest.front() == '"' || rest.front() == '\'';
       in_text |= is_quote;
