@@ -1,6 +1,5 @@
 """Times a change of configuration until it is served.
 
-Run it as `PYTHONPATH=tests python3 tests/bench/reload.py`.
 It needs what ./dev e2e needs, for an API server of its own.
 """
 
@@ -94,7 +93,3 @@ def main() -> None:
                 measure_config_maps(teams)
         finally:
             managers.stop_started()
-
-
-if __name__ == "__main__":
-    main()
