@@ -56,6 +56,8 @@ function(jobglot_test name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main)
   jobglot_configure(${name}_test)
+  # Optimising a test's own code takes far longer than running it.
+  target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O0>)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
