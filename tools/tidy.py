@@ -46,8 +46,11 @@ def units_of(build: Path) -> list[Unit]:
 
 
 def generate_headers(build: Path) -> None:
+    """Runs the headers' own commands, since ninja would first compile the libraries below them."""
     targets = output_of("ninja", "-C", build, "-t", "targets", "all")
-    output_of("ninja", "-C", build, *re.findall(r"(?m)^(generated/.*\.h): ", targets))
+    headers = re.findall(r"(?m)^(generated/.*\.h): ", targets)
+    for command in output_of("ninja", "-C", build, "-t", "commands", "-s", *headers).splitlines():
+        output_of("sh", "-c", command)
 
 
 @functools.cache
