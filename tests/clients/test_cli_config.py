@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from harness.certificates import KeyPair
 from harness.cli import jobglot
 from harness.daemon import Daemon
 from harness.process import ROOT, wait_for
 from harness.samples import MISSPELT_PROFILES, PROFILES
-from harness.webhook import KeyPair, WebhookClient, config_map
+from harness.webhook import WebhookClient, config_map
 
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n"
 PLUGIN = "backends: [{name: lab, endpoint: 'lab.team.svc:7001'}]\n"
@@ -196,7 +197,7 @@ def test_json_points_into_the_manifest():
 def test_check_webhook_and_daemon_find_the_same(folder, text):
     write({"profiles.yaml": text, "map.yaml": yaml.safe_dump(config_map(text))})
     pair = KeyPair.make(folder)
-    with Daemon("--team-config", "profiles.yaml", *pair.flags()) as daemon:
+    with Daemon("--team-config", "profiles.yaml", *pair.webhook_flags()) as daemon:
         (served,) = daemon.call("GetConfigStatus", {})["sources"]
         refusal = WebhookClient(daemon, pair).review(config_map(text))["status"]["message"]
     assert json.loads(check("profiles.yaml", "--team", "--json").stdout)["sources"] == [served]

@@ -10,10 +10,10 @@ import grpc
 import pytest
 import yaml
 
+from harness.certificates import KeyPair
 from harness.daemon import Daemon
 from harness.process import ROOT, output_of, wait_for
 from harness.samples import MISSPELT_PROFILES
-from harness.webhook import KeyPair
 
 FOLDER = ROOT / "deploy/components/monitoring"
 CASES = Path(__file__).with_name("alert_cases.yaml")
@@ -55,7 +55,7 @@ def exported(tmp_path_factory):
             clusters: [{{name: it, cluster: {{server: "https://{nobody}"}}}}]
             users: [{{name: it, user: {{token: none}}}}]""")
         with Daemon("--config", folder, "--watch-config-maps", "--kubeconfig",
-                    folder / "kubeconfig", *pair.flags()) as daemon:
+                    folder / "kubeconfig", *pair.webhook_flags()) as daemon:
             wait_for(lambda: "disconnected" in str(daemon.metrics()) or None, "the watch to fail")
             lines = list(daemon.metrics())
     series = {"up": [TARGET]}

@@ -7,9 +7,10 @@ import signal
 import pytest
 import yaml
 
+from harness.certificates import KeyPair
 from harness.process import ROOT
 from harness.teams import BROKEN, await_source, await_tag, calls_of, profile, status, tag_of, until
-from harness.webhook import KeyPair, config_map, webhook_address
+from harness.webhook import config_map, webhook_address
 
 pytestmark = pytest.mark.xdist_group("admission")
 
@@ -36,7 +37,7 @@ def daemon(teams, tmp_path):
     pair = KeyPair.make(tmp_path / "tls")
     shipped = yaml.safe_load((ROOT / "deploy/components/webhook/webhook.yaml").read_text())
     (hook,) = shipped["webhooks"]
-    with teams.daemon(*pair.flags(), "--allow-endpoint=127.0.0.1:*") as running:
+    with teams.daemon(*pair.webhook_flags(), "--allow-endpoint=127.0.0.1:*") as running:
         hook["clientConfig"] = {
             "url": f"https://{webhook_address(running)}{hook['clientConfig']['service']['path']}",
             "caBundle": base64.b64encode(pair.cert.read_bytes()).decode()}

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.certificates import KeyPair
 from harness.deployment import Installation, built_image, call_once, calling, is_ready
 from harness.manifests import every_combination, of_kind, pod_template, render
 from harness.process import output_of, run, wait_for
 from harness.samples import MISSPELT_PROFILES, PROFILES, job_file
-from harness.webhook import KeyPair, config_map
+from harness.webhook import config_map
 
 # In one process, so that the image is built once.
 pytestmark = pytest.mark.xdist_group("deployment")

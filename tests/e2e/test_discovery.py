@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness.api_server import make_certificate
+from harness.certificates import make_certificate
 from harness.cli import jobglot
 from harness.crds import find_crds, read_crd
 from harness.process import program, run

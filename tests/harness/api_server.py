@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from harness.certificates import make_certificate
 from harness.process import Result, output_of, run, wait_for
 
 Json = dict[str, Any]
@@ -26,14 +27,6 @@ def _free_ports(count: int) -> list[int]:
         ports = [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
                  for _ in range(count)]
     return ports
-
-
-def make_certificate(stem: Path, subject: str, *options: str | Path) -> Path:
-    """Writes STEM.crt and STEM.key. It signs itself, unless the options name an authority."""
-    output_of("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-              "-nodes", "-days", "2", "-subj", subject, "-keyout", stem.with_suffix(".key"),
-              "-out", stem.with_suffix(".crt"), *options)
-    return stem.with_suffix(".crt")
 
 
 class ApiServer:

@@ -1,36 +1,14 @@
-"""Certificates for the daemon's webhook, and a client that speaks as the API server does."""
+"""A client of the daemon's webhook that speaks as the API server does."""
 
 import http.client
 import json
 import ssl
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+from harness.certificates import KeyPair
 from harness.daemon import Daemon, Json
-from harness.process import output_of
 
 LABEL = "jobglot.io/config"
-
-
-@dataclass
-class KeyPair:
-    cert: Path
-    key: Path
-
-    @classmethod
-    def make(cls, folder: Path, algorithm: str = "ec", names: str = "IP:127.0.0.1") -> "KeyPair":
-        """A new one for these names, which signs itself."""
-        folder.mkdir(exist_ok=True)
-        pair = cls(folder / "tls.crt", folder / "tls.key")
-        curve = ("-pkeyopt", "ec_paramgen_curve:P-256") if algorithm == "ec" else ()
-        output_of("openssl", "req", "-x509", "-newkey", algorithm, *curve, "-nodes", "-days", "1",
-                  "-subj", "/CN=jobglot", "-addext", f"subjectAltName={names}",
-                  "-out", pair.cert, "-keyout", pair.key)
-        return pair
-
-    def flags(self, address: str = "127.0.0.1:0") -> tuple[str | Path, ...]:
-        return ("--webhook-listen", address, "--webhook-cert", self.cert, "--webhook-key", self.key)
 
 
 def webhook_address(daemon: Daemon) -> str:

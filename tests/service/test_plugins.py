@@ -12,13 +12,14 @@ import pytest
 from jobglot.v1.translation_service_pb2 import TranslateRequest
 
 from harness.calls import ContinuousCalls
+from harness.certificates import KeyPair
 from harness.cli import jobglot
 from harness.daemon import SERVICE, Daemon, Refusal, serialize
 from harness.plugins import (ExamplePlugin, HungPlugin, ScriptedPlugin, await_health, backends,
                              configuration, refusal_of, serving)
 from harness.process import ROOT, wait_for
 from harness.samples import SCRIPT, job
-from harness.webhook import KeyPair, WebhookClient, config_map
+from harness.webhook import WebhookClient, config_map
 
 SWEEP = ROOT / "examples/sweep.qsub"
 QSUB = {"format": "gridengine", "content": SWEEP.read_text()}
@@ -368,7 +369,7 @@ def test_nothing_dials_an_endpoint_that_a_team_may_not_use(tmp_path):
         (teams / "bad.yaml").write_text(text)
         (teams / "good.yaml").write_text(configuration(allowed.entry("good")))
         with Daemon("--team-config", teams, "--allow-endpoint", allowed.endpoint,
-                    *pair.flags()) as daemon:
+                    *pair.webhook_flags()) as daemon:
             assert "NOT_ALLOWED" in json.dumps(daemon.call("GetConfigStatus", {}))
             assert refusal_of(daemon, "Translate", to("lab")).code == "INVALID_ARGUMENT"
             assert not WebhookClient(daemon, pair).review(config_map(text))["allowed"]

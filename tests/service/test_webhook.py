@@ -11,10 +11,11 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
+from harness.certificates import KeyPair
 from harness.daemon import Daemon
 from harness.process import program, run
 from harness.samples import MISSPELT_PROFILES, PROFILES
-from harness.webhook import KeyPair, WebhookClient, admission_review, config_map
+from harness.webhook import WebhookClient, admission_review, config_map
 
 GOOD, BAD = config_map(PROFILES), config_map(MISSPELT_PROFILES)
 UNLABELLED = config_map(MISSPELT_PROFILES, labelled=False)
@@ -31,7 +32,8 @@ def pair(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(pair, config):
-    with Daemon(*pair.flags(), "--config", config, "--allow-endpoint", "*.{namespace}.svc:*") as up:
+    with Daemon(*pair.webhook_flags(), "--config", config,
+                "--allow-endpoint", "*.{namespace}.svc:*") as up:
         yield WebhookClient(up, pair)
 
 
@@ -142,7 +144,7 @@ def test_other_requests(client):
 
 
 def test_reviews_are_counted_and_leave_no_trace(pair):
-    with Daemon(*pair.flags(), "--log-level", "debug") as daemon:
+    with Daemon(*pair.webhook_flags(), "--log-level", "debug") as daemon:
         client = WebhookClient(daemon, pair)
         before = daemon.call("GetConfigStatus", {})
         with ThreadPoolExecutor(8) as pool:
@@ -158,7 +160,7 @@ def test_reviews_are_counted_and_leave_no_trace(pair):
 
 
 def test_stalled_connections_hold_up_neither_a_review_nor_the_stop(pair):
-    with ExitStack() as stalled, Daemon(*pair.flags()) as daemon:
+    with ExitStack() as stalled, Daemon(*pair.webhook_flags()) as daemon:
         client = WebhookClient(daemon, pair)
         for start in (b"", b"POST /vali", HEAD + b"Content-Length: 99\r\n\r\n{"):
             stalled.enter_context(client.connect().sock).sendall(start)
@@ -178,7 +180,8 @@ def is_trusted(daemon, pair):
 def test_a_swapped_link_brings_a_new_certificate(tmp_path):
     old, new = KeyPair.make(tmp_path / "old"), KeyPair.make(tmp_path / "new")
     (tmp_path / "..data").symlink_to("old")
-    with Daemon(*KeyPair(tmp_path / "..data/tls.crt", tmp_path / "..data/tls.key").flags()) as up:
+    linked = KeyPair(tmp_path / "..data/tls.crt", tmp_path / "..data/tls.key")
+    with Daemon(*linked.webhook_flags()) as up:
         assert is_trusted(up, old) and not is_trusted(up, new)
         (tmp_path / "..next").symlink_to("new")
         (tmp_path / "..next").rename(tmp_path / "..data")
@@ -191,7 +194,7 @@ def test_a_pair_that_is_not_whole_keeps_the_old_one(tmp_path, algorithm):
     live = KeyPair(shutil.copy(old.cert, tmp_path), shutil.copy(old.key, tmp_path))
     cert, key = new.cert.read_text(), new.key.read_text()
     steps = [(cert, old.key.read_text()), (cert, key[:60]), ("", key), (cert + cert[:200], key)]
-    with Daemon(*live.flags()) as daemon:
+    with Daemon(*live.webhook_flags()) as daemon:
         for texts in [*steps, (cert, key)]:
             assert is_trusted(daemon, old) and is_trusted(daemon, old)
             (tmp_path / "tls.crt").write_text(texts[0])
@@ -212,11 +215,11 @@ def test_start_fails_with_the_cause(pair, client, tmp_path):
 
     other = KeyPair.make(tmp_path)
     for flags, code, words in [
-        (pair.flags()[:4], 2, "requires --webhook-key"),
-        (pair.flags()[2:], 2, "requires --webhook-listen"),
-        (KeyPair(pair.cert, tmp_path / "none").flags(), 1, "No such file"),
-        (KeyPair(pair.cert, other.key).flags(), 1, "does not hold the key of"),
-        (pair.flags(f"127.0.0.1:{client.address[1]}"), 1, "the port is in use"),
+        (pair.webhook_flags()[:4], 2, "requires --webhook-key"),
+        (pair.webhook_flags()[2:], 2, "requires --webhook-listen"),
+        (KeyPair(pair.cert, tmp_path / "none").webhook_flags(), 1, "No such file"),
+        (KeyPair(pair.cert, other.key).webhook_flags(), 1, "does not hold the key of"),
+        (pair.webhook_flags(f"127.0.0.1:{client.address[1]}"), 1, "the port is in use"),
     ]:
         status, printed = start(*flags)
         assert status == code and words in printed
