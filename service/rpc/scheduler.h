@@ -13,7 +13,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "service/rpc/workers.h"
+#include "service/workers/workers.h"
 
 namespace jobglot::service {
 

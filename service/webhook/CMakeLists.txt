@@ -1,2 +1,2 @@
-jobglot_library(webhook jobglot_rpc jobglot_tls)
+jobglot_library(webhook jobglot_reload jobglot_tls jobglot_workers)
 target_link_libraries(jobglot_webhook PRIVATE PkgConfig::httplib)

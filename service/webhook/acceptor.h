@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "service/rpc/workers.h"
+#include "service/workers/workers.h"
 
 namespace jobglot::service {
 

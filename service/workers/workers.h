@@ -1,6 +1,6 @@
 // Threads for work that must not hold one of gRPC's.
-#ifndef JOBGLOT_SERVICE_RPC_WORKERS_H_
-#define JOBGLOT_SERVICE_RPC_WORKERS_H_
+#ifndef JOBGLOT_SERVICE_WORKERS_WORKERS_H_
+#define JOBGLOT_SERVICE_WORKERS_WORKERS_H_
 
 #include <condition_variable>
 #include <deque>
@@ -35,4 +35,4 @@ class Workers {
 
 }  // namespace jobglot::service
 
-#endif  // JOBGLOT_SERVICE_RPC_WORKERS_H_
+#endif  // JOBGLOT_SERVICE_WORKERS_WORKERS_H_

@@ -1,4 +1,4 @@
-#include "service/rpc/workers.h"
+#include "service/workers/workers.h"
 
 #include <chrono>
 #include <thread>
