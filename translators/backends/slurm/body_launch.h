@@ -6,7 +6,7 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/report.h"
 #include "translators/core/shape.h"
 #include "translators/launch/site.h"

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/strings/string_view.h"
-#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
 

@@ -14,9 +14,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/forms.h"
-#include "translators/backends/slurm/options.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/forms.h"
+#include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot::slurm {

@@ -8,7 +8,7 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {

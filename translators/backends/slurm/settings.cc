@@ -6,10 +6,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/forms.h"
 #include "translators/backends/slurm/native.h"
-#include "translators/backends/slurm/options.h"
 #include "translators/backends/slurm/partitions/stated.h"
+#include "translators/backends/slurm/syntax/forms.h"
+#include "translators/backends/slurm/syntax/options.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
 #include "translators/launch/load_site.h"

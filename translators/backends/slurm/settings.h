@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"

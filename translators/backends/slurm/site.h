@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/backend.h"
 
 namespace jobglot::slurm {

@@ -3,7 +3,7 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITE_GROUP_H_
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {

@@ -5,7 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "tests/translators/backends/slurm/directive_testing.h"
 #include "translators/backends/slurm/backend.h"
-#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/syntax/options.h"
 
 namespace jobglot::slurm::directive_testing {
 namespace {

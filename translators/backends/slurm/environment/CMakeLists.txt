@@ -1,1 +1,1 @@
-jobglot_library(slurm_environment jobglot_core)
+jobglot_library(slurm_environment jobglot_slurm_syntax)

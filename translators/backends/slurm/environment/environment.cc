@@ -17,7 +17,7 @@
 #include "translators/backends/slurm/environment/script_lines.h"
 #include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/environment/variables.h"
-#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/references.h"

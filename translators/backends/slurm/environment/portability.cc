@@ -12,7 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 

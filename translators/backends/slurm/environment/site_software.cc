@@ -6,7 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 

@@ -6,7 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/forms.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"

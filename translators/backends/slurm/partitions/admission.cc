@@ -11,7 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "translators/backends/slurm/partitions/fit.h"
 #include "translators/backends/slurm/partitions/request.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/names.h"
 
 namespace jobglot::slurm {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {

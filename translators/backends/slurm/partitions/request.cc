@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "translators/backends/slurm/options.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::slurm {

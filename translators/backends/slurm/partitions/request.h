@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "translators/backends/slurm/directives.h"
 #include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/backends/slurm/syntax/directives.h"
 
 namespace jobglot::slurm {
 

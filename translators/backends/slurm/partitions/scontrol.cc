@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::slurm {

@@ -6,7 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::slurm {

@@ -1,6 +1,6 @@
 // Which lines of a batch script sbatch takes for directives.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SCRIPT_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SCRIPT_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SCRIPT_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SCRIPT_H_
 
 #include <string>
 #include <vector>
@@ -44,4 +44,4 @@ bool AppendInertLines(absl::string_view lines, std::string& script);
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SCRIPT_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SCRIPT_H_

@@ -1,6 +1,6 @@
 // Every option of sbatch, and how the options bear on each other.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_OPTIONS_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_OPTIONS_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_OPTIONS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_OPTIONS_H_
 
 #include <cstdint>
 #include <string>
@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "translators/backends/slurm/value_rules.h"
+#include "translators/backends/slurm/syntax/value_rules.h"
 
 namespace jobglot::slurm {
 
@@ -66,4 +66,4 @@ std::vector<Rival> RivalsOf(absl::string_view name);
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_OPTIONS_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_OPTIONS_H_

@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/arguments.h"
+#include "translators/backends/slurm/syntax/arguments.h"
 
 #include <array>
 #include <optional>
@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/syntax/options.h"
 
 namespace jobglot::slurm {
 namespace {

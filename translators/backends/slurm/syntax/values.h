@@ -1,6 +1,6 @@
 // The syntax of sbatch's values.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUES_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUES_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUES_H_
 
 #include <cstdint>
 #include <optional>
@@ -62,4 +62,4 @@ bool StartsWithRegistry(absl::string_view image);
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUES_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUES_H_

@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/values.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/value_rules.h"
+#include "translators/backends/slurm/syntax/value_rules.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/values.h"
+#include "translators/backends/slurm/syntax/values.h"
 
 namespace jobglot::slurm::rule {
 namespace {

@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/syntax/script.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 // The checks that sbatch makes of an option's value before it asks the cluster.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUE_RULES_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUE_RULES_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
 
 #include "absl/strings/string_view.h"
 
@@ -39,4 +39,4 @@ extern const ValueRule kZeroOrOne;
 }  // namespace rule
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_VALUE_RULES_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_

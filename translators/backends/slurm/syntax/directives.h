@@ -1,6 +1,6 @@
 // The options of one job, or of one component of a heterogeneous job.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_DIRECTIVES_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_DIRECTIVES_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_DIRECTIVES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_DIRECTIVES_H_
 
 #include <optional>
 #include <string>
@@ -64,4 +64,4 @@ void AppendDirective(const Directive& directive, std::string& script);
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_DIRECTIVES_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_DIRECTIVES_H_

@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/options.h"
+#include "translators/backends/slurm/syntax/options.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // What the reader and the writer must agree on: spellings, and when tasks are evenly spread.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FORMS_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FORMS_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_FORMS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_FORMS_H_
 
 #include <array>
 
@@ -53,4 +53,4 @@ inline bool HasEvenTasks(const v1::TaskGroup& group) {
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FORMS_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_FORMS_H_

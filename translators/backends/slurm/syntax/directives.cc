@@ -1,4 +1,4 @@
-#include "translators/backends/slurm/directives.h"
+#include "translators/backends/slurm/syntax/directives.h"
 
 #include <utility>
 

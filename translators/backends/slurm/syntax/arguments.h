@@ -1,12 +1,12 @@
 // From directive lines to options, by sbatch's tokenizer and getopt_long's rules.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ARGUMENTS_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ARGUMENTS_H_
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_
 
 #include <vector>
 
 #include "absl/types/span.h"
-#include "translators/backends/slurm/directives.h"
-#include "translators/backends/slurm/script.h"
+#include "translators/backends/slurm/syntax/directives.h"
+#include "translators/backends/slurm/syntax/script.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
@@ -17,4 +17,4 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines, R
 
 }  // namespace jobglot::slurm
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ARGUMENTS_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_
