@@ -178,6 +178,11 @@ absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Co
   return objects;
 }
 
+Place PlaceOfFirstKind(const std::vector<Object>& objects) {
+  if (objects.empty()) return {};
+  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+}
+
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
   if (objects.size() == jobs.size()) return;
   ConfigMapUsers users = FindConfigMapUsers(jobs);

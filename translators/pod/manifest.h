@@ -33,6 +33,9 @@ struct Object {
 absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report);
 
+// Where to report that none of the objects is a job.
+Place PlaceOfFirstKind(const std::vector<Object>& objects);
+
 // Gives the objects that are not lifted to the jobs: a config map to each job that uses it, another
 // object to the job whose pods it selects, and what is left to the first job.
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report);

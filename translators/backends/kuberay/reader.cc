@@ -268,11 +268,7 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
 }
 
 void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {
-  Place place;
-  if (!objects.empty()) {
-    place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
-  }
-  report.AddAt(Code::kNoJob, place, "the file holds no RayJob",
+  report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects), "the file holds no RayJob",
                R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
 }
 

@@ -77,11 +77,7 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
       found.push_back(std::move(type));
     }
   }
-  Place place;
-  if (!objects.empty()) {
-    place = {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
-  }
-  report.AddAt(Code::kNoJob, place,
+  report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects),
                absl::StrCat("the file holds no workload that can be read",
                             found.empty() ? "" : ", only ", absl::StrJoin(found, ", ")),
                HintForKinds(objects));
