@@ -1,0 +1,55 @@
+"""Includes point one way, as docs/architecture.md says."""
+
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from harness.process import ROOT
+
+# A file may include from its own part of the tree, and from the parts in earlier rows.
+LAYERS = [
+    ["translators/core"],
+    ["translators/document"],
+    ["translators/pod", "translators/launch"],
+    ["translators/pod_defaults", "translators/kueue", "translators/ray_job"],
+    [str(each.relative_to(ROOT)) for each in (ROOT / "translators/backends").iterdir()],
+    ["translators/engine"],
+    ["translators/config"],
+    ["support"],
+    ["service", "clients/cli"],
+]
+LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+
+INCLUDE = re.compile(r'(?m)^#include "((?:translators|support|service|clients|tests)/.*)"')
+INCLUDES = [(file.relative_to(ROOT), Path(header))
+            for top in ("translators", "support", "service", "clients/cli")
+            for pattern in ("*.h", "*.cc") for file in (ROOT / top).rglob(pattern)
+            for header in INCLUDE.findall(file.read_text())]
+
+
+def part_of(file):
+    parts = [part for part in LEVELS if file.is_relative_to(part)]
+    assert parts, f"{file} is in none of LAYERS"
+    return parts[0]
+
+
+def test_includes_point_down():
+    wrong = [f"{file} includes {header}" for file, header in INCLUDES
+             if part_of(file) != part_of(header)
+             and LEVELS[part_of(file)] <= LEVELS[part_of(header)]]
+    assert wrong == []
+
+
+def test_only_the_list_of_backends_includes_one():
+    outsiders = {str(file) for file, header in INCLUDES
+                 if header.is_relative_to("translators/backends")
+                 and part_of(file) != part_of(header)}
+    assert outsiders == {"translators/engine/builtin_backends.cc"}
+
+
+def test_no_folders_need_each_other():
+    folders = TopologicalSorter()
+    for file, header in INCLUDES:
+        if file.parent != header.parent:
+            folders.add(str(file.parent), str(header.parent))
+    assert next(folders.static_order()) == "translators/core"
