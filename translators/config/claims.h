@@ -20,6 +20,7 @@ struct Position {
   size_t source = 0;
   size_t entry = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
   auto operator<=>(const Position&) const = default;
 };
 

@@ -202,24 +202,34 @@ class Settler {
     return source.name_space.empty() ? file.file : absl::StrCat(source.name, "\n", file.file);
   }
 
-  // A team can neither add to the default cluster, nor take a file away from it.
-  std::vector<const ClusterFile*> UnclaimedFiles(
-      const absl::flat_hash_map<std::string, bool>& claimed) {
+  // The operator's files whose newest version is not served.
+  std::vector<const Source*> UnreadFiles() const {
     std::vector<const Source*> unread;
     for (const auto& [key, standing] : next_.standings) {
       const Source& source = *standing.latest->source;
       if (!standing.current && source.kind == v1::SOURCE_KIND_FILE && !source.from_team)
         unread.push_back(&source);
     }
+    return unread;
+  }
+
+  std::vector<Contender> ContendersByAge() const {
+    const auto rank = [](const Contender& each) {
+      const v1::SourceKind kind = each.source().kind;
+      return std::pair(kind, kind == v1::SOURCE_KIND_FILE ? each.standing->since : 0);
+    };
     std::vector<Contender> by_age = contenders_;
-    absl::c_stable_sort(by_age, [](const Contender& a, const Contender& b) {
-      return std::pair(a.source().kind,
-                       a.source().kind == v1::SOURCE_KIND_FILE ? a.standing->since : 0) <
-             std::pair(b.source().kind,
-                       b.source().kind == v1::SOURCE_KIND_FILE ? b.standing->since : 0);
-    });
+    absl::c_stable_sort(by_age,
+                        [&](const Contender& a, const Contender& b) { return rank(a) < rank(b); });
+    return by_age;
+  }
+
+  // A team can neither add to the default cluster, nor take a file away from it.
+  std::vector<const ClusterFile*> UnclaimedFiles(
+      const absl::flat_hash_map<std::string, bool>& claimed) {
+    const std::vector<const Source*> unread = UnreadFiles();
     std::vector<const ClusterFile*> files;
-    for (const Contender& each : by_age) {
+    for (const Contender& each : ContendersByAge()) {
       const Source& source = each.source();
       for (const ClusterFile& file : each.standing->served->cluster_files) {
         const auto claim = claimed.find(ClaimKey(source, file));
