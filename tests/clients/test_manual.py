@@ -11,7 +11,9 @@ from harness.manual import SERVED_PAGES, assert_shows, transcript
 from harness.process import ROOT
 
 BLOCK = re.compile(r"(?s)(?<=```console\n).*?(?=```\n)")
-PAGES = [page for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README = ROOT / "README.md"
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [page for page in [README, *DOCS]
          if BLOCK.search(page.read_text()) and page not in SERVED_PAGES]
 
 
@@ -22,7 +24,25 @@ def test_console_blocks(page):
 
 def test_links_lead_somewhere():
     broken = [(page.name, target)
-              for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+              for page in [README, *DOCS]
               for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
               if not (page.parent / target).exists()]
     assert broken == []
+
+
+def anchors_of(page):
+    return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"(?m)^#+ (.*)", page.read_text())]
+
+
+def test_links_to_sections_find_them():
+    broken = [(page.name, target, anchor)
+              for page in [README, *DOCS]
+              for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#(.*?)\)", page.read_text())
+              if anchor not in anchors_of(page.parent / target if target else page)]
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    text = README.read_text()
+    assert [page for page in DOCS if f"]({page.relative_to(ROOT)})" not in text] == []
