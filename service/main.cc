@@ -1,8 +1,11 @@
 // jobglotd: serves translations over gRPC until it is told to stop.
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -66,7 +69,27 @@ void WaitForBalancers(int seconds) {
   }
 }
 
+// Ends the process unless it is destroyed in time. A translation or a validation cannot be
+// interrupted, and nobody needs its result any more.
+class ExitDeadline {
+ public:
+  explicit ExitDeadline(std::chrono::seconds limit)
+      : watcher_(std::async(std::launch::async, [limit, met = met_.get_future()] {
+          if (met.wait_for(limit) == std::future_status::ready) return;
+          Log(LogLevel::kWarning, "work_abandoned");
+          Log(LogLevel::kInfo, "stopped");
+          std::_Exit(EXIT_SUCCESS);
+        })) {}
+  ~ExitDeadline() { met_.set_value(); }
+
+ private:
+  std::promise<void> met_;
+  std::future<void> watcher_;
+};
+
 absl::Status Serve(const Flags& flags) {
+  // First, so that it covers the end of all that follows.
+  std::optional<ExitDeadline> deadline;
   const sigset_t stop_signals = BlockStopSignals();
   const Metrics metrics(JOBGLOT_VERSION);
   JOBGLOT_ASSIGN_OR_RETURN(const auto tls, Certificates::Open("grpc", flags.tls));
@@ -110,6 +133,8 @@ absl::Status Serve(const Flags& flags) {
   server->Drain();
   Log(LogLevel::kInfo, "stopping", {{"signal", received == SIGINT ? "SIGINT" : "SIGTERM"}});
   WaitForBalancers(flags.drain_delay_seconds);
+  // One more second, to tell the callers whose calls outlast the grace.
+  deadline.emplace(std::chrono::seconds(flags.server.shutdown_grace_seconds + 1));
   return absl::OkStatus();
 }
 

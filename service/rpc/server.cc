@@ -4,12 +4,14 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <future>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/stubs/logging.h"
+#include "grpc/grpc.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/support/log.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
@@ -19,6 +21,7 @@
 #include "grpcpp/server_builder.h"
 #include "service/log/log.h"
 #include "service/rpc/credentials.h"
+#include "service/rpc/open_calls.h"
 #include "service/rpc/translation_service.h"
 #include "translators/core/status_macros.h"
 
@@ -103,6 +106,20 @@ void Confine(grpc::ServerBuilder& builder, int request_bytes) {
                                .SetMaxThreads(kMostSyncThreads));
 }
 
+// gRPC waits for each client to confirm that it is leaving, which an idle one may never do. So the
+// connections are closed once no call has been open for a while, in which last replies can arrive.
+void ShutDown(grpc::Server& server, const OpenCalls& calls, std::chrono::seconds grace) {
+  constexpr std::chrono::milliseconds kBetweenLooks{50};
+  constexpr int kQuietLooks = 20;
+  const auto ended = std::async(std::launch::async,
+                                [&] { server.Shutdown(std::chrono::system_clock::now() + grace); });
+  int quiet = 0;
+  while (ended.wait_for(kBetweenLooks) != std::future_status::ready) {
+    quiet = calls.any() ? 0 : quiet + 1;
+    if (quiet == kQuietLooks) grpc_server_cancel_all_calls(server.c_server());
+  }
+}
+
 class GrpcServer final : public Server {
  public:
   GrpcServer(const ServerOptions& options, Certificates* certificates,
@@ -113,10 +130,9 @@ class GrpcServer final : public Server {
 
   ~GrpcServer() override {
     Drain();
-    const auto now = std::chrono::system_clock::now();
     if (calls_ != nullptr)
-      calls_->Shutdown(now + std::chrono::seconds(options_.shutdown_grace_seconds));
-    if (probes_ != nullptr) probes_->Shutdown(now);
+      ShutDown(*calls_, *open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
+    if (probes_ != nullptr) probes_->Shutdown(std::chrono::system_clock::now());
   }
 
   absl::Status ListenForCalls() {
@@ -126,6 +142,9 @@ class GrpcServer final : public Server {
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
+    auto open_calls = std::make_unique<OpenCalls>();
+    open_calls_ = open_calls.get();
+    builder.SetContextAllocator(std::move(open_calls));
     builder.RegisterService(&service_);
     JOBGLOT_ASSIGN_OR_RETURN(calls_, Build(builder, options_.listen, "--listen"));
     return absl::OkStatus();
@@ -157,6 +176,8 @@ class GrpcServer final : public Server {
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
   TranslationService service_;
   std::unique_ptr<grpc::Server> calls_;
+  // Belongs to `calls_`.
+  const OpenCalls* open_calls_ = nullptr;
   std::unique_ptr<grpc::Server> probes_;
   int port_ = 0;
   int probe_port_ = 0;

@@ -1,7 +1,9 @@
 """How the daemon starts and stops."""
 
 import json
+import os
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -52,6 +54,31 @@ def test_a_call_in_flight_is_finished():
         daemon.process.terminate()
         assert len(call.result()["results"]) == 5000
         assert daemon.process.wait(timeout=60) == 0
+
+
+def test_an_idle_client_does_not_hold_up_the_exit():
+    preface_and_settings = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\0\0\0\4\0\0\0\0\0"
+    with Daemon("--shutdown-grace", "600") as daemon:
+        host, port = daemon.address.split(":")
+        with socket.create_connection((host, int(port)), timeout=60) as idle:
+            idle.sendall(preface_and_settings)
+            assert idle.recv(1)
+            daemon.process.terminate()
+            # Left to itself, gRPC waits 20 s for such a client.
+            assert daemon.process.wait(timeout=15) == 0
+        assert [entry["event"] for entry in daemon.log()] == ["serving", "stopping", "stopped"]
+
+
+def test_work_that_outlasts_the_grace_is_abandoned(tmp_path):
+    profiles, pipe = tmp_path / "profiles.yaml", tmp_path / "pipe"
+    profiles.write_text("profiles: []")
+    with Daemon("--shutdown-grace", "0", "--team-config", profiles) as daemon:
+        os.mkfifo(pipe)
+        pipe.replace(profiles)
+        # It opens once the daemon reads it, and that reading lasts until it is closed.
+        with profiles.open("w"):
+            assert daemon.stop() == 0
+        assert [entry["event"] for entry in daemon.log()][-2:] == ["work_abandoned", "stopped"]
 
 
 def test_an_old_connection_is_asked_to_leave():
