@@ -53,7 +53,12 @@ void CheckMount(const v1::Mount& mount, const NameSet& volumes, const Checker& c
   check.Present("path", mount.path());
   if (!mount.sub_path().empty()) CheckInsideVolume("sub_path", mount.sub_path(), check);
   if (volumes.contains(mount.volume())) return;
-  std::vector<absl::string_view> names(volumes.begin(), volumes.end());
+  // Finding the name that was meant is slow, and thousands of mounts may each miss.
+  constexpr int kMostErrors = 20;
+  constexpr size_t kMostVolumes = 1000;
+  std::vector<absl::string_view> names;
+  if (check.report().error_count() < kMostErrors && volumes.size() <= kMostVolumes)
+    names.assign(volumes.begin(), volumes.end());
   std::sort(names.begin(), names.end());
   check.Refuse(Code::kInvalidValue, "volume",
                absl::StrCat("there is no volume ", Quoted(mount.volume())),

@@ -105,7 +105,9 @@ absl::string_view Nearest(absl::string_view name, absl::Span<const absl::string_
   size_t least = 2 * (tolerance + 2);
   for (const absl::string_view candidate : candidates) {
     const std::string folded = Folded(candidate);
-    size_t distance = EditDistance(wanted, folded);
+    size_t distance =
+        std::max(wanted.size(), folded.size()) - std::min(wanted.size(), folded.size());
+    if (distance <= tolerance) distance = EditDistance(wanted, folded);
     if (distance > tolerance) {
       // A shortened or lengthened name is the last resort: "mem", "environment".
       const bool extends = std::min(wanted.size(), folded.size()) >= 3 &&

@@ -1,11 +1,37 @@
 #include "translators/engine/catalog.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
 
 namespace jobglot {
+namespace {
+
+// How many characters the two have in common at their starts and at their ends.
+ptrdiff_t Likeness(absl::string_view a, absl::string_view b) {
+  return (std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin()) +
+         (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin());
+}
+
+// In order. Each item of a batch may ask, and an edit distance to thousands of profiles is too slow
+// for that.
+std::vector<absl::string_view> ProfilesLike(const Catalog& catalog, absl::string_view name) {
+  constexpr ptrdiff_t kMostCompared = 32;
+  std::vector<std::pair<ptrdiff_t, absl::string_view>> ranked;
+  ranked.reserve(catalog.profiles.size());
+  for (const auto& [known, profile] : catalog.profiles)
+    ranked.emplace_back(-Likeness(name, known), known);
+  const auto end = ranked.begin() + std::min(kMostCompared, std::ssize(ranked));
+  std::partial_sort(ranked.begin(), end, ranked.end());
+  std::vector<absl::string_view> names;
+  for (auto each = ranked.begin(); each != end; ++each) names.push_back(each->second);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace
 
 std::string RevisionOf(std::vector<absl::string_view> texts) {
   constexpr size_t kDigits = 16;
@@ -36,10 +62,7 @@ const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl
   if (const auto found = catalog.profiles.find(name); found != catalog.profiles.end()) {
     return found->second.get();
   }
-  std::vector<absl::string_view> names;
-  names.reserve(catalog.profiles.size());
-  for (const auto& [known, profile] : catalog.profiles) names.emplace_back(known);
-  std::sort(names.begin(), names.end());
+  const std::vector<absl::string_view> names = ProfilesLike(catalog, name);
   report.AddAt(Code::kUnknownProfile, {std::string(field)},
                absl::StrCat("there is no profile ", Quoted(name)),
                names.empty() ? "none is loaded; load them with --config" : ListNames(name, names));
