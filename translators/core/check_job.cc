@@ -1,6 +1,8 @@
 #include "translators/core/check_job.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -20,6 +22,47 @@ bool RangesRise(const v1::Array& array) {
                             [](const v1::IndexRange& a, const v1::IndexRange& b) {
                               return std::max(a.first(), a.last()) >= b.first();
                             }) == array.indices().end();
+}
+
+// The least index that the ranges share, by the Chinese remainder theorem.
+std::optional<int64_t> SharedIndex(const v1::IndexRange& a, const v1::IndexRange& b) {
+  const int64_t low = std::max(a.first(), b.first());
+  const int64_t high = std::min(std::max(a.first(), a.last()), std::max(b.first(), b.last()));
+  if (low > high) return std::nullopt;
+  // Euclid's algorithm, which keeps factor * StepOf(a) equal to divisor, modulo StepOf(b).
+  int64_t divisor = StepOf(a);
+  int64_t factor = 1;
+  for (int64_t rest = StepOf(b), next = 0; rest != 0;) {
+    factor = std::exchange(next, factor - divisor / rest * next);
+    divisor = std::exchange(rest, divisor % rest);
+  }
+  const int64_t gap = int64_t{b.first()} - a.first();
+  if (gap % divisor != 0) return std::nullopt;
+  const int64_t steps = StepOf(b) / divisor;
+  const int64_t period = steps * StepOf(a);
+  const int64_t shared = a.first() + gap / divisor * factor % steps * StepOf(a);
+  const int64_t least = low + ((shared - low) % period + period) % period;
+  return least <= high ? std::optional(least) : std::nullopt;
+}
+
+// Two ranges may hold millions of indices, so those are listed only if there are more pairs.
+std::optional<int64_t> RepeatedIndex(const v1::Array& array) {
+  if (RangesRise(array)) return std::nullopt;
+  const auto& ranges = array.indices();
+  if (int64_t{ranges.size()} * ranges.size() > SizeOf(array)) {
+    std::vector<int32_t> indices = IndicesOf(array);
+    std::stable_sort(indices.begin(), indices.end());
+    const auto twice = std::adjacent_find(indices.begin(), indices.end());
+    return twice == indices.end() ? std::nullopt : std::optional<int64_t>(*twice);
+  }
+  std::optional<int64_t> least;
+  for (int i = 0; i < ranges.size(); ++i) {
+    for (int j = 0; j < i; ++j) {
+      const std::optional<int64_t> shared = SharedIndex(ranges[i], ranges[j]);
+      if (shared && (!least || *shared < *least)) least = shared;
+    }
+  }
+  return least;
 }
 
 void CheckArray(const v1::Array& array, const Limits& limits, const Checker& check) {
@@ -43,14 +86,9 @@ void CheckArray(const v1::Array& array, const Limits& limits, const Checker& che
         Code::kLimitExceeded, "indices",
         absl::StrCat(SizeOf(array), " elements are more than the limit of ", limits.array_size),
         "let each element do more of the work");
-  } else if (!RangesRise(array)) {
-    std::vector<int32_t> indices = IndicesOf(array);
-    std::sort(indices.begin(), indices.end());
-    if (const auto twice = std::adjacent_find(indices.begin(), indices.end());
-        twice != indices.end()) {
-      check.Refuse(Code::kConflict, "indices", absl::StrCat("the index ", *twice, " occurs twice"),
-                   "make the ranges disjoint");
-    }
+  } else if (const std::optional<int64_t> twice = RepeatedIndex(array)) {
+    check.Refuse(Code::kConflict, "indices", absl::StrCat("the index ", *twice, " occurs twice"),
+                 "make the ranges disjoint");
   }
 }
 
@@ -64,6 +102,20 @@ void CheckSchedule(const v1::Schedule& schedule, const Checker& check) {
                  "give minute, hour, day, month and weekday, such as \"30 2 * * 1\", or @daily");
   }
   check.KnownEnum("overlap", v1::Overlap_IsValid(schedule.overlap()));
+}
+
+// Writers copy these into each of a job's objects, groups or variables.
+void CheckNameSizes(const v1::Job& job, const Checker& check) {
+  constexpr size_t kLongestName = 1024;
+  for (const auto& [field, size] : {std::pair{"name", job.name().size()},
+                                    {"namespace", job.namespace_().size()},
+                                    {"queue", job.queue().size()},
+                                    {"priority_class", job.priority_class().size()}}) {
+    if (size <= kLongestName) continue;
+    check.Refuse(Code::kLimitExceeded, field,
+                 absl::StrCat("this has ", size, " bytes, more than the limit of ", kLongestName),
+                 "shorten it");
+  }
 }
 
 void CheckLifeCycle(v1::Job& job, const Limits& limits, const Checker& check) {
@@ -127,6 +179,7 @@ void CheckAttachments(const v1::Job& job, const Checker& check) {
 void CheckJob(v1::Job& job, const Limits& limits, Report& report) {
   const Checker check(report);
   check.NoNul("name", job.name());
+  CheckNameSizes(job, check);
   CheckLifeCycle(job, limits, check);
   CheckAttachments(job, check);
   if (job.groups().empty()) {

@@ -15,6 +15,14 @@ bool HasNativeImage(const v1::Container& container, const BackendTraits& target)
 
 void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
                   const Profile* profile, Report& report) {
+  // Each container gets a copy.
+  constexpr size_t kLongestImage = 1024;
+  if (image.size() > kLongestImage) {
+    return report.AddAt(
+        Code::kLimitExceeded, {"image"},
+        absl::StrCat("this has ", image.size(), " bytes, more than the limit of ", kLongestImage),
+        "give the name of an image");
+  }
   // A job that runs without an image on its own manager must stay as it is there.
   const bool wants_image = target.needs_image || job.written_for() != target.name;
   const bool has_default =

@@ -74,6 +74,15 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   return target.Write(job, destination.context, report);
 }
 
+// An array or a list of hosts makes a small job large, and a file may hold thousands of jobs.
+absl::Status RefuseLargeOutput(const Limits& limits, Report& report) {
+  report.AddAt(Code::kLimitExceeded, {},
+               absl::StrCat("the documents would have more than the limit of ", limits.reply_bytes,
+                            " bytes"),
+               "translate fewer or smaller jobs at a time");
+  return report.status();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destination& destination,
@@ -82,6 +91,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
                                                       Report& report) {
   std::vector<v1::Document> documents;
   absl::flat_hash_map<std::string, const ParsedJob*> first_users;
+  const Limits& limits = destination.context.limits;
+  int64_t bytes = 0;
   for (ParsedJob& parsed : input.jobs) {
     JOBGLOT_RETURN_IF_ERROR(caller.Check());
     report.set_origins(input.OriginsOf(parsed));
@@ -91,13 +102,19 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
     auto written = WriteJob(parsed.job, destination, image, catalog, report);
     // A file's own reader has checked its native settings already.
     if (written.ok() && input.source != destination.backend)
-      Proofread(parsed.job, *written, *destination.backend, destination.context.limits, report);
+      Proofread(parsed.job, *written, *destination.backend, limits, report);
     report.set_origins(nullptr);
     if (!written.ok()) {
-      if (absl::IsInvalidArgument(written.status()) && report.has_errors()) continue;
-      return written.status();
+      if (!absl::IsInvalidArgument(written.status()) || !report.has_errors())
+        return written.status();
+      // Each further job could take as long to reach its limit.
+      if (report.Has(Code::kLimitExceeded)) break;
+      continue;
     }
     for (v1::Document& document : *written) {
+      bytes += std::ssize(document.content());
+      if (input.jobs.size() > 1 && bytes > limits.reply_bytes)
+        return RefuseLargeOutput(limits, report);
       // What comes before a job's own document may serve several jobs, and is written once.
       const bool may_be_shared = input.jobs.size() > 1 && &document != &written->back();
       if (may_be_shared &&

@@ -112,8 +112,24 @@ ConfigMapUsers FindConfigMapUsers(absl::Span<ParsedJob> jobs) {
   return users;
 }
 
+// Each job that uses a config map gets a copy, so a small file could ask for a huge result.
+void ShareConfigMap(const Object& object, absl::Span<ParsedJob* const> users, size_t& copied_bytes,
+                    Report& report) {
+  constexpr size_t kMaxCopiedBytes = size_t{32} << 20;
+  ReadConfigMap(object.node, object.path, *users.front(), report);
+  if (users.size() == 1 || copied_bytes > kMaxCopiedBytes) return;
+  copied_bytes += (users.size() - 1) * users.front()->job.config_maps().rbegin()->SpaceUsedLong();
+  if (copied_bytes > kMaxCopiedBytes) {
+    return report.AddAt(Code::kLimitExceeded, {JoinPath(object.path, "data"), object.node.line()},
+                        "the copies of config maps for the jobs that share them would pass 32 MiB",
+                        "put fewer jobs in one file");
+  }
+  for (ParsedJob* user : users.subspan(1)) ReadConfigMap(object.node, object.path, *user, report);
+}
+
 // Returns whether any job has taken it.
-bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Report& report) {
+bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, size_t& copied_bytes,
+                     Report& report) {
   const absl::string_view name = object.Metadata("name");
   if (name.empty()) return false;
   if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;
@@ -123,8 +139,10 @@ bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Re
     return !CanServe(object, user->job);
   });
   const bool taken = served != waiting.end();
-  std::for_each(served, waiting.end(),
-                [&](ParsedJob* user) { ReadConfigMap(object.node, object.path, *user, report); });
+  if (taken) {
+    ShareConfigMap(object, absl::MakeSpan(waiting).subspan(served - waiting.begin()), copied_bytes,
+                   report);
+  }
   waiting.erase(served, waiting.end());
   return taken;
 }
@@ -186,9 +204,11 @@ Place PlaceOfFirstKind(const std::vector<Object>& objects) {
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
   if (objects.size() == jobs.size()) return;
   ConfigMapUsers users = FindConfigMapUsers(jobs);
+  size_t copied_bytes = 0;
   for (Object& object : objects) {
     if (object.lifted) continue;
-    if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report)) {
+    if (object.Is("v1", "ConfigMap") &&
+        AttachConfigMap(object, users, jobs.front(), copied_bytes, report)) {
       continue;
     }
     auto* owner = std::find_if(jobs.begin(), jobs.end(), [&](const ParsedJob& parsed) {

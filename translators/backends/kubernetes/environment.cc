@@ -1,11 +1,13 @@
 #include "translators/backends/kubernetes/environment.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
@@ -15,6 +17,7 @@
 #include "translators/backends/kubernetes/peer_names.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/names.h"
 #include "translators/document/struct.h"
 #include "translators/pod/schema.h"
 
@@ -94,6 +97,19 @@ void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTr
              std::string(trace.hint));
 }
 
+// The first "JOB-GROUP-" in the container, or empty. A pod's name is a DNS label.
+std::string MentionedPodPrefix(const v1::Container& container, absl::string_view job,
+                               const absl::flat_hash_set<absl::string_view>& groups) {
+  if (job.size() > kMaxDnsLabel) return "";
+  for (const absl::string_view rest : TextsAfter(container, absl::StrCat(job, "-"))) {
+    for (size_t end = 0; end < std::min(rest.size(), kMaxDnsLabel); ++end) {
+      if (rest[end] == '-' && groups.contains(rest.substr(0, end)))
+        return absl::StrCat(job, "-", rest.substr(0, end + 1));
+    }
+  }
+  return "";
+}
+
 // Elsewhere a group is one set of replicas, with the other manager's host names.
 void ReportJobSetTraces(const v1::Job& job, Report& report) {
   const std::vector<int64_t> pods_per_job = StatedPodsPerJob(job);
@@ -112,18 +128,15 @@ void ReportJobSetTraces(const v1::Job& job, Report& report) {
                  "check that retries suits every group");
     }
   }
+  absl::flat_hash_set<absl::string_view> groups;
+  for (const v1::TaskGroup& group : job.groups()) groups.insert(group.name());
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (!Mentions(container, absl::StrCat(job.name(), "-"))) return;
-    for (const v1::TaskGroup& group : job.groups()) {
-      const std::string prefix = absl::StrCat(job.name(), "-", group.name(), "-");
-      if (!Mentions(container, prefix)) continue;
-      ReportTrace(
-          container, id,
-          {prefix, "the DNS name of a JobSet's pod",
-           "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
-          report);
-      return;
-    }
+    const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
+    if (prefix.empty()) return;
+    ReportTrace(container, id,
+                {prefix, "the DNS name of a JobSet's pod",
+                 "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
+                report);
   });
 }
 

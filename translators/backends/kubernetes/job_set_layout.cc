@@ -20,21 +20,12 @@ constexpr absl::string_view kSetNameLabel = "jobset.sigs.k8s.io/jobset-name";
 constexpr absl::string_view kSetUidLabel = "jobset.sigs.k8s.io/jobset-uid";
 constexpr absl::string_view kJobIndexKey = "jobset.sigs.k8s.io/job-index";
 
-bool UsesRank(const v1::TaskGroup& group) {
-  const auto uses = [](const v1::Container& container) {
-    return std::any_of(container.env().begin(), container.env().end(),
-                       [](const v1::EnvVar& each) { return each.fact() == v1::FACT_RANK; });
-  };
-  return std::any_of(group.containers().begin(), group.containers().end(), uses) ||
-         std::any_of(group.init_containers().begin(), group.init_containers().end(), uses);
-}
-
 // One Job, unless the stated size divides the replicas. The downward API cannot add two indices up
 // to a rank, so a group that needs one is not spread in both ways.
 ReplicatedJob SizeGroup(const v1::TaskGroup& group, int64_t stated_pods) {
   const int64_t replicas = ShapeOf(group).replicas;
-  const bool fits =
-      stated_pods > 0 && replicas % stated_pods == 0 && (stated_pods == 1 || !UsesRank(group));
+  const bool fits = stated_pods > 0 && replicas % stated_pods == 0 &&
+                    (stated_pods == 1 || CountUses(group, v1::FACT_RANK) == 0);
   if (!fits) return {.pods = replicas};
   return {.jobs = replicas / stated_pods, .pods = stated_pods};
 }
@@ -68,14 +59,14 @@ void NameParts(const v1::Job& job, Layout& layout) {
   layout.name = ToDnsLabel(name, std::max(name_room, kLeastRoom));
 }
 
-// Stops once the text is too long for a variable, which the writer then refuses.
-std::string HostsOf(const ReplicatedJob& part, const Layout& layout) {
+// Stops once the text is longer than `longest`. The writer refuses what is too long for a variable.
+std::string HostsOf(const ReplicatedJob& part, const Layout& layout, size_t longest) {
   const absl::string_view set = layout.generate_name ? pod::kOwnerReference : layout.name;
   const absl::string_view subdomain = layout.own_subdomain.empty() ? set : layout.own_subdomain;
   std::string hosts;
-  for (int64_t rank = 0; rank < part.replicas() && hosts.size() <= kMaxArgumentBytes; ++rank) {
-    absl::StrAppend(&hosts, rank == 0 ? "" : ",", set, "-", part.name, "-", rank / part.pods, "-",
-                    rank % part.pods, ".", subdomain);
+  for (int64_t rank = 0; rank < part.replicas() && hosts.size() <= longest; ++rank) {
+    absl::StrAppend(&hosts, rank == 0 ? "" : ",", set.substr(0, longest), "-", part.name, "-",
+                    rank / part.pods, "-", rank % part.pods, ".", subdomain.substr(0, longest));
   }
   return hosts;
 }
@@ -138,6 +129,16 @@ absl::flat_hash_set<std::string> ClaimTemplateNames(const document::Node& polici
   return names;
 }
 
+int CountUses(const v1::TaskGroup& group, v1::Fact fact) {
+  int uses = 0;
+  for (const auto* containers : {&group.init_containers(), &group.containers()}) {
+    for (const v1::Container& container : *containers) {
+      for (const v1::EnvVar& variable : container.env()) uses += variable.fact() == fact ? 1 : 0;
+    }
+  }
+  return uses;
+}
+
 pod::Facts JobSetFactsOf(const Layout& layout) {
   pod::Facts facts = FactsOf(layout);
   if (!layout.element) facts[v1::FACT_JOB_ID] = {.field_path = LabelPath(kSetUidLabel)};
@@ -146,17 +147,18 @@ pod::Facts JobSetFactsOf(const Layout& layout) {
   hosts.clear();
   for (const ReplicatedJob& part : layout.parts) {
     if (hosts.size() > kMaxArgumentBytes) break;
-    absl::StrAppend(&hosts, hosts.empty() ? "" : ",", HostsOf(part, layout));
+    absl::StrAppend(&hosts, hosts.empty() ? "" : ",", HostsOf(part, layout, kMaxArgumentBytes));
   }
   return facts;
 }
 
-pod::Facts GroupFactsOf(pod::Facts shared, const ReplicatedJob& part, const Layout& layout) {
+pod::Facts GroupFactsOf(pod::Facts shared, const ReplicatedJob& part, const Layout& layout,
+                        size_t longest_value) {
   if (part.jobs == 1 || part.pods == 1) {
     shared[v1::FACT_RANK] = IndexSource(part.jobs == 1 ? kIndexKey : kJobIndexKey);
   }
   shared[v1::FACT_SIZE].text = absl::StrCat(part.replicas());
-  shared[v1::FACT_HOSTS].text = HostsOf(part, layout);
+  shared[v1::FACT_HOSTS].text = HostsOf(part, layout, std::min(longest_value, kMaxArgumentBytes));
   return shared;
 }
 

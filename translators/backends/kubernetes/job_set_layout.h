@@ -33,9 +33,14 @@ std::vector<int64_t> StatedPodsPerJob(const v1::Job& job);
 // from each, and gives it as a volume of that name to the pods that mount one.
 absl::flat_hash_set<std::string> ClaimTemplateNames(const document::Node& policies);
 
-// What the pods of all groups have in common, and from that, the facts of one group.
+// How many variables of the group's containers hold the fact.
+int CountUses(const v1::TaskGroup& group, v1::Fact fact);
+
+// What the pods of all groups have in common, and from that, the facts of one group. Its list of
+// hosts is cut off once it is longer than `longest_value`, since thousands of groups may need none.
 pod::Facts JobSetFactsOf(const Layout& layout);
-pod::Facts GroupFactsOf(pod::Facts shared, const ReplicatedJob& part, const Layout& layout);
+pod::Facts GroupFactsOf(pod::Facts shared, const ReplicatedJob& part, const Layout& layout,
+                        size_t longest_value);
 
 }  // namespace jobglot::kubernetes
 

@@ -120,6 +120,13 @@ void AddClaimedVolumes(const Cursor& policies, v1::Job& job) {
   });
 }
 
+size_t LongestText(const document::Node& node) {
+  size_t longest = node.text().size();
+  for (const document::Node& child : node.children())
+    longest = std::max(longest, LongestText(child));
+  return longest;
+}
+
 }  // namespace
 
 void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) {
@@ -152,8 +159,9 @@ void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) 
   ReadSharedSettings(object.Map("metadata"), job_specs, job);
   const pod::Facts facts = JobSetFactsOf(layout);
   for (int i = 0; i < job.groups_size(); ++i) {
-    pod::ReadTemplate(job_specs[i].Map("template"), GroupFactsOf(facts, layout.parts[i], layout), i,
-                      job, origins);
+    const Cursor pods = job_specs[i].Map("template");
+    const size_t longest = pods ? LongestText(pods.node()) : 0;
+    pod::ReadTemplate(pods, GroupFactsOf(facts, layout.parts[i], layout, longest), i, job, origins);
   }
   AddClaimedVolumes(spec.At("volumeClaimPolicies"), job);
 }

@@ -9,6 +9,7 @@
 #include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/job_spec.h"
+#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/struct.h"
 #include "translators/pod/fields.h"
@@ -129,7 +130,8 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
     if (job.has_deadline()) {
       job_spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
     }
-    Node pods = pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout), Node::Map(),
+    const size_t longest = CountUses(group, v1::FACT_HOSTS) > 0 ? kMaxArgumentBytes : 0;
+    Node pods = pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout, longest), Node::Map(),
                                    std::move(pod_spec), report);
     RemoveClaimedVolumes(claims, job_spec.Add("template", std::move(pods)));
     Node& item = list.Append(pod::MapOf("name", part.name));

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/kubernetes/embedded.h"
-#include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
@@ -46,24 +47,49 @@ std::string WithRealHosts(absl::string_view value, absl::string_view job_name,
   return word;
 }
 
+// The NAME of each $(NAME) in the container.
+absl::flat_hash_set<absl::string_view> ReferencedNames(const v1::Container& container) {
+  absl::flat_hash_set<absl::string_view> names;
+  for (absl::string_view rest : TextsAfter(container, "$(")) {
+    const size_t end = rest.find_first_of("$)");
+    if (end != absl::string_view::npos && rest[end] == ')') names.insert(rest.substr(0, end));
+  }
+  return names;
+}
+
 }  // namespace
+
+std::vector<absl::string_view> TextsAfter(const v1::Container& container, absl::string_view start) {
+  std::vector<absl::string_view> found;
+  const auto search = [&](absl::string_view text) {
+    for (size_t at = text.find(start); at != absl::string_view::npos; at = text.find(start, at + 1))
+      found.push_back(text.substr(at + start.size()));
+  };
+  search(container.script());
+  search(container.wrapper());
+  for (const std::string& word : container.command()) search(word);
+  for (const std::string& word : container.args()) search(word);
+  for (const v1::EnvVar& variable : container.env()) search(variable.value());
+  return found;
+}
 
 std::vector<int> RepointPeerVariables(const std::string& job_name, absl::string_view subdomain,
                                       int replicas, v1::Container& container) {
   std::vector<int> repointed;
   if (!container.wrapper().empty() || (container.command().empty() && container.script().empty()))
     return repointed;
+  const absl::flat_hash_set<absl::string_view> referenced = ReferencedNames(container);
+  absl::flat_hash_map<absl::string_view, int> last_of_name;
+  for (int i = 0; i < container.env_size(); ++i) last_of_name[container.env(i).name()] = i;
   std::string exports;
   for (int i = 0; i < container.env_size(); ++i) {
     const v1::EnvVar& variable = container.env(i);
     const std::string word = WithRealHosts(variable.value(), job_name, subdomain, replicas);
     if (word.empty() || !IsShellName(variable.name())) continue;
-    const bool in_reference = container.expand_references() &&
-                              (HasReferenceSyntax(variable.value()) ||
-                               Mentions(container, absl::StrCat("$(", variable.name(), ")")));
-    const bool overridden =
-        std::any_of(container.env().begin() + i + 1, container.env().end(),
-                    [&](const v1::EnvVar& later) { return later.name() == variable.name(); });
+    const bool in_reference =
+        container.expand_references() &&
+        (HasReferenceSyntax(variable.value()) || referenced.contains(variable.name()));
+    const bool overridden = last_of_name.at(variable.name()) != i;
     if (in_reference || overridden) continue;
     absl::StrAppend(&exports, "export ", variable.name(), "=", word, "\n");
     repointed.push_back(i);

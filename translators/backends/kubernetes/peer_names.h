@@ -10,6 +10,9 @@
 
 namespace jobglot::kubernetes {
 
+// For each place where the container mentions `start`, the rest of that word, value or script.
+std::vector<absl::string_view> TextsAfter(const v1::Container& container, absl::string_view start);
+
 // Gives the container a wrapper that sets each such variable with the replicas' real hosts, and
 // returns their positions in `env`. It cannot go before an entrypoint, and comes too late for a
 // variable that a $(NAME) refers to.

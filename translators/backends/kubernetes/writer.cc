@@ -1,14 +1,17 @@
 #include "translators/backends/kubernetes/writer.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
+#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
@@ -26,6 +29,8 @@ using document::Node;
 // Bounds on an array whose elements are each written out.
 constexpr int64_t kMaxSplitElements = 1000;
 constexpr size_t kMaxSplitBytes = size_t{32} << 20;
+// Each variable that lists hosts gets a copy, so a small job could ask for a huge manifest.
+constexpr size_t kMaxHostListBytes = size_t{8} << 20;
 
 void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& context,
                     std::vector<v1::Document>& documents, Report& report) {
@@ -137,6 +142,28 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
   }
 }
 
+bool HostListsFit(const v1::Job& job, const Layout& layout, Report& report) {
+  const bool is_set = layout.workload == Workload::kJobSet;
+  std::optional<pod::Facts> shared;
+  size_t bytes = 0;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const size_t own = CountUses(job.groups(i), v1::FACT_HOSTS);
+    const size_t all = CountUses(job.groups(i), v1::FACT_ALL_HOSTS);
+    if (own + all == 0) continue;
+    if (!shared) shared = is_set ? JobSetFactsOf(layout) : FactsOf(layout);
+    const pod::Facts facts = is_set && own > 0
+                                 ? GroupFactsOf(*shared, layout.parts[i], layout, kMaxArgumentBytes)
+                                 : *shared;
+    bytes += own * facts[v1::FACT_HOSTS].text.size() + all * facts[v1::FACT_ALL_HOSTS].text.size();
+    if (bytes <= kMaxHostListBytes) continue;
+    report.Add(Code::kLimitExceeded, GroupField(i),
+               "the lists of hosts in the job's variables would pass 8 MiB",
+               "ask for the hosts in fewer variables");
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
@@ -144,6 +171,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   CheckNames(job, layout, report);
+  if (!HostListsFit(job, layout, report)) return report.status();
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   if (layout.split) {
     AppendElements(job, layout, context, documents, report);

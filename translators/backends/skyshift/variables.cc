@@ -15,8 +15,9 @@
 namespace jobglot::skyshift {
 namespace {
 
-// References may double a value again and again.
+// References may double a value again and again, and each use of a config map or a fact copies it.
 constexpr size_t kMaxExpandedBytes = size_t{8} << 20;
+constexpr size_t kBytesAroundVariable = 64;
 
 // The array's elements run as replicas, so the rank is an element's position.
 std::string ArrayIndexWord(const v1::Array& array) {
@@ -56,6 +57,7 @@ Variables::Variables(const v1::Job& job, Report& report)
       container_(job.groups(0).containers(0)),
       replicas_(ShapeOf(job.groups(0)).replicas),
       report_(report) {
+  for (const v1::ConfigMap& map : job.config_maps()) maps_.emplace(map.name(), &map);
   const std::string owner = ContainerId().Field();
   for (int i = 0; i < container_.env_from_size(); ++i) {
     AddSet(container_.env_from(i), JoinPath(owner, "env_from", i));
@@ -80,20 +82,30 @@ Value Variables::Expand(const std::string& text, absl::string_view field) {
       value.Append({piece.is_reference ? absl::StrCat("$(", piece.text, ")") : piece.text});
       continue;
     }
-    if (expanded_bytes_ > kMaxExpandedBytes) return {};
     const Value& part = variables_[found->second].value;
-    expanded_bytes_ += part.text.size();
-    if (expanded_bytes_ > kMaxExpandedBytes) {
-      report_.Add(Code::kLimitExceeded, field, "references expand to more than 8 MiB of text",
-                  "refer to shorter values");
-    }
+    if (!Spend(part.text.size(), field)) return {};
     value.Append(part);
   }
   return value;
 }
 
+const v1::ConfigMap* Variables::MapCalled(absl::string_view name) const {
+  const auto found = maps_.find(name);
+  return found == maps_.end() ? nullptr : found->second;
+}
+
+bool Variables::Spend(size_t bytes, absl::string_view field) {
+  if (expanded_bytes_ > kMaxExpandedBytes) return false;
+  expanded_bytes_ += bytes;
+  if (expanded_bytes_ <= kMaxExpandedBytes) return true;
+  report_.Add(Code::kLimitExceeded, field, "references expand to more than 8 MiB of text",
+              "refer to fewer or shorter values");
+  return false;
+}
+
 void Variables::AddSet(const v1::EnvSource& set, const std::string& field) {
-  const v1::ConfigMap* map = set.has_config_map() ? FindConfigMap(job_, set.config_map()) : nullptr;
+  if (expanded_bytes_ > kMaxExpandedBytes) return;
+  const v1::ConfigMap* map = set.has_config_map() ? MapCalled(set.config_map()) : nullptr;
   if (map == nullptr) {
     report_.Add(Code::kFieldDropped, field,
                 "SkyShift has no secrets or config maps, so these variables are left unset",
@@ -104,11 +116,14 @@ void Variables::AddSet(const v1::EnvSource& set, const std::string& field) {
   used_maps_.push_back(map);
   report_.Add(Code::kConverted, field, "the config map's values are written out under envs");
   for (const auto* entry : SortedEntries(map->data())) {
+    const size_t bytes = set.prefix().size() + entry->first.size() + entry->second.size();
+    if (!Spend(bytes + kBytesAroundVariable, field)) return;
     Define({.name = set.prefix() + entry->first, .value = {entry->second}, .field = field});
   }
 }
 
 void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field) {
+  if (expanded_bytes_ > kMaxExpandedBytes) return;
   const std::string& name = variable.name();
   std::optional<Value> value;
   if (variable.has_value() || variable.source_case() == v1::EnvVar::SOURCE_NOT_SET) {
@@ -120,6 +135,7 @@ void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field
   } else if (variable.has_secret()) {
     value = {absl::StrCat("\"$", name, "\""), true};
   }
+  if (value && !variable.has_value() && !Spend(value->text.size(), field)) return;
   as_stated_ = as_stated_ && variable.has_value() && value && value->text == variable.value();
   if (!value || (value->expands && !IsShellName(name))) {
     // The writer says once that replicas cannot find each other.
@@ -165,7 +181,7 @@ std::optional<Value> Variables::ValueOfFact(v1::Fact fact) const {
 }
 
 std::optional<Value> Variables::ValueInMap(const v1::KeyReference& reference) {
-  const v1::ConfigMap* map = FindConfigMap(job_, reference.name());
+  const v1::ConfigMap* map = MapCalled(reference.name());
   if (map == nullptr) return std::nullopt;
   const auto found = map->data().find(reference.key());
   if (found == map->data().end()) return std::nullopt;

@@ -113,6 +113,13 @@ void ShareScript(v1::Job& job) {
   }
 }
 
+// Each component gets a copy of the first one's script, variables and volumes.
+bool CanShareScript(const v1::Job& job) {
+  constexpr size_t kMaxCopiedBytes = size_t{8} << 20;
+  return job.groups_size() == 1 ||
+         (job.groups_size() - 1) * job.groups(0).ByteSizeLong() <= kMaxCopiedBytes;
+}
+
 void Wrap(v1::Container& container, std::string prelude) {
   if (!container.wrapper().empty()) {
     const std::vector<std::string> words = CommandLineOf(container);
@@ -240,6 +247,11 @@ void PackBatchEnvironment(v1::Job& job, Report& report) {
   const Needs needs = NeedsOf(job, lines);
   if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, report);
   if (!needs.variables) return;
+  if (!CanShareScript(job)) {
+    return report.Add(Code::kLimitExceeded, ContainerId().Field("script"),
+                      "the copies of the script for the job's components would pass 8 MiB",
+                      "use fewer components, or put the text in the image and run it from there");
+  }
   ReportEmulation(needs, report);
   ReportLayout(job, report);
   ReportStaleVariables(job, report);
@@ -249,6 +261,7 @@ void PackBatchEnvironment(v1::Job& job, Report& report) {
 bool UnpackBatchEnvironment(v1::Job& job) {
   if (!LooksLikePrelude(job.groups(0).containers(0).wrapper())) return false;
   v1::Job bare = WithoutPrelude(job);
+  if (!CanShareScript(bare)) return false;
   v1::Job again = bare;
   Equip(again, NeedsOf(bare, ScriptLinesOf(bare.groups(0).containers(0).script())));
   // If the prelude was edited, it stays as the job's wrapper, and so does what the edit does.

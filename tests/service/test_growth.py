@@ -1,0 +1,135 @@
+"""A small job cannot ask for a huge result, and a large one keeps its meaning."""
+
+import json
+import random
+
+import pytest
+
+from harness.daemon import Daemon, Refusal
+
+
+def container(**more):
+    return {"name": "main", "image": "busybox", "command": ["env"], **more}
+
+
+def job(groups=1, replicas=1, config=None, **more):
+    return {"name": "big",
+            "groups": [{"name": f"g{n}", "replicas": replicas, "containers": [container(**more)]}
+                       for n in range(groups)],
+            "config_maps": [{"name": "shared", "data": config}] if config else []}
+
+
+def variables(count, **source):
+    return [{"name": f"V{n}", **source} for n in range(count)]
+
+
+def manifest(pod, **spec):
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "big"},
+            "spec": {"template": {"spec": {"restartPolicy": "Never", "containers": [pod]}}, **spec}}
+
+
+def file_of(documents):
+    return {"content": "\n---\n".join(map(json.dumps, documents))}
+
+
+def jobs_that_share(count):
+    shared = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "shared"},
+              "data": {"key": "x" * 500_000}}
+    user = manifest(container(envFrom=[{"configMapRef": {"name": "shared"}}]))
+    return file_of([shared, *[user] * count])
+
+
+LONG = {"key": "x" * 100_000}
+# A request of that many parts, and the limit in its refusal.
+COPIES = {
+    "hosts in variables": (lambda count: {"target": "kubernetes", "job": job(
+        replicas=5000, env=variables(count, fact="FACT_HOSTS"))}, "8 MiB"),
+    "hosts in groups": (lambda count: {"target": "kubernetes", "job": job(
+        groups=count, replicas=20, env=variables(1, fact="FACT_ALL_HOSTS"))}, "8 MiB"),
+    "a key in variables": (lambda count: {"target": "skyshift", "job": job(
+        config=LONG, env=variables(count, config_map={"name": "shared", "key": "key"}))}, "8 MiB"),
+    "a map under prefixes": (lambda count: {"target": "skyshift", "job": job(
+        config=LONG, env_from=[{"config_map": "shared", "prefix": f"P{n}"} for n in range(count)])},
+        "8 MiB"),
+    "a map in jobs": (lambda count: {"target": "kubernetes", "source": jobs_that_share(count)},
+                      "32 MiB"),
+    "a script in components": (lambda count: {"target": "kubernetes", "image": "bash", "source": {
+        "content": "#!/bin/sh\n" + "#SBATCH hetjob\n".join(["#SBATCH -N1\n"] * min(count, 100))
+        + f"srun echo {'x' * 90_000}\n"}}, "8 MiB"),
+}
+
+
+def limit_met(daemon, request):
+    with pytest.raises(Refusal) as refused:
+        daemon.call("Translate", request)
+    assert refused.value.diagnostics[0]["code"] == "LIMIT_EXCEEDED"
+    return refused.value.diagnostics[0]["message"]
+
+
+@pytest.mark.parametrize("kind", COPIES)
+def test_copies_are_bounded(daemon, kind):
+    request, limit = COPIES[kind]
+    assert daemon.call("Translate", request(2))["documents"]
+    assert limit in limit_met(daemon, request(300))
+
+
+@pytest.mark.parametrize("field", ["name", "namespace", "queue", "priority_class", "image"])
+def test_names_that_are_copied_are_short(daemon, field):
+    def request(size):
+        text = {field: "x" * size}
+        return {"target": "slurm"} | ({"job": job(), **text} if field == "image" else
+                                      {"job": job() | text})
+
+    assert daemon.call("Translate", request(1024))["documents"]
+    assert "limit of 1024" in limit_met(daemon, request(1025))
+
+
+def test_the_jobs_of_a_file_share_the_limit_on_a_reply():
+    def request(count):
+        sweep = job(replicas=2) | {"array": {"indices": [{"first": 1, "last": 10}]}}
+        return {"source": file_of([sweep] * count) | {"format": "jobglot"}, "target": "kubernetes"}
+
+    with Daemon("--max-reply-bytes=100000") as daemon:
+        assert daemon.call("Translate", request(2))["documents"]
+        assert "limit of 100000 bytes" in limit_met(daemon, request(100))
+
+
+def test_each_of_many_peers_names_is_carried(daemon):
+    env = [*variables(2000, value="big-1.big"), {"name": "V0", "value": "$(V1)"}]
+    source = manifest(container(env=env), completionMode="Indexed", completions=2, parallelism=2)
+    source["spec"]["template"]["spec"]["subdomain"] = "big"
+    reply = daemon.call("Translate", {"source": file_of([source]), "target": "slurm"})
+    # The first is overridden, and the second is referred to.
+    assert reply["documents"][0]["content"].count("$(peer_host 1)") == 1998
+
+
+def test_ranges_overlap_as_their_indices_do(daemon):
+    rng = random.Random(6)
+    cases = [[range(rng.randrange(60), rng.randrange(60, 400), rng.randrange(1, 25))
+              for _ in range(2)] for _ in range(200)]
+    cases.append([range(5, 2**31, 2**16 - 1), range(4, 2**31, 2**16 + 1)])
+    requests = [{"target": "jobglot", "job": job() | {"array": {"indices": [
+        {"first": each.start, "last": each.stop - 1, "step": each.step} for each in ranges]}}}
+        for ranges in cases]
+    results = daemon.call("BatchTranslate", {"requests": requests})["results"]
+    for (first, second), result in zip(cases, results, strict=True):
+        if shared := set(first) & set(second):
+            assert f"the index {min(shared)} occurs twice" in result["error"]["message"]
+        else:
+            assert "error" not in result
+
+
+def test_only_the_first_unknown_volumes_get_a_suggestion(daemon):
+    wrong = job(mounts=[{"volume": "dtaa", "path": f"/{n}"} for n in range(21)])
+    wrong["groups"][0]["volumes"] = [{"name": "data", "scratch": {}}]
+    found = daemon.call("Validate", {"job": wrong})["diagnostics"]
+    assert [each["hint"] for each in found] == [
+        *['did you mean "data"?'] * 20, "declare it under volumes"]
+
+
+def test_a_misspelt_profile_is_found_among_many(tmp_path):
+    profiles = tmp_path / "profiles.yaml"
+    profiles.write_text(json.dumps({"profiles": [{"name": f"team{n}-gpu"} for n in range(100)]}))
+    with Daemon("--config", profiles) as daemon, pytest.raises(Refusal) as refused:
+        daemon.call("Translate", {"job": job(), "target": "slurm", "profile": "taem97-gpu"})
+    assert refused.value.diagnostics[0]["hint"].startswith('did you mean "team97-gpu"?')
