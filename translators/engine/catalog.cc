@@ -10,7 +10,7 @@ namespace jobglot {
 namespace {
 
 // How many characters the two have in common at their starts and at their ends.
-ptrdiff_t Likeness(absl::string_view a, absl::string_view b) {
+ptrdiff_t SharedEnds(absl::string_view a, absl::string_view b) {
   return (std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin()) +
          (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin());
 }
@@ -22,7 +22,7 @@ std::vector<absl::string_view> ProfilesLike(const Catalog& catalog, absl::string
   std::vector<std::pair<ptrdiff_t, absl::string_view>> ranked;
   ranked.reserve(catalog.profiles.size());
   for (const auto& [known, profile] : catalog.profiles)
-    ranked.emplace_back(-Likeness(name, known), known);
+    ranked.emplace_back(-SharedEnds(name, known), known);
   const auto end = ranked.begin() + std::min(kMostCompared, std::ssize(ranked));
   std::partial_sort(ranked.begin(), end, ranked.end());
   std::vector<absl::string_view> names;
