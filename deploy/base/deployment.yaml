@@ -102,7 +102,8 @@ spec:
             requests:
               cpu: 250m
               memory: 128Mi
-            # Room for each thread to work on the largest request that is allowed.
+            # Requests as large as the limits allow took 560 MB with two threads. The rest is
+            # for configuration, and for replies that slow callers have yet to read.
             limits:
               cpu: "2"
               memory: 1Gi
