@@ -10,6 +10,7 @@
 #include "tests/fuzz/checks/checks.h"
 #include "tests/fuzz/checks/examiner.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/shape.h"
 #include "translators/engine/environment.h"
 
 namespace jobglot::fuzz {
@@ -46,7 +47,12 @@ v1::Job AsItRuns(v1::Job job, const BackendTraits& target) {
   const auto catalog = BuiltinCatalog();
   Report report;
   PackEnvironment(job, *catalog->backends.Find(target.name), *catalog, {}, report);
-  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    const std::string size = absl::StrCat(ShapeOf(job.groups(id.group)).replicas);
+    for (v1::EnvVar& variable : *container.mutable_env()) {
+      if (variable.name() == "JOBGLOT_SIZE" && variable.value() == size)
+        variable.set_fact(v1::FACT_SIZE);
+    }
     if (container.expand_references()) return;
     std::map<std::string, v1::EnvVar> latest;
     for (const v1::EnvVar& variable : container.env()) latest[variable.name()] = variable;

@@ -279,6 +279,7 @@ bool UnpackEnvironment(v1::Job& job) {
   for (const v1::TaskGroup& group : job.groups()) {
     std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
     if (!node || node->head != nodes.empty()) return false;
+    if (group.auxiliary() == node->head) return false;
     // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
     v1::Container program = group.containers(0);
     program.clear_wrapper();
@@ -293,10 +294,7 @@ bool UnpackEnvironment(v1::Job& job) {
   }
   const Node request = ParseMapping(nodes.front().request);
   if (!request.is_map() || workers != nodes.front().workers) return false;
-  for (int i = 0; i < job.groups_size(); ++i) {
-    Unwrap(*job.mutable_groups(i), nodes[i]);
-    job.mutable_groups(i)->set_auxiliary(i > 0);
-  }
+  for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
   SetNative(request, ray_job::kRay, *job.mutable_native_configs());
   return true;
 }

@@ -11,8 +11,11 @@
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/names.h"
 #include "translators/pod/fields.h"
+#include "translators/pod/native.h"
 #include "translators/pod/schema.h"
+#include "translators/pod/syntax.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -67,9 +70,10 @@ void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
     spec.TakeInt("parallelism", "array.max_running");
     if (parallelism != size)
       job.mutable_array()->set_max_running(static_cast<int32_t>(parallelism));
-  } else {
+  } else if (parallelism == 1) {
+    // Any other stays native, and without completions beside it would make a work queue.
     spec.TakeInt("completions");
-    if (parallelism == 1) spec.TakeInt("parallelism");
+    spec.TakeInt("parallelism");
   }
 }
 
@@ -225,6 +229,11 @@ Node WriteJobSpec(const v1::Job& job, const Layout& layout, Node& pod_spec, Repo
   if (job.has_deadline()) spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
   pod_spec.Add("restartPolicy", job.retries().in_place() ? "OnFailure" : "Never");
   if (layout.gang && layout.own_subdomain.empty()) pod_spec.Add("subdomain", layout.name);
+  // The list of hosts is made of it.
+  if (!layout.own_subdomain.empty() && !IsDnsLabel(layout.own_subdomain)) {
+    pod::RefuseText("a subdomain", layout.own_subdomain, pod::kDnsRule,
+                    JoinPath(pod::NativeField(GroupField(0)), "spec.subdomain"), report);
+  }
   return spec;
 }
 

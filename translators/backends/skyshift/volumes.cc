@@ -41,6 +41,15 @@ bool HasEntry(const v1::Volume& volume, const v1::Mount& mount) {
   return volume.has_host() || (volume.native() == kManager && mount.sub_path().empty());
 }
 
+// Native settings find their volume by its name, which must then stay.
+bool HasNativePart(const v1::Job& job, const std::string& volume) {
+  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
+  if (native == nullptr) return false;
+  const auto volumes = native->fields().find("volumes");
+  return volumes != native->fields().end() &&
+         volumes->second.struct_value().fields().contains(volume);
+}
+
 void ReportUnmounted(const v1::Volume& volume, const v1::Mount& mount, const std::string& field,
                      Report& report) {
   const bool scratch = volume.has_scratch() || volume.source_case() == v1::Volume::SOURCE_NOT_SET;
@@ -81,7 +90,8 @@ void ReadVolumes(const Cursor& spec, v1::TaskGroup& group) {
   if (volumes && volumes.node().empty()) volumes.Take();
 }
 
-Node WriteVolumes(const v1::TaskGroup& group, Report& report) {
+Node WriteVolumes(const v1::Job& job, Report& report) {
+  const v1::TaskGroup& group = job.groups(0);
   const v1::Container& container = group.containers(0);
   absl::flat_hash_map<absl::string_view, const v1::Volume*> volumes;
   for (const v1::Volume& volume : group.volumes()) volumes.emplace(volume.name(), &volume);
@@ -98,7 +108,8 @@ Node WriteVolumes(const v1::TaskGroup& group, Report& report) {
       continue;
     }
     std::string name = volume.name();
-    if (volume.has_host() && !IsDnsLabel(name)) name = ToDnsLabel(name);
+    if (volume.has_host() && !IsDnsLabel(name) && !HasNativePart(job, name))
+      name = ToDnsLabel(name);
     while (!names.insert(name).second) name = ToDnsLabel(absl::StrCat(name, "-", i));
     as_stated = as_stated && name == group.volumes(i).name() && mount.sub_path().empty();
     out.Add(name, VolumeEntry(volume, mount, field, report));

@@ -17,7 +17,7 @@ inline constexpr absl::string_view kScratchPath = "/scratch";
 void ReadVolumes(const document::Cursor& spec, v1::TaskGroup& group);
 
 // Those that the group's first container mounts.
-document::Node WriteVolumes(const v1::TaskGroup& group, Report& report);
+document::Node WriteVolumes(const v1::Job& job, Report& report);
 
 }  // namespace jobglot::skyshift
 

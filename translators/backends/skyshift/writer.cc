@@ -214,7 +214,7 @@ Node SpecOf(const v1::Job& job, Report& report) {
   spec.Add("restart_policy", RestartPolicyOf(job, report));
   AddUnlessEmpty(spec, "resources", WriteResources(group, report));
   AddUnlessEmpty(spec, "ports", PortsOf(container, report));
-  AddUnlessEmpty(spec, "volumes", WriteVolumes(group, report));
+  AddUnlessEmpty(spec, "volumes", WriteVolumes(job, report));
   WriteProgram(job, spec, report);
   WriteNative(job, spec, report);
   return spec;
