@@ -1,37 +1,17 @@
 #include "service/discovery/client_tls.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include <memory>
-#include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "service/tls/pem.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::service {
 namespace {
-
-using OwnedBio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-using OwnedCertificate = std::unique_ptr<X509, decltype(&X509_free)>;
-
-OwnedBio BioOver(const std::string& pem) {
-  return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-}
-
-// Without it, OpenSSL would ask at the terminal.
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
-
-std::vector<OwnedCertificate> CertificatesIn(const std::string& pem) {
-  const OwnedBio bio = BioOver(pem);
-  std::vector<OwnedCertificate> certificates;
-  while (X509* next = PEM_read_bio_X509(bio.get(), nullptr, NoPassphrase, nullptr)) {
-    certificates.emplace_back(next, X509_free);
-  }
-  return certificates;
-}
 
 absl::Status TrustAuthority(const Credential& authority, SSL_CTX* context) {
   JOBGLOT_ASSIGN_OR_RETURN(const std::string pem, authority.Read());
@@ -39,11 +19,11 @@ absl::Status TrustAuthority(const Credential& authority, SSL_CTX* context) {
     SSL_CTX_set_default_verify_paths(context);
     return absl::OkStatus();
   }
-  const std::vector<OwnedCertificate> certificates = CertificatesIn(pem);
+  const CertificateChain certificates = CertificatesIn(pem);
   if (certificates.empty()) {
     return absl::FailedPreconditionError("the certificate authority holds no PEM certificate");
   }
-  for (const OwnedCertificate& each : certificates) {
+  for (const std::shared_ptr<X509>& each : certificates) {
     X509_STORE_add_cert(SSL_CTX_get_cert_store(context), each.get());
   }
   return absl::OkStatus();
@@ -53,10 +33,8 @@ absl::Status ShowCertificate(const Connection& connection, SSL_CTX* context) {
   JOBGLOT_ASSIGN_OR_RETURN(const std::string chain_pem, connection.certificate.Read());
   JOBGLOT_ASSIGN_OR_RETURN(const std::string key_pem, connection.key.Read());
   if (chain_pem.empty() && key_pem.empty()) return absl::OkStatus();
-  const std::vector<OwnedCertificate> chain = CertificatesIn(chain_pem);
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-      PEM_read_bio_PrivateKey(BioOver(key_pem).get(), nullptr, NoPassphrase, nullptr),
-      EVP_PKEY_free);
+  const CertificateChain chain = CertificatesIn(chain_pem);
+  const std::shared_ptr<EVP_PKEY> key = PrivateKeyIn(key_pem);
   if (chain.empty() || key == nullptr ||
       SSL_CTX_use_cert_and_key(context, chain.front().get(), key.get(), nullptr, 1) != 1) {
     return absl::FailedPreconditionError(

@@ -52,11 +52,13 @@ absl::Status CheckKeys(const Node& section) {
 
 // Errors do not quote the URL, which may hold a password.
 absl::Status ReadServerUrl(absl::string_view url, Connection& connection) {
-  bool sound = absl::ConsumePrefix(&url, "https://") && url.find_first_of("@?# ") == url.npos;
+  bool sound =
+      absl::ConsumePrefix(&url, "https://") && url.find_first_of("@?# ") == absl::string_view::npos;
   const size_t slash = std::min(url.find('/'), url.size());
   connection.prefix = std::string(absl::StripSuffix(url.substr(slash), "/"));
   absl::string_view host = url.substr(0, slash);
-  if (const size_t colon = host.rfind(':'); colon != host.npos && !absl::EndsWith(host, "]")) {
+  if (const size_t colon = host.rfind(':');
+      colon != absl::string_view::npos && !absl::EndsWith(host, "]")) {
     sound &= absl::SimpleAtoi(host.substr(colon + 1), &connection.port);
     host = host.substr(0, colon);
   }

@@ -172,7 +172,7 @@ absl::Status KindWatcher::Watch() {
   std::optional<Clock::time_point> accepted;
   std::string line;
   const auto on_data = [&](absl::string_view data) -> absl::Status {
-    for (size_t end = data.find('\n'); end != data.npos; end = data.find('\n')) {
+    for (size_t end = data.find('\n'); end != absl::string_view::npos; end = data.find('\n')) {
       JOBGLOT_RETURN_IF_ERROR(AppendWithinBound(data.substr(0, end), line));
       JOBGLOT_RETURN_IF_ERROR(Apply(std::exchange(line, {})));
       data.remove_prefix(end + 1);

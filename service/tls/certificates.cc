@@ -9,13 +9,12 @@
 #include "openssl/pem.h"
 #include "openssl/ssl.h"
 #include "service/log/log.h"
+#include "service/tls/pem.h"
 #include "support/files.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::service {
 namespace {
-
-using Chain = std::vector<std::shared_ptr<X509>>;
 
 absl::StatusOr<PemFiles> ReadPemFiles(const PemFiles& paths) {
   constexpr size_t kMostBytes = size_t{1} << 20;
@@ -35,25 +34,15 @@ absl::Status UnusablePem(absl::string_view path, absl::string_view wanted) {
       absl::StrCat(path, " does not hold ", wanted, cause.empty() ? "" : ": ", cause));
 }
 
-std::shared_ptr<BIO> StreamOf(const std::string& pem) {
-  return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-}
-
-// Without it, OpenSSL would ask the terminal.
-int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return 0; }
-
 // Empty if any part is damaged.
-Chain ReadChain(const std::string& pem) {
-  Chain chain;
-  const std::shared_ptr<BIO> stream = StreamOf(pem);
-  while (X509* next = PEM_read_bio_X509(stream.get(), nullptr, NoPassword, nullptr))
-    chain.emplace_back(next, X509_free);
+CertificateChain ReadChain(const std::string& pem) {
+  CertificateChain chain = CertificatesIn(pem);
   if (chain.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) return {};
   ERR_clear_error();
   return chain;
 }
 
-bool UseChain(const Chain& chain, Identity& identity) {
+bool UseChain(const CertificateChain& chain, Identity& identity) {
   identity.expiry = std::numeric_limits<int64_t>::max();
   for (const std::shared_ptr<X509>& each : chain) {
     std::tm end{};
@@ -68,8 +57,7 @@ bool UseChain(const Chain& chain, Identity& identity) {
 }
 
 bool UseKey(const std::string& pem, SSL_CTX& context) {
-  const std::shared_ptr<EVP_PKEY> key(
-      PEM_read_bio_PrivateKey(StreamOf(pem).get(), nullptr, NoPassword, nullptr), EVP_PKEY_free);
+  const std::shared_ptr<EVP_PKEY> key = PrivateKeyIn(pem);
   return key != nullptr && SSL_CTX_use_PrivateKey(&context, key.get()) == 1 &&
          SSL_CTX_check_private_key(&context) == 1;
 }
