@@ -41,19 +41,31 @@ bool HoldsGeneratedCode(const v1::Job& job) {
   return absl::StrContains(bytes, "JOBGLOT_DRIVER") || absl::StrContains(bytes, "\n# container");
 }
 
+// A reader takes these for facts wherever they stand as a writer puts them.
+void LiftFacts(v1::Container& container, int64_t replicas, const std::string& written) {
+  for (v1::EnvVar& variable : *container.mutable_env()) {
+    if (!variable.has_value()) continue;
+    const std::string& name = variable.name();
+    if (name == "JOBGLOT_SIZE" && variable.value() == absl::StrCat(replicas)) {
+      variable.set_fact(v1::FACT_SIZE);
+    } else if ((name == "JOBGLOT_HOSTS" || name == "JOBGLOT_ALL_HOSTS") &&
+               absl::StrContains(written, variable.value())) {
+      variable.set_fact(name == "JOBGLOT_HOSTS" ? v1::FACT_HOSTS : v1::FACT_ALL_HOSTS);
+    }
+  }
+}
+
 // With the variables that the job is given anyway, since it may state any of them or not.
-v1::Job AsItRuns(v1::Job job, const BackendTraits& target) {
+v1::Job AsItRuns(v1::Job job, const BackendTraits& target, const std::string& written) {
   if (target.neutral) return job;
   const auto catalog = BuiltinCatalog();
   Report report;
   PackEnvironment(job, *catalog->backends.Find(target.name), *catalog, {}, report);
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
-    const std::string size = absl::StrCat(ShapeOf(job.groups(id.group)).replicas);
-    for (v1::EnvVar& variable : *container.mutable_env()) {
-      if (variable.name() == "JOBGLOT_SIZE" && variable.value() == size)
-        variable.set_fact(v1::FACT_SIZE);
-    }
-    if (container.expand_references()) return;
+    LiftFacts(container, ShapeOf(job.groups(id.group)).replicas, written);
+    // Their order counts only where one can refer to another.
+    const auto refers = [](const v1::EnvVar& each) { return absl::StrContains(each.value(), '$'); };
+    if (container.expand_references() && absl::c_any_of(container.env(), refers)) return;
     std::map<std::string, v1::EnvVar> latest;
     for (const v1::EnvVar& variable : container.env()) latest[variable.name()] = variable;
     container.clear_env();
@@ -82,9 +94,13 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
     if (read.jobs(i).written_for() == target.name && after.written_for() != target.name &&
         HoldsGeneratedCode(read.jobs(i)))
       continue;
-    const std::vector<Change> changes = SilentChanges(read.jobs(i), after, diagnostics);
-    if (changes.empty() ||
-        SilentChanges(AsItRuns(read.jobs(i), target), AsItRuns(after, target), diagnostics).empty())
+    std::vector<Change> changes = SilentChanges(read.jobs(i), after, diagnostics);
+    // Another manager's environment may stay in the job as text; what that changes shows by itself.
+    if (!target.neutral && after.written_for() == target.name)
+      std::erase_if(changes, [](const Change& each) { return each.path == "written_for"; });
+    if (changes.empty() || SilentChanges(AsItRuns(read.jobs(i), target, passage.written),
+                                         AsItRuns(after, target, passage.written), diagnostics)
+                               .empty())
       continue;
     Fault& fault = faults.emplace_back();
     fault.kind = absl::StrCat(target.name, " silently changes ", changes.front().outline);
