@@ -166,6 +166,10 @@ void Node::MakeRoom(Kind collection) {
   if (is_null()) kind_ = collection;
   // Most collections are small, and growing from one would move each child several times.
   if (children_.capacity() == 0) children_.reserve(4);
+  // A long one would move megabytes each time, while room that is never touched costs nothing.
+  constexpr size_t kLong = 1024;
+  if (const size_t size = children_.size(); size >= kLong && size == children_.capacity())
+    children_.reserve(8 * size);
 }
 
 Node& Node::Push(Kind collection, absl::string_view key, Node&& value) {
