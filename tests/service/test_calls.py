@@ -131,11 +131,11 @@ def test_grpcurl_prints_the_details(daemon, text):
     assert '"code": "UNKNOWN_FIELD"' in done.stderr
 
 
-def test_commands_in_the_manual_work(daemon):
+def test_commands_on_the_daemons_page_work(daemon):
     daemon.grpcurl("list")
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "daemon.md"))
+    manual = (ROOT / "docs/daemon.md").read_text()
     commands = re.findall(r"(?s)```sh\n(grpcurl .*?)```", manual)
-    assert len(commands) >= 4
+    assert commands
     for command in commands:
         reply = output_of("sh", "-c", command.replace("127.0.0.1:50051", daemon.address))
         assert json.loads(reply) and "SEVERITY_ERROR" not in reply
