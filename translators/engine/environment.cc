@@ -62,7 +62,8 @@ void AddFacts(v1::Job& job) {
 }
 
 // A writer may give a fact that it knows beforehand as a plain value.
-bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, int64_t replicas) {
+bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, absl::string_view job_name,
+               int64_t replicas) {
   if (variable.name() != neutral.name) return false;
   if (!variable.has_value()) return variable.fact() == neutral.fact;
   const std::string& value = variable.value();
@@ -73,6 +74,9 @@ bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, int64_t r
       return value == absl::StrCat(replicas);
     case v1::FACT_HOSTS:
       return std::count(value.begin(), value.end(), ',') + 1 == replicas;
+    case v1::FACT_JOB_ID:
+      // An array's element has its index after the name.
+      return value == job_name || value == job_name.substr(0, job_name.rfind('-'));
     default:
       return neutral.fact != v1::FACT_ARRAY_INDEX;
   }
@@ -87,7 +91,8 @@ void ReportStaleFacts(const v1::Job& job, Report& report) {
       if (!variable.has_value() || !absl::StartsWith(variable.name(), kFactPrefix)) continue;
       for (const NeutralFact& each : kNeutralFacts) {
         const bool counts = each.fact == v1::FACT_SIZE || each.fact == v1::FACT_HOSTS;
-        if (!counts || variable.name() != each.name || StandsFor(variable, each, replicas))
+        if (!counts || variable.name() != each.name ||
+            StandsFor(variable, each, job.name(), replicas))
           continue;
         report.Add(
             Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
@@ -121,7 +126,7 @@ bool RemoveFacts(v1::Job& job) {
     const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
     auto& env = *container.mutable_env();
     for (auto each = kNeutralFacts.rbegin(); each != kNeutralFacts.rend() && !env.empty(); ++each) {
-      if (!StandsFor(*env.rbegin(), *each, replicas)) continue;
+      if (!StandsFor(*env.rbegin(), *each, job.name(), replicas)) continue;
       env.RemoveLast();
       removed = true;
     }

@@ -126,5 +126,29 @@ TEST(Validate, AnswersWithEveryProblem) {
   EXPECT_TRUE(Validated(absl::StrCat("{source: {content: ", kScript, "}}")).valid());
 }
 
+TEST(Detranslate, KeepsAnEditedJobId) {
+  const auto variables_with = [](absl::string_view id) {
+    v1::DetranslateRequest request;
+    request.mutable_source()->set_content(absl::StrCat(R"(
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  restartPolicy: Never
+  containers:
+    - name: main
+      image: busybox
+      command: [printenv, JOBGLOT_JOB_ID]
+      env: [{name: JOBGLOT_JOB_ID, value: )",
+                                                       id, "}]\n"));
+    v1::DetranslateResponse response;
+    EXPECT_EQ(Engine().Detranslate(request, response), absl::OkStatus());
+    return response.jobs(0).groups(0).containers(0).env();
+  };
+  EXPECT_THAT(variables_with("web"), IsEmpty());
+  EXPECT_THAT(variables_with("run-7"),
+              ElementsAre(::testing::Property(&v1::EnvVar::value, "run-7")));
+}
+
 }  // namespace
 }  // namespace jobglot
