@@ -74,6 +74,21 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   return target.Write(job, destination.context, report);
 }
 
+// From the input's site and manager to the destination's.
+absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& input,
+                                                  const Destination& destination,
+                                                  const std::string& image, const Catalog& catalog,
+                                                  Report& report) {
+  const Backend& target = *destination.backend;
+  if (!target.traits().neutral)
+    EnterSite(job, input.profile, destination.context.profile, target.traits(), report);
+  auto written = WriteJob(job, destination, image, catalog, report);
+  // A file's own reader has checked its native settings already.
+  if (written.ok() && input.source != &target)
+    Proofread(job, *written, target, destination.context.limits, report);
+  return written;
+}
+
 // An array or a list of hosts makes a small job large, and a file may hold thousands of jobs.
 absl::Status RefuseLargeOutput(const Limits& limits, Report& report) {
   report.AddAt(Code::kLimitExceeded, {},
@@ -96,13 +111,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
   for (ParsedJob& parsed : input.jobs) {
     JOBGLOT_RETURN_IF_ERROR(caller.Check());
     report.set_origins(input.OriginsOf(parsed));
-    if (const BackendTraits& target = destination.backend->traits(); !target.neutral) {
-      EnterSite(parsed.job, input.profile, destination.context.profile, target, report);
-    }
-    auto written = WriteJob(parsed.job, destination, image, catalog, report);
-    // A file's own reader has checked its native settings already.
-    if (written.ok() && input.source != destination.backend)
-      Proofread(parsed.job, *written, *destination.backend, limits, report);
+    auto written = MoveJob(parsed.job, input, destination, image, catalog, report);
     report.set_origins(nullptr);
     if (!written.ok()) {
       if (!absl::IsInvalidArgument(written.status()) || !report.has_errors())
