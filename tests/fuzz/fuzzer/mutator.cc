@@ -100,7 +100,7 @@ std::string Mutator::Mutate(const std::string& input, unsigned seed) {
 std::string Mutator::MutateText(const std::string& text) {
   std::vector<Node> trees = Below(12) == 0 ? std::vector<Node>() : TreesOf(text);
   if (trees.empty()) return MutateLines(text);
-  if (Below(40) == 0) trees.push_back(Node(OneOf(trees)));
+  if (Below(40) == 0) trees.emplace_back(OneOf(trees));
   MutateTree(OneOf(trees));
   if (trees.size() == 1 && absl::StartsWith(text, "{")) return document::ToJson(trees.front());
   return absl::StrJoin(trees, "---\n", [](std::string* out, const Node& tree) {
@@ -194,7 +194,7 @@ void Mutator::MutateTree(Node& root) {
     if (choice > 2) {
       children.erase(children.begin() + Below(children.size()));
     } else if (node->is_list()) {
-      children.push_back(Node(OneOf(children)));
+      children.emplace_back(OneOf(children));
     } else {
       Node& child = OneOf(children);
       child.set_key(MutateWord(child.key()));
