@@ -104,6 +104,10 @@ def processes_with(marker):
     return found
 
 
+# One at a time, since each would take the other's folder for one that it has left behind.
+ONE_RAY_ON_SLURM = pytest.mark.xdist_group("ray-on-slurm")
+
+
 def run_on_slurm(slurm, site, job):
     """The outcome and the exit status. Nothing that the job started may outlive it."""
     marker = uuid.uuid4().hex
@@ -116,6 +120,7 @@ def run_on_slurm(slurm, site, job):
     return outcome, int(re.findall(r"\bExitCode=(\d+)", state)[0])
 
 
+@ONE_RAY_ON_SLURM
 def test_a_ray_job_runs_on_slurm(slurm, site, tmp_path):
     (tmp_path / "main.py").write_text("""
 import os, socket, sys, ray
@@ -146,6 +151,7 @@ sys.exit(7)
     assert (outcome.printed, status) == (["True it's fine yes 1.0"], 7), outcome.output
 
 
+@ONE_RAY_ON_SLURM
 def test_replicas_run_on_the_workers_that_were_written_for_them(slurm, site, tmp_path):
     """Slurm stands in for the operator: it starts the cluster that the RayJob describes."""
     script = 'echo "OUT $JOBGLOT_RANK of $JOBGLOT_SIZE"'

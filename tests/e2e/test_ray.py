@@ -75,7 +75,9 @@ def test_replicas_run_together_with_their_facts_and_gpus(ray, tmp_path):
 def test_every_line_arrives_once_and_unchanged(ray):
     script = "yes same | head -n 20000; seq 20000 | sed s/^/n/ >&2; printf 'no line end'"
     outcome = ray.run(request_for(script, group={"replicas": 2}))
-    lines = outcome.output.partition("\nPLAN\n")[2].split("\n")
+    # Ray tells every job when others' workers crowd the node.
+    lines = [line for line in outcome.output.partition("\nPLAN\n")[2].split("\n")
+             if "(raylet)" not in line]
     expected = ["same"] * 20000 + [f"n{i + 1}" for i in range(20000)] + ["no line end"]
     assert sorted(filter(None, lines)) == sorted(2 * expected)
 
