@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 import uuid
 
 import pytest
@@ -320,6 +321,21 @@ def test_scancel_reaches_the_containers(site, replicas):
     output_of("scancel", job)
     site.await_end(job, "CANCELLED")
     assert len(list(site.shared.glob("*.told"))) == replicas
+    assert not is_running(marker) and site.leftovers() == []
+
+
+@everywhere
+def test_more_signals_while_stopping_leave_nothing_running(site):
+    """srun sends one when the first replica has ended, whatever the others are doing then."""
+    marker = uuid.uuid4().hex
+    job = site.submit(site.group(stubborn(site, marker, "main"), replicas=2,
+                                 volumes=[{"name": "s"}], termination_grace="2s"))
+    site.await_file("main0.up")
+    site.await_file("main1.up")
+    until = time.monotonic() + 5
+    while time.monotonic() < until:
+        run("scancel", "--quiet", "--signal=TERM", job)
+    site.await_end(job, "FAILED")
     assert not is_running(marker) and site.leftovers() == []
 
 

@@ -30,7 +30,7 @@ reap() {
   [[ $pid ]] || return 0
   kill -KILL -- "-$pid" 2>/dev/null
   [[ $(type -t remove_container) != function ]] ||
-    remove_container "$HOSTNAME-$$-$1" $((pod_deadline - SECONDS))
+    remove_container "$HOSTNAME-$$-$1" "${pod_deadline:-0}"
   unset "pod_pids[$1]"
   wait "$pid" 2>/dev/null
 }
