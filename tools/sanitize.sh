@@ -19,8 +19,8 @@ sanitize_address() {
 
 # Only code without gRPC: Debian's is not instrumented, and gives false reports.
 sanitize_thread() {
-  compile_sanitized thread thread reload_test
-  ctest --test-dir build/thread --output-on-failure --no-tests=error --tests-regex '^reload$'
+  compile_sanitized thread thread reload_test workers_test
+  ctest --test-dir build/thread --output-on-failure --no-tests=error --tests-regex '^(reload|workers)$'
 }
 
 dev_sanitize() {

@@ -48,12 +48,24 @@ void Gate::Leave(size_t bytes) {
   if (const int64_t counted = CountedBytes(bytes); counted > 0) bytes_ -= counted;
 }
 
-Scheduler::Scheduler(const Capacity& capacity)
+Scheduler::Scheduler(const Capacity& capacity, const OpenCalls& open_calls)
     : threads_(capacity.threads > 0 ? capacity.threads : UsableCores()),
+      open_calls_(open_calls),
       gate_(capacity),
       plugin_capacity_({.calls = kMostPluginCalls, .request_bytes = capacity.request_bytes}),
       plugin_workers_(kMostPluginThreads),
-      workers_(threads_) {}
+      workers_(threads_),
+      small_calls_(threads_) {}
+
+void Scheduler::Run(size_t bytes, std::function<Reply()> task) {
+  if (bytes > kSmallRequestBytes) {
+    workers_.Submit([task = std::move(task)] { task()(); });
+  } else if (open_calls_.count() > 1) {
+    small_calls_.Submit(std::move(task));
+  } else {
+    task()();
+  }
+}
 
 std::shared_ptr<Gate> Scheduler::GateOf(const PluginNames& plugins) {
   const std::lock_guard lock(mutex_);

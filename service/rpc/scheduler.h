@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,6 +14,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "service/rpc/open_calls.h"
+#include "service/workers/runs.h"
 #include "service/workers/workers.h"
 
 namespace jobglot::service {
@@ -45,24 +48,15 @@ using PluginNames = std::set<std::string>;
 
 class Scheduler {
  public:
-  explicit Scheduler(const Capacity& capacity);
+  Scheduler(const Capacity& capacity, const OpenCalls& open_calls);
 
   Gate& gate() { return gate_; }
   // For the calls that name just these plugins, so that a slow one fills no other's gate.
   std::shared_ptr<Gate> GateOf(const PluginNames& plugins);
 
-  // A small call runs where it is, which saves waking a thread, unless another is doing so. So one
-  // of gRPC's threads is always free to answer probes, and to see and refuse an overload.
-  template <typename Task>
-  void Run(size_t bytes, Task task) {
-    if (bytes <= kSmallRequestBytes &&
-        !running_in_place_.exchange(true, std::memory_order_acquire)) {
-      task();
-      running_in_place_.store(false, std::memory_order_release);
-    } else {
-      workers_.Submit(std::move(task));
-    }
-  }
+  // A small call that is the only open one runs where it is, which saves waking a thread. So one of
+  // gRPC's threads is always free to answer probes, and to see and refuse an overload.
+  void Run(size_t bytes, std::function<Reply()> task);
 
   // For a task that may wait for a plugin: it gets a thread of its own.
   void RunApart(std::function<void()> task) { plugin_workers_.Submit(std::move(task)); }
@@ -74,14 +68,15 @@ class Scheduler {
 
  private:
   const int threads_;
+  const OpenCalls& open_calls_;
   Gate gate_;
   const Capacity plugin_capacity_;
   std::mutex mutex_;
   std::map<PluginNames, std::weak_ptr<Gate>> plugin_gates_;
-  std::atomic<bool> running_in_place_ = false;
-  // Declared first so that it ends last, since the other hands tasks to it.
+  // They end from last to first, since each hands tasks to those above it.
   Workers plugin_workers_;
   Workers workers_;
+  Runs small_calls_;
 };
 
 }  // namespace jobglot::service

@@ -115,7 +115,7 @@ void ShutDown(grpc::Server& server, const OpenCalls& calls, std::chrono::seconds
                                 [&] { server.Shutdown(std::chrono::system_clock::now() + grace); });
   int quiet = 0;
   while (ended.wait_for(kBetweenLooks) != std::future_status::ready) {
-    quiet = calls.any() ? 0 : quiet + 1;
+    quiet = calls.count() > 0 ? 0 : quiet + 1;
     if (quiet == kQuietLooks) grpc_server_cancel_all_calls(server.c_server());
   }
 }
@@ -126,12 +126,12 @@ class GrpcServer final : public Server {
              const CurrentSnapshot& snapshot, const Metrics& metrics)
       : options_(options),
         credentials_(CredentialsOf(certificates)),
-        service_(snapshot, metrics, options.capacity) {}
+        service_(snapshot, metrics, options.capacity, open_calls_) {}
 
   ~GrpcServer() override {
     Drain();
     if (calls_ != nullptr)
-      ShutDown(*calls_, *open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
+      ShutDown(*calls_, open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
     if (probes_ != nullptr) probes_->Shutdown(std::chrono::system_clock::now());
   }
 
@@ -142,9 +142,7 @@ class GrpcServer final : public Server {
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
-    auto open_calls = std::make_unique<OpenCalls>();
-    open_calls_ = open_calls.get();
-    builder.SetContextAllocator(std::move(open_calls));
+    builder.SetContextAllocator(open_calls_.NewCounter());
     builder.RegisterService(&service_);
     JOBGLOT_ASSIGN_OR_RETURN(calls_, Build(builder, options_.listen, "--listen"));
     return absl::OkStatus();
@@ -174,10 +172,9 @@ class GrpcServer final : public Server {
  private:
   const ServerOptions options_;
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
+  OpenCalls open_calls_;
   TranslationService service_;
   std::unique_ptr<grpc::Server> calls_;
-  // Belongs to `calls_`.
-  const OpenCalls* open_calls_ = nullptr;
   std::unique_ptr<grpc::Server> probes_;
   int port_ = 0;
   int probe_port_ = 0;

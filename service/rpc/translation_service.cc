@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/functional/bind_front.h"
 #include "google/protobuf/arena.h"
 #include "service/config/status.h"
 #include "service/log/log.h"
@@ -44,13 +43,9 @@ void LogCall(Method method, const CallSeries& series, absl::StatusCode code, int
 
 template <auto kMethod, typename Request, typename Response>
 absl::Status AskEngine(const Snapshot& snapshot, const Request& request, Response& response,
-                       const Caller& caller, Scheduler& scheduler) {
+                       const Caller& caller, const ForEachIndex& for_each) {
   if constexpr (requires { request.requests(); }) {
-    // Items that wait for a plugin must stay off the threads that others need.
-    const bool waits = !PluginsOf(request, snapshot.engine.catalog()).empty();
-    return (snapshot.engine.*kMethod)(
-        request, response, caller,
-        waits ? ForEachIndex() : absl::bind_front(&Scheduler::ForEach, &scheduler));
+    return (snapshot.engine.*kMethod)(request, response, caller, for_each);
   } else if constexpr (requires { request.source(); }) {
     return (snapshot.engine.*kMethod)(request, response, caller);
   } else {
@@ -60,7 +55,7 @@ absl::Status AskEngine(const Snapshot& snapshot, const Request& request, Respons
 
 absl::Status AskStatus(const Snapshot& snapshot, const v1::GetConfigStatusRequest& request,
                        v1::GetConfigStatusResponse& response, const Caller& /*caller*/,
-                       Scheduler& /*scheduler*/) {
+                       const ForEachIndex& /*for_each*/) {
   FillStatus(snapshot, request, response);
   return absl::OkStatus();
 }
@@ -87,37 +82,41 @@ class TranslationService::Call final
 
   void Start() {
     service_.metrics_.in_flight().Increment();
-    if (Enter(service_.scheduler_.gate()))
-      service_.scheduler_.Run(bytes_, [self = this->shared_from_this()] { self->Parse(); });
+    if (const absl::Status entered = Enter(service_.scheduler_.gate()); !entered.ok())
+      return Answer(entered)();
+    service_.scheduler_.Run(bytes_, [self = this->shared_from_this()] { return self->Parse(); });
   }
 
  private:
-  // Answers the call if it may not.
-  bool Enter(Gate& gate) {
+  absl::Status Enter(Gate& gate) {
     if (gate_ != nullptr) std::exchange(gate_, nullptr)->Leave(bytes_);
-    const absl::Status entered = gate.Enter(bytes_);
-    if (entered.ok()) {
-      gate_ = &gate;
-    } else {
-      Answer(entered);
-    }
-    return entered.ok();
+    absl::Status entered = gate.Enter(bytes_);
+    if (entered.ok()) gate_ = &gate;
+    return entered;
   }
 
-  void Parse() {
+  Reply Parse() {
     absl::Status status = caller_.Check();
     if (status.ok()) status = ParseRequest(input_, snapshot_->engine.limits().nodes, *request_);
     if (!status.ok()) return Answer(status);
+    Scheduler& scheduler = service_.scheduler_;
     const PluginNames plugins = PluginsOf(*request_, snapshot_->engine.catalog());
-    if (plugins.empty()) return Perform();
-    plugin_gate_ = service_.scheduler_.GateOf(plugins);
-    if (Enter(*plugin_gate_))
-      service_.scheduler_.RunApart([self = this->shared_from_this()] { self->Perform(); });
+    if (plugins.empty())
+      return Perform([&scheduler](int count, auto step) { scheduler.ForEach(count, step); });
+
+    plugin_gate_ = scheduler.GateOf(plugins);
+    if (status = Enter(*plugin_gate_); !status.ok()) return Answer(status);
+    // Items that wait for a plugin must stay off the threads that others need.
+    scheduler.RunApart([self = this->shared_from_this()] { self->Perform(nullptr)(); });
+    return [] {};
   }
 
-  void Perform() { Answer(work_(*snapshot_, *request_, response_, caller_, service_.scheduler_)); }
+  Reply Perform(const ForEachIndex& for_each) {
+    return Answer(work_(*snapshot_, *request_, response_, caller_, for_each));
+  }
 
-  void Answer(const absl::Status& status) {
+  // The reply needs nothing of this call, which may end before it is sent.
+  Reply Answer(const absl::Status& status) {
     if (status.ok()) {
       grpc::ByteBuffer bytes = SerializeResponse(response_);
       output_.Swap(&bytes);
@@ -129,7 +128,9 @@ class TranslationService::Call final
     service_.metrics_.in_flight().Decrement();
     CountDiagnostics(response_, service_.metrics_);
     LogCall(method_, series, status.code(), DiagnosticsOf(response_).size(), duration);
-    reactor_.Finish(ToGrpcStatus(status, DiagnosticsOf(response_)));
+    return [&reactor = reactor_, outcome = ToGrpcStatus(status, DiagnosticsOf(response_))] {
+      reactor.Finish(outcome);
+    };
   }
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -171,8 +172,8 @@ void TranslationService::Serve(Method method, Work<Request, Response> work) {
 }
 
 TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                                       const Capacity& capacity)
-    : snapshot_(snapshot), metrics_(metrics), scheduler_(capacity) {
+                                       const Capacity& capacity, const OpenCalls& open_calls)
+    : snapshot_(snapshot), metrics_(metrics), scheduler_(capacity, open_calls) {
   Serve(Method::kTranslate,
         AskEngine<&Engine::Translate, v1::TranslateRequest, v1::TranslateResponse>);
   Serve(Method::kDetranslate,

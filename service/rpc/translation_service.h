@@ -13,7 +13,7 @@ namespace jobglot::service {
 class TranslationService final : public v1::TranslationService::Service {
  public:
   TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                     const Capacity& capacity);
+                     const Capacity& capacity, const OpenCalls& open_calls);
 
  private:
   template <typename Request, typename Response>
@@ -21,7 +21,8 @@ class TranslationService final : public v1::TranslationService::Service {
 
   template <typename Request, typename Response>
   using Work = absl::Status (*)(const Snapshot& snapshot, const Request& request,
-                                Response& response, const Caller& caller, Scheduler& scheduler);
+                                Response& response, const Caller& caller,
+                                const ForEachIndex& for_each);
 
   template <typename Request, typename Response>
   void Serve(Method method, Work<Request, Response> work);

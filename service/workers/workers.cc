@@ -19,12 +19,13 @@ Workers::~Workers() {
 }
 
 void Workers::Submit(std::function<void()> task) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   tasks_.push_back(std::move(task));
   if (std::ssize(tasks_) > idle_ && threads_ < most_threads_) {
     ++threads_;
     std::thread([this] { Work(); }).detach();
   } else {
+    lock.unlock();  // Or the woken thread would wait for it at once.
     task_added_.notify_one();
   }
 }

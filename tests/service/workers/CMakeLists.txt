@@ -1,0 +1,3 @@
+if(JOBGLOT_PROGRAMS)
+  jobglot_test(workers jobglot_workers)
+endif()
