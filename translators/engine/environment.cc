@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
@@ -61,6 +62,22 @@ void AddFacts(v1::Job& job) {
   });
 }
 
+// Whether the hosts are named as writers name replicas: "localhost", or each "NAME-RANK.DOMAIN".
+bool NamesReplicas(absl::string_view hosts) {
+  const absl::string_view first = hosts.substr(0, hosts.find(','));
+  const size_t dot = first.find('.');
+  if (dot == absl::string_view::npos) return hosts == "localhost";
+  const absl::string_view domain = first.substr(dot);
+  if (!IsDnsLabel(domain.substr(1))) return false;
+  int next = 0;
+  for (const absl::string_view host : absl::StrSplit(hosts, ',')) {
+    // Each part of a job counts from zero again.
+    if (absl::EndsWith(host, absl::StrCat("-0", domain))) next = 0;
+    if (!absl::EndsWith(host, absl::StrCat("-", next++, domain))) return false;
+  }
+  return true;
+}
+
 // A writer may give a fact that it knows beforehand as a plain value.
 bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, absl::string_view job_name,
                int64_t replicas) {
@@ -73,16 +90,18 @@ bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, absl::str
     case v1::FACT_SIZE:
       return value == absl::StrCat(replicas);
     case v1::FACT_HOSTS:
-      return std::count(value.begin(), value.end(), ',') + 1 == replicas;
+      return std::count(value.begin(), value.end(), ',') + 1 == replicas && NamesReplicas(value);
+    case v1::FACT_ALL_HOSTS:
+      return NamesReplicas(value);
     case v1::FACT_JOB_ID:
       // An array's element has its index after the name.
       return value == job_name || value == job_name.substr(0, job_name.rfind('-'));
     default:
-      return neutral.fact != v1::FACT_ARRAY_INDEX;
+      return false;
   }
 }
 
-// Such a value is left behind when someone scales a generated file by hand.
+// Such a value is left behind when someone edits a generated file by hand.
 void ReportStaleFacts(const v1::Job& job, Report& report) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
@@ -90,15 +109,16 @@ void ReportStaleFacts(const v1::Job& job, Report& report) {
       const v1::EnvVar& variable = container.env(i);
       if (!variable.has_value() || !absl::StartsWith(variable.name(), kFactPrefix)) continue;
       for (const NeutralFact& each : kNeutralFacts) {
-        const bool counts = each.fact == v1::FACT_SIZE || each.fact == v1::FACT_HOSTS;
-        if (!counts || variable.name() != each.name ||
+        const bool lists = each.fact == v1::FACT_HOSTS || each.fact == v1::FACT_ALL_HOSTS;
+        if ((!lists && each.fact != v1::FACT_SIZE) || variable.name() != each.name ||
             StandsFor(variable, each, job.name(), replicas))
           continue;
-        report.Add(
-            Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
-            absl::StrCat(each.name, " has a fixed value that does not fit the number of replicas, ",
-                         replicas),
-            "remove the variable, and it is set anew");
+        report.Add(Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
+                   absl::StrCat(each.name,
+                                " has a fixed value that does not fit the job's replicas, of "
+                                "which there are ",
+                                replicas),
+                   "remove the variable, and it is set anew");
       }
     }
   });
@@ -152,13 +172,34 @@ std::vector<absl::string_view> VariableNames(const v1::Job& job) {
   return names;
 }
 
+// Either the job was renamed by hand, or its list of hosts was.
+void ReportOtherJobsHosts(const v1::Job& job, Report& report) {
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    for (int i = 0; i < container.env_size(); ++i) {
+      const v1::EnvVar& variable = container.env(i);
+      if (!variable.has_value() || variable.value() == "localhost" ||
+          (variable.name() != "JOBGLOT_HOSTS" && variable.name() != "JOBGLOT_ALL_HOSTS"))
+        continue;
+      const auto hosts = absl::StrSplit(variable.value(), ',');
+      const std::string stem = absl::StrCat(job.name(), "-");
+      if (std::all_of(hosts.begin(), hosts.end(),
+                      [&](absl::string_view host) { return absl::StartsWith(host, stem); }))
+        continue;
+      report.Add(Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
+                 absl::StrCat(variable.name(), " names another job's replicas, and is set anew"),
+                 "to keep such a list, give it a variable of your own");
+    }
+  });
+}
+
 // Only facts that AddFacts would put back may go; any others are the user's own variables.
-void UnpackFacts(v1::Job& job) {
+void UnpackFacts(v1::Job& job, Report& report) {
   if (!EndsInFact(job)) return;
   v1::Job again = job;
   if (!RemoveFacts(again)) return;
   AddFacts(again);
   if (VariableNames(again) != VariableNames(job)) return;
+  ReportOtherJobsHosts(job, report);
   RemoveFacts(job);
   job.clear_written_for();
 }
@@ -190,8 +231,9 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog
   AddFacts(job);
 }
 
-void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends) {
-  UnpackFacts(job);
+void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends,
+                       Report& report) {
+  UnpackFacts(job, report);
   for (const auto& backend : backends.all()) {
     const bool already_its_own = backend.get() == &source && !job.written_for().empty();
     if (!already_its_own && backend->UnpackEnvironment(job)) {

@@ -16,7 +16,8 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog
                      const Context& context, Report& report);
 
 // After `source` has read the job: undoes PackEnvironment, if the file came from it.
-void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends);
+void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends,
+                       Report& report);
 
 }  // namespace jobglot
 

@@ -62,8 +62,11 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reade
 
   JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
   if (!input.source->traits().neutral) {
-    for (ParsedJob& parsed : input.jobs)
-      UnpackEnvironment(parsed.job, *input.source, catalog.backends);
+    for (ParsedJob& parsed : input.jobs) {
+      report.set_origins(input.OriginsOf(parsed));
+      UnpackEnvironment(parsed.job, *input.source, catalog.backends, report);
+    }
+    report.set_origins(nullptr);
   }
   return input;
 }

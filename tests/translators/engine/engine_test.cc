@@ -150,5 +150,54 @@ spec:
               ElementsAre(::testing::Property(&v1::EnvVar::value, "run-7")));
 }
 
+v1::DetranslateResponse ReadWithHosts(absl::string_view hosts) {
+  v1::DetranslateRequest request;
+  request.mutable_source()->set_content(absl::StrCat(R"(
+apiVersion: batch/v1
+kind: Job
+metadata: {name: train}
+spec:
+  completionMode: Indexed
+  completions: 2
+  parallelism: 2
+  template:
+    spec:
+      restartPolicy: Never
+      subdomain: train
+      containers:
+        - name: main
+          image: busybox
+          env:
+            - name: JOBGLOT_RANK
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+            - {name: JOBGLOT_SIZE, value: "2"}
+            - {name: JOBGLOT_HOSTS, value: ")",
+                                                     hosts, "\"}\n"));
+  v1::DetranslateResponse response;
+  EXPECT_EQ(Engine().Detranslate(request, response), absl::OkStatus());
+  return response;
+}
+
+TEST(Detranslate, TakesOnlyGeneratedHostsForItsOwn) {
+  const auto generated = ReadWithHosts("train-0.train,train-1.train");
+  EXPECT_THAT(generated.jobs(0).groups(0).containers(0).env(), IsEmpty());
+  EXPECT_THAT(generated.diagnostics(), IsEmpty());
+  for (const char* edited : {"alpha,beta", "train-1.train,train-0.train", "train-0.a,train-1.b",
+                             "train-0.train.lab,train-1.train.lab"}) {
+    EXPECT_THAT(ReadWithHosts(edited).jobs(0).groups(0).containers(0).env(),
+                ::testing::Contains(::testing::Property(&v1::EnvVar::value, edited)));
+  }
+}
+
+TEST(Detranslate, SaysThatAnotherJobsHostsAreSetAnew) {
+  const auto renamed = ReadWithHosts("old-0.train,old-1.train");
+  EXPECT_THAT(renamed.jobs(0).groups(0).containers(0).env(), IsEmpty());
+  ASSERT_EQ(renamed.diagnostics_size(), 1);
+  EXPECT_EQ(renamed.diagnostics(0).code(), "SUSPICIOUS_VALUE");
+  EXPECT_EQ(renamed.diagnostics(0).line(), 22);
+}
+
 }  // namespace
 }  // namespace jobglot
