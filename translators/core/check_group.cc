@@ -53,11 +53,10 @@ void CheckMount(const v1::Mount& mount, const NameSet& volumes, const Checker& c
   check.Present("path", mount.path());
   if (!mount.sub_path().empty()) CheckInsideVolume("sub_path", mount.sub_path(), check);
   if (volumes.contains(mount.volume())) return;
-  // Finding the name that was meant is slow, and thousands of mounts may each miss.
-  constexpr int kMostErrors = 20;
+  // Thousands of mounts may each miss.
   constexpr size_t kMostVolumes = 1000;
   std::vector<absl::string_view> names;
-  if (check.report().error_count() < kMostErrors && volumes.size() <= kMostVolumes)
+  if (check.report().error_count() < kMostSuggestions && volumes.size() <= kMostVolumes)
     names.assign(volumes.begin(), volumes.end());
   std::sort(names.begin(), names.end());
   check.Refuse(Code::kInvalidValue, "volume",

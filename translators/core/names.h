@@ -28,6 +28,9 @@ bool IsShellName(absl::string_view name);
 // Hexadecimal digits, at most 16, that are the same on every machine and in every release.
 std::string StableHash(absl::string_view text, size_t digits);
 
+// Finding the name that was meant is slow, so a report with this many errors gets no more of them.
+inline constexpr int kMostSuggestions = 20;
+
 // The candidate that `name` is most likely a misspelling of, or empty if none is close.
 absl::string_view Nearest(absl::string_view name, absl::Span<const absl::string_view> candidates);
 

@@ -11,7 +11,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 
@@ -114,7 +113,8 @@ Node Node::Plain(absl::string_view text) {
   }
   if (static constexpr CharSet kStartsNumber("0123456789+-."); !kStartsNumber.Has(text[0]))
     return node;
-  const std::string compact = absl::StrReplaceAll(text, {{"_", ""}});
+  std::string compact(text);
+  std::erase(compact, '_');
   absl::string_view digits = compact;
   const bool negative = absl::ConsumePrefix(&digits, "-");
   if (!negative) absl::ConsumePrefix(&digits, "+");

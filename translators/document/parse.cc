@@ -73,6 +73,7 @@ absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& li
   auto documents = ParseYaml(text, limits, as_written, dialect);
   if (!documents.ok() && !as_written.Has(Code::kLimitExceeded)) {
     const Untabbed untabbed = ExpandIndentation(text);
+    if (untabbed.first_line == 0) return HandOver(std::move(documents), as_written, report);
     Report expanded(limits.diagnostics);
     if (auto again = ParseYaml(untabbed.text, limits, expanded, dialect); again.ok()) {
       report.AddAt(Code::kAssumed, {"", untabbed.first_line},

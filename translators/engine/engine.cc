@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/images.h"
 #include "translators/engine/input.h"
@@ -87,9 +88,7 @@ class Call {
     CheckBatchSize(request.targets_size(), "targets", limits_, report_);
     if (request.targets_size() > limits_.batch_size) return {};
     std::vector<Context> sites;
-    // Finding the name that was meant is slow.
-    constexpr int kMostErrors = 20;
-    for (int i = 0; i < request.targets_size() && report_.error_count() < kMostErrors; ++i) {
+    for (int i = 0; i < request.targets_size() && report_.error_count() < kMostSuggestions; ++i) {
       const std::string field = JoinPath("", "targets", i);
       CheckFormat(catalog_, request.targets(i).format(), JoinPath(field, "format"), report_);
       sites.push_back(ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));

@@ -17,13 +17,13 @@ namespace {
 
 constexpr CharSet kEscapedInQuotes("$`\"\\");
 
-bool IsControl(uint8_t c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F; }
+bool IsPrintable(uint8_t c) { return (c >= ' ' && c != 0x7F) || c == '\n' || c == '\t'; }
 
 std::string HexEscape(char c) { return absl::StrCat("\\x", absl::BytesToHexString({&c, 1})); }
 
 void AppendDoubleQuoted(absl::string_view literal, std::string& out) {
   for (const char c : literal) {
-    if (IsControl(c)) {
+    if (!IsPrintable(c)) {
       absl::StrAppend(&out, "\"$'", HexEscape(c), "'\"");
       continue;
     }
@@ -127,7 +127,7 @@ Word Word::After(size_t bytes) const {
 std::string Word::Spelled(bool always_quote) const {
   if (is_literal()) {
     const absl::string_view text = pieces_.empty() ? absl::string_view() : pieces_[0].text;
-    if (RunWhere(text, [](uint8_t c) { return !IsControl(c); }) == text.size()) {
+    if (RunWhere(text, [](uint8_t c) { return IsPrintable(c); }) == text.size()) {
       std::string quoted = ShellQuote(text);
       return always_quote && quoted == text ? absl::StrCat("'", text, "'") : quoted;
     }

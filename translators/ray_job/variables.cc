@@ -7,21 +7,19 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 
 namespace jobglot::ray_job {
 namespace {
 
-bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
-
 // The reference that starts `text`, or empty.
 absl::string_view ReferenceAt(absl::string_view text) {
   if (text.size() < 2 || text[0] != '$') return {};
   const bool braced = text[1] == '{';
   const size_t start = braced ? 2 : 1;
-  const size_t end =
-      std::find_if_not(text.begin() + start, text.end(), IsNameCharacter) - text.begin();
+  const size_t end = start + kNameCharacters.RunIn(text.substr(start));
   if (end == start || (braced && text.substr(end, 1) != "}")) return {};
   return text.substr(0, braced ? end + 1 : end);
 }

@@ -142,7 +142,16 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
   }
 }
 
+// So few that they fit whatever their size, since a list stops soon after it is too long.
+bool HasFewHostLists(const v1::Job& job) {
+  size_t lists = 0;
+  for (const v1::TaskGroup& group : job.groups())
+    lists += CountUses(group, v1::FACT_HOSTS) + CountUses(group, v1::FACT_ALL_HOSTS);
+  return lists * 4 * kMaxArgumentBytes <= kMaxHostListBytes;
+}
+
 bool HostListsFit(const v1::Job& job, const Layout& layout, Report& report) {
+  if (HasFewHostLists(job)) return true;
   const bool is_set = layout.workload == Workload::kJobSet;
   std::optional<pod::Facts> shared;
   size_t bytes = 0;
