@@ -182,7 +182,8 @@ std::shared_ptr<const LoadedProfile> Linker::LoadParent(Position child, int dept
   return nullptr;
 }
 
-// A ConfigMap can claim only its own keys.
+// A ConfigMap can claim only its own keys. A team's file can claim the operator's, and others only
+// in or below its own folder: any further away may be another team's.
 void Linker::AddClaimed(size_t source, const std::string& path, std::set<Position>& found) const {
   const Version& version = *candidates_[source].version;
   if (version.source->kind != v1::SOURCE_KIND_FILE) {
@@ -191,10 +192,14 @@ void Linker::AddClaimed(size_t source, const std::string& path, std::set<Positio
     }
     return;
   }
+  const std::string own = NormalPath(version.source->name);
+  const std::string folder = own.substr(0, own.rfind('/') + 1);
   for (auto file = cluster_files_.lower_bound(path);
        file != cluster_files_.end() && absl::StartsWith(file->first, path); ++file) {
-    if (file->first.size() == path.size() || file->first[path.size()] == '/')
-      found.insert(file->second);
+    if (file->first.size() > path.size() && file->first[path.size()] != '/') continue;
+    const bool between_teams =
+        version.source->from_team && candidates_[file->second.source].version->source->from_team;
+    if (!between_teams || absl::StartsWith(file->first, folder)) found.insert(file->second);
   }
 }
 
@@ -216,7 +221,8 @@ std::shared_ptr<const Cluster> Linker::ClaimCluster(Position at) {
       Fail(at, is_file ? Fault::kShared : Fault::kOwn,
            Finding(Code::kInvalidValue, entry.file, place,
                    absl::StrCat("no description of a cluster is loaded from ", Quoted(path)),
-                   is_file ? "give its path from this file's folder, and include it in --config"
+                   is_file ? "give its path from this file's folder, and include it in --config; a "
+                             "team's own must be in or below that folder"
                            : "name another key of this ConfigMap"));
     }
     positions.merge(found);

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "translators/config/default_cluster.h"
 
 namespace jobglot::config {
 namespace {
@@ -167,113 +167,15 @@ class Settler {
       digests.push_back(
           TextOf(next_.plugins.emplace_back(versions_[source]->backends[entry].spec)));
     }
-    if (const std::shared_ptr<const Cluster> cluster = ServeClusters()) {
+    std::vector<Standing*> served;
+    served.reserve(contenders_.size());
+    for (const Contender& each : contenders_) served.push_back(each.standing);
+    if (const std::shared_ptr<const Cluster> cluster =
+            ServeClusters(served, before_, known_, next_)) {
       next_.catalog.default_cluster = cluster->settings;
       digests.push_back(cluster->digest);
     }
     next_.catalog.revision = RevisionOf({digests.begin(), digests.end()});
-  }
-
-  // Gives the default cluster, or null if nothing describes it.
-  std::shared_ptr<const Cluster> ServeClusters() {
-    std::vector<const Cluster*> clusters;
-    absl::flat_hash_set<const Cluster*> seen;
-    // For each file that is claimed, whether the operator claims it.
-    absl::flat_hash_map<std::string, bool> claimed;
-    for (const Contender& each : contenders_) {
-      for (const auto& loaded : each.standing->profiles) {
-        // The operator's profiles come first, so a team's cannot hide one of their claims.
-        if (loaded->cluster == nullptr || !seen.insert(loaded->cluster.get()).second) continue;
-        clusters.push_back(loaded->cluster.get());
-        for (const ClusterFile& file : loaded->cluster->files) {
-          claimed[ClaimKey(each.source(), file)] |= !each.source().from_team;
-        }
-      }
-    }
-    const std::vector<const ClusterFile*> files = UnclaimedFiles(claimed);
-    std::shared_ptr<const Cluster> cluster =
-        files.empty() ? nullptr : ClusterOf(files, known_, next_.memo);
-    if (cluster != nullptr) clusters.push_back(cluster.get());
-    FlagDisagreements(clusters);
-    return cluster;
-  }
-
-  static std::string ClaimKey(const Source& source, const ClusterFile& file) {
-    return source.name_space.empty() ? file.file : absl::StrCat(source.name, "\n", file.file);
-  }
-
-  // The operator's files whose newest version is not served.
-  std::vector<const Source*> UnreadFiles() const {
-    std::vector<const Source*> unread;
-    for (const auto& [key, standing] : next_.standings) {
-      const Source& source = *standing.latest->source;
-      if (!standing.current && source.kind == v1::SOURCE_KIND_FILE && !source.from_team)
-        unread.push_back(&source);
-    }
-    return unread;
-  }
-
-  std::vector<Contender> ContendersByAge() const {
-    const auto rank = [](const Contender& each) {
-      const v1::SourceKind kind = each.source().kind;
-      return std::pair(kind, kind == v1::SOURCE_KIND_FILE ? each.standing->since : 0);
-    };
-    std::vector<Contender> by_age = contenders_;
-    absl::c_stable_sort(by_age,
-                        [&](const Contender& a, const Contender& b) { return rank(a) < rank(b); });
-    return by_age;
-  }
-
-  // A team can neither add to the default cluster, nor take a file away from it.
-  std::vector<const ClusterFile*> UnclaimedFiles(
-      const absl::flat_hash_map<std::string, bool>& claimed) {
-    const std::vector<const Source*> unread = UnreadFiles();
-    std::vector<const ClusterFile*> files;
-    for (const Contender& each : ContendersByAge()) {
-      const Source& source = each.source();
-      for (const ClusterFile& file : each.standing->served->cluster_files) {
-        const auto claim = claimed.find(ClaimKey(source, file));
-        if (claim != claimed.end() && (claim->second || source.from_team)) continue;
-        // Another site's queues must not join this one's just because their profile is broken.
-        const bool is_file = source.kind == v1::SOURCE_KIND_FILE;
-        const bool held_back = is_file && !before_.default_files.contains(file.file) &&
-                               absl::c_any_of(unread, [&](const Source* other) {
-                                 return SeemsToClaim(*other, file.file);
-                               });
-        if (!source.from_team && !held_back) {
-          files.push_back(&file);
-          if (is_file) next_.default_files.insert(file.file);
-          continue;
-        }
-        each.standing->findings.push_back(Finding(
-            Code::kSettingIgnored, file.file, {},
-            "no profile that is served claims this description of a cluster",
-            held_back ? "mend the profile that names it" : "name it in a profile's cluster_files"));
-      }
-    }
-    return files;
-  }
-
-  void FlagDisagreements(const std::vector<const Cluster*>& clusters) {
-    absl::flat_hash_map<const Settings*, Standing*> owners;
-    for (const Contender& each : contenders_) {
-      for (const ClusterFile& file : each.standing->served->cluster_files)
-        owners[file.content.get()] = each.standing;
-    }
-    for (const Cluster* cluster : clusters) {
-      for (size_t i = 0; i < cluster->files.size(); ++i) {
-        const auto owner = owners.find(cluster->files[i].content.get());
-        if (owner == owners.end()) continue;
-        Conflicts& conflicts = owner->second->conflicts;
-        for (const v1::Diagnostic& finding : cluster->findings[i]) {
-          if (finding.code() != InfoOf(Code::kConflict).name) {
-            owner->second->findings.push_back(finding);
-          } else if (conflicts.subjects.insert(finding.message()).second) {
-            conflicts.findings.push_back(finding);
-          }
-        }
-      }
-    }
   }
 
   const Settled& before_;

@@ -15,15 +15,8 @@ namespace {
 
 using document::Node;
 
-// A null node if there is none.
-const Node& PartOf(const Node& object, absl::string_view key) {
-  static const Node* const kAbsent = new Node();
-  const Node* part = object.Find(key);
-  return part == nullptr ? *kAbsent : *part;
-}
-
 void AddFiles(const Node& object, absl::string_view section, Source& source) {
-  const Node& entries = PartOf(object, section);
+  const Node& entries = Below(object, {section});
   if (!entries.is_null() && !entries.is_map()) {
     source.read_error = absl::StrCat("its ", section, " is not a mapping of names to texts");
     return;
@@ -53,9 +46,9 @@ Source SourceOfFile(File file) {
 }
 
 Source SourceOfConfigMap(const Node& object, absl::string_view name_space) {
-  const Node& metadata = PartOf(object, "metadata");
+  const Node& metadata = Below(object, {"metadata"});
   if (!metadata.TextAt("namespace").empty()) name_space = metadata.TextAt("namespace");
-  const Node& created = PartOf(metadata, "creationTimestamp");
+  const Node& created = Below(metadata, {"creationTimestamp"});
   Source source{.kind = v1::SOURCE_KIND_CONFIG_MAP,
                 .name = absl::StrCat(name_space, "/", metadata.TextAt("name")),
                 .name_space = std::string(name_space),
@@ -72,7 +65,7 @@ Source SourceOfClusterObject(const Node& object) {
   const auto copy = [](const Node& from, absl::string_view key, Node& to) {
     if (const Node* part = from.Find(key)) to.Add(key, *part);
   };
-  const Node& metadata = PartOf(object, "metadata");
+  const Node& metadata = Below(object, {"metadata"});
   Node kept = Node::Map();
   for (const char* key : {"apiVersion", "kind", "spec"}) copy(object, key, kept);
   Node& kept_metadata = kept.Add("metadata", Node::Map());

@@ -444,5 +444,18 @@ TEST(Review, RefusesOnlyWhatTheChangeBrings) {
               ElementsAre(HasSubstr("u/a"), HasSubstr("t/child would no longer load")));
 }
 
+TEST(Clusters, OfOneTeamCannotBeClaimedByAnother) {
+  const auto state = [](absl::string_view claimed) {
+    const std::string profiles =
+        absl::StrCat("profiles: [{name: p, cluster_files: [", claimed, "]}]");
+    return States(Configuration().With({OwnFile("a/p", profiles, /*from_team=*/true),
+                                        OwnFile("a/q/own", QueueFile("own"), /*from_team=*/true),
+                                        OwnFile("b/q", QueueFile("other"), /*from_team=*/true)}))
+        .front();
+  };
+  EXPECT_EQ(state("q"), "a/p CURRENT");
+  EXPECT_EQ(state("../b/q"), "a/p REJECTED INVALID_VALUE");
+}
+
 }  // namespace
 }  // namespace jobglot::config
