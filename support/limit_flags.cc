@@ -21,7 +21,8 @@ void AddBatchLimitFlags(CLI::App& app, Limits& limits) {
   AddLimitFlag(app, "--max-batch-size", limits.batch_size,
                "The jobs of a batch, and the targets of a Validate")
       ->group(kLimitsGroup);
-  AddLimitFlag(app, "--max-reply-bytes", limits.reply_bytes, "The size of the reply to either")
+  AddLimitFlag(app, "--max-reply-bytes", limits.reply_bytes,
+               "The size of a reply for several jobs or targets")
       ->group(kLimitsGroup);
 }
 

@@ -1,4 +1,4 @@
-// The commands: convert, validate and backends.
+// The commands: convert, validate, backends and queues.
 #ifndef JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 #define JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 

@@ -99,13 +99,16 @@ void AddTlsOptions(CLI::App& command, ServerAccess& server) {
   cert->needs(add_file("--tls-key", server.key_path, "Its private key")->needs(cert));
 }
 
-void AddCommonOptions(CLI::App& command, Options& options) {
+void AddCommonOptions(CLI::App& command, Options& options, bool has_default_server = false) {
   CLI::Option* config = AddConfigPaths(command, options, "A file or folder of profiles and queues");
   AddText(command, "--server", "HOST:PORT", options.server.address, "Ask a running jobglotd")
       ->check(CheckNotEmpty)
       ->excludes(config);
   AddOutputOptions(command, options);
   AddTlsOptions(command, options.server);
+  if (has_default_server) return;
+  for (const char* name : {"--tls", "--tls-ca", "--tls-cert"})
+    command.get_option(name)->needs("--server");
 }
 
 void AddInputOptions(CLI::App& command, Options& options) {
@@ -184,7 +187,7 @@ void AddConfigCommands(CLI::App& app, Options& options) {
                                 "Show what is served of each source, and why");
   AddText(status, "-n,--namespace", "NAME", options.name_space,
           "Only this namespace's ConfigMaps (default: all sources)");
-  AddCommonOptions(status, options);
+  AddCommonOptions(status, options, /*has_default_server=*/true);
   status.get_option("--server")->default_str(kDefaultServer);
   status.footer(kStatusFooter);
 }

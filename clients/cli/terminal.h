@@ -8,7 +8,7 @@
 
 namespace jobglot::cli {
 
-// One line, with control characters other than tab, and bytes that are not UTF-8, as escapes.
+// As jobglot::Printable, but whole and with its tabs.
 std::string Printable(absl::string_view text);
 
 // The same, for each line of the text.

@@ -72,10 +72,10 @@ class RemoteBackend final : public Backend {
       given_up_ = {reply.status().code(), absl::StrCat("not tried, since earlier in this call ",
                                                        reply.status().message())};
     } else if (reply.ok() && (received_bytes_ += std::ssize(*reply)) > kMostBytesForACall) {
-      given_up_ = plugin_.Blame(absl::ResourceExhaustedError(
-                                    absl::StrCat("has sent more than ", kMostBytesForACall,
-                                                 " bytes for one call; send fewer jobs at once")),
-                                caller_);
+      given_up_ = plugin_.Blame(
+          absl::UnknownError(absl::StrCat("has sent more than ", kMostBytesForACall,
+                                          " bytes for one call; send fewer jobs at once")),
+          caller_);
       return given_up_;
     }
     return reply;

@@ -119,6 +119,7 @@ def test_backends():
     "", "convrt", "convert a.yaml", "convert --to jobglot", "convert - - --to jobglot",
     "convert a.yaml --to jobglot --nope", "convert a.yaml --to jobglot --color=pink",
     "convert a.yaml --to jobglot --image \udcff", "backends --server=127.0.0.1:0 --config=a.yaml",
+    "backends --tls",
 ], ids=ascii)
 def test_wrong_call(arguments):
     done = jobglot(*arguments.split())

@@ -69,9 +69,13 @@ def test_other_failures_are_raised_at_once(connect, scripted, code, trailers):
     assert (caught.value.diagnostics, len(scripted.deadlines)) == ([], 1)
 
 
-def test_a_stream_that_always_breaks_is_given_up(scripted):
-    scripted.failures = [StatusCode.INTERNAL] * 100
-    with jobglot.Client(scripted.address) as client, pytest.raises(jobglot.Error, match="INTERNAL"):
+@pytest.mark.parametrize("code, trailers", [
+    (StatusCode.INTERNAL, ()),
+    (StatusCode.UNAVAILABLE, [("grpc-status-details-bin", b"\x08\x0e")]),
+], ids=["broken-stream", "plugin-down"])
+def test_a_failure_that_may_last_is_given_up(scripted, code, trailers):
+    scripted.failures, scripted.trailers = [code] * 100, trailers
+    with jobglot.Client(scripted.address) as client, pytest.raises(jobglot.Error, match=code.name):
         client.list_backends()
     assert len(scripted.deadlines) == 9
 

@@ -1,25 +1,35 @@
 #include "translators/core/printable.h"
 
 #include <algorithm>
+#include <cstdint>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "translators/core/encoding.h"
 
 namespace jobglot {
+namespace {
+
+bool SteersDisplay(char32_t code) {
+  const bool control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
+  const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return control || reorders;
+}
+
+}  // namespace
 
 std::string Printable(absl::string_view text, size_t max_bytes) {
   std::string shown;
   while (!text.empty() && shown.size() < max_bytes) {
     const CodePoint point = FirstCodePoint(text);
-    const bool control = point.value < 0x20 || (point.value >= 0x7F && point.value < 0xA0);
     const absl::string_view bytes = text.substr(0, std::max<size_t>(point.size, 1));
-    if (point.size != 0 && !control) {
-      absl::StrAppend(&shown, bytes);
+    if (point.size != 0 && !SteersDisplay(point.value)) {
+      shown.append(bytes.data(), bytes.size());
     } else if (bytes == "\n") {
       shown += "\\n";
+    } else if (point.size > 1) {
+      absl::StrAppendFormat(&shown, "\\u%04x", static_cast<uint32_t>(point.value));
     } else {
-      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<unsigned char>(bytes.back()));
+      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<uint8_t>(bytes.front()));
     }
     text.remove_prefix(bytes.size());
   }

@@ -9,7 +9,8 @@
 
 namespace jobglot {
 
-// Valid UTF-8 on one line, whatever `text` holds. It is cut after about `max_bytes`.
+// Valid UTF-8 on one line, with control characters and those that reorder text as escapes. It is
+// cut after about `max_bytes`.
 std::string Printable(absl::string_view text, size_t max_bytes);
 
 }  // namespace jobglot

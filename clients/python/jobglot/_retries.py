@@ -18,9 +18,10 @@ _FIRST_PAUSE = 0.02
 _LONGEST_PAUSE = 1.0
 _WARN_AFTER = 2.0
 
-# How a stream ends when its server dies. They may also be lasting faults, hence the limit.
+# How a stream ends when its server dies.
 _BROKEN_STREAM = (grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
-_MOST_BROKEN_STREAMS = 8
+# For failures that may as well be lasting: a broken stream, or a plugin that is down.
+_MOST_DOUBTFUL_RETRIES = 8
 
 _log = logging.getLogger("jobglot")
 
@@ -33,7 +34,7 @@ class Attempts:
         self._start = time.monotonic()
         self._deadline = self._start + timeout
         self._pause = _FIRST_PAUSE
-        self._broken_streams = 0
+        self._doubtful_retries = 0
         self._warned = False
         self._last: Error | None = None
 
@@ -57,10 +58,12 @@ class Attempts:
         if error.code == grpc.StatusCode.RESOURCE_EXHAUSTED:
             # gRPC gives a message that is too large the same code as overload.
             return "larger than max" not in error.message
-        if error.code in _BROKEN_STREAM and details is None:
-            self._broken_streams += 1
-            return self._broken_streams <= _MOST_BROKEN_STREAMS
-        return bool(error.code == grpc.StatusCode.UNAVAILABLE)
+        unavailable = bool(error.code == grpc.StatusCode.UNAVAILABLE)
+        # Only the daemon's own answers have details.
+        if error.code in _BROKEN_STREAM if details is None else unavailable:
+            self._doubtful_retries += 1
+            return self._doubtful_retries <= _MOST_DOUBTFUL_RETRIES
+        return unavailable
 
     def _report(self, error: Error) -> None:
         """Warns once, so that a wrong address does not look like a hang."""
