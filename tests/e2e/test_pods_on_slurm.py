@@ -374,6 +374,13 @@ def test_a_failed_replica_retries_alone_and_then_stops_the_others(site):
     assert not is_running(marker)
 
 
+@pytest.mark.parametrize("runtime", ["none"])
+def test_replicas_start_where_the_site_exports_nothing(site):
+    site.settings["options"] = {"export": "NONE"}
+    outcome = site.run(site.group(site.container("echo OUT $RANK", env=facts("RANK")), replicas=2))
+    assert outcome.printed == ["0", "1"], outcome.output
+
+
 @everywhere
 def test_array_elements_know_their_index(site):
     element = site.container("echo OUT $ARRAY_INDEX", env=facts("ARRAY_INDEX"))

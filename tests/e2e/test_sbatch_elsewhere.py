@@ -91,6 +91,15 @@ if [ "$1" = task ]; then echo "OUT task $SLURM_PROCID"; else srun bash -c "$(cat
 srun bash -c 'echo $CUDA_VISIBLE_DEVICES' | tr , '\\n' | sort -u | echo "OUT $(wc -l) GPUs"
 srun bash -c 'echo "OUT $SLURM_PROCID has $(tr , "\\n" <<<$CUDA_VISIBLE_DEVICES | wc -l)"'
 """,
+    "steps side by side": """#!/bin/bash
+#SBATCH -p gpu -N1 -n3 --gres=gpu:2 --mem-per-cpu=32M
+cd "$(mktemp -d)"
+hold='mkdir "gpu$CUDA_VISIBLE_DEVICES" && sleep 2 && rmdir "gpu$CUDA_VISIBLE_DEVICES" && echo OUT own'
+for option in --gres=gpu:1 --gpus-per-task=1 --gpus=1; do
+  srun -n1 --exact "$option" sh -c "$hold" &
+done
+wait
+""",
     "array": """#!/bin/bash
 #SBATCH --array=2-8:3%2 --mem=64M
 echo "OUT $SLURM_ARRAY_TASK_ID step $SLURM_ARRAY_TASK_STEP to $SLURM_ARRAY_TASK_MAX"
@@ -140,6 +149,13 @@ def test_on_ray(slurm, ray, name):
     outcome = ray.run(convert(SCRIPTS[name], "ray"))
     expected = native_outcome(slurm, SCRIPTS[name])
     assert (outcome.succeeded, outcome.printed) == expected, outcome.output
+
+
+def test_programs_can_be_interrupted(slurm, ray):
+    script = "#!/bin/sh\nshow='awk /SigIgn/{print(\"OUT\",substr($2,16))} /proc/self/status'\n"
+    script += "$show\nsrun $show\n"
+    outcome = ray.run(convert(script, "ray"))
+    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, script), outcome.output
 
 
 @pytest.mark.parametrize("name", ["layouts", "failures"])

@@ -66,6 +66,7 @@ void FieldRules::Visit(const google::protobuf::Message& message, const Branch& p
     Trail step{trail, field, -1};
     if (branch.rule >= 0) {
       const FieldRule& rule = rules_[branch.rule];
+      if (rule.only_if_true && !reflection.GetBool(message, field)) continue;
       report.Add(rule.code, step.Path(), std::string(rule.message), std::string(rule.hint));
     } else if (field->is_repeated()) {
       for (step.index = 0; step.index < count; ++step.index) {

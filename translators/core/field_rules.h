@@ -20,6 +20,8 @@ struct FieldRule {
   absl::string_view message;
   absl::string_view hint;
   Code code = Code::kFieldDropped;
+  // For a boolean whose false is what the manager does anyway.
+  bool only_if_true = false;
 };
 
 class FieldRules {

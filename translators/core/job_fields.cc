@@ -41,6 +41,8 @@ bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Rep
   return true;
 }
 
+bool IsHugePages(absl::string_view resource) { return absl::StartsWith(resource, "hugepages-"); }
+
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name) {
   for (const v1::ConfigMap& config_map : job.config_maps()) {
     if (config_map.name() == name) return &config_map;

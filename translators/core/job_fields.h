@@ -97,6 +97,9 @@ v1::RetryScope RetryScopeOf(const v1::Job& job);
 // it has a relative one, which is reported as left out.
 bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Report& report);
 
+// Whether a key of `other` is Kubernetes' for huge pages, which no other manager counts.
+bool IsHugePages(absl::string_view resource);
+
 // The config map that travels with the job under this name, or null.
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name);
 

@@ -18,6 +18,11 @@ constexpr auto kReservedWords = std::to_array<absl::string_view>(
     {"case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if", "in",
      "select", "then", "time", "until", "while"});
 
+constexpr auto kBuiltins = std::to_array<absl::string_view>(
+    {".",     ":",      "alias", "break",  "cd",       "command", "continue", "eval",  "exec",
+     "exit",  "export", "hash",  "read",   "readonly", "return",  "set",      "shift", "source",
+     "times", "trap",   "type",  "ulimit", "umask",    "unset",   "wait"});
+
 constexpr CharSet kInert = CharSet::AlnumAnd("_-+./:,@%=");
 
 // Whether a command that starts with this bare word is no simple command.
@@ -80,6 +85,17 @@ std::string ShellQuote(absl::string_view text) {
     return absl::StrCat("\"", text, "\"");
   }
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}, {"\r\n", "\r''\n"}}), "'");
+}
+
+bool IsBuiltin(absl::string_view command) {
+  return std::find(kBuiltins.begin(), kBuiltins.end(), command) != kBuiltins.end();
+}
+
+bool MeetsBuiltin(const std::vector<std::string>& words) {
+  if (words[0] != "echo" && words[0] != "printf") return IsBuiltin(words[0]);
+  return std::any_of(words.begin(), words.end(), [](const std::string& word) {
+    return absl::StrContains(word, '\\') || absl::StartsWith(word, "-");
+  });
 }
 
 std::optional<std::vector<std::string>> SplitLiteralWords(absl::string_view text) {

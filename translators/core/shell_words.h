@@ -22,6 +22,12 @@ std::string ShellJoin(const Words& words) {
       words, " ", [](std::string* out, absl::string_view word) { out->append(ShellQuote(word)); });
 }
 
+// Whether a shell runs this itself, and no program of the same name stands in for it.
+bool IsBuiltin(absl::string_view command);
+
+// Whether a shell would do with the words something else than the program that they name does.
+bool MeetsBuiltin(const std::vector<std::string>& words);
+
 // The words of one simple command, if the shell would only remove quotes from them: nothing in
 // `text` is expanded, redirected, assigned or joined to another command.
 std::optional<std::vector<std::string>> SplitLiteralWords(absl::string_view text);

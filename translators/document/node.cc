@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
+#include "translators/core/quantity.h"
 
 namespace jobglot::document {
 namespace {
@@ -94,6 +95,10 @@ Node Node::Float(double value) {
   Node node(Kind::kFloat, FloatText(value));
   node.integer_ = std::bit_cast<int64_t>(value);
   return node;
+}
+
+Node Node::Millis(int64_t millis) {
+  return millis % kMilli == 0 ? Int(millis / kMilli) : Float(static_cast<double>(millis) / kMilli);
 }
 
 Node Node::Plain(absl::string_view text) {
@@ -216,6 +221,16 @@ bool operator==(const Node& a, const Node& b) {
   const std::vector<const Node*> left = by_key(a);
   return std::equal(left.begin(), left.end(), by_key(b).begin(),
                     [](auto* x, auto* y) { return x->key_ == y->key_ && *x == *y; });
+}
+
+const Node& Below(const Node& start, std::initializer_list<absl::string_view> path) {
+  static const Node* const kNothing = new Node();
+  const Node* node = &start;
+  for (const absl::string_view key : path) {
+    node = node->Find(key);
+    if (node == nullptr) return *kNothing;
+  }
+  return *node;
 }
 
 absl::string_view Describe(Node::Kind kind) {

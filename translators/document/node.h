@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_DOCUMENT_NODE_H_
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,6 +27,8 @@ class Node {
   static Node Bool(bool value);
   static Node Int(int64_t value);
   static Node Float(double value);
+  // So many thousandths; an integer if that is whole.
+  static Node Millis(int64_t millis);
   static Node String(absl::string_view value) { return {Kind::kString, value}; }
   static Node List() { return Node(Kind::kList); }
   static Node Map() { return Node(Kind::kMap); }
@@ -122,6 +125,9 @@ class Node {
   std::string text_;
   std::vector<Node> children_;
 };
+
+// The node at the end of these keys, or a null node if there is none.
+const Node& Below(const Node& start, std::initializer_list<absl::string_view> path);
 
 // For messages: "a list", "a whole number".
 absl::string_view Describe(Node::Kind kind);

@@ -155,9 +155,7 @@ class Call {
     const auto plugin = catalog_.plugins.find(input.source->traits().name);
     if (plugin != catalog_.plugins.end() && !plugin->second->Info().writes())
       return absl::OkStatus();
-    return WriteOutput(input, {input.source, {nullptr, source.limits, source.cluster}}, image,
-                       catalog_, caller_, report_)
-        .status();
+    return WriteOutput(input, {input.source, source}, image, catalog_, caller_, report_).status();
   }
 
  private:

@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   Report& report) {
   const Backend& target = *destination.backend;
   if (!target.traits().neutral)
-    EnterSite(job, input.profile, destination.context.profile, target.traits(), report);
+    EnterSite(job, input.profile, destination.context, target.traits(), report);
   auto written = WriteJob(job, destination, image, catalog, report);
   // A file's own reader has checked its native settings already.
   if (written.ok() && input.source != &target)

@@ -71,42 +71,55 @@ class NodeFiller {
       : group_(group),
         field_(ContainerId{index}.Field("resources")),
         profile_(profile),
+        node_(*profile.node),
         report_(report) {}
 
   void Fill() {
-    v1::Resources& resources = *group_.mutable_containers(0)->mutable_resources();
-    const bool exclusive = group_.placement().exclusive();
-    const Amounts total = AmountsOf(group_);
-    const Amounts own = AmountsOf(group_.containers(0), ShapeOf(group_));
-    const auto rest = [&](int64_t node, std::optional<int64_t> Amounts::*amount) {
-      return (own.*amount).value_or(0) + std::max<int64_t>(node - (total.*amount).value_or(0), 0);
-    };
-    const NodeSize& node = *profile_.node;
-    // Slurm gives an exclusive job every CPU, but only the memory that it asks for.
-    if (resources.whole_node_memory() || !own.memory_bytes) {
-      resources.clear_whole_node_memory();
-      resources.set_memory(
-          FormatBytes(rest(ParseUnits(node.memory)->value, &Amounts::memory_bytes)));
-      group_.mutable_containers(0)->mutable_limits()->clear_memory();
-      Tell("memory", resources.memory());
-    } else {
-      resources.set_memory(FormatBytes(*own.memory_bytes));
-    }
-    resources.clear_memory_per_cpu();
-    resources.clear_memory_per_gpu();
-    if (!exclusive) return;
+    if (group_.placement().exclusive()) FillCpus();
+    FillMemory();
+    if (!group_.placement().exclusive()) return;
     group_.mutable_placement()->clear_exclusive();
-    resources.clear_cpu_per_task();
-    resources.clear_cpu_per_gpu();
-    resources.set_cpu(FormatMillis(rest(ParseMillis(node.cpu)->value, &Amounts::millicores)));
-    group_.mutable_containers(0)->mutable_limits()->clear_cpu();
-    Tell("cpu", resources.cpu());
-    if (total.milligpus || node.gpus.empty()) return;
-    resources.set_gpus(node.gpus);
-    Tell("gpus", resources.gpus());
+    if (AmountsOf(group_).milligpus || node_.gpus.empty()) return;
+    resources().set_gpus(node_.gpus);
+    Tell("gpus", resources().gpus());
   }
 
  private:
+  v1::Resources& resources() { return *group_.mutable_containers(0)->mutable_resources(); }
+  Amounts Own() const { return AmountsOf(group_.containers(0), ShapeOf(group_)); }
+
+  int64_t RestOf(int64_t node, std::optional<int64_t> Amounts::*amount) const {
+    const int64_t taken = (AmountsOf(group_).*amount).value_or(0);
+    return (Own().*amount).value_or(0) + std::max<int64_t>(node - taken, 0);
+  }
+
+  void FillCpus() {
+    resources().set_cpu(FormatMillis(RestOf(ParseMillis(node_.cpu)->value, &Amounts::millicores)));
+    resources().clear_cpu_per_task();
+    resources().clear_cpu_per_gpu();
+    group_.mutable_containers(0)->mutable_limits()->clear_cpu();
+    Tell("cpu", absl::StrCat(resources().cpu(), ", which its tasks divide among them"));
+  }
+
+  // Slurm gives an exclusive job only the memory that it asks for, but that for every CPU.
+  void FillMemory() {
+    const int64_t node = ParseUnits(node_.memory)->value;
+    const std::optional<int64_t> asked = Own().memory_bytes;
+    if (resources().whole_node_memory() || !asked) {
+      resources().clear_whole_node_memory();
+      resources().set_memory(FormatBytes(RestOf(node, &Amounts::memory_bytes)));
+      group_.mutable_containers(0)->mutable_limits()->clear_memory();
+      Tell("memory", resources().memory());
+    } else if (resources().memory_per_cpu().empty()) {
+      resources().set_memory(FormatBytes(*asked));
+    } else {
+      resources().set_memory(FormatBytes(std::min(*asked, node)));
+      Tell("memory", resources().memory());
+    }
+    resources().clear_memory_per_cpu();
+    resources().clear_memory_per_gpu();
+  }
+
   void Tell(absl::string_view amount, absl::string_view value) {
     report_.Add(Code::kDefaultApplied, JoinPath(field_, amount),
                 absl::StrCat("for a whole node, ", amount, " is ", value, ByProfile(profile_)));
@@ -115,11 +128,13 @@ class NodeFiller {
   v1::TaskGroup& group_;
   std::string field_;
   const Profile& profile_;
+  const NodeSize& node_;
   Report& report_;
 };
 
 // For tasks that may run anywhere: as few replicas as hold them.
-void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
+void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, const Limits& limits,
+                 Report& report) {
   const v1::Resources& resources = group.containers(0).resources();
   if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica() ||
       !resources.cpu().empty())
@@ -128,7 +143,7 @@ void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, Report
       resources.cpu_per_task().empty() ? kMilli : ParseMillis(resources.cpu_per_task())->value;
   const int64_t on_one =
       std::max<int64_t>(ParseMillis(profile.node->cpu)->value / std::max<int64_t>(each, 1), 1);
-  if (group.tasks() <= on_one || DivideUp(group.tasks(), on_one) > Limits().replicas) return;
+  if (group.tasks() <= on_one || DivideUp(group.tasks(), on_one) > limits.replicas) return;
   group.set_replicas(static_cast<int32_t>(DivideUp(group.tasks(), on_one)));
   report.Add(Code::kDefaultApplied, JoinPath(GroupField(index), "tasks"),
              absl::StrCat("the tasks are spread over ", group.replicas(), " replicas",
@@ -142,8 +157,9 @@ void LeaveSite(v1::Job& job, const Profile& source, Report& report) {
   ClaimHostPaths(job, source, report);
 }
 
-void EnterSite(v1::Job& job, const Profile* source, const Profile* target,
+void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
                const BackendTraits& manager, Report& report) {
+  const Profile* target = destination.profile;
   if (target != nullptr) {
     RenameQueues(job, *target, true, report);
     // On its own manager, a job's host paths mean what they say.
@@ -154,7 +170,7 @@ void EnterSite(v1::Job& job, const Profile* source, const Profile* target,
   if (manager.allocates_nodes || sized == nullptr || !sized->node) return;
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
-    SpreadTasks(group, i, *sized, report);
+    SpreadTasks(group, i, *sized, destination.limits, report);
     if (group.placement().exclusive() || group.containers(0).resources().whole_node_memory()) {
       NodeFiller(group, i, *sized, report).Fill();
     }

@@ -11,7 +11,7 @@ namespace jobglot {
 void LeaveSite(v1::Job& job, const Profile& source, Report& report);
 
 // The reverse, for the site that it goes to. Either profile may be null.
-void EnterSite(v1::Job& job, const Profile* source, const Profile* target,
+void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
                const BackendTraits& manager, Report& report);
 
 }  // namespace jobglot

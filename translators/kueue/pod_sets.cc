@@ -13,17 +13,6 @@ namespace {
 
 using document::Node;
 
-// A null node if there is nothing at the path.
-const Node& Below(const Node& start, std::initializer_list<absl::string_view> path) {
-  static const Node* const kNothing = new Node();
-  const Node* node = &start;
-  for (const absl::string_view key : path) {
-    node = node->Find(key);
-    if (node == nullptr) return *kNothing;
-  }
-  return *node;
-}
-
 int64_t CountAt(const Node& map, absl::string_view key, int64_t otherwise) {
   const Node& value = Below(map, {key});
   int64_t count = 0;

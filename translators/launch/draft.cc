@@ -95,7 +95,7 @@ std::string Draft::Ask(const Outside& outside, absl::string_view preferred,
     // An empty value is a value, but an empty path would stand for the root.
     absl::StrAppend(&checks_, ": \"${", variable, outside.key.empty() ? ":?" : "?",
                     site_.variables_go_in.empty()
-                        ? "export it before you submit, with "
+                        ? std::string(kExportAdvice)
                         : absl::StrCat("set it in ", site_.variables_go_in, " to "),
                     DescribeOutside(outside), "}\"\n");
   }

@@ -17,6 +17,9 @@
 
 namespace jobglot::launch {
 
+// In the message with which a script stops when the submitter's environment lacks a variable.
+inline constexpr absl::string_view kExportAdvice = "export it before you submit, with ";
+
 // Hands out shell names that differ from each other.
 class NamePool {
  public:

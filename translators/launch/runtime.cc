@@ -26,6 +26,15 @@ bool IsImageFile(absl::string_view image) {
          absl::EndsWith(image, ".sif") || absl::EndsWith(image, ".sqsh");
 }
 
+// Apptainer refuses both together, and the digest decides anyway.
+std::string WithoutTagBesideDigest(std::string image) {
+  const size_t digest = image.find('@');
+  const size_t tag = image.find_last_of(":/", digest);
+  if (digest != std::string::npos && tag != std::string::npos && image[tag] == ':')
+    image.erase(tag, digest - tag);
+  return image;
+}
+
 bool IsAtOrBelow(absl::string_view path, absl::string_view folder) {
   return absl::ConsumePrefix(&path, absl::StripSuffix(folder, "/")) &&
          (path.empty() || path.front() == '/');
@@ -278,7 +287,7 @@ std::string ImageFor(Runtime runtime, absl::string_view image) {
   std::string spelled(image);
   if (runtime == Runtime::kPodman || absl::StrContains(image, "://")) return spelled;
   if (IsImageFile(image)) return absl::StartsWith(image, "-") ? "./" + spelled : spelled;
-  if (runtime != Runtime::kPyxis) return "docker://" + spelled;
+  if (runtime != Runtime::kPyxis) return "docker://" + WithoutTagBesideDigest(spelled);
   // Enroot puts "#" after a registry, which is a first part that looks like a host.
   const size_t slash = image.find('/');
   const absl::string_view first = image.substr(0, slash);

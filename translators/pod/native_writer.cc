@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/merge.h"
 #include "translators/document/struct.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
@@ -56,7 +57,7 @@ class Merger {
     } else if (base.is_list() && patch.is_list() && !schema.merge_key.empty()) {
       MergeList(base, patch, schema, field);
     } else if (base != patch) {
-      ReportOverride(field);
+      document::ReportOverride(field, report_);
       base = std::move(patch);
       DropNulls(base);
     }
@@ -102,14 +103,8 @@ class Merger {
       const size_t dropped = std::erase_if(base.children(), [&](const Node& entry) {
         return entry.key() != "name" && patch.Find(entry.key()) == nullptr;
       });
-      if (dropped > 0) ReportOverride(JoinPath(field, choice.key()));
+      if (dropped > 0) document::ReportOverride(JoinPath(field, choice.key()), report_);
     }
-  }
-
-  void ReportOverride(const std::string& field) {
-    report_.Add(Code::kNativeOverride, field,
-                "this native setting replaces what the job's own fields say",
-                "state it in one place, so that every manager gets the same job");
   }
 
   Report& report_;

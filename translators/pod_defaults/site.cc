@@ -22,7 +22,7 @@ namespace {
 using document::Node;
 
 void ReportUnserved(const v1::Job& job, const Section* section, Report& report) {
-  if (job.has_interruptible() && (section == nullptr || !KnowsInterruptible(*section))) {
+  if (job.interruptible() && (section == nullptr || !KnowsInterruptible(*section))) {
     report.Add(Code::kFieldDropped, "interruptible",
                "which nodes can be taken away differs from cluster to cluster",
                "set interruptible-node-selector in a profile, or select those nodes in the job");

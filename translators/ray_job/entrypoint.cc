@@ -20,17 +20,6 @@ namespace {
 
 constexpr absl::string_view kDoubleQuotes = "ray:double_quotes";
 constexpr absl::string_view kShLine = "#!/bin/sh\n";
-constexpr auto kBuiltins = std::to_array<absl::string_view>(
-    {".", ":", "alias", "cd", "command", "eval", "exec", "exit", "export", "read", "set", "shift",
-     "source", "trap", "type", "ulimit", "umask", "unset", "wait"});
-
-// Whether the shell would not do what the program of that name does.
-bool MeetsBuiltin(const std::vector<std::string>& words) {
-  if (words[0] != "echo" && words[0] != "printf") return absl::c_linear_search(kBuiltins, words[0]);
-  return absl::c_any_of(words, [](const std::string& word) {
-    return absl::StrContains(word, '\\') || absl::StartsWith(word, "-");
-  });
-}
 
 // As a person would write the word, who leaves letters beyond ASCII bare.
 std::string SpellWord(const std::string& word, bool double_quotes) {
@@ -93,7 +82,7 @@ std::string EntrypointOf(const v1::Container& container) {
 v1::Container ContainerOf(absl::string_view entrypoint) {
   const std::optional<std::vector<std::string>> words =
       SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
-  if (words && !words->empty() && !absl::c_linear_search(kBuiltins, words->front())) {
+  if (words && !words->empty() && !IsBuiltin(words->front())) {
     v1::Container container;
     LiftWords(*words, container);
     if (EntrypointOf(container) == entrypoint) return container;

@@ -11,6 +11,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
+#include "translators/ray_job/work.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -21,16 +22,18 @@ using MillisByName = std::map<std::string, int64_t>;
 constexpr auto kBuiltInResources =
     std::to_array<absl::string_view>({"CPU", "GPU", "bundle", "memory", "object_store_memory"});
 
-Node NumberOf(int64_t millis) {
-  return millis % kMilli == 0 ? Node::Int(millis / kMilli)
-                              : Node::Float(static_cast<double>(millis) / kMilli);
-}
-
-MillisByName OtherOf(const v1::Container& container, ContainerId id, Report& report) {
+MillisByName OtherOf(const v1::Job& job, const v1::Container& container, ContainerId id,
+                     Report& report) {
   MillisByName amounts;
   const auto add = [&](const auto& other, absl::string_view part) {
     for (const auto* entry : SortedEntries(other)) {
       const std::string field = id.Field(absl::StrCat(part, ".other.", entry->first));
+      if (IsHugePages(entry->first) && job.written_for() != kRay) {
+        report.Add(Code::kNameUnmapped, field,
+                   "Ray does not count huge pages, so none are reserved",
+                   "make sure that the nodes have them");
+        continue;
+      }
       const absl::StatusOr<Quantity> amount = ParseMillis(entry->second);
       if (!amount.ok() || absl::c_linear_search(kBuiltInResources, entry->first)) {
         report.Add(Code::kInvalidValue, field, "Ray takes no custom resource of this name or size",
@@ -47,13 +50,14 @@ MillisByName OtherOf(const v1::Container& container, ContainerId id, Report& rep
 }
 
 // By the same rule as AmountsOf.
-Node OtherOf(const v1::TaskGroup& group, int index, Report& report) {
+Node OtherOf(const v1::Job& job, int index, Report& report) {
+  const v1::TaskGroup& group = job.groups(index);
   MillisByName running;
   MillisByName peak;
   for (const bool init : {true, false}) {
     const auto& containers = init ? group.init_containers() : group.containers();
     for (int i = 0; i < containers.size(); ++i) {
-      for (const auto& [name, millis] : OtherOf(containers[i], {index, i, init}, report)) {
+      for (const auto& [name, millis] : OtherOf(job, containers[i], {index, i, init}, report)) {
         const int64_t during = SaturatingAdd(running[name], millis);
         peak[name] = std::max(peak[name], during);
         if (!init || containers[i].sidecar()) running[name] = during;
@@ -61,7 +65,7 @@ Node OtherOf(const v1::TaskGroup& group, int index, Report& report) {
     }
   }
   Node other;
-  for (const auto& [name, millis] : peak) other.Add(name, NumberOf(millis));
+  for (const auto& [name, millis] : peak) other.Add(name, Node::Millis(millis));
   return other;
 }
 
@@ -107,14 +111,14 @@ Reservation ReservationOf(const v1::Job& job, int group, Report& report) {
   }
 
   const Amounts amounts = AmountsOf(own);
-  Reservation reservation = {.other = OtherOf(own, group, report)};
+  Reservation reservation = {.other = OtherOf(job, group, report)};
   if (amounts.millicores) {
-    reservation.cpus = NumberOf(*amounts.millicores);
+    reservation.cpus = Node::Millis(*amounts.millicores);
   } else if (const int64_t tasks = ShapeOf(own).tasks_per_replica; tasks > 1) {
     reservation.cpus = Node::Int(tasks);
   }
   if (amounts.memory_bytes) reservation.memory = Node::Int(*amounts.memory_bytes);
-  if (amounts.milligpus) reservation.gpus = NumberOf(*amounts.milligpus);
+  if (amounts.milligpus) reservation.gpus = Node::Millis(*amounts.milligpus);
   if (amounts.milligpus > kMilli && *amounts.milligpus % kMilli != 0) {
     reservation.gpus = Node::Int(DivideUp(*amounts.milligpus, kMilli));
     report.Add(Code::kValueRounded, ContainerId{group}.Field("resources.gpus"),

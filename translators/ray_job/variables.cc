@@ -1,6 +1,7 @@
 #include "translators/ray_job/variables.h"
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@
 namespace jobglot::ray_job {
 namespace {
 
+using Names = std::set<absl::string_view>;
+
 // The reference that starts `text`, or empty.
 absl::string_view ReferenceAt(absl::string_view text) {
   if (text.size() < 2 || text[0] != '$') return {};
@@ -25,21 +28,22 @@ absl::string_view ReferenceAt(absl::string_view text) {
 }
 
 // Ray leaves a reference to an unset variable as it is, unless it has braces and no lower case.
-std::string ShellFor(absl::string_view reference) {
+std::string ShellFor(absl::string_view reference, const Names& not_yet_set) {
   const bool braced = reference[1] == '{';
   const absl::string_view name =
       braced ? reference.substr(2, reference.size() - 3) : reference.substr(1);
   const bool vanishes = braced && std::none_of(name.begin(), name.end(), absl::ascii_islower);
-  if (!IsShellName(name)) return vanishes ? "" : absl::StrCat("\\", reference);
+  if (!IsShellName(name) || not_yet_set.contains(name))
+    return vanishes ? "" : absl::StrCat("\\", reference);
   if (vanishes) return absl::StrCat("${", name, "-}");
   return absl::StrCat("${", name, "-\"\\", reference, "\"}");
 }
 
-std::string ExpandingWord(absl::string_view value) {
+std::string ExpandingWord(absl::string_view value, const Names& not_yet_set) {
   std::string word = "\"";
   while (!value.empty()) {
     if (const absl::string_view reference = ReferenceAt(value); !reference.empty()) {
-      word += ShellFor(reference);
+      word += ShellFor(reference, not_yet_set);
       value.remove_prefix(reference.size());
       continue;
     }
@@ -70,10 +74,15 @@ void PackVariables(google::protobuf::Struct& runtime_env, v1::Container& contain
   auto& variables = *found->second.mutable_struct_value()->mutable_fields();
   std::string exports;
   std::vector<std::string> packed;
+  // Ray sets all variables in the order of their names, also those that need no wrapper.
+  Names not_yet_set;
+  for (const v1::EnvVar& variable : container.env()) not_yet_set.insert(variable.name());
+  not_yet_set.erase("PATH");  // Every node has its own.
   for (const auto* entry : SortedEntries(variables)) {
+    not_yet_set.erase(not_yet_set.begin(), not_yet_set.lower_bound(entry->first));
     if (!IsShellName(entry->first) || !entry->second.has_string_value()) continue;
     absl::StrAppend(&exports, "export ", entry->first, "=",
-                    ExpandingWord(entry->second.string_value()), "\n");
+                    ExpandingWord(entry->second.string_value(), not_yet_set), "\n");
     packed.push_back(entry->first);
   }
   for (const std::string& name : packed) variables.erase(name);

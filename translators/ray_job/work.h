@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -21,6 +22,12 @@ struct Site {
   // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
   bool image_uri = true;
   launch::Site launch = {.runtime = launch::Runtime::kNone};
+
+  bool EntersImageOf(const v1::Job& job) const {
+    return image_uri &&
+           std::any_of(job.groups().begin(), job.groups().end(),
+                       [](const auto& group) { return !group.containers(0).image().empty(); });
+  }
 };
 
 // A node is null where there is nothing to say.

@@ -119,7 +119,7 @@ TEST(SiteNames, TurnAWholeNodeIntoRequests) {
     return absl::StrCat(resources.cpu(), " ", resources.memory(), " ", resources.gpus());
   };
   EXPECT_EQ(requests("--exclusive"), "62 500Gi 8");
-  EXPECT_EQ(requests("--exclusive -c2 --mem-per-cpu=1G --gres=gpu:2"), "62 2Gi 2");
+  EXPECT_EQ(requests("--exclusive -c2 --mem-per-cpu=1G --gres=gpu:2"), "62 62Gi 2");
   EXPECT_EQ(requests("-n100 -c2"), "50  ");
   EXPECT_EQ(requests("--mem=0 -c4"), "4 500Gi ");
 }

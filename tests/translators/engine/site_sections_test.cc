@@ -182,5 +182,61 @@ TEST(RaySection, AddsOptionsAndResources) {
   EXPECT_TRUE(job.groups(0).containers(0).resources().other().empty());
 }
 
+TEST(SlurmSection, LetsNoDefaultChangeTheJobsLayout) {
+  Site site("slurm: {options: {ntasks: 1}}");
+  EXPECT_EQ(site.Options(Neutral("")), "--ntasks=1");
+  EXPECT_EQ(site.Options(Batch("-N2")), "--nodes=2");
+  EXPECT_EQ(Site("slurm: {options: {ntasks-per-node: 1}}").Options(Batch("-n8")), "--ntasks=8");
+}
+
+TEST(SlurmSection, CountsDefaultCpusWhenItRespellsMemory) {
+  EXPECT_EQ(Site("slurm: {memory_option: mem-per-cpu, options: {cpus-per-task: 4}}")
+                .Options(Neutral("", "memory: 1Gi")),
+            "--mem-per-cpu=256M --cpus-per-task=4");
+}
+
+TEST(SlurmSection, SaysWhenExportHoldsBackASecret) {
+  const std::string job =
+      "groups: [{containers: [{command: [x], env: [{name: T, secret: {name: s, key: k}}]}]}]";
+  for (const auto& [value, warnings] : {std::pair{"NONE", 1}, {"ALL", 0}}) {
+    Site site(absl::StrCat("slurm: {options: {export: ", value, "}}"));
+    site.Options(job);
+    EXPECT_EQ(site.Said("BEHAVIOR_DIFFERS"), warnings) << value;
+  }
+}
+
+TEST(WholeNode, HasMemoryForEachOfItsCpus) {
+  Site site("default_image: i, node: {cpu: 64, memory: 100Gi}");
+  EXPECT_THAT(site.Write("kubernetes", Batch("--exclusive --mem-per-cpu=1G")),
+              ::testing::HasSubstr("memory: 64Gi"));
+  EXPECT_THAT(site.Write("kubernetes", Batch("--exclusive --mem-per-cpu=2G")),
+              ::testing::HasSubstr("memory: 100Gi"));
+}
+
+TEST(RaySection, AddsNoPackagesBesideAnImageThatTheDriverEnters) {
+  Site site("ray: {options: {runtime_env: {pip: [numpy]}}}");
+  const auto request = [&](absl::string_view image) {
+    return site.Write(
+        "ray",
+        absl::StrCat("{time_limit: 60s, groups: [{containers: [{command: [x], ", image, "}]}]}"));
+  };
+  EXPECT_THAT(request(""), ::testing::HasSubstr("numpy"));
+  EXPECT_THAT(request("image: i"), ::testing::Not(::testing::HasSubstr("numpy")));
+}
+
+TEST(SourceProfile, IsTheSiteThatAFileIsValidatedFor) {
+  const auto catalog = config::LoadCatalog(
+      {{"a.yaml", "profiles: [{name: p, queues: {gpu: big}, cluster_files: [q.txt]}]"},
+       {"q.txt", "PartitionName=big MaxTime=UNLIMITED State=UP Nodes=n1\n"}});
+  ASSERT_TRUE(catalog.ok()) << catalog.status();
+  v1::ValidateRequest request;
+  request.mutable_source()->set_content(Batch("-p big"));
+  request.set_source_profile("p");
+  v1::ValidateResponse response;
+  ASSERT_EQ(Engine(*catalog).Validate(request, response), absl::OkStatus());
+  ASSERT_EQ(response.verdicts_size(), 1);
+  EXPECT_EQ(response.verdicts(0).admissions(0).queue(), "big");
+}
+
 }  // namespace
 }  // namespace jobglot

@@ -62,9 +62,9 @@ class KubeRayBackend final : public Backend {
     return "";
   }
 
-  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
+  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                        Report& report) const override {
-    kuberay::PackEnvironment(job, target, report);
+    kuberay::PackEnvironment(job, target, context.limits, report);
   }
 
   bool UnpackEnvironment(v1::Job& job) const override { return kuberay::UnpackEnvironment(job); }

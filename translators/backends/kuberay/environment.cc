@@ -21,6 +21,7 @@
 #include "translators/core/shape.h"
 #include "translators/document/emit.h"
 #include "translators/pod/fields.h"
+#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -92,7 +93,9 @@ Node TakeRequest(v1::Job& job, bool& autoscales, Report& report) {
 void MoveVariablesToRequest(v1::Container& head, Node& request) {
   auto& env = *head.mutable_env();
   const auto moves = [&](const v1::EnvVar& variable) {
-    if (!variable.has_value() || head.expand_references()) return false;
+    if (!variable.has_value() || head.expand_references() ||
+        !ray_job::ArrivesUnchanged(variable.name(), variable.value(), /*in_image=*/false))
+      return false;
     request.At("runtime_env").At("env_vars").Add(variable.name(), variable.value());
     return true;
   };
@@ -109,6 +112,27 @@ void LiftReservation(Node& request, v1::Container& container) {
   };
   container.mutable_resources()->set_cpu(take(request, "entrypoint_num_cpus"));
   container.mutable_resources()->set_gpus(take(request, "entrypoint_num_gpus"));
+  Node* others = request.Find("entrypoint_resources");
+  if (others == nullptr || !others->is_map()) return;
+  std::erase_if(others->children(), [&](const Node& entry) {
+    const absl::StatusOr<Quantity> amount = ParseMillis(entry.text());
+    if (!amount.ok() || amount->rounded) return false;
+    (*container.mutable_resources()->mutable_other())[entry.key()] = FormatMillis(amount->value);
+    return true;
+  });
+  if (others->empty()) request.Erase("entrypoint_resources");
+}
+
+// A request has only one name.
+void LiftJobId(Node& request, v1::Job& job, Report& report) {
+  const Node* id = request.Find("submission_id");
+  if (id == nullptr || !id->is_string()) return;
+  if (id->text() != job.name()) {
+    report.Add(Code::kRenamed, "name",
+               absl::StrCat("the job is submitted under its jobId, ", Quoted(id->text())));
+  }
+  job.set_name(id->text());
+  request.Erase("submission_id");
 }
 
 // Leaves only the entrypoint and its variables, for a manager that has a cluster of its own.
@@ -128,9 +152,15 @@ void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
   v1::Container& kept = *alone.add_containers();
   MoveProgram(head, kept);
   kept.set_expand_references(head.expand_references());
-  for (const v1::EnvVar& variable : head.env()) {
-    if (variable.has_value()) *kept.add_env() = variable;
+  for (int i = 0; i < head.env_size(); ++i) {
+    if (const v1::EnvVar& variable = head.env(i); variable.has_value() || variable.has_secret()) {
+      *kept.add_env() = variable;
+    } else {
+      drop(ContainerId{}.Field(JoinPath("", "env", i)),
+           absl::StrCat("the variable ", Quoted(variable.name()), " is"));
+    }
   }
+  if (!head.env_from().empty()) drop(ContainerId{}.Field("env_from"), "these variables are");
   job.clear_config_maps();
   job.clear_groups();
   *job.add_groups() = std::move(alone);
@@ -138,7 +168,8 @@ void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
 }
 
 // How many pods the operator would start for a worker group.
-int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, Report& report) {
+int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, const Limits& limits,
+                        Report& report) {
   int64_t count = std::max<int64_t>(ShapeOf(group).replicas, group.min_replicas());
   if (count == 0 && autoscales) count = 1;
   if (group.has_max_replicas()) count = std::min<int64_t>(count, group.max_replicas());
@@ -149,7 +180,7 @@ int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, Report
     if (Extract(native, "suspend").as_bool()) count = 0;
   });
   const std::string field = JoinPath(GroupField(index), "replicas");
-  if (count > Limits().replicas) {
+  if (count > limits.replicas) {
     report.Add(Code::kLimitExceeded, field, absl::StrCat(count, " workers are too many"),
                "lower replicas, minReplicas or numOfHosts");
     return 1;
@@ -208,11 +239,12 @@ void MakeSidecars(v1::TaskGroup& head) {
   head.mutable_containers()->DeleteSubrange(1, head.containers_size() - 1);
 }
 
-void StartCluster(v1::Job& job, const Node& request, bool autoscales, Report& report) {
+void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limits& limits,
+                  Report& report) {
   RayNode head{.head = true, .request = document::ToCompactJson(request)};
   for (int i = 1; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
-    group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, report)));
+    group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, limits, report)));
     group.clear_min_replicas();
     group.clear_max_replicas();
     head.workers += group.replicas();
@@ -243,7 +275,8 @@ void Unwrap(v1::TaskGroup& group, const RayNode& node) {
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
+                     Report& report) {
   const auto has_program = [](const v1::TaskGroup& group) {
     return !group.auxiliary() || HasEntrypoint(group.containers(0));
   };
@@ -264,13 +297,14 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) 
   Node request = TakeRequest(job, autoscales, report);
   if (target.provides_ray) {
     DropCluster(job, target, report);
+    LiftJobId(request, job, report);
     LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
     return SetNative(request, ray_job::kRay, *job.mutable_native_configs());
   }
   if (HasSpelling(job, kEnvVarsSpelling)) {
     MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
   }
-  StartCluster(job, request, autoscales, report);
+  StartCluster(job, request, autoscales, limits, report);
 }
 
 bool UnpackEnvironment(v1::Job& job) {

@@ -11,7 +11,8 @@
 
 namespace jobglot::kuberay {
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report);
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
+                     Report& report);
 bool UnpackEnvironment(v1::Job& job);
 
 std::string NativeHint(absl::string_view key);

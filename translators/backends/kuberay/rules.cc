@@ -14,12 +14,6 @@ using document::Node;
 // Kueue takes 18 pod sets, of which the head and the submitter are two.
 constexpr size_t kMaxQueuedWorkerGroups = 16;
 
-const Node& Below(const Node& map, absl::string_view key) {
-  static const Node* const kAbsent = new Node;
-  const Node* found = map.Find(key);
-  return found == nullptr ? *kAbsent : *found;
-}
-
 struct Refusal {
   bool applies;
   absl::string_view field;
@@ -30,12 +24,12 @@ struct Refusal {
 }  // namespace
 
 void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
-  const Node& cluster = Below(spec, "rayClusterSpec");
-  const auto& workers = Below(cluster, "workerGroupSpecs").children();
-  const bool selects = !Below(spec, "clusterSelector").empty();
-  const bool stays = !Below(spec, "shutdownAfterJobFinishes").as_bool();
+  const Node& cluster = Below(spec, {"rayClusterSpec"});
+  const auto& workers = Below(cluster, {"workerGroupSpecs"}).children();
+  const bool selects = !Below(spec, {"clusterSelector"}).empty();
+  const bool stays = !Below(spec, {"shutdownAfterJobFinishes"}).as_bool();
   const bool queued = !job.queue().empty();
-  const bool retries = Below(spec, "backoffLimit").as_int() > 0;
+  const bool retries = Below(spec, {"backoffLimit"}).as_int() > 0;
   const bool has_head = std::any_of(workers.begin(), workers.end(), [](const Node& group) {
     return group.TextAt("groupName") == "head";
   });
@@ -58,7 +52,7 @@ void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
             "rename the group"},
            {queued && workers.size() > kMaxQueuedWorkerGroups, "queue",
             "Kueue refuses a RayJob with so many worker groups", "use at most 16"},
-           {queued && Below(cluster, "enableInTreeAutoscaling").as_bool(), "queue",
+           {queued && Below(cluster, {"enableInTreeAutoscaling"}).as_bool(), "queue",
             "Kueue refuses an autoscaling RayJob unless workload slicing is on",
             "turn enableInTreeAutoscaling off, or ask whether the cluster has elastic jobs"},
        })) {

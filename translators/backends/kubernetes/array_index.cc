@@ -71,6 +71,22 @@ std::string CompletionIndexVariables(const Cursor& container) {
   return absl::StrJoin(names, " ");
 }
 
+// Once completions has been edited, the script stops early in the list or goes on past its end.
+bool FitToCompletions(int64_t completions, v1::Array& array) {
+  auto& ranges = *array.mutable_indices();
+  int64_t surplus = SizeOf(array) - completions;
+  if (surplus == 0) return true;
+  while (ranges.size() > 1 && surplus >= SizeOf(*ranges.rbegin())) {
+    surplus -= SizeOf(*ranges.rbegin());
+    ranges.RemoveLast();
+  }
+  v1::IndexRange& range = *ranges.rbegin();
+  const int64_t last = range.first() + (SizeOf(range) - surplus - 1) * StepOf(range);
+  if (!std::in_range<int32_t>(last)) return false;
+  if (surplus != 0) range.set_last(static_cast<int32_t>(last));
+  return true;
+}
+
 }  // namespace
 
 bool DefinesCompletionIndex(const v1::Container& container) {
@@ -134,7 +150,7 @@ void RemoveIndexScript(const Cursor& pod_spec, v1::Array& array) {
   }
   if (commands.empty()) return;
   auto indices = ParseIndices((*commands.front())[kIndicesWord].text());
-  if (!indices.ok() || SizeOf(*indices) != SizeOf(array)) return;
+  if (!indices.ok() || !FitToCompletions(SizeOf(array), *indices)) return;
   array.mutable_indices()->Swap(indices->mutable_indices());
   for (std::vector<Node>* words : commands) {
     words->erase(words->begin(), words->begin() + kIndexCallSize);

@@ -1,4 +1,4 @@
-// The `kubernetes` format: a Job, CronJob, Deployment or Pod, and the objects beside it.
+// The `kubernetes` format: a Job, CronJob, JobSet, Deployment or Pod, and the objects beside it.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_BACKEND_H_
 

@@ -97,6 +97,12 @@ void ReadRetries(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
       pod::TakeChoice(pod_spec, "restartPolicy", kJobRestartPolicies, "retries.in_place") == 2);
 }
 
+// The model has no place for a parallelism of zero.
+bool IsPaused(const v1::Job& job) {
+  const auto* stated = pod::FindNative(job.native_configs(), {"spec", "parallelism"});
+  return stated != nullptr && stated->has_number_value() && stated->number_value() == 0;
+}
+
 void WriteArraySize(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
   const v1::Array& array = job.array();
   int64_t parallelism = array.has_max_running() ? array.max_running() : layout.pods;
@@ -111,7 +117,7 @@ void WriteArraySize(const v1::Job& job, const Layout& layout, Node& spec, Report
   if (layout.indexed || !HasSpelling(job, kWorkQueue) || array.has_max_running()) {
     spec.Add("completions", Node::Int(layout.pods));
   }
-  spec.Add("parallelism", Node::Int(parallelism));
+  if (array.has_max_running() || !IsPaused(job)) spec.Add("parallelism", Node::Int(parallelism));
   const bool one_range = array.indices_size() == 1 && !array.indices(0).has_step();
   if (CountsFromZero(array) ? !one_range : !UsesArrayIndex(job)) {
     report.Add(Code::kConverted, "array.indices",
@@ -127,7 +133,7 @@ void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Repo
     spec.Add("parallelism", Node::Int(layout.pods));
   } else if (job.has_array() && !layout.split) {
     WriteArraySize(job, layout, spec, report);
-  } else if (HasSpelling(job, kWorkQueue)) {
+  } else if (HasSpelling(job, kWorkQueue) && !IsPaused(job)) {
     spec.Add("parallelism", Node::Int(1));
   }
 }

@@ -13,6 +13,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"
+#include "translators/document/merge.h"
 #include "translators/document/struct.h"
 
 namespace jobglot::ray {
@@ -53,34 +54,9 @@ void ReportUnknownKeys(const Node& native, Report& report) {
   }
 }
 
-// Mappings merge, null deletes, and anything else replaces.
-void MergeNative(const Node& native, Node& into, const std::string& field, Report& report) {
-  absl::flat_hash_map<std::string, size_t> places;
-  for (const Node& own : into.children()) places.emplace(own.key(), places.size());
-  for (const Node& entry : native.children()) {
-    const auto place = places.find(entry.key());
-    if (place == places.end()) {
-      if (!entry.is_null()) into.Add(entry.key(), entry);
-      continue;
-    }
-    Node& own = into.children()[place->second];
-    if (own.is_map() && entry.is_map()) {
-      MergeNative(entry, own, JoinPath(field, entry.key()), report);
-    } else if (own != entry) {
-      report.Add(Code::kNativeOverride, JoinPath(field, entry.key()),
-                 "this replaces what the job's own fields say", "set it in one place only");
-      own = entry;
-    }
-  }
-  std::erase_if(into.children(), [](const Node& own) { return own.is_null(); });
-}
-
-void CheckImageStandsAlone(const v1::Job& job, const Node& request, Report& report) {
+void CheckImageStandsAlone(const Node& request, Report& report) {
   const Node* runtime_env = request.Find("runtime_env");
-  const bool has_image = absl::c_any_of(job.groups(), [](const v1::TaskGroup& group) {
-    return !group.containers(0).image().empty();
-  });
-  if (runtime_env == nullptr || !has_image) return;
+  if (runtime_env == nullptr) return;
   for (const Node& entry : runtime_env->children()) {
     if (entry.key() == "image_uri" || entry.key() == "env_vars" || entry.key() == "config")
       continue;
@@ -195,8 +171,8 @@ Node WriteRequest(const v1::Job& job, const ray_job::Site& site, Report& report)
   if (const google::protobuf::Struct* config = NativeConfigOf(job, kRay)) {
     const Node native = document::FromStruct(*config);
     ReportUnknownKeys(native, report);
-    MergeNative(native, request, std::string(kNativeField), report);
-    if (site.image_uri) CheckImageStandsAlone(job, request, report);
+    document::MergeNative(native, std::string(kNativeField), request, report);
+    if (site.EntersImageOf(job)) CheckImageStandsAlone(request, report);
   }
   return request;
 }

@@ -82,9 +82,9 @@ void NameAccelerator(v1::Container& container, ContainerId id, const Profile& pr
 }
 
 // `own` is what the job's native_configs say at this place, or null.
-void MergeBelow(const Node& defaults, const Node* own, const std::string& path, Node& into,
-                std::vector<std::string>& added) {
-  const bool has_image = into.Find("image_uri") != nullptr;
+void MergeBelow(const Node& defaults, const Node* own, const std::string& path, bool in_image,
+                Node& into, std::vector<std::string>& added) {
+  const bool has_image = path == "runtime_env" && (in_image || into.Find("image_uri") != nullptr);
   for (const Node& entry : defaults.children()) {
     const Node* native = own == nullptr ? nullptr : own->Find(entry.key());
     const Node* present = into.Find(entry.key());
@@ -92,7 +92,7 @@ void MergeBelow(const Node& defaults, const Node* own, const std::string& path, 
     if (has_image && entry.key() != "env_vars" && entry.key() != "config") continue;
     if (entry.is_null() || (native != nullptr && native->is_null())) continue;
     if (entry.is_map() && !entry.empty() && (present == nullptr || present->is_map())) {
-      MergeBelow(entry, native, JoinPath(path, entry.key()), into.At(entry.key()), added);
+      MergeBelow(entry, native, JoinPath(path, entry.key()), in_image, into.At(entry.key()), added);
       if (into.At(entry.key()).is_null()) into.Erase(entry.key());
     } else if (present == nullptr) {
       into.Add(entry.key(), entry);
@@ -173,7 +173,8 @@ void AddSiteOptions(const v1::Job& job, const Profile& profile, Node& request, R
   const google::protobuf::Struct* config = NativeConfigOf(job, ray_job::kRay);
   const Node native = config == nullptr ? Node() : document::FromStruct(*config);
   std::vector<std::string> added;
-  MergeBelow(SettingsOf(&profile).options, &native, "", request, added);
+  const RaySettings& settings = SettingsOf(&profile);
+  MergeBelow(settings.options, &native, "", settings.site.EntersImageOf(job), request, added);
   for (const std::string& path : added) {
     report.AddAt(Code::kDefaultApplied, {path},
                  absl::StrCat(Quoted(path), " is set", ByProfile(profile)));

@@ -34,7 +34,7 @@ FieldRules UnsupportedFields() {
       {"account", kNoQueues, "use a namespace"},
       {"priority_class", kNoQueues, "remove it"},
       {"priority", kNoQueues, "remove it"},
-      {"interruptible", kNoNodes, kUseFilter},
+      {"interruptible", kNoNodes, kUseFilter, Code::kFieldDropped, /*only_if_true=*/true},
       {"time_limit", kNoClock, kUseTimeout},
       {"deadline", kNoClock, kUseTimeout},
       {"suspended", kStartsAtOnce, kSubmitLater},

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/merge.h"
 #include "translators/document/struct.h"
 
 namespace jobglot::skyshift {
@@ -55,27 +56,6 @@ Node CarriedConfigs(const Configs& configs) {
   return section;
 }
 
-// Mappings merge by key, null deletes, and anything else replaces.
-void MergeInto(Node& base, Node& patch, const std::string& field, Report& report) {
-  absl::flat_hash_map<std::string, size_t> positions;
-  for (const Node& entry : base.children()) positions.emplace(entry.key(), positions.size());
-  for (Node& entry : patch.children()) {
-    const std::string key = entry.key();
-    const auto found = positions.find(key);
-    if (found == positions.end()) {
-      base.Add(key, std::move(entry));
-    } else if (Node& old = base.children()[found->second]; old.is_map() && entry.is_map()) {
-      MergeInto(old, entry, JoinPath(field, key), report);
-    } else if (old != entry) {
-      report.Add(Code::kNativeOverride, JoinPath(field, key),
-                 "this native setting replaces what the job's own fields say",
-                 "state it in one place, so that every manager gets the same job");
-      old = std::move(entry);
-    }
-  }
-  std::erase_if(base.children(), [](const Node& entry) { return entry.is_null(); });
-}
-
 // The check speaks of places in a file. Here they are parts of the Job's `field`.
 void CheckMerged(Node spec, const std::string& field, Report& report) {
   Report found;
@@ -93,9 +73,8 @@ template <typename Message>
 void ApplyOwnConfig(const Message& message, absl::string_view owner, Node& spec, Report& report) {
   const google::protobuf::Struct* fragment = NativeConfigOf(message, kManager);
   if (fragment == nullptr) return;
-  Node patch = document::FromStruct(*fragment);
   const std::string field = ConfigField(owner, kManager);
-  MergeInto(spec, patch, field, report);
+  document::MergeNative(document::FromStruct(*fragment), field, spec, report);
   if (!report.has_errors()) CheckMerged(spec, field, report);
 }
 

@@ -24,6 +24,8 @@ using document::Node;
 
 constexpr std::array<absl::string_view, 4> kPlainResources = {"cpus", "gpus", "memory", "disk"};
 
+constexpr absl::string_view kModelAsWritten = "skyshift:model-as-written";
+
 // SkyShift takes any other key for an accelerator. Those that it knows all hold a digit.
 bool IsModel(absl::string_view name) {
   return name.find_first_of("0123456789") != absl::string_view::npos;
@@ -59,7 +61,8 @@ std::string TakeBytes(const Cursor& size, absl::string_view field) {
   return bytes == 0 ? "" : FormatBytes(bytes);
 }
 
-void ReadAccelerator(const Cursor& entry, bool has_plain_gpus, v1::Resources& resources) {
+void ReadAccelerator(const Cursor& entry, bool has_plain_gpus, v1::Container& container) {
+  v1::Resources& resources = *container.mutable_resources();
   const std::string& name = entry.node().key();
   if (entry.node().as_double() == 0) return entry.Take();
   if (has_plain_gpus) {
@@ -72,15 +75,12 @@ void ReadAccelerator(const Cursor& entry, bool has_plain_gpus, v1::Resources& re
               absl::StrCat("SkyShift takes ", Quoted(name), " for an unknown kind of accelerator"),
               SuggestName(name, kPlainResources));
   } else if (resources.gpu_models().empty()) {
-    resources.add_gpu_models(RespellModel(name, /*for_skyshift=*/false));
+    const bool usual = RespellModel(name, /*for_skyshift=*/true) == name;
+    resources.add_gpu_models(usual ? RespellModel(name, /*for_skyshift=*/false) : name);
+    if (!usual) container.add_spellings(std::string(kModelAsWritten));
     entry.Take("resources.gpu_models");
     resources.set_gpus(TakeMillis(entry, "resources.gpus"));
   }
-}
-
-Node MillisNode(int64_t millis) {
-  return millis % kMilli == 0 ? Node::Int(millis / kMilli)
-                              : Node::Float(static_cast<double>(millis) / kMilli);
 }
 
 // Always with its unit: "2" and 2 differ by a factor of 1024.
@@ -96,7 +96,8 @@ Node SizeNode(int64_t bytes, const std::string& field, Report& report) {
 
 std::string ResourceField(absl::string_view name) { return ContainerId().Field(name); }
 
-void WriteGpus(const v1::Resources& stated, int64_t milligpus, Node& out, Report& report) {
+void WriteGpus(const v1::Container& container, int64_t milligpus, Node& out, Report& report) {
+  const v1::Resources& stated = container.resources();
   const std::string field = ResourceField("resources.gpu_models");
   std::string key = "gpus";
   if (!stated.gpu_models().empty()) {
@@ -105,7 +106,8 @@ void WriteGpus(const v1::Resources& stated, int64_t milligpus, Node& out, Report
       report.Add(Code::kFieldDropped, field, "SkyShift takes a model only as a name with a count",
                  "name a model such as a100, and set gpus");
     } else {
-      key = RespellModel(model, /*for_skyshift=*/true);
+      key = HasSpelling(container, kModelAsWritten) ? model
+                                                    : RespellModel(model, /*for_skyshift=*/true);
     }
     if (key != "gpus" && stated.gpu_models_size() > 1) {
       report.Add(
@@ -114,7 +116,7 @@ void WriteGpus(const v1::Resources& stated, int64_t milligpus, Node& out, Report
           "put the best model first, or name none");
     }
   }
-  if (milligpus > 0) out.Add(key, MillisNode(milligpus));
+  if (milligpus > 0) out.Add(key, Node::Millis(milligpus));
 }
 
 // SkyShift has one amount for both the request and the limit.
@@ -156,7 +158,7 @@ void ReadResources(const Cursor& spec, v1::Container& container) {
   resources.set_disk(TakeBytes(source.At("disk"), "resources.disk"));
   const bool has_plain_gpus = !resources.gpus().empty();
   for (const Cursor& entry : source.Children()) {
-    if (!entry.node().taken()) ReadAccelerator(entry, has_plain_gpus, resources);
+    if (!entry.node().taken()) ReadAccelerator(entry, has_plain_gpus, container);
   }
   if (source.node().empty()) source.Take();
   if (resources.ByteSizeLong() == 0) container.clear_resources();
@@ -171,14 +173,14 @@ Node WriteResources(const v1::TaskGroup& group, Report& report) {
   const bool has_tasks = group.has_tasks() || group.has_tasks_per_replica();
   const int64_t millicores =
       amounts.millicores.value_or(has_tasks ? shape.tasks_per_replica * kMilli : 0);
-  if (millicores > 0) out.Add("cpus", MillisNode(millicores));
+  if (millicores > 0) out.Add("cpus", Node::Millis(millicores));
   if (const int64_t bytes = amounts.memory_cap_bytes.value_or(0); bytes > 0) {
     out.Add("memory", SizeNode(bytes, ResourceField("resources.memory"), report));
   }
   if (const int64_t bytes = amounts.disk_bytes.value_or(0); bytes > 0) {
     out.Add("disk", SizeNode(bytes, ResourceField("resources.disk"), report));
   }
-  WriteGpus(container.resources(), amounts.milligpus.value_or(0), out, report);
+  WriteGpus(container, amounts.milligpus.value_or(0), out, report);
   const int64_t bytes = std::max(amounts.memory_cap_bytes, amounts.disk_bytes).value_or(0);
   const int64_t millis = std::max(millicores, amounts.milligpus.value_or(0));
   if (std::max(DivideUp(bytes, kMebibyte), DivideUp(millis, kMilli)) > kLargestNumber) {

@@ -23,24 +23,12 @@ using Words = std::vector<std::string>;
 constexpr absl::string_view kRunShell = "/bin/sh";
 constexpr absl::string_view kThen = " && ";
 
-// Commands that a shell runs itself, and that no program of the same name stands in for.
-constexpr auto kBuiltins = std::to_array<absl::string_view>(
-    {".",     ":",      "alias", "break",  "cd",       "command", "continue", "eval",  "exec",
-     "exit",  "export", "hash",  "read",   "readonly", "return",  "set",      "shift", "source",
-     "times", "trap",   "type",  "ulimit", "umask",    "unset",   "wait"});
-
 // To `sh -c` and to `exec`, such a program would be an option.
 bool LooksLikeOption(const std::string& program) { return program.find_first_of("-+") == 0; }
 
 // Whether the shell would do with the words what starting them as a program does.
 bool ActsAsProgram(const Words& words) {
-  if (words.empty() || std::find(kBuiltins.begin(), kBuiltins.end(), words[0]) != kBuiltins.end()) {
-    return false;
-  }
-  if (LooksLikeOption(words[0])) return false;
-  return words[0] != "echo" ||
-         std::none_of(words.begin(), words.end(),
-                      [](const std::string& word) { return absl::StrContains(word, '\\'); });
+  return !words.empty() && !LooksLikeOption(words[0]) && !MeetsBuiltin(words);
 }
 
 // Whether the words are what SkyShift itself makes of `run`.

@@ -66,7 +66,7 @@ class SlurmBackend final : public Backend {
                                               Report& report) const override {
     std::vector<ParsedJob> jobs(1);
     JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context.limits, report));
-    LiftBody(jobs.front(), context);
+    LiftBody(jobs.front(), context, report);
     if (context.profile != nullptr) {
       report.set_origins(&jobs.front().origins);
       LeaveSlurmSite(jobs.front().job, *context.profile, report);
@@ -80,6 +80,7 @@ class SlurmBackend final : public Backend {
                                                   Report& report) const override {
     const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
     const v1::Job& job = named ? *named : given;
+    if (job.written_for() == kManager) ReportStaleVariables(job, report);
     const std::string body = WriteBody(job, context, report);
     std::vector<v1::Document> documents(1);
     JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),

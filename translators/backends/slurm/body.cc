@@ -88,6 +88,28 @@ std::string WriteText(const v1::Job& job, const launch::Site& site, Report& repo
   return IsOnlyScript(job, site) ? WriteOnlyScript(job, report) : WriteLaunch(job, site, report);
 }
 
+// The job with the fields for which WriteBody gives just this script, if there are such.
+std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& directives,
+                                     const Context& context) {
+  const std::optional<launch::Lifted> lifted = launch::Lift(script);
+  if (!lifted || lifted->job.groups_size() > directives.groups_size()) return std::nullopt;
+
+  v1::Job candidate = directives;
+  launch::Merge(lifted->job, candidate);
+  if (!absl::StrContains(script, kOwnTasksLine)) candidate.clear_written_for();
+  Report checks;
+  CheckJob(candidate, context.limits, checks);
+  if (checks.has_errors()) return std::nullopt;
+
+  // The script may have been written with the source's profile, or with none.
+  for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
+    site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
+    Report report;
+    if (WriteText(candidate, site, report) == script && !report.has_errors()) return candidate;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string WriteBody(const v1::Job& job, const Context& context, Report& report) {
@@ -96,30 +118,19 @@ std::string WriteBody(const v1::Job& job, const Context& context, Report& report
   return WriteText(job, SettingsOf(context.profile).site, report);
 }
 
-void LiftBody(ParsedJob& parsed, const Context& context) {
+void LiftBody(ParsedJob& parsed, const Context& context, Report& report) {
   const std::string& script = parsed.job.groups(0).containers(0).script();
-  const std::optional<launch::Lifted> lifted = launch::Lift(script);
-  if (!lifted || lifted->job.groups_size() > parsed.job.groups_size()) return;
-
-  v1::Job candidate = parsed.job;
-  launch::Merge(lifted->job, candidate);
-  if (!absl::StrContains(script, kOwnTasksLine)) candidate.clear_written_for();
-  Report checks;
-  CheckJob(candidate, context.limits, checks);
-  if (checks.has_errors()) return;
-
-  // The script may have been written with the source's profile, or with none.
-  for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
-    site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
-    Report report;
-    if (WriteText(candidate, site, report) == script && !report.has_errors()) {
-      const Place body = parsed.origins.Find(ContainerId{}.Field("script"));
-      parsed.job = std::move(candidate);
-      ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
-        parsed.origins.Record(id.Field(), body);
-      });
-      return;
-    }
+  const Place body = parsed.origins.Find(ContainerId{}.Field("script"));
+  if (std::optional<v1::Job> lifted = JobThatWrites(script, parsed.job, context)) {
+    parsed.job = *std::move(lifted);
+    ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
+      parsed.origins.Record(id.Field(), body);
+    });
+  } else if (absl::StrContains(script, "\n# container")) {
+    report.AddAt(Code::kAssumed, body,
+                 "this body looks generated, but is not what these directives would give, so it is "
+                 "read as a script and not as containers",
+                 "make the change in the file that it came from, and translate that again");
   }
 }
 

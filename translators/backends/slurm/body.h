@@ -16,7 +16,7 @@ std::string WriteBody(const v1::Job& job, const Context& context, Report& report
 
 // The inverse. The directives have been read, and the first container's script is the whole body.
 // If WriteBody could have written that, it becomes the fields that it stands for.
-void LiftBody(ParsedJob& parsed, const Context& context);
+void LiftBody(ParsedJob& parsed, const Context& context, Report& report);
 
 }  // namespace jobglot::slurm
 

@@ -30,14 +30,15 @@ std::string HostsOf(const v1::Job& job, int first, int last) {
                       "\" | paste -sd,)");
 }
 
-// Starts one task on each node of the group.
+// Starts one task on each node of the group. srun would inherit the job's --export=NONE.
 std::string SrunFor(const v1::Job& job, int group) {
   const bool independent =
       job.kind() == v1::JOB_KIND_SERVICE ||
       (job.groups_size() == 1 && !job.has_array() && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
-  return absl::StrCat("srun", ComponentOption(job, group), " --ntasks=\"${SLURM_JOB_NUM_NODES",
-                      ComponentSuffix(job, group),
-                      "}\" --ntasks-per-node=1 --kill-on-bad-exit=", independent ? 0 : 1);
+  return absl::StrCat(
+      "srun", ComponentOption(job, group), " --ntasks=\"${SLURM_JOB_NUM_NODES",
+      ComponentSuffix(job, group),
+      "}\" --ntasks-per-node=1 --export=ALL --kill-on-bad-exit=", independent ? 0 : 1);
 }
 
 launch::Manager ManagerFor(const v1::Job& job, int index) {
@@ -55,9 +56,9 @@ launch::Manager ManagerFor(const v1::Job& job, int index) {
   facts[v1::FACT_ADDRESS] = "$(getent ahosts \"${SLURMD_NODENAME}\" | awk 'NR == 1 {print $1}')";
   facts[v1::FACT_NODE_NAME] = "${SLURMD_NODENAME}";
   manager.reserved_prefixes = {"SLURM", "SRUN_"};
-  manager.pyxis_step =
-      absl::StrCat("srun", ComponentOption(job, index),
-                   " --overlap --nodes=1 --ntasks=1 --nodelist=\"${SLURMD_NODENAME}\"");
+  manager.pyxis_step = absl::StrCat(
+      "srun", ComponentOption(job, index),
+      " --export=ALL --overlap --nodes=1 --ntasks=1 --nodelist=\"${SLURMD_NODENAME}\"");
 
   const v1::TaskGroup& group = job.groups(index);
   const v1::Container& first = group.containers(0);

@@ -1,10 +1,13 @@
 #include "translators/backends/slurm/site.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/slurm/native.h"
@@ -155,7 +158,38 @@ void RespellGpus(v1::TaskGroup& group, int index, const Profile& profile, Report
                           ByProfile(profile)));
 }
 
-void RespellMemory(const v1::TaskGroup& group, const Profile& profile, Directives& out,
+// sbatch takes these pairs, but the default would change how many tasks or nodes the job gets.
+constexpr auto kLayoutRivals = std::to_array<std::pair<absl::string_view, absl::string_view>>(
+    {{"ntasks", "nodes"}, {"ntasks", "ntasks-per-node"}, {"ntasks-per-node", "ntasks"}});
+
+bool IsOpposed(const Directive& option, const Directives& out) {
+  const auto states_layout = [&](const auto& rivals) {
+    const Directive* other = option.name == rivals.first ? out.Find(rivals.second) : nullptr;
+    return other != nullptr && other->field != kFromProfile;
+  };
+  return absl::c_any_of(kLayoutRivals, states_layout) ||
+         absl::c_any_of(RivalsOf(option.name),
+                        [&](const Rival& rival) { return out.Find(rival.name) != nullptr; });
+}
+
+// The group as it will run, with the counts that the profile adds.
+v1::TaskGroup WithDefaultCounts(v1::TaskGroup group, const Profile& profile,
+                                const Directives& out) {
+  for (const Directive& option : SettingsOf(&profile).defaults) {
+    int32_t count = 0;
+    if (out.Find(option.name) != nullptr || IsOpposed(option, out) ||
+        !absl::SimpleAtoi(option.value.value_or(""), &count) || count <= 0)
+      continue;
+    if (option.name == "nodes") group.set_replicas(count);
+    if (option.name == "ntasks") group.set_tasks(count);
+    if (option.name == "ntasks-per-node") group.set_tasks_per_replica(count);
+    if (option.name == "cpus-per-task")
+      group.mutable_containers(0)->mutable_resources()->set_cpu_per_task(*option.value);
+  }
+  return group;
+}
+
+void RespellMemory(const v1::TaskGroup& own, const Profile& profile, Directives& out,
                    Report& report) {
   const MemoryOption wanted = SettingsOf(&profile).memory_option;
   const Directive* stated = nullptr;
@@ -173,6 +207,7 @@ void RespellMemory(const v1::TaskGroup& group, const Profile& profile, Directive
     return;
   }
   if (old.name == name) return;
+  const v1::TaskGroup group = WithDefaultCounts(own, profile, out);
   // The two are the same only where each node's CPUs are known.
   if (!HasEvenTasks(group) || group.placement().exclusive() || old.value == "0") {
     report.Add(Code::kBehaviorDiffers, old.field,
@@ -200,8 +235,7 @@ bool AddDefault(const Directive& option, std::vector<Directives>& components) {
   bool in_force = true;
   for (Directives& out : components) {
     const Directive* own = out.Find(option.name);
-    const bool opposed = absl::c_any_of(
-        RivalsOf(option.name), [&](const Rival& rival) { return out.Find(rival.name) != nullptr; });
+    const bool opposed = IsOpposed(option, out);
     if (own == nullptr && !opposed) out.Set(option);
     in_force &= own == nullptr ? !opposed : own->value == option.value;
     if (!IsPerComponent(option.name)) break;

@@ -273,7 +273,8 @@ class GroupWriter {
     std::vector<std::string> entries;
     for (const auto* other : SortedEntries(wants_.other())) {
       const std::string field = JoinPath("other", other->first);
-      if (IsPlainName(other->first) && other->first != "gpu") {
+      if (IsPlainName(other->first) && other->first != "gpu" &&
+          !(foreign_ && IsHugePages(other->first))) {
         const Quantity count = ParseUnits(other->second).value_or(Quantity{});
         if (count.rounded) Whole(field, other->second, 0);
         entries.push_back(absl::StrCat(other->first, ":", count.value));

@@ -21,6 +21,7 @@
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
+#include "translators/launch/draft.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -203,6 +204,17 @@ void CheckValues(const Directives& component, Report& report) {
   }
 }
 
+void CheckExport(const Directives& first, absl::string_view body, Report& report) {
+  const Directive* option = first.Find("export");
+  if (option == nullptr || !absl::StrContains(body, launch::kExportAdvice) ||
+      absl::StartsWithIgnoreCase(first.ValueOf("export"), "ALL"))
+    return;
+  report.AddAt(Code::kBehaviorDiffers, option->place(),
+               "the job takes secrets or files from the submitter's environment, which --export "
+               "holds back",
+               "set native_configs.slurm.export to ALL, or to those variables' names");
+}
+
 void AppendComponent(const Directives& component, std::string& script, Report& report) {
   for (const Directive& directive : component.all()) {
     if (!FitsOnLine(component.ValueOf(directive.name))) {
@@ -231,6 +243,7 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_vi
   ApplySiteOptions(job, context.profile, components, report);
   ApplyNativeOptions(job, components, report);
   ReportSiteOptions(context.profile, components, report);
+  CheckExport(components.front(), body, report);
   AdmitToPartitions(job, PartitionsOf(context), components, report);
 
   const absl::string_view interpreter = body.substr(0, body.find('\n'));

@@ -156,5 +156,31 @@ TEST(Portability, LeavesAnImageItsOwnFiles) {
               ::testing::IsEmpty());
 }
 
+TEST(Portability, PointsAtWhatThePreludeDoesNotKnow) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(BodyWarnings("-c1", "cd $SLURM_TMPDIR\napp $SLURM_NTASKS ${SLURM_JOB_QOS:-low}\n"),
+              ElementsAre("HOST_DEPENDENCY 3"));
+  EXPECT_THAT(BodyWarnings("-c1", "scontrol show job 1\nscontrol show job 1 | grep Command\n"),
+              ElementsAre("BEHAVIOR_DIFFERS 4"));
+  const char* captures = "all=$(srun hostname)\nport=$(srun -n1 pick)\n";
+  EXPECT_THAT(BodyWarnings("-N2", captures), ElementsAre("BEHAVIOR_DIFFERS 4"));
+  EXPECT_THAT(BodyWarnings("-N1", captures), ::testing::IsEmpty());
+}
+
+TEST(Prelude, FollowsAnEditedNumberOfCompletions) {
+  const std::string manifest = ManifestFor("#!/bin/sh\n#SBATCH -a 1,4-8:2\napp\n");
+  const auto edited = [&](absl::string_view count) {
+    return SentTo(
+        "slurm",
+        absl::StrReplaceAll(manifest, {{"completions: 4", absl::StrCat("completions: ", count)},
+                                       {"parallelism: 4", absl::StrCat("parallelism: ", count)}}));
+  };
+  EXPECT_THAT(testing::Joined(edited("3"), ""), ::testing::HasSubstr("--array=1,4-6:2\n"));
+  EXPECT_THAT(testing::Joined(edited("1"), ""), ::testing::HasSubstr("--array=1\n"));
+  EXPECT_THAT(testing::Joined(edited("5"), ""), ::testing::HasSubstr("--array=1,4-10:2\n"));
+  EXPECT_THAT(testing::Briefs(edited("5").diagnostics()),
+              ::testing::Contains(::testing::StartsWith("SUSPICIOUS_VALUE")));
+}
+
 }  // namespace
 }  // namespace jobglot::slurm

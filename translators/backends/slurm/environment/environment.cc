@@ -164,22 +164,6 @@ void ReportLayout(const v1::Job& job, Report& report) {
   }
 }
 
-// They are left behind when a generated manifest's resources are edited.
-void ReportStaleVariables(const v1::Job& job, Report& report) {
-  const auto& env = job.groups(0).containers(0).env();
-  if (env.empty()) return;
-  const Variables expected = VariablesOf(job, 0);
-  for (int i = 0; i < env.size(); ++i) {
-    const auto same =
-        absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
-    if (same == expected.end() || same->second == env[i].value()) continue;
-    if (same->first == "SLURM_JOB_NAME") continue;  // The target may have had to choose another.
-    report.Add(Code::kSuspiciousValue, JoinPath(ContainerId().Field(), "env", i),
-               absl::StrCat(same->first, " disagrees with what the job asks for"),
-               "remove the variable from the neutral job, and it is set to match");
-  }
-}
-
 // Takes the prelude's variables off the end of the list.
 Variables TakeVariables(v1::Container& container) {
   auto& env = *container.mutable_env();
@@ -237,6 +221,21 @@ v1::Job WithoutPrelude(v1::Job job) {
 void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
   if (job.written_for() != kManager || (profile.modules.empty() && profile.paths.empty())) return;
   MapSiteSoftware(job, ScriptLinesOf(job.groups(0).containers(0).script()), profile, report);
+}
+
+void ReportStaleVariables(const v1::Job& job, Report& report) {
+  const auto& env = job.groups(0).containers(0).env();
+  if (env.empty()) return;
+  const Variables expected = VariablesOf(job, 0);
+  for (int i = 0; i < env.size(); ++i) {
+    const auto same =
+        absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
+    if (same == expected.end() || same->second == env[i].value()) continue;
+    if (same->first == "SLURM_JOB_NAME") continue;  // The target may have had to choose another.
+    report.Add(Code::kSuspiciousValue, JoinPath(ContainerId().Field(), "env", i),
+               absl::StrCat(same->first, " disagrees with what the job asks for"),
+               "remove the variable from the neutral job, and it is set to match");
+  }
 }
 
 void PackBatchEnvironment(v1::Job& job, Report& report) {

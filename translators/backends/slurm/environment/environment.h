@@ -11,6 +11,10 @@ namespace jobglot::slurm {
 // Applies the profile's maps of modules and paths to a batch script.
 void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 
+// The job's own SLURM_ variables that contradict its fields, as are left behind when a generated
+// manifest's resources are edited.
+void ReportStaleVariables(const v1::Job& job, Report& report);
+
 // See Backend::PackEnvironment and Backend::UnpackEnvironment.
 void PackBatchEnvironment(v1::Job& job, Report& report);
 bool UnpackBatchEnvironment(v1::Job& job);

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/slurm/environment/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
@@ -96,6 +97,14 @@ constexpr auto kAmbientPrefixes = std::to_array<absl::string_view>(
      "REPLY",       "SHELL",    "TMPDIR",  "FUNCNAME",   "CUDA_VISIBLE_DEVICES",
      "ENVIRONMENT", "NF",       "NR"});
 
+// A name in lower case is taken to be the script's own.
+bool IsProvided(absl::string_view name) {
+  if (name.size() < 2 || !absl::ascii_isupper(name.front())) return true;
+  return !IsUnprovidedVariable(name) && absl::c_any_of(kAmbientPrefixes, [&](auto start) {
+    return absl::StartsWith(name, start);
+  });
+}
+
 // Commands that change nothing outside their own shell, so that running them on each replica is
 // harmless.
 bool IsHarmless(absl::string_view command) {
@@ -154,6 +163,7 @@ class Surveyor {
       const bool told = SurveyHazards(line);
       SurveyModules(line);
       SurveyPaths(line);
+      SurveyCaptures(line);
       if (several_nodes_ && !told) SurveyReplicatedWork(line);
     }
     if (absl::c_none_of(lines, [](auto& line) { return line.Runs("source") || line.Runs("."); })) {
@@ -237,6 +247,21 @@ class Surveyor {
     }
   }
 
+  // Output that the script goes on to use, and that has less in it here.
+  void SurveyCaptures(const ScriptLine& line) {
+    if (line.HasWord("scontrol") && (line.HasWord("job") || line.HasWord("jobid")) &&
+        line.text.find_first_of("|(`") != absl::string_view::npos) {
+      Tell(Code::kBehaviorDiffers, line,
+           "scontrol show job gives only JobId, JobName, NumNodes and NodeList here",
+           "put any other fact, such as the script's path, in a variable");
+    }
+    if (several_nodes_ && !line.HasWord("hostname") &&
+        (absl::StrContains(line.text, "$(srun") || absl::StrContains(line.text, "`srun"))) {
+      Tell(Code::kBehaviorDiffers, line, "each replica captures only its own tasks' output here",
+           kDeriveIt);
+    }
+  }
+
   void SurveyReplicatedWork(const ScriptLine& line) {
     if ((line.owner == "srun" || line.Runs("srun")) && absl::EndsWith(line.text, "&") &&
         !absl::EndsWith(line.text, "&&") && told_.insert("&").second) {
@@ -269,19 +294,18 @@ class Surveyor {
         const bool has_default =
             braced && rest.substr(name.size(), 2).find_first_of("-=+") != absl::string_view::npos;
         if (has_default) known.insert(name);
-        if (name.size() < 2 || !absl::ascii_isupper(name.front()) ||
-            absl::c_any_of(kAmbientPrefixes,
-                           [&](auto prefix) { return absl::StartsWith(name, prefix); }) ||
-            !known.insert(name).second) {
-          continue;
-        }
-        Tell(Code::kHostDependency, line,
-             absl::StrCat(
-                 Quoted(name),
-                 " is not set by the script, and the submitter's environment does not travel"),
-             "set it in the script, the job's env or the image");
+        if (!IsProvided(name) && known.insert(name).second) TellUnset(line, name);
       }
     }
+  }
+
+  void TellUnset(const ScriptLine& line, absl::string_view name) {
+    Tell(Code::kHostDependency, line,
+         absl::StrCat(Quoted(name), IsUnprovidedVariable(name)
+                                        ? " is not among the variables that the prelude provides"
+                                        : " is not set by the script, and the submitter's "
+                                          "environment does not travel"),
+         "set it in the script, the job's env or the image");
   }
 
   const v1::Container& container_;

@@ -1,11 +1,13 @@
 #include "translators/backends/slurm/environment/variables.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
@@ -15,6 +17,21 @@
 
 namespace jobglot::slurm {
 namespace {
+
+// How the names that are provided start, after "SLURM_".
+constexpr auto kProvidedNames =
+    std::to_array<absl::string_view>({"ARRAY_",         "CPUS_",         "GPUS",
+                                      "GTIDS",          "HET_SIZE",      "JOBID",
+                                      "JOB_ACCOUNT",    "JOB_CPUS_",     "JOB_GID",
+                                      "JOB_GPUS",       "JOB_ID",        "JOB_NAME",
+                                      "JOB_NODELIST",   "JOB_NUM_NODES", "JOB_PARTITION",
+                                      "JOB_UID",        "JOB_USER",      "LAUNCH_NODE_IPADDR",
+                                      "LOCALID",        "MEM_PER_",      "NNODES",
+                                      "NODEID",         "NODELIST",      "NPROCS",
+                                      "NTASKS",         "PROCID",        "SRUN_COMM_HOST",
+                                      "STEPID",         "STEP_ID",       "STEP_NODELIST",
+                                      "STEP_NUM_",      "STEP_TASKS_",   "SUBMIT_",
+                                      "TASKS_PER_NODE", "TASK_PID"});
 
 // Slurm's way to list a number for each node: "3(x2),2".
 std::string Repeated(int64_t value, int64_t times) {
@@ -154,6 +171,12 @@ Variables VariablesOf(const v1::Job& job, int group) {
     AddGroupVariables(job.groups(i), SuffixOf(job, i), variables);
   variables.emplace_back("JOBGLOT_GROUP", absl::StrCat(group));
   return variables;
+}
+
+bool IsUnprovidedVariable(absl::string_view name) {
+  return absl::ConsumePrefix(&name, "SLURM_") &&
+         std::none_of(kProvidedNames.begin(), kProvidedNames.end(),
+                      [&](absl::string_view start) { return absl::StartsWith(name, start); });
 }
 
 void RestoreFields(const Variables& variables, v1::Job& job) {

@@ -16,6 +16,9 @@ option() {
     het-group | pack-group) _groups=$2 ;;
     c | cpus-per-t*) export SLURM_CPUS_PER_TASK="$2" ;;
     gpus-per-t*) export SLURM_GPUS_PER_TASK="$2" ;;
+    gres | gpus-per-n*) case $1:$2 in gres:gpu* | gpus*) _node_gpus=${2%%,*} ;; esac ;;
+    G | gpus) _step_gpus=$2 ;;
+    overl*) _overlap=1 ;;
     J | job-name) export SLURM_JOB_NAME="$2" ;;
     D | chdir | container-workdir) cd "$2" || exit ;;
     i | input) case $2 in all | 0) ;; none) exec </dev/null ;; *) exec <"$2" ;; esac ;;
@@ -72,17 +75,33 @@ log_file() {
 label() {
   while IFS= read -r _line || [ -n "$_line" ]; do printf "%${#_last}d: %s\n" "$SLURM_PROCID" "$_line"; done
 }
+# The number in [gpu:][TYPE:]N.
+gpus_in() { case ${1##*:} in '') echo 0 ;; *[!0-9]*) echo 1 ;; *) echo "${1##*:}" ;; esac; }
+# take_gpus N: waits, as Slurm does, for so many that no other step holds. A link names each one's holder.
+take_gpus() {
+  _taken='' _links='' _lack=$1 _at=0
+  for _gpu in $(echo "$CUDA_VISIBLE_DEVICES" | tr , ' '); do
+    _link=${0%/*}/gpu.$((_at += 1))
+    [ "$_lack" -gt 0 ] || break
+    if _holder=$(readlink "$_link") && ! kill -0 "$_holder" 2>/dev/null; then rm -f "$_link"; fi
+    [ -n "$_overlap" ] || { ln -s $$ "$_link" 2>/dev/null && _links="$_links $_at"; } || continue
+    _taken=$_taken,$_gpu _lack=$((_lack - 1))
+  done
+  [ "$_lack" = 0 ] || [ $(($1 - _lack)) = "$_at" ] || { free_gpus && return 1; }
+  CUDA_VISIBLE_DEVICES=${_taken#,}
+}
+free_gpus() { for _each in $_links; do rm -f "${0%/*}/gpu.$_each"; done; }
 stop_tasks() { kill $(cat "$_step/pids") 2>/dev/null; }
 
 _all_nodes=0 _all_tasks=0 _base=0 _mine=0 _component=0 _word=0 _names='' _shares='' _pids='' _status=0 _step=0
-_label=${SLURM_LABELIO-} _kill=${SLURM_KILL_BAD_EXIT-}
+_label=${SLURM_LABELIO-} _kill=${SLURM_KILL_BAD_EXIT-} _overlap=${SLURM_OVERLAP-}${SLURM_STEP_ID-} _node_gpus='' _step_gpus=''
 while [ $# -gt 0 ]; do
   _tasks='' _nodes='' _per_node='' _only='' _except='' _skip='' _order='' _groups=$_component _command=''
   while case ${1-} in --) shift && false ;; -?*) ;; *) false ;; esac; do
     _flag=${1#-} && shift
     case $_flag in
       -*=*) _flag=${_flag#-} && option "${_flag%%=*}" "${_flag#*=}" ;;
-      -lab* | -kill* | -multi* | -test-only | -version | -help | -usage) option "${_flag#-}" ;;
+      -lab* | -kill* | -overl* | -multi* | -test-only | -version | -help | -usage) option "${_flag#-}" ;;
       -exa* | -exclus* | -over* | -unb* | -verb* | -qui* | -pty | -pres* | -no-* | -contig* | -spread-* | -whole | \
         -use-min* | -disa* | -imm* | -interactive | -prop* | -resv* | -bcast | -compress | -send-libs | -nice | -x11 | \
         -oom-kill-step | -wait-for-children | -external-launcher | -stepmgr | -container-mount-home | \
@@ -134,6 +153,13 @@ export SLURM_LAUNCH_NODE_IPADDR="${SLURM_JOB_NODELIST%%,*}" SLURM_SRUN_COMM_HOST
 export SLURM_TASKS_PER_NODE="${_shares#,}" SLURM_STEP_TASKS_PER_NODE="${_shares#,}"
 SLURM_GTIDS=$(seq -s, "$_first" "$_stride" $((_first + (_mine - 1) * _stride)))
 _step=${0%/*}/step.$_step _last=$((_all_tasks - 1)) _gpus=${SLURM_GPUS_PER_TASK##*:} _logs=''
+_wanted=$((_mine * $(gpus_in "$_gpus")))
+[ "$_wanted" -gt 0 ] || _wanted=$(gpus_in "$_node_gpus")
+[ "$_wanted" -gt 0 ] || _wanted=$((($(gpus_in "$_step_gpus") + _all_nodes - 1) / _all_nodes))
+if [ "$_wanted" -gt 0 ] && [ -n "${CUDA_VISIBLE_DEVICES-}" ]; then
+  trap free_gpus EXIT
+  until take_gpus "$_wanted"; do sleep 1; done
+fi
 exec 3<&0
 [ "$_mine" = 1 ] || [ -c /dev/stdin ] || cat >"$_step/input"
 trap stop_tasks TERM INT
@@ -151,9 +177,9 @@ for SLURM_LOCALID in $(seq 0 $((_mine - 1))); do
     if [ -n "${_label-}" ] && mkfifo "$_step/$SLURM_PROCID.out" "$_step/$SLURM_PROCID.err"; then
       label <"$_step/$SLURM_PROCID.out" &
       label <"$_step/$SLURM_PROCID.err" >&2 &
-      eval "exec $_run" <&3 3<&- >"$_step/$SLURM_PROCID.out" 2>"$_step/$SLURM_PROCID.err" &
+      eval "exec $JOBGLOT_WITH_SIGNALS $_run" <&3 3<&- >"$_step/$SLURM_PROCID.out" 2>"$_step/$SLURM_PROCID.err" &
     else
-      eval "exec $_run" <&3 3<&- &
+      eval "exec $JOBGLOT_WITH_SIGNALS $_run" <&3 3<&- &
     fi
     echo $! >>"$_step/pids"
     wait $! || { _status=$? && echo "srun: error: $_name: task $SLURM_PROCID: Exited with exit code $_status" >&2; }
