@@ -22,7 +22,8 @@ STAND_INS = ("run", "wrap", "help", "fetch", "watch", "apptainer", "podman", "sr
 RECORDER = """#!/bin/sh --
 {{ printf '%s\\0' "$#" "$PWD" "$0" "$@"; /bin/cat /proc/$$/environ; }} >{calls}/$$
 printf '\\0' >>{calls}/$$
-exec /bin/cat >>{calls}/$$
+/bin/cat >>{calls}/$$
+[ "${{0##*/}} $1" != "podman kill" ]  # No container is left to signal.
 """
 # Waiting is all that takes time in a script that supervises containers.
 NO_WAITING = "sleep() { :; }\n"
