@@ -41,11 +41,16 @@ buf_lint() {
   fi
 }
 
+# Debian's clang-tidy also walks the libraries' headers, and so takes five times as long.
 clang_tidy() {
+  if ! find_tool clang-tidy-22 clang-tools=22.1 clang=22.1; then
+    skip clang-tidy
+    return
+  fi
   need_packages "${build_packages[@]}" "${unit_test_packages[@]}" &&
     cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_CXX_COMPILER=clang++-14 >/dev/null &&
-    "$python" tools/tidy.py --build build/lint --cache "$cache_dir/tidy" "$@"
+    "$python" tools/tidy.py --program clang-tidy-22 --build build/lint --cache "$cache_dir/tidy" "$@"
 }
 
 dev_lint() {

@@ -19,7 +19,7 @@ packaging_packages=(dpkg-dev file)
 client_test_packages=(fish git jq python3-pip python3-setuptools python3-venv python3-wheel zsh)
 sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14 mold)
 format_packages=(clang-format-14 git)
-lint_packages=(clang-14 clang-tidy-14 python3-flake8 python3-mypy python3-typeshed shellcheck)
+lint_packages=(clang-14 python3-flake8 python3-mypy python3-typeshed shellcheck)
 
 # Debian's own, since only it sees the python3-* packages.
 python=/usr/bin/python3

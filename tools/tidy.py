@@ -20,7 +20,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CLANG_TIDY = "clang-tidy-14"
 
 
 @dataclass(frozen=True)
@@ -58,27 +57,27 @@ def digest_of(path: str) -> bytes:
     return hashlib.sha256(Path(path).read_bytes().replace(bytes(ROOT), b"")).digest()
 
 
-def key_of(unit: Unit) -> str:
+def key_of(unit: Unit, program: str) -> str:
     rule = output_of(*unit.command, "-M", unit.source)
     included = shlex.split(rule.replace("\\\n", " "))[1:]
     settings = [str(ROOT / ".clang-tidy"), __file__]
-    version = output_of("clang++-14", "--version")
+    version = output_of(program, "--version")
     key = hashlib.sha256(repr([version, unit.command, included]).replace(str(ROOT), "").encode())
     for path in settings + included:
         key.update(digest_of(path))
     return key.hexdigest()
 
 
-def check(unit: Unit, build: Path, cache: Path) -> bool:
+def check(unit: Unit, program: str, build: Path, cache: Path) -> bool:
     try:
-        passed = cache / key_of(unit)
+        passed = cache / key_of(unit, program)
     except subprocess.CalledProcessError:
         return False  # The compiler has said why.
     if passed.exists():
         print(f"clang-tidy: {unit.folder}: passed before", flush=True)
         return True
     start = time.monotonic()
-    done = subprocess.run([CLANG_TIDY, "--quiet", "-p", str(build), unit.source],
+    done = subprocess.run([program, "--quiet", "-p", str(build), unit.source],
                           capture_output=True, text=True)
     seconds = time.monotonic() - start
     if done.returncode == 0:
@@ -92,6 +91,7 @@ def check(unit: Unit, build: Path, cache: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", required=True, help="the clang-tidy to run")
     parser.add_argument("--build", type=Path, required=True, help="a configured build folder")
     parser.add_argument("--cache", type=Path, required=True, help="where passes are remembered")
     parser.add_argument("files", type=Path, nargs="+", help="relative to the project's root")
@@ -108,7 +108,8 @@ def main() -> int:
     generate_headers(build)
     options.cache.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(lambda unit: check(unit, build, options.cache), units))
+        verdicts = list(
+            pool.map(lambda unit: check(unit, options.program, build, options.cache), units))
     return 0 if all(verdicts) and not strays else 1
 
 
