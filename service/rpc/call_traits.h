@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_SERVICE_RPC_CALL_TRAITS_H_
 #define JOBGLOT_SERVICE_RPC_CALL_TRAITS_H_
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -25,6 +26,13 @@ absl::string_view BackendOf(const Request& request, const Response& response) {
   } else {
     return "";
   }
+}
+
+// How many times the request's job is worked through.
+template <typename Request>
+size_t PassesOf(const Request& request) {
+  if constexpr (requires { request.targets(); }) return std::max(request.targets_size(), 1);
+  return 1;
 }
 
 template <typename Request>

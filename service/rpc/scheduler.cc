@@ -24,7 +24,7 @@ int UsableCores() {
 
 // Small requests are bounded by their number, and so are never turned away for others' bytes.
 int64_t CountedBytes(size_t bytes) {
-  return bytes <= Scheduler::kSmallRequestBytes ? 0 : static_cast<int64_t>(bytes);
+  return Scheduler::IsSmall(bytes) ? 0 : static_cast<int64_t>(bytes);
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ Scheduler::Scheduler(const Capacity& capacity, const OpenCalls& open_calls)
       small_calls_(threads_) {}
 
 void Scheduler::Run(size_t bytes, std::function<Reply()> task) {
-  if (bytes > kSmallRequestBytes) {
+  if (!IsSmall(bytes)) {
     workers_.Submit([task = std::move(task)] { task()(); });
   } else if (open_calls_.count() > 1) {
     small_calls_.Submit(std::move(task));

@@ -65,6 +65,7 @@ class Scheduler {
   void ForEach(int count, absl::FunctionRef<void(int)> step);
 
   static constexpr size_t kSmallRequestBytes = 16 << 10;
+  static bool IsSmall(size_t bytes) { return bytes <= kSmallRequestBytes; }
 
  private:
   const int threads_;

@@ -101,14 +101,23 @@ class TranslationService::Call final
     if (!status.ok()) return Answer(status);
     Scheduler& scheduler = service_.scheduler_;
     const PluginNames plugins = PluginsOf(*request_, snapshot_->engine.catalog());
-    if (plugins.empty())
-      return Perform([&scheduler](int count, auto step) { scheduler.ForEach(count, step); });
+    if (plugins.empty()) {
+      const size_t weight = bytes_ * PassesOf(*request_);
+      if (Scheduler::IsSmall(weight) == Scheduler::IsSmall(bytes_)) return PerformOnAllCores();
+      scheduler.Run(weight,
+                    [self = this->shared_from_this()] { return self->PerformOnAllCores(); });
+      return [] {};
+    }
 
     plugin_gate_ = scheduler.GateOf(plugins);
     if (status = Enter(*plugin_gate_); !status.ok()) return Answer(status);
     // Items that wait for a plugin must stay off the threads that others need.
     scheduler.RunApart([self = this->shared_from_this()] { self->Perform(nullptr)(); });
     return [] {};
+  }
+
+  Reply PerformOnAllCores() {
+    return Perform([this](int count, auto step) { service_.scheduler_.ForEach(count, step); });
   }
 
   Reply Perform(const ForEachIndex& for_each) {

@@ -1,5 +1,6 @@
 #include "service/workers/runs.h"
 
+#include <thread>
 #include <utility>
 
 namespace jobglot::service {
@@ -14,12 +15,32 @@ void Runs::Submit(std::function<Reply()> task) {
   const Clock::time_point now = Clock::now();
   std::unique_lock lock(mutex_);
   waiting_.push_back({std::move(task), now});
-  if (threads_ == 0) last_arrival_ = now;
-  const bool behind = now - last_arrival_ > kBehindAfter;
-  if (threads_ >= (behind ? most_threads_ : (most_threads_ + 1) / 2)) return;
+  if (threads_ < (most_threads_ + 1) / 2) return StartRun(lock);
+  if (std::exchange(watched_, true)) return;
+  lock.unlock();
+  workers_.Submit([this] { Watch(); });
+}
+
+// Gives up the lock.
+void Runs::StartRun(std::unique_lock<std::mutex>& lock) {
   ++threads_;
   lock.unlock();
   workers_.Submit([this] { Run(); });
+}
+
+void Runs::Watch() {
+  while (true) {
+    std::this_thread::sleep_for(kBehindAfter);
+    const Clock::time_point late = Clock::now() - kBehindAfter;
+    std::unique_lock lock(mutex_);
+    if (!replies_.empty() && replies_due_ < late) SendReplies(lock);
+    if (waiting_.empty() && replies_.empty()) {
+      watched_ = false;
+      return;
+    }
+    if (!waiting_.empty() && waiting_.front().arrival < late && threads_ < most_threads_)
+      StartRun(lock);
+  }
 }
 
 void Runs::Run() {
@@ -37,7 +58,6 @@ void Runs::Run() {
 void Runs::WorkOnNext(std::unique_lock<std::mutex>& lock) {
   Waiting next = std::move(waiting_.front());
   waiting_.pop_front();
-  last_arrival_ = next.arrival;
   lock.unlock();
   // The task is freed here too, outside the lock.
   Reply reply = std::exchange(next.task, nullptr)();

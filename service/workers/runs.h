@@ -19,8 +19,8 @@ using Reply = std::function<void()>;
 class Runs {
  public:
   // Half of the threads work at first, since sending takes as many cores again. The others join
-  // when a task arrives and finds them behind.
-  explicit Runs(int threads) : most_threads_(threads), workers_(threads) {}
+  // when those fall behind, which one more thread watches for.
+  explicit Runs(int threads) : most_threads_(threads), workers_(threads + 1) {}
 
   // Never waits. A reply is held only while tasks are waiting, and for about half a millisecond.
   void Submit(std::function<Reply()> task);
@@ -32,17 +32,18 @@ class Runs {
     Clock::time_point arrival;
   };
 
+  void StartRun(std::unique_lock<std::mutex>& lock);
   void Run();
+  void Watch();
   void WorkOnNext(std::unique_lock<std::mutex>& lock);
   void SendReplies(std::unique_lock<std::mutex>& lock);
 
   const int most_threads_;
   std::mutex mutex_;
   int threads_ = 0;
+  bool watched_ = false;
   std::deque<Waiting> waiting_;
-  // Of the task that was taken last.
-  Clock::time_point last_arrival_;
-  // Shared, so that a thread that joins sends what a slow task would hold up.
+  // Shared, so that another thread can send what a slow task would hold up.
   std::vector<Reply> replies_;
   Clock::time_point replies_due_;
   // Last, so that its end waits for the runs while their state is still there.

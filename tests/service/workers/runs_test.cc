@@ -53,20 +53,38 @@ TEST(Runs, HoldsNoReplyUntilAllWaitingTasksAreDone) {
   EXPECT_EQ(events.size(), 6);
 }
 
+bool Arrives(std::promise<void>& reply) {
+  return reply.get_future().wait_for(std::chrono::minutes(1)) == std::future_status::ready;
+}
+
 TEST(Runs, AnotherThreadJoinsOneThatIsStuck) {
-  std::latch stuck(1);
   std::promise<void> answered;
   std::latch released(1);
   Runs runs(2);
   runs.Submit([&] {
-    stuck.count_down();
     released.wait();
     return [] {};
   });
-  stuck.wait();
-  std::this_thread::sleep_for(5ms);
   runs.Submit([&] { return [&] { answered.set_value(); }; });
-  EXPECT_EQ(answered.get_future().wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  EXPECT_TRUE(Arrives(answered));
+  released.count_down();
+}
+
+TEST(Runs, ASlowTaskHoldsUpNoEarlierReply) {
+  std::promise<void> answered;
+  std::latch both_submitted(1);
+  std::latch released(1);
+  Runs runs(1);
+  runs.Submit([&] {
+    both_submitted.wait();
+    return [&] { answered.set_value(); };
+  });
+  runs.Submit([&] {
+    released.wait();
+    return [] {};
+  });
+  both_submitted.count_down();
+  EXPECT_TRUE(Arrives(answered));
   released.count_down();
 }
 
