@@ -94,11 +94,45 @@ srun bash -c 'echo "OUT $SLURM_PROCID has $(tr , "\\n" <<<$CUDA_VISIBLE_DEVICES 
     "steps side by side": """#!/bin/bash
 #SBATCH -p gpu -N1 -n3 --gres=gpu:2 --mem-per-cpu=32M
 cd "$(mktemp -d)"
-hold='mkdir "gpu$CUDA_VISIBLE_DEVICES" && sleep 2 && rmdir "gpu$CUDA_VISIBLE_DEVICES" && echo OUT own'
+hold='lock=gpu$CUDA_VISIBLE_DEVICES; mkdir "$lock" && sleep 2 && rmdir "$lock" && echo OUT own'
 for option in --gres=gpu:1 --gpus-per-task=1 --gpus=1; do
   srun -n1 --exact "$option" sh -c "$hold" &
 done
 wait
+""",
+    "a step's own GPUs": """#!/bin/bash
+#SBATCH -p gpu -N1 -n2 --gres=gpu:2 --mem=64M
+show='set -- ${CUDA_VISIBLE_DEVICES//,/ }; echo "OUT $0: $# of ${SLURM_GPUS_ON_NODE:-0}"'
+for option in --gres=none --gres=gpu:0 --gres=gpu:1 --gres=gpu:3; do
+  srun -n1 "$option" bash -c "$show" "$option" || echo "OUT $option is refused"
+done
+CUDA_VISIBLE_DEVICES= srun -n1 --gres=gpu:2 bash -c "$show" hidden
+""",
+    "exported functions": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M
+count() { echo "OUT function $SLURM_PROCID"; }
+export -f count
+srun bash -c count
+""",
+    "signals to a step": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M
+cd "$(mktemp -d)"
+srun bash -c 'trap "echo OUT USR1; touch got$SLURM_PROCID" USR1; echo $$ >pid$SLURM_PROCID
+  for _ in $(seq 100); do sleep 1; done' &
+until [ -s pid0 ] && [ -s pid1 ]; do sleep 1; done
+kill -USR1 $!
+for _ in $(seq 20); do [ -e got0 ] && [ -e got1 ] || sleep 1; done
+kill $!
+wait
+for _ in $(seq 20); do kill -0 "$(cat pid0)" 2>/dev/null && sleep 1; done
+echo "OUT stopped: $((SECONDS < 90))"
+kill -0 "$(cat pid0)" 2>/dev/null || echo OUT gone
+""",
+    "input that stays open": """#!/bin/bash
+#SBATCH -n2 -N1 --mem=64M
+srun bash -c 'read -r line && echo "OUT $line"' < <(sleep 1; echo late; exec sleep 100 2>&-)
+echo "OUT at once: $((SECONDS < 90))"
+seq 100000 | srun wc -l | sed 's/^ */OUT /'
 """,
     "array": """#!/bin/bash
 #SBATCH --array=2-8:3%2 --mem=64M
@@ -208,3 +242,15 @@ srun bash -c 'trap "echo OUT task stops; exit" TERM; echo ready; while :; do sle
     kubernetes.kubectl("delete", "jobs", "--all", "--wait=false")
     wait_for(lambda: "OUT script stops" in kubernetes.logs() or None, "the trap", 60)
     assert kubernetes.logs().count("OUT task stops") == 2
+
+
+def test_tasks_get_time_to_end(kubernetes):
+    script = """#!/bin/bash
+#SBATCH -n2 -N1
+srun -l bash -c 'trap "trap : TERM; sleep 3; sleep 3; echo saved; sleep 20" TERM; echo ready
+  while :; do sleep 1; done'
+"""
+    kubernetes.create(convert(script, "kubernetes", "--image", SHELL_IMAGE))
+    wait_for(lambda: kubernetes.logs().count("ready") == 2 or None, "the tasks", 120)
+    kubernetes.kubectl("delete", "jobs", "--all", "--wait=false")
+    wait_for(lambda: kubernetes.logs().count("saved") == 2 or None, "both traps", 60)

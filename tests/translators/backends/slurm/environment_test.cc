@@ -165,6 +165,8 @@ TEST(Portability, PointsAtWhatThePreludeDoesNotKnow) {
   const char* captures = "all=$(srun hostname)\nport=$(srun -n1 pick)\n";
   EXPECT_THAT(BodyWarnings("-N2", captures), ElementsAre("BEHAVIOR_DIFFERS 4"));
   EXPECT_THAT(BodyWarnings("-N1", captures), ::testing::IsEmpty());
+  EXPECT_THAT(BodyWarnings("-N2", "all=$(srun bash -c 'hostname -i')\n"),
+              ElementsAre("BEHAVIOR_DIFFERS 3"));
 }
 
 TEST(Prelude, FollowsAnEditedNumberOfCompletions) {

@@ -255,7 +255,9 @@ class Surveyor {
            "scontrol show job gives only JobId, JobName, NumNodes and NodeList here",
            "put any other fact, such as the script's path, in a variable");
     }
-    if (several_nodes_ && !line.HasWord("hostname") &&
+    const bool asks_name =
+        line.HasWord("hostname") && !absl::c_linear_search(line.quoted_commands, "hostname");
+    if (several_nodes_ && !asks_name &&
         (absl::StrContains(line.text, "$(srun") || absl::StrContains(line.text, "`srun"))) {
       Tell(Code::kBehaviorDiffers, line, "each replica captures only its own tasks' output here",
            kDeriveIt);

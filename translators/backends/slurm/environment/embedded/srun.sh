@@ -1,7 +1,8 @@
 #!/bin/sh
-# shellcheck disable=SC2154,SC2034,SC2030,SC2031,SC2046,SC2163
+# shellcheck disable=SC2154,SC2034,SC2030,SC2031,SC2046,SC2163,SC3045
 # Starts this replica's share of a step's tasks, and waits for them.
 set -f
+[ -z "${BASH-}" ] || export -n SHELLOPTS
 fail() { echo "srun: error: $*" >&2; exit 1; }
 count() { [ "$2" -gt 0 ] 2>/dev/null || fail "Invalid numeric value \"$2\" for --$1."; }
 option() {
@@ -15,13 +16,13 @@ option() {
     m | dist*) _order=$2 ;;
     het-group | pack-group) _groups=$2 ;;
     c | cpus-per-t*) export SLURM_CPUS_PER_TASK="$2" ;;
-    gpus-per-t*) export SLURM_GPUS_PER_TASK="$2" ;;
-    gres | gpus-per-n*) case $1:$2 in gres:gpu* | gpus*) _node_gpus=${2%%,*} ;; esac ;;
+    gpus-per-t*) export SLURM_GPUS_PER_TASK="$2" && _gpus=${2##*:} ;;
+    gres | gpus-per-n*) case $1:$2 in gres:none) _node_gpus=0 ;; gres:gpu* | gpus*) _node_gpus=${2%%,*} ;; esac ;;
     G | gpus) _step_gpus=$2 ;;
     overl*) _overlap=1 ;;
     J | job-name) export SLURM_JOB_NAME="$2" ;;
     D | chdir | container-workdir) cd "$2" || exit ;;
-    i | input) case $2 in all | 0) ;; none) exec </dev/null ;; *) exec <"$2" ;; esac ;;
+    i | input) case $2 in all | 0) ;; none) exec </dev/null ;; *) exec <"$2" || exit ;; esac ;;
     o | out*) _output=$2 ;;
     e | err*) _error=$2 ;;
     open-mode) _mode=$2 ;;
@@ -73,28 +74,33 @@ log_file() {
   printf %s "$_rest"
 }
 label() {
+  trap '' TERM
   while IFS= read -r _line || [ -n "$_line" ]; do printf "%${#_last}d: %s\n" "$SLURM_PROCID" "$_line"; done
 }
 # The number in [gpu:][TYPE:]N.
 gpus_in() { case ${1##*:} in '') echo 0 ;; *[!0-9]*) echo 1 ;; *) echo "${1##*:}" ;; esac; }
-# take_gpus N: waits, as Slurm does, for so many that no other step holds. A link names each one's holder.
+# take_gpus N: so many that no other step holds, or none. A link names each one's holder.
 take_gpus() {
   _taken='' _links='' _lack=$1 _at=0
-  for _gpu in $(echo "$CUDA_VISIBLE_DEVICES" | tr , ' '); do
+  for _gpu in $(echo "$SLURM_JOB_GPUS" | tr , ' '); do
     _link=${0%/*}/gpu.$((_at += 1))
     [ "$_lack" -gt 0 ] || break
     if _holder=$(readlink "$_link") && ! kill -0 "$_holder" 2>/dev/null; then rm -f "$_link"; fi
     [ -n "$_overlap" ] || { ln -s $$ "$_link" 2>/dev/null && _links="$_links $_at"; } || continue
     _taken=$_taken,$_gpu _lack=$((_lack - 1))
   done
-  [ "$_lack" = 0 ] || [ $(($1 - _lack)) = "$_at" ] || { free_gpus && return 1; }
-  CUDA_VISIBLE_DEVICES=${_taken#,}
+  [ "$_lack" = 0 ] || { free_gpus && [ "$1" -le "$_at" ] && return 1; fail "The job has fewer than $1 GPUs on this node."; }
+  export CUDA_VISIBLE_DEVICES="${_taken#,}" SLURM_GPUS_ON_NODE="$1"
 }
-free_gpus() { for _each in $_links; do rm -f "${0%/*}/gpu.$_each"; done; }
-stop_tasks() { kill $(cat "$_step/pids") 2>/dev/null; }
+free_gpus() { for _each in $_links; do rm -f "${0%/*}/gpu.$_each"; done; _links=''; }
+signal_tasks() { kill -"$1" $(cat "$_step/pids") 2>/dev/null; }
+# Sets _each to its status. A trapped signal ends a plain wait early.
+await() { while wait "$1"; _each=$?; kill -0 "$1" 2>/dev/null; do :; done; }
+# Every task gets all of the input, as it comes.
+follow_input() { while kill -0 "$_reader"; do cat || return; sleep 0.1; done; cat; }
 
 _all_nodes=0 _all_tasks=0 _base=0 _mine=0 _component=0 _word=0 _names='' _shares='' _pids='' _status=0 _step=0
-_label=${SLURM_LABELIO-} _kill=${SLURM_KILL_BAD_EXIT-} _overlap=${SLURM_OVERLAP-}${SLURM_STEP_ID-} _node_gpus='' _step_gpus=''
+_label=${SLURM_LABELIO-} _kill=${SLURM_KILL_BAD_EXIT-} _overlap=${SLURM_OVERLAP-}${SLURM_STEP_ID-} _gpus='' _node_gpus='' _step_gpus=''
 while [ $# -gt 0 ]; do
   _tasks='' _nodes='' _per_node='' _only='' _except='' _skip='' _order='' _groups=$_component _command=''
   while case ${1-} in --) shift && false ;; -?*) ;; *) false ;; esac; do
@@ -152,24 +158,30 @@ done)
 export SLURM_LAUNCH_NODE_IPADDR="${SLURM_JOB_NODELIST%%,*}" SLURM_SRUN_COMM_HOST="${SLURM_JOB_NODELIST%%,*}"
 export SLURM_TASKS_PER_NODE="${_shares#,}" SLURM_STEP_TASKS_PER_NODE="${_shares#,}"
 SLURM_GTIDS=$(seq -s, "$_first" "$_stride" $((_first + (_mine - 1) * _stride)))
-_step=${0%/*}/step.$_step _last=$((_all_tasks - 1)) _gpus=${SLURM_GPUS_PER_TASK##*:} _logs=''
-_wanted=$((_mine * $(gpus_in "$_gpus")))
-[ "$_wanted" -gt 0 ] || _wanted=$(gpus_in "$_node_gpus")
-[ "$_wanted" -gt 0 ] || _wanted=$((($(gpus_in "$_step_gpus") + _all_nodes - 1) / _all_nodes))
-if [ "$_wanted" -gt 0 ] && [ -n "${CUDA_VISIBLE_DEVICES-}" ]; then
+_step=${0%/*}/step.$_step _last=$((_all_tasks - 1)) _logs='' _wanted='' _reader=''
+[ -n "$_gpus$_node_gpus$_step_gpus" ] || _gpus=${SLURM_GPUS_PER_TASK##*:}
+[ -z "$_step_gpus" ] || _wanted=$((($(gpus_in "$_step_gpus") + _all_nodes - 1) / _all_nodes))
+[ -z "$_node_gpus" ] || _wanted=$(gpus_in "$_node_gpus")
+if [ "${_gpus:-0}" = 0 ]; then _wanted=${_wanted:-$_gpus} _gpus=''; else _wanted=$((_mine * _gpus)); fi
+if [ -n "$_wanted" ] && [ -n "${SLURM_JOB_GPUS-}" ]; then
   trap free_gpus EXIT
   until take_gpus "$_wanted"; do sleep 1; done
 fi
 exec 3<&0
-[ "$_mine" = 1 ] || [ -c /dev/stdin ] || cat >"$_step/input"
-trap stop_tasks TERM INT
+[ "$_mine" = 1 ] || [ -c /dev/stdin ] || { : >"$_step/input"; cat <&3 >>"$_step/input" 2>/dev/null & _reader=$!; }
+trap 'signal_tasks TERM' TERM INT
+trap 'signal_tasks USR1' USR1
+trap 'signal_tasks USR2' USR2
 for SLURM_LOCALID in $(seq 0 $((_mine - 1))); do
   SLURM_PROCID=$((_first + SLURM_LOCALID * _stride)) _out=${_output:+$(log_file "$_output")} _err=${_error:+$(log_file "$_error")}
   for _log in "$_out" "$_err"; do
     case $_logs in *"<$_log>"*) ;; *) [ -z "$_log" ] || [ "${_mode-}" = append ] || : >"$_log"; _logs="$_logs<$_log>" ;; esac
   done
+  _in=$_step/$SLURM_PROCID.in
+  [ -z "$_reader" ] || { mkfifo "$_in" && { (exec <"$_step/input" >"$_in" 2>/dev/null 3<&- && follow_input) & }; }
   (
-    [ ! -f "$_step/input" ] || exec 3<"$_step/input"
+    trap : TERM
+    [ -z "$_reader" ] || exec 3<"$_in"
     [ -z "$_out" ] || exec >>"$_out" 2>&1
     [ -z "$_err" ] || exec 2>>"$_err"
     [ -z "$_gpus" ] || CUDA_VISIBLE_DEVICES=$(echo "$CUDA_VISIBLE_DEVICES," |
@@ -182,15 +194,18 @@ for SLURM_LOCALID in $(seq 0 $((_mine - 1))); do
       eval "exec $JOBGLOT_WITH_SIGNALS $_run" <&3 3<&- &
     fi
     echo $! >>"$_step/pids"
-    wait $! || { _status=$? && echo "srun: error: $_name: task $SLURM_PROCID: Exited with exit code $_status" >&2; }
-    [ "$_status" = 0 ] || [ "${_kill:-0}" = 0 ] || stop_tasks
+    await $!
+    [ "$_each" = 0 ] || echo "srun: error: $_name: task $SLURM_PROCID: Exited with exit code $_each" >&2
+    [ "$_each" = 0 ] || [ "${_kill:-0}" = 0 ] || signal_tasks TERM
     wait
-    exit "$_status"
+    exit "$_each"
   ) &
   _pids="$_pids $!"
 done
 for _pid in $_pids; do
-  while wait "$_pid"; _each=$?; kill -0 "$_pid" 2>/dev/null; do :; done
+  await "$_pid"
   [ "$_each" -le "$_status" ] || _status=$_each
 done
+[ -z "$_reader" ] || kill "$_reader" 2>/dev/null
+rm -f "$_step/pids"
 exit "$_status"
