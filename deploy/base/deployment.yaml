@@ -102,7 +102,7 @@ spec:
             requests:
               cpu: 250m
               memory: 128Mi
-            # Requests as large as the limits allow took 560 MB with two threads. The rest is
+            # Enough for requests as large as the limits allow (docs/limits.md). The rest is
             # for configuration, and for replies that slow callers have yet to read.
             limits:
               cpu: "2"

@@ -1,6 +1,9 @@
 #include "translators/core/profile.h"
 
+#include <filesystem>
+
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "translators/core/report.h"
 
 namespace jobglot {
@@ -15,10 +18,16 @@ const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view mode
   return nullptr;
 }
 
+std::string PlainPath(absl::string_view path) {
+  const std::string plain = std::filesystem::path(std::string(path)).lexically_normal().string();
+  return std::string(absl::StripSuffix(plain, "/"));
+}
+
 const std::pair<const std::string, std::string>* FindPathClaim(const Profile* profile,
                                                                absl::string_view path) {
   if (profile == nullptr || profile->paths.empty()) return nullptr;
-  for (; absl::StartsWith(path, "/"); path = path.substr(0, path.rfind('/'))) {
+  const std::string plain = PlainPath(path);
+  for (path = plain; absl::StartsWith(path, "/"); path = path.substr(0, path.rfind('/'))) {
     const auto found = profile->paths.find(std::string(path));
     if (found != profile->paths.end()) return &*found;
   }

@@ -97,6 +97,9 @@ std::string ByProfile(const Profile& profile);
 // Null if there is no profile, or it does not know the model.
 const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view model);
 
+// Without ".", "..", and repeated or final slashes.
+std::string PlainPath(absl::string_view path);
+
 // The entry of `paths` that holds `path` most closely, or null.
 const std::pair<const std::string, std::string>* FindPathClaim(const Profile* profile,
                                                                absl::string_view path);

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
@@ -51,7 +50,7 @@ void ClaimHostPaths(v1::Job& job, const Profile& profile, Report& report) {
   for (int g = 0; g < job.groups_size(); ++g) {
     v1::TaskGroup& group = *job.mutable_groups(g);
     for (int i = 0; i < group.volumes_size(); ++i) {
-      const std::string path(absl::StripSuffix(group.volumes(i).host().path(), "/"));
+      const std::string path = PlainPath(group.volumes(i).host().path());
       const auto* entry = FindPathClaim(&profile, path);
       if (entry == nullptr) continue;
       const auto& [root, claim] = *entry;

@@ -59,9 +59,13 @@ void CheckAdmission(const v1::Job& job, const document::Node& workload, const Co
   }
   admission.set_state(verdict.state);
   admission.set_reason(std::move(verdict.reason));
+  const char* const change_it =
+      job.has_array() ? "Kueue counts all elements that may run at once: lower the array's cap, or "
+                        "change the job or its queue; `jobglot queues` shows what each offers"
+                      : "change the job or its queue; `jobglot queues` shows what each offers";
   report.AddAdmission(std::move(admission),
                       verdict.state == v1::ADMISSION_STATE_NEVER
-                          ? "change the job or its queue; `jobglot queues` shows what each offers"
+                          ? change_it
                           : "check the names with `jobglot queues`, and add what is missing to "
                             "--config");
 }

@@ -96,32 +96,48 @@ void FillAmount(absl::string_view resource, absl::string_view key, const std::st
                                container));
 }
 
-void FillAmounts(const Section& section, Node& spec, Node& container, const Notes& notes) {
+void FillAmounts(const Section& section, const std::string& memory, Node& spec, Node& container,
+                 const Notes& notes) {
   // Amounts for the whole pod bound its containers', which a default could pass.
   if (!ChildrenAt(spec, "resources").empty()) return;
   FillAmount("cpu", "default-cpus", section.cpu, container, notes);
-  FillAmount("memory", "default-memory", section.memory, container, notes);
+  FillAmount("memory", "default-memory", memory, container, notes);
+}
+
+// A container's setting beats the pod's, so none is added that the job has made for its pod.
+void FillSecurityContext(const Section& section, Node& spec, Node& container, const Notes& notes) {
+  if (section.security_context.empty() || !ChildrenAt(container, "securityContext").empty()) return;
+  Node context = section.security_context;
+  const Node* own = NodeAt(spec, {"securityContext"});
+  if (own != nullptr && !(*own == section.pod_security_context)) {
+    for (const Node& setting : own->children()) context.Erase(setting.key());
+    if (own->TextAt("runAsUser") == "0") context.Erase("runAsNonRoot");
+  }
+  if (context.empty()) return;
+  container.Set("securityContext", std::move(context));
+  notes.Added("default-security-context", InContainer("a securityContext", container));
 }
 
 }  // namespace
 
-void ApplyToContainers(const Section& section, const v1::Job& job, Node& spec, const Notes& notes) {
+void ApplyToContainers(const Section& section, const v1::Job& job, const v1::TaskGroup* group,
+                       Node& spec, const Notes& notes) {
   for (Node& container : ChildrenAt(spec, "initContainers")) {
     if (IsCoPilot(section.co_pilot, container)) continue;
     AddVariables(section, job, container, notes);
     AddSources(section, container, notes);
-    FillAmounts(section, spec, container, notes);
+    FillAmounts(section, section.memory, spec, container, notes);
   }
   for (Node& container : ChildrenAt(spec, "containers")) {
     AddVariables(section, job, container, notes);
     AddSources(section, container, notes);
   }
   Node& primary = ChildrenAt(spec, "containers").front();
-  FillAmounts(section, spec, primary, notes);
-  if (!section.security_context.empty() && ChildrenAt(primary, "securityContext").empty()) {
-    primary.Set("securityContext", section.security_context);
-    notes.Added("default-security-context", InContainer("a securityContext", primary));
-  }
+  // A limit of zero is none. Stated, it also keeps the default off if the profile is applied again.
+  const bool uncapped = group != nullptr && !section.memory.empty() &&
+                        group->containers(0).resources().whole_node_memory();
+  FillAmounts(section, uncapped ? "0" : section.memory, spec, primary, notes);
+  FillSecurityContext(section, spec, primary, notes);
 }
 
 }  // namespace jobglot::pod_defaults

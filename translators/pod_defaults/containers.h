@@ -9,8 +9,9 @@
 
 namespace jobglot::pod_defaults {
 
-void ApplyToContainers(const Section& section, const v1::Job& job, document::Node& spec,
-                       const Notes& notes);
+// `group` is null for a pod that only helps the job to run.
+void ApplyToContainers(const Section& section, const v1::Job& job, const v1::TaskGroup* group,
+                       document::Node& spec, const Notes& notes);
 
 }  // namespace jobglot::pod_defaults
 

@@ -55,6 +55,15 @@ TextMap WithOwnValues(TextMap entries, Node& workload, absl::string_view name) {
   return entries;
 }
 
+// The API server refuses a workload whose selector does not match its pods' labels.
+TextMap WithoutSelected(TextMap labels, Node& workload) {
+  if (Node* selector = NodeAt(workload, {"spec", "selector"})) {
+    for (const Node& term : ChildrenAt(*selector, "matchExpressions"))
+      labels.erase(std::string(term.TextAt("key")));
+  }
+  return labels;
+}
+
 void AddFinalizer(const std::string& finalizer, Node& workload, const Notes& notes) {
   if (finalizer.empty()) return;
   Node& list = workload.At("metadata").At("finalizers");
@@ -133,7 +142,7 @@ void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& p
   if (section.gpu_resource != kPlainGpu && RenameResource(kPlainGpu, section.gpu_resource, spec)) {
     notes.Added("gpu-resource-name", absl::StrCat("the GPUs as ", section.gpu_resource));
   }
-  ApplyToContainers(section, job, spec, notes);
+  ApplyToContainers(section, job, group, spec, notes);
   if (group != nullptr) AddCoPilot(section.co_pilot, job.data(), spec, notes);
   FillUnset(section.scheduler_name, "scheduler-name", "schedulerName", spec, notes);
   FillUnset(section.pod_security_context, "default-pod-security-context", "securityContext", spec,
@@ -150,7 +159,7 @@ void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& p
 }
 
 void ApplyMetadata(const Section& section, Node& workload, bool driven, const Notes& notes) {
-  const Marks marks{WithOwnValues(section.labels, workload, "labels"),
+  const Marks marks{WithOwnValues(WithoutSelected(section.labels, workload), workload, "labels"),
                     WithOwnValues(section.annotations, workload, "annotations")};
   AddFinalizer(section.finalizer, workload, notes);
   marks.AddTo(workload, "workload's ", notes);

@@ -24,8 +24,17 @@ bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_ima
   });
 }
 
+// A request that was written for this site, and read without its profile, has those lines already.
+bool NeedsSetup(const v1::Job& job, const Site& site) {
+  const v1::TaskGroup& group = job.groups(0);
+  const auto has = [&](absl::string_view line) { return Mentions(group.containers(0), line); };
+  if (site.launch.setup.empty()) return false;
+  return job.written_for() != kRay || !group.has_termination_grace() || !has("#!/bin/bash") ||
+         !absl::c_all_of(site.launch.setup, has);
+}
+
 bool NeedsScript(const v1::Job& job, const Site& site) {
-  if (!site.launch.setup.empty()) return true;
+  if (NeedsSetup(job, site)) return true;
   const bool driver = NeedsDriver(job);
   return !absl::c_all_of(job.groups(), [&](const v1::TaskGroup& group) {
     const v1::Container& container = group.containers(0);

@@ -97,6 +97,11 @@ TEST(SlurmSection, SpellsGpusAsTheSiteDoes) {
   Site gres("slurm: {gpu_option: gres}");
   EXPECT_EQ(gres.Options(Batch("--gpus-per-node=2")), "--gres=gpu:2");
   EXPECT_EQ(gres.Options(Batch("-N2 --gpus=4")), "--nodes=2 --gres=gpu:2");
+  EXPECT_EQ(gres.Said("VALUE_ROUNDED"), 0);
+  EXPECT_EQ(gres.Options(Batch("-N2 --gpus=3")), "--nodes=2 --gres=gpu:2");
+  EXPECT_EQ(gres.Said("VALUE_ROUNDED"), 1);
+  EXPECT_EQ(gres.Options(Batch("--gpus=1")), "--gres=gpu:1");
+  EXPECT_EQ(gres.Options(Batch("--gpus=16")), "--gpus=16");
   EXPECT_EQ(gres.Options(Batch("-n4 --gpus-per-task=1")), "--ntasks=4 --gpus-per-task=1");
 }
 
@@ -106,6 +111,7 @@ TEST(SlurmSection, SpellsMemoryAsTheSiteDoes) {
             "--ntasks-per-node=2 --cpus-per-task=3 --mem-per-cpu=171M");
   EXPECT_EQ(per_cpu.Options(Batch("--mem=0")), "--mem=0");
   EXPECT_EQ(per_cpu.Said("BEHAVIOR_DIFFERS"), 1);
+  EXPECT_EQ(per_cpu.Options(Batch("--mem=8G --mincpus=8")), "--mem=8G --mincpus=8");
   EXPECT_EQ(Site("slurm: {memory_option: mem}").Options(Batch("-c4 --mem-per-cpu=512")),
             "--cpus-per-task=4 --mem=2G");
   Site none("slurm: {memory_option: none}");
@@ -125,6 +131,11 @@ TEST(SlurmSection, NamesGpuModelsBothWays) {
   EXPECT_EQ(
       site.Read(Batch("--gres=gpu:ampere:1")).groups(0).containers(0).resources().gpu_models(0),
       "a100");
+  const v1::Job either = site.Read(Batch("--gres=gpu:1 -C volta|turing"));
+  EXPECT_THAT(either.groups(0).containers(0).resources().gpu_models(),
+              ::testing::ElementsAre("v100", "t4"));
+  EXPECT_TRUE(either.native_configs().empty());
+  EXPECT_FALSE(site.Read(Batch("--gres=gpu:1 -C volta|ib")).native_configs().empty());
   const v1::TaskGroup group = site.Read(Batch("--gres=gpu:1 -C volta&ib")).groups(0);
   EXPECT_THAT(group.containers(0).resources().gpu_models(), ::testing::ElementsAre("v100"));
   EXPECT_THAT(group.placement().features(), ::testing::ElementsAre("ib"));
@@ -189,6 +200,18 @@ TEST(SlurmSection, LetsNoDefaultChangeTheJobsLayout) {
   EXPECT_EQ(Site("slurm: {options: {ntasks-per-node: 1}}").Options(Batch("-n8")), "--ntasks=8");
 }
 
+TEST(SlurmSection, LetsNoDefaultChangeTheJobsGpusOrContradictItsTime) {
+  Site gpus("slurm: {options: {gres: 'gpu:1'}}");
+  EXPECT_EQ(gpus.Options(Neutral("")), "--gres=gpu:1");
+  EXPECT_EQ(gpus.Options(Batch("--gpus-per-node=4")), "--gpus-per-node=4");
+  EXPECT_EQ(Site("slurm: {options: {gres: 'tmp:1'}}").Options(Batch("--gpus=4")),
+            "--gpus=4 --gres=tmp:1");
+  Site least("slurm: {options: {time-min: 30}}");
+  EXPECT_EQ(least.Options(Batch("-t 10")), "--time=00:10:00");
+  EXPECT_EQ(least.Options(Batch("-t 40")), "--time=00:40:00 --time-min=30");
+  EXPECT_EQ(Site("slurm: {options: {time: 10}}").Options(Batch("--time-min=30")), "--time-min=30");
+}
+
 TEST(SlurmSection, CountsDefaultCpusWhenItRespellsMemory) {
   EXPECT_EQ(Site("slurm: {memory_option: mem-per-cpu, options: {cpus-per-task: 4}}")
                 .Options(Neutral("", "memory: 1Gi")),
@@ -222,6 +245,34 @@ TEST(RaySection, AddsNoPackagesBesideAnImageThatTheDriverEnters) {
   };
   EXPECT_THAT(request(""), ::testing::HasSubstr("numpy"));
   EXPECT_THAT(request("image: i"), ::testing::Not(::testing::HasSubstr("numpy")));
+}
+
+TEST(RaySection, AddsNoSecondInstaller) {
+  Site site("ray: {options: {runtime_env: {pip: [numpy]}}}");
+  EXPECT_THAT(site.Write("ray", R"({"entrypoint": "x", "runtime_env": {"conda": "own"}})"),
+              ::testing::Not(::testing::HasSubstr("numpy")));
+}
+
+TEST(RaySection, AddsItsSetupOnce) {
+  Site site("ray: {setup: [umask 002]}");
+  for (const absl::string_view fields : {"", "time_limit: 60s"}) {
+    const std::string request = site.Write("ray", Neutral(fields));
+    EXPECT_THAT(request, ::testing::HasSubstr("umask 002"));
+    EXPECT_TRUE(testing::ParseOne(site.Write("ray", request)) == testing::ParseOne(request))
+        << request;
+  }
+}
+
+TEST(HostPaths, AreClaimedByWhereTheyLead) {
+  Site site("paths: {/scratch: work}");
+  const auto group_with = [&](absl::string_view path) {
+    const std::string job =
+        absl::StrCat("{groups: [{volumes: [{name: v, host: {path: '", path,
+                     "'}}], containers: [{command: [x], mounts: [{volume: v, path: /m}]}]}]}");
+    return site.Read(job).groups(0);
+  };
+  EXPECT_EQ(group_with("/scratch//a/./b/").containers(0).mounts(0).sub_path(), "a/b");
+  EXPECT_FALSE(group_with("/scratch/../etc").volumes(0).has_claim());
 }
 
 TEST(SourceProfile, IsTheSiteThatAFileIsValidatedFor) {

@@ -153,6 +153,22 @@ TEST(PodDefaults, TheJobsOwnValuesWin) {
                  "{requests: {cpu: 100m, memory: 8Gi}, limits: {cpu: 100m, memory: 8Gi}}"}});
 }
 
+TEST(PodDefaults, NoDefaultOverridesWhatTheJobSaysElsewhere) {
+  ExpectValues(
+      Written(EngineOf(FullProfile()), JobWith("", "", "resources: {whole_node_memory: true}, ")),
+      {{"MAIN resources limits memory", "'0'"}});
+  const Engine secure = EngineOf(ProfileWith(
+      "default-security-context: {runAsUser: 7, runAsNonRoot: true, privileged: false}"));
+  const v1::Job as_root =
+      JobWith("", "native_configs: {kubernetes: {spec: {securityContext: {runAsUser: 0}}}}, ");
+  ExpectValues(Written(secure, as_root), {{"MAIN securityContext", "{privileged: false}"}});
+  const v1::Job selective = JobWith(
+      "kind: service, native_configs: {kubernetes: {spec: {selector: {matchExpressions: "
+      "[{key: site, operator: DoesNotExist}]}}}}, ");
+  ExpectValues(Written(EngineOf(FullProfile()), selective),
+               {{"spec template metadata labels site", "null"}});
+}
+
 TEST(PodDefaults, InterruptibleTakesThePlaceOfTheDefaultSelector) {
   ExpectValues(Written(EngineOf(FullProfile()), JobWith("interruptible: true, ")),
                {{"POD nodeSelector", "{cheap: 'true'}"},

@@ -81,6 +81,12 @@ void NameAccelerator(v1::Container& container, ContainerId id, const Profile& pr
   container.mutable_resources()->mutable_other()->insert({resource, std::string(kTokenAmount)});
 }
 
+// Ray takes only one of these in a runtime_env.
+bool IsInstaller(const Node& entry) {
+  return !entry.is_null() &&
+         (entry.key() == "pip" || entry.key() == "uv" || entry.key() == "conda");
+}
+
 // `own` is what the job's native_configs say at this place, or null.
 void MergeBelow(const Node& defaults, const Node* own, const std::string& path, bool in_image,
                 Node& into, std::vector<std::string>& added) {
@@ -90,6 +96,10 @@ void MergeBelow(const Node& defaults, const Node* own, const std::string& path, 
     const Node* present = into.Find(entry.key());
     // Ray refuses these beside an image.
     if (has_image && entry.key() != "env_vars" && entry.key() != "config") continue;
+    if (path == "runtime_env" && present == nullptr && IsInstaller(entry) &&
+        absl::c_any_of(into.children(), IsInstaller)) {
+      continue;
+    }
     if (entry.is_null() || (native != nullptr && native->is_null())) continue;
     if (entry.is_map() && !entry.empty() && (present == nullptr || present->is_map())) {
       MergeBelow(entry, native, JoinPath(path, entry.key()), in_image, into.At(entry.key()), added);

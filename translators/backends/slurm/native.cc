@@ -259,6 +259,16 @@ std::optional<Directive> CheckedOption(absl::string_view key, const google::prot
   return std::move(entry->directive);
 }
 
+bool HasNativeOption(const v1::Job& job, const v1::TaskGroup& group,
+                     absl::Span<const absl::string_view> names) {
+  const auto has_any = [&](const google::protobuf::Struct* native) {
+    return native != nullptr && absl::c_any_of(names, [&](absl::string_view name) {
+             return native->fields().contains(std::string(name));
+           });
+  };
+  return has_any(NativeConfigOf(job, kManager)) || has_any(NativeConfigOf(group, kManager));
+}
+
 void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components, Report& report) {
   const std::vector<NativeEntry> of_job = NativeEntriesOf(job, "", report);
   for (int i = 0; i < job.groups_size(); ++i) {

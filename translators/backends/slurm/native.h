@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/report.h"
@@ -19,6 +20,10 @@ std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bo
 // One entry, checked as sbatch would. Nothing if it is refused, or only removes an option.
 std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
                                        Report& report);
+
+// Whether the job or the group has an entry for any of these options.
+bool HasNativeOption(const v1::Job& job, const v1::TaskGroup& group,
+                     absl::Span<const absl::string_view> names);
 
 // Applies the entries of the job, then of the group, then of its containers. `components` holds the
 // directives of each group.

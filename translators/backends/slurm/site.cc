@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
@@ -57,7 +58,6 @@ void RecognizeInterruptible(v1::Job& job, const Profile& profile, Report& report
 
 void RecognizeGpuModel(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
   const v1::Resources& stated = group.containers(0).resources();
-  if (!AmountsOf(group).milligpus && !group.placement().exclusive()) return;
   for (const GpuModelNames& names : profile.gpu_models) {
     const bool by_type = stated.gpu_models_size() == 1 && stated.gpu_models(0) == names.type;
     const bool by_feature = absl::c_linear_search(group.placement().features(), names.feature);
@@ -73,6 +73,32 @@ void RecognizeGpuModel(v1::TaskGroup& group, int index, const Profile& profile, 
                absl::StrCat("the GPU model is ", Quoted(names.model), ByProfile(profile)));
     return;
   }
+}
+
+// The reverse of ChooseByFeatures. `owner` is the job or the group, whichever has the option.
+template <typename Owner>
+void RecognizeChoice(Owner& owner, v1::Container& container, int index, const Profile& profile,
+                     Report& report) {
+  const auto* native = NativeConfigOf(owner, kManager);
+  if (native == nullptr || !native->fields().contains("constraint") ||
+      !container.resources().gpu_models().empty()) {
+    return;
+  }
+  std::vector<std::string> models;
+  for (const absl::string_view feature :
+       absl::StrSplit(native->fields().at("constraint").string_value(), '|')) {
+    const auto names = absl::c_find_if(
+        profile.gpu_models, [&](const GpuModelNames& each) { return each.feature == feature; });
+    if (feature.empty() || names == profile.gpu_models.end()) return;
+    models.push_back(names->model);
+  }
+  container.mutable_resources()->mutable_gpu_models()->Assign(models.begin(), models.end());
+  auto& options = *owner.mutable_native_configs()->at(std::string(kManager)).mutable_fields();
+  options.erase("constraint");
+  if (options.empty()) owner.mutable_native_configs()->erase(std::string(kManager));
+  report.Add(
+      Code::kRenamed, ContainerId{index}.Field("resources.gpu_models"),
+      absl::StrCat("the GPU models are ", Quoted(absl::StrJoin(models, ", ")), ByProfile(profile)));
 }
 
 // A feature can name several models, which a gres type cannot.
@@ -134,12 +160,21 @@ void RespellGpus(v1::TaskGroup& group, int index, const Profile& profile, Report
       HasSpelling(container, spelling::kGpusPerTask)) {
     return;
   }
+  // Slurm takes as many nodes as it needs to find these.
+  if (HasSpelling(container, spelling::kGpus) && *milligpus > kMilli && !group.has_replicas() &&
+      !group.has_tasks()) {
+    return;
+  }
   const bool per_node = SettingsOf(&profile).gpu_option == GpuOption::kGpusPerNode;
   bool changed = HasSpelling(container, spelling::kGpus) ||
                  HasSpelling(container, spelling::kGpusPerNode) != per_node;
   if (!container.resources().gpus_per_group().empty() && group.has_replicas() &&
       !group.has_max_replicas()) {
     const int64_t each = *AmountsOf(container, ShapeOf(group)).milligpus;
+    if (each * group.replicas() != ParseMillis(container.resources().gpus_per_group())->value) {
+      report.Add(Code::kValueRounded, ContainerId{index}.Field("resources.gpus_per_group"),
+                 absl::StrCat("each node gets ", FormatMillis(each), " GPUs", ByProfile(profile)));
+    }
     container.mutable_resources()->set_gpus(FormatMillis(each));
     container.mutable_resources()->clear_gpus_per_group();
     changed = true;
@@ -162,7 +197,31 @@ void RespellGpus(v1::TaskGroup& group, int index, const Profile& profile, Report
 constexpr auto kLayoutRivals = std::to_array<std::pair<absl::string_view, absl::string_view>>(
     {{"ntasks", "nodes"}, {"ntasks", "ntasks-per-node"}, {"ntasks-per-node", "ntasks"}});
 
+bool AsksForGpus(const Directive& option) {
+  if (option.name == "gres" || option.name == "tres-per-task")
+    return absl::StrContains(option.value.value_or(""), "gpu");
+  return absl::StartsWith(option.name, "gpus");
+}
+
+// Slurm refuses a job whose least time is above its limit.
+void DropInvertedTime(Directives& out) {
+  const Directive* limit = out.Find("time");
+  const Directive* least = out.Find("time-min");
+  if (limit == nullptr || least == nullptr) return;
+  const int64_t most = ParseSeconds(limit->value.value_or("")).value_or(0);
+  if (most == 0 || ParseSeconds(least->value.value_or("")).value_or(0) <= most) return;
+  if (least->field == kFromProfile) {
+    out.Remove("time-min");
+  } else if (limit->field == kFromProfile) {
+    out.Remove("time");
+  }
+}
+
 bool IsOpposed(const Directive& option, const Directives& out) {
+  const auto states_gpus = [](const Directive& other) {
+    return other.field != kFromProfile && AsksForGpus(other);
+  };
+  if (AsksForGpus(option) && absl::c_any_of(out.all(), states_gpus)) return true;
   const auto states_layout = [&](const auto& rivals) {
     const Directive* other = option.name == rivals.first ? out.Find(rivals.second) : nullptr;
     return other != nullptr && other->field != kFromProfile;
@@ -189,8 +248,8 @@ v1::TaskGroup WithDefaultCounts(v1::TaskGroup group, const Profile& profile,
   return group;
 }
 
-void RespellMemory(const v1::TaskGroup& own, const Profile& profile, Directives& out,
-                   Report& report) {
+void RespellMemory(const v1::Job& job, const v1::TaskGroup& own, const Profile& profile,
+                   Directives& out, Report& report) {
   const MemoryOption wanted = SettingsOf(&profile).memory_option;
   const Directive* stated = nullptr;
   for (const absl::string_view name : {"mem", "mem-per-cpu", "mem-per-gpu"}) {
@@ -209,7 +268,8 @@ void RespellMemory(const v1::TaskGroup& own, const Profile& profile, Directives&
   if (old.name == name) return;
   const v1::TaskGroup group = WithDefaultCounts(own, profile, out);
   // The two are the same only where each node's CPUs are known.
-  if (!HasEvenTasks(group) || group.placement().exclusive() || old.value == "0") {
+  if (!HasEvenTasks(group) || group.placement().exclusive() || old.value == "0" ||
+      HasNativeOption(job, own, {"mincpus"}) || HasNativeOption(job, own, kHardwareTaskOptions)) {
     report.Add(Code::kBehaviorDiffers, old.field,
                absl::StrCat("this stays --", old.name, " although profile ", Quoted(profile.name),
                             " wants --", name, ", since a node's CPUs are not known"),
@@ -264,8 +324,13 @@ void AddInterruptible(const Profile* profile, std::vector<Directives>& component
 
 void LeaveSlurmSite(v1::Job& job, const Profile& profile, Report& report) {
   RecognizeInterruptible(job, profile, report);
-  for (int i = 0; i < job.groups_size(); ++i)
-    RecognizeGpuModel(*job.mutable_groups(i), i, profile, report);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    v1::TaskGroup& group = *job.mutable_groups(i);
+    if (!AmountsOf(group).milligpus && !group.placement().exclusive()) continue;
+    RecognizeGpuModel(group, i, profile, report);
+    RecognizeChoice(group, *group.mutable_containers(0), i, profile, report);
+    if (i == 0) RecognizeChoice(job, *group.mutable_containers(0), i, profile, report);
+  }
 }
 
 std::optional<v1::Job> WithSiteGpus(const v1::Job& job, const Profile* profile, Report& report) {
@@ -286,13 +351,14 @@ void ApplySiteOptions(const v1::Job& job, const Profile* profile,
   if (job.interruptible()) AddInterruptible(profile, components, report);
   if (profile == nullptr) return;
   for (int i = 0; i < job.groups_size(); ++i)
-    RespellMemory(job.groups(i), *profile, components[i], report);
+    RespellMemory(job, job.groups(i), *profile, components[i], report);
   for (const Directive& option : SettingsOf(profile).defaults) AddDefault(option, components);
 }
 
-void ReportSiteOptions(const Profile* profile, const std::vector<Directives>& components,
+void SettleSiteOptions(const Profile* profile, std::vector<Directives>& components,
                        Report& report) {
   if (profile == nullptr) return;
+  DropInvertedTime(components.front());
   for (const Directive& directive : components.front().all()) {
     if (directive.field != kFromProfile) continue;
     report.AddAt(Code::kDefaultApplied, directive.place(),

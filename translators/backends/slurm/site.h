@@ -22,9 +22,8 @@ std::optional<v1::Job> WithSiteGpus(const v1::Job& job, const Profile* profile, 
 void ApplySiteOptions(const v1::Job& job, const Profile* profile,
                       std::vector<Directives>& components, Report& report);
 
-// Goes after them, and names the defaults that are left.
-void ReportSiteOptions(const Profile* profile, const std::vector<Directives>& components,
-                       Report& report);
+// Goes after them: drops a default time that contradicts the job's, and names the defaults left.
+void SettleSiteOptions(const Profile* profile, std::vector<Directives>& components, Report& report);
 
 }  // namespace jobglot::slurm
 

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/slurm/demand.h"
+#include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/job_fields.h"
@@ -40,14 +40,6 @@ v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, bool needs_coun
   return layout;
 }
 
-template <typename Message>
-bool HasHardwareTaskOption(const Message& message) {
-  const google::protobuf::Struct* native = NativeConfigOf(message, kManager);
-  return native != nullptr && absl::c_any_of(kHardwareTaskOptions, [&](absl::string_view name) {
-           return native->fields().contains(std::string(name));
-         });
-}
-
 class GroupWriter {
  public:
   GroupWriter(const v1::Job& job, int index, Directives& out, Report& report)
@@ -62,7 +54,7 @@ class GroupWriter {
         shape_(ShapeOf(layout_)),
         even_(HasEvenTasks(layout_)),
         tasks_follow_hardware_(!layout_.has_tasks() && !layout_.has_tasks_per_replica() &&
-                               (HasHardwareTaskOption(job) || HasHardwareTaskOption(group_))),
+                               HasNativeOption(job, group_, kHardwareTaskOptions)),
         out_(out),
         report_(report) {}
 

@@ -242,7 +242,7 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_vi
   }
   ApplySiteOptions(job, context.profile, components, report);
   ApplyNativeOptions(job, components, report);
-  ReportSiteOptions(context.profile, components, report);
+  SettleSiteOptions(context.profile, components, report);
   CheckExport(components.front(), body, report);
   AdmitToPartitions(job, PartitionsOf(context), components, report);
 
