@@ -159,6 +159,7 @@ std::optional<int> ParseWith(CLI::App& app, std::vector<std::string> arguments,
   for (const Setting& setting : settings) {
     // In front, so that none can become the value of a last flag that lacks its own.
     std::vector<std::string> more;
+    more.reserve(setting.values.size());
     for (const std::string& value : setting.values)
       more.push_back(absl::StrCat(setting.flag, "=", value));
     arguments.insert(arguments.begin(), more.begin(), more.end());
@@ -202,7 +203,7 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  for (char* const* entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const absl::StatusOr<std::vector<Setting>> settings = FindSettings(app, arguments, environment);
   if (!settings.ok()) {
     std::cerr << settings.status().message() << "\n";

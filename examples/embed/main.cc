@@ -10,7 +10,7 @@
 namespace {
 
 absl::StatusOr<std::string> Read(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+  const std::ifstream file(path, std::ios::binary);
   std::ostringstream bytes;
   bytes << file.rdbuf();
   if (!file) return absl::NotFoundError("cannot read " + path);

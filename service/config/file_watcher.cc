@@ -44,7 +44,7 @@ FileWatcher::FileWatcher(std::vector<support::ConfigPath> paths, Feed& feed)
 
 FileWatcher::~FileWatcher() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   stop_.notify_all();
@@ -80,10 +80,8 @@ bool FileWatcher::Update(const std::string& path, const Sighting& now, bool at_o
   const bool at_rest = std::exchange(watched.last_seen, now) == now;
   const bool differs = now != watched.read;
   watched.looks_changed = differs ? watched.looks_changed + 1 : 0;
-  if (differs ? !(at_once || at_rest || watched.looks_changed >= kMostLooksWaited)
-              : !watched.reread) {
-    return false;
-  }
+  const bool settled = at_once || at_rest || watched.looks_changed >= kMostLooksWaited;
+  if (differs ? !settled : !watched.reread) return false;
   std::error_code ignored;
   watched.reread = differs && !at_rest && std::filesystem::is_regular_file(path, ignored);
   watched.read = now;

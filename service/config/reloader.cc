@@ -49,7 +49,7 @@ Reloader::Reloader(ReloadOptions options, CurrentSnapshot& current)
 
 Reloader::~Reloader() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   changed_.notify_all();
@@ -57,14 +57,14 @@ Reloader::~Reloader() {
 }
 
 void Reloader::Offer(const std::string& origin, config::Sources sources) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   input_.sources[origin].swap(sources);
   ++offered_;
   changed_.notify_all();
 }
 
 void Reloader::Report(v1::ConfigWatch watch) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   v1::ConfigWatch& known = input_.watches[watch.resource()];
   if (known.state() == watch.state() && known.reason() == watch.reason()) return;
   known = std::move(watch);

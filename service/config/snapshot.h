@@ -16,8 +16,8 @@ namespace jobglot::service {
 struct Snapshot {
   config::Configuration configuration;
   std::vector<v1::ConfigWatch> watches;
-  // Made of the configuration.
-  Engine engine = Engine();
+  // Made of the configuration. Spelt out, since Snapshot{} cannot call an explicit constructor.
+  Engine engine = Engine();  // NOLINT(readability-redundant-member-init)
   // For the engine's backends.
   CallMetrics metrics;
 };
@@ -27,12 +27,12 @@ class CurrentSnapshot {
  public:
   void Publish(std::shared_ptr<const Snapshot> next) {
     // Swapped, so that the old one is destroyed after the lock is released.
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     snapshot_.swap(next);
   }
 
   std::shared_ptr<const Snapshot> Get() const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return snapshot_;
   }
 

@@ -68,7 +68,7 @@ void TeamQueue::Validate(const std::string& team, const SourcesByOrigin& sources
   const auto known = accepted_.find(team);
   const bool is_new = known == accepted_.end() || known->second != sources;
   if (!is_new || running_.contains(team) || running_.size() >= kMostSlowTeams) return;
-  Validation& validation = running_[team] = {
+  const Validation& validation = running_[team] = {
       sources, std::async(std::launch::async,
                           [served, own = Flattened(sources)] { return served.Prepare(own); })};
   validation.result.wait_for(kWaitForTeam);

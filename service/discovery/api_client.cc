@@ -89,12 +89,12 @@ absl::Status ApiClient::Get(const ApiRequest& request) {
 }
 
 void ApiClient::Interrupt() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (socket_ >= 0) shutdown(socket_, SHUT_RDWR);
 }
 
 void ApiClient::Track(int socket) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (socket_ >= 0) close(socket_);
   socket_ = socket < 0 ? -1 : fcntl(socket, F_DUPFD_CLOEXEC, 0);
 }

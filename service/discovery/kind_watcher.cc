@@ -209,7 +209,7 @@ absl::Status KindWatcher::Apply(absl::string_view line) {
 }
 
 absl::Status KindWatcher::Get(absl::string_view verb, size_t version, ApiRequest request) {
-  if (const std::lock_guard lock(mutex_); stopping_) return absl::CancelledError();
+  if (const std::scoped_lock lock(mutex_); stopping_) return absl::CancelledError();
   request.path = kind_.Path(version);
   request.patience = timeout_ + std::min(timeout_, kMostGrace);
   if (!kind_.label_selector.empty()) request.query.emplace("labelSelector", kind_.label_selector);
@@ -241,7 +241,7 @@ void KindWatcher::Offer() {
 }
 
 void KindWatcher::Report(v1::WatchState state, absl::string_view reason) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!stopping_) ReportLocked(state, reason);
 }
 

@@ -68,7 +68,7 @@ void Scheduler::Run(size_t bytes, std::function<Reply()> task) {
 }
 
 std::shared_ptr<Gate> Scheduler::GateOf(const PluginNames& plugins) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (std::shared_ptr<Gate> open = plugin_gates_[plugins].lock()) return open;
   std::erase_if(plugin_gates_, [](const auto& entry) { return entry.second.expired(); });
   auto gate = std::make_shared<Gate>(plugin_capacity_);

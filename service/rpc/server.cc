@@ -57,7 +57,7 @@ bool IsRepeat(const char* file, int64_t line) {
     std::map<std::pair<const char*, int64_t>, Clock::time_point> quiet_until;
   };
   static Seen& seen = *new Seen;  // gRPC's threads may outlive main.
-  const std::lock_guard lock(seen.mutex);
+  const std::scoped_lock lock(seen.mutex);
   Clock::time_point& until = seen.quiet_until[{file, line}];
   if (Clock::now() < until) return true;
   until = Clock::now() + std::chrono::minutes(1);

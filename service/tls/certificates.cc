@@ -91,7 +91,7 @@ absl::StatusOr<std::unique_ptr<Certificates>> Certificates::Open(std::string use
 }
 
 std::shared_ptr<const Identity> Certificates::Current() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   absl::StatusOr<PemFiles> read = ReadPemFiles(paths_);
   if (read == last_read_) return identity_;
   last_read_ = std::move(read);

@@ -37,7 +37,7 @@ void Acceptor::Accept() {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
       continue;
     }
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     waiting_.push_back(socket);
     if (waiting_.size() > kMostWaitingConnections) {
       close(waiting_.front());

@@ -18,7 +18,7 @@
 namespace jobglot::plugins {
 
 // Outside the unnamed namespace, since Calls::State holds it.
-struct OpenCall {
+struct OpenCall {  // NOLINT(misc-use-internal-linkage)
   std::string method;
   absl::Duration timeout;
   Calls::Done done;

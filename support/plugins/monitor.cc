@@ -60,7 +60,7 @@ Monitor::Monitor(Pool& pool, OnChange on_change)
 
 Monitor::~Monitor() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   stop_asked_.notify_all();

@@ -7,7 +7,7 @@
 namespace jobglot::plugins {
 
 std::shared_ptr<const Plugin> Pool::Connect(const config::PluginSpec& spec) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::shared_ptr<const RemotePlugin>& plugin = by_spec_[config::TextOf(spec)];
   if (plugin == nullptr) plugin = std::make_shared<const RemotePlugin>(spec);
   return plugin;
@@ -16,7 +16,7 @@ std::shared_ptr<const Plugin> Pool::Connect(const config::PluginSpec& spec) {
 std::vector<std::shared_ptr<const RemotePlugin>> Pool::Sweep() {
   std::vector<std::shared_ptr<const RemotePlugin>> used;
   std::vector<std::shared_ptr<const RemotePlugin>> unused;  // Closed after the lock is released.
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (auto each = by_spec_.begin(); each != by_spec_.end();) {
     // A count of one cannot rise meanwhile, as only Connect could raise it.
     if (each->second.use_count() > 1) {

@@ -65,13 +65,14 @@ class RemoteBackend final : public Backend {
   absl::StatusOr<std::string> Ask(absl::string_view method,
                                   const google::protobuf::Message& request) const {
     const std::string bytes = request.SerializeAsString();
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     JOBGLOT_RETURN_IF_ERROR(given_up_);
     absl::StatusOr<std::string> reply = Blamed(plugin_.Call(method, bytes, caller_));
+    if (reply.ok()) received_bytes_ += std::ssize(*reply);
     if (absl::IsDeadlineExceeded(reply.status()) || absl::IsUnavailable(reply.status())) {
       given_up_ = {reply.status().code(), absl::StrCat("not tried, since earlier in this call ",
                                                        reply.status().message())};
-    } else if (reply.ok() && (received_bytes_ += std::ssize(*reply)) > kMostBytesForACall) {
+    } else if (reply.ok() && received_bytes_ > kMostBytesForACall) {
       given_up_ = plugin_.Blame(
           absl::UnknownError(absl::StrCat("has sent more than ", kMostBytesForACall,
                                           " bytes for one call; send fewer jobs at once")),

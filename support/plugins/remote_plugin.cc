@@ -34,7 +34,7 @@ v1::BackendInfo RemotePlugin::Info() const {
   v1::BackendInfo info;
   info.set_name(spec_.name);
   info.set_plugin(true);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   info.set_health(health_);
   info.set_health_reason(health_reason_);
   if (description_ == nullptr) return info;
@@ -52,7 +52,7 @@ v1::BackendInfo RemotePlugin::Info() const {
 
 absl::StatusOr<std::unique_ptr<const Backend>> RemotePlugin::Open(const Caller& caller) const {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (health_ == v1::BACKEND_HEALTH_SERVING)
       return MakeRemoteBackend(*this, description_, caller);
   }
@@ -79,7 +79,7 @@ absl::StatusOr<std::string> RemotePlugin::Call(absl::string_view method, const s
                                                const Caller& caller) const {
   JOBGLOT_RETURN_IF_ERROR(caller.Check());
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (calls_ >= spec_.max_concurrency) {
       return absl::ResourceExhaustedError(absl::StrCat("is at its max_concurrency of ",
                                                        spec_.max_concurrency,
@@ -88,7 +88,7 @@ absl::StatusOr<std::string> RemotePlugin::Call(absl::string_view method, const s
     ++calls_;
   }
   const absl::Cleanup release = [this] {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     --calls_;
   };
   const absl::Duration left = absl::Ceil(caller.deadline - absl::Now(), absl::Milliseconds(1));

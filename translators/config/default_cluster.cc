@@ -22,7 +22,7 @@ class ClusterServer {
     absl::flat_hash_set<const Cluster*> seen;
     // For each file that is claimed, whether the operator claims it.
     absl::flat_hash_map<std::string, bool> claimed;
-    for (Standing* each : served_) {
+    for (const Standing* each : served_) {
       for (const auto& loaded : each->profiles) {
         // The operator's profiles come first, so a team's cannot hide one of their claims.
         if (loaded->cluster == nullptr || !seen.insert(loaded->cluster.get()).second) continue;

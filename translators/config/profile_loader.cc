@@ -127,7 +127,7 @@ void LoadSections(const Cursor& entry, const Registry& backends, const LoadOptio
     const std::string& name = backend->traits().name;
     const Cursor section = entry.Map(name);
     if (!section) continue;
-    std::shared_ptr<const Settings> settings = backend->LoadSettings(section, options);
+    const std::shared_ptr<const Settings> settings = backend->LoadSettings(section, options);
     if (settings == nullptr) {
       const std::vector<std::string>& borrowed = backend->traits().borrowed_native_configs;
       section.Add(

@@ -114,7 +114,7 @@ class Settler {
   }
 
   std::shared_ptr<const Version> Read(const std::shared_ptr<const Source>& source) const {
-    std::shared_ptr<const Version> version = Prepared(*source);
+    const std::shared_ptr<const Version> version = Prepared(*source);
     return version != nullptr && !version->unread ? version : ReadVersion(source, *next_.policy);
   }
 

@@ -50,7 +50,7 @@ std::optional<int64_t> IntegerIn(absl::string_view digits, bool negative) {
 
 std::optional<double> FloatIn(absl::string_view digits) {
   if (IsAmong(digits, kInfinityWords)) return std::numeric_limits<double>::infinity();
-  if (digits.empty() || !(absl::ascii_isdigit(digits[0]) || digits[0] == '.')) return std::nullopt;
+  if (digits.empty() || (!absl::ascii_isdigit(digits[0]) && digits[0] != '.')) return std::nullopt;
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
@@ -195,8 +195,8 @@ Node& Node::Set(absl::string_view key, Node value) {
 }
 
 Node& Node::At(absl::string_view key) {
-  Node* present = Find(key);
-  return present != nullptr ? *present : Add(key, Node());
+  if (Node* present = Find(key)) return *present;
+  return Add(key, Node());
 }
 
 bool Node::Erase(absl::string_view key) {

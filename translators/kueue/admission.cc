@@ -26,8 +26,8 @@ Finding Judge(const Cluster& cluster, const Route& route, const std::vector<PodS
         v1::ADMISSION_STATE_UNKNOWN,
         absl::StrCat("its ClusterQueue ", Quoted(route.local->cluster_queue), " is not loaded")};
   }
-  Finding flavors = AssignFlavors(*route.pool, sets, admission);
-  Finding space = CheckNamespace(cluster, route);
+  const Finding flavors = AssignFlavors(*route.pool, sets, admission);
+  const Finding space = CheckNamespace(cluster, route);
   const bool space_decides =
       space.state == v1::ADMISSION_STATE_NEVER || flavors.state == v1::ADMISSION_STATE_FITS;
   return space_decides ? space : flavors;

@@ -40,7 +40,7 @@ class CommandParser {
 
   std::string Peek(size_t ahead = 0) const {
     if (next_ + ahead >= statement_.words.size()) return "";
-    std::string text = statement_.words[next_ + ahead].Text();
+    const std::string text = statement_.words[next_ + ahead].Text();
     return IsUtf8(text) ? text : "";
   }
 
@@ -94,7 +94,7 @@ class CommandParser {
   bool ParsePyxis() {
     const size_t start = next_;
     SkipLine();
-    std::string option = Peek();
+    const std::string option = Peek();
     absl::string_view image = option;
     if (!absl::ConsumePrefix(&image, "--container-image=") || Peek(1) != "--container-writable") {
       next_ = start;

@@ -215,7 +215,7 @@ class CommandWriter {
       subject_.Tell(Code::kConverted, "script", "the script gets a \"#!\" line that names /bin/sh");
     }
     const int first_own = static_cast<int>(program_.size()) - container_.command_size();
-    for (int i = 0; i < static_cast<int>(program_.size()); ++i) {
+    for (int i = 0; i < std::ssize(program_); ++i) {
       const bool in_wrapper = program_[i] == container_.wrapper();
       Add(Spell(program_[i], i >= first_own ? JoinPath("", "command", i - first_own)
                              : in_wrapper   ? "wrapper"

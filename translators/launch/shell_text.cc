@@ -128,7 +128,7 @@ std::string Word::Spelled(bool always_quote) const {
   if (is_literal()) {
     const absl::string_view text = pieces_.empty() ? absl::string_view() : pieces_[0].text;
     if (RunWhere(text, [](uint8_t c) { return IsPrintable(c); }) == text.size()) {
-      std::string quoted = ShellQuote(text);
+      const std::string quoted = ShellQuote(text);
       return always_quote && quoted == text ? absl::StrCat("'", text, "'") : quoted;
     }
   }

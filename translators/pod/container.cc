@@ -112,7 +112,7 @@ Node PortsNode(const v1::Container& container, ContainerId id, Report& report) {
 std::string PortName(const v1::Port& port) {
   const std::string& name = port.name();
   if (name.empty() || IsPortName(name)) return name;
-  std::string label = ToDnsLabel(name, 15);
+  const std::string label = ToDnsLabel(name, 15);
   return IsPortName(label) ? label : absl::StrCat("port-", StableHash(name, 8));
 }
 

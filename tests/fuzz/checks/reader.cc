@@ -118,7 +118,7 @@ Faults CheckReader(const Engine& engine, const std::string& format, absl::string
   v1::TranslateRequest request;
   request.mutable_source()->set_raw_content(std::string(input));
   // Detection reads the input in a way of its own, but seldom needs to for an accepted one.
-  v1::Document unnamed = request.source();
+  const v1::Document unnamed = request.source();
   request.mutable_source()->set_format(format);
   const v1::DetranslateResponse read = examiner.Read(request.source());
   if (read.jobs().empty()) {

@@ -201,7 +201,7 @@ void Mutator::MutateTree(Node& root) {
     }
   } else if (node->kind() == Node::Kind::kBool) {
     Replace(*node, Node::Bool(!node->as_bool()));
-  } else if (choice < (node->is_number() ? 18 : 3)) {
+  } else if (choice < (node->is_number() ? 18U : 3U)) {
     Replace(*node, Node::Plain(OneOf(numbers_)));
   } else if (absl::StrContains(node->text(), '\n')) {
     Replace(*node, Node::String(MutateText(node->text())));

@@ -50,7 +50,7 @@ std::string WithRealHosts(absl::string_view value, absl::string_view job_name,
 // The NAME of each $(NAME) in the container.
 absl::flat_hash_set<absl::string_view> ReferencedNames(const v1::Container& container) {
   absl::flat_hash_set<absl::string_view> names;
-  for (absl::string_view rest : TextsAfter(container, "$(")) {
+  for (const absl::string_view rest : TextsAfter(container, "$(")) {
     const size_t end = rest.find_first_of("$)");
     if (end != absl::string_view::npos && rest[end] == ')') names.insert(rest.substr(0, end));
   }

@@ -1,6 +1,7 @@
 #include "translators/backends/slurm/body.h"
 
 #include <optional>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -114,7 +115,7 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
 
 std::string WriteBody(const v1::Job& job, const Context& context, Report& report) {
   // The directives' writer refuses such a job, whose body would grow with the square of its groups.
-  if (static_cast<size_t>(job.groups_size()) > kMaxComponents) return {};
+  if (std::cmp_greater(job.groups_size(), kMaxComponents)) return {};
   return WriteText(job, SettingsOf(context.profile).site, report);
 }
 

@@ -105,7 +105,7 @@ void LiftDependencies(const Lifter& from, v1::Job& job) {
 
 void LiftLogs(const Lifter& from, v1::Job& job) {
   const auto take_path = [&](absl::string_view name) {
-    std::string path = from.Take(name, JoinPath("logs", name));
+    const std::string path = from.Take(name, JoinPath("logs", name));
     return absl::EqualsIgnoreCase(path, "none") ? "/dev/null" : path;
   };
   for (const absl::string_view name : {"open-mode", "error", "output"}) {

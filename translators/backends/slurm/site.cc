@@ -170,7 +170,7 @@ void RespellGpus(v1::TaskGroup& group, int index, const Profile& profile, Report
                  HasSpelling(container, spelling::kGpusPerNode) != per_node;
   if (!container.resources().gpus_per_group().empty() && group.has_replicas() &&
       !group.has_max_replicas()) {
-    const int64_t each = *AmountsOf(container, ShapeOf(group)).milligpus;
+    const int64_t each = AmountsOf(container, ShapeOf(group)).milligpus.value_or(0);
     if (each * group.replicas() != ParseMillis(container.resources().gpus_per_group())->value) {
       report.Add(Code::kValueRounded, ContainerId{index}.Field("resources.gpus_per_group"),
                  absl::StrCat("each node gets ", FormatMillis(each), " GPUs", ByProfile(profile)));

@@ -230,7 +230,7 @@ void AppendComponent(const Directives& component, std::string& script, Report& r
 
 absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
                                              const Context& context, Report& report) {
-  if (static_cast<size_t>(job.groups_size()) > kMaxComponents) {
+  if (std::cmp_greater(job.groups_size(), kMaxComponents)) {
     report.Add(Code::kUnsupported, "groups",
                absl::StrCat("a heterogeneous job has at most ", kMaxComponents, " components"),
                "split the job");

@@ -131,7 +131,7 @@ void RestoreGroup(const Variables& variables, absl::string_view suffix, v1::Task
   };
   if (count("NTASKS_PER_NODE") > 0) group.set_tasks_per_replica(count("NTASKS_PER_NODE"));
   if (count("NTASKS") > 0 &&
-      !(group.has_tasks_per_replica() && ShapeOf(group).tasks == count("NTASKS"))) {
+      (!group.has_tasks_per_replica() || ShapeOf(group).tasks != count("NTASKS"))) {
     group.set_tasks(count("NTASKS"));
   }
   v1::Container& container = *group.mutable_containers(0);
