@@ -136,9 +136,7 @@ v1::Resources AddUpResources(const v1::TaskGroup& group, const std::vector<Resou
   return total;
 }
 
-}  // namespace
-
-Demand DemandOf(const v1::Job& job, int group, Report& report) {
+Demand StatedDemandOf(const v1::Job& job, int group, Report& report) {
   const std::vector<ResourceHolder> holders = ResourceHoldersOf(job.groups(group), group);
   if (holders.empty()) return {{}, ContainerId{group}.Field("resources")};
   const ContainerId id = holders.front().id;
@@ -146,6 +144,30 @@ Demand DemandOf(const v1::Job& job, int group, Report& report) {
     return {FoldLimits(holders.front(), report), id.Field("resources")};
   }
   return {AddUpResources(job.groups(group), holders, report), id.Field("resources")};
+}
+
+// Elsewhere zero reserves nothing and caps nothing. Slurm would take it for the whole node, and
+// would end the job at once under its smallest size.
+void LeaveOutZeroMemory(Demand& demand, Report& report) {
+  const auto leave_out = [&](absl::string_view name, std::string& amount) {
+    if (amount.empty() || ParseUnits(amount).value_or(Quantity{}).value != 0) return;
+    amount.clear();
+    report.Add(Code::kAssumed, absl::StrCat(demand.field, ".", name),
+               "zero memory is no request and no limit, so the job gets Slurm's default",
+               "state the memory that the job needs");
+  };
+  v1::Resources& wants = demand.resources;
+  leave_out("memory", *wants.mutable_memory());
+  leave_out("memory_per_cpu", *wants.mutable_memory_per_cpu());
+  leave_out("memory_per_gpu", *wants.mutable_memory_per_gpu());
+}
+
+}  // namespace
+
+Demand DemandOf(const v1::Job& job, int group, Report& report) {
+  Demand demand = StatedDemandOf(job, group, report);
+  LeaveOutZeroMemory(demand, report);
+  return demand;
 }
 
 }  // namespace jobglot::slurm

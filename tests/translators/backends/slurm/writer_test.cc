@@ -28,15 +28,27 @@ Writing WriteWithNative(const std::string& options, const std::string& key,
   return WriteJob(job);
 }
 
-TEST(WriteDirectives, MemoryRoundsUpAndNeverToZero) {
-  const WriteCases cases = {{"3G", "2862M"}, {"2.5Gi", "2560M"}, {"300Mi", "300M"}, {"3Gi", "3G"},
-                            {"1", "1M"},     {"0", "1M"},        {"1Ti", "1T"}};
+TEST(WriteDirectives, MemoryRoundsUp) {
+  const WriteCases cases = {{"3G", "2862M"}, {"2.5Gi", "2560M"}, {"300Mi", "300M"},
+                            {"3Gi", "3G"},   {"1", "1M"},        {"1Ti", "1T"}};
   for (const auto& [memory, size] : cases) {
     EXPECT_EQ(WriteGroup("containers {resources {memory: '" + memory + "'}}").options,
               "--mem=" + size);
   }
   EXPECT_THAT(WriteGroup("containers {resources {memory: '3G' memory_is_limit: true}}").findings,
               ElementsAre("VALUE_ROUNDED groups[0].containers[0].resources.memory"));
+}
+
+TEST(WriteDirectives, ZeroMemoryIsNeitherTheWholeNodeNorATinyCap) {
+  for (const std::string stated :
+       {"resources {memory: '0' memory_is_limit: true}", "resources {memory: '0Gi'}",
+        "limits {memory: '0'}", "resources {memory_per_cpu: '0'}"}) {
+    const auto written = WriteGroup("containers {" + stated + "}");
+    EXPECT_EQ(written.options, "") << stated;
+    EXPECT_THAT(written.findings, ::testing::Contains(::testing::StartsWith(
+                                      "ASSUMED groups[0].containers[0].resources.memory")))
+        << stated;
+  }
 }
 
 TEST(WriteDirectives, EachReplicaGetsWhatItStates) {
