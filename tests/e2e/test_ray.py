@@ -147,6 +147,32 @@ def test_a_command_does_not_outlive_its_worker(ray, tag):
     wait_for(lambda: not is_running(tag) or None, "the sleep to end", 20)
 
 
+# Loaded by each worker. The first `crashes` that are asked for their node end at once.
+CRASHING_WORKER = """import os, socket, sys
+real = socket.gethostname
+def gethostname():
+    if sys._getframe(1).f_code.co_name == "node":
+        with open({log!r}, "a") as log:
+            if log.tell() < {crashes}:
+                print(end="x", file=log, flush=True)
+                os._exit(1)
+    return real()
+socket.gethostname = gethostname
+"""
+
+
+@pytest.mark.parametrize("crashes, expected", [(2, (True, ["ran"])), (3, (False, []))])
+def test_a_worker_that_crashes_as_it_starts_is_replaced_twice(ray, tmp_path, crashes, expected):
+    log = tmp_path / "crashes"
+    hook = CRASHING_WORKER.format(log=str(log), crashes=crashes)
+    (tmp_path / "sitecustomize.py").write_text(hook)
+    request = json.loads(request_for("echo OUT ran", time_limit="1h")[0])
+    request["runtime_env"]["env_vars"]["PYTHONPATH"] = str(tmp_path)
+    outcome = ray.run([json.dumps(request)])
+    assert (outcome.succeeded, outcome.printed) == expected, outcome.output
+    assert log.read_text() == "x" * crashes
+
+
 def test_a_service_starts_again(ray):
     stop_after(ray, request_for("echo OUT up", kind="service"), r"^OUT up\n(.*\n)*OUT up")
 

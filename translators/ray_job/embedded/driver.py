@@ -26,6 +26,7 @@ Json = dict[str, Any]
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 15
 MOST_WAITING = 16
+WORKER_STARTS = 3
 LONGEST_LINE = 1 << 20
 GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
@@ -248,7 +249,7 @@ class Replica:
             options["scheduling_strategy"] = strategy
         return options
 
-    async def place(self) -> None:
+    async def place(self, starts: int = WORKER_STARTS) -> None:
         if self.actor is not None or self.element.stopping():
             return
         self.actor = self.job.actor_class.options(**self.options()).remote()
@@ -264,6 +265,10 @@ class Replica:
         try:
             self.node_id, self.address, self.host = answer.result()
         except ray.exceptions.RayError as error:
+            # Workers can crash as they start. The command has not run, so no retry is spent.
+            if starts > 1 and isinstance(error, ray.exceptions.ActorDiedError):
+                self.release()
+                return await self.place(starts - 1)
             self.job.stop(f"{self.name} cannot be started: {error}")
 
     def environment(self) -> dict[str, str]:
