@@ -129,12 +129,11 @@ void LoadSections(const Cursor& entry, const Registry& backends, const LoadOptio
     if (!section) continue;
     const std::shared_ptr<const Settings> settings = backend->LoadSettings(section, options);
     if (settings == nullptr) {
-      const std::vector<std::string>& borrowed = backend->traits().borrowed_native_configs;
-      section.Add(
-          Code::kUnknownField, absl::StrCat(name, " has no section in a profile"),
-          borrowed.empty() ? "remove it" : absl::StrCat("it uses the section ", borrowed.front()));
+      const std::string& borrowed = backend->traits().borrowed_section;
+      section.Add(Code::kUnknownField, absl::StrCat(name, " has no section in a profile"),
+                  borrowed.empty() ? "remove it" : absl::StrCat("it uses the section ", borrowed));
     }
-    profile.sections.emplace(name, std::move(settings));
+    profile.sections.emplace(name, settings);
   }
 }
 

@@ -46,6 +46,8 @@ struct BackendTraits {
   bool allocates_nodes = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
+  // The section of a profile that it uses, if it has none of its own.
+  std::string borrowed_section;
   // The keys of its native_configs that only hold settings, which are then reported one by one.
   std::vector<std::string> native_sections;
   // The fields that the writer never writes. The engine reports each one that a job sets.

@@ -19,6 +19,9 @@ namespace jobglot {
 class Settings {
  public:
   virtual ~Settings() = default;
+
+  // Whether every job that goes to the site is given this variable.
+  virtual bool SetsVariable(absl::string_view /*name*/) const { return false; }
 };
 
 // A plugin's section of a profile, which only the plugin can check.

@@ -38,6 +38,10 @@ struct CoPilot {
 
 // Nodes are as the API takes them, and null where the profile has none.
 struct Section : Settings {
+  bool SetsVariable(absl::string_view name) const override {
+    return env.contains(std::string(name));
+  }
+
   // Empty: none is injected.
   std::string finalizer;
   TextMap annotations = {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}};

@@ -80,6 +80,7 @@ class KubeRayBackend final : public Backend {
       .needs_image = true,
       .provides_ray = true,
       .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
+      .borrowed_section = std::string(pod::kManager),
       .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };

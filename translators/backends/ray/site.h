@@ -14,6 +14,8 @@
 namespace jobglot::ray {
 
 struct RaySettings : Settings {
+  bool SetsVariable(absl::string_view name) const override;
+
   ray_job::Site site;
   // A part of a request, which goes below each job's own.
   document::Node options;

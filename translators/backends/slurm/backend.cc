@@ -89,10 +89,12 @@ class SlurmBackend final : public Backend {
     return documents;
   }
 
-  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& context,
+  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                        Report& report) const override {
     if (context.profile != nullptr) MapBatchSoftware(job, *context.profile, report);
-    PackBatchEnvironment(job, report);
+    const std::string& section =
+        target.borrowed_section.empty() ? target.name : target.borrowed_section;
+    PackBatchEnvironment(job, SectionOf<Settings>(context.profile, section), report);
   }
 
   bool HidesOwnEnvironment(const v1::Job& job, const Context& context) const override {

@@ -238,13 +238,13 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
   }
 }
 
-void PackBatchEnvironment(v1::Job& job, Report& report) {
+void PackBatchEnvironment(v1::Job& job, const Settings* site, Report& report) {
   if (!HasBatchScript(job.groups(0).containers(0))) return;
   CarryExports(job);
   const std::string script = job.groups(0).containers(0).script();
   const std::vector<ScriptLine> lines = ScriptLinesOf(script);
   const Needs needs = NeedsOf(job, lines);
-  if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, report);
+  if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, site, report);
   if (!needs.variables) return;
   if (!CanShareScript(job)) {
     return report.Add(Code::kLimitExceeded, ContainerId().Field("script"),

@@ -15,8 +15,9 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 // manifest's resources are edited.
 void ReportStaleVariables(const v1::Job& job, Report& report);
 
-// See Backend::PackEnvironment and Backend::UnpackEnvironment.
-void PackBatchEnvironment(v1::Job& job, Report& report);
+// See Backend::PackEnvironment and Backend::UnpackEnvironment. `site` is the target's section of
+// the profile, or null.
+void PackBatchEnvironment(v1::Job& job, const Settings* site, Report& report);
 bool UnpackBatchEnvironment(v1::Job& job);
 
 }  // namespace jobglot::slurm

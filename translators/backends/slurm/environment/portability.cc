@@ -148,9 +148,10 @@ bool Shows(const ScriptLine& line, const Hazard& hazard) {
 
 class Surveyor {
  public:
-  Surveyor(const v1::Job& job, bool several_nodes, Report& report)
+  Surveyor(const v1::Job& job, bool several_nodes, const Settings* site, Report& report)
       : container_(job.groups(0).containers(0)),
         several_nodes_(several_nodes),
+        site_(site),
         report_(report),
         in_image_(HasSpelling(container_, spelling::kContainerImage)) {}
 
@@ -302,6 +303,7 @@ class Surveyor {
   }
 
   void TellUnset(const ScriptLine& line, absl::string_view name) {
+    if (site_ != nullptr && site_->SetsVariable(name)) return;
     Tell(Code::kHostDependency, line,
          absl::StrCat(Quoted(name), IsUnprovidedVariable(name)
                                         ? " is not among the variables that the prelude provides"
@@ -312,6 +314,7 @@ class Surveyor {
 
   const v1::Container& container_;
   bool several_nodes_;
+  const Settings* site_;
   Report& report_;
   // The whole script already ran in an image on Slurm, or some of its commands did.
   bool in_image_;
@@ -322,8 +325,8 @@ class Surveyor {
 }  // namespace
 
 void ReportPortability(const v1::Job& job, const std::vector<ScriptLine>& lines, bool several_nodes,
-                       Report& report) {
-  Surveyor(job, several_nodes, report).Survey(lines);
+                       const Settings* site, Report& report) {
+  Surveyor(job, several_nodes, site, report).Survey(lines);
 }
 
 }  // namespace jobglot::slurm

@@ -6,13 +6,15 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/environment/script_lines.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
 
 // `lines` are those of the first container's script. With `several_nodes`, each runs all of them.
+// `site` is the target's section of the profile, or null.
 void ReportPortability(const v1::Job& job, const std::vector<ScriptLine>& lines, bool several_nodes,
-                       Report& report);
+                       const Settings* site, Report& report);
 
 }  // namespace jobglot::slurm
 

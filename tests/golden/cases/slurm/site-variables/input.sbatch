@@ -1,0 +1,3 @@
+#!/bin/bash
+#SBATCH -J fetch
+fetch "$ENDPOINT" "$HF_HOME"
