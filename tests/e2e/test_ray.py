@@ -75,9 +75,9 @@ def test_replicas_run_together_with_their_facts_and_gpus(ray, tmp_path):
 def test_every_line_arrives_once_and_unchanged(ray):
     script = "yes same | head -n 20000; seq 20000 | sed s/^/n/ >&2; printf 'no line end'"
     outcome = ray.run(request_for(script, group={"replicas": 2}))
-    # Ray tells every job when others' workers crowd the node.
+    # Ray and the driver both say so when other tests' jobs crowd the node.
     lines = [line for line in outcome.output.partition("\nPLAN\n")[2].split("\n")
-             if "(raylet)" not in line]
+             if "(raylet)" not in line and not line.startswith("jobglot: waiting for")]
     expected = ["same"] * 20000 + [f"n{i + 1}" for i in range(20000)] + ["no line end"]
     assert sorted(filter(None, lines)) == sorted(2 * expected)
 
@@ -109,7 +109,8 @@ def test_a_retry_can_succeed(ray, tmp_path):
     assert (outcome.succeeded, outcome.printed) == (True, ["attempt"] * 2)
 
 
-@pytest.mark.parametrize("limit", [{"time_limit": "2s"}, {"deadline": "15s"}])
+# A deadline includes the wait for a worker, which is long on a busy machine.
+@pytest.mark.parametrize("limit", [{"time_limit": "5s"}, {"deadline": "50s"}])
 def test_running_out_of_time_kills_the_whole_tree(ray, tag, limit):
     script = "trap '' TERM; " + LINGER.format(tag=tag)
     outcome = ray.run(request_for(script, group={"termination_grace": "1s"}, **limit))
@@ -171,6 +172,15 @@ def test_a_worker_that_crashes_as_it_starts_is_replaced_twice(ray, tmp_path, cra
     outcome = ray.run([json.dumps(request)])
     assert (outcome.succeeded, outcome.printed) == expected, outcome.output
     assert log.read_text() == "x" * crashes
+
+
+def test_a_command_can_trap_a_signal_that_ray_s_workers_ignore(ray, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal\nsignal.signal(signal.SIGHUP, signal.SIG_IGN)\n")
+    request = json.loads(request_for("trap 'echo OUT told' HUP; kill -HUP $$", time_limit="1h")[0])
+    request["runtime_env"]["env_vars"]["PYTHONPATH"] = str(tmp_path)
+    outcome = ray.run([json.dumps(request)])
+    assert (outcome.succeeded, outcome.printed) == (True, ["told"]), outcome.output
 
 
 def test_a_service_starts_again(ray):

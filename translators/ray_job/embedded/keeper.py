@@ -73,6 +73,9 @@ def keep(command: list[str], time_limit: float, grace: float) -> str:
 
 # Ray kills the children of a worker that ends, but not the orphans.
 if __name__ == "__main__" and os.fork() == 0:
+    # A shell cannot trap a signal that it finds ignored, as under a Ray that nohup started.
+    for ignorable in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        signal.signal(ignorable, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     print(json.dumps(keep(**json.loads(sys.stdin.readline()))))
