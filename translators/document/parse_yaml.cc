@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 #include "translators/document/tree_builder.h"
 
@@ -68,6 +69,14 @@ absl::string_view HintFor(absl::string_view problem, absl::string_view context) 
   return "check the indentation of this line and the one before";
 }
 
+// A guess, which decides only how soon a refusal comes: each of these marks starts up to two nodes.
+bool MayPassNodeLimit(absl::string_view text, const Limits& limits) {
+  static constexpr CharSet kMarks(",:-?[{");
+  const int64_t most_marks = limits.nodes / 2;
+  return std::ssize(text) > most_marks &&
+         std::count_if(text.begin(), text.end(), [](char c) { return kMarks.Has(c); }) > most_marks;
+}
+
 // Methods that return false have reported why.
 class YamlReader {
  public:
@@ -97,6 +106,13 @@ class YamlReader {
     return false;
   }
 
+  // Checks the syntax and the limits as ReadStream does, but builds no tree.
+  bool MeasureStream() {
+    measuring_ = true;
+    std::vector<Node> none;
+    return ReadStream(none);
+  }
+
  private:
   struct Anchored {
     Node node;
@@ -112,6 +128,7 @@ class YamlReader {
   }
 
   bool Advance() {
+    const size_t last_line = event_.start_mark.line;
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) != 0) return true;
     const absl::string_view problem = absl::NullSafeStringView(parser_.problem);
@@ -119,15 +136,19 @@ class YamlReader {
     const absl::string_view before = text_.substr(0, parser_.problem_offset);
     size_t at = parser_.error == YAML_READER_ERROR ? std::count(before.begin(), before.end(), '\n')
                                                    : parser_.problem_mark.line;
+    const bool ends_in_brackets =
+        absl::StrContains(context, "flow ") && parser_.eof != 0 && parser_.unread <= 1;
+    // After a bracket or a comma, libyaml's context is the missing item, past the last line.
+    const size_t context_line = ends_in_brackets ? std::min(parser_.context_mark.line, last_line)
+                                                 : parser_.context_mark.line;
     // What was left open is found out only later, but is mended where it began.
-    if (absl::StrContains(problem, "found unexpected") ||
-        absl::StrContains(context, "simple key") ||
-        (absl::StrContains(context, "flow ") && parser_.eof != 0 && parser_.unread <= 1)) {
-      at = parser_.context_mark.line;
+    if (ends_in_brackets || absl::StrContains(problem, "found unexpected") ||
+        absl::StrContains(context, "simple key")) {
+      at = context_line;
     }
     std::string message = absl::StrCat("this is not valid YAML or JSON: ", problem);
     if (!context.empty()) {
-      absl::StrAppend(&message, " ", context, " from line ", parser_.context_mark.line + 1);
+      absl::StrAppend(&message, " ", context, " from line ", context_line + 1);
     }
     return Refuse(static_cast<int>(at) + 1, std::move(message),
                   HintForPastedText(text_, at).value_or(std::string(HintFor(problem, context))));
@@ -142,9 +163,7 @@ class YamlReader {
     if (!budget_.AllowDepth(depth, first_line) || !budget_.Spend(1, first_line)) return false;
 
     std::string anchor(AnchorOf(event_));
-    const bool read = event_.type == YAML_SCALAR_EVENT           ? ReadScalar(node)
-                      : event_.type == YAML_SEQUENCE_START_EVENT ? ReadList(depth, node)
-                                                                 : ReadMap(depth, node);
+    const bool read = ReadContents(depth, node);
     node.set_line(first_line);
     if (read && !anchor.empty()) {
       const int64_t cost = budget_.spent() - spent_before;
@@ -153,6 +172,22 @@ class YamlReader {
     }
     deepest_ = std::max(deepest_, deepest_outside);
     return read;
+  }
+
+  bool ReadContents(int depth, Node& node) {
+    if (event_.type == YAML_SCALAR_EVENT) return ReadScalar(node);
+    if (measuring_) return MeasureChildren(depth);
+    return event_.type == YAML_SEQUENCE_START_EVENT ? ReadList(depth, node) : ReadMap(depth, node);
+  }
+
+  bool MeasureChildren(int depth) {
+    Node unused;
+    while (Advance()) {
+      if (event_.type == YAML_SEQUENCE_END_EVENT || event_.type == YAML_MAPPING_END_EVENT)
+        return true;
+      if (!ReadNode(depth + 1, unused)) return false;
+    }
+    return false;
   }
 
   bool ReadAlias(int depth, Node& node) {
@@ -176,6 +211,7 @@ class YamlReader {
     const auto& scalar = event_.data.scalar;
     const absl::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     if (!budget_.Spend(Budget::CostOfText(text.size()) - 1, line())) return false;
+    if (measuring_) return true;
     const absl::string_view tag = absl::StripPrefix(ViewOf(scalar.tag), "tag:yaml.org,2002:");
     if (tag == "binary") {
       std::string bytes;
@@ -258,12 +294,16 @@ class YamlReader {
   absl::flat_hash_map<std::string, Anchored> anchors_;
   // The greatest depth within the node that is being read.
   int deepest_ = 0;
+  bool measuring_ = false;
 };
 
 }  // namespace
 
 absl::StatusOr<std::vector<Node>> ParseYaml(absl::string_view text, const Limits& limits,
                                             Report& report, Dialect dialect) {
+  // Building the tree would take half of a refusal's time, and nearly all of its memory.
+  if (MayPassNodeLimit(text, limits) && !YamlReader(text, limits, report, dialect).MeasureStream())
+    return report.status();
   std::vector<Node> documents;
   if (!YamlReader(text, limits, report, dialect).ReadStream(documents)) return report.status();
   return documents;

@@ -12,10 +12,11 @@ namespace jobglot::document {
 namespace {
 
 // The documents as JSON, then the diagnostics.
-std::string Parsed(absl::string_view text, Dialect dialect = Dialect::kKubectl) {
+std::string Parsed(absl::string_view text, Dialect dialect = Dialect::kKubectl,
+                   const Limits& limits = {}) {
   Report report;
   std::vector<std::string> parts;
-  for (const Node& node : Parse(text, Limits(), report, dialect).value_or(std::vector<Node>())) {
+  for (const Node& node : Parse(text, limits, report, dialect).value_or(std::vector<Node>())) {
     parts.push_back(ToCompactJson(node));
   }
   for (const std::string& brief : testing::Briefs(report.diagnostics())) parts.push_back(brief);
@@ -74,6 +75,12 @@ TEST(Parse, GivesTheLineOfASyntaxError) {
   EXPECT_EQ(Parsed(","), "SYNTAX_ERROR :1");
 }
 
+TEST(Parse, PointsInsideAFileThatEndsBeforeItsBracketsClose) {
+  for (const absl::string_view end : {"[", "[1,", "{", "{c: 1,", "{c:", "[[1], [", "[1"}) {
+    EXPECT_EQ(Parsed(absl::StrCat("a: 1\nb: ", end, "\n\n# c\n")), "SYNTAX_ERROR :2") << end;
+  }
+}
+
 TEST(Parse, BoundsDepthAndAliasExpansion) {
   EXPECT_EQ(Parsed(std::string(100000, '[')), "LIMIT_EXCEEDED :1");
   EXPECT_EQ(Parsed("a: " + std::string(100000, '[')), "LIMIT_EXCEEDED :1");
@@ -86,6 +93,16 @@ TEST(Parse, BoundsDepthAndAliasExpansion) {
   }
   EXPECT_THAT(Parsed(wide), ::testing::StartsWith("LIMIT_EXCEEDED"));
   EXPECT_EQ(Parsed(deep), "LIMIT_EXCEEDED :64");
+}
+
+TEST(Parse, MeasuresAFileNearTheNodeLimitBeforeItReadsIt) {
+  // 11 nodes, and 3 more for each of the anchor's copy and the alias.
+  const std::string text = "a: &x [1, 2]\nb: *x\nb: !odd 3\nc: [4]\n# --------\n";
+  EXPECT_EQ(Parsed(text, Dialect::kKubectl, {.nodes = 17}),
+            R"({"a": [1, 2], "b": "3", "c": [4]} SUSPICIOUS_VALUE :3 DUPLICATE_KEY b:3)");
+  // Nothing was built, so the warnings of line 3 are not given.
+  EXPECT_EQ(Parsed(text, Dialect::kKubectl, {.nodes = 16}), "LIMIT_EXCEEDED :4");
+  EXPECT_EQ(Parsed(text + "d: [", Dialect::kKubectl, {.nodes = 20}), "SYNTAX_ERROR :6");
 }
 
 }  // namespace
