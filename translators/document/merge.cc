@@ -38,6 +38,12 @@ void MergeNative(const Node& native, const std::string& field, Node& into, Repor
   std::erase_if(into.children(), [](const Node& own) { return own.is_null(); });
 }
 
+void DropNulls(Node& node) {
+  if (node.is_map())
+    std::erase_if(node.children(), [](const Node& each) { return each.is_null(); });
+  for (Node& child : node.children()) DropNulls(child);
+}
+
 void ReportOverride(const std::string& field, Report& report) {
   report.Add(Code::kNativeOverride, field,
              "this native setting replaces what the job's own fields say",

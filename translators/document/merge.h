@@ -12,6 +12,9 @@ namespace jobglot::document {
 // Mappings merge by key, null deletes, and anything else replaces, which is reported below `field`.
 void MergeNative(const Node& native, const std::string& field, Node& into, Report& report);
 
+// Removes the null entries of mappings, at any depth.
+void DropNulls(Node& node);
+
 void ReportOverride(const std::string& field, Report& report);
 
 }  // namespace jobglot::document

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/merge.h"
 #include "translators/document/struct.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
@@ -71,7 +72,9 @@ class Leftovers {
     if (IsWhollyTaken(entry)) return std::nullopt;
     if (entry.is_list() && !field.merge_key.empty()) return OfKeyedList(entry, field, at);
     document::RecordOrigins(entry, at.path, at.field, origins_);
-    return entry;
+    Node whole = entry;
+    document::DropNulls(whole);
+    return whole;
   }
 
   std::optional<Node> OfKeyedList(const Node& list, const SchemaField& field,
@@ -83,7 +86,8 @@ class Leftovers {
     for (const Node& item : list.children()) {
       const Node* key = item.Find(field.merge_key);
       size_t& earlier = skipped[item.TextAt(field.merge_key)];
-      const auto position = static_cast<int>(rest.children().size() + earlier);
+      const auto position =
+          static_cast<int>(rest.children().size() + (key == nullptr ? 0 : earlier));
       std::optional<Node> left;
       if (!IsWhollyTaken(item)) {
         left = OfObject(
@@ -95,8 +99,10 @@ class Leftovers {
         earlier += key == nullptr ? 0 : 1;
         continue;
       }
-      for (; earlier > 0; --earlier) rest.Append(Node::Map()).Add(field.merge_key, *key);
-      if (key != nullptr) left->Set(field.merge_key, *key);
+      if (key != nullptr) {
+        for (; earlier > 0; --earlier) rest.Append(Node::Map()).Add(field.merge_key, *key);
+        left->Set(field.merge_key, *key);
+      }
       rest.Append(*std::move(left));
     }
     if (rest.empty()) return std::nullopt;

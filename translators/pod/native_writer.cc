@@ -14,17 +14,12 @@
 namespace jobglot::pod {
 namespace {
 
+using document::DropNulls;
 using document::Node;
 
 // Types in which every field but the name excludes the others.
 bool IsChoice(absl::string_view type) {
   return type == "Volume" || type == "EnvVar" || type == "EnvVarSource";
-}
-
-void DropNulls(Node& node) {
-  if (node.is_map())
-    std::erase_if(node.children(), [](const Node& each) { return each.is_null(); });
-  for (Node& child : node.children()) DropNulls(child);
 }
 
 class Merger {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -55,6 +54,11 @@ void ReplaceValue(Node& node, Node value) {
   value.set_key(node.key());
   value.set_line(node.line());
   node = std::move(value);
+}
+
+bool HoldsOnlyNulls(const Node& node) {
+  return node.is_null() || (!node.empty() && std::all_of(node.children().begin(),
+                                                         node.children().end(), HoldsOnlyNulls));
 }
 
 class SchemaChecker {
@@ -111,7 +115,7 @@ class SchemaChecker {
     if (sources > 1) {
       Add(Code::kConflict, map, "Kubernetes takes only one source here", "remove the others");
     } else if (type == "EnvVarSource" &&
-               std::all_of(entries.begin(), entries.end(), std::mem_fn(&Node::is_null))) {
+               std::all_of(entries.begin(), entries.end(), HoldsOnlyNulls)) {
       Add(Code::kMissingField, map, "valueFrom names no source",
           "add one such as secretKeyRef, or check the indentation");
     }

@@ -26,6 +26,7 @@ constexpr auto kManagersRules = std::to_array<absl::string_view>({
     "CONFLICT each mount needs a path of its own",
     "CONFLICT two ports are called X",
     "CONFLICT Ray does not take X together with an image",
+    "LIMIT_EXCEEDED Kubernetes counts failures for each element only up to",
     "LIMIT_EXCEEDED a pods time limit is at most",
     "LIMIT_EXCEEDED a RayJobs time limit is at most",
 });
@@ -83,6 +84,9 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
         {absl::StrCat(target.name, " refuses what was read: ", KindOf(each)), Summary(each)});
   }
   if (!passage.jobs) return;
+  // A Job that is said to become Indexed gives a meaning to native settings that had none.
+  if (absl::c_any_of(diagnostics, [](const auto& each) { return each.field() == "spellings"; }))
+    return;
   if (std::ssize(*passage.jobs) != read.jobs_size()) {
     faults.push_back({target.name + " changes the number of jobs", passage.written});
     return;

@@ -59,14 +59,18 @@ bool IsIndexPath(absl::string_view path) {
          path == absl::StrCat("metadata.labels['", kIndexKey, "']");
 }
 
-// The names of the container's variables that are read from the completion index.
+// The names of the container's variables that are read as the completion index. Of its two paths,
+// that is the first one used; the other stays native.
 std::string CompletionIndexVariables(const Cursor& container) {
   std::vector<absl::string_view> names;
+  absl::string_view first_path;
   for (const Cursor& variable : container.Items("env")) {
     const absl::string_view name = variable.node().TextAt("name");
     if (!names.empty()) std::erase(names, name);
     const Cursor path = variable.Map("valueFrom").Map("fieldRef").At("fieldPath");
-    if (path && IsIndexPath(path.node().text())) names.push_back(name);
+    if (!path || !IsIndexPath(path.node().text())) continue;
+    if (first_path.empty()) first_path = path.node().text();
+    if (path.node().text() == first_path) names.push_back(name);
   }
   return absl::StrJoin(names, " ");
 }

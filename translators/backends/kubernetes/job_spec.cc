@@ -44,17 +44,16 @@ void SetArray(int64_t size, v1::Job& job) {
 
 // Zeros stay native: such a Job is paused or does nothing, which the model cannot say.
 void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
-  const bool indexed = pod::TakeChoice(spec, "completionMode", kCompletionModes) == 2;
   const std::optional<int64_t> completions = PeekCount(spec, "completions");
   const std::optional<int64_t> stated_parallelism = PeekCount(spec, "parallelism");
+  if (completions == 0) return;
+  const bool indexed = pod::TakeChoice(spec, "completionMode", kCompletionModes) == 2;
   const int64_t size = completions.value_or(1);
   const int64_t parallelism = stated_parallelism.value_or(1);
   if (stated_parallelism && !completions && !indexed) {
     job.add_spellings(std::string(kWorkQueue));
     if (parallelism > 1) SetArray(parallelism, job);
     if (parallelism > 0) spec.At("parallelism").Take("array");
-  } else if (size == 0) {
-    return;
   } else if (indexed && size > 1 && parallelism == size && pod_spec.At("subdomain")) {
     job.mutable_groups(0)->set_replicas(static_cast<int32_t>(size));
     spec.At("parallelism").Take();
@@ -77,10 +76,22 @@ void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
   }
 }
 
+// It stays native, as completionMode does, in a Job with no completions.
+std::optional<int32_t> TakeLimitPerIndex(const Cursor& spec, const v1::Job& job) {
+  const Cursor limit = spec.At("backoffLimitPerIndex");
+  if (!limit) return std::nullopt;
+  if (spec.node().TextAt("completionMode") != "Indexed") {
+    limit.Add(Code::kConflict, "only an Indexed Job can count failures for each index",
+              "add \"completionMode: Indexed\", or use backoffLimit");
+  }
+  if (!job.has_array() && job.groups(0).replicas() < 2) return std::nullopt;
+  return spec.TakeInt32("backoffLimitPerIndex", "retries");
+}
+
 void ReadRetries(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
   v1::Retries& retries = *job.mutable_retries();
   spec.At("backoffLimit").For("retries");
-  if (const auto each = spec.TakeInt32("backoffLimitPerIndex", "retries")) {
+  if (const auto each = TakeLimitPerIndex(spec, job)) {
     retries.set_limit(*each);
     retries.set_scope(v1::RETRY_SCOPE_ELEMENT);
     pod::TakeIf(spec, "backoffLimit", Node::Int(std::numeric_limits<int32_t>::max()));
@@ -128,6 +139,9 @@ void WriteArraySize(const v1::Job& job, const Layout& layout, Node& spec, Report
 
 void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
   if (layout.indexed) spec.Add("completionMode", "Indexed");
+  if (layout.indexed && (HasSpelling(job, kNonIndexed) || HasSpelling(job, kWorkQueue))) {
+    report.Add(Code::kConverted, "spellings", "the Job becomes Indexed, as its pods need an index");
+  }
   if (layout.gang) {
     spec.Add("completions", Node::Int(layout.pods));
     spec.Add("parallelism", Node::Int(layout.pods));
@@ -138,6 +152,12 @@ void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Repo
   }
 }
 
+bool BoundsFailedIndices(const v1::Job& job) {
+  const pod::NativeConfigs& configs = job.native_configs();
+  return pod::FindNative(configs, {"spec", "maxFailedIndexes"}) != nullptr ||
+         pod::FindNative(configs, {"spec", "jobTemplate", "spec", "maxFailedIndexes"}) != nullptr;
+}
+
 // Whether each pod has a count of its own.
 bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
   const bool each = RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
@@ -145,7 +165,7 @@ bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
   if (!each || layout.split) return false;
   if (!layout.indexed) {
     report.Add(Code::kConverted, "retries.scope", "there is one pod, so its count is the Job's");
-  } else if (layout.pods > kMaxTrackedIndices) {
+  } else if (layout.pods > kMaxTrackedIndices && !BoundsFailedIndices(job)) {
     report.Add(Code::kLimitExceeded, "array",
                "Kubernetes counts failures for each element only up to 100000 elements",
                "split the array, or set retries.scope to RETRY_SCOPE_JOB");

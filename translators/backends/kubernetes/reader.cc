@@ -42,15 +42,21 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
 }
 
 void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
-  absl::flat_hash_map<std::pair<std::string, std::string>, v1::Job*> waiting;
+  using Key = std::pair<std::string, std::string>;
+  absl::flat_hash_map<Key, v1::Job*> owners;
   for (ParsedJob& parsed : jobs) {
-    waiting.try_emplace({parsed.job.namespace_(), parsed.job.name()}, &parsed.job);
+    owners.try_emplace({parsed.job.namespace_(), parsed.job.name()}, &parsed.job);
   }
+  absl::flat_hash_map<Key, std::vector<pod::Object*>> services;
   for (pod::Object& object : objects) {
     if (!object.Is("v1", "Service")) continue;
-    const auto owner = waiting.extract(
-        std::pair<std::string, std::string>(object.Metadata("namespace"), object.Metadata("name")));
-    object.lifted = owner && LiftService(object.node, *owner.mapped());
+    services[Key(object.Metadata("namespace"), object.Metadata("name"))].push_back(&object);
+  }
+  for (const auto& [key, same] : services) {
+    const auto owner = owners.find(key);
+    // A Service that is stated twice stays as it is, so that the later one still wins.
+    if (same.size() == 1 && owner != owners.end())
+      same.front()->lifted = LiftService(same.front()->node, *owner->second);
   }
 }
 

@@ -15,6 +15,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/struct.h"
 #include "translators/kueue/admission.h"
 #include "translators/pod/manifest.h"
 #include "translators/pod/native.h"
@@ -113,13 +114,16 @@ void CheckNames(const v1::Job& job, const Layout& layout, Report& report) {
   }
 }
 
-void CheckServiceIsNew(const Layout& layout, const std::vector<v1::Document>& companions,
-                       Report& report) {
-  const std::string name = absl::StrCat(layout.name, ".service.yaml");
-  if (std::none_of(companions.begin(), companions.end(),
-                   [&](const v1::Document& each) { return each.name() == name; })) {
-    return;
-  }
+void CheckServiceIsNew(const v1::Job& job, const Layout& layout, Report& report) {
+  const auto is_same = [&](const v1::Companion& companion) {
+    const Node object = document::FromStruct(companion.object());
+    const Node& metadata = document::Below(object, {"metadata"});
+    const absl::string_view space = metadata.TextAt("namespace");
+    return companion.manager() == pod::kManager && object.TextAt("apiVersion") == "v1" &&
+           object.TextAt("kind") == "Service" && metadata.TextAt("name") == layout.name &&
+           (space.empty() || job.namespace_().empty() || space == job.namespace_());
+  };
+  if (std::none_of(job.companions().begin(), job.companions().end(), is_same)) return;
   report.Add(Code::kConflict, "companions",
              absl::StrCat("the job needs a Service called ", Quoted(layout.name),
                           ", and a companion has that name"),
@@ -185,7 +189,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
   if (layout.split) {
     AppendElements(job, layout, context, documents, report);
   } else {
-    if (layout.has_service) CheckServiceIsNew(layout, documents, report);
+    if (layout.has_service) CheckServiceIsNew(job, layout, report);
     AppendWorkload(job, layout, context, documents, report);
   }
   JOBGLOT_RETURN_IF_ERROR(report.status());

@@ -25,6 +25,9 @@ TEST(Reader, EquivalentFormsComeBack) {
         "completions: 4, parallelism: 0", "completions: 0", "suspend: false",
         "completionMode: Indexed, completions: 1, parallelism: 1",
         "completionMode: Indexed, completions: 2, parallelism: 5, backoffLimitPerIndex: 1",
+        "completionMode: Indexed, completions: 0, backoffLimitPerIndex: 1",
+        "completionMode: Indexed, completions: 100001, parallelism: 9, backoffLimitPerIndex: 1, "
+        "maxFailedIndexes: 5",
         "manualSelector: true, selector: {matchLabels: {controller-uid: x}}",
         "podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: "
         "[1]}}]}"}) {
@@ -85,12 +88,29 @@ TEST(Reader, AnEditedServiceIsACompanion) {
   ExpectRoundTrip(manifest);
 }
 
+TEST(Reader, KeepsAnotherServiceWithTheJobsName) {
+  const std::string manifest = Convert(NeutralJob("", "replicas: 2")).text;
+  for (const absl::string_view version : {"v1", "serving.knative.dev/v1"}) {
+    const std::string other =
+        absl::StrCat("---\n{apiVersion: ", version, ", kind: Service, metadata: {name: j}}");
+    EXPECT_THAT(Convert(manifest + other).documents,
+                ::testing::UnorderedElementsAreArray(testing::ParseAll(manifest + other)));
+  }
+}
+
+TEST(Reader, RefusesALimitPerIndexWithoutIndices) {
+  EXPECT_THAT(Convert(JobManifest("backoffLimit: 0, backoffLimitPerIndex: 6")).diagnostics,
+              ElementsAre("CONFLICT spec.backoffLimitPerIndex:1"));
+}
+
 TEST(Reader, RefusesWhatKubectlWould) {
   const std::string container = "spec.template.spec.containers[0].";
   for (const auto& [entry, code, path] :
        {std::tuple{"env: [{name: A, value: 007}]", "WRONG_TYPE", "env[0].value"},
         {"env: [{name: A, value: no}]", "WRONG_TYPE", "env[0].value"},
         {"env: [{value: a}]", "MISSING_FIELD", "env[0].name"},
+        {"env: [{name: A, valueFrom: {fieldRef: {fieldPath: null}}}]", "MISSING_FIELD",
+         "env[0].valueFrom"},
         {"imagePullPolicy: always", "INVALID_VALUE", "imagePullPolicy"},
         {"resources: {limits: {gpu: 1}}", "INVALID_VALUE", "resources.limits.gpu"},
         {"resources: {requests: {memory: 1GB}}", "INVALID_VALUE", "resources.requests.memory"},

@@ -102,6 +102,12 @@ TEST(Writer, ASpellingGivesWayToAnEdit) {
   constexpr absl::string_view kPod = "spellings: ['kubernetes:pod'], retries: {limit: ";
   EXPECT_EQ(Convert(NeutralJob(absl::StrCat(kPod, "0}"))).At("kind"), R"("Pod")");
   EXPECT_EQ(Convert(NeutralJob(absl::StrCat(kPod, "2}"))).At("kind"), R"("Job")");
+  const Translated indexed = Convert(
+      NeutralJob("spellings: ['kubernetes:non-indexed'], array: {indices: [{first: 0, last: 2}]}",
+                 "", "env: [{name: I, fact: FACT_ARRAY_INDEX}]"));
+  EXPECT_EQ(indexed.At("spec.completionMode"), R"("Indexed")");
+  EXPECT_THAT(indexed.diagnostics,
+              ::testing::Contains(::testing::StartsWith("CONVERTED spellings")));
 }
 
 }  // namespace
