@@ -225,13 +225,14 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
   int namespaces = 0;
   for (int i = 0; i < job.companions_size(); ++i) {
     if (job.companions(i).manager() != kManager) continue;
-    const Node object = CompanionNode(job.companions(i));
+    Node object = CompanionNode(job.companions(i));
     if (!HasType(object)) {
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a Kubernetes object needs apiVersion and kind", "add both");
     }
-    if (object.TextAt("kind") == "ConfigMap" &&
-        FindConfigMap(job, std::string(MetadataText(object, "name"))) != nullptr) {
+    if (const std::string name(MetadataText(object, "name"));
+        object.TextAt("kind") == "ConfigMap" && FindConfigMap(job, name) != nullptr) {
+      object.At("metadata").Set("name", Node::String(ConfigMapName(job, name)));
       later.push_back(ToDocument(object));
       continue;
     }

@@ -28,6 +28,12 @@ bool HoldsDollar(const v1::Container& container) {
          absl::c_any_of(container.env(), [&](const auto& each) { return holds(each.value()); });
 }
 
+bool SameAmount(const std::string& a, const std::string& b) {
+  const absl::StatusOr<Quantity> left = ParseMillis(a);
+  const absl::StatusOr<Quantity> right = ParseMillis(b);
+  return left.ok() && right.ok() && left->value == right->value;
+}
+
 // Of two ways to say one thing, takes the same each time.
 void Respell(v1::Job& job) {
   job.clear_spellings();
@@ -52,9 +58,11 @@ void Respell(v1::Job& job) {
     if (!HoldsDollar(container)) container.clear_expand_references();
     // Kubernetes wants such a resource stated twice.
     for (const auto& [name, amount] : container.resources().other()) {
-      if (!container.limits().other().contains(name))
-        (*container.mutable_limits()->mutable_other())[name] = amount;
+      const auto limit = container.limits().other().find(name);
+      if (limit != container.limits().other().end() && SameAmount(limit->second, amount))
+        container.mutable_limits()->mutable_other()->erase(name);
     }
+    if (container.limits().ByteSizeLong() == 0) container.clear_limits();
   });
 }
 

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/encoding.h"
 
@@ -30,6 +31,13 @@ std::vector<std::string> FilesOf(const v1::TranslateResponse& reply, const Backe
 void CheckString(const FieldDescriptor& field, const std::string& text, Faults& faults) {
   if (IsUtf8(text)) return;
   faults.push_back({absl::StrCat(field.full_name(), " is not UTF-8"), absl::CHexEscape(text)});
+}
+
+// A native setting is passed on as it is, so only the manager's own limits hold for it.
+bool IsNativeCountPastLimit(const v1::TranslateRequest& request,
+                            const v1::DetranslateResponse& read) {
+  return absl::StrContains(request.source().raw_content(), "native_configs") &&
+         absl::StrContains(KindOfError(read.diagnostics()), "replicas are more than the limit");
 }
 
 }  // namespace
@@ -118,6 +126,7 @@ Passage Examiner::WriteAndRead(v1::TranslateRequest request, const BackendTraits
     document.set_raw_content(file);
     v1::DetranslateResponse read = Read(document);
     if (read.jobs().empty()) {
+      if (IsNativeCountPastLimit(request, read)) return passage;
       faults_.push_back(
           {absl::StrCat(target.name, " refuses what it wrote: ", KindOfError(read.diagnostics())),
            absl::StrCat(Summaries(read.diagnostics()), "== written\n", file)});

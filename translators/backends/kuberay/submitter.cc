@@ -7,6 +7,8 @@
 #include "absl/strings/match.h"
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
+#include "translators/document/struct.h"
+#include "translators/pod/native.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -22,6 +24,14 @@ bool SurvivesSecondShell(const std::string& word) {
   }
   const auto again = SplitLiteralWords("x " + word);
   return again && again->size() == 2 && again->back() == word;
+}
+
+bool HasNativePartOfVariable(const v1::Container& head) {
+  const auto* env = pod::FindNative(head.native_configs(), {"env"});
+  if (env == nullptr) return false;
+  const document::Node items = document::FromValue(*env);
+  return std::any_of(items.children().begin(), items.children().end(),
+                     [](const auto& item) { return item.TextAt("name") == kEntrypointVariable; });
 }
 
 }  // namespace
@@ -45,7 +55,8 @@ std::string PassInVariable(absl::string_view text, v1::Container& head) {
 }
 
 std::optional<std::string> TakeFromVariable(absl::string_view entrypoint, v1::Container& head) {
-  if (entrypoint != kRunVariable || head.env().empty()) return std::nullopt;
+  if (entrypoint != kRunVariable || head.env().empty() || HasNativePartOfVariable(head))
+    return std::nullopt;
   const v1::EnvVar& last = *head.env().rbegin();
   std::string text = UnescapeReferences(last.value());
   if (last.name() != kEntrypointVariable || text.empty() ||
