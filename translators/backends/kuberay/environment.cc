@@ -261,6 +261,13 @@ void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limi
              R"(the image, or else the node, needs python3 with "ray[default]")");
 }
 
+// Whether settings that Wrap would take stand beside a wrapper, and so were added after it.
+bool HasRivalSettings(const v1::TaskGroup& group) {
+  v1::Container container = group.containers(0);
+  return NativeNode(group.native_configs(), kKubeRay).Find("rayStartParams") != nullptr ||
+         !TakePreparation(container).empty();
+}
+
 void Unwrap(v1::TaskGroup& group, const RayNode& node) {
   v1::Container& container = *group.mutable_containers(0);
   container.clear_wrapper();
@@ -313,7 +320,7 @@ bool UnpackEnvironment(v1::Job& job) {
   for (const v1::TaskGroup& group : job.groups()) {
     std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
     if (!node || node->head != nodes.empty()) return false;
-    if (group.auxiliary() == node->head) return false;
+    if (group.auxiliary() == node->head || HasRivalSettings(group)) return false;
     // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
     v1::Container program = group.containers(0);
     program.clear_wrapper();
@@ -327,7 +334,9 @@ bool UnpackEnvironment(v1::Job& job) {
     nodes.push_back(*std::move(node));
   }
   const Node request = ParseMapping(nodes.front().request);
-  if (!request.is_map() || workers != nodes.front().workers) return false;
+  if (!request.is_map() || workers != nodes.front().workers ||
+      NativeConfigOf(job, ray_job::kRay) != nullptr)
+    return false;
   for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
   SetNative(request, ray_job::kRay, *job.mutable_native_configs());
   return true;
