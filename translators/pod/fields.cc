@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
+#include "translators/document/merge.h"
 
 namespace jobglot::pod {
 
@@ -25,10 +26,18 @@ std::string TakeRequired(const Cursor& parent, absl::string_view key, absl::stri
   return text;
 }
 
+bool Holds(const Cursor& value, const Node& expected) {
+  if (!value) return false;
+  if (expected.is_scalar()) return value.node() == expected;
+  Node stated = value.node();
+  document::DropNulls(stated);
+  return stated == expected;
+}
+
 bool TakeIf(const Cursor& parent, absl::string_view key, const Node& expected,
             absl::string_view field) {
   const Cursor value = parent.At(key);
-  if (!value || value.node() != expected) return false;
+  if (!Holds(value, expected)) return false;
   value.Take(field);
   return true;
 }

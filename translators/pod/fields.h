@@ -27,6 +27,9 @@ std::string TakeText(const document::Cursor& parent, absl::string_view key,
 std::string TakeRequired(const document::Cursor& parent, absl::string_view key,
                          absl::string_view field = "");
 
+// Compares as the API server does, for which a null entry is no entry.
+bool Holds(const document::Cursor& value, const document::Node& expected);
+
 // Takes the value at `key` only if it is `expected`.
 bool TakeIf(const document::Cursor& parent, absl::string_view key, const document::Node& expected,
             absl::string_view field = "");

@@ -68,7 +68,7 @@ bool TakeFreeRestarts(const Cursor& failure_policy, absl::Span<const Cursor> job
   const bool everywhere = std::all_of(job_specs.begin(), job_specs.end(), [&](const Cursor& each) {
     const Cursor policy = each.At("podFailurePolicy");
     const Cursor restart = PodSpecOf(each).At("restartPolicy");
-    return policy && policy.node() == wanted && restart && restart.node().text() == "Never";
+    return pod::Holds(policy, wanted) && restart && restart.node().text() == "Never";
   });
   if (!everywhere || (restarts_set && !pod::TakeIf(failure_policy, "rules", FreeRestartRules()))) {
     return false;
