@@ -9,7 +9,7 @@ from harness.process import ROOT
 # A file may include from its own part of the tree, and from the parts in earlier rows.
 LAYERS = [
     ["translators/core"],
-    ["translators/document"],
+    ["translators/document", "translators/shell"],
     ["translators/pod", "translators/launch"],
     ["translators/pod_defaults", "translators/kueue", "translators/ray_job"],
     [str(each.relative_to(ROOT)) for each in (ROOT / "translators/backends").iterdir()],

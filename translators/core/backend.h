@@ -78,6 +78,10 @@ struct Context {
   const SettingsMap* cluster = nullptr;
   // For reading: the text as it was parsed to detect its format. May be null.
   document::Parsed* parsed = nullptr;
+  // For reading: the submit command's line, word by word. Empty if the request gives none.
+  absl::Span<const std::string> submit_command;
+  // For writing: the request's image, for containers that name none.
+  absl::string_view image;
 };
 
 // What a backend has read from one file that describes a cluster. Where two disagree, both get a
@@ -137,7 +141,7 @@ class Backend {
 
   // Called on a job that another backend has read. If the job holds what PackEnvironment adds,
   // removes that and returns true.
-  virtual bool UnpackEnvironment(v1::Job& /*job*/) const { return false; }
+  virtual bool UnpackEnvironment(v1::Job& /*job*/, Report& /*report*/) const { return false; }
 
   // A hint for one of this manager's native settings that another manager does not apply. `key` is
   // its path below native_configs.NAME. Empty: a general hint will do.

@@ -52,6 +52,12 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "The job fits its queue, but the queue admits nothing now."},
     {Code::kSettingIgnored, "SETTING_IGNORED", kWarning,
      "A key or object in the configuration has no effect."},
+    {Code::kResultsLost, "RESULTS_LOST", kWarning,
+     "The job writes files to a place that disappears when the job ends."},
+    {Code::kNotScanned, "NOT_SCANNED", kWarning,
+     "The script is in a language that is not searched for the files and programs that it uses."},
+    {Code::kGeneratedTextEdited, "GENERATED_TEXT_EDITED", kWarning,
+     "Shell text that Jobglot generated has been changed, so it is kept as the job's own."},
 
     {Code::kValueRounded, "VALUE_ROUNDED", kInfo, "An amount is rounded up to the target's unit."},
     {Code::kRenamed, "RENAMED", kInfo, "A name is rewritten to one that the target allows."},

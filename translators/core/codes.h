@@ -41,6 +41,9 @@ enum class Code : uint8_t {
   kHostDependency,
   kQueueInactive,
   kSettingIgnored,
+  kResultsLost,
+  kNotScanned,
+  kGeneratedTextEdited,
 
   // Notes: the job does the same.
   kValueRounded,
@@ -66,6 +69,17 @@ struct CodeInfo {
 absl::Span<const CodeInfo> AllCodes();
 
 const CodeInfo& InfoOf(Code code);
+
+// A code, and what the finding does to the job where that differs from the code's usual impact:
+// report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ...).
+struct Finding {
+  // NOLINTNEXTLINE(google-explicit-constructor): most findings are just their code.
+  constexpr Finding(Code code, v1::Impact impact = v1::IMPACT_UNSPECIFIED)
+      : code(code), impact(impact) {}
+
+  Code code;
+  v1::Impact impact;
+};
 
 }  // namespace jobglot
 

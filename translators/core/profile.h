@@ -68,6 +68,12 @@ struct Profile {
   std::map<std::string, std::string> paths;
   std::vector<ModuleImage> modules;
   std::optional<NodeSize> node;
+  // Findings that every call to this site accepts, as a request's `allow` lists them.
+  std::vector<std::string> allow;
+  // An image that holds the runtime. If there is one, pods copy the runtime from it.
+  std::string runtime_image;
+  // The nodes' processor, as Kubernetes names it: "amd64" or "arm64". Empty: amd64.
+  std::string architecture;
   SettingsMap sections;
   // The cluster of the files that the profile claims; null if it is on the default cluster.
   std::shared_ptr<const SettingsMap> cluster;

@@ -30,15 +30,15 @@ void Locate(const Place& place, v1::Diagnostic& diagnostic) {
 
 }  // namespace
 
-void Report::Add(Code code, absl::string_view field, std::string message, std::string hint) {
-  AddAtLine(code, field, 0, std::move(message), std::move(hint));
+void Report::Add(Finding finding, absl::string_view field, std::string message, std::string hint) {
+  AddAtLine(finding, field, 0, std::move(message), std::move(hint));
 }
 
-void Report::AddAtLine(Code code, absl::string_view field, int text_line, std::string message,
+void Report::AddAtLine(Finding finding, absl::string_view field, int text_line, std::string message,
                        std::string hint) {
   if (origins_ == nullptr && text_line > 0)
     absl::StrAppend(&message, " (its line ", text_line, ")");
-  v1::Diagnostic* diagnostic = Append(code, std::move(message), std::move(hint));
+  v1::Diagnostic* diagnostic = Append(finding, std::move(message), std::move(hint));
   if (diagnostic == nullptr) return;
   diagnostic->set_field(PrintablePath(field));
   if (origins_ == nullptr) {
@@ -48,8 +48,8 @@ void Report::AddAtLine(Code code, absl::string_view field, int text_line, std::s
   }
 }
 
-void Report::AddAt(Code code, const Place& place, std::string message, std::string hint) {
-  if (v1::Diagnostic* diagnostic = Append(code, std::move(message), std::move(hint))) {
+void Report::AddAt(Finding finding, const Place& place, std::string message, std::string hint) {
+  if (v1::Diagnostic* diagnostic = Append(finding, std::move(message), std::move(hint))) {
     Locate(place, *diagnostic);
   }
 }
@@ -98,11 +98,12 @@ bool Report::Admit(v1::Severity severity) {
   return true;
 }
 
-v1::Diagnostic* Report::Append(Code code, std::string message, std::string hint) {
-  const CodeInfo& info = InfoOf(code);
+v1::Diagnostic* Report::Append(Finding finding, std::string message, std::string hint) {
+  const CodeInfo& info = InfoOf(finding.code);
   if (!Admit(info.severity)) return nullptr;
   v1::Diagnostic& diagnostic = diagnostics_.emplace_back();
   diagnostic.set_severity(info.severity);
+  diagnostic.set_impact(finding.impact);
   diagnostic.set_code(info.name.data(), info.name.size());
   diagnostic.set_message(std::move(message));
   diagnostic.set_hint(std::move(hint));

@@ -26,14 +26,14 @@ class Report {
   explicit Report(int capacity) : capacity_(capacity) {}
 
   // About a field of the Job.
-  void Add(Code code, absl::string_view field, std::string message, std::string hint = "");
+  void Add(Finding finding, absl::string_view field, std::string message, std::string hint = "");
 
   // About one line, from 1, of a field that holds a script.
-  void AddAtLine(Code code, absl::string_view field, int text_line, std::string message,
+  void AddAtLine(Finding finding, absl::string_view field, int text_line, std::string message,
                  std::string hint = "");
 
   // About a place in the file that is being read.
-  void AddAt(Code code, const Place& place, std::string message, std::string hint = "");
+  void AddAt(Finding finding, const Place& place, std::string message, std::string hint = "");
 
   // A verdict on one job, with the diagnostic on its queue that follows from it, if any.
   void AddAdmission(v1::Admission admission, std::string hint);
@@ -65,7 +65,7 @@ class Report {
   // Counts a diagnostic, and says whether there is room for it.
   bool Admit(v1::Severity severity);
   // The new diagnostic, or null if it was only counted.
-  v1::Diagnostic* Append(Code code, std::string message, std::string hint);
+  v1::Diagnostic* Append(Finding finding, std::string message, std::string hint);
   void Omit(v1::Severity severity);
 
   int capacity_ = kDefaultCapacity;

@@ -236,7 +236,7 @@ void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& back
   UnpackFacts(job, report);
   for (const auto& backend : backends.all()) {
     const bool already_its_own = backend.get() == &source && !job.written_for().empty();
-    if (!already_its_own && backend->UnpackEnvironment(job)) {
+    if (!already_its_own && backend->UnpackEnvironment(job, report)) {
       job.set_written_for(backend->traits().name);
       return;
     }

@@ -62,7 +62,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   if (traits.holds_one_group) DropAuxiliaryGroups(job, traits, report);
   if (!traits.neutral) {
     traits.unsupported.Apply(job, report);
-    PackEnvironment(job, target, catalog, destination.context, report);
+    Context context = destination.context;
+    context.image = image;
+    PackEnvironment(job, target, catalog, context, report);
     ReportForeignSettings(job, traits, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;

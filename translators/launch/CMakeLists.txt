@@ -1,1 +1,1 @@
-jobglot_library(launch jobglot_core jobglot_document)
+jobglot_library(launch jobglot_core jobglot_document jobglot_shell)

@@ -67,7 +67,9 @@ class KubernetesBackend final : public Backend {
     kubernetes::PackEnvironment(job, report);
   }
 
-  bool UnpackEnvironment(v1::Job& job) const override { return kubernetes::UnpackEnvironment(job); }
+  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
+    return kubernetes::UnpackEnvironment(job);
+  }
 
   std::string NativeHint(absl::string_view key) const override {
     return kubernetes::NativeHint(key);

@@ -105,7 +105,9 @@ class SlurmBackend final : public Backend {
             HasSpelling(first, spelling::kModulesInImage));
   }
 
-  bool UnpackEnvironment(v1::Job& job) const override { return UnpackBatchEnvironment(job); }
+  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
+    return UnpackBatchEnvironment(job);
+  }
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
 

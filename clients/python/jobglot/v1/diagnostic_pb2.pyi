@@ -12,6 +12,48 @@ import typing_extensions
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
+class _Impact:
+    ValueType = typing.NewType('ValueType', builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+class _ImpactEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Impact.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    IMPACT_UNSPECIFIED: _Impact.ValueType  # 0
+    """There is no job to speak of: the input, the request or the configuration is wrong."""
+
+    IMPACT_NONE: _Impact.ValueType  # 1
+    """The job does the same. This is a note."""
+
+    IMPACT_HANDLING: _Impact.ValueType  # 2
+    """The job does the same work, but is placed, charged or announced otherwise. This is a warning."""
+
+    IMPACT_PREREQUISITE: _Impact.ValueType  # 3
+    """The job works only if its image or its site provides something. This is a warning."""
+
+    IMPACT_RESULT: _Impact.ValueType  # 4
+    """The job would give another result, lose data or expose something. This is an error, unless allowed."""
+
+class Impact(_Impact, metaclass=_ImpactEnumTypeWrapper):
+    """What a finding does to the job."""
+    pass
+
+IMPACT_UNSPECIFIED: Impact.ValueType  # 0
+"""There is no job to speak of: the input, the request or the configuration is wrong."""
+
+IMPACT_NONE: Impact.ValueType  # 1
+"""The job does the same. This is a note."""
+
+IMPACT_HANDLING: Impact.ValueType  # 2
+"""The job does the same work, but is placed, charged or announced otherwise. This is a warning."""
+
+IMPACT_PREREQUISITE: Impact.ValueType  # 3
+"""The job works only if its image or its site provides something. This is a warning."""
+
+IMPACT_RESULT: Impact.ValueType  # 4
+"""The job would give another result, lose data or expose something. This is an error, unless allowed."""
+
+global___Impact = Impact
+
+
 class _Severity:
     ValueType = typing.NewType('ValueType', builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -24,7 +66,7 @@ class _SeverityEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumT
     """Something was assumed, rounded up, renamed or put another way; the job does the same."""
 
     SEVERITY_WARNING: _Severity.ValueType  # 2
-    """Something is lost, or may behave differently. `strict` makes each of these an error."""
+    """Something is lost, or may behave differently. `strict` makes each of these an error, unless allowed."""
 
     SEVERITY_ERROR: _Severity.ValueType  # 3
     """There is no result."""
@@ -40,7 +82,7 @@ SEVERITY_INFO: Severity.ValueType  # 1
 """Something was assumed, rounded up, renamed or put another way; the job does the same."""
 
 SEVERITY_WARNING: Severity.ValueType  # 2
-"""Something is lost, or may behave differently. `strict` makes each of these an error."""
+"""Something is lost, or may behave differently. `strict` makes each of these an error, unless allowed."""
 
 SEVERITY_ERROR: Severity.ValueType  # 3
 """There is no result."""
@@ -60,6 +102,8 @@ class Diagnostic(google.protobuf.message.Message):
     FIELD_FIELD_NUMBER: builtins.int
     TARGET_FIELD_NUMBER: builtins.int
     FILE_FIELD_NUMBER: builtins.int
+    IMPACT_FIELD_NUMBER: builtins.int
+    ALLOWED_FIELD_NUMBER: builtins.int
     severity: global___Severity.ValueType
     """How much it matters."""
 
@@ -89,6 +133,12 @@ class Diagnostic(google.protobuf.message.Message):
     file: typing.Text
     """In configuration: the file that `path` and `line` point into; for a ConfigMap, the key of its data."""
 
+    impact: global___Impact.ValueType
+    """What the finding does to the job. The severity follows from it."""
+
+    allowed: builtins.bool
+    """Whether the request or its profile accepts the finding through `allow`. It is then a warning."""
+
     def __init__(self,
         *,
         severity: global___Severity.ValueType = ...,
@@ -100,8 +150,10 @@ class Diagnostic(google.protobuf.message.Message):
         field: typing.Text = ...,
         target: typing.Text = ...,
         file: typing.Text = ...,
+        impact: global___Impact.ValueType = ...,
+        allowed: builtins.bool = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["code",b"code","field",b"field","file",b"file","hint",b"hint","line",b"line","message",b"message","path",b"path","severity",b"severity","target",b"target"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allowed",b"allowed","code",b"code","field",b"field","file",b"file","hint",b"hint","impact",b"impact","line",b"line","message",b"message","path",b"path","severity",b"severity","target",b"target"]) -> None: ...
 global___Diagnostic = Diagnostic
 
 class DiagnosticList(google.protobuf.message.Message):

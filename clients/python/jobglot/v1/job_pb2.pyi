@@ -377,6 +377,8 @@ class Job(google.protobuf.message.Message):
     WRITTEN_FOR_FIELD_NUMBER: builtins.int
     SPELLINGS_FIELD_NUMBER: builtins.int
     NATIVE_CONFIGS_FIELD_NUMBER: builtins.int
+    SUBMIT_DIRECTORY_FIELD_NUMBER: builtins.int
+    FILES_FIELD_NUMBER: builtins.int
     name: typing.Text
     """What people call the job. A target that forbids the name gets a valid one derived from it."""
 
@@ -471,6 +473,15 @@ class Job(google.protobuf.message.Message):
     def native_configs(self) -> google.protobuf.internal.containers.MessageMap[typing.Text, google.protobuf.struct_pb2.Struct]:
         """Settings that the model has no field for, by manager. They are applied last, and win."""
         pass
+    submit_directory: typing.Text
+    """The absolute path of the folder that the job is submitted from. Main containers start there unless they
+    name a working directory, and a relative working directory starts from it.
+    """
+
+    @property
+    def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___File]:
+        """Small files that are put into the submit folder before the job's programs start."""
+        pass
     def __init__(self,
         *,
         name: typing.Text = ...,
@@ -498,9 +509,11 @@ class Job(google.protobuf.message.Message):
         written_for: typing.Text = ...,
         spellings: typing.Optional[typing.Iterable[typing.Text]] = ...,
         native_configs: typing.Optional[typing.Mapping[typing.Text, google.protobuf.struct_pb2.Struct]] = ...,
+        submit_directory: typing.Text = ...,
+        files: typing.Optional[typing.Iterable[global___File]] = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","array",b"array","data",b"data","deadline",b"deadline","interruptible",b"interruptible","logs",b"logs","priority",b"priority","retries",b"retries","schedule",b"schedule","suspended",b"suspended","time_limit",b"time_limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","account",b"account","annotations",b"annotations","array",b"array","companions",b"companions","config_maps",b"config_maps","data",b"data","deadline",b"deadline","dependencies",b"dependencies","groups",b"groups","interruptible",b"interruptible","kind",b"kind","labels",b"labels","logs",b"logs","name",b"name","namespace",b"namespace","native_configs",b"native_configs","priority",b"priority","priority_class",b"priority_class","queue",b"queue","retries",b"retries","schedule",b"schedule","spellings",b"spellings","suspended",b"suspended","time_limit",b"time_limit","written_for",b"written_for"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","account",b"account","annotations",b"annotations","array",b"array","companions",b"companions","config_maps",b"config_maps","data",b"data","deadline",b"deadline","dependencies",b"dependencies","files",b"files","groups",b"groups","interruptible",b"interruptible","kind",b"kind","labels",b"labels","logs",b"logs","name",b"name","namespace",b"namespace","native_configs",b"native_configs","priority",b"priority","priority_class",b"priority_class","queue",b"queue","retries",b"retries","schedule",b"schedule","spellings",b"spellings","submit_directory",b"submit_directory","suspended",b"suspended","time_limit",b"time_limit","written_for",b"written_for"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_interruptible",b"_interruptible"]) -> typing.Optional[typing_extensions.Literal["interruptible"]]: ...
     @typing.overload
@@ -508,6 +521,30 @@ class Job(google.protobuf.message.Message):
     @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_suspended",b"_suspended"]) -> typing.Optional[typing_extensions.Literal["suspended"]]: ...
 global___Job = Job
+
+class File(google.protobuf.message.Message):
+    """A small file that travels with a job."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    PATH_FIELD_NUMBER: builtins.int
+    CONTENT_FIELD_NUMBER: builtins.int
+    EXECUTABLE_FIELD_NUMBER: builtins.int
+    path: typing.Text
+    """Where it goes, relative to the submit folder."""
+
+    content: builtins.bytes
+    """Its bytes."""
+
+    executable: builtins.bool
+    """Whether it can be run."""
+
+    def __init__(self,
+        *,
+        path: typing.Text = ...,
+        content: builtins.bytes = ...,
+        executable: builtins.bool = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["content",b"content","executable",b"executable","path",b"path"]) -> None: ...
+global___File = File
 
 class Retries(google.protobuf.message.Message):
     """What happens after a failure."""

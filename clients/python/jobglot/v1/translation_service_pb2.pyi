@@ -87,6 +87,9 @@ class TranslateRequest(google.protobuf.message.Message):
     PROFILE_FIELD_NUMBER: builtins.int
     IMAGE_FIELD_NUMBER: builtins.int
     STRICT_FIELD_NUMBER: builtins.int
+    ALLOW_FIELD_NUMBER: builtins.int
+    SUBMISSION_FIELD_NUMBER: builtins.int
+    VOLUMES_FIELD_NUMBER: builtins.int
     @property
     def job(self) -> jobglot.v1.job_pb2.Job:
         """A neutral job."""
@@ -108,8 +111,20 @@ class TranslateRequest(google.protobuf.message.Message):
     """The image for containers that name none."""
 
     strict: builtins.bool
-    """Refuse any loss: every warning becomes an error."""
+    """Refuse any loss: every warning that is not allowed becomes an error."""
 
+    @property
+    def allow(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Findings to accept, each as "CODE", "CODE:PATH" or "all". They come back as warnings."""
+        pass
+    @property
+    def submission(self) -> global___Submission:
+        """How the job would have been submitted to its own manager."""
+        pass
+    @property
+    def volumes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FolderClaim]:
+        """Claims that hold folders of the old site. Each acts as an entry of the profile's `paths`, and beats it."""
+        pass
     def __init__(self,
         *,
         job: typing.Optional[jobglot.v1.job_pb2.Job] = ...,
@@ -119,11 +134,61 @@ class TranslateRequest(google.protobuf.message.Message):
         profile: typing.Text = ...,
         image: typing.Text = ...,
         strict: builtins.bool = ...,
+        allow: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        submission: typing.Optional[global___Submission] = ...,
+        volumes: typing.Optional[typing.Iterable[global___FolderClaim]] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["image",b"image","input",b"input","job",b"job","profile",b"profile","source",b"source","source_profile",b"source_profile","strict",b"strict","target",b"target"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source","submission",b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","profile",b"profile","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","target",b"target","volumes",b"volumes"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["input",b"input"]) -> typing.Optional[typing_extensions.Literal["job","source"]]: ...
 global___TranslateRequest = TranslateRequest
+
+class Submission(google.protobuf.message.Message):
+    """What a job's file does not say, since it is given when the job is submitted."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    COMMAND_FIELD_NUMBER: builtins.int
+    DIRECTORY_FIELD_NUMBER: builtins.int
+    FILES_FIELD_NUMBER: builtins.int
+    @property
+    def command(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """The submit command's own line, word by word: "sbatch", its options, the file's name and the script's
+        arguments. Its options beat the file's. The file itself is the request's `source`.
+        """
+        pass
+    directory: typing.Text
+    """The absolute path of the folder that the job would have been submitted from."""
+
+    @property
+    def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.job_pb2.File]:
+        """Small files that travel with the job, into that folder."""
+        pass
+    def __init__(self,
+        *,
+        command: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        directory: typing.Text = ...,
+        files: typing.Optional[typing.Iterable[jobglot.v1.job_pb2.File]] = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["command",b"command","directory",b"directory","files",b"files"]) -> None: ...
+global___Submission = Submission
+
+class FolderClaim(google.protobuf.message.Message):
+    """A claim that holds a folder."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    CLAIM_FIELD_NUMBER: builtins.int
+    PATH_FIELD_NUMBER: builtins.int
+    claim: typing.Text
+    """The claim's name."""
+
+    path: typing.Text
+    """The folder's absolute path, as the job names it."""
+
+    def __init__(self,
+        *,
+        claim: typing.Text = ...,
+        path: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["claim",b"claim","path",b"path"]) -> None: ...
+global___FolderClaim = FolderClaim
 
 class TranslateResponse(google.protobuf.message.Message):
     """A translated job."""
@@ -245,6 +310,7 @@ class DetranslateRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     SOURCE_FIELD_NUMBER: builtins.int
     SOURCE_PROFILE_FIELD_NUMBER: builtins.int
+    SUBMISSION_FIELD_NUMBER: builtins.int
     @property
     def source(self) -> global___Document:
         """The file."""
@@ -252,13 +318,18 @@ class DetranslateRequest(google.protobuf.message.Message):
     source_profile: typing.Text
     """The profile of the site that the file came from."""
 
+    @property
+    def submission(self) -> global___Submission:
+        """How the job would have been submitted to its own manager."""
+        pass
     def __init__(self,
         *,
         source: typing.Optional[global___Document] = ...,
         source_profile: typing.Text = ...,
+        submission: typing.Optional[global___Submission] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["source",b"source"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["source",b"source","source_profile",b"source_profile"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["source",b"source","submission",b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["source",b"source","source_profile",b"source_profile","submission",b"submission"]) -> None: ...
 global___DetranslateRequest = DetranslateRequest
 
 class DetranslateResponse(google.protobuf.message.Message):
@@ -301,6 +372,9 @@ class ValidateRequest(google.protobuf.message.Message):
     TARGETS_FIELD_NUMBER: builtins.int
     IMAGE_FIELD_NUMBER: builtins.int
     STRICT_FIELD_NUMBER: builtins.int
+    ALLOW_FIELD_NUMBER: builtins.int
+    SUBMISSION_FIELD_NUMBER: builtins.int
+    VOLUMES_FIELD_NUMBER: builtins.int
     @property
     def job(self) -> jobglot.v1.job_pb2.Job:
         """A neutral job."""
@@ -320,8 +394,20 @@ class ValidateRequest(google.protobuf.message.Message):
     """The image for containers that name none."""
 
     strict: builtins.bool
-    """Refuse any loss: every warning becomes an error."""
+    """Refuse any loss: every warning that is not allowed becomes an error."""
 
+    @property
+    def allow(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Findings to accept, each as "CODE", "CODE:PATH" or "all". They come back as warnings."""
+        pass
+    @property
+    def submission(self) -> global___Submission:
+        """How the job would have been submitted to its own manager."""
+        pass
+    @property
+    def volumes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FolderClaim]:
+        """Claims that hold folders of the old site. Each acts as an entry of the profile's `paths`, and beats it."""
+        pass
     def __init__(self,
         *,
         job: typing.Optional[jobglot.v1.job_pb2.Job] = ...,
@@ -330,9 +416,12 @@ class ValidateRequest(google.protobuf.message.Message):
         targets: typing.Optional[typing.Iterable[global___Target]] = ...,
         image: typing.Text = ...,
         strict: builtins.bool = ...,
+        allow: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        submission: typing.Optional[global___Submission] = ...,
+        volumes: typing.Optional[typing.Iterable[global___FolderClaim]] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["image",b"image","input",b"input","job",b"job","source",b"source","source_profile",b"source_profile","strict",b"strict","targets",b"targets"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source","submission",b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","targets",b"targets","volumes",b"volumes"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["input",b"input"]) -> typing.Optional[typing_extensions.Literal["job","source"]]: ...
 global___ValidateRequest = ValidateRequest
 

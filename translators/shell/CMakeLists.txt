@@ -1,0 +1,1 @@
+jobglot_library(shell jobglot_core)
