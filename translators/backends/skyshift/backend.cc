@@ -114,7 +114,9 @@ class SkyShiftBackend final : public Backend {
     skyshift::PackEnvironment(job, report);
   }
 
-  bool UnpackEnvironment(v1::Job& job) const override { return skyshift::UnpackEnvironment(job); }
+  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
+    return skyshift::UnpackEnvironment(job);
+  }
 
   std::string NativeHint(absl::string_view key) const override {
     if (key == "placement")
