@@ -12,10 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "translators/backends/slurm/environment/portability.h"
 #include "translators/backends/slurm/environment/prelude.h"
 #include "translators/backends/slurm/environment/script_lines.h"
 #include "translators/backends/slurm/environment/site_software.h"
+#include "translators/backends/slurm/environment/survey.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/command_line.h"
@@ -244,7 +244,8 @@ void PackBatchEnvironment(v1::Job& job, const Settings* site, Report& report) {
   const std::string script = job.groups(0).containers(0).script();
   const std::vector<ScriptLine> lines = ScriptLinesOf(script);
   const Needs needs = NeedsOf(job, lines);
-  if (IsShellScript(script)) ReportPortability(job, lines, needs.several_nodes, site, report);
+  SurveyScript(job, {.in_image = !job.groups(0).containers(0).image().empty(), .site = site},
+               report);
   if (!needs.variables) return;
   if (!CanShareScript(job)) {
     return report.Add(Code::kLimitExceeded, ContainerId().Field("script"),
