@@ -5,6 +5,7 @@ option(JOBGLOT_PROGRAMS "Build the daemon and the command line, which need gRPC"
 option(JOBGLOT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JOBGLOT_INSTALL "Add the rules that install and package" ${PROJECT_IS_TOP_LEVEL})
 option(JOBGLOT_WERROR "Treat compiler warnings as errors" OFF)
+option(JOBGLOT_REQUIRE_RUNTIME "Fail unless jobglot-run can be built for both architectures" OFF)
 option(JOBGLOT_QUICK "Compile file by file against precompiled headers, for short edit cycles" OFF)
 set(JOBGLOT_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 
@@ -36,6 +37,7 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)
+add_subdirectory(runtime)
 add_subdirectory(translators)
 add_subdirectory(clients/cpp)
 if(JOBGLOT_PROGRAMS)

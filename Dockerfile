@@ -5,7 +5,8 @@ WORKDIR /src
 # A layer of its own, so that a change to the code installs nothing again. The upgrade is for the
 # libraries that come with the base, since the last stage takes them too.
 COPY tools/packages.sh tools/
-RUN bash -ec 'source tools/packages.sh && need_packages "${build_packages[@]}" ca-certificates' && \
+RUN bash -ec 'source tools/packages.sh && need_packages "${build_packages[@]}" ca-certificates && \
+    find_musl' && \
     DEBIAN_FRONTEND=noninteractive apt-get -qq upgrade
 
 COPY . .

@@ -18,7 +18,7 @@ function(jobglot_configure target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   elseif(target STREQUAL "jobglot_core")
     target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
-  else()
+  elseif(TARGET jobglot_core) # The runtime comes before it, and includes none of those headers.
     target_precompile_headers(${target} REUSE_FROM jobglot_core)
   endif()
 endfunction()

@@ -45,6 +45,7 @@ dev_fuzz() {
   done
   ((${#targets[@]})) || mapfile -t targets < <(basename -a translators/backends/*/ config)
   need_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${sanitizer_packages[@]}"
+  find_musl
   # File by file, so that a fix is soon tried. Tracing comparisons costs much, and does little for text.
   cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_CXX_COMPILER=clang++-14 -DJOBGLOT_PROGRAMS=OFF -DJOBGLOT_QUICK=ON \

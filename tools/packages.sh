@@ -1,7 +1,15 @@
 # shellcheck shell=bash disable=SC2034  # The variables are for ./dev, which sources this file.
 # What each command of ./dev needs, and how it is installed.
 
+# jobglot-run is built for this machine's architecture and for the other one.
+if [[ $(uname -m) == aarch64 ]]; then
+  other_architecture=amd64 other_cpu=x86_64
+else
+  other_architecture=arm64 other_cpu=aarch64
+fi
+
 build_packages=(
+  musl-dev "g++-${other_cpu/_/-}-linux-gnu" xz-utils
   ccache cmake g++ ninja-build pkgconf
   libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
   libcpp-httplib-dev libmimalloc-dev libssl-dev libyaml-cpp-dev
@@ -79,4 +87,24 @@ find_promtool() {
       dpkg-deb --extract prometheus_*.deb . && rm prometheus_*.deb) || return
   fi
   PATH=$PATH:$prefix/usr/bin
+}
+
+# find_musl: unpacks the other architecture's musl-dev where CMake looks for it. apt gets package
+# lists of its own for this, so the system's architectures stay as they are.
+find_musl() {
+  local prefix=$cache_dir/tools/musl library=usr/lib/$other_cpu-linux-musl/libc.a work apt
+  [[ ! -e /$library && ! -e $prefix/$library ]] || return 0
+  command -v apt-get >/dev/null || die "unpack Debian's musl-dev for $other_architecture in $prefix"
+  say "unpacking Debian's musl-dev for $other_architecture"
+  mkdir -p "$cache_dir/tools"
+  work=$(mktemp -d "$prefix.XXXXXX")
+  mkdir -p "$work/lists/partial"
+  apt=(apt-get -qq -o Dir::State::Lists="$work/lists" -o Dir::State::Status=/dev/null
+    -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none
+    -o APT::Architecture="$other_architecture" -o APT::Architectures="$other_architecture")
+  "${apt[@]}" update >&2 || say "could not fetch every package list; trying those at hand"
+  (cd "$work" && "${apt[@]}" download musl-dev >&2 && dpkg-deb --extract musl-dev_*.deb root &&
+    rm -rf "$prefix" && mv root "$prefix") || say "could not fetch musl-dev"
+  rm -rf "$work"
+  [[ -e $prefix/$library ]]
 }

@@ -25,6 +25,8 @@ ROOT = Path(__file__).resolve().parents[1]
 @dataclass(frozen=True)
 class Unit:
     folder: Path
+    # The folders of its sources: its own and, for the runtime, those below it.
+    covers: frozenset[Path]
     source: str
     # The compiler and its flags, without input and output.
     command: list[str]
@@ -40,7 +42,11 @@ def units_of(build: Path) -> list[Unit]:
         if found := re.fullmatch(r"(.*)/CMakeFiles/[^/]+/Unity/[^/]+", entry["file"]):
             words = shlex.split(entry["command"])
             folder = Path(found[1]).relative_to(build)
-            units.append(Unit(folder, entry["file"], words[:words.index("-o")]))
+            sources = re.findall(r'#include "(.*)"', Path(entry["file"]).read_text())
+            covers = {Path(source).parent.relative_to(ROOT) for source in sources
+                      if Path(source).is_relative_to(ROOT)}
+            units.append(Unit(folder, frozenset({folder, *covers}), entry["file"],
+                              words[:words.index("-o")]))
     return units
 
 
@@ -98,8 +104,8 @@ def main() -> int:
     options = parser.parse_args()
     build = options.build.resolve()
     folders = {file.parent for file in options.files}
-    units = [unit for unit in units_of(build) if unit.folder in folders]
-    compiled = {unit.folder for unit in units}
+    units = [unit for unit in units_of(build) if unit.covers & folders]
+    compiled = {folder for unit in units for folder in unit.covers}
     strays = [file for file in options.files
               if file.suffix == ".cc" and file.parent not in compiled]
     for file in strays:

@@ -8,8 +8,10 @@ from harness.process import ROOT
 
 # A file may include from its own part of the tree, and from the parts in earlier rows.
 LAYERS = [
+    ["runtime"],
     ["translators/core"],
     ["translators/document", "translators/shell"],
+    ["translators/emulation"],
     ["translators/pod", "translators/launch"],
     ["translators/pod_defaults", "translators/kueue", "translators/ray_job"],
     [str(each.relative_to(ROOT)) for each in (ROOT / "translators/backends").iterdir()],
@@ -20,9 +22,9 @@ LAYERS = [
 ]
 LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 
-INCLUDE = re.compile(r'(?m)^#include "((?:translators|support|service|clients|tests)/.*)"')
+INCLUDE = re.compile(r'(?m)^#include "((?:runtime|translators|support|service|clients|tests)/.*)"')
 INCLUDES = [(file.relative_to(ROOT), Path(header))
-            for top in ("translators", "support", "service", "clients/cli")
+            for top in ("runtime", "translators", "support", "service", "clients/cli")
             for pattern in ("*.h", "*.cc") for file in (ROOT / top).rglob(pattern)
             for header in INCLUDE.findall(file.read_text())]
 
@@ -52,4 +54,20 @@ def test_no_folders_need_each_other():
     for file, header in INCLUDES:
         if file.parent != header.parent:
             folders.add(str(file.parent), str(header.parent))
-    assert next(folders.static_order()) == "translators/core"
+    assert "translators/core" in list(folders.static_order())  # It raises on a cycle.
+
+
+def test_the_rest_includes_only_runtime_headers_that_need_no_code():
+    shared = {header for file, header in INCLUDES
+              if part_of(header) == "runtime" and part_of(file) != "runtime"}
+    assert [header for header in shared if (ROOT / header).with_suffix(".cc").exists()] == []
+    assert [f"{file} includes {header}" for file, header in INCLUDES
+            if file in shared and header not in shared] == []
+
+
+def test_the_runtime_includes_no_library():
+    others = [f"{file.relative_to(ROOT)} includes {header}"
+              for file in (ROOT / "runtime").rglob("*.[ch]*")
+              for header in re.findall(r'(?m)^#include "(.*)"', file.read_text())
+              if not header.startswith("runtime/")]
+    assert others == []

@@ -1,0 +1,1 @@
+jobglot_test(emulation jobglot_emulation)

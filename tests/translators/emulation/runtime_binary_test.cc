@@ -1,0 +1,31 @@
+#include "translators/emulation/runtime_binary.h"
+
+#include "absl/strings/match.h"
+#include "gtest/gtest.h"
+
+namespace jobglot {
+namespace {
+
+// `kubectl apply` takes a ConfigMap of about 185 KB, and Ray gets the compressed form in one
+// argument, which Linux bounds at 128 KiB.
+TEST(RuntimeBinary, EachArchitectureIsEmbeddedWithinItsBudget) {
+  constexpr size_t kElfMachineOffset = 18;
+  for (const auto& [architecture, machine] : {std::pair{"amd64", 62}, {"arm64", 183}}) {
+    SCOPED_TRACE(architecture);
+    const RuntimeBinary binary = RuntimeBinaryFor(architecture);
+    ASSERT_TRUE(absl::StartsWith(binary.bytes, "\177ELF"));
+    EXPECT_EQ(static_cast<unsigned char>(binary.bytes[kElfMachineOffset]), machine);
+    EXPECT_LE(binary.bytes.size(), 170'000U);
+    EXPECT_TRUE(absl::StartsWith(binary.xz, "\3757zXZ"));
+    EXPECT_TRUE(absl::EndsWith(binary.xz, "YZ"));
+    EXPECT_LE(binary.xz.size(), 72'000U);
+  }
+}
+
+TEST(RuntimeBinary, AnotherArchitectureIsEmpty) {
+  EXPECT_EQ(RuntimeBinaryFor("riscv64").bytes, "");
+  EXPECT_EQ(RuntimeBinaryFor("riscv64").xz, "");
+}
+
+}  // namespace
+}  // namespace jobglot
