@@ -52,8 +52,11 @@ inline constexpr char kArrayOption[] = "--array=";
 inline constexpr char kGroupOption[] = "--group=";
 // A lost replica fails the job, and `scontrol requeue` is refused.
 inline constexpr char kNoRequeueOption[] = "--no-requeue";
-// A variable that the target sets by itself, and that Slurm would not. It may be repeated.
+// A variable that the target sets by itself, and that Slurm would not. A final "*" stands for any
+// rest of a name. The option may be repeated.
 inline constexpr char kUnsetOption[] = "--unset=";
+// An option of sbatch that has no effect here, and is kept only so that the job can be read back.
+inline constexpr char kIgnoredOption[] = "--ignored=";
 
 // How a replica learns its place. The neutral facts are one way: JOBGLOT_RANK (within its group),
 // JOBGLOT_HOSTS or JOBGLOT_ALL_HOSTS, and JOBGLOT_ARRAY_INDEX. Without them it is alone.
@@ -73,6 +76,9 @@ inline constexpr int kShortestKey = 32;
 // counts the restarts in the variable; empty is zero. Otherwise the runtime restarts in place.
 inline constexpr char kRestartsVariable[] = "JOBGLOT_RESTARTS";
 inline constexpr int kRestartStatus = 199;
+// The status of a replica that was itself told to stop before the time limit, and of no other.
+// Unless the manager replaces that replica, it must end the job: the others are waiting for it.
+inline constexpr int kStoppedStatus = 198;
 
 }  // namespace jobglot::contract
 

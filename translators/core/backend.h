@@ -82,6 +82,8 @@ struct Context {
   absl::Span<const std::string> submit_command;
   // For writing: the request's image, for containers that name none.
   absl::string_view image;
+  // For packing: the job before it was given the amounts of whole nodes. Null if it was given none.
+  const v1::Job* as_asked = nullptr;
 };
 
 // What a backend has read from one file that describes a cluster. Where two disagree, both get a

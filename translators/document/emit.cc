@@ -34,6 +34,7 @@ void AppendYamlString(absl::string_view text, bool in_flow, std::string& out) {
 }
 
 bool FitsOnOneLine(const Node& node) {
+  if (node.on_one_line()) return true;
   if (!node.is_list()) return node.empty();
   size_t size = 0;
   for (const Node& item : node.children()) {
@@ -54,6 +55,10 @@ void AppendInline(const Node& node, bool in_flow, std::string& out) {
     out += node.is_map() ? '{' : '[';
     for (const Node& item : node.children()) {
       if (&item != node.children().data()) out += ", ";
+      if (node.is_map()) {
+        AppendYamlString(item.key(), true, out);
+        out += ": ";
+      }
       AppendInline(item, true, out);
     }
     out += node.is_map() ? '}' : ']';

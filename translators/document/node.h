@@ -73,6 +73,10 @@ class Node {
   bool literal_block() const { return literal_block_; }
   void set_literal_block(bool literal_block) { literal_block_ = literal_block; }
 
+  // Whether YAML shows this small collection on one line, in brackets.
+  bool on_one_line() const { return on_one_line_; }
+  void set_on_one_line() { on_one_line_ = true; }
+
   // Whether a Cursor has consumed the node.
   bool taken() const { return taken_; }
   void set_taken() { taken_ = true; }
@@ -119,6 +123,7 @@ class Node {
   Kind kind_ = Kind::kNull;
   bool taken_ = false;
   bool literal_block_ = false;
+  bool on_one_line_ = false;
   int line_ = 0;
   int64_t integer_ = 0;  // For a float, its bits.
   std::string key_;
