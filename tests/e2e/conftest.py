@@ -77,6 +77,19 @@ def slurm(slurm_cluster: None, tmp_path: Path) -> Iterator[Slurm]:
 
 
 @pytest.fixture(scope="session")
+def slurm24_cluster(managers: Managers) -> dict[str, str]:
+    """The environment for the clients of Slurm 24.11, which have the same names as 22.05's."""
+    return managers.environment_of("slurm24")
+
+
+@pytest.fixture
+def slurm24(slurm24_cluster: dict[str, str], tmp_path: Path) -> Iterator[Slurm]:
+    client = Slurm(tmp_path, slurm24_cluster)
+    yield client
+    client.close()
+
+
+@pytest.fixture(scope="session")
 def ray(managers: Managers) -> Ray:
     managers.require("ray")
     return Ray()

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness.outcome import Outcome
@@ -12,29 +13,33 @@ UNFINISHED = {"PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "REQUEUED", "SU
 
 
 class Slurm:
-    """Submits from fresh folders below `root`; `folder` is the latest. `close` cancels all jobs."""
+    """Submits from fresh folders below `root`; `folder` is the latest. `close` cancels all jobs.
 
-    def __init__(self, root: Path) -> None:
+    `env` is the clients' environment, whose PATH chooses the cluster. By default it is our own.
+    """
+
+    def __init__(self, root: Path, env: Mapping[str, str] = os.environ) -> None:
+        self.env = env
         self._root = root
         self._jobs: list[str] = []
         self.folder = root
 
     def close(self) -> None:
         if self._jobs:
-            run("scancel", *self._jobs)
+            run("scancel", *self._jobs, env=self.env)
 
     def submit(self, script: str, *flags: str, env: dict[str, str] | None = None) -> str:
         """Returns the job's id. `env` adds to the submitter's environment."""
         self.folder = Path(tempfile.mkdtemp(dir=self._root))
         printed = output_of("sbatch", "--parsable", *flags, stdin=script, cwd=self.folder,
-                            env={**os.environ, **(env or {})})
+                            env={**self.env, **(env or {})})
         self._jobs.append(printed.strip())
         return self._jobs[-1]
 
     def states(self, job: str) -> set[str]:
         """The states of the job's elements or components."""
         command = ("squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T")
-        return set(output_of(*command).split())
+        return set(output_of(*command, env=self.env).split())
 
     def run(self, documents: list[str], env: dict[str, str] | None = None,
             timeout: float = 180) -> Outcome:
@@ -54,7 +59,7 @@ class Slurm:
 
     def parsed(self, script: str) -> dict[str, str]:
         """The options that sbatch's own parser saw, whether or not this cluster can run the job."""
-        done = run("sbatch", "--verbose", "--test-only", stdin=script, cwd=self._root)
+        done = run("sbatch", "--verbose", "--test-only", stdin=script, cwd=self._root, env=self.env)
         table = re.search(r"(?s)defined options\n(.*)end of defined options", done.stderr)
         assert table, f"sbatch refused the script:\n{done.stderr}"
         options = dict(re.findall(r"(?m)^sbatch: ([a-z][\w-]*) *: (.*)$", table[1]))
@@ -62,4 +67,5 @@ class Slurm:
 
     def accepts(self, script: str) -> bool:
         """Whether this cluster would run the job."""
-        return run("sbatch", "--test-only", stdin=script, cwd=self._root).returncode == 0
+        done = run("sbatch", "--test-only", stdin=script, cwd=self._root, env=self.env)
+        return done.returncode == 0

@@ -44,6 +44,10 @@ class Managers:
 
     def require(self, name: str) -> None:
         """Starts the manager if need be and puts its clients on the PATH, or skips the test."""
+        os.environ.update(self.environment_of(name))
+
+    def environment_of(self, name: str) -> dict[str, str]:
+        """As `require`, but returns the environment with the clients, and leaves ours alone."""
         if missing := missing_prerequisite(name):
             pytest.skip(f"the testbed's {name} needs {missing}")
         done = run(SCRIPT, "up", name, timeout=1800)
@@ -51,9 +55,7 @@ class Managers:
         if f"{name} is up" in done.stderr:
             (self._ledger / name).touch()
         variables = output_of("bash", "-ec", 'eval "$("$0" env "$1")"; env -0', SCRIPT, name)
-        for entry in filter(None, variables.split("\0")):
-            key, _, value = entry.partition("=")
-            os.environ[key] = value
+        return dict(entry.split("=", 1) for entry in variables.split("\0") if entry)
 
     def push_images(self) -> None:
         script = SCRIPT.with_name("push-images.sh")
