@@ -44,6 +44,8 @@ struct BackendTraits {
   bool holds_one_group = false;
   // The manager can give a job whole nodes, and the nodes' own files are what jobs expect to see.
   bool allocates_nodes = false;
+  // The manager reserves only amounts, so a request for a whole node needs the node's size.
+  bool reserves_amounts = false;
   // Further keys of native_configs that the writer applies, besides its own name.
   std::vector<std::string> borrowed_native_configs;
   // The section of a profile that it uses, if it has none of its own.
@@ -100,6 +102,13 @@ struct ParsedJob {
   SourceMap origins;
 };
 
+// What it does to a job that one of its native settings is not applied.
+struct NativeLoss {
+  v1::Impact impact = v1::IMPACT_UNSPECIFIED;
+  // Neighbouring settings with the same topic, such as "mail", share one diagnostic.
+  absl::string_view topic;
+};
+
 // Backends hold no changing state, and serve many calls at once. Read and Write add every problem
 // that they find to the report, and return its status if any is an error.
 class Backend {
@@ -148,6 +157,11 @@ class Backend {
   // A hint for one of this manager's native settings that another manager does not apply. `key` is
   // its path below native_configs.NAME. Empty: a general hint will do.
   virtual std::string NativeHint(absl::string_view /*key*/) const { return ""; }
+
+  // For the same setting. `context` is the target's.
+  virtual NativeLoss LossOfNative(absl::string_view /*key*/, const Context& /*context*/) const {
+    return {};
+  }
 
   // Checks this backend's section of a profile, reporting through the cursor. Null: it has none.
   virtual std::shared_ptr<const Settings> LoadSettings(const document::Cursor& /*section*/,

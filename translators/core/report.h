@@ -32,6 +32,15 @@ class Report {
   void AddAtLine(Finding finding, absl::string_view field, int text_line, std::string message,
                  std::string hint = "");
 
+  // The number by which the user knows that line: in the input file, if the field's lines can be
+  // traced to one, and otherwise in the field.
+  int LineForUser(absl::string_view field, int text_line) const {
+    if (origins_ == nullptr) return text_line;
+    const int line = origins_->Find(field, text_line).line;
+    return line >= text_line && line != origins_->Find(field, text_line + 1).line ? line
+                                                                                  : text_line;
+  }
+
   // About a place in the file that is being read.
   void AddAt(Finding finding, const Place& place, std::string message, std::string hint = "");
 
