@@ -13,6 +13,7 @@
 #include "clients/cli/json_output.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
+#include "clients/cli/submission.h"
 #include "clients/cli/terminal.h"
 #include "translators/core/status_macros.h"
 
@@ -43,8 +44,12 @@ absl::Status ReduceToRefusal(const absl::Status& status, Response& response) {
 
 class CommandRunner {
  public:
-  CommandRunner(const Options& options, const Translator& translator, const Reporter& reporter)
-      : options_(options), translator_(translator), reporter_(reporter) {}
+  CommandRunner(const Options& options, v1::Submission submission, const Translator& translator,
+                const Reporter& reporter)
+      : options_(options),
+        submission_(std::move(submission)),
+        translator_(translator),
+        reporter_(reporter) {}
 
   absl::StatusOr<ExitCode> Convert() const {
     JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
@@ -129,6 +134,9 @@ class CommandRunner {
  private:
   absl::StatusOr<std::vector<Input>> ReadInputs() const {
     std::vector<Input> inputs;
+    if (!options_.submit_command.empty()) {
+      JOBGLOT_ASSIGN_OR_RETURN(inputs.emplace_back(), ReadSubmittedScript(options_));
+    }
     for (const std::string& file : options_.files) {
       JOBGLOT_ASSIGN_OR_RETURN(inputs.emplace_back(), ReadInput(file, options_.from));
     }
@@ -140,22 +148,34 @@ class CommandRunner {
     Request request;
     *request.mutable_source() = input.document;
     request.set_source_profile(options_.source_profile);
+    request.mutable_allow()->Add(options_.allow.begin(), options_.allow.end());
+    if (submission_.ByteSizeLong() > 0) *request.mutable_submission() = submission_;
+    return request;
+  }
+
+  // With all that Translate and Validate have in common.
+  template <typename Request>
+  Request WritingRequestFor(const Input& input) const {
+    auto request = RequestFor<Request>(input);
+    request.set_image(options_.image);
+    request.set_strict(options_.strict);
+    for (const std::string& flag : options_.volumes) {
+      v1::FolderClaim& volume = *request.add_volumes();
+      volume.set_claim(flag.substr(0, flag.find(':')));
+      volume.set_path(flag.substr(flag.find(':') + 1));
+    }
     return request;
   }
 
   v1::TranslateRequest TranslateRequest(const Input& input) const {
-    auto request = RequestFor<v1::TranslateRequest>(input);
+    auto request = WritingRequestFor<v1::TranslateRequest>(input);
     request.set_target(options_.to);
     request.set_profile(options_.profile);
-    request.set_image(options_.image);
-    request.set_strict(options_.strict);
     return request;
   }
 
   v1::ValidateRequest ValidateRequest(const Input& input) const {
-    auto request = RequestFor<v1::ValidateRequest>(input);
-    request.set_image(options_.image);
-    request.set_strict(options_.strict);
+    auto request = WritingRequestFor<v1::ValidateRequest>(input);
     for (const std::string& format : TargetFormats(input)) {
       v1::Target& target = *request.add_targets();
       target.set_format(format);
@@ -168,8 +188,10 @@ class CommandRunner {
   std::vector<std::string> TargetFormats(const Input& input) const {
     if (!options_.targets.empty() || options_.profile.empty()) return options_.targets;
     v1::DetranslateResponse read;
+    auto request = RequestFor<v1::DetranslateRequest>(input);
+    request.add_allow("all");
     // If the file cannot be read, Validate will say why.
-    if (!translator_.Detranslate(RequestFor<v1::DetranslateRequest>(input), read).ok()) return {};
+    if (!translator_.Detranslate(request, read).ok()) return {};
     return {read.format()};
   }
 
@@ -194,6 +216,7 @@ class CommandRunner {
       return options_.json ? absl::OkStatus() : PrintDocuments(documents);
     }
     std::vector<std::string> kept = options_.config_paths;
+    kept.insert(kept.end(), options_.includes.begin(), options_.includes.end());
     for (const Input& input : inputs) kept.push_back(input.path);
     JOBGLOT_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
                              WriteDocuments(options_.output_dir, documents, kept));
@@ -233,6 +256,7 @@ class CommandRunner {
   }
 
   const Options& options_;
+  const v1::Submission submission_;
   const Translator& translator_;
   const Reporter& reporter_;
 };
@@ -241,7 +265,8 @@ class CommandRunner {
 
 absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& translator,
                                     const Reporter& reporter) {
-  const CommandRunner runner(options, translator, reporter);
+  JOBGLOT_ASSIGN_OR_RETURN(v1::Submission submission, ReadSubmission(options));
+  const CommandRunner runner(options, std::move(submission), translator, reporter);
   switch (options.command) {
     case Command::kConvert:
       return runner.Convert();

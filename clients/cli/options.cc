@@ -1,12 +1,16 @@
 #include "clients/cli/options.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/terminal.h"
 #include "support/limit_flags.h"
@@ -14,6 +18,7 @@
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
 #include "translators/engine/catalog.h"
+#include "translators/engine/submission.h"
 
 namespace jobglot::cli {
 namespace {
@@ -21,6 +26,7 @@ namespace {
 constexpr const char* kConvertExamples = R"(
   jobglot convert - --to FORMAT --image python:3.12 --strict < FILE
   jobglot convert jobs/* --to FORMAT --config site.yaml --profile hpc --output-dir out
+  jobglot convert --to FORMAT --submit-dir . --volume lab:/lab -- sbatch -N2 FILE ARGUMENT
 )";
 
 constexpr const char* kValidateExamples = R"(
@@ -112,15 +118,27 @@ void AddCommonOptions(CLI::App& command, Options& options, bool has_default_serv
 }
 
 void AddInputOptions(CLI::App& command, Options& options) {
-  command.add_option("FILE", options.files, "Job files; - is standard input")
-      ->type_name("")
-      ->required();
+  command
+      .add_option("FILE", options.files,
+                  "Job files; - is standard input. Or: -- sbatch OPTION... FILE ARGUMENT...")
+      ->type_name("");
   AddText(command, "-f,--from", "FORMAT", options.from, "The files' format (default: detected)");
   AddText(command, "--image", "REF", options.image, "The image for containers that name none");
   AddText(command, "--profile", "NAME", options.profile, "The site that the job goes to");
   AddText(command, "--source-profile", "NAME", options.source_profile,
           "The site that the files came from");
   command.add_flag("--strict", options.strict, "Refuse any loss: warnings become errors");
+  AddText(command, "--allow", "CODE[:PATH]", options.allow,
+          "Accept such findings as warnings; or all");
+  AddText(command, "--submit-dir", "DIR", options.submit_dir,
+          "The folder that the job would be submitted from")
+      ->check(CheckNotEmpty);
+  AddText(command, "--include", "FILE", options.includes,
+          "A small file that travels with the job, into that folder");
+  AddText(command, "--volume", "CLAIM:PATH", options.volumes, "A claim that holds this folder")
+      ->check([](const std::string& text) {
+        return absl::StrContains(text, ':') ? "" : "write it as CLAIM:PATH, such as lab:/scratch";
+      });
   AddCommonOptions(command, options);
   // A daemon has its own.
   for (CLI::Option* limit : support::AddLimitFlags(command, options.limits))
@@ -215,6 +233,38 @@ std::string UnknownCommand(const CLI::App& app, absl::string_view word) {
   return absl::StrCat("unknown command ", Quoted(word), "; ", SuggestName(word, names));
 }
 
+// A job file may itself be called sbatch, but it is then no program.
+bool IsSubmitCommand(const char* word) {
+  std::error_code unknown;
+  const bool is_job_file =
+      std::filesystem::is_regular_file(word, unknown) && access(word, X_OK) != 0;
+  return !is_job_file && FindSubmitCommand(BuiltinCatalog()->backends, word) != nullptr;
+}
+
+// Takes "--" and a submit command's line off the end of the arguments, if they are there.
+std::vector<std::string> TakeSubmitCommand(int& argc, const char* const* argv) {
+  const char* const* end = argv + argc;
+  const char* const* dashes = std::find(argv, end, absl::string_view("--"));
+  if (end - dashes < 2 || !IsSubmitCommand(dashes[1])) return {};
+  argc = static_cast<int>(dashes - argv);
+  return {dashes + 1, end};
+}
+
+// What is wrong with the choice of jobs to read, or empty.
+absl::string_view InputProblem(const Options& options) {
+  const bool reads_jobs =
+      options.command == Command::kConvert || options.command == Command::kValidate;
+  if (std::count(options.files.begin(), options.files.end(), "-") > 1)
+    return "standard input can be read only once";
+  if (options.submit_command.empty())
+    return reads_jobs && options.files.empty() ? "FILE is required" : "";
+  if (!reads_jobs) return "this command reads no job, so it takes no submit command";
+  if (!options.files.empty()) return "the submit command names the file, so name none before --";
+  return std::all_of(options.submit_command.begin(), options.submit_command.end(), IsUtf8)
+             ? ""
+             : "the submit command's line is not UTF-8";
+}
+
 }  // namespace
 
 std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) {
@@ -228,6 +278,7 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
   AddConfigCommands(app, options);
   app.footer(Footer(kValidateExamples) +
              "\nExit status: 0 for success, 1 for a refused input, 2 for a wrong call.");
+  options.submit_command = TakeSubmitCommand(argc, argv);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -240,9 +291,8 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
     return WrongCall(app, words.empty() ? "no command was given"
                                         : UnknownCommand(*chosen.back(), words.front()));
   }
-  if (std::count(options.files.begin(), options.files.end(), "-") > 1) {
-    return WrongCall(app, "standard input can be read only once");
-  }
+  if (const absl::string_view problem = InputProblem(options); !problem.empty())
+    return WrongCall(app, problem);
   return options;
 }
 

@@ -48,6 +48,13 @@ struct Options {
   std::string source_profile;
   std::string name_space;
   bool strict = false;
+  std::vector<std::string> allow;
+  // What follows "--", if that is a submit command's line. `files` is then empty.
+  std::vector<std::string> submit_command;
+  std::string submit_dir;
+  std::vector<std::string> includes;
+  // Each is CLAIM:PATH.
+  std::vector<std::string> volumes;
   std::vector<std::string> config_paths;
   config::Policy policy;
   // Whether `files` are held to the policy.

@@ -51,6 +51,10 @@ std::string Sentence(const v1::Diagnostic& diagnostic) {
   return Printable(text);
 }
 
+std::string Tag(const v1::Diagnostic& diagnostic) {
+  return absl::StrCat("[", Printable(diagnostic.code()), diagnostic.allowed() ? ", allowed]" : "]");
+}
+
 }  // namespace
 
 Reporter::Reporter(absl::string_view color)
@@ -64,9 +68,11 @@ void Reporter::Show(const Input& input, const Diagnostics& diagnostics) const {
   std::string text;
   for (const v1::Diagnostic& diagnostic : diagnostics) {
     const int line = diagnostic.line();
-    const std::string place = line > 0 ? absl::StrCat(input.label, ":", line) : input.label;
+    const std::string& label =
+        diagnostic.file() == kCommandLineFile ? diagnostic.file() : input.label;
+    const std::string place = line > 0 ? absl::StrCat(label, ":", line) : label;
     absl::StrAppend(&text, Heading(place, diagnostic.severity()), Sentence(diagnostic), " ",
-                    Paint(kFaint, absl::StrCat("[", Printable(diagnostic.code()), "]")), "\n");
+                    Paint(kFaint, Tag(diagnostic)), "\n");
     if (line > 0 && line <= std::ssize(lines)) {
       absl::StrAppend(&text, Paint(kFaint, absl::StrFormat("%5d | ", line)),
                       Excerpt(lines[line - 1]), "\n");

@@ -63,13 +63,13 @@ class ReplyCheck {
     Require(line >= 0 && line <= lines, field, "is no line of the file");
   }
 
-  // Returns whether any is an error.
+  // Returns whether any is an error that leaves no job.
   bool Diagnostics(const PluginDiagnostics& diagnostics) {
     AtMost(diagnostics.size(), kMostDiagnostics, "diagnostics");
     bool refused = false;
     for (int i = 0; i < diagnostics.size() && status_.ok(); ++i) {
       Diagnostic(diagnostics[i], JoinPath("", "diagnostics", i));
-      refused |= diagnostics[i].severity() == v1::SEVERITY_ERROR;
+      refused |= IsHardError(diagnostics[i]);
     }
     return refused;
   }
@@ -86,21 +86,36 @@ class ReplyCheck {
     Require(!code.empty() && code.size() <= kLongestWord && absl::c_all_of(code, is_plain), field,
             "needs a code of up to 64 capitals, digits and underscores");
     Require(!diagnostic.message().empty(), field, "has no message");
-    // Or `strict` would pass what callers know as a loss.
-    for (const CodeInfo& known : AllCodes()) {
-      if (known.name != code) continue;
-      Require(severity >= known.severity, field,
-              absl::StrCat("is ", code, ", which is at least ", v1::Severity_Name(known.severity)));
+    Require(v1::Impact_IsValid(diagnostic.impact()), field, "has no known impact");
+    const CodeInfo* known = FindCode(code);
+    if (known == nullptr) return;
+    if (diagnostic.impact() != v1::IMPACT_UNSPECIFIED) {
+      return Require(known->impact != v1::IMPACT_UNSPECIFIED, field,
+                     absl::StrCat("is ", code, ", which leaves no job and so has no impact"));
     }
+    // Or `strict` would pass what callers know as a loss.
+    const v1::Severity least =
+        known->impact == v1::IMPACT_RESULT ? v1::SEVERITY_WARNING : SeverityOf(known->impact);
+    Require(severity >= least, field,
+            absl::StrCat("is ", code, ", which is at least ", v1::Severity_Name(least)));
   }
 
   absl::string_view method_;
   absl::Status status_;
 };
 
+// A plugin need not state an impact. A warning then has its code's usual one, or else the mildest.
+v1::Impact ImpactOf(const v1::Diagnostic& said) {
+  if (said.impact() != v1::IMPACT_UNSPECIFIED || IsHardError(said)) return said.impact();
+  if (said.severity() == v1::SEVERITY_INFO) return v1::IMPACT_NONE;
+  const CodeInfo* known = FindCode(said.code());
+  return known == nullptr ? v1::IMPACT_HANDLING : std::max(known->impact, v1::IMPACT_HANDLING);
+}
+
 // Only what a plugin may say, in a form that is safe to show.
 v1::Diagnostic Reworded(const v1::Diagnostic& said, v1::Diagnostic place) {
-  place.set_severity(said.severity());
+  place.set_impact(ImpactOf(said));
+  place.set_severity(SeverityOf(place.impact()));
   place.set_code(said.code());
   place.set_message(Printable(said.message(), kLongestMessage));
   place.set_hint(Printable(said.hint(), kLongestMessage));

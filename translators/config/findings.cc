@@ -20,6 +20,7 @@ Findings Capped(Findings all) {
 void Collect(Report& report, absl::string_view file, Findings& findings) {
   for (v1::Diagnostic& diagnostic : report.Release()) {
     diagnostic.set_file(AsText(file));
+    diagnostic.clear_impact();  // There is no job that it could be about.
     findings.push_back(std::move(diagnostic));
   }
 }

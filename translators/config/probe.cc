@@ -48,7 +48,7 @@ std::vector<const Backend*> ProbeTargets(const Profile& profile, const Registry&
 
 // Whether a queue has room for the probe says nothing about the profile.
 bool IsProfilesFault(const v1::Diagnostic& diagnostic) {
-  return IsError(diagnostic) && diagnostic.code() != InfoOf(Code::kNotAdmissible).name;
+  return IsHardError(diagnostic) && diagnostic.code() != InfoOf(Code::kNotAdmissible).name;
 }
 
 // What is written must also be read back, and be written again without the profile's help. That
@@ -62,7 +62,7 @@ Report TryProbe(v1::Job job, const Backend& target, const Profile& profile) {
   const auto documents =
       WriteOutput(input, {&target, {&profile}}, lacks_image ? "probe" : "", *catalog, {}, report);
   if (!documents.ok()) return report;
-  absl::StatusOr<Input> read = ReadInput(documents->back(), &target, *catalog, {}, report);
+  absl::StatusOr<Input> read = ReadInput(documents->back(), {}, &target, *catalog, {}, report);
   if (read.ok()) WriteOutput(*read, {&target}, "", *catalog, {}, report).IgnoreError();
   return report;
 }

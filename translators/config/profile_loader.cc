@@ -1,6 +1,7 @@
 #include "translators/config/profile_loader.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,7 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "translators/core/allowances.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/document/struct.h"
@@ -75,18 +76,36 @@ void LoadQueueNames(const Cursor& queues, Profile& profile) {
 
 void LoadPaths(const Cursor& paths, Profile& profile) {
   for (const Cursor& entry : paths.Children()) {
-    const absl::string_view path = absl::StripSuffix(entry.node().key(), "/");
-    const std::string claim = paths.TakeString(entry.node().key()).value_or("");
-    if (!absl::StartsWith(path, "/")) {
-      entry.Add(Code::kInvalidValue,
-                absl::StrCat(Quoted(entry.node().key()), " is not a folder below /"),
-                "write entries as /scratch: CLAIM");
-    } else if (entry.node().is_string() && !IsDnsSubdomain(claim)) {
-      entry.Add(Code::kInvalidValue, absl::StrCat(Quoted(claim), " cannot be a claim's name"),
-                "use lower-case letters, digits and hyphens");
-    }
-    profile.paths.emplace(path, claim);
+    const std::optional<std::string> claim = paths.TakeString(entry.node().key());
+    if (!claim) continue;
+    profile.paths.emplace(CheckPathEntry(entry.node().key(), *claim, entry.place(), entry.report()),
+                          *claim);
   }
+}
+
+void LoadAllowed(const Cursor& entry, bool with_plugins, Profile& profile) {
+  const std::vector<Cursor> items = entry.Items("allow");
+  if (std::ssize(items) > kMostAllowEntries) {
+    return entry.At("allow").Add(
+        Code::kLimitExceeded, absl::StrCat("there are more than ", kMostAllowEntries, " entries"),
+        "allow whole codes, or shorter paths");
+  }
+  for (const Cursor& item : items) {
+    if (!item.Expect(Node::Kind::kString)) continue;
+    CheckAllowEntry(item.node().text(), with_plugins, item.place(), item.report());
+    profile.allow.push_back(item.node().text());
+  }
+}
+
+void LoadArchitecture(const Cursor& entry, Profile& profile) {
+  constexpr std::array<absl::string_view, 2> kArchitectures = {"amd64", "arm64"};
+  const std::optional<std::string> name = entry.TakeScalar("architecture");
+  if (name && !absl::c_linear_search(kArchitectures, *name)) {
+    entry.At("architecture")
+        .Add(Code::kInvalidValue, absl::StrCat("there is no runtime for ", Quoted(*name)),
+             "write amd64 (for x86-64) or arm64 (for AArch64)");
+  }
+  profile.architecture = name.value_or("");
 }
 
 void LoadModules(const Cursor& entry, Profile& profile) {
@@ -180,8 +199,9 @@ std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backen
                                      const std::map<std::string, std::string>& plugins,
                                      const LoadOptions& options) {
   std::vector<absl::string_view> known = backends.names();
-  known.insert(known.end(), {"name", "extends", "default_image", "cluster_files", "gpu_models",
-                             "queues", "paths", "modules", "node"});
+  known.insert(known.end(),
+               {"name", "extends", "default_image", "cluster_files", "gpu_models", "queues",
+                "paths", "modules", "node", "allow", "runtime_image", "architecture"});
   auto profile = std::make_shared<Profile>();
   for (const auto& [key, plugin] : plugins) {
     // A built-in key keeps its meaning, whatever a team calls its plugin.
@@ -194,6 +214,9 @@ std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backen
   entry.TakeStrings("cluster_files");
   profile->name = TakeWord(entry, "name");
   profile->default_image = TakeWord(entry, "default_image");
+  profile->runtime_image = TakeWord(entry, "runtime_image");
+  LoadArchitecture(entry, *profile);
+  LoadAllowed(entry, !plugins.empty(), *profile);
   LoadGpuModels(entry.Map("gpu_models"), *profile);
   LoadQueueNames(entry.Map("queues"), *profile);
   LoadPaths(entry.Map("paths"), *profile);

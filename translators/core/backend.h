@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,11 @@ struct BackendTraits {
   std::string file_extension;
   // Joins several documents into one file; empty if they cannot be joined.
   std::string document_separator;
+  // The program that submits a file of this format, if its line can be read: "sbatch".
+  std::string submit_command;
   bool needs_image = false;
+  // Replicas are pods, which can mount claims and config maps.
+  bool has_pods = false;
   // The format holds any Job as it is, so nothing is adapted, packed or dropped for it.
   bool neutral = false;
   // Jobs run on a Ray cluster, which takes their runtime environment: none need be started for
@@ -97,6 +102,14 @@ struct ClusterPart {
   Report* report;
 };
 
+// Where a submit command's line takes its script from. If neither is set: from standard input.
+struct ScriptSource {
+  // The file that the line names.
+  std::optional<std::string> file;
+  // The script itself, if the line holds it.
+  std::optional<std::string> text;
+};
+
 struct ParsedJob {
   v1::Job job;
   SourceMap origins;
@@ -123,6 +136,13 @@ class Backend {
   virtual absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text,
                                                       const Context& context,
                                                       Report& report) const = 0;
+
+  // For a line that starts with the traits' `submit_command`. Reports what keeps it from finding
+  // the script; Read reports the rest.
+  virtual ScriptSource FindScript(absl::Span<const std::string> /*command*/,
+                                  Report& /*report*/) const {
+    return {};
+  }
 
   // `job` has passed CheckJob. Each document needs content and a name; the engine sets the format
   // and makes the names safe and distinct.

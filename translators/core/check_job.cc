@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/core/array.h"
+#include "translators/core/check_files.h"
 #include "translators/core/check_group.h"
 #include "translators/core/checker.h"
 #include "translators/core/job_fields.h"
@@ -182,6 +183,7 @@ void CheckJob(v1::Job& job, const Limits& limits, Report& report) {
   CheckNameSizes(job, check);
   CheckLifeCycle(job, limits, check);
   CheckAttachments(job, check);
+  CheckSubmitFolder(job, check);
   if (job.groups().empty()) {
     check.Refuse(Code::kMissingField, "groups", "the job has no group",
                  "add one, such as groups: [{containers: [{command: [hostname]}]}]");

@@ -2,12 +2,16 @@
 
 #include <array>
 
+#include "absl/algorithm/container.h"
+
 namespace jobglot {
 namespace {
 
-constexpr v1::Severity kError = v1::SEVERITY_ERROR;
-constexpr v1::Severity kWarning = v1::SEVERITY_WARNING;
-constexpr v1::Severity kInfo = v1::SEVERITY_INFO;
+constexpr v1::Impact kError = v1::IMPACT_UNSPECIFIED;
+constexpr v1::Impact kResult = v1::IMPACT_RESULT;
+constexpr v1::Impact kPrerequisite = v1::IMPACT_PREREQUISITE;
+constexpr v1::Impact kHandling = v1::IMPACT_HANDLING;
+constexpr v1::Impact kNoImpact = v1::IMPACT_NONE;
 
 constexpr auto kCodes = std::to_array<CodeInfo>({
     {Code::kSyntaxError, "SYNTAX_ERROR", kError, "The file cannot be parsed."},
@@ -30,51 +34,53 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "A team's configuration uses a variable or an endpoint that the operator has not allowed."},
     {Code::kUnreadable, "UNREADABLE", kError, "A file or folder of configuration cannot be read."},
 
-    {Code::kFieldDropped, "FIELD_DROPPED", kWarning, "The target has no place for a setting."},
-    {Code::kBehaviorDiffers, "BEHAVIOR_DIFFERS", kWarning,
+    {Code::kFieldDropped, "FIELD_DROPPED", kHandling, "The target has no place for a setting."},
+    {Code::kBehaviorDiffers, "BEHAVIOR_DIFFERS", kHandling,
      "The setting is carried over, but does not act in quite the same way."},
-    {Code::kNativeNotApplied, "NATIVE_NOT_APPLIED", kWarning,
+    {Code::kNativeNotApplied, "NATIVE_NOT_APPLIED", kHandling,
      "A setting or object belongs to another manager than the target."},
-    {Code::kNativeOverride, "NATIVE_OVERRIDE", kWarning,
+    {Code::kNativeOverride, "NATIVE_OVERRIDE", kHandling,
      "An entry of native_configs replaces what a field of the job says."},
-    {Code::kNativeUnknown, "NATIVE_UNKNOWN", kWarning,
+    {Code::kNativeUnknown, "NATIVE_UNKNOWN", kPrerequisite,
      "The manager is not known to have this setting; it is passed on unchecked."},
-    {Code::kDirectiveIgnored, "DIRECTIVE_IGNORED", kWarning,
+    {Code::kDirectiveIgnored, "DIRECTIVE_IGNORED", kHandling,
      "A line looks like a directive, but is not read as one."},
-    {Code::kDuplicateKey, "DUPLICATE_KEY", kWarning, "A key occurs twice; the later value counts."},
-    {Code::kSuspiciousValue, "SUSPICIOUS_VALUE", kWarning,
+    {Code::kDuplicateKey, "DUPLICATE_KEY", kHandling,
+     "A key occurs twice; the later value counts."},
+    {Code::kSuspiciousValue, "SUSPICIOUS_VALUE", kHandling,
      "A value is valid, but is unlikely to be what was meant."},
-    {Code::kNameUnmapped, "NAME_UNMAPPED", kWarning,
+    {Code::kNameUnmapped, "NAME_UNMAPPED", kPrerequisite,
      "A name means something only at one site, and no profile maps it."},
-    {Code::kHostDependency, "HOST_DEPENDENCY", kWarning,
+    {Code::kHostDependency, "HOST_DEPENDENCY", kPrerequisite,
      "The job relies on software or files of its old cluster."},
-    {Code::kQueueInactive, "QUEUE_INACTIVE", kWarning,
+    {Code::kQueueInactive, "QUEUE_INACTIVE", kHandling,
      "The job fits its queue, but the queue admits nothing now."},
-    {Code::kSettingIgnored, "SETTING_IGNORED", kWarning,
+    {Code::kSettingIgnored, "SETTING_IGNORED", kHandling,
      "A key or object in the configuration has no effect."},
-    {Code::kResultsLost, "RESULTS_LOST", kWarning,
+    {Code::kResultsLost, "RESULTS_LOST", kResult,
      "The job writes files to a place that disappears when the job ends."},
-    {Code::kNotScanned, "NOT_SCANNED", kWarning,
+    {Code::kNotScanned, "NOT_SCANNED", kPrerequisite,
      "The script is in a language that is not searched for the files and programs that it uses."},
-    {Code::kGeneratedTextEdited, "GENERATED_TEXT_EDITED", kWarning,
+    {Code::kGeneratedTextEdited, "GENERATED_TEXT_EDITED", kHandling,
      "Shell text that Jobglot generated has been changed, so it is kept as the job's own."},
 
-    {Code::kValueRounded, "VALUE_ROUNDED", kInfo, "An amount is rounded up to the target's unit."},
-    {Code::kRenamed, "RENAMED", kInfo, "A name is rewritten to one that the target allows."},
-    {Code::kConverted, "CONVERTED", kInfo,
+    {Code::kValueRounded, "VALUE_ROUNDED", kNoImpact,
+     "An amount is rounded up to the target's unit."},
+    {Code::kRenamed, "RENAMED", kNoImpact, "A name is rewritten to one that the target allows."},
+    {Code::kConverted, "CONVERTED", kNoImpact,
      "A setting is put in another form, with the same effect."},
-    {Code::kAssumed, "ASSUMED", kInfo, "The input leaves something open, and this was chosen."},
-    {Code::kDefaultApplied, "DEFAULT_APPLIED", kInfo,
+    {Code::kAssumed, "ASSUMED", kNoImpact, "The input leaves something open, and this was chosen."},
+    {Code::kDefaultApplied, "DEFAULT_APPLIED", kNoImpact,
      "A value comes from the profile or the request."},
-    {Code::kServerFieldRemoved, "SERVER_FIELD_REMOVED", kInfo,
+    {Code::kServerFieldRemoved, "SERVER_FIELD_REMOVED", kNoImpact,
      "What the server adds to a stored object is left out, so that it can be submitted again."},
-    {Code::kSecretFromEnvironment, "SECRET_FROM_ENVIRONMENT", kInfo,
+    {Code::kSecretFromEnvironment, "SECRET_FROM_ENVIRONMENT", kNoImpact,
      "The target has no secret store, so the value must be in the submitter's environment."},
-    {Code::kEnvironmentEmulated, "ENVIRONMENT_EMULATED", kInfo,
+    {Code::kEnvironmentEmulated, "ENVIRONMENT_EMULATED", kNoImpact,
      "The variables and commands of the job's own manager are provided by a prelude."},
-    {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kInfo,
+    {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kNoImpact,
      "Whether the job can start depends on something that the configuration lacks."},
-    {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kInfo,
+    {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kNoImpact,
      "Counts the diagnostics that did not fit in the reply. It has the severity of the worst."},
 });
 
@@ -91,5 +97,15 @@ static_assert(CodesAreInOrder());
 absl::Span<const CodeInfo> AllCodes() { return kCodes; }
 
 const CodeInfo& InfoOf(Code code) { return kCodes.at(static_cast<size_t>(code)); }
+
+const CodeInfo* FindCode(absl::string_view name) {
+  const auto* found = absl::c_find_if(kCodes, [&](auto& info) { return info.name == name; });
+  return found == kCodes.end() ? nullptr : found;
+}
+
+v1::Severity SeverityOf(v1::Impact impact) {
+  if (impact == kNoImpact) return v1::SEVERITY_INFO;
+  return impact == kHandling || impact == kPrerequisite ? v1::SEVERITY_WARNING : v1::SEVERITY_ERROR;
+}
 
 }  // namespace jobglot

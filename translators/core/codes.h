@@ -28,7 +28,7 @@ enum class Code : uint8_t {
   kNotAllowed,
   kUnreadable,
 
-  // Warnings: something is lost, or may behave differently.
+  // Something is lost, or may behave differently.
   kFieldDropped,
   kBehaviorDiffers,
   kNativeNotApplied,
@@ -61,7 +61,8 @@ enum class Code : uint8_t {
 struct CodeInfo {
   Code code;
   absl::string_view name;
-  v1::Severity severity;
+  // The usual one. Unspecified for an error, which leaves no job and cannot be allowed.
+  v1::Impact impact;
   absl::string_view meaning;
 };
 
@@ -70,8 +71,14 @@ absl::Span<const CodeInfo> AllCodes();
 
 const CodeInfo& InfoOf(Code code);
 
+// Null if no code has that name.
+const CodeInfo* FindCode(absl::string_view name);
+
+// The severity of a finding that is not allowed.
+v1::Severity SeverityOf(v1::Impact impact);
+
 // A code, and what the finding does to the job where that differs from the code's usual impact:
-// report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ...).
+// report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ...). An error stays an error.
 struct Finding {
   // NOLINTNEXTLINE(google-explicit-constructor): most findings are just their code.
   constexpr Finding(Code code, v1::Impact impact = v1::IMPACT_UNSPECIFIED)

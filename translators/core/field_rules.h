@@ -19,7 +19,7 @@ struct FieldRule {
   absl::string_view field;
   absl::string_view message;
   absl::string_view hint;
-  Code code = Code::kFieldDropped;
+  Finding code = Code::kFieldDropped;
   // For a boolean whose false is what the manager does anyway.
   bool only_if_true = false;
 };

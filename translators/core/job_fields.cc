@@ -1,7 +1,10 @@
 #include "translators/core/job_fields.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/names.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot {
@@ -42,6 +45,30 @@ bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Rep
 }
 
 bool IsHugePages(absl::string_view resource) { return absl::StartsWith(resource, "hugepages-"); }
+
+bool MountClaim(const std::string& claim, const std::string& folder, v1::TaskGroup& group,
+                v1::Container& container) {
+  if (absl::c_any_of(container.mounts(),
+                     [&](const v1::Mount& mount) { return PlainPath(mount.path()) == folder; }))
+    return false;
+  v1::Mount& mount = *container.add_mounts();
+  mount.set_path(folder);
+  const auto same_claim = absl::c_find_if(group.volumes(), [&](const v1::Volume& volume) {
+    return volume.claim().name() == claim && !volume.claim().read_only();
+  });
+  if (same_claim != group.volumes().end()) {
+    mount.set_volume(same_claim->name());
+    return true;
+  }
+  mount.set_volume(ToDnsLabel(claim));
+  const auto same_name = [&](const v1::Volume& volume) { return volume.name() == mount.volume(); };
+  while (absl::c_any_of(group.volumes(), same_name))
+    mount.set_volume(ToDnsLabel(mount.volume() + folder));
+  v1::Volume& volume = *group.add_volumes();
+  volume.set_name(mount.volume());
+  volume.mutable_claim()->set_name(claim);
+  return true;
+}
 
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name) {
   for (const v1::ConfigMap& config_map : job.config_maps()) {

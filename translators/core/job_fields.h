@@ -100,6 +100,11 @@ bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Rep
 // Whether a key of `other` is Kubernetes' for huge pages, which no other manager counts.
 bool IsHugePages(absl::string_view resource);
 
+// Mounts the claim at `folder` in one of the group's containers, and adds its volume if the group
+// lacks it. Returns false, and changes nothing, if the container has a mount there already.
+bool MountClaim(const std::string& claim, const std::string& folder, v1::TaskGroup& group,
+                v1::Container& container);
+
 // The config map that travels with the job under this name, or null.
 const v1::ConfigMap* FindConfigMap(const v1::Job& job, absl::string_view name);
 

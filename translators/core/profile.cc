@@ -2,13 +2,35 @@
 
 #include <filesystem>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/core/names.h"
 #include "translators/core/report.h"
 
 namespace jobglot {
 
 std::string ByProfile(const Profile& profile) { return ", by profile " + Quoted(profile.name); }
+
+std::string ByPathEntry(const Profile& profile, absl::string_view folder) {
+  return absl::c_linear_search(profile.requested_paths, folder) ? "" : ByProfile(profile);
+}
+
+std::string CheckPathEntry(absl::string_view folder, absl::string_view claim, const Place& place,
+                           Report& report) {
+  std::string key = PlainPath(folder);
+  if (!absl::StartsWith(key, "/") || absl::StrContains(key, '\0')) {
+    report.AddAt(Code::kInvalidValue, place,
+                 absl::StrCat(Quoted(folder), " is not a folder below /"),
+                 "give the folder's whole path, such as /scratch");
+  } else if (!IsDnsSubdomain(claim)) {
+    report.AddAt(Code::kInvalidValue, place,
+                 absl::StrCat(Quoted(claim), " cannot be a claim's name"),
+                 "use lower-case letters, digits and hyphens");
+  }
+  return key;
+}
 
 const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view model) {
   if (profile == nullptr) return nullptr;

@@ -15,6 +15,9 @@
 
 namespace jobglot {
 
+class Report;
+struct Place;
+
 // A backend's own part of the configuration, in the form that the backend gave it.
 class Settings {
  public:
@@ -66,6 +69,9 @@ struct Profile {
   std::map<std::string, std::string> queues;
   // The claim that holds each absolute path, which has no final slash.
   std::map<std::string, std::string> paths;
+  // The keys of `paths` that come from a request's `volumes`. The engine adds them to a copy of the
+  // request's profile, or to a profile without a name.
+  std::vector<std::string> requested_paths;
   std::vector<ModuleImage> modules;
   std::optional<NodeSize> node;
   // Findings that every call to this site accepts, as a request's `allow` lists them.
@@ -102,6 +108,13 @@ const T* SectionOf(const Profile* profile, absl::string_view backend) {
 
 // Ends a diagnostic's message: `, by profile "NAME"`.
 std::string ByProfile(const Profile& profile);
+
+// The same for a key of `paths`, but empty if the request itself has given that key.
+std::string ByPathEntry(const Profile& profile, absl::string_view folder);
+
+// Reports what is wrong with an entry of `paths`, and returns its folder as a key.
+std::string CheckPathEntry(absl::string_view folder, absl::string_view claim, const Place& place,
+                           Report& report);
 
 // Null if there is no profile, or it does not know the model.
 const GpuModelNames* FindGpuModel(const Profile* profile, absl::string_view model);

@@ -5,7 +5,9 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/allowances.h"
 #include "translators/core/printable.h"
+#include "translators/core/shell_words.h"
 
 namespace jobglot {
 namespace {
@@ -25,7 +27,25 @@ std::string PrintablePath(absl::string_view path) {
 
 void Locate(const Place& place, v1::Diagnostic& diagnostic) {
   diagnostic.set_path(PrintablePath(place.path));
-  diagnostic.set_line(place.line);
+  diagnostic.set_line(std::max(place.line, 0));
+  if (place.line == kOnCommandLine) diagnostic.set_file(kCommandLineFile);
+}
+
+v1::Diagnostic DiagnosticOf(Finding finding, std::string message, std::string hint) {
+  const CodeInfo& info = InfoOf(finding.code);
+  const bool usual =
+      finding.impact == v1::IMPACT_UNSPECIFIED || info.impact == v1::IMPACT_UNSPECIFIED;
+  v1::Diagnostic diagnostic;
+  diagnostic.set_impact(usual ? info.impact : finding.impact);
+  diagnostic.set_severity(SeverityOf(diagnostic.impact()));
+  diagnostic.set_code(info.name.data(), info.name.size());
+  diagnostic.set_message(std::move(message));
+  diagnostic.set_hint(std::move(hint));
+  return diagnostic;
+}
+
+bool IsUnallowedWarning(const v1::Diagnostic& diagnostic) {
+  return diagnostic.severity() == v1::SEVERITY_WARNING && !diagnostic.allowed();
 }
 
 }  // namespace
@@ -38,20 +58,19 @@ void Report::AddAtLine(Finding finding, absl::string_view field, int text_line, 
                        std::string hint) {
   if (origins_ == nullptr && text_line > 0)
     absl::StrAppend(&message, " (its line ", text_line, ")");
-  v1::Diagnostic* diagnostic = Append(finding, std::move(message), std::move(hint));
-  if (diagnostic == nullptr) return;
-  diagnostic->set_field(PrintablePath(field));
-  if (origins_ == nullptr) {
-    diagnostic->set_path(diagnostic->field());
-  } else {
-    Locate(origins_->Find(field, text_line), *diagnostic);
+  v1::Diagnostic diagnostic = DiagnosticOf(finding, std::move(message), std::move(hint));
+  if (NeedsPlace(diagnostic)) {
+    diagnostic.set_field(PrintablePath(field));
+    Locate(origins_ == nullptr ? Place{std::string(field)} : origins_->Find(field, text_line),
+           diagnostic);
   }
+  Adopt(std::move(diagnostic));
 }
 
 void Report::AddAt(Finding finding, const Place& place, std::string message, std::string hint) {
-  if (v1::Diagnostic* diagnostic = Append(finding, std::move(message), std::move(hint))) {
-    Locate(place, *diagnostic);
-  }
+  v1::Diagnostic diagnostic = DiagnosticOf(finding, std::move(message), std::move(hint));
+  Locate(place, diagnostic);
+  Adopt(std::move(diagnostic));
 }
 
 void Report::AddAdmission(v1::Admission admission, std::string hint) {
@@ -67,64 +86,71 @@ void Report::AddAdmission(v1::Admission admission, std::string hint) {
 }
 
 void Report::Adopt(v1::Diagnostic diagnostic) {
+  if (allowances_ != nullptr && diagnostic.severity() != v1::SEVERITY_INFO &&
+      !IsHardError(diagnostic) && allowances_->Accepts(diagnostic)) {
+    diagnostic.set_allowed(true);
+    diagnostic.set_severity(v1::SEVERITY_WARNING);
+  }
+  const bool is_error = diagnostic.severity() == v1::SEVERITY_ERROR;
+  if (is_error) ++(IsHardError(diagnostic) ? errors_ : pending_refusals_);
+
   // Another report's count joins this one's. Its message starts with the number.
   const absl::string_view message = diagnostic.message();
   if (int count = 0; diagnostic.code() == InfoOf(Code::kMoreDiagnostics).name &&
                      absl::SimpleAtoi(message.substr(0, message.find(' ')), &count) && count > 0) {
-    if (diagnostic.severity() == v1::SEVERITY_ERROR) ++errors_;
-    Omit(diagnostic.severity());
+    Omit(diagnostic);
     omitted_ += std::min(count - 1, kMostCounted - omitted_);
     return;
   }
-  if (Admit(diagnostic.severity())) diagnostics_.push_back(std::move(diagnostic));
-}
-
-bool Report::Admit(v1::Severity severity) {
-  const bool is_error = severity == v1::SEVERITY_ERROR;
-  if (is_error) ++errors_;
+  if (!HasRoomFor(diagnostic.severity())) return Omit(diagnostic);
   if (std::ssize(diagnostics_) >= capacity_) {
-    if (!is_error || lesser_kept_ == 0) {
-      Omit(severity);
-      return false;
-    }
     const auto lesser = std::find_if(diagnostics_.rbegin(), diagnostics_.rend(), [](auto& kept) {
       return kept.severity() != v1::SEVERITY_ERROR;
     });
-    Omit(lesser->severity());
+    Omit(*lesser);
     diagnostics_.erase(std::next(lesser).base());
     --lesser_kept_;
   }
   if (!is_error) ++lesser_kept_;
-  return true;
+  diagnostics_.push_back(std::move(diagnostic));
 }
 
-v1::Diagnostic* Report::Append(Finding finding, std::string message, std::string hint) {
-  const CodeInfo& info = InfoOf(finding.code);
-  if (!Admit(info.severity)) return nullptr;
-  v1::Diagnostic& diagnostic = diagnostics_.emplace_back();
-  diagnostic.set_severity(info.severity);
-  diagnostic.set_impact(finding.impact);
-  diagnostic.set_code(info.name.data(), info.name.size());
-  diagnostic.set_message(std::move(message));
-  diagnostic.set_hint(std::move(hint));
-  return &diagnostic;
+bool Report::HasRoomFor(v1::Severity severity) const {
+  return std::ssize(diagnostics_) < capacity_ ||
+         (severity == v1::SEVERITY_ERROR && lesser_kept_ > 0);
 }
 
-void Report::Omit(v1::Severity severity) {
+bool Report::NeedsPlace(const v1::Diagnostic& diagnostic) const {
+  return HasRoomFor(diagnostic.severity()) ||
+         (allowances_ != nullptr && allowances_->NamesPathsOf(diagnostic.code()));
+}
+
+void Report::Omit(const v1::Diagnostic& diagnostic) {
   ++omitted_;
-  worst_omitted_ = std::max(worst_omitted_, severity);
+  worst_omitted_ = std::max(worst_omitted_, diagnostic.severity());
+  omitted_hard_error_ |= IsHardError(diagnostic);
+  omitted_unallowed_warning_ |= IsUnallowedWarning(diagnostic);
 }
 
 void Report::RefuseLoss() {
   for (v1::Diagnostic& diagnostic : diagnostics_) {
-    if (diagnostic.severity() != v1::SEVERITY_WARNING) continue;
+    if (!IsUnallowedWarning(diagnostic)) continue;
     diagnostic.set_severity(v1::SEVERITY_ERROR);
     ++errors_;
     --lesser_kept_;
   }
-  if (worst_omitted_ == v1::SEVERITY_WARNING) {
+  if (std::exchange(omitted_unallowed_warning_, false)) {
     worst_omitted_ = v1::SEVERITY_ERROR;
     ++errors_;
+  }
+}
+
+void Report::EnforceRefusals() {
+  errors_ += std::exchange(pending_refusals_, 0);
+  for (v1::Diagnostic& diagnostic : diagnostics_) {
+    if (diagnostic.severity() != v1::SEVERITY_ERROR || IsHardError(diagnostic)) continue;
+    absl::StrAppend(diagnostic.mutable_hint(), diagnostic.hint().empty() ? "" : "; or ",
+                    "accept this with --allow ", ShellQuote(AllowEntryFor(diagnostic)));
   }
 }
 
@@ -152,11 +178,15 @@ std::vector<v1::Diagnostic> Report::Release() {
   if (omitted_ > 0) {
     v1::Diagnostic& rest = diagnostics_.emplace_back();
     rest.set_severity(worst_omitted_);
+    if (worst_omitted_ == v1::SEVERITY_ERROR && !omitted_hard_error_)
+      rest.set_impact(v1::IMPACT_RESULT);
+    rest.set_allowed(worst_omitted_ == v1::SEVERITY_WARNING && !omitted_unallowed_warning_);
     rest.set_code(std::string(InfoOf(Code::kMoreDiagnostics).name));
     rest.set_message(absl::StrCat(omitted_, " more diagnostics are left out"));
     rest.set_hint("deal with those above, and try again");
   }
   omitted_ = lesser_kept_ = 0;
+  omitted_hard_error_ = omitted_unallowed_warning_ = false;
   return std::exchange(diagnostics_, {});
 }
 

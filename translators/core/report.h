@@ -15,8 +15,16 @@
 
 namespace jobglot {
 
+class Allowances;
+
+// The `file` of a diagnostic whose place is kOnCommandLine.
+inline constexpr const char* kCommandLineFile = "<command line>";
+
 // A message says what happened and a hint what to do; each is a sentence in lower case, without a
 // full stop. Neither may hold the value of a variable or a secret. Show other text with Quoted().
+//
+// A finding whose impact is IMPACT_RESULT is a refusal, unless it is allowed. It has the severity
+// of an error, but counts as one only after EnforceRefusals(), so that the work goes on until then.
 class Report {
  public:
   static constexpr int kDefaultCapacity = 500;
@@ -54,8 +62,14 @@ class Report {
   // Fields are located through `origins` from now on; with null they stand for themselves.
   void set_origins(const SourceMap* origins) { origins_ = origins; }
 
-  // Makes an error of every warning so far.
+  // Findings are marked as allowed through `allowances` from now on. May be null.
+  void set_allowances(const Allowances* allowances) { allowances_ = allowances; }
+
+  // Makes a refusal of every warning so far that is not allowed, and counts each as an error.
   void RefuseLoss();
+
+  // Counts every refusal so far as an error, and adds to its hint how to allow it. Call it once.
+  void EnforceRefusals();
 
   bool has_errors() const { return errors_ > 0; }
   int error_count() const { return errors_; }
@@ -71,21 +85,31 @@ class Report {
   std::vector<v1::Diagnostic> Release();
 
  private:
-  // Counts a diagnostic, and says whether there is room for it.
-  bool Admit(v1::Severity severity);
-  // The new diagnostic, or null if it was only counted.
-  v1::Diagnostic* Append(Finding finding, std::string message, std::string hint);
-  void Omit(v1::Severity severity);
+  // Whether a diagnostic of this severity would be kept.
+  bool HasRoomFor(v1::Severity severity) const;
+  // Whether the place of a new diagnostic is worth looking up.
+  bool NeedsPlace(const v1::Diagnostic& diagnostic) const;
+  void Omit(const v1::Diagnostic& diagnostic);
 
   int capacity_ = kDefaultCapacity;
   int errors_ = 0;
+  int pending_refusals_ = 0;
   int omitted_ = 0;
   v1::Severity worst_omitted_ = v1::SEVERITY_UNSPECIFIED;
+  bool omitted_hard_error_ = false;
+  bool omitted_unallowed_warning_ = false;
   int lesser_kept_ = 0;
   const SourceMap* origins_ = nullptr;
+  const Allowances* allowances_ = nullptr;
   std::vector<v1::Diagnostic> diagnostics_;
   std::vector<v1::Admission> admissions_;
 };
+
+// Whether the diagnostic says that there is no job, as opposed to one that could be allowed.
+inline bool IsHardError(const v1::Diagnostic& diagnostic) {
+  return diagnostic.severity() == v1::SEVERITY_ERROR &&
+         diagnostic.impact() == v1::IMPACT_UNSPECIFIED;
+}
 
 // "line 3: PATH: MESSAGE (HINT)", without what the diagnostic lacks.
 std::string Summary(const v1::Diagnostic& diagnostic);

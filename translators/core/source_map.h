@@ -10,6 +10,9 @@
 
 namespace jobglot {
 
+// The `line` of a place that is on the submit command's line, and not in the file.
+inline constexpr int kOnCommandLine = -1;
+
 // A place in a file, in the file's own terms: "spec.backoffLimit" or "--mem".
 struct Place {
   std::string path;

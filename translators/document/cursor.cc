@@ -192,8 +192,8 @@ void Cursor::Take(absl::string_view field) const {
   if (!field.empty() && origins_ != nullptr) origins_->Record(Field(field), place());
 }
 
-void Cursor::Add(Code code, std::string message, std::string hint) const {
-  report_->AddAt(code, place(), std::move(message), std::move(hint));
+void Cursor::Add(Finding finding, std::string message, std::string hint) const {
+  report_->AddAt(finding, place(), std::move(message), std::move(hint));
 }
 
 bool Cursor::Expect(Node::Kind kind) const {

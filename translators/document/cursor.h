@@ -66,7 +66,7 @@ class Cursor {
   void Take(absl::string_view field = "") const;
 
   // Reports a finding at this position.
-  void Add(Code code, std::string message, std::string hint = "") const;
+  void Add(Finding finding, std::string message, std::string hint = "") const;
 
   // Whether the node is present and of this kind. Reports it if it is of another.
   bool Expect(Node::Kind kind) const;

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/allowances.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/images.h"
@@ -11,6 +15,7 @@
 #include "translators/engine/open_plugins.h"
 #include "translators/engine/output.h"
 #include "translators/engine/reply_limits.h"
+#include "translators/engine/request_volumes.h"
 
 namespace jobglot {
 namespace {
@@ -26,6 +31,7 @@ bool IsAboutTheJob(const absl::Status& outcome, const Report& report) {
 absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, Diagnostics& out) {
   const bool about_the_job = IsAboutTheJob(outcome, report);
   if (strict && about_the_job) report.RefuseLoss();
+  report.EnforceRefusals();
   absl::Status status = about_the_job ? report.status() : outcome;
   std::vector<v1::Diagnostic> diagnostics = report.Release();
   std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const auto& a, const auto& b) {
@@ -47,6 +53,14 @@ void Gather(const google::protobuf::RepeatedPtrField<v1::Verdict>& verdicts, con
   for (v1::Diagnostic& diagnostic : report.Release()) all.Add(std::move(diagnostic));
 }
 
+template <typename Request>
+Allowances AllowancesOf(const Request& request, absl::Span<const Context> sites) {
+  Allowances allowances({request.allow().begin(), request.allow().end()});
+  for (const Context& site : sites)
+    allowances.AddSite(site.profile == nullptr ? nullptr : &site.profile->allow);
+  return allowances;
+}
+
 // One call's view of the engine.
 class Call {
  public:
@@ -55,7 +69,9 @@ class Call {
         limits_(limits),
         caller_(plugins.caller()),
         plugins_(plugins),
-        report_(limits.diagnostics) {}
+        report_(limits.diagnostics) {
+    report_.set_allowances(&allowances_);
+  }
 
   Report& report() { return report_; }
 
@@ -68,19 +84,39 @@ class Call {
   // Reports what is wrong with the request, as opposed to its job.
   template <typename Request>
   Context CheckRequest(const Request& request) {
-    if (request.input_case() == Request::INPUT_NOT_SET) {
+    if (request.input_case() == Request::INPUT_NOT_SET && request.submission().command().empty()) {
       report_.AddAt(Code::kMissingField, {"source"}, "the request has no input",
                     "set job or source");
     }
+    volumes_ = CheckVolumes(request.volumes(), report_);
     return CheckSource(request);
   }
 
   template <typename Request>
   Context CheckSource(const Request& request) {
     if (!request.source().format().empty()) {
-      CheckFormat(catalog_, request.source().format(), "source.format", report_);
+      CheckFormatName(request.source().format(), "source.format");
     }
     return ContextFor(request.source_profile(), "source_profile");
+  }
+
+  // Checks the request's `allow`. From now on, what it accepts is allowed, and so is what all of
+  // `sites` accept.
+  template <typename Request>
+  void Allow(const Request& request, absl::Span<const Context> sites) {
+    if (request.allow_size() > kMostAllowEntries) {
+      return report_.AddAt(Code::kLimitExceeded, {"allow"},
+                           absl::StrCat("there are more than ", kMostAllowEntries, " entries"),
+                           "allow whole codes, or shorter paths");
+    }
+    for (int i = 0; i < request.allow_size(); ++i)
+      CheckAllowEntry(request.allow(i), names_plugin_, {JoinPath("", "allow", i)}, report_);
+    allowances_ = AllowancesOf(request, sites);
+  }
+
+  void CheckFormatName(const std::string& format, absl::string_view field) {
+    CheckFormat(catalog_, format, field, report_);
+    names_plugin_ |= catalog_.plugins.contains(format);
   }
 
   // Each target's site, unless one of them is wrong.
@@ -90,7 +126,7 @@ class Call {
     std::vector<Context> sites;
     for (int i = 0; i < request.targets_size() && report_.error_count() < kMostSuggestions; ++i) {
       const std::string field = JoinPath("", "targets", i);
-      CheckFormat(catalog_, request.targets(i).format(), JoinPath(field, "format"), report_);
+      CheckFormatName(request.targets(i).format(), JoinPath(field, "format"));
       sites.push_back(ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));
     }
     return sites;
@@ -102,38 +138,50 @@ class Call {
     return plugins_.Open(*catalog_.plugins.at(format));
   }
 
-  absl::StatusOr<Input> Read(const v1::Document& source, const Context& context) {
-    JOBGLOT_RETURN_IF_ERROR(report_.status());
+  absl::StatusOr<Input> Read(const v1::Document& source, const v1::Submission& submission,
+                             const Context& context, Report& report) {
+    JOBGLOT_RETURN_IF_ERROR(report.status());
     const Backend* reader = nullptr;
     if (!source.format().empty()) {
       JOBGLOT_ASSIGN_OR_RETURN(reader, Open(source.format()));
     }
-    return ReadInput(source, reader, catalog_, context, report_);
+    return ReadInput(source, submission, reader, catalog_, context, report);
   }
 
   template <typename Request>
-  absl::StatusOr<Input> Read(const Request& request, const Context& context) {
-    return request.has_job() ? ReadInput(request.job(), context, report_)
-                             : Read(request.source(), context);
+  absl::StatusOr<Input> Read(const Request& request, const Context& context, Report& report) {
+    return request.has_job() ? ReadInput(request.job(), request.submission(), context, report)
+                             : Read(request.source(), request.submission(), context, report);
+  }
+
+  // Writes for the site, with the request's volumes among its paths.
+  absl::StatusOr<std::vector<v1::Document>> Write(Input& input, const Backend& target, Context site,
+                                                  const std::string& image, Report& report) {
+    std::optional<Profile> with_volumes;
+    if (!volumes_.empty())
+      site.profile = &with_volumes.emplace(WithVolumes(site.profile, volumes_));
+    return WriteOutput(input, {&target, site}, image, catalog_, caller_, report);
   }
 
   absl::StatusOr<std::vector<v1::Document>> Translate(const v1::TranslateRequest& request) {
     const Context source = CheckRequest(request);
-    CheckFormat(catalog_, request.target(), "target", report_);
+    CheckFormatName(request.target(), "target");
     const Context site = ContextFor(request.profile(), "profile");
+    Allow(request, {site});
     JOBGLOT_RETURN_IF_ERROR(report_.status());
-    JOBGLOT_ASSIGN_OR_RETURN(Input input, Read(request, source));
+    JOBGLOT_ASSIGN_OR_RETURN(Input input, Read(request, source, report_));
     JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(request.target()));
-    return WriteOutput(input, {target, site}, request.image(), catalog_, caller_, report_);
+    return Write(input, *target, site, request.image(), report_);
   }
 
   // Translates, and keeps only what was said about it.
   absl::Status Judge(Input input, const Context& site, const v1::ValidateRequest& request,
                      v1::Verdict& verdict) {
     JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(verdict.target().format()));
+    const Allowances allowances = AllowancesOf(request, {site});
     Report report(limits_.diagnostics);
-    const auto documents =
-        WriteOutput(input, {target, site}, request.image(), catalog_, caller_, report);
+    report.set_allowances(&allowances);
+    const auto documents = Write(input, *target, site, request.image(), report);
     if (!IsAboutTheJob(documents.status(), report)) return documents.status();
     verdict.set_valid(
         Conclude(documents.status(), request.strict(), report, *verdict.mutable_diagnostics())
@@ -146,6 +194,22 @@ class Call {
     return absl::OkStatus();
   }
 
+  // For an input that is refused where some targets' profiles do not allow what its reader found.
+  // Whether this one's does. The input is read again, since a report keeps only so many findings.
+  absl::StatusOr<bool> SiteAcceptsInput(const v1::ValidateRequest& request, const Context& source,
+                                        const Context& site) {
+    if (site.profile == nullptr || site.profile->allow.empty()) return false;
+    const auto [known, is_new] = accepted_inputs_.emplace(site.profile, false);
+    if (!is_new) return known->second;
+    const Allowances allowances = AllowancesOf(request, {site});
+    Report report(limits_.diagnostics);
+    report.set_allowances(&allowances);
+    const absl::Status read = Read(request, source, report).status();
+    if (!IsAboutTheJob(read, report)) return read;
+    Diagnostics said_already;
+    return known->second = Conclude(read, request.strict(), report, said_already).ok();
+  }
+
   // With no target named: a file must suit its own manager, and a Job must have something to run.
   absl::Status CheckAlone(Input& input, const Context& source, const std::string& image) {
     if (input.source == nullptr) {
@@ -155,7 +219,7 @@ class Call {
     const auto plugin = catalog_.plugins.find(input.source->traits().name);
     if (plugin != catalog_.plugins.end() && !plugin->second->Info().writes())
       return absl::OkStatus();
-    return WriteOutput(input, {input.source, source}, image, catalog_, caller_, report_).status();
+    return Write(input, *input.source, source, image, report_).status();
   }
 
  private:
@@ -163,6 +227,10 @@ class Call {
   const Limits& limits_;
   const Caller& caller_;
   OpenPlugins& plugins_;
+  bool names_plugin_ = false;
+  FolderClaims volumes_;
+  Allowances allowances_;
+  absl::flat_hash_map<const Profile*, bool> accepted_inputs_;
   Report report_;
 };
 
@@ -230,7 +298,10 @@ absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
   response.set_config_revision(catalog_->revision);
   OpenPlugins plugins(caller);
   Call call(*catalog_, limits_, plugins);
-  absl::StatusOr<Input> input = call.Read(request.source(), call.CheckSource(request));
+  const Context source = call.CheckSource(request);
+  call.Allow(request, {});
+  absl::StatusOr<Input> input =
+      call.Read(request.source(), request.submission(), source, call.report());
   if (input.ok()) {
     for (const ParsedJob& parsed : input->jobs) {
       call.report().set_origins(input->OriginsOf(parsed));
@@ -253,10 +324,11 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
   Call call(*catalog_, limits_, plugins);
   const Context source = call.CheckRequest(request);
   const std::vector<Context> sites = call.CheckTargets(request);
+  call.Allow(request, sites.empty() ? absl::MakeConstSpan(&source, 1) : sites);
   if (call.report().has_errors())
     return Conclude(absl::OkStatus(), false, call.report(), diagnostics);
 
-  absl::StatusOr<Input> input = call.Read(request, source);
+  absl::StatusOr<Input> input = call.Read(request, source, call.report());
   absl::Status outcome = input.ok() && sites.empty()
                              ? call.CheckAlone(*input, source, request.image())
                              : input.status();
@@ -276,7 +348,11 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);
     if (input.ok()) JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, sites[i], request, verdict));
-    verdict.set_valid(input_is_valid && verdict.valid());
+    if (verdict.valid() && !input_is_valid) {
+      JOBGLOT_ASSIGN_OR_RETURN(const bool accepted,
+                               call.SiteAcceptsInput(request, source, sites[i]));
+      verdict.set_valid(accepted);
+    }
     response.set_valid(response.valid() && verdict.valid());
     budget.Spend(verdict);
     JOBGLOT_RETURN_IF_ERROR(budget.Check("targets"));

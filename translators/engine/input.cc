@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -11,6 +13,7 @@
 #include "translators/engine/detect.h"
 #include "translators/engine/environment.h"
 #include "translators/engine/site_names.h"
+#include "translators/engine/submission.h"
 
 namespace jobglot {
 namespace {
@@ -20,8 +23,39 @@ absl::Status RefuseEmpty(Report& report) {
   return report.status();
 }
 
-absl::Status CheckInput(Input& input, const Context& context, Report& report) {
+// The text to read: the document's, unless the submit command's line holds the script itself.
+absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* reader,
+                                   const Context& context, Report& report) {
+  const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
+  if (std::ssize(bytes) > context.limits.document_bytes) {
+    report.AddAt(Code::kLimitExceeded, {},
+                 absl::StrCat("the file has ", bytes.size(), " bytes, more than the limit of ",
+                              context.limits.document_bytes),
+                 "keep large data out of the job's file");
+    return report.status();
+  }
+  if (context.submit_command.empty()) return DecodeText(bytes, report);
+  const ScriptSource script = reader->FindScript(context.submit_command, report);
+  if (script.text && !bytes.empty()) {
+    report.AddAt(Code::kConflict, {"source"},
+                 "the submit command's line holds a script, and the request has a file too",
+                 "leave the source empty");
+  }
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return DecodeText(script.text ? *script.text : bytes, report);
+}
+
+absl::Status CheckInput(Input& input, const v1::Submission& submission, const Context& context,
+                        Report& report) {
+  if (std::cmp_greater(submission.ByteSizeLong() * input.jobs.size(), context.limits.reply_bytes)) {
+    report.AddAt(Code::kLimitExceeded, {"submission"},
+                 absl::StrCat("the copies for the file's jobs would have more than the limit of ",
+                              context.limits.reply_bytes, " bytes"),
+                 "translate fewer jobs at a time, or include fewer files");
+    return report.status();
+  }
   for (ParsedJob& parsed : input.jobs) {
+    ApplySubmission(submission, parsed);
     report.set_origins(input.OriginsOf(parsed));
     CheckJob(parsed.job, context.limits, report);
     if (context.profile != nullptr && !report.has_errors())
@@ -34,17 +68,17 @@ absl::Status CheckInput(Input& input, const Context& context, Report& report) {
 
 }  // namespace
 
-absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reader,
-                                const Catalog& catalog, const Context& context, Report& report) {
-  const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
-  if (std::ssize(bytes) > context.limits.document_bytes) {
-    report.AddAt(Code::kLimitExceeded, {},
-                 absl::StrCat("the file has ", bytes.size(), " bytes, more than the limit of ",
-                              context.limits.document_bytes),
-                 "keep large data out of the job's file");
-    return report.status();
+absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission& submission,
+                                const Backend* reader, const Catalog& catalog,
+                                const Context& context, Report& report) {
+  const std::vector<std::string> command(submission.command().begin(), submission.command().end());
+  Context reading = context;
+  reading.submit_command = command;
+  if (!command.empty()) {
+    reader = CheckSubmitCommand(command, source.format(), catalog.backends, context.limits, report);
+    if (reader == nullptr) return report.status();
   }
-  JOBGLOT_ASSIGN_OR_RETURN(const std::string text, DecodeText(bytes, report));
+  JOBGLOT_ASSIGN_OR_RETURN(const std::string text, TextOf(source, reader, reading, report));
   if (absl::StripLeadingAsciiWhitespace(text).empty()) return RefuseEmpty(report);
 
   Input input;
@@ -53,14 +87,13 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reade
                      ? reader
                      : DetectFormat(text, catalog.backends, context.limits, parsed_text, report);
   if (input.source == nullptr) return report.status();
-  Context reading = context;
   if (parsed_text) reading.parsed = &*parsed_text;
   absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, reading, report);
   report.set_origins(nullptr);
   JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
   if (input.jobs.empty()) return RefuseEmpty(report);
 
-  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
+  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, submission, context, report));
   if (!input.source->traits().neutral) {
     for (ParsedJob& parsed : input.jobs) {
       report.set_origins(input.OriginsOf(parsed));
@@ -71,10 +104,17 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reade
   return input;
 }
 
-absl::StatusOr<Input> ReadInput(const v1::Job& job, const Context& context, Report& report) {
+absl::StatusOr<Input> ReadInput(const v1::Job& job, const v1::Submission& submission,
+                                const Context& context, Report& report) {
+  if (!submission.command().empty()) {
+    report.AddAt(Code::kConflict, {"submission.command"},
+                 "a submit command's line goes with a file, and the request has a Job",
+                 "send the file as source, or put the options into the Job");
+    return report.status();
+  }
   Input input;
   input.jobs.emplace_back().job = job;
-  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
+  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, submission, context, report));
   return input;
 }
 

@@ -22,11 +22,13 @@ struct Input {
   }
 };
 
-// With no `reader`, the format is detected.
-absl::StatusOr<Input> ReadInput(const v1::Document& source, const Backend* reader,
-                                const Catalog& catalog, const Context& context, Report& report);
+// With no `reader` and no submit command, the format is detected.
+absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission& submission,
+                                const Backend* reader, const Catalog& catalog,
+                                const Context& context, Report& report);
 
-absl::StatusOr<Input> ReadInput(const v1::Job& job, const Context& context, Report& report);
+absl::StatusOr<Input> ReadInput(const v1::Job& job, const v1::Submission& submission,
+                                const Context& context, Report& report);
 
 }  // namespace jobglot
 

@@ -12,7 +12,9 @@
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
 #include "translators/engine/proofread.h"
+#include "translators/engine/request_volumes.h"
 #include "translators/engine/site_names.h"
+#include "translators/engine/submission.h"
 
 namespace jobglot {
 namespace {
@@ -82,8 +84,13 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   const std::string& image, const Catalog& catalog,
                                                   Report& report) {
   const Backend& target = *destination.backend;
-  if (!target.traits().neutral)
-    EnterSite(job, input.profile, destination.context, target.traits(), report);
+  const BackendTraits& traits = target.traits();
+  if (!traits.neutral) {
+    EnterSubmitFolder(job, catalog.backends, report);
+    EnterSite(job, input.profile, destination.context, traits, report);
+  }
+  if (destination.context.profile != nullptr && (traits.has_pods || traits.neutral))
+    MountRequestedClaims(job, *destination.context.profile, report);
   auto written = WriteJob(job, destination, image, catalog, report);
   // A file's own reader has checked its native settings already.
   if (written.ok() && input.source != &target)

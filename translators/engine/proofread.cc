@@ -23,7 +23,7 @@ void Proofread(const v1::Job& job, absl::Span<const v1::Document> documents, con
     CheckJob((*jobs)[i].job, limits, found);
   }
   for (const v1::Diagnostic& each : found.diagnostics()) {
-    if (each.severity() != v1::SEVERITY_ERROR) continue;
+    if (!IsHardError(each)) continue;
     report.Add(
         Code::kInvalidValue, field,
         absl::StrCat("with the native settings, the result is not valid for ", target.traits().name,

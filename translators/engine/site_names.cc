@@ -58,7 +58,7 @@ void ClaimHostPaths(v1::Job& job, const Profile& profile, Report& report) {
       if (path != root) MountPart(group.volumes(i).name(), path.substr(root.size() + 1), group);
       report.Add(Code::kConverted, JoinPath(GroupField(g), "volumes", i),
                  absl::StrCat(Quoted(path), " is mounted from the claim ", Quoted(claim),
-                              ByProfile(profile)));
+                              ByPathEntry(profile, root)));
     }
   }
 }

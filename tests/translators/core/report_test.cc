@@ -69,14 +69,16 @@ TEST(FieldRules, ReportEachPlaceWhereAFieldIsSet) {
 }
 
 TEST(Codes, AreAllInTheManual) {
-  constexpr absl::string_view kHeading = "| Code | Severity | Meaning |\n| --- | --- | --- |\n";
+  constexpr absl::string_view kHeading = "| Code | Usual impact | Meaning |\n| --- | --- | --- |\n";
   const std::string page = testing::ReadFile("docs/diagnostics.md");
   ASSERT_THAT(page, ::testing::HasSubstr(std::string(kHeading)));
   std::string expected = page.substr(0, page.find(std::string(kHeading)) + kHeading.size());
   for (const CodeInfo& info : AllCodes()) {
-    const absl::string_view severity =
-        absl::StripPrefix(v1::Severity_Name(info.severity), "SEVERITY_");
-    absl::StrAppend(&expected, "| `", info.name, "` | ", absl::AsciiStrToLower(severity), " | ",
+    const absl::string_view impact =
+        info.impact == v1::IMPACT_UNSPECIFIED
+            ? "error"
+            : absl::StripPrefix(v1::Impact_Name(info.impact), "IMPACT_");
+    absl::StrAppend(&expected, "| `", info.name, "` | ", absl::AsciiStrToLower(impact), " | ",
                     info.meaning, " |\n");
   }
   testing::ExpectFileHolds("docs/diagnostics.md", expected);

@@ -80,6 +80,7 @@ class KubeRayBackend final : public Backend {
       .file_extension = ".yaml",
       .document_separator = "---\n",
       .needs_image = true,
+      .has_pods = true,
       .provides_ray = true,
       .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
       .borrowed_section = std::string(pod::kManager),

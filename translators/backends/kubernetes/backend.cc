@@ -103,6 +103,7 @@ class KubernetesBackend final : public Backend {
       .file_extension = ".yaml",
       .document_separator = "---\n",
       .needs_image = true,
+      .has_pods = true,
       .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };

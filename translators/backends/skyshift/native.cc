@@ -61,11 +61,10 @@ void CheckMerged(Node spec, const std::string& field, Report& report) {
   Report found;
   CheckValue(Cursor(spec, field, found), "Spec");
   for (const v1::Diagnostic& each : found.diagnostics()) {
-    for (const CodeInfo& info : AllCodes()) {
-      if (info.name != each.code() || info.severity == v1::SEVERITY_INFO) continue;
-      report.Add(info.code == Code::kFieldDropped ? Code::kNativeUnknown : info.code, each.path(),
-                 each.message(), each.hint());
-    }
+    if (each.severity() == v1::SEVERITY_INFO) continue;
+    const Code code = FindCode(each.code())->code;
+    report.Add(code == Code::kFieldDropped ? Code::kNativeUnknown : code, each.path(),
+               each.message(), each.hint());
   }
 }
 

@@ -18,6 +18,7 @@
 #include "translators/backends/slurm/site.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/script.h"
+#include "translators/backends/slurm/syntax/submit_line.h"
 #include "translators/backends/slurm/writer.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
@@ -65,8 +66,10 @@ class SlurmBackend final : public Backend {
   absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
                                               Report& report) const override {
     std::vector<ParsedJob> jobs(1);
-    JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context.limits, report));
-    LiftBody(jobs.front(), context, report);
+    JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context, report));
+    // The containers of a generated body would not get the script's arguments.
+    if (jobs.front().job.groups(0).containers(0).args().empty())
+      LiftBody(jobs.front(), context, report);
     if (context.profile != nullptr) {
       report.set_origins(&jobs.front().origins);
       LeaveSlurmSite(jobs.front().job, *context.profile, report);
@@ -74,6 +77,12 @@ class SlurmBackend final : public Backend {
       report.set_origins(nullptr);
     }
     return jobs;
+  }
+
+  ScriptSource FindScript(absl::Span<const std::string> command, Report& report) const override {
+    const SubmitLine line = SplitSubmitLine(command, report);
+    if (line.wrapped) return {.text = WrappedScript(*line.wrapped)};
+    return {.file = line.file};
   }
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& given, const Context& context,
@@ -139,6 +148,7 @@ class SlurmBackend final : public Backend {
       .name = std::string(kManager),
       .description = "A batch script for Slurm's sbatch",
       .file_extension = ".sbatch",
+      .submit_command = "sbatch",
       .allocates_nodes = true,
       .unsupported = FieldsWithoutDirective(),
   };

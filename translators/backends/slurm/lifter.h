@@ -34,8 +34,9 @@ struct Lifter {
     origins.Record(std::move(field), directives.Find(name)->place());
   }
 
-  void Tell(Code code, absl::string_view name, std::string message, std::string hint = "") const {
-    report.AddAt(code, directives.Find(name)->place(), std::move(message), std::move(hint));
+  void Tell(Finding finding, absl::string_view name, std::string message,
+            std::string hint = "") const {
+    report.AddAt(finding, directives.Find(name)->place(), std::move(message), std::move(hint));
   }
 };
 

@@ -20,6 +20,7 @@
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
+#include "translators/core/status_macros.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -153,6 +154,24 @@ void LiftBodyText(Script& script, const Lifter& from, v1::Container& container) 
       TakeText(from, "chdir", ContainerId{}.Field("working_directory")));
 }
 
+void LiftSubmitLine(const SubmitLine& line, const Lifter& from, v1::Job& job) {
+  if (line.parts.empty()) return;
+  if (job.name().empty() && !from.Has("job-name")) {
+    job.set_name(DefaultJobName(line));
+    from.origins.Record("name", {"--job-name", kOnCommandLine});
+  }
+  const Place arguments = {"arguments", kOnCommandLine};
+  if (line.wrapped) from.origins.Record(ContainerId{}.Field("script"), {"--wrap", kOnCommandLine});
+  if (!line.arguments.empty()) from.origins.Record(ContainerId{}.Field("args"), arguments);
+  job.mutable_groups(0)->mutable_containers(0)->mutable_args()->Add(line.arguments.begin(),
+                                                                    line.arguments.end());
+  if (line.drops_colon) {
+    from.report.AddAt(Code::kSuspiciousValue, arguments,
+                      "sbatch does not pass a lone \":\" on to the script, so it is left out",
+                      "join it to another word, or write it in the script");
+  }
+}
+
 // Each component names its own partition, and the job has a queue if all name the same.
 void LiftQueue(std::vector<Directives>& components, ParsedJob& parsed) {
   std::string queue(components.front().ValueOf("partition"));
@@ -174,7 +193,7 @@ void InheritMemory(std::vector<Directives>& components, Report& report) {
     for (const Rival& rival : RivalsOf("mem")) {
       if (const Directive* other = components[i].Find(rival.name)) {
         report.AddAt(Code::kConflict, other->place(),
-                     absl::StrCat("--mem on line ", earlier->line,
+                     absl::StrCat("--mem ", earlier->where(),
                                   " holds for this component too, and excludes this option"),
                      "state memory in the same way in both components");
       }
@@ -211,15 +230,17 @@ void KeepNative(const Directives& directives, int index, bool heterogeneous, Par
 
 }  // namespace
 
-absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& limits,
+absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context& context,
                                           Report& report) {
   if (absl::StripAsciiWhitespace(text).empty()) {
     report.AddAt(Code::kNoJob, {}, "the batch script is empty",
                  "give a script that starts with #!/bin/bash");
     return report.status();
   }
-  Script script = SplitScript(text, report);
-  std::vector<Directives> components = ParseDirectives(script.directives, report);
+  const SubmitLine line = SplitSubmitLine(context.submit_command, report);
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  Script script = line.wrapped ? Script{.body = std::string(text)} : SplitScript(text, report);
+  std::vector<Directives> components = ParseDirectives(script.directives, line, report);
   InheritMemory(components, report);
 
   ParsedJob parsed;
@@ -234,7 +255,7 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& 
   LiftRetries(first, job);
   LiftDependencies(first, job);
   LiftLogs(first, job);
-  LiftForeignDirectives(first, text, job);
+  if (!line.wrapped) LiftForeignDirectives(first, text, job);
   const int count = static_cast<int>(components.size());
   for (int i = 0; i < count; ++i) {
     const Lifter from = {components[i], parsed.origins, report};
@@ -244,8 +265,9 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& 
     }
     LiftGroupDirectives(from, i, *job.add_groups());
   }
-  LiftArray(first, limits, job);
+  LiftArray(first, context.limits, job);
   LiftBodyText(script, first, *job.mutable_groups(0)->mutable_containers(0));
+  LiftSubmitLine(line, first, job);
   for (int i = 0; i < count; ++i) KeepNative(components[i], i, count > 1, parsed);
   if (report.has_errors()) return report.status();
   return parsed;

@@ -9,7 +9,7 @@
 namespace jobglot::slurm {
 
 // Lifts the directives. The first container's script is the whole body.
-absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Limits& limits,
+absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context& context,
                                           Report& report);
 
 }  // namespace jobglot::slurm

@@ -131,7 +131,9 @@ class Diagnostic(google.protobuf.message.Message):
     """In Validate: the format of the target that the finding applies to. Empty if it applies to all."""
 
     file: typing.Text
-    """In configuration: the file that `path` and `line` point into; for a ConfigMap, the key of its data."""
+    """In configuration: the file that `path` and `line` point into; for a ConfigMap, the key of its data.
+    For a job: "<command line>" if `path` is a part of the submit command's line, and otherwise empty.
+    """
 
     impact: global___Impact.ValueType
     """What the finding does to the job. The severity follows from it."""

@@ -17,7 +17,7 @@ from jobglot.v1 import job_pb2 as jobglot_dot_v1_dot_job__pb2
 from jobglot.v1 import queue_pb2 as jobglot_dot_v1_dot_queue__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$jobglot/v1/translation_service.proto\x12\njobglot.v1\x1a\x17jobglot/v1/config.proto\x1a\x1bjobglot/v1/diagnostic.proto\x1a\x14jobglot/v1/job.proto\x1a\x16jobglot/v1/queue.proto\"Z\n\x08\x44ocument\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x07\x63ontent\x18\x03 \x01(\tH\x00\x12\x15\n\x0braw_content\x18\x04 \x01(\x0cH\x00\x42\x06\n\x04\x62ody\"\xa0\x02\n\x10TranslateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\r\n\x05image\x18\x06 \x01(\t\x12\x0e\n\x06strict\x18\x07 \x01(\x08\x12\r\n\x05\x61llow\x18\x08 \x03(\t\x12*\n\nsubmission\x18\t \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\n \x03(\x0b\x32\x17.jobglot.v1.FolderClaimB\x07\n\x05input\"Q\n\nSubmission\x12\x0f\n\x07\x63ommand\x18\x01 \x03(\t\x12\x11\n\tdirectory\x18\x02 \x01(\t\x12\x1f\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x10.jobglot.v1.File\"*\n\x0b\x46olderClaim\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"\xad\x01\n\x11TranslateResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.jobglot.v1.Document\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.Admission\"G\n\x15\x42\x61tchTranslateRequest\x12.\n\x08requests\x18\x01 \x03(\x0b\x32\x1c.jobglot.v1.TranslateRequest\"_\n\x16\x42\x61tchTranslateResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.jobglot.v1.TranslateResult\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"|\n\x0fTranslateResult\x12\x31\n\x08response\x18\x01 \x01(\x0b\x32\x1d.jobglot.v1.TranslateResponseH\x00\x12+\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1a.jobglot.v1.TranslateErrorH\x00\x42\t\n\x07outcome\"\\\n\x0eTranslateError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"~\n\x12\x44\x65translateRequest\x12$\n\x06source\x18\x01 \x01(\x0b\x32\x14.jobglot.v1.Document\x12\x16\n\x0esource_profile\x18\x02 \x01(\t\x12*\n\nsubmission\x18\x03 \x01(\x0b\x32\x16.jobglot.v1.Submission\"\x8a\x01\n\x13\x44\x65translateResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.jobglot.v1.Job\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\"\xa3\x02\n\x0fValidateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12#\n\x07targets\x18\x04 \x03(\x0b\x32\x12.jobglot.v1.Target\x12\r\n\x05image\x18\x05 \x01(\t\x12\x0e\n\x06strict\x18\x06 \x01(\x08\x12\r\n\x05\x61llow\x18\x07 \x03(\t\x12*\n\nsubmission\x18\x08 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\t \x03(\x0b\x32\x17.jobglot.v1.FolderClaimB\x07\n\x05input\")\n\x06Target\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"\x9d\x01\n\x10ValidateResponse\x12\x12\n\x05valid\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12%\n\x08verdicts\x18\x03 \x03(\x0b\x32\x13.jobglot.v1.Verdict\x12\x17\n\x0f\x63onfig_revision\x18\x04 \x01(\tB\x08\n\x06_valid\"\xa3\x01\n\x07Verdict\x12\"\n\x06target\x18\x01 \x01(\x0b\x32\x12.jobglot.v1.Target\x12\x12\n\x05valid\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.AdmissionB\x08\n\x06_valid\"\x15\n\x13ListBackendsRequest\"Z\n\x14ListBackendsResponse\x12)\n\x08\x62\x61\x63kends\x18\x01 \x03(\x0b\x32\x17.jobglot.v1.BackendInfo\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"\x86\x02\n\x0b\x42\x61\x63kendInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\r\n\x05reads\x18\x03 \x01(\x08\x12\x0e\n\x06writes\x18\x04 \x01(\x08\x12\x13\n\x0bneeds_image\x18\x05 \x01(\x08\x12\x16\n\x0e\x66ile_extension\x18\x06 \x01(\t\x12\x1a\n\x12\x64ocument_separator\x18\x07 \x01(\t\x12\x1a\n\x12unsupported_fields\x18\x08 \x03(\t\x12\x0e\n\x06plugin\x18\t \x01(\x08\x12)\n\x06health\x18\n \x01(\x0e\x32\x19.jobglot.v1.BackendHealth\x12\x15\n\rhealth_reason\x18\x0b \x01(\t\"7\n\x11ListQueuesRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"}\n\x12ListQueuesResponse\x12!\n\x06queues\x18\x01 \x03(\x0b\x32\x11.jobglot.v1.Queue\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"+\n\x16GetConfigStatusRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\"\x87\x01\n\x17GetConfigStatusResponse\x12)\n\x07sources\x18\x01 \x03(\x0b\x32\x18.jobglot.v1.ConfigSource\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12(\n\x07watches\x18\x03 \x03(\x0b\x32\x17.jobglot.v1.ConfigWatch*k\n\rBackendHealth\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x41\x43KEND_HEALTH_SERVING\x10\x01\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_NOT_SERVING\x10\x02\x32\xed\x04\n\x12TranslationService\x12M\n\tTranslate\x12\x1c.jobglot.v1.TranslateRequest\x1a\x1d.jobglot.v1.TranslateResponse\"\x03\x90\x02\x01\x12S\n\x0b\x44\x65translate\x12\x1e.jobglot.v1.DetranslateRequest\x1a\x1f.jobglot.v1.DetranslateResponse\"\x03\x90\x02\x01\x12J\n\x08Validate\x12\x1b.jobglot.v1.ValidateRequest\x1a\x1c.jobglot.v1.ValidateResponse\"\x03\x90\x02\x01\x12\\\n\x0e\x42\x61tchTranslate\x12!.jobglot.v1.BatchTranslateRequest\x1a\".jobglot.v1.BatchTranslateResponse\"\x03\x90\x02\x01\x12V\n\x0cListBackends\x12\x1f.jobglot.v1.ListBackendsRequest\x1a .jobglot.v1.ListBackendsResponse\"\x03\x90\x02\x01\x12P\n\nListQueues\x12\x1d.jobglot.v1.ListQueuesRequest\x1a\x1e.jobglot.v1.ListQueuesResponse\"\x03\x90\x02\x01\x12_\n\x0fGetConfigStatus\x12\".jobglot.v1.GetConfigStatusRequest\x1a#.jobglot.v1.GetConfigStatusResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$jobglot/v1/translation_service.proto\x12\njobglot.v1\x1a\x17jobglot/v1/config.proto\x1a\x1bjobglot/v1/diagnostic.proto\x1a\x14jobglot/v1/job.proto\x1a\x16jobglot/v1/queue.proto\"Z\n\x08\x44ocument\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x07\x63ontent\x18\x03 \x01(\tH\x00\x12\x15\n\x0braw_content\x18\x04 \x01(\x0cH\x00\x42\x06\n\x04\x62ody\"\xa0\x02\n\x10TranslateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\r\n\x05image\x18\x06 \x01(\t\x12\x0e\n\x06strict\x18\x07 \x01(\x08\x12\r\n\x05\x61llow\x18\x08 \x03(\t\x12*\n\nsubmission\x18\t \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\n \x03(\x0b\x32\x17.jobglot.v1.FolderClaimB\x07\n\x05input\"Q\n\nSubmission\x12\x0f\n\x07\x63ommand\x18\x01 \x03(\t\x12\x11\n\tdirectory\x18\x02 \x01(\t\x12\x1f\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x10.jobglot.v1.File\"*\n\x0b\x46olderClaim\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"\xad\x01\n\x11TranslateResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.jobglot.v1.Document\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.Admission\"G\n\x15\x42\x61tchTranslateRequest\x12.\n\x08requests\x18\x01 \x03(\x0b\x32\x1c.jobglot.v1.TranslateRequest\"_\n\x16\x42\x61tchTranslateResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.jobglot.v1.TranslateResult\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"|\n\x0fTranslateResult\x12\x31\n\x08response\x18\x01 \x01(\x0b\x32\x1d.jobglot.v1.TranslateResponseH\x00\x12+\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1a.jobglot.v1.TranslateErrorH\x00\x42\t\n\x07outcome\"\\\n\x0eTranslateError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"\x8d\x01\n\x12\x44\x65translateRequest\x12$\n\x06source\x18\x01 \x01(\x0b\x32\x14.jobglot.v1.Document\x12\x16\n\x0esource_profile\x18\x02 \x01(\t\x12*\n\nsubmission\x18\x03 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12\r\n\x05\x61llow\x18\x04 \x03(\t\"\x8a\x01\n\x13\x44\x65translateResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.jobglot.v1.Job\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\"\xa3\x02\n\x0fValidateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12#\n\x07targets\x18\x04 \x03(\x0b\x32\x12.jobglot.v1.Target\x12\r\n\x05image\x18\x05 \x01(\t\x12\x0e\n\x06strict\x18\x06 \x01(\x08\x12\r\n\x05\x61llow\x18\x07 \x03(\t\x12*\n\nsubmission\x18\x08 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\t \x03(\x0b\x32\x17.jobglot.v1.FolderClaimB\x07\n\x05input\")\n\x06Target\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"\x9d\x01\n\x10ValidateResponse\x12\x12\n\x05valid\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12%\n\x08verdicts\x18\x03 \x03(\x0b\x32\x13.jobglot.v1.Verdict\x12\x17\n\x0f\x63onfig_revision\x18\x04 \x01(\tB\x08\n\x06_valid\"\xa3\x01\n\x07Verdict\x12\"\n\x06target\x18\x01 \x01(\x0b\x32\x12.jobglot.v1.Target\x12\x12\n\x05valid\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.AdmissionB\x08\n\x06_valid\"\x15\n\x13ListBackendsRequest\"Z\n\x14ListBackendsResponse\x12)\n\x08\x62\x61\x63kends\x18\x01 \x03(\x0b\x32\x17.jobglot.v1.BackendInfo\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"\x86\x02\n\x0b\x42\x61\x63kendInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\r\n\x05reads\x18\x03 \x01(\x08\x12\x0e\n\x06writes\x18\x04 \x01(\x08\x12\x13\n\x0bneeds_image\x18\x05 \x01(\x08\x12\x16\n\x0e\x66ile_extension\x18\x06 \x01(\t\x12\x1a\n\x12\x64ocument_separator\x18\x07 \x01(\t\x12\x1a\n\x12unsupported_fields\x18\x08 \x03(\t\x12\x0e\n\x06plugin\x18\t \x01(\x08\x12)\n\x06health\x18\n \x01(\x0e\x32\x19.jobglot.v1.BackendHealth\x12\x15\n\rhealth_reason\x18\x0b \x01(\t\"7\n\x11ListQueuesRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"}\n\x12ListQueuesResponse\x12!\n\x06queues\x18\x01 \x03(\x0b\x32\x11.jobglot.v1.Queue\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"+\n\x16GetConfigStatusRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\"\x87\x01\n\x17GetConfigStatusResponse\x12)\n\x07sources\x18\x01 \x03(\x0b\x32\x18.jobglot.v1.ConfigSource\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12(\n\x07watches\x18\x03 \x03(\x0b\x32\x17.jobglot.v1.ConfigWatch*k\n\rBackendHealth\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x41\x43KEND_HEALTH_SERVING\x10\x01\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_NOT_SERVING\x10\x02\x32\xed\x04\n\x12TranslationService\x12M\n\tTranslate\x12\x1c.jobglot.v1.TranslateRequest\x1a\x1d.jobglot.v1.TranslateResponse\"\x03\x90\x02\x01\x12S\n\x0b\x44\x65translate\x12\x1e.jobglot.v1.DetranslateRequest\x1a\x1f.jobglot.v1.DetranslateResponse\"\x03\x90\x02\x01\x12J\n\x08Validate\x12\x1b.jobglot.v1.ValidateRequest\x1a\x1c.jobglot.v1.ValidateResponse\"\x03\x90\x02\x01\x12\\\n\x0e\x42\x61tchTranslate\x12!.jobglot.v1.BatchTranslateRequest\x1a\".jobglot.v1.BatchTranslateResponse\"\x03\x90\x02\x01\x12V\n\x0cListBackends\x12\x1f.jobglot.v1.ListBackendsRequest\x1a .jobglot.v1.ListBackendsResponse\"\x03\x90\x02\x01\x12P\n\nListQueues\x12\x1d.jobglot.v1.ListQueuesRequest\x1a\x1e.jobglot.v1.ListQueuesResponse\"\x03\x90\x02\x01\x12_\n\x0fGetConfigStatus\x12\".jobglot.v1.GetConfigStatusRequest\x1a#.jobglot.v1.GetConfigStatusResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jobglot.v1.translation_service_pb2', globals())
@@ -38,8 +38,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TRANSLATIONSERVICE.methods_by_name['ListQueues']._serialized_options = b'\220\002\001'
   _TRANSLATIONSERVICE.methods_by_name['GetConfigStatus']._options = None
   _TRANSLATIONSERVICE.methods_by_name['GetConfigStatus']._serialized_options = b'\220\002\001'
-  _BACKENDHEALTH._serialized_start=2907
-  _BACKENDHEALTH._serialized_end=3014
+  _BACKENDHEALTH._serialized_start=2923
+  _BACKENDHEALTH._serialized_end=3030
   _DOCUMENT._serialized_start=152
   _DOCUMENT._serialized_end=242
   _TRANSLATEREQUEST._serialized_start=245
@@ -58,32 +58,32 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TRANSLATERESULT._serialized_end=1132
   _TRANSLATEERROR._serialized_start=1134
   _TRANSLATEERROR._serialized_end=1226
-  _DETRANSLATEREQUEST._serialized_start=1228
-  _DETRANSLATEREQUEST._serialized_end=1354
-  _DETRANSLATERESPONSE._serialized_start=1357
-  _DETRANSLATERESPONSE._serialized_end=1495
-  _VALIDATEREQUEST._serialized_start=1498
-  _VALIDATEREQUEST._serialized_end=1789
-  _TARGET._serialized_start=1791
-  _TARGET._serialized_end=1832
-  _VALIDATERESPONSE._serialized_start=1835
-  _VALIDATERESPONSE._serialized_end=1992
-  _VERDICT._serialized_start=1995
-  _VERDICT._serialized_end=2158
-  _LISTBACKENDSREQUEST._serialized_start=2160
-  _LISTBACKENDSREQUEST._serialized_end=2181
-  _LISTBACKENDSRESPONSE._serialized_start=2183
-  _LISTBACKENDSRESPONSE._serialized_end=2273
-  _BACKENDINFO._serialized_start=2276
-  _BACKENDINFO._serialized_end=2538
-  _LISTQUEUESREQUEST._serialized_start=2540
-  _LISTQUEUESREQUEST._serialized_end=2595
-  _LISTQUEUESRESPONSE._serialized_start=2597
-  _LISTQUEUESRESPONSE._serialized_end=2722
-  _GETCONFIGSTATUSREQUEST._serialized_start=2724
-  _GETCONFIGSTATUSREQUEST._serialized_end=2767
-  _GETCONFIGSTATUSRESPONSE._serialized_start=2770
-  _GETCONFIGSTATUSRESPONSE._serialized_end=2905
-  _TRANSLATIONSERVICE._serialized_start=3017
-  _TRANSLATIONSERVICE._serialized_end=3638
+  _DETRANSLATEREQUEST._serialized_start=1229
+  _DETRANSLATEREQUEST._serialized_end=1370
+  _DETRANSLATERESPONSE._serialized_start=1373
+  _DETRANSLATERESPONSE._serialized_end=1511
+  _VALIDATEREQUEST._serialized_start=1514
+  _VALIDATEREQUEST._serialized_end=1805
+  _TARGET._serialized_start=1807
+  _TARGET._serialized_end=1848
+  _VALIDATERESPONSE._serialized_start=1851
+  _VALIDATERESPONSE._serialized_end=2008
+  _VERDICT._serialized_start=2011
+  _VERDICT._serialized_end=2174
+  _LISTBACKENDSREQUEST._serialized_start=2176
+  _LISTBACKENDSREQUEST._serialized_end=2197
+  _LISTBACKENDSRESPONSE._serialized_start=2199
+  _LISTBACKENDSRESPONSE._serialized_end=2289
+  _BACKENDINFO._serialized_start=2292
+  _BACKENDINFO._serialized_end=2554
+  _LISTQUEUESREQUEST._serialized_start=2556
+  _LISTQUEUESREQUEST._serialized_end=2611
+  _LISTQUEUESRESPONSE._serialized_start=2613
+  _LISTQUEUESRESPONSE._serialized_end=2738
+  _GETCONFIGSTATUSREQUEST._serialized_start=2740
+  _GETCONFIGSTATUSREQUEST._serialized_end=2783
+  _GETCONFIGSTATUSRESPONSE._serialized_start=2786
+  _GETCONFIGSTATUSRESPONSE._serialized_end=2921
+  _TRANSLATIONSERVICE._serialized_start=3033
+  _TRANSLATIONSERVICE._serialized_end=3654
 # @@protoc_insertion_point(module_scope)

@@ -311,6 +311,7 @@ class DetranslateRequest(google.protobuf.message.Message):
     SOURCE_FIELD_NUMBER: builtins.int
     SOURCE_PROFILE_FIELD_NUMBER: builtins.int
     SUBMISSION_FIELD_NUMBER: builtins.int
+    ALLOW_FIELD_NUMBER: builtins.int
     @property
     def source(self) -> global___Document:
         """The file."""
@@ -322,14 +323,19 @@ class DetranslateRequest(google.protobuf.message.Message):
     def submission(self) -> global___Submission:
         """How the job would have been submitted to its own manager."""
         pass
+    @property
+    def allow(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Findings to accept, each as "CODE", "CODE:PATH" or "all". They come back as warnings."""
+        pass
     def __init__(self,
         *,
         source: typing.Optional[global___Document] = ...,
         source_profile: typing.Text = ...,
         submission: typing.Optional[global___Submission] = ...,
+        allow: typing.Optional[typing.Iterable[typing.Text]] = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["source",b"source","submission",b"submission"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["source",b"source","source_profile",b"source_profile","submission",b"submission"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","source",b"source","source_profile",b"source_profile","submission",b"submission"]) -> None: ...
 global___DetranslateRequest = DetranslateRequest
 
 class DetranslateResponse(google.protobuf.message.Message):

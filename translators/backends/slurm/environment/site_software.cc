@@ -8,7 +8,6 @@
 #include "absl/strings/str_split.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/names.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -46,26 +45,11 @@ void MountClaimOf(absl::string_view path, int line, v1::TaskGroup& group, const 
   const auto* entry = FindPathClaim(&profile, path);
   if (entry == nullptr) return;
   const std::string& folder = entry->first;
-  v1::Container& container = *group.mutable_containers(0);
-  if (absl::c_any_of(container.mounts(),
-                     [&](const v1::Mount& mount) { return mount.path() == folder; }))
-    return;
-  std::string name = ToDnsLabel(entry->second);
-  const auto same =
-      absl::c_find_if(group.volumes(), [&](const v1::Volume& each) { return each.name() == name; });
-  if (same == group.volumes().end() || same->claim().name() != entry->second) {
-    if (same != group.volumes().end()) name = ToDnsLabel(folder);
-    v1::Volume& volume = *group.add_volumes();
-    volume.set_name(name);
-    volume.mutable_claim()->set_name(entry->second);
-  }
-  v1::Mount& mount = *container.add_mounts();
-  mount.set_volume(name);
-  mount.set_path(folder);
+  if (!MountClaim(entry->second, folder, group, *group.mutable_containers(0))) return;
   report.AddAtLine(Code::kDefaultApplied,
                    ContainerId().Field(line == 0 ? "working_directory" : "script"), line,
                    absl::StrCat("the claim ", Quoted(entry->second), " is mounted at ",
-                                Quoted(folder), ByProfile(profile)));
+                                Quoted(folder), ByPathEntry(profile, folder)));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "translators/backends/slurm/syntax/arguments.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -101,11 +102,12 @@ bool LooksLikeVariable(absl::string_view value) {
   return absl::ascii_isalpha(value[dollar + 1]) || absl::StrContains("_{(", value[dollar + 1]);
 }
 
-// Reads the words of one component. As for sbatch, a value may stand on the next line.
+// Reads the words of one component, from the script or from the command line, on top of the
+// `earlier` options. As for sbatch, a value may stand on the next line.
 class ArgumentParser {
  public:
-  ArgumentParser(const std::vector<Argument>& arguments, Report& report)
-      : arguments_(arguments), report_(report) {}
+  ArgumentParser(const std::vector<Argument>& arguments, Directives earlier, Report& report)
+      : arguments_(arguments), report_(report), directives_(std::move(earlier)) {}
 
   Directives Parse() && {
     while (next_ < arguments_.size() && !directives_.full()) {
@@ -122,7 +124,7 @@ class ArgumentParser {
       }
     }
     if (directives_.full()) {
-      report_.AddAt(Code::kLimitExceeded, {"#SBATCH", line_},
+      report_.AddAt(Code::kLimitExceeded, {Source(), line_},
                     "the script has far more options than sbatch knows", "remove the unknown ones");
     }
     return std::move(directives_);
@@ -158,7 +160,7 @@ class ArgumentParser {
       if (option == nullptr) {
         const bool printable = absl::ascii_isgraph(letters.front());
         report_.AddAt(Code::kUnknownField,
-                      {printable ? absl::StrCat("-", letters.substr(0, 1)) : "#SBATCH", line_},
+                      {printable ? absl::StrCat("-", letters.substr(0, 1)) : Source(), line_},
                       "sbatch has no such short option", "write a long option with two dashes");
         TakeBareWord();
         return;
@@ -181,7 +183,7 @@ class ArgumentParser {
   }
 
   void RefuseStrayWord(absl::string_view text) {
-    report_.AddAt(Code::kSyntaxError, {"#SBATCH", line_},
+    report_.AddAt(Code::kSyntaxError, {Source(), line_},
                   absl::StrCat(Quoted(text.substr(0, text.find('='))),
                                " is neither an option nor an option's value"),
                   HasTypography(text)
@@ -200,6 +202,9 @@ class ArgumentParser {
       }
       value = arguments_[next_++].text;
     }
+    if (line_ == kOnCommandLine && option.name == "wrap") return;
+    if (line_ == kOnCommandLine && ConcernsOnlySubmitter(option.name))
+      return LeaveToSubmitter(option.name);
     if (option.reach == Reach::kCommandLine) {
       return Tell(Code::kDirectiveIgnored, option.name, "sbatch ignores this option in a script",
                   "give it on the command line");
@@ -209,8 +214,19 @@ class ArgumentParser {
                   absl::StrCat("Slurm does not take the value ", Quoted(*value)),
                   absl::StrCat("write ", option.rule->expected));
     }
-    if (value) Question(option.name, *value);
+    if (value && line_ != kOnCommandLine) Question(option.name, *value);
     Store({std::string(option.name), std::move(value), line_});
+  }
+
+  void LeaveToSubmitter(absl::string_view name) {
+    if (name == "test-only") {
+      return Tell(Code::kDirectiveIgnored, name,
+                  "sbatch would only test this job, but the translated one runs if it is submitted",
+                  "use jobglot validate, or the target's own dry run");
+    }
+    report_.AddAt({Code::kDirectiveIgnored, v1::IMPACT_NONE}, PlaceOf(name),
+                  "this option is about the submit command itself, and is no part of the job",
+                  "give its counterpart to the command that submits the translated job");
   }
 
   // Warns of a value that sbatch takes otherwise than its author must have meant.
@@ -236,24 +252,29 @@ class ArgumentParser {
     for (const Rival& rival : RivalsOf(directive.name)) {
       const std::optional<Directive> earlier = directives_.Remove(rival.name);
       if (earlier && rival.refused) {
-        Tell(Code::kConflict, directive.name,
-             absl::StrCat("sbatch refuses this together with --", rival.name, " on line ",
-                          earlier->line),
-             "keep one of the two");
+        Tell(
+            Code::kConflict, directive.name,
+            absl::StrCat("sbatch refuses this together with --", rival.name, " ", earlier->where()),
+            "keep one of the two");
       } else if (earlier) {
-        report_.AddAt(Code::kDirectiveIgnored, earlier->place(),
-                      absl::StrCat("--", directive.name, " on line ", line_, " cancels this"),
-                      "keep one of the two");
+        ReportReplaced(*earlier,
+                       absl::StrCat("--", directive.name, " ", directive.where(), " cancels this"));
       }
     }
     const Directive* earlier = directives_.Find(directive.name);
     if (earlier != nullptr && earlier->value != directive.value) {
       if (directive.name == "mail-type") return AddMailType(*directive.value);
-      report_.AddAt(Code::kDirectiveIgnored, earlier->place(),
-                    absl::StrCat("the same option on line ", line_, " replaces this"),
-                    "keep one of the two");
+      ReportReplaced(*earlier,
+                     absl::StrCat("the same option ", directive.where(), " replaces this"));
     }
     directives_.Set(std::move(directive));
+  }
+
+  // Overriding the script is what the command line is for.
+  void ReportReplaced(const Directive& earlier, std::string message) {
+    if (line_ == kOnCommandLine && earlier.line != kOnCommandLine) return;
+    report_.AddAt(Code::kDirectiveIgnored, earlier.place(), std::move(message),
+                  "keep one of the two");
   }
 
   // Events add up over directives, but NONE empties the list that it stands in.
@@ -269,6 +290,8 @@ class ArgumentParser {
     directives_.Set(std::move(sum));
   }
 
+  const char* Source() const { return line_ == kOnCommandLine ? "sbatch" : "#SBATCH"; }
+
   Place PlaceOf(absl::string_view name) const { return {absl::StrCat("--", name), line_}; }
 
   void Tell(Code code, absl::string_view name, std::string message, std::string hint) {
@@ -283,9 +306,35 @@ class ArgumentParser {
   Directives directives_;
 };
 
+Directives WithCommandLine(Directives stated, const std::vector<std::string>& words,
+                           Report& report) {
+  std::vector<Argument> arguments;
+  arguments.reserve(words.size());
+  for (const std::string& word : words) arguments.push_back({word, kOnCommandLine});
+  return ArgumentParser(arguments, std::move(stated), report).Parse();
+}
+
+// sbatch reads the line's last part again for each further component of the script.
+void RepeatCommandLine(const std::vector<std::string>& words, Directives& component,
+                       Report& report) {
+  Report again;
+  const Directives merged = WithCommandLine(std::move(component), words, again);
+  // All else has been said for the component that the part belongs to.
+  for (v1::Diagnostic& diagnostic : again.Release()) {
+    if (diagnostic.code() == InfoOf(Code::kConflict).name) report.Adopt(std::move(diagnostic));
+  }
+  component = {};
+  // An option that holds onward is in force already, and only replaces the component's own.
+  for (const Directive& directive : merged.all()) {
+    if (directive.line != kOnCommandLine || IsPerComponent(directive.name))
+      component.Set(directive);
+  }
+}
+
 }  // namespace
 
-std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines, Report& report) {
+std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
+                                        const SubmitLine& command, Report& report) {
   std::vector<Directives> components;
   std::vector<Argument> arguments;
   for (auto [text, line] : lines) {
@@ -297,12 +346,21 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines, R
             "split the job");
         break;
       }
-      components.push_back(ArgumentParser(arguments, report).Parse());
+      components.push_back(ArgumentParser(arguments, {}, report).Parse());
       arguments.clear();
     }
     AppendArguments(text, line, arguments, report);
   }
-  components.push_back(ArgumentParser(arguments, report).Parse());
+  components.push_back(ArgumentParser(arguments, {}, report).Parse());
+  if (command.parts.empty()) return components;
+  components.resize(std::max(components.size(), command.parts.size()));
+  for (size_t i = 0; i < components.size(); ++i) {
+    if (i < command.parts.size()) {
+      components[i] = WithCommandLine(std::move(components[i]), command.parts[i], report);
+    } else {
+      RepeatCommandLine(command.parts.back(), components[i], report);
+    }
+  }
   return components;
 }
 

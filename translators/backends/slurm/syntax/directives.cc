@@ -8,6 +8,10 @@
 
 namespace jobglot::slurm {
 
+std::string Directive::where() const {
+  return line == kOnCommandLine ? "on the command line" : absl::StrCat("on line ", line);
+}
+
 void Directives::Set(Directive directive) {
   if (const Directive* found = Find(directive.name)) {
     directives_[found - directives_.data()] = std::move(directive);

@@ -22,12 +22,14 @@ struct Directive {
   std::string name;
   // Unset for a bare flag.
   std::optional<std::string> value;
-  // When reading: where it stands.
+  // When reading: its line, or kOnCommandLine.
   int line = 0;
   // When writing: the field of the Job that it comes from.
   std::string field;
 
   Place place() const { return {"--" + name, line}; }
+  // For messages: "on line 3", or "on the command line".
+  std::string where() const;
 };
 
 // In order, and each name once.

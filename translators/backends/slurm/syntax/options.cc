@@ -225,6 +225,16 @@ bool IsPerComponent(absl::string_view name) {
   return option == kOptionTable.end() || option->name != name || option->reach == kComponent;
 }
 
+bool SubmitsNothing(absl::string_view name) {
+  return name == "autocomplete" || name == "help" || name == "usage" || name == "version";
+}
+
+bool ConcernsOnlySubmitter(absl::string_view name) {
+  constexpr std::array<absl::string_view, 5> kNames = {"parsable", "quiet", "test-only", "verbose",
+                                                       "wait"};
+  return absl::c_linear_search(kNames, name);
+}
+
 bool IsOptionName(absl::string_view name) {
   return !name.empty() && absl::ascii_isalnum(name.front()) && absl::c_all_of(name, [](char c) {
     return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';

@@ -46,6 +46,12 @@ const OptionInfo* FindShortOption(char letter);
 // Whether an option holds only for the component that states it. A plugin's options do.
 bool IsPerComponent(absl::string_view name);
 
+// Whether sbatch only prints something if its command line has this option.
+bool SubmitsNothing(absl::string_view name);
+
+// Whether an option says what sbatch itself prints or waits for, and nothing about the job.
+bool ConcernsOnlySubmitter(absl::string_view name);
+
 // Whether a plugin's option could have this name.
 bool IsOptionName(absl::string_view name);
 

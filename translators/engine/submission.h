@@ -1,0 +1,34 @@
+// What a request says about how its job would have been submitted: the submit command's line, the
+// submit folder, and the files that travel into it.
+#ifndef JOBGLOT_TRANSLATORS_ENGINE_SUBMISSION_H_
+#define JOBGLOT_TRANSLATORS_ENGINE_SUBMISSION_H_
+
+#include <string>
+
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
+#include "translators/core/registry.h"
+
+namespace jobglot {
+
+// The backend whose files `program` submits, or null. The program may be given with its path.
+const Backend* FindSubmitCommand(const Registry& backends, absl::string_view program);
+
+// The backend that reads the line, which is not empty. Null after an error. `format` is the one
+// that the request states, if any.
+const Backend* CheckSubmitCommand(absl::Span<const std::string> command, const std::string& format,
+                                  const Registry& backends, const Limits& limits, Report& report);
+
+// Gives the job the submission's folder and files. They beat the job's own.
+void ApplySubmission(const v1::Submission& submission, ParsedJob& parsed);
+
+// Makes each main container start in the submit folder, or below it. The folder's field stays set.
+void EnterSubmitFolder(v1::Job& job, const Registry& backends, Report& report);
+
+// Whether the container only lends its node to a batch script, which runs in the first group.
+bool OnlyLendsNode(const v1::Job& job, const Registry& backends, int group,
+                   const v1::Container& container);
+
+}  // namespace jobglot
+
+#endif  // JOBGLOT_TRANSLATORS_ENGINE_SUBMISSION_H_
