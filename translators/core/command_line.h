@@ -1,4 +1,4 @@
-// A container's script and wrapper as plain arguments, for managers that take only those.
+// How Linux starts a script: its interpreter, and the limit on arguments.
 #ifndef JOBGLOT_TRANSLATORS_CORE_COMMAND_LINE_H_
 #define JOBGLOT_TRANSLATORS_CORE_COMMAND_LINE_H_
 
@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "jobglot/v1/job.pb.h"
 
 namespace jobglot {
 
@@ -19,14 +18,8 @@ std::vector<std::string> InterpreterOf(absl::string_view script);
 // Whether the script's interpreter is sh, bash or another that reads POSIX shell syntax.
 bool IsShellScript(absl::string_view script);
 
-// What comes before the container's `args`: the wrapper's call, then the script's or the command.
-// Empty if the image's entrypoint runs. The words are literal, or use references if the container
-// does; script and wrapper are then escaped.
-std::vector<std::string> CommandLineOf(const v1::Container& container);
-
-// The inverse: moves a wrapper and a script out of `command`, if it is exactly what CommandLineOf
-// makes of them.
-void LiftCommandLine(v1::Container& container);
+// Whether `SHELL -c TEXT` does what the script's file would.
+bool RunsAsArgument(absl::string_view script);
 
 }  // namespace jobglot
 

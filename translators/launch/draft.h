@@ -50,7 +50,7 @@ class Draft {
   const Site& site() const { return site_; }
   Report& report() const { return report_; }
 
-  // Adds the shell functions, which must outlive the draft, unless they are already there.
+  // Adds a marked block of shell functions, which must outlive the draft, unless it is there.
   void Use(absl::string_view functions);
   const std::vector<absl::string_view>& functions() const { return functions_; }
 

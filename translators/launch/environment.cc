@@ -14,6 +14,7 @@
 #include "translators/core/references.h"
 #include "translators/core/source_map.h"
 #include "translators/launch/embedded.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
@@ -144,7 +145,7 @@ void Environment::AddSource(const v1::EnvSource& source, const std::string& fiel
   const std::string folder =
       draft.Ask({source.has_secret() ? "secret" : "config map", name, "", source.optional()}, "",
                 subject_.id.Field(field));
-  draft.Use(embedded::kExportFilesSh);
+  draft.Use(shell::MarkedOnce<embedded::kExportFilesSh>("export_files"));
   const std::string call =
       absl::StrCat("export_files ", Word(prefix_).Literal(source.prefix()).Spelled(), " ",
                    Word::Variable(folder).Spelled());

@@ -11,9 +11,11 @@
 #include "translators/launch/differences.h"
 #include "translators/launch/embedded.h"
 #include "translators/launch/linter.h"
+#include "translators/launch/notes_mark.h"
 #include "translators/launch/runtime.h"
 #include "translators/launch/shell_text.h"
 #include "translators/launch/volumes.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
@@ -96,7 +98,7 @@ class ReplicaWriter {
     if (!IsService(job_)) {
       return manager_.retries_whole_job ? std::string(command) : launcher_.WithRetries(command);
     }
-    draft_.Use(embedded::kForeverSh);
+    draft_.Use(shell::MarkedOnce<embedded::kForeverSh>("forever"));
     return absl::StrCat("forever ", command);
   }
 
@@ -123,9 +125,9 @@ class ReplicaWriter {
   }
 
   void WriteSupervised() {
-    draft_.Use(embedded::kSuperviseSh);
-    if (volumes_.needs_cleanup()) draft_.Use(embedded::kFoldersSh);
-    if (UsesRuntime(Runtime::kPodman)) draft_.Use(embedded::kPodmanSh);
+    draft_.Use(shell::MarkedOnce<embedded::kSuperviseSh>("supervise"));
+    if (volumes_.needs_cleanup()) draft_.Use(shell::MarkedOnce<embedded::kFoldersSh>("folders"));
+    if (UsesRuntime(Runtime::kPodman)) draft_.Use(shell::MarkedOnce<embedded::kPodmanSh>("podman"));
 
     const bool in_place = IsService(job_) || job_.retries().in_place();
     const std::string restarts =
@@ -140,7 +142,7 @@ class ReplicaWriter {
       if (!member.subject.id.init) {
         absl::StrAppend(&run, " ", name);
       } else if (member.subject.container.sidecar()) {
-        draft_.Use(embedded::kSidecarSh);
+        draft_.Use(shell::MarkedOnce<embedded::kSidecarSh>("sidecar"));
         lines.Add("sidecar " + name);
       } else {
         lines.Add("run " + name);
@@ -183,7 +185,7 @@ Replica Launcher::Write(int group, const Manager& manager) {
 std::string Launcher::WithRetries(absl::string_view command) {
   const int limit = draft_.job().retries().limit();
   if (limit == 0) return std::string(command);
-  draft_.Use(embedded::kRetrySh);
+  draft_.Use(shell::MarkedOnce<embedded::kRetrySh>("retry"));
   return absl::StrCat("retry ", limit, " ", command);
 }
 
@@ -199,12 +201,15 @@ std::string Launcher::Finish(absl::string_view main) {
   std::string script = absl::StrCat("\n", LinterLineFor(main));
   const std::vector<std::string>& setup = draft_.site().setup;
   if (!setup.empty()) absl::StrAppend(&script, absl::StrJoin(setup, "\n"), "\n\n");
-  if (!draft_.checks().empty()) absl::StrAppend(&script, draft_.checks(), "\n");
+  if (!draft_.checks().empty()) {
+    absl::StrAppend(&script, shell::MarkBlock("checks", draft_.checks()), "\n");
+  }
   for (const absl::string_view functions : draft_.functions()) {
     absl::StrAppend(&script, functions, "\n");
   }
   const std::string note = RetryNoteOf(draft_.job()).Spelled();
-  absl::StrAppend(&script, note, note.empty() ? "" : "\n", main);
+  const std::string statements = absl::StrCat(note, note.empty() ? "" : "\n", main);
+  absl::StrAppend(&script, NotesMarkFor(statements), statements);
   return script;
 }
 

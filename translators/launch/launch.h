@@ -33,7 +33,7 @@ class Launcher {
   // `command`, run again after a failure as often as the job allows.
   std::string WithRetries(absl::string_view command);
 
-  // Adds shell functions of the manager's own, which must outlive the launcher.
+  // Adds a marked block with shell functions of the manager's own, which must outlive the launcher.
   void Use(absl::string_view functions) { draft_.Use(functions); }
   // A function's name that no other has.
   std::string NameFunction(absl::string_view kind, absl::string_view name);

@@ -1,7 +1,6 @@
 #include "translators/launch/lift.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <string>
 #include <utility>
@@ -14,18 +13,18 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "translators/core/command_line.h"
 #include "translators/core/encoding.h"
+#include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/environment.h"
 #include "translators/launch/lift_command.h"
+#include "translators/launch/notes_mark.h"
 #include "translators/launch/shell_text.h"
+#include "translators/shell/blocks.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::launch {
 namespace {
-
-constexpr auto kFirstNotes = std::to_array<absl::string_view>(
-    {"\n# retries ", "\n# group", "\n# init", "\n# sidecar", "\n# container"});
 
 int32_t FromOctal(absl::string_view digits) {
   int32_t value = 0;
@@ -81,7 +80,9 @@ class Lifter {
 
   void ReadNote(const Note& note) {
     const absl::string_view kind = note.kind();
-    if (kind == "retries") {
+    if (kind == "written_for") {
+      job_.set_written_for(Checked(note.Get(kind)));
+    } else if (kind == "retries") {
       if (note.Has("in_place")) job_.mutable_retries()->set_in_place(true);
       if (!note.Has("scope")) return;
       job_.mutable_retries()->set_scope(note.Get("scope") == "job" ? v1::RETRY_SCOPE_JOB
@@ -208,9 +209,6 @@ class Lifter {
     }
     for (const Word& word : command.program) container_->add_command(TextOf(word));
     for (const Word& word : command.args) container_->add_args(TextOf(word));
-    const bool expand_references = container_->expand_references();
-    LiftCommandLine(*container_);
-    container_->set_expand_references(expand_references);
     container_ = nullptr;
   }
 
@@ -347,10 +345,22 @@ class Lifter {
 }  // namespace
 
 std::optional<Lifted> Lift(absl::string_view script) {
-  if (!absl::StrContains(script, "\n# container")) return std::nullopt;
-  size_t start = script.size();
-  for (const absl::string_view note : kFirstNotes) start = std::min(start, script.find(note));
-  return Lifter().Lift(SplitStatements(script.substr(start)));
+  const std::optional<absl::string_view> statements = StatementsOf(script);
+  return statements ? Lifter().Lift(SplitStatements(*statements)) : std::nullopt;
+}
+
+std::string ComparableForm(absl::string_view script) {
+  const std::optional<std::string> code = shell::CodeOutsideBlocks(script);
+  if (!code) return std::string(script);
+  return absl::StrCat(script.substr(0, script.find('\n')), "\n", *code);
+}
+
+void LiftCommandLines(v1::Job& job) {
+  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+    const bool expand_references = container.expand_references();
+    shell::LiftCommandLine(container);
+    container.set_expand_references(expand_references);
+  });
 }
 
 void Merge(const v1::Job& lifted, v1::Job& job) {

@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_LAUNCH_LIFT_H_
 
 #include <optional>
+#include <string>
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
@@ -17,9 +18,17 @@ struct Lifted {
   std::optional<Runtime> runtime;
 };
 
-// Only a guess, which skips whatever it does not know. Accept it only if writing it gives the
-// script again.
+// Only a guess, which skips whatever it does not know. Accept it only if writing it gives a script
+// with the same ComparableForm, and then call LiftCommandLines.
 std::optional<Lifted> Lift(absl::string_view script);
+
+// The script without what a person or another release may change freely: its comments, other than
+// the "#!" line, and its helpers, unless one is edited.
+std::string ComparableForm(absl::string_view script);
+
+// Lift leaves scripts and wrappers in the commands, so that the helpers among those words are
+// written again as they were. This moves them to their own fields.
+void LiftCommandLines(v1::Job& job);
 
 // Replaces the parts of `job` that a Launcher writes with those of `lifted`, which has no more
 // groups. The resources and settings of a group's first container stay with its first main one.

@@ -10,6 +10,7 @@
 #include "translators/core/command_line.h"
 #include "translators/core/source_map.h"
 #include "translators/launch/environment.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::launch {
 namespace {
@@ -49,7 +50,7 @@ class CommandWriter {
         binds_(binds),
         out_(out),
         environment_(subject, out),
-        program_(CommandLineOf(subject.container)) {}
+        program_(shell::CommandLineOf(subject.container)) {}
 
   std::string Write() && {
     for (const Bind& bind : binds_) {

@@ -15,6 +15,8 @@
 namespace jobglot::launch {
 namespace {
 
+constexpr absl::string_view kNoteStart = "#: ";
+constexpr CharSet kEndsWord(" \t\n");
 constexpr CharSet kEscapedInQuotes("$`\"\\");
 
 bool IsPrintable(uint8_t c) { return (c >= ' ' && c != 0x7F) || c == '\n' || c == '\t'; }
@@ -62,7 +64,7 @@ void ConsumeCharacter(absl::string_view& text, Word& word) {
 Word ConsumeShellWord(absl::string_view& text) {
   Word word;
   bool quoted = false;
-  while (!text.empty() && (quoted || (text.front() != ' ' && text.front() != '\n'))) {
+  while (!text.empty() && (quoted || !kEndsWord.Has(text.front()))) {
     if (absl::ConsumePrefix(&text, "\"")) {
       quoted = !quoted;
     } else if (!quoted && absl::ConsumePrefix(&text, "'")) {
@@ -145,7 +147,10 @@ std::string Word::Spelled(bool always_quote) const {
 
 Note Note::Parse(absl::string_view comment) {
   Note note;
-  for (const absl::string_view entry : absl::StrSplit(comment, ' ', absl::SkipEmpty())) {
+  if (!absl::ConsumePrefix(&comment, kNoteStart)) return note;
+  for (const absl::string_view entry :
+       absl::StrSplit(comment, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
+    if (entry.front() == '#') break;  // A person's comment follows.
     const std::pair<absl::string_view, absl::string_view> parts =
         absl::StrSplit(entry, absl::MaxSplits('=', 1));
     std::string value;
@@ -179,7 +184,7 @@ std::string Note::Spelled() const {
   std::string out;
   for (const auto& [key, value] : entries_) {
     static constexpr CharSet kPlain = CharSet::AlnumAnd("_-.");
-    absl::StrAppend(&out, out.empty() ? "# " : " ", key, value.empty() ? "" : "=",
+    absl::StrAppend(&out, out.empty() ? kNoteStart : " ", key, value.empty() ? "" : "=",
                     kPlain.HasAll(value)
                         ? value
                         : absl::StrReplaceAll(absl::Utf8SafeCEscape(value), {{" ", "\\040"}}));
@@ -200,10 +205,10 @@ std::vector<Statement> SplitStatements(absl::string_view text) {
     Statement statement;
     bool starts_line = false;
     while (!text.empty() && !absl::ConsumePrefix(&text, "\n")) {
-      if (absl::ConsumePrefix(&text, " ")) continue;
+      if (absl::ConsumePrefix(&text, " ") || absl::ConsumePrefix(&text, "\t")) continue;
       if (absl::ConsumePrefix(&text, "\\\n")) {
         starts_line = true;
-      } else if (absl::ConsumePrefix(&text, "#")) {
+      } else if (absl::StartsWith(text, "#")) {
         statement.note = Note::Parse(ConsumeThrough(text, '\n'));
         break;
       } else {

@@ -41,12 +41,13 @@ class Word {
   std::vector<Piece> pieces_;
 };
 
-// A comment such as "# secret=db key=password optional". It names what a line stands for in the
-// job, where the shell alone would not tell.
+// A comment such as "#: secret=db key=password optional". It names what a line stands for in the
+// job, where the shell alone would not tell. The colon sets it apart from a person's comments.
 class Note {
  public:
   Note() = default;
   explicit Note(absl::string_view key, absl::string_view value = "") { Add(key, value); }
+  // `comment` starts with its "#". Any other kind of comment gives a note without keys.
   static Note Parse(absl::string_view comment);
 
   Note& Add(absl::string_view key, absl::string_view value = "");
@@ -58,7 +59,7 @@ class Note {
   // Empty if the key is absent or has no value.
   std::string Get(absl::string_view key) const;
 
-  // With its "#"; empty if there is no key.
+  // With its "#:"; empty if there is no key.
   std::string Spelled() const;
 
  private:

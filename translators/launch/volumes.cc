@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/source_map.h"
 #include "translators/launch/embedded.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
@@ -228,7 +229,7 @@ void Volumes::PutFile(const v1::ConfigMap& map, const std::string& key, const Wo
   }
   const std::string& content = binary ? map.binary_data().at(key) : map.data().at(key);
   if (!draft_.Copy(map, key, content.size())) return;
-  draft_.Use(embedded::kPutFileSh);
+  draft_.Use(shell::MarkedOnce<embedded::kPutFileSh>("put_file"));
   const bool encoded = binary || absl::StrContains(content, '\0');
   out.Add(absl::StrCat("put_file ", path.Spelled(), " ", Octal(mode), " ",
                        Word(encoded ? absl::Base64Escape(content) : content).Spelled(),

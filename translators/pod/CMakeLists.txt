@@ -1,1 +1,1 @@
-jobglot_library(pod jobglot_core jobglot_document)
+jobglot_library(pod jobglot_core jobglot_document jobglot_shell)

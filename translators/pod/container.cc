@@ -17,6 +17,7 @@
 #include "translators/pod/resources.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod/volumes.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::pod {
 namespace {
@@ -44,7 +45,7 @@ void ReadCommandLine(const Cursor& source, v1::Container& container) {
   }
   for (std::string& word : source.TakeStrings("args", "args")) container.add_args(std::move(word));
   container.set_expand_references(UsesReferences(container));
-  LiftCommandLine(container);
+  shell::LiftCommandLine(container);
   if (!container.script().empty()) source.At("command").Take("script");
 }
 
@@ -154,7 +155,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   }
   if (container.sidecar()) out.Add("restartPolicy", "Always");
   AddFilled(out, "command",
-            WordsNode(CommandLineOf(container), container,
+            WordsNode(shell::CommandLineOf(container), container,
                       id.Field(container.script().empty() ? "command" : "script"), report));
   AddFilled(out, "args", WordsNode(container.args(), container, id.Field("args"), report));
   if (job.written_for() == kManager || !ReportRelativeDirectory(container, id, report)) {

@@ -14,6 +14,7 @@
 #include "translators/pod/fields.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/embedded.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::pod_defaults {
 namespace {
@@ -58,13 +59,14 @@ Words DownloadWords(const CoPilot& pilot, const std::string& folder, const Trans
   const Words flyte = {"/bin/flyte-copilot", "download", "--from-remote",  "{uri}",
                        "--to-output-prefix", "{uri}",    "--to-local-dir", "{path}"};
   return ScriptFor(pilot.download_command.empty() ? flyte : pilot.download_command, folder, inputs,
-                   embedded::kDownloadSh, kDownloader, absl::StrCat(pilot.download_seconds));
+                   shell::MarkedOnce<embedded::kDownloadSh>("download"), kDownloader,
+                   absl::StrCat(pilot.download_seconds));
 }
 
 Words UploadWords(const CoPilot& pilot, const std::string& folder, const Transfers& outputs) {
   if (!pilot.upload_command.empty()) {
-    return ScriptFor(pilot.upload_command, folder, outputs, embedded::kUploadSh, kUploader,
-                     kUploaderReady);
+    return ScriptFor(pilot.upload_command, folder, outputs,
+                     shell::MarkedOnce<embedded::kUploadSh>("upload"), kUploader, kUploaderReady);
   }
   // Flyte's own waits for the main container by itself.
   return FillIn(
@@ -138,6 +140,18 @@ Node UploaderProbe() {
   return probe;
 }
 
+// A container's command, without the comments and unedited helpers of a generated script.
+Words ComparableCommand(const Node& container) {
+  Words words;
+  for (const Node& word : Below(container, {"command"}).children()) {
+    const std::string text = UnescapeReferences(word.text());
+    words.push_back(shell::FindBlocks(text).empty()
+                        ? word.text()
+                        : shell::CodeOutsideBlocks(text).value_or(text));
+  }
+  return words;
+}
+
 void AddPilot(Node container, absl::string_view field, Node& spec, const Notes& notes) {
   const std::string name(container.TextAt("name"));
   for (const Node& word : ChildrenAt(container, "command")) {
@@ -151,9 +165,7 @@ void AddPilot(Node container, absl::string_view field, Node& spec, const Notes& 
   if (present == nullptr) {
     spec.At("initContainers").Append(std::move(container));
     notes.Added("co-pilot", absl::StrCat("the container ", Quoted(name)));
-  } else if (NodeAt(container, {"command"})->children() !=
-             (present->Find("command") == nullptr ? Nodes()
-                                                  : present->Find("command")->children())) {
+  } else if (ComparableCommand(container) != ComparableCommand(*present)) {
     notes.report().Add(Code::kFieldDropped, field,
                        absl::StrCat("the job has a container ", Quoted(name),
                                     " of its own, so none is added for this data"),

@@ -11,9 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -31,10 +31,17 @@ std::string SpellWord(const std::string& word, bool double_quotes) {
   return fits ? absl::StrCat("\"", word, "\"") : ShellQuote(word);
 }
 
+// Whether the container's script is the whole entrypoint, with no call of a shell around it.
+bool IsBareScript(const v1::Container& container) {
+  const std::string& script = container.script();
+  return !script.empty() && container.args().empty() && container.wrapper().empty() &&
+         (!absl::StartsWith(script, "#!") || absl::StartsWith(script, absl::StrCat(kShLine, "#!")));
+}
+
 }  // namespace
 
 std::vector<std::string> WordsOf(const v1::Container& container) {
-  std::vector<std::string> words = CommandLineOf(container);
+  std::vector<std::string> words = shell::CommandLineOf(container);
   words.insert(words.end(), container.args().begin(), container.args().end());
   return words;
 }
@@ -52,21 +59,17 @@ void LiftWords(const std::vector<std::string>& words, v1::Container& container) 
     const auto split = words.begin() + static_cast<int>(size);
     candidate.mutable_command()->Assign(words.begin(), split);
     candidate.mutable_args()->Assign(split, words.end());
-    LiftCommandLine(candidate);
+    shell::LiftCommandLine(candidate);
     if (candidate.script().empty()) continue;
     container.MergeFrom(candidate);
     return;
   }
   container.mutable_command()->Assign(words.begin(), words.end());
-  LiftCommandLine(container);
+  shell::LiftCommandLine(container);
 }
 
 std::string EntrypointOf(const v1::Container& container) {
-  const std::string& script = container.script();
-  if (!script.empty() && container.args().empty() && container.wrapper().empty()) {
-    if (!absl::StartsWith(script, "#!")) return script;
-    if (absl::StartsWith(script, absl::StrCat(kShLine, "#!"))) return script.substr(kShLine.size());
-  }
+  if (IsBareScript(container)) return std::string(absl::StripPrefix(container.script(), kShLine));
   const std::vector<std::string> words = WordsOf(container);
   if (words.empty()) return "";
   const bool double_quotes = HasSpelling(container, kDoubleQuotes);
@@ -84,10 +87,14 @@ v1::Container ContainerOf(absl::string_view entrypoint) {
       SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
   if (words && !words->empty() && !IsBuiltin(words->front())) {
     v1::Container container;
-    LiftWords(*words, container);
-    if (EntrypointOf(container) == entrypoint) return container;
-    container.add_spellings(std::string(kDoubleQuotes));
-    if (EntrypointOf(container) == entrypoint) return container;
+    container.mutable_command()->Assign(words->begin(), words->end());
+    if (EntrypointOf(container) != entrypoint) container.add_spellings(std::string(kDoubleQuotes));
+    if (EntrypointOf(container) == entrypoint) {
+      v1::Container lifted;
+      *lifted.mutable_spellings() = container.spellings();
+      LiftWords(*words, lifted);
+      return IsBareScript(lifted) ? container : lifted;
+    }
   }
   // To Ray's shell, a "#!" line is a comment.
   v1::Container container;

@@ -16,7 +16,7 @@ std::vector<std::string> WordsOf(const v1::Container& container);
 void LiftWords(const std::vector<std::string>& words, v1::Container& container);
 
 std::string EntrypointOf(const v1::Container& container);
-// A container whose entrypoint is exactly this text.
+// A container whose entrypoint is exactly this text, but for another release's helper in it.
 v1::Container ContainerOf(absl::string_view entrypoint);
 
 }  // namespace jobglot::ray_job

@@ -15,8 +15,12 @@
 #include "translators/document/cursor.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
+#include "translators/launch/lift.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/helpers.h"
 #include "translators/ray_job/reservation.h"
+#include "translators/shell/blocks.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -213,7 +217,10 @@ std::string EntrypointFor(const Node& plan) {
   return absl::StrCat(kBeforePlan, document::ToJson(plan), kAfterPlan);
 }
 
-std::optional<Node> PlanIn(absl::string_view entrypoint, const Limits& limits) {
+std::optional<Node> PlanIn(absl::string_view text, const Limits& limits) {
+  if (!absl::StrContains(text, kDriverVariable)) return std::nullopt;
+  const std::string code = shell::CodeOf(text);
+  absl::string_view entrypoint = code;
   if (!absl::ConsumePrefix(&entrypoint, kBeforePlan) ||
       !absl::ConsumeSuffix(&entrypoint, kAfterPlan)) {
     return std::nullopt;
@@ -222,6 +229,22 @@ std::optional<Node> PlanIn(absl::string_view entrypoint, const Limits& limits) {
   auto documents = document::Parse(entrypoint, limits, report, document::Dialect::kPlain);
   if (!documents.ok() || documents->size() != 1) return std::nullopt;
   return std::move(documents->front());
+}
+
+Node ComparablePlan(Node plan) {
+  if (Node* script = plan.Find("script")) {
+    plan.Set("script", Node::String(launch::ComparableForm(ToText(*script))));
+  }
+  Node* groups = plan.Find("groups");
+  if (groups == nullptr) return plan;
+  for (Node& group : groups->children()) {
+    Node* command = group.Find("command");
+    if (command == nullptr) continue;
+    for (Node& word : command->children()) {
+      if (shell::IsScriptRunner(ToText(word))) word = Node();
+    }
+  }
+  return plan;
 }
 
 }  // namespace jobglot::ray_job

@@ -22,7 +22,11 @@ v1::Job LiftPlan(document::Node plan, Program& program);
 
 std::string EntrypointFor(const document::Node& plan);
 // The inverse.
-std::optional<document::Node> PlanIn(absl::string_view entrypoint, const Limits& limits);
+std::optional<document::Node> PlanIn(absl::string_view text, const Limits& limits);
+
+// The plan without what a person or another release may change freely: the comments of its script,
+// and unedited helpers.
+document::Node ComparablePlan(document::Node plan);
 
 }  // namespace jobglot::ray_job
 

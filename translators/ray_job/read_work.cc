@@ -15,11 +15,14 @@
 #include "translators/core/shell_words.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/lift.h"
+#include "translators/launch/notes_mark.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -104,20 +107,32 @@ void ReadVariables(const Cursor& variables, v1::TaskGroup& group) {
   }
 }
 
+// The script, if the entrypoint only gives one to bash. Otherwise empty.
+std::string ScriptForBash(absl::string_view entrypoint) {
+  if (!absl::StrContains(entrypoint, kBashCall)) return "";
+  const std::string code = shell::CodeOf(entrypoint);
+  absl::string_view rest = absl::StripSuffix(code, "\n");
+  if (!absl::ConsumePrefix(&rest, kBashCall)) return "";
+  const auto words = SplitLiteralWords(rest);
+  return words && words->size() == 1 ? words->front() : "";
+}
+
 // Finds a job in what WriteWork may have written. Each guess stands only if writing it gives the
-// same again.
+// same again, apart from comments and unedited helpers.
 class Unwrapper {
  public:
   Unwrapper(const Source& source, const Cursor& variables, const Site& site, const Limits& limits)
-      : entrypoint_(source.entrypoint.node().text()),
+      : entrypoint_(source.entrypoint),
         variables_(variables),
         site_(site),
         limits_(limits),
-        plan_(PlanIn(entrypoint_, limits)) {}
+        plan_(PlanIn(entrypoint_.node().text(), limits)),
+        script_(ScriptForBash(entrypoint_.node().text())) {}
 
   bool has_plan() const { return plan_.has_value(); }
 
   std::optional<v1::Job> FromPlan() const {
+    if (!variables_ || !HasUneditedDriver(variables_.node())) return std::nullopt;
     Program program;
     v1::Job job = LiftPlan(*plan_, program);
     if (!program.script.empty()) return FromScript(program.script, std::move(job));
@@ -126,16 +141,22 @@ class Unwrapper {
 
   // `job` has the entrypoint's image and resources.
   std::optional<v1::Job> FromEntrypoint(const v1::Job& job) const {
-    absl::string_view rest = entrypoint_;
     const std::optional<int32_t> wait = SecondsIn(variables_.At(kStopWaitVariable));
-    if (!wait || !absl::ConsumePrefix(&rest, kBashCall)) return std::nullopt;
-    const auto words = SplitLiteralWords(rest);
-    if (!words || words->size() != 1) return std::nullopt;
+    if (!wait || script_.empty()) return std::nullopt;
     v1::Job candidate = job;
     if (const int64_t grace = *wait - kCleanupSeconds; grace != launch::kUsualGraceSeconds) {
       candidate.mutable_groups(0)->mutable_termination_grace()->set_seconds(grace);
     }
-    return FromScript(words->front(), std::move(candidate));
+    return FromScript(script_, std::move(candidate));
+  }
+
+  // For when neither has found a job.
+  void ReportGeneratedText() const {
+    if (launch::LooksLaunched(script_)) {
+      shell::ReportNotReadBackAt(script_, entrypoint_.place(), entrypoint_.report());
+    } else if (variables_) {
+      ReportUnreadDriver(variables_.node(), entrypoint_.place(), entrypoint_.report());
+    }
   }
 
  private:
@@ -149,7 +170,9 @@ class Unwrapper {
         if (!containers.empty()) container.set_image(containers[0].image());
       });
     }
-    return Confirm(job, lifted->runtime) ? std::optional(std::move(job)) : std::nullopt;
+    if (!Confirm(job, lifted->runtime)) return std::nullopt;
+    launch::LiftCommandLines(job);
+    return job;
   }
 
   bool Confirm(v1::Job& job, std::optional<launch::Runtime> runtime) const {
@@ -162,31 +185,41 @@ class Unwrapper {
       site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
       Report report;
       const Work work = WriteWork(job, site, report);
-      const bool same =
-          plan_ ? PlanIn(work.entrypoint, limits_) == plan_ : work.entrypoint == entrypoint_;
-      if (same && !report.has_errors() && TakeVariables(work)) return true;
+      if (!report.has_errors() && IsSame(work.entrypoint) && TakeVariables(work)) return true;
     }
     return false;
   }
 
-  // Takes the work's variables, if the source has them all.
+  bool IsSame(const std::string& written) const {
+    if (!plan_) {
+      return launch::ComparableForm(ScriptForBash(written)) == launch::ComparableForm(script_);
+    }
+    std::optional<Node> plan = PlanIn(written, limits_);
+    return plan && ComparablePlan(*std::move(plan)) == ComparablePlan(*plan_);
+  }
+
+  // Takes the work's variables, if the source has them all. Its helpers may be other ones.
   bool TakeVariables(const Work& work) const {
     const Node* written = work.runtime_env.Find("env_vars");
     const bool all_there =
         written != nullptr && absl::c_all_of(written->children(), [&](const Node& each) {
           const Cursor own = variables_.At(each.key());
-          return own && own.node() == each;
+          if (own && own.node() == each) return true;
+          return IsHelper(each) && (!own || IsHelper(own.node()));
         });
     if (!all_there) return false;
-    for (const Node& each : written->children()) variables_.At(each.key()).Take();
+    for (const Cursor& own : variables_.Children()) {
+      if (written->Find(own.node().key()) != nullptr || (plan_ && IsHelper(own.node()))) own.Take();
+    }
     return true;
   }
 
-  const std::string& entrypoint_;
+  const Cursor& entrypoint_;
   const Cursor& variables_;
   const Site& site_;
   const Limits& limits_;
   std::optional<Node> plan_;
+  std::string script_;
 };
 
 bool CheckEntrypoint(const Cursor& entrypoint) {
@@ -226,7 +259,10 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
       source.runtime_env.TakeString("image_uri", ContainerId{}.Field("image")).value_or(""));
   if (unwrapper && adopt(unwrapper->FromEntrypoint(job))) return;
 
-  if (unwrapper) container.MergeFrom(ContainerOf(source.entrypoint.node().text()));
+  if (unwrapper) {
+    unwrapper->ReportGeneratedText();
+    container.MergeFrom(ContainerOf(source.entrypoint.node().text()));
+  }
   ReadVariables(variables, *job.mutable_groups(0));
   parsed.job.MergeFrom(job);
 }

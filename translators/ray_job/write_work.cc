@@ -11,11 +11,13 @@
 #include "translators/launch/differences.h"
 #include "translators/ray_job/embedded.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/reservation.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -98,8 +100,8 @@ Work WithDriver(const v1::Job& job, const Program& program, Report& report) {
   Work work = {.entrypoint = EntrypointFor(WritePlan(job, program, report))};
   Node& variables = work.runtime_env.At("env_vars");
   variables.Add(kStopWaitVariable, absl::StrCat(grace + 2 * kCleanupSeconds));
-  variables.Add("JOBGLOT_DRIVER", embedded::kDriverPy);
-  variables.Add("JOBGLOT_KEEPER", embedded::kKeeperPy);
+  variables.Add(kDriverVariable, shell::MarkedOnce<embedded::kDriverPy>(kDriverBlock));
+  variables.Add("JOBGLOT_KEEPER", shell::MarkedOnce<embedded::kKeeperPy>("keeper.py"));
   return work;
 }
 

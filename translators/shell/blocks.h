@@ -1,15 +1,17 @@
-// Marks around generated shell text, so that any later release can find that text, tell whether a
-// person has edited it, and take it off again:
+// Marks around generated text, so that any later release can find that text, tell whether a person
+// has edited it, and take it off again:
 //
 //   # jobglot: begin NAME
 //   ...
 //   # jobglot: end NAME HASH
 //
-// The hash covers the block's own lines, without comments, blank lines and the blanks at either end
-// of a line. This format and the hash are stored in users' files, and never change.
+// The hash covers the block's code, as CodeOf gives it. A block whose name ends in ".py" holds
+// Python, whose indentation counts too. This format and the hash are stored in users' files, and
+// never change. A reader goes by the name, so a block that is called differently needs a new one.
 #ifndef JOBGLOT_TRANSLATORS_SHELL_BLOCKS_H_
 #define JOBGLOT_TRANSLATORS_SHELL_BLOCKS_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,13 @@ namespace jobglot::shell {
 
 // `text` between its two marks. `name` has no blanks, and `text` ends in a line break.
 std::string MarkBlock(absl::string_view name, absl::string_view text);
+
+// The same for a constant, which is hashed at the first call and must always get the same name.
+template <const absl::string_view& kText>
+const std::string& MarkedOnce(absl::string_view name) {
+  static const auto* const marked = new std::string(MarkBlock(name, kText));
+  return *marked;
+}
 
 // A block that was found in a script. Its views point into that script.
 struct Block {
@@ -32,15 +41,32 @@ struct Block {
   bool edited = false;
 };
 
-// The script's blocks, in order. Blocks do not nest: marks inside a block are part of its text. A
-// begin mark that has no end mark is an ordinary comment.
+// The script's blocks, in order. Blocks do not nest: marks inside a block are part of its text, as
+// are marks inside quotes and here-documents. A mark without its partner is an ordinary comment.
 std::vector<Block> FindBlocks(absl::string_view script);
 
-// The lines that a shell acts on: without comment lines, blank lines and the blanks at either end.
+// Whether the script has a mark with this name, even one that has lost its partner.
+bool HasMark(absl::string_view script, absl::string_view name);
+
+// The name of the block, if the text is one unedited block with at most comments around it.
+// Otherwise empty.
+absl::string_view NameOfLoneBlock(absl::string_view text);
+
+// What a shell acts on: the text without comments, blank lines and the blanks at either end of a
+// line. Quoted text and here-documents stay as they are.
 std::string CodeOf(absl::string_view text);
+
+// The code outside the script's blocks, or nothing if one of them has been edited.
+std::optional<std::string> CodeOutsideBlocks(absl::string_view script);
 
 // Warns that the block, which stands in the Job's `field`, is kept as the job's own text.
 void ReportEdited(const Block& block, absl::string_view field, Report& report);
+
+// Warns that generated text could not be read back, and is kept as the job's own. Names its first
+// edited block, if it has one.
+void ReportNotReadBack(absl::string_view text, absl::string_view field, Report& report);
+// The same, for a place in the file that is being read.
+void ReportNotReadBackAt(absl::string_view text, const Place& place, Report& report);
 
 }  // namespace jobglot::shell
 

@@ -39,7 +39,7 @@ bool BreaksManagersRule(const v1::Diagnostic& error) {
 
 bool HoldsGeneratedCode(const v1::Job& job) {
   const std::string bytes = job.SerializeAsString();
-  return absl::StrContains(bytes, "JOBGLOT_DRIVER") || absl::StrContains(bytes, "\n# container");
+  return absl::StrContains(bytes, "JOBGLOT_DRIVER") || absl::StrContains(bytes, "\n#: container");
 }
 
 // A reader takes these for facts wherever they stand as a writer puts them.

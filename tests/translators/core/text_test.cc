@@ -3,10 +3,10 @@
 
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
-#include "translators/core/command_line.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot {
 namespace {
@@ -73,7 +73,7 @@ TEST(CommandLine, RunsAShellScriptAsAnArgument) {
   v1::Container container;
   container.set_script("#! /bin/bash -l\necho $1\n");
   container.add_args("x");
-  EXPECT_THAT(CommandLineOf(container),
+  EXPECT_THAT(shell::CommandLineOf(container),
               ElementsAre("/bin/bash", "-l", "-c", container.script(), "jobglot-script"));
 }
 
@@ -84,12 +84,12 @@ TEST(CommandLine, IsLiftedBack) {
         R"y({wrapper: "echo $$", command: ["$(A)"], expand_references: true})y"}) {
     v1::Container original;
     testing::FillFromYaml(yaml, original);
-    const std::vector<std::string> words = CommandLineOf(original);
+    const std::vector<std::string> words = shell::CommandLineOf(original);
     v1::Container read = original;
     read.clear_script();
     read.clear_wrapper();
     read.mutable_command()->Assign(words.begin(), words.end());
-    LiftCommandLine(read);
+    shell::LiftCommandLine(read);
     EXPECT_EQ(testing::YamlOf(read), testing::YamlOf(original));
   }
 }
@@ -101,7 +101,7 @@ TEST(CommandLine, LeavesAPersonsCommandAlone) {
     v1::Container container;
     testing::FillFromYaml(yaml, container);
     const std::string before = testing::YamlOf(container);
-    LiftCommandLine(container);
+    shell::LiftCommandLine(container);
     EXPECT_EQ(testing::YamlOf(container), before);
   }
 }

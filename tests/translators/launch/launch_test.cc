@@ -36,7 +36,7 @@ TEST(Launch, SpellsFactsAsTheManagerSaysAndLiftsThem) {
           - {command: [work], args: [$(R)], expand_references: true, env: [{name: R, fact: rank}]})");
   Report report;
   const std::string script = ScriptOf(job, report);
-  EXPECT_THAT(script, EndsWith("export R=\"${WORKER}\"  # fact=rank\nexec work \\\n  \"${R}\"\n"));
+  EXPECT_THAT(script, EndsWith("export R=\"${WORKER}\"  #: fact=rank\nexec work \\\n  \"${R}\"\n"));
   const std::optional<Lifted> lifted = Lift(script);
   ASSERT_TRUE(lifted.has_value());
   EXPECT_EQ(YamlOf(lifted->job), YamlOf(job));
@@ -58,7 +58,7 @@ TEST(Launch, NotesOnlyARetryScopeThatIsNotTheUsualOne) {
     Report report;
     const v1::Job job =
         JobOf(absl::StrCat("{groups: [{containers: [{command: [a]}]}], ", fields, "}"));
-    return absl::StrContains(ScriptOf(job, report), "# retries");
+    return absl::StrContains(ScriptOf(job, report), "#: retries");
   };
   EXPECT_FALSE(noted("retries: {scope: job}"));
   EXPECT_FALSE(noted("retries: {scope: element}, array: {indices: [{last: 3}]}"));

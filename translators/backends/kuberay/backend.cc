@@ -67,8 +67,8 @@ class KubeRayBackend final : public Backend {
     kuberay::PackEnvironment(job, target, context.limits, report);
   }
 
-  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
-    return kuberay::UnpackEnvironment(job);
+  bool UnpackEnvironment(v1::Job& job, Report& report) const override {
+    return kuberay::UnpackEnvironment(job, report);
   }
 
   std::string NativeHint(absl::string_view key) const override { return kuberay::NativeHint(key); }

@@ -13,13 +13,13 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/array.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -78,7 +78,7 @@ void ResolveReferences(const v1::Container& pod, ContainerId id, v1::Container& 
     v1::Container alone;
     alone.set_script(program.script());
     alone.add_args();
-    words = absl::StrCat(" ", ShellJoin(CommandLineOf(alone)), words);
+    words = absl::StrCat(" ", ShellJoin(shell::CommandLineOf(alone)), words);
   }
   program.set_script(absl::StrCat("#!/bin/sh\nexec", words));
   program.clear_command();

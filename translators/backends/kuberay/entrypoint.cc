@@ -14,6 +14,7 @@
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
 #include "translators/pod/fields.h"
+#include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -31,7 +32,7 @@ v1::Container ProgramOf(const std::string& entrypoint, const Limits& limits) {
   if (work.groups_size() == 1 && work.groups(0).containers_size() == 1) {
     MoveProgram(*work.mutable_groups(0)->mutable_containers(0), program);
     Report ignored(/*capacity=*/0);
-    if (ClusterFor(again, ignored).entrypoint == entrypoint) return program;
+    if (ClusterFor(again, ignored).entrypoint == ray_job::EntrypointOf(program)) return program;
   }
   program.Clear();
   program.set_script(entrypoint);

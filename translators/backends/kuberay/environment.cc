@@ -13,7 +13,6 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/start_options.h"
 #include "translators/backends/kuberay/wrapper.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/limits.h"
 #include "translators/core/quantity.h"
@@ -23,6 +22,8 @@
 #include "translators/pod/fields.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/blocks.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -222,7 +223,7 @@ void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
   v1::Container& container = *group.mutable_containers(0);
   node.prepare = TakePreparation(container);
   if (!container.wrapper().empty()) {
-    const std::vector<std::string> words = CommandLineOf(container);
+    const std::vector<std::string> words = shell::CommandLineOf(container);
     container.mutable_command()->Assign(words.begin(), words.end());
     container.clear_script();
   }
@@ -280,6 +281,34 @@ void Unwrap(v1::TaskGroup& group, const RayNode& node) {
   });
 }
 
+bool UnwrapCluster(v1::Job& job) {
+  std::vector<RayNode> nodes;
+  int64_t workers = 0;
+  for (const v1::TaskGroup& group : job.groups()) {
+    std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
+    if (!node || node->head != nodes.empty()) return false;
+    if (group.auxiliary() == node->head || HasRivalSettings(group)) return false;
+    // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
+    v1::Container program = group.containers(0);
+    program.clear_wrapper();
+    if (HasEntrypoint(program) != node->head || (node->head && ShapeOf(group).replicas > 1))
+      return false;
+    Report ignored(/*capacity=*/0);
+    if (StartOptions(group, StartParams(group, node->options), "", ignored) != node->options) {
+      return false;
+    }
+    if (!node->head) workers += ShapeOf(group).replicas;
+    nodes.push_back(*std::move(node));
+  }
+  const Node request = ParseMapping(nodes.front().request);
+  if (!request.is_map() || workers != nodes.front().workers ||
+      NativeConfigOf(job, ray_job::kRay) != nullptr)
+    return false;
+  for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
+  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  return true;
+}
+
 }  // namespace
 
 void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
@@ -314,32 +343,22 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
   StartCluster(job, request, autoscales, limits, report);
 }
 
-bool UnpackEnvironment(v1::Job& job) {
-  std::vector<RayNode> nodes;
-  int64_t workers = 0;
-  for (const v1::TaskGroup& group : job.groups()) {
-    std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
-    if (!node || node->head != nodes.empty()) return false;
-    if (group.auxiliary() == node->head || HasRivalSettings(group)) return false;
-    // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
-    v1::Container program = group.containers(0);
-    program.clear_wrapper();
-    if (HasEntrypoint(program) != node->head || (node->head && ShapeOf(group).replicas > 1))
-      return false;
-    Report ignored(/*capacity=*/0);
-    if (StartOptions(group, StartParams(group, node->options), "", ignored) != node->options) {
-      return false;
-    }
-    if (!node->head) workers += ShapeOf(group).replicas;
-    nodes.push_back(*std::move(node));
+bool UnpackEnvironment(v1::Job& job, Report& report) {
+  if (UnwrapCluster(job)) return true;
+  // The wrapper to blame is the first that cannot be parsed, or else the first of all.
+  std::optional<ContainerId> blamed;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const std::string& wrapper = job.groups(i).containers(0).wrapper();
+    if (!LooksLikeWrapper(wrapper)) continue;
+    const bool parses = ParseWrapper(wrapper).has_value();
+    if (!blamed || !parses) blamed = ContainerId{i};
+    if (!parses) break;
   }
-  const Node request = ParseMapping(nodes.front().request);
-  if (!request.is_map() || workers != nodes.front().workers ||
-      NativeConfigOf(job, ray_job::kRay) != nullptr)
-    return false;
-  for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
-  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
-  return true;
+  if (blamed) {
+    shell::ReportNotReadBack(job.groups(blamed->group).containers(0).wrapper(),
+                             blamed->Field("wrapper"), report);
+  }
+  return false;
 }
 
 std::string NativeHint(absl::string_view key) {

@@ -13,7 +13,7 @@ namespace jobglot::kuberay {
 
 void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
                      Report& report);
-bool UnpackEnvironment(v1::Job& job);
+bool UnpackEnvironment(v1::Job& job, Report& report);
 
 std::string NativeHint(absl::string_view key);
 

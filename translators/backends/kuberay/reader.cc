@@ -13,6 +13,7 @@
 #include "translators/backends/kuberay/writer.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/references.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
 #include "translators/pod/fields.h"
@@ -22,6 +23,8 @@
 #include "translators/pod/pod_template.h"
 #include "translators/pod/schema.h"
 #include "translators/pod_defaults/site.h"
+#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/plan.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -219,23 +222,39 @@ void RemoveDriverVariables(v1::Job& job) {
   Node& runtime_env = request.At("runtime_env");
   for (const Node& entry : cluster.env_vars.children())
     runtime_env.At("env_vars").Erase(entry.key());
+  std::erase_if(runtime_env.At("env_vars").children(), ray_job::IsHelper);
   if (runtime_env.At("env_vars").empty()) runtime_env.Erase("env_vars");
   if (runtime_env.empty()) request.Erase("runtime_env");
   SetNative(request, ray_job::kRay, *job.mutable_native_configs());
 }
 
+// The object without what a person or another release may change freely: the driver's unedited
+// helpers, and comments around them.
+void MakeComparable(Node& node, const Limits& limits) {
+  for (Node& child : node.children()) {
+    const std::string key = child.key();
+    if (key == "runtimeEnvYAML") {
+      child = ParseMapping(child.text());
+      std::erase_if(child.At("env_vars").children(), ray_job::IsHelper);
+    } else if (std::optional<Node> plan = ray_job::PlanIn(
+                   key == "value" ? UnescapeReferences(child.text()) : child.text(), limits)) {
+      child = ray_job::ComparablePlan(*std::move(plan));
+    } else {
+      MakeComparable(child, limits);
+    }
+    child.set_key(key);
+  }
+}
+
 // The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
 // this job cannot say.
 std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
-                                    const Context& context) {
+                                    const Node& env_vars, const Context& context) {
   const Limits& limits = context.limits;
   if (plain.groups_size() == 1 || !HasEntrypoint(plain.groups(0).containers(0)))
     return std::nullopt;
-  const Node& spec = *object.node.Find("spec");
-  if (!absl::StrContains(spec.TextAt("runtimeEnvYAML"), "JOBGLOT_")) return std::nullopt;
   Report report(/*capacity=*/0);
-  v1::Job work = WorkOf(plain.groups(0).containers(0).script(),
-                        ParseMapping(spec.TextAt("runtimeEnvYAML")).At("env_vars"), limits);
+  v1::Job work = WorkOf(plain.groups(0).containers(0).script(), env_vars, limits);
   if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
     return std::nullopt;
   }
@@ -258,8 +277,12 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   CheckJob(job, limits, report);
   if (report.has_errors()) return std::nullopt;
   RemoveDriverVariables(job);
+  Node wanted = object.node;
+  MakeComparable(wanted, limits);
   const auto gives_object = [&](const Profile* profile) {
-    return WriteRayJob(job, {.profile = profile, .limits = limits}, report) == object.node;
+    Node written = WriteRayJob(job, {.profile = profile, .limits = limits}, report);
+    MakeComparable(written, limits);
+    return written == wanted;
   };
   if (!gives_object(nullptr) && (context.profile == nullptr || !gives_object(context.profile))) {
     return std::nullopt;
@@ -283,8 +306,14 @@ absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, cons
     object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
     if (!object.lifted || !pod::CheckObject(object.node, kRayJob, object.path, report)) continue;
     jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context, report));
-    if (auto driven = ReadDriven(object, jobs.back().job, context)) {
+    const std::string& runtime_env = Below(object.node, {"spec", "runtimeEnvYAML"}).text();
+    if (!absl::StrContains(runtime_env, ray_job::kDriverVariable)) continue;
+    const Node env_vars = ParseMapping(runtime_env).At("env_vars");
+    if (auto driven = ReadDriven(object, jobs.back().job, env_vars, context)) {
       jobs.back() = *std::move(driven);
+    } else {
+      ray_job::ReportUnreadDriver(env_vars, jobs.back().origins.Find(ContainerId{}.Field("script")),
+                                  report);
     }
   }
   if (jobs.empty() && !report.has_errors()) ReportNoRayJob(objects, report);

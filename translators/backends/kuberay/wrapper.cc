@@ -1,10 +1,17 @@
 #include "translators/backends/kuberay/wrapper.h"
 
+#include <map>
+#include <utility>
+
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "translators/backends/kuberay/embedded.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -12,11 +19,20 @@ namespace {
 constexpr absl::string_view kHeadTitle =
     "# Starts Ray's head, and runs the arguments as its job.\n";
 constexpr absl::string_view kWorkerTitle = "# Joins the Ray cluster of the job's first host.\n";
+constexpr absl::string_view kHeadBlock = "ray_head";
+constexpr absl::string_view kWorkerBlock = "ray_worker";
 
-std::string FixedPart(bool head) {
-  if (!head) return absl::StrCat("\n", embedded::kNodeSh, embedded::kWorkerSh);
-  return absl::StrCat("\nsubmit=", ShellQuote(embedded::kSubmitPy), "\n", embedded::kNodeSh,
-                      embedded::kHeadSh);
+// The NAME=VALUE words of "readonly ...", without the helpers that travel in such a variable.
+std::optional<std::map<std::string, std::string>> ParseSettings(absl::string_view code) {
+  const auto words = SplitLiteralWords(absl::StripSuffix(code, "\n"));
+  if (!words || words->empty() || words->front() != "readonly") return std::nullopt;
+  std::map<std::string, std::string> settings;
+  for (const std::string& word : absl::MakeSpan(*words).subspan(1)) {
+    const std::pair<std::string, std::string> entry = absl::StrSplit(word, absl::MaxSplits('=', 1));
+    if (absl::EndsWith(shell::NameOfLoneBlock(entry.second), ".py")) continue;
+    if (!settings.insert(entry).second) return std::nullopt;
+  }
+  return settings;
 }
 
 }  // namespace
@@ -26,26 +42,35 @@ std::string WrapperFor(const RayNode& node) {
                                   "readonly prepare=", ShellQuote(node.prepare),
                                   " options=", ShellQuote(node.options));
   if (node.head) {
-    absl::StrAppend(&text, " \\\n  workers=", node.workers, " request=", ShellQuote(node.request));
+    absl::StrAppend(
+        &text, " \\\n  workers=", node.workers, " request=", ShellQuote(node.request),
+        " \\\n  submit=", ShellQuote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
   }
-  return text + FixedPart(node.head);
+  absl::StrAppend(&text, "\n", shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
+                  node.head ? shell::MarkedOnce<embedded::kHeadSh>(kHeadBlock)
+                            : shell::MarkedOnce<embedded::kWorkerSh>(kWorkerBlock));
+  return text;
+}
+
+bool LooksLikeWrapper(absl::string_view wrapper) {
+  return shell::HasMark(wrapper, kHeadBlock) || shell::HasMark(wrapper, kWorkerBlock);
 }
 
 std::optional<RayNode> ParseWrapper(absl::string_view wrapper) {
-  absl::string_view settings = wrapper;
-  RayNode node{.head = absl::ConsumePrefix(&settings, kHeadTitle)};
-  if (!node.head && !absl::ConsumePrefix(&settings, kWorkerTitle)) return std::nullopt;
-  if (!absl::ConsumeSuffix(&settings, FixedPart(node.head))) return std::nullopt;
-  const auto words = SplitLiteralWords(settings);
-  if (!words || words->size() != (node.head ? 5U : 3U)) return std::nullopt;
-  const auto value = [&](size_t i) { return (*words)[i].substr((*words)[i].find('=') + 1); };
-  node.prepare = value(1);
-  node.options = value(2);
+  if (!LooksLikeWrapper(wrapper)) return std::nullopt;
+  const std::optional<std::string> code = shell::CodeOutsideBlocks(wrapper);
+  auto settings = code ? ParseSettings(*code) : std::nullopt;
+  if (!settings) return std::nullopt;
+  RayNode node{.head = shell::HasMark(wrapper, kHeadBlock)};
+  const size_t stated = settings->size();
+  node.prepare = (*settings)["prepare"];
+  node.options = (*settings)["options"];
   if (node.head) {
-    if (!absl::SimpleAtoi(value(3), &node.workers)) return std::nullopt;
-    node.request = value(4);
+    if (!absl::SimpleAtoi((*settings)["workers"], &node.workers)) return std::nullopt;
+    node.request = (*settings)["request"];
   }
-  if (WrapperFor(node) != wrapper) return std::nullopt;
+  // Looking up a missing setting has added it.
+  if (stated != (node.head ? 4 : 2) || settings->size() != stated) return std::nullopt;
   return node;
 }
 

@@ -23,7 +23,10 @@ struct RayNode {
 
 std::string WrapperFor(const RayNode& node);
 
-// The inverse, if `wrapper` is exactly what WrapperFor writes.
+// Whether the text has the marks that WrapperFor writes, edited or not.
+bool LooksLikeWrapper(absl::string_view wrapper);
+
+// The inverse of WrapperFor, in this or another release, if no block of `wrapper` is edited.
 std::optional<RayNode> ParseWrapper(absl::string_view wrapper);
 
 }  // namespace jobglot::kuberay

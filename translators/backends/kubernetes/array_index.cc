@@ -15,6 +15,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -23,7 +24,9 @@ using document::Cursor;
 using document::Node;
 
 constexpr size_t kIndexCallSize = 6;
+constexpr size_t kScriptWord = 2;
 constexpr size_t kIndicesWord = 4;
+constexpr absl::string_view kIndexBlock = "array_index";
 
 bool IsIndexVariable(const v1::EnvVar& variable) { return variable.fact() == v1::FACT_ARRAY_INDEX; }
 
@@ -40,18 +43,17 @@ std::vector<absl::string_view> IndexVariables(const v1::Container& container) {
 std::array<std::string, kIndexCallSize> IndexCall(std::string indices, std::string names) {
   return {"/bin/sh",
           "-c",
-          EscapeReferences(embedded::kArrayIndexSh),
+          EscapeReferences(shell::MarkedOnce<embedded::kArrayIndexSh>(kIndexBlock)),
           "array-index",
           std::move(indices),
           std::move(names)};
 }
 
-bool StartsWithIndexCall(const std::vector<Node>& words) {
-  if (words.size() <= kIndexCallSize || words[kIndicesWord - 1].text() != "array-index")
-    return false;
-  const auto call = IndexCall(words[kIndicesWord].text(), words[kIndicesWord + 1].text());
-  return std::equal(call.begin(), call.end(), words.begin(),
-                    [](const std::string& word, const Node& node) { return node.text() == word; });
+// The script that these words call, if they have the shape of an IndexCall. Otherwise empty.
+std::string IndexScriptIn(const std::vector<Node>& words) {
+  const bool is_call = words.size() > kIndexCallSize && words[0].text() == "/bin/sh" &&
+                       words[1].text() == "-c" && words[kIndicesWord - 1].text() == "array-index";
+  return is_call ? UnescapeReferences(words[kScriptWord].text()) : "";
 }
 
 bool IsIndexPath(absl::string_view path) {
@@ -88,6 +90,35 @@ bool FitToCompletions(int64_t completions, v1::Array& array) {
   const int64_t last = range.first() + (SizeOf(range) - surplus - 1) * StepOf(range);
   if (!std::in_range<int32_t>(last)) return false;
   if (surplus != 0) range.set_last(static_cast<int32_t>(last));
+  return true;
+}
+
+// Removes the call from every container that needs one, or from none.
+bool RemoveIndexCalls(const Cursor& pod_spec, v1::Array& array) {
+  std::vector<std::vector<Node>*> commands;
+  for (const absl::string_view list : {"initContainers", "containers"}) {
+    for (const Cursor& container : pod_spec.Items(list)) {
+      const std::string names = CompletionIndexVariables(container);
+      if (names.empty()) continue;
+      const Cursor command = container.At("command");
+      if (!command ||
+          shell::NameOfLoneBlock(IndexScriptIn(command.node().children())) != kIndexBlock)
+        return false;
+      std::vector<Node>& words = command.node().children();
+      commands.push_back(&words);
+      if (words[kIndicesWord + 1].text() != names ||
+          words[kIndicesWord] != (*commands.front())[kIndicesWord]) {
+        return false;
+      }
+    }
+  }
+  if (commands.empty()) return false;
+  auto indices = ParseIndices((*commands.front())[kIndicesWord].text());
+  if (!indices.ok() || !FitToCompletions(SizeOf(array), *indices)) return false;
+  array.mutable_indices()->Swap(indices->mutable_indices());
+  for (std::vector<Node>* words : commands) {
+    words->erase(words->begin(), words->begin() + kIndexCallSize);
+  }
   return true;
 }
 
@@ -137,27 +168,15 @@ void AddIndexScript(const v1::Job& job, Node& pod_spec) {
 }
 
 void RemoveIndexScript(const Cursor& pod_spec, v1::Array& array) {
-  std::vector<std::vector<Node>*> commands;
+  if (RemoveIndexCalls(pod_spec, array)) return;
   for (const absl::string_view list : {"initContainers", "containers"}) {
     for (const Cursor& container : pod_spec.Items(list)) {
-      const std::string names = CompletionIndexVariables(container);
-      if (names.empty()) continue;
       const Cursor command = container.At("command");
-      if (!command || !StartsWithIndexCall(command.node().children())) return;
-      std::vector<Node>& words = command.node().children();
-      commands.push_back(&words);
-      if (words[kIndicesWord + 1].text() != names ||
-          words[kIndicesWord] != (*commands.front())[kIndicesWord]) {
-        return;
-      }
+      if (!command || command.node().children().size() <= kScriptWord) continue;
+      const std::string script = UnescapeReferences(command.node().children()[kScriptWord].text());
+      if (!shell::HasMark(script, kIndexBlock)) continue;
+      shell::ReportNotReadBackAt(script, command.place(), command.report());
     }
-  }
-  if (commands.empty()) return;
-  auto indices = ParseIndices((*commands.front())[kIndicesWord].text());
-  if (!indices.ok() || !FitToCompletions(SizeOf(array), *indices)) return;
-  array.mutable_indices()->Swap(indices->mutable_indices());
-  for (std::vector<Node>* words : commands) {
-    words->erase(words->begin(), words->begin() + kIndexCallSize);
   }
 }
 

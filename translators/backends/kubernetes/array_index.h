@@ -25,6 +25,7 @@ bool CanMapArrayIndex(const v1::Job& job);
 void AddIndexScript(const v1::Job& job, document::Node& pod_spec);
 
 // The inverse, before the containers are read: removes the script and gives `array` its indices.
+// Warns of a script that must stay.
 void RemoveIndexScript(const document::Cursor& pod_spec, v1::Array& array);
 
 }  // namespace jobglot::kubernetes

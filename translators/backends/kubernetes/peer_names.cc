@@ -12,6 +12,7 @@
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -94,8 +95,9 @@ std::vector<int> RepointPeerVariables(const std::string& job_name, absl::string_
     absl::StrAppend(&exports, "export ", variable.name(), "=", word, "\n");
     repointed.push_back(i);
   }
-  if (!exports.empty())
-    container.set_wrapper(absl::StrCat(embedded::kPeerHostSh, exports, "exec \"$@\"\n"));
+  if (exports.empty()) return repointed;
+  container.set_wrapper(absl::StrCat(shell::MarkedOnce<embedded::kPeerHostSh>("peer_host"), exports,
+                                     "exec \"$@\"\n"));
   return repointed;
 }
 

@@ -10,10 +10,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -84,7 +84,7 @@ void SetCommandLine(Words words, v1::Container& container) {
   if (end != words.end() && *end == "jobglot-script") ++end;
   container.mutable_command()->Assign(words.begin(), end);
   container.mutable_args()->Assign(end, words.end());
-  LiftCommandLine(container);
+  shell::LiftCommandLine(container);
 }
 
 struct Steps {
@@ -155,7 +155,7 @@ void ReportShellText(const v1::Container& container, Report& report) {
 }  // namespace
 
 std::string WriteRun(const v1::Container& container, Variables& variables, Report& report) {
-  Words words = CommandLineOf(container);
+  Words words = shell::CommandLineOf(container);
   if (words.empty()) {
     ReportEntrypoint(container, variables, report);
     return "";

@@ -13,6 +13,8 @@
 #include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/lift.h"
+#include "translators/launch/notes_mark.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -89,24 +91,30 @@ std::string WriteText(const v1::Job& job, const launch::Site& site, Report& repo
   return IsOnlyScript(job, site) ? WriteOnlyScript(job, report) : WriteLaunch(job, site, report);
 }
 
-// The job with the fields for which WriteBody gives just this script, if there are such.
+// The job with the fields for which WriteBody gives this script, if there are such.
 std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& directives,
                                      const Context& context) {
+  // To sbatch, #PBS and #BSUB lines are more than comments.
+  if (HasSpelling(directives, spelling::kForeignDirectives)) return std::nullopt;
   const std::optional<launch::Lifted> lifted = launch::Lift(script);
   if (!lifted || lifted->job.groups_size() > directives.groups_size()) return std::nullopt;
 
   v1::Job candidate = directives;
   launch::Merge(lifted->job, candidate);
-  if (!absl::StrContains(script, kOwnTasksLine)) candidate.clear_written_for();
+  if (!StartsOwnTasks(lifted->job)) candidate.clear_written_for();
   Report checks;
   CheckJob(candidate, context.limits, checks);
   if (checks.has_errors()) return std::nullopt;
 
+  const std::string wanted = launch::ComparableForm(script);
   // The script may have been written with the source's profile, or with none.
   for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
     site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
     Report report;
-    if (WriteText(candidate, site, report) == script && !report.has_errors()) return candidate;
+    const std::string written = WriteText(candidate, site, report);
+    if (report.has_errors() || launch::ComparableForm(written) != wanted) continue;
+    launch::LiftCommandLines(candidate);
+    return candidate;
   }
   return std::nullopt;
 }
@@ -127,11 +135,8 @@ void LiftBody(ParsedJob& parsed, const Context& context, Report& report) {
     ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
       parsed.origins.Record(id.Field(), body);
     });
-  } else if (absl::StrContains(script, "\n# container")) {
-    report.AddAt(Code::kAssumed, body,
-                 "this body looks generated, but is not what these directives would give, so it is "
-                 "read as a script and not as containers",
-                 "make the change in the file that it came from, and translate that again");
+  } else if (launch::LooksLaunched(script)) {
+    shell::ReportNotReadBackAt(script, body, report);
   }
 }
 

@@ -8,9 +8,13 @@
 #include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::slurm {
 namespace {
+
+constexpr absl::string_view kOwnTasksNote =
+    "#: written_for=slurm  # It runs once, and starts its own tasks.\n";
 
 // In a heterogeneous job, Slurm's variables end in this for each component.
 std::string ComponentSuffix(const v1::Job& job, int group) {
@@ -119,7 +123,7 @@ std::string WriteGroups(const v1::Job& job, launch::Launcher& launcher) {
     (job.groups(i).auxiliary() ? auxiliary : working).push_back(name);
   }
   if (working.empty()) working.swap(auxiliary);
-  launcher.Use(embedded::kRunGroupsSh);
+  launcher.Use(shell::MarkedOnce<embedded::kRunGroupsSh>("run_groups"));
   const std::string command = absl::StrCat("run_groups '", absl::StrJoin(working, " "), "' '",
                                            absl::StrJoin(auxiliary, " "), "'");
   return absl::StrCat(text, launch::RetriesAllGroups(job) ? launcher.WithRetries(command) : command,
@@ -134,7 +138,8 @@ std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& re
   launch::Launcher launcher(job, site, report);
   const std::string main = own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, launcher)
                                                                : WriteGroups(job, launcher);
-  return absl::StrCat("#!/bin/bash\n", own_tasks ? kOwnTasksLine : "", launcher.Finish(main));
+  return absl::StrCat("#!/bin/bash\n",
+                      launcher.Finish(absl::StrCat(own_tasks ? kOwnTasksNote : "", main)));
 }
 
 }  // namespace jobglot::slurm

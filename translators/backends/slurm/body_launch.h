@@ -4,7 +4,6 @@
 
 #include <string>
 
-#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/report.h"
@@ -12,10 +11,6 @@
 #include "translators/launch/site.h"
 
 namespace jobglot::slurm {
-
-// Stands in the body of a job that StartsOwnTasks.
-inline constexpr absl::string_view kOwnTasksLine =
-    "\n# This job is written for Slurm: it runs once, and starts its own tasks.\n";
 
 inline bool StartsOwnTasks(const v1::Job& job) { return job.written_for() == kManager; }
 

@@ -10,6 +10,7 @@
 #include "translators/backends/slurm/backend.h"
 #include "translators/backends/slurm/settings.h"
 #include "translators/core/check_job.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -153,9 +154,9 @@ TEST_F(BodyTest, AnEditedValueShows) {
   EXPECT_EQ(job.retries().limit(), 5);
 }
 
-TEST_F(BodyTest, AnyEditLeavesAScriptThatIsWrittenBackAsItStands) {
+TEST_F(BodyTest, AnyEditLeavesCodeThatIsWrittenBackAsItStands) {
   const std::string original = Write(JobOf(kWholePod));
-  const size_t start = original.find("# retries");
+  const size_t start = original.find("#: retries");
   std::mt19937 random(1);
   int lifted = 0;
   for (int i = 0; i < 300; ++i) {
@@ -165,14 +166,14 @@ TEST_F(BodyTest, AnyEditLeavesAScriptThatIsWrittenBackAsItStands) {
     script.replace(place, random() % 4, 1, kTyped[random() % kTyped.size()]);
     const v1::Job job = Read(script);
     if (job.written_for().empty()) ++lifted;
-    ASSERT_EQ(Write(job), script);
+    ASSERT_EQ(shell::CodeOf(Write(job)), shell::CodeOf(script));
   }
   EXPECT_GT(lifted, 0);
   EXPECT_LT(lifted, 300);
 }
 
 TEST_F(BodyTest, APersonsScriptIsNotLifted) {
-  const v1::Job job = Read("#!/bin/bash\n\n# container\nexec python $HOME/train.py\n");
+  const v1::Job job = Read("#!/bin/bash\n\n# container\nexec python train.py\n");
   EXPECT_EQ(job.written_for(), "slurm");
   EXPECT_THAT(job.groups(0).containers(0).command(), IsEmpty());
 }

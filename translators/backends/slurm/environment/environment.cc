@@ -18,10 +18,10 @@
 #include "translators/backends/slurm/environment/survey.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -122,7 +122,7 @@ bool CanShareScript(const v1::Job& job) {
 
 void Wrap(v1::Container& container, std::string prelude) {
   if (!container.wrapper().empty()) {
-    const std::vector<std::string> words = CommandLineOf(container);
+    const std::vector<std::string> words = shell::CommandLineOf(container);
     container.mutable_command()->Assign(words.begin(), words.end());
     container.clear_script();
   }

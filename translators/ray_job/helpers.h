@@ -1,0 +1,25 @@
+// The driver and its helpers, each of which travels as a marked block in a variable of its own.
+#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
+#define JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
+
+#include "absl/strings/string_view.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
+
+namespace jobglot::ray_job {
+
+inline constexpr absl::string_view kDriverVariable = "JOBGLOT_DRIVER";
+inline constexpr absl::string_view kDriverBlock = "driver.py";
+
+// Whether this entry of env_vars is an unedited helper, of this or another release.
+bool IsHelper(const document::Node& variable);
+
+// Whether env_vars has the driver, and no helper in it is edited.
+bool HasUneditedDriver(const document::Node& env_vars);
+
+// For a job that was not read back from its driver: warns if env_vars has a marked one.
+void ReportUnreadDriver(const document::Node& env_vars, const Place& place, Report& report);
+
+}  // namespace jobglot::ray_job
+
+#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
