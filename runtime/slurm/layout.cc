@@ -1,0 +1,71 @@
+#include "runtime/slurm/layout.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "runtime/slurm/placement.h"
+
+namespace jobglot::run::slurm {
+namespace {
+
+// How many tasks each node gets. Every node gets one. Then they go round, `stride` to a node.
+std::vector<int> CountTasks(int tasks, const std::vector<int>& room, int64_t stride) {
+  const int nodes = room.size();
+  std::vector<int> counts(nodes);
+  int free = 0;
+  for (int node = 0; node < nodes; ++node) {
+    counts[node] = 1;
+    free += room[node] - 1;
+  }
+  tasks -= nodes;
+  for (int64_t dealt = 1; tasks > 0; dealt = 0) {
+    const bool full = free <= 0;
+    for (int node = 0; node < nodes; ++node) {
+      const int64_t more =
+          std::min<int64_t>({stride - dealt, tasks, full ? tasks : room[node] - counts[node]});
+      counts[node] += more;
+      tasks -= more;
+      free -= more;
+    }
+  }
+  return counts;
+}
+
+}  // namespace
+
+void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room,
+                 Placement& placement) {
+  const int nodes = room.size();
+  std::vector<int>& counts = placement.task_counts;
+  if (request.order == Order::kArbitrary && !request.launcher) {
+    counts = std::vector<int>(nodes);
+    for (const int node : request.required) {
+      const int at = std::lower_bound(placement.nodes.begin(), placement.nodes.end(), node) -
+                     placement.nodes.begin();
+      placement.node_of_task.push_back(at);
+      ++counts[at];
+    }
+    return;
+  }
+  const bool block = request.order == Order::kBlock;
+  const int64_t stride = request.order == Order::kPlane ? request.plane : 1;
+  if (block && request.pack) {
+    int64_t all_room = 0;
+    for (const int each : room) all_room += each;
+    counts = CountTasks(tasks, room, tasks <= all_room ? tasks : 1);
+  } else {
+    counts = CountTasks(tasks, room, stride);
+  }
+  std::vector<int> numbered(nodes);
+  while (std::ssize(placement.node_of_task) < tasks) {
+    for (int node = 0; node < nodes; ++node) {
+      for (int run = 0; (block || run < stride) && numbered[node] < counts[node]; ++run) {
+        placement.node_of_task.push_back(node);
+        ++numbered[node];
+      }
+    }
+  }
+}
+
+}  // namespace jobglot::run::slurm

@@ -1,0 +1,18 @@
+// Deals a step's tasks out to its nodes, in the order that --distribution asks for.
+#ifndef JOBGLOT_RUNTIME_SLURM_LAYOUT_H_
+#define JOBGLOT_RUNTIME_SLURM_LAYOUT_H_
+
+#include <vector>
+
+#include "runtime/slurm/placement.h"
+
+namespace jobglot::run::slurm {
+
+// Fills in the task counts and the tasks' nodes. `room` holds, for each of the placement's nodes,
+// the tasks that fit there, at least one. Tasks beyond all the room are spread evenly.
+void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room,
+                 Placement& placement);
+
+}  // namespace jobglot::run::slurm
+
+#endif  // JOBGLOT_RUNTIME_SLURM_LAYOUT_H_
