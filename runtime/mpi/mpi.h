@@ -1,0 +1,49 @@
+// MPI across a job's nodes. See docs/mpi.md.
+#ifndef JOBGLOT_RUNTIME_MPI_MPI_H_
+#define JOBGLOT_RUNTIME_MPI_MPI_H_
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/client/client.h"
+#include "runtime/job/launch.h"
+#include "runtime/job/manager.h"
+#include "runtime/job/state.h"
+
+namespace jobglot::run::mpi {
+
+// The agent with which an mpirun reaches other nodes if it does not call the manager's launcher.
+extern const std::span<const Command> kCommands;
+
+// Adds the variables that fit the image's mpirun to a container. The job's own values stay.
+void Prepare(JobState& job);
+
+// The values that a launcher's --mpi takes, one on each line.
+inline constexpr std::string_view kTypeList = "\tnone\n\tpmi2\n\tpmix\n";
+// Whether Step knows the type. Empty stands for the default.
+bool IsType(std::string_view type);
+
+struct World;
+
+// Joins the tasks of one step into an MPI world, if they ask for one.
+class Step {
+ public:
+  // Call it just before client.Start. A task's position in `tasks` is its rank.
+  Step(Client& client, std::string_view type, Launch& launch, std::vector<Task>& tasks);
+  ~Step();
+
+  // Call it with every event. If the world fails, it says why and kills the tasks.
+  void Handle(const Event& event);
+  // The step's exit status, given the one that its tasks' statuses make.
+  int Status(int of_tasks) const;
+
+ private:
+  std::unique_ptr<World> world_;
+};
+
+}  // namespace jobglot::run::mpi
+
+#endif  // JOBGLOT_RUNTIME_MPI_MPI_H_
