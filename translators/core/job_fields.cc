@@ -37,9 +37,9 @@ bool ReportRelativeDirectory(const v1::Container& container, ContainerId id, Rep
   if (directory == "." || directory == "./") {
     report.Add(Code::kConverted, field, "the program starts where it would without this");
   } else {
-    report.Add(Code::kFieldDropped, field,
+    report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, field,
                absl::StrCat("a container cannot start in the relative path ", Quoted(directory)),
-               "give an absolute path, or change directory in the script");
+               "give an absolute path, or the folder that it starts from with --submit-dir");
   }
   return true;
 }

@@ -50,8 +50,9 @@ bool IsSection(const Backend& owner, const std::string& key, const Struct& below
 
 class ForeignSettings {
  public:
-  ForeignSettings(const BackendTraits& target, const Catalog& catalog, Report& report)
-      : target_(target), catalog_(catalog), report_(report) {}
+  ForeignSettings(const BackendTraits& target, const Context& context, const Catalog& catalog,
+                  Report& report)
+      : target_(target), context_(context), catalog_(catalog), report_(report) {}
 
   void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool carried,
                      absl::FunctionRef<std::string()> owner) {
@@ -64,11 +65,14 @@ class ForeignSettings {
         report_.Add(Code::kConverted, field,
                     absl::StrCat("these settings are kept for when the file goes to ", manager,
                                  "; ", target_.name, " itself does not act on them yet"));
+        ReportSettings(entry->second, *backend, field, "", /*only_losses=*/true);
       } else if (backend != nullptr) {
         ReportSettings(entry->second, *backend, field, "");
       } else if (catalog_.plugins.contains(manager)) {
         for (const auto* setting : SortedEntries(entry->second.fields())) {
-          ReportSetting(*setting, manager, field, setting->first, "");
+          const std::string& key = setting->first;
+          ReportLoss(v1::IMPACT_UNSPECIFIED, JoinPath(field, key),
+                     {Quoted(key) + EntriesOf(setting->second)}, manager, "");
         }
       } else {
         report_.Add(
@@ -99,43 +103,58 @@ class ForeignSettings {
   }
 
   // Names each setting about as a person would: "spec.affinity", not every leaf below it.
+  // With `only_losses`, it leaves out those that their owner does not say to matter.
   void ReportSettings(const Struct& settings, const Backend& owner, const std::string& field,
-                      const std::string& parent) {
-    for (const auto* entry : SortedEntries(settings.fields())) {
-      const std::string key = JoinPath(parent, entry->first);
-      const Struct& below = entry->second.struct_value();
+                      const std::string& parent, bool only_losses = false) {
+    const auto entries = SortedEntries(settings.fields());
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const auto& [name, value] = *entries[i];
+      const std::string key = JoinPath(parent, name);
+      const Struct& below = value.struct_value();
       std::string hint = owner.NativeHint(key);
-      if (hint.empty() && !below.fields().empty() && IsSection(owner, entry->first, below)) {
-        ReportSettings(below, owner, field, key);
-      } else {
-        ReportSetting(*entry, owner.traits().name, field, key, std::move(hint));
+      if (hint.empty() && !below.fields().empty() && IsSection(owner, name, below)) {
+        ReportSettings(below, owner, field, key, only_losses);
+        continue;
       }
+      const NativeLoss loss = owner.LossOfNative(key, context_);
+      if (only_losses && loss.impact <= v1::IMPACT_NONE) continue;
+      std::vector<std::string> names = {Quoted(key) + EntriesOf(value)};
+      while (!loss.topic.empty() && i + 1 < entries.size()) {
+        const std::string next = JoinPath(parent, entries[i + 1]->first);
+        if (owner.LossOfNative(next, context_).topic != loss.topic) break;
+        names.push_back(Quoted(next));
+        ++i;
+      }
+      ReportLoss(loss.impact, JoinPath(field, key), names, owner.traits().name, std::move(hint));
     }
   }
 
-  void ReportSetting(const google::protobuf::MapPair<std::string, google::protobuf::Value>& entry,
-                     const std::string& manager, const std::string& field, const std::string& key,
-                     std::string hint) {
-    if (hint.empty()) {
+  void ReportLoss(v1::Impact impact, const std::string& field,
+                  const std::vector<std::string>& names, const std::string& manager,
+                  std::string hint) {
+    if (hint.empty() && impact != v1::IMPACT_NONE) {
       hint = absl::StrCat("if ", target_.name, " has its like, set that under native_configs.",
                           target_.name);
     }
-    report_.Add(Code::kNativeNotApplied, JoinPath(field, key),
-                absl::StrCat(Quoted(key), EntriesOf(entry.second), " is a setting of ", manager,
-                             ", and is not applied on ", target_.name),
+    const bool several = names.size() > 1;
+    report_.Add({Code::kNativeNotApplied, impact}, field,
+                absl::StrCat(absl::StrJoin(names, " and "),
+                             several ? " are settings of " : " is a setting of ", manager,
+                             several ? ", and are" : ", and is", " not applied on ", target_.name),
                 std::move(hint));
   }
 
   const BackendTraits& target_;
+  const Context& context_;
   const Catalog& catalog_;
   Report& report_;
 };
 
 }  // namespace
 
-void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Catalog& catalog,
-                           Report& report) {
-  ForeignSettings foreign(target, catalog, report);
+void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
+                           const Catalog& catalog, Report& report) {
+  ForeignSettings foreign(target, context, catalog, report);
   const bool carried = target.carries_native_configs;
   foreign.ReportConfigs(job.native_configs(), carried, [] { return std::string(); });
   for (int i = 0; i < job.groups_size(); ++i) {

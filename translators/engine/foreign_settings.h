@@ -8,8 +8,8 @@
 namespace jobglot {
 
 // One diagnostic for each setting of native_configs, and each companion, that is not applied.
-void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Catalog& catalog,
-                           Report& report);
+void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
+                           const Catalog& catalog, Report& report);
 
 }  // namespace jobglot
 

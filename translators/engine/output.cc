@@ -67,7 +67,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     Context context = destination.context;
     context.image = image;
     PackEnvironment(job, target, catalog, context, report);
-    ReportForeignSettings(job, traits, catalog, report);
+    ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
   if (!target.RunsWithoutImage(job)) {

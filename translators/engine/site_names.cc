@@ -149,6 +149,28 @@ void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, const 
                           ByProfile(profile)));
 }
 
+// Says what a group that asks for a whole node gets instead.
+void ReportUnsizedNode(const v1::TaskGroup& group, int index, Report& report) {
+  const Amounts stated = AmountsOf(group);
+  const bool has_gpus = stated.milligpus.value_or(0) > 0;
+  const auto tell = [&](Finding finding, const std::string& field) {
+    report.Add(
+        finding, field,
+        absl::StrCat("the size of a whole node is not known, so the job gets ",
+                     has_gpus ? "only the GPUs, CPUs" : "no GPUs, and only the CPUs",
+                     " and memory that it states"),
+        "ask for the amounts themselves, or state the node's size under `node` in a profile");
+  };
+  const Finding finding = {Code::kFieldDropped, v1::IMPACT_PREREQUISITE};
+  const bool exclusive = group.placement().exclusive();
+  if (exclusive) tell(finding, JoinPath(GroupField(index), "placement.exclusive"));
+  if (!group.containers(0).resources().whole_node_memory()) return;
+  const std::string field = ContainerId{index}.Field("resources.whole_node_memory");
+  if (!exclusive) return tell(finding, field);
+  report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
+             "this too needs the size of a node, so no memory is reserved");
+}
+
 }  // namespace
 
 void LeaveSite(v1::Job& job, const Profile& source, Report& report) {
@@ -166,9 +188,13 @@ void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
       ClaimHostPaths(job, *target, report);
   }
   const Profile* sized = target != nullptr && target->node ? target : source;
-  if (manager.allocates_nodes || sized == nullptr || !sized->node) return;
+  if (manager.allocates_nodes) return;
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
+    if (sized == nullptr || !sized->node) {
+      if (manager.reserves_amounts) ReportUnsizedNode(group, i, report);
+      continue;
+    }
     SpreadTasks(group, i, *sized, destination.limits, report);
     if (group.placement().exclusive() || group.containers(0).resources().whole_node_memory()) {
       NodeFiller(group, i, *sized, report).Fill();

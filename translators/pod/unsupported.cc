@@ -9,8 +9,6 @@ namespace jobglot::pod {
 FieldRules WithPodRules(const std::vector<FieldRule>& own) {
   constexpr absl::string_view kNoTasks =
       "a pod starts its command once, and the job's own launcher starts the tasks";
-  constexpr absl::string_view kNoNodeSize =
-      "state the node's size in a profile, or ask for the amounts themselves";
   std::vector<FieldRule> rules = {
       {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},
       {"priority", "a pod's priority comes only from its class", "set priority_class"},
@@ -18,12 +16,10 @@ FieldRules WithPodRules(const std::vector<FieldRule>& own) {
        "read it with `kubectl logs`"},
       {"groups.tasks", kNoTasks, "", Code::kConverted},
       {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
-      {"groups.placement.features", "which node labels stand for these features is not known",
-       "set placement.node_selector", Code::kNameUnmapped},
-      {"groups.placement.exclusive",
-       "Kubernetes reserves amounts, so other pods may share the node", kNoNodeSize},
-      {"groups.containers.resources.whole_node_memory",
-       "the size of a node is not known, so no memory is reserved", kNoNodeSize},
+      {"groups.placement.features",
+       "which node labels stand for these features is not known",
+       "set placement.node_selector",
+       {Code::kNameUnmapped, v1::IMPACT_HANDLING}},
   };
   rules.insert(rules.end(), own.begin(), own.end());
   return FieldRules(std::move(rules));

@@ -215,12 +215,12 @@ void ReportUnmappedModels(const v1::Job& job, const Profile* profile, const Sect
     const auto unknown = absl::c_find_if_not(models, known);
     if (unknown == models.end()) return;
     if (absl::c_any_of(models, known)) {
-      report.Add(Code::kNameUnmapped, id.Field("resources.gpu_models"),
+      report.Add({Code::kNameUnmapped, v1::IMPACT_HANDLING}, id.Field("resources.gpu_models"),
                  absl::StrCat("the profile has no node label for ", Quoted(*unknown),
                               ", so only the models that it knows are used"),
                  "add the model to the profile's gpu_models");
     } else {
-      report.Add(Code::kNameUnmapped, id.Field("resources.gpu_models"),
+      report.Add({Code::kNameUnmapped, v1::IMPACT_HANDLING}, id.Field("resources.gpu_models"),
                  "which node label stands for this GPU model is not known, so any GPU may be used",
                  "map the model under gpu_models in a profile, or set placement.node_selector");
     }

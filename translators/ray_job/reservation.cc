@@ -71,7 +71,7 @@ Node OtherOf(const v1::Job& job, int index, Report& report) {
 
 void ReportAmounts(const v1::Container& container, ContainerId id, bool shared, Report& report) {
   const v1::Resources& resources = container.resources();
-  const auto tell = [&](bool applies, Code code, absl::string_view field, const char* message,
+  const auto tell = [&](bool applies, Finding code, absl::string_view field, const char* message,
                         const char* hint = "") {
     if (applies) report.Add(code, id.Field(field), message, hint);
   };
@@ -91,9 +91,8 @@ void ReportAmounts(const v1::Container& container, ContainerId id, bool shared, 
   tell(resources.memory_is_limit(), Code::kConverted, "resources.memory_is_limit", kNoCaps);
   tell(!resources.disk().empty(), Code::kFieldDropped, "resources.disk", "Ray reserves no disk",
        "make sure that the nodes have the space");
-  tell(resources.whole_node_memory(), Code::kFieldDropped, "resources.whole_node_memory",
-       "Ray reserves memory only by amount, so none is reserved", "state the amount");
-  tell(!resources.gpu_models().empty(), Code::kNameUnmapped, "resources.gpu_models",
+  tell(!resources.gpu_models().empty(), {Code::kNameUnmapped, v1::IMPACT_HANDLING},
+       "resources.gpu_models",
        "the cluster's name for this model is not known, so any GPU may be used",
        "give the model a type under gpu_models in the profile");
 }

@@ -19,10 +19,12 @@ namespace jobglot::kuberay {
 namespace {
 
 FieldRules UnsupportedFields() {
+  constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
   return pod::WithPodRules({
       {"dependencies", "a RayJob cannot wait for another job",
-       "run `kubectl wait` for the other job before you apply this one"},
-      {"schedule", "a RayJob runs once", "create it from a CronJob, with a generateName"},
+       "run `kubectl wait` for the other job before you apply this one", kOtherResult},
+      {"schedule", "a RayJob runs once", "create it from a CronJob, with a generateName",
+       kOtherResult},
       {"groups.containers.ports.expose", "no Service is made for a Ray pod's ports",
        "add one under companions"},
   });
@@ -82,6 +84,7 @@ class KubeRayBackend final : public Backend {
       .needs_image = true,
       .has_pods = true,
       .provides_ray = true,
+      .reserves_amounts = true,
       .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
       .borrowed_section = std::string(pod::kManager),
       .native_sections = {"metadata", "spec"},

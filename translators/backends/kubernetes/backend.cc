@@ -24,8 +24,10 @@ namespace {
 FieldRules UnsupportedFields() {
   constexpr absl::string_view kFixedSize = "a workload has a fixed number of pods";
   return pod::WithPodRules({
-      {"dependencies", "a Kubernetes Job cannot wait for another",
-       "run `kubectl wait` for the other job before you apply this one"},
+      {"dependencies",
+       "a Kubernetes Job cannot wait for another",
+       "run `kubectl wait` for the other job before you apply this one",
+       {Code::kFieldDropped, v1::IMPACT_RESULT}},
       {"groups.min_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
       {"groups.max_replicas", kFixedSize, "add a HorizontalPodAutoscaler to a service"},
   });
@@ -104,6 +106,7 @@ class KubernetesBackend final : public Backend {
       .document_separator = "---\n",
       .needs_image = true,
       .has_pods = true,
+      .reserves_amounts = true,
       .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };

@@ -25,6 +25,7 @@ namespace jobglot::ray {
 namespace {
 
 FieldRules FieldsOutsideRequest() {
+  constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
   constexpr absl::string_view kNoQueue =
       "Ray starts a job at once, and has no queues or priorities";
   constexpr absl::string_view kChooseCluster = "submit to the cluster that should run it";
@@ -42,11 +43,11 @@ FieldRules FieldsOutsideRequest() {
       {"priority_class", kNoQueue, kChooseCluster},
       {"priority", kNoQueue, kChooseCluster},
       {"account", "Ray charges no accounts", "record it in an annotation"},
-      {"suspended", "Ray cannot hold a job", kSubmitLater},
-      {"schedule", "Ray runs the job once", "submit it from cron"},
-      {"dependencies", "a Ray job waits for no other", kSubmitLater},
+      {"suspended", "Ray cannot hold a job", kSubmitLater, kOtherResult},
+      {"schedule", "Ray runs the job once", "submit it from cron", kOtherResult},
+      {"dependencies", "a Ray job waits for no other", kSubmitLater, kOtherResult},
       {"logs", "all output goes to the job's log", "read it with `ray job logs`"},
-      {"data", "Ray moves no data for a job", "copy it in the program"},
+      {"data", "Ray moves no data for a job", "copy it in the program", kOtherResult},
       {"groups.labels", kNoMetadata, kMoveUp},
       {"groups.annotations", kNoMetadata, kMoveUp},
       {"groups.min_replicas", kFixedSize, kSetReplicas},
@@ -55,8 +56,6 @@ FieldRules FieldsOutsideRequest() {
       {"groups.placement.features", kByResource, kUseResource},
       {"groups.placement.tolerations", kByResource, kUseResource},
       {"groups.placement.flavor", kByResource, kUseResource},
-      {"groups.placement.exclusive", "Ray shares its nodes between jobs",
-       "ask for all the CPUs of a node"},
   };
 }
 
@@ -176,6 +175,7 @@ class RayBackend final : public Backend {
       .description = "A request to Ray's Jobs API",
       .file_extension = ".json",
       .provides_ray = true,
+      .reserves_amounts = true,
       .native_sections = {"metadata", "runtime_env"},
       .unsupported = FieldsOutsideRequest(),
   };

@@ -15,6 +15,7 @@ namespace jobglot::skyshift {
 namespace {
 
 FieldRules UnsupportedFields() {
+  constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
   constexpr absl::string_view kNoQueues = "SkyShift has no queues, accounts or priorities";
   constexpr absl::string_view kNoNodes = "SkyShift chooses clusters, not nodes";
   constexpr absl::string_view kUseFilter =
@@ -37,19 +38,24 @@ FieldRules UnsupportedFields() {
       {"interruptible", kNoNodes, kUseFilter, Code::kFieldDropped, /*only_if_true=*/true},
       {"time_limit", kNoClock, kUseTimeout},
       {"deadline", kNoClock, kUseTimeout},
-      {"suspended", kStartsAtOnce, kSubmitLater},
-      {"schedule", "SkyShift has no schedules, so the job runs once", "submit it from cron"},
-      {"dependencies", kStartsAtOnce, kSubmitLater},
+      {"suspended", kStartsAtOnce, kSubmitLater, kOtherResult},
+      {"schedule", "SkyShift has no schedules, so the job runs once", "submit it from cron",
+       kOtherResult},
+      {"dependencies", kStartsAtOnce, kSubmitLater, kOtherResult},
       {"logs", "SkyShift keeps a job's output itself", "read it with `skyctl logs`"},
-      {"data", "nothing fetches or stores this data", "copy it in the job's own command"},
+      {"data", "nothing fetches or stores this data", "copy it in the job's own command",
+       kOtherResult},
       {"groups.name", "a SkyShift job has one group, which needs no name", "", Code::kConverted},
       {"groups.min_replicas", kFixedSize, "remove it"},
       {"groups.max_replicas", kFixedSize, "remove it"},
       {"groups.tasks", kNoTasks, "", Code::kConverted},
       {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
       {"groups.init_containers", "a SkyShift job has one container, so these do not run",
-       "do their work in the job's own command"},
-      {"groups.placement", kNoNodes, kUseFilter},
+       "do their work in the job's own command", kOtherResult},
+      {"groups.placement.node_selector", kNoNodes, kUseFilter},
+      {"groups.placement.features", kNoNodes, kUseFilter},
+      {"groups.placement.tolerations", kNoNodes, kUseFilter},
+      {"groups.placement.flavor", kNoNodes, kUseFilter},
       {"groups.termination_grace", "the cluster's own grace period holds", "remove it"},
       {"groups.containers.name", "a SkyShift job has one container, which needs no name", "",
        Code::kConverted},
@@ -59,8 +65,6 @@ FieldRules UnsupportedFields() {
       {"groups.containers.resources.memory_per_gpu", kMultiplied, "", Code::kConverted},
       {"groups.containers.resources.gpus_per_task", kMultiplied, "", Code::kConverted},
       {"groups.containers.resources.gpus_per_group", kMultiplied, "", Code::kConverted},
-      {"groups.containers.resources.whole_node_memory",
-       "the size of a node is not known, so no memory is reserved", "state the memory"},
       {"groups.containers.resources.other", kNoOthers, kUseFilter},
       {"groups.containers.limits.other", kNoOthers, kUseFilter},
       {"groups.containers.ports.name", "SkyShift's ports have no names", "", Code::kConverted},
@@ -134,6 +138,7 @@ class SkyShiftBackend final : public Backend {
       .needs_image = true,
       .carries_native_configs = true,
       .holds_one_group = true,
+      .reserves_amounts = true,
       .native_sections = {"metadata", "spec"},
       .unsupported = UnsupportedFields(),
   };

@@ -141,7 +141,7 @@ void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field
     // The writer says once that replicas cannot find each other.
     if (name == "JOBGLOT_HOSTS" && !Mentions(container_, name)) return;
     report_.Add(
-        Code::kFieldDropped, field,
+        {Code::kFieldDropped, v1::IMPACT_PREREQUISITE}, field,
         absl::StrCat("SkyShift cannot supply the value of ", Quoted(name), ", so it is left unset"),
         "give the variable a value");
     return;

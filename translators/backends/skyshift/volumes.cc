@@ -57,7 +57,7 @@ void ReportUnmounted(const v1::Volume& volume, const v1::Mount& mount, const std
     report.Add(Code::kConverted, field, "SkyShift always mounts a folder in memory here");
     return;
   }
-  report.Add(Code::kFieldDropped, field,
+  report.Add({Code::kFieldDropped, scratch ? v1::IMPACT_PREREQUISITE : v1::IMPACT_RESULT}, field,
              absl::StrCat("SkyShift mounts only paths of the host, so nothing is at ",
                           Quoted(mount.path())),
              scratch ? "use /scratch, which is always there"

@@ -90,7 +90,7 @@ void WriteReplicas(const v1::Job& job, Node& spec, Report& report) {
     spec.Add("replicas", Node::Int(replicas));
   }
   if (replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE && job.written_for() != kManager) {
-    report.Add(Code::kBehaviorDiffers, field,
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
                "SkyShift starts each replica by itself, perhaps on another cluster, and tells it "
                "its rank but no host names",
                "let the replicas meet through a SkyShift Service");
@@ -147,7 +147,7 @@ void CheckPastedText(const v1::Job& job, absl::string_view text, absl::string_vi
   const bool harmed =
       text.find_first_of("\"\\\n") != absl::string_view::npos || absl::StrContains(text, "$$");
   if (!harmed || job.written_for() == kManager) return;
-  report.Add(Code::kBehaviorDiffers, field,
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
              "this needs a double quote, a backslash, a line break or $$, which SkyShift does not "
              "pass on unchanged to a Kubernetes cluster",
              "put the text in a file in the image");

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body.h"
 #include "translators/backends/slurm/environment/environment.h"
+#include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
 #include "translators/backends/slurm/reader.h"
@@ -19,6 +20,7 @@
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/script.h"
 #include "translators/backends/slurm/syntax/submit_line.h"
+#include "translators/backends/slurm/unapplied_options.h"
 #include "translators/backends/slurm/writer.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
@@ -100,10 +102,16 @@ class SlurmBackend final : public Backend {
 
   void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                        Report& report) const override {
-    if (context.profile != nullptr) MapBatchSoftware(job, *context.profile, report);
+    if (context.profile != nullptr) {
+      MapBatchSoftware(job, *context.profile, report);
+      CarryContainerMounts(job, *context.profile, report);
+    }
     const std::string& section =
         target.borrowed_section.empty() ? target.name : target.borrowed_section;
-    PackBatchEnvironment(job, SectionOf<Settings>(context.profile, section), report);
+    const bool in_image = target.needs_image || !context.image.empty() ||
+                          !job.groups(0).containers(0).image().empty();
+    PackBatchEnvironment(
+        job, {in_image, SectionOf<Settings>(context.profile, section), context.image}, report);
   }
 
   bool HidesOwnEnvironment(const v1::Job& job, const Context& context) const override {
@@ -119,6 +127,10 @@ class SlurmBackend final : public Backend {
   }
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
+
+  NativeLoss LossOfNative(absl::string_view key, const Context& context) const override {
+    return LossOfOption(key, /*image_is_given=*/!context.image.empty());
+  }
 
   std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
                                                const LoadOptions& /*options*/) const override {

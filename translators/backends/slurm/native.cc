@@ -1,7 +1,6 @@
 #include "translators/backends/slurm/native.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -188,51 +187,6 @@ class NativeMerger {
   Report& report_;
 };
 
-struct OptionHint {
-  absl::string_view prefix;
-  absl::string_view hint;
-};
-
-// The first that fits is taken.
-constexpr auto kOptionHints = std::to_array<OptionHint>({
-    {"mail-", "no mail is sent; alert on the job's status, or send it at the end of the script"},
-    {"qos", "set priority_class or queue to the target's counterpart of this quality of service"},
-    {"reservation", "ask for the reserved nodes with placement.node_selector and tolerations"},
-    {"signal", "no signal comes ahead of the time limit; handle SIGTERM and set termination_grace"},
-    {"dependency",
-     "the job starts at once; submit it when the others have ended, or use a "
-     "workflow engine"},
-    {"begin", "the job starts at once; submit it later, set suspended, or give it a schedule"},
-    {"deadline", "set deadline, which counts from the job's start"},
-    {"time-min", "the job keeps its full time limit"},
-    {"constraint", "choose the nodes with placement.node_selector"},
-    {"prefer", "choose the nodes with placement.node_selector"},
-    {"nodelist", "choose the nodes with placement.node_selector, and their number with replicas"},
-    {"nodefile", "choose the nodes with placement.node_selector, and their number with replicas"},
-    {"nodes", "set replicas to one of the sizes"},
-    {"exclude", "keep the job off those nodes with the target's own affinity rules"},
-    {"exclusive", "set placement.exclusive for a whole node"},
-    {"partition", "set queue; all groups share it"},
-    {"export", "nothing of the submitter's environment travels; list the variables under env"},
-    {"input", "redirect standard input in the script"},
-    {"licenses", "nothing counts the licences; model them as a quota of the target's queue"},
-    {"nice", "set priority_class"},
-    {"comment", "put it in annotations"},
-    {"gres-flags", "the target decides which CPUs go with a GPU"},
-    {"gres", "state GPUs under resources.gpus, and the rest under resources.other"},
-    {"gpus", "state the GPUs of one replica under resources.gpus"},
-    {"tres-per-task", "state resources.cpu_per_task and resources.gpus_per_task"},
-    {"ntasks-per-", "state the tasks of one replica under tasks_per_replica"},
-    {"mincpus", "state the CPUs of one replica under resources.cpu"},
-    {"hint",
-     "the target counts hardware threads as CPUs; ask for twice as many to get whole cores"},
-    {"container-image", "push the image to a registry, and give its reference as the job's image"},
-    {"container-mounts", "declare volumes and mounts"},
-    {"container-workdir", "set working_directory"},
-    {"container-env", "list the variables under env"},
-    {"bb", "move data with data.inputs and data.outputs"},
-});
-
 }  // namespace
 
 std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list) {
@@ -295,12 +249,6 @@ void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components,
                  "this option holds for all containers of the group");
     }
   });
-}
-
-std::string HintForOption(absl::string_view name) {
-  const auto* found = absl::c_find_if(
-      kOptionHints, [&](const OptionHint& entry) { return absl::StartsWith(name, entry.prefix); });
-  return found == kOptionHints.end() ? "" : std::string(found->hint);
 }
 
 }  // namespace jobglot::slurm

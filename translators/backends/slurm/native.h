@@ -29,9 +29,6 @@ bool HasNativeOption(const v1::Job& job, const v1::TaskGroup& group,
 // directives of each group.
 void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components, Report& report);
 
-// What to do about an option when the job goes to another manager; empty if nothing special.
-std::string HintForOption(absl::string_view name);
-
 }  // namespace jobglot::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_NATIVE_H_

@@ -13,7 +13,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "translators/backends/slurm/environment/prelude.h"
-#include "translators/backends/slurm/environment/script_lines.h"
 #include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/environment/survey.h"
 #include "translators/backends/slurm/environment/variables.h"
@@ -30,32 +29,19 @@ bool HasBatchScript(const v1::Container& container) {
   return !container.script().empty() || !container.command().empty();
 }
 
-// What another script does cannot be seen, so it may need anything.
-bool CallsAnotherScript(const ScriptLine& line) {
-  return line.Runs("source") || line.Runs(".") ||
-         absl::c_any_of(line.words, [](absl::string_view word) {
-           return absl::EndsWith(word, ".sh") || absl::EndsWith(word, ".bash");
-         });
-}
-
-Needs NeedsOf(const v1::Job& job, const std::vector<ScriptLine>& lines) {
+Needs NeedsOf(const v1::Job& job, const ScriptUses& uses) {
   const v1::Container& first = job.groups(0).containers(0);
-  const auto names = [&](absl::string_view text) {
-    if (first.script().empty()) return Mentions(first, text);
-    return absl::c_any_of(lines, [&](auto& line) { return absl::StrContains(line.text, text); });
-  };
+  const auto names = [&](absl::string_view text) { return Mentions(first, text); };
   const Shape shape = ShapeOf(job.groups(0));
-  const bool unseen = absl::c_any_of(lines, CallsAnotherScript);
   Needs needs;
   needs.array = job.has_array();
   needs.gpus = AmountsOf(first, shape).milligpus.value_or(0) > 0;
   needs.several_groups = job.groups_size() > 1;
   needs.several_nodes = needs.several_groups || shape.replicas > 1;
   // With several tasks, some program must be meant to start them.
-  needs.srun = unseen || needs.several_nodes || shape.tasks > 1 || names("srun");
-  needs.scontrol = unseen || needs.several_nodes || names("scontrol");
-  needs.modules =
-      absl::c_any_of(lines, [](auto& line) { return line.Runs("module") || line.Runs("ml"); });
+  needs.srun = uses.launcher || needs.several_nodes || shape.tasks > 1;
+  needs.scontrol = needs.several_nodes || (uses.launcher && (names("scontrol") || !names("srun")));
+  needs.modules = uses.modules;
   needs.variables = needs.srun || needs.scontrol || needs.modules || needs.array ||
                     names("SLURM") || names("CUDA_VISIBLE_DEVICES") || names("$USER") ||
                     names("${USER") || names("TMPDIR");
@@ -220,7 +206,7 @@ v1::Job WithoutPrelude(v1::Job job) {
 
 void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
   if (job.written_for() != kManager || (profile.modules.empty() && profile.paths.empty())) return;
-  MapSiteSoftware(job, ScriptLinesOf(job.groups(0).containers(0).script()), profile, report);
+  MapSiteSoftware(job, profile, report);
 }
 
 void ReportStaleVariables(const v1::Job& job, Report& report) {
@@ -238,14 +224,10 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
   }
 }
 
-void PackBatchEnvironment(v1::Job& job, const Settings* site, Report& report) {
+void PackBatchEnvironment(v1::Job& job, const SurveyTarget& target, Report& report) {
   if (!HasBatchScript(job.groups(0).containers(0))) return;
   CarryExports(job);
-  const std::string script = job.groups(0).containers(0).script();
-  const std::vector<ScriptLine> lines = ScriptLinesOf(script);
-  const Needs needs = NeedsOf(job, lines);
-  SurveyScript(job, {.in_image = !job.groups(0).containers(0).image().empty(), .site = site},
-               report);
+  const Needs needs = NeedsOf(job, SurveyScript(job, target, report));
   if (!needs.variables) return;
   if (!CanShareScript(job)) {
     return report.Add(Code::kLimitExceeded, ContainerId().Field("script"),
@@ -263,7 +245,8 @@ bool UnpackBatchEnvironment(v1::Job& job) {
   v1::Job bare = WithoutPrelude(job);
   if (!CanShareScript(bare)) return false;
   v1::Job again = bare;
-  Equip(again, NeedsOf(bare, ScriptLinesOf(bare.groups(0).containers(0).script())));
+  Report unheard;
+  Equip(again, NeedsOf(bare, SurveyScript(bare, {}, unheard)));
   // If the prelude was edited, it stays as the job's wrapper, and so does what the edit does.
   if (SettingsOf(again) != SettingsOf(job)) return false;
   job = std::move(bare);

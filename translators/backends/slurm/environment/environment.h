@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/environment/survey.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 
@@ -15,9 +16,8 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 // manifest's resources are edited.
 void ReportStaleVariables(const v1::Job& job, Report& report);
 
-// See Backend::PackEnvironment and Backend::UnpackEnvironment. `site` is the target's section of
-// the profile, or null.
-void PackBatchEnvironment(v1::Job& job, const Settings* site, Report& report);
+// See Backend::PackEnvironment and Backend::UnpackEnvironment.
+void PackBatchEnvironment(v1::Job& job, const SurveyTarget& target, Report& report);
 bool UnpackBatchEnvironment(v1::Job& job);
 
 }  // namespace jobglot::slurm

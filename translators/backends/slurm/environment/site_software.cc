@@ -1,71 +1,211 @@
 #include "translators/backends/slurm/environment/site_software.h"
 
+#include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "translators/backends/slurm/environment/job_script.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
+#include "translators/shell/wrappers.h"
 
 namespace jobglot::slurm {
 namespace {
 
+constexpr absl::string_view kMountsOption = "container-mounts";
+
 bool Covers(const ModuleImage& entry, absl::string_view module) {
-  return absl::c_any_of(entry.modules, [&](const std::string& known) {
-    return module == known || absl::StartsWith(module, known + "/");
-  });
+  return absl::c_any_of(entry.modules,
+                        [&](const std::string& known) { return shell::IsWithin(module, known); });
 }
 
-void MapModules(v1::Container& container, const std::vector<ScriptLine>& lines,
-                const Profile& profile, Report& report) {
-  std::vector<absl::string_view> loaded;
-  int first_line = 0;
-  for (const ScriptLine& line : lines) {
-    for (const absl::string_view module : ModulesLoadedBy(line)) loaded.push_back(module);
-    if (first_line == 0 && !loaded.empty()) first_line = line.number;
-  }
-  if (loaded.empty() || !container.image().empty()) return;
-  for (const ModuleImage& entry : profile.modules) {
-    if (!absl::c_all_of(loaded, [&](absl::string_view module) { return Covers(entry, module); }))
-      continue;
-    container.set_image(entry.image);
-    container.add_spellings(std::string(spelling::kModulesInImage));
-    report.AddAtLine(Code::kDefaultApplied, ContainerId().Field("script"), first_line,
-                     absl::StrCat("the image ", Quoted(entry.image), " stands in for the modules",
-                                  ByProfile(profile)));
-    return;
-  }
+// The text of one of the job's native options, or empty.
+absl::string_view NativeOptionOf(const v1::Job& job, absl::string_view name) {
+  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
+  if (native == nullptr) return "";
+  const auto found = native->fields().find(std::string(name));
+  return found == native->fields().end() ? absl::string_view() : found->second.string_value();
 }
 
-// `line` is zero for the working directory.
-void MountClaimOf(absl::string_view path, int line, v1::TaskGroup& group, const Profile& profile,
-                  Report& report) {
-  const auto* entry = FindPathClaim(&profile, path);
-  if (entry == nullptr) return;
-  const std::string& folder = entry->first;
-  if (!MountClaim(entry->second, folder, group, *group.mutable_containers(0))) return;
-  report.AddAtLine(Code::kDefaultApplied,
-                   ContainerId().Field(line == 0 ? "working_directory" : "script"), line,
-                   absl::StrCat("the claim ", Quoted(entry->second), " is mounted at ",
-                                Quoted(folder), ByPathEntry(profile, folder)));
+// Finds the entries of a profile's `paths` that a job needs.
+class ClaimFinder {
+ public:
+  struct Need {
+    const std::pair<const std::string, std::string>* entry;
+    std::string field;
+    int line;
+  };
+
+  explicit ClaimFinder(const Profile& profile) : profile_(profile) {}
+
+  // Looks at each absolute path in the text, which may be in any language.
+  void Search(absl::string_view text, absl::string_view field, int line = 0) {
+    static constexpr CharSet kPathEnds(" \t\n=:,;\"'`()<>|&{}[]");
+    constexpr size_t kLongestPath = 512;
+    while (!profile_.paths.empty() && absl::StrContains(text, '/')) {
+      text.remove_prefix(kPathEnds.RunIn(text));
+      absl::string_view word = text.substr(0, kPathEnds.RunOutside(text));
+      text.remove_prefix(word.size());
+      // As in -I/opt/include and ${DIR:-/data}.
+      if (absl::StartsWith(word, "-") && word.find('/') <= 2) word.remove_prefix(word.find('/'));
+      if (!absl::StartsWith(word, "/")) continue;
+      const auto* entry = FindPathClaim(&profile_, word.substr(0, kLongestPath));
+      if (entry != nullptr && found_.insert(entry).second)
+        needs_.push_back({entry, std::string(field), line});
+    }
+  }
+
+  void SearchLines(absl::string_view text, absl::string_view field, bool has_lines) {
+    int number = 0;
+    for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+      ++number;
+      if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "#"))
+        Search(line, field, has_lines ? number : 0);
+    }
+  }
+
+  // Finds the paths that the script puts together.
+  void SearchCommand(const shell::Command& command, absl::string_view field) {
+    Search(command.folders.current, field, command.line);
+    for (const auto words : {command.assignments, command.words, command.inputs, command.outputs}) {
+      for (const shell::Word& word : words) {
+        Search(word.value, field, command.line);
+        if (absl::StrContains(word.value, '/') && word.value.front() != '/')
+          Search(command.folders.Resolve(word.value), field, command.line);
+      }
+    }
+  }
+
+  void SearchFields(const v1::Job& job, const JobScript& script) {
+    const v1::Container& container = job.groups(0).containers(0);
+    const shell::Folders start = {script.start_folder(), script.start_folder()};
+    Search(script.start_folder(), ContainerId().Field("working_directory"));
+    Search(job.submit_directory(), "submit_directory");
+    for (const std::string* log : {&job.logs().output(), &job.logs().error()}) {
+      if (!log->empty()) Search(start.Resolve(*log), "logs");
+    }
+    for (const std::string& argument : container.args()) Search(argument, script.field());
+    for (const v1::EnvVar& variable : container.env()) Search(variable.value(), script.field());
+    for (const absl::string_view name : {{"export"}, {"input"}, kMountsOption})
+      Search(NativeOptionOf(job, name), JoinPath("native_configs.slurm", name));
+  }
+
+  const std::vector<Need>& needs() const { return needs_; }
+
+ private:
+  const Profile& profile_;
+  absl::flat_hash_set<const void*> found_;
+  std::vector<Need> needs_;
+};
+
+// Takes one SOURCE[:TARGET[:FLAGS]] of Pyxis's. Returns whether the target then shows the source.
+bool CarryMount(absl::string_view entry, const shell::Folders& folders, const Profile& profile,
+                v1::Container& container) {
+  constexpr int kMostMounts = 64;
+  const std::vector<absl::string_view> parts = absl::StrSplit(entry, absl::MaxSplits(':', 2));
+  const std::string source = folders.Resolve(parts[0]);
+  const std::string target = parts.size() > 1 ? PlainPath(parts[1]) : source;
+  const auto* claim = FindPathClaim(&profile, source);
+  if (claim == nullptr || parts[0].empty() || !absl::StartsWith(target, "/") ||
+      absl::StrContains(source + target, shell::kUnknownMark))
+    return false;
+  const auto mount_at = [&](const std::string& path) {
+    return absl::c_find_if(container.mounts(), [&](auto& mount) { return mount.path() == path; });
+  };
+  if (container.mounts_size() >= kMostMounts) return false;
+  const auto whole = mount_at(claim->first);
+  if (whole == container.mounts().end()) return false;
+  if (source == target) return true;
+  // The script itself uses what a claim holds at that path.
+  if (mount_at(target) != container.mounts().end() || FindPathClaim(&profile, target) != nullptr)
+    return false;
+  v1::Mount mount = *whole;
+  mount.set_path(target);
+  if (source != claim->first) mount.set_sub_path(source.substr(claim->first.size() + 1));
+  mount.set_read_only(parts.size() > 2 && absl::StartsWith(parts[2], "ro"));
+  *container.add_mounts() = std::move(mount);
+  return true;
 }
 
 }  // namespace
 
-void MapSiteSoftware(v1::Job& job, const std::vector<ScriptLine>& lines, const Profile& profile,
-                     Report& report) {
-  v1::TaskGroup& group = *job.mutable_groups(0);
-  MapModules(*group.mutable_containers(0), lines, profile, report);
-  MountClaimOf(group.containers(0).working_directory(), 0, group, profile, report);
-  for (const ScriptLine& line : lines) {
-    for (const absl::string_view word : line.words) {
-      for (const absl::string_view path : absl::StrSplit(word, absl::ByAnyChar("=:,"))) {
-        MountClaimOf(path, line.number, group, profile, report);
-      }
+void MapSiteSoftware(v1::Job& job, const Profile& profile, Report& report) {
+  const JobScript script(job, nullptr);
+  ClaimFinder claims(profile);
+  claims.SearchFields(job, script);
+  std::vector<std::string> modules;
+  int modules_line = 0;
+  const shell::ScanResult scan = script.Scan([&](const shell::Command& command) {
+    for (const shell::Word* module : ModulesLoadedBy(command)) {
+      if (modules.empty()) modules_line = command.line;
+      modules.push_back(module->value);
     }
+    if (!profile.paths.empty()) claims.SearchCommand(command, script.field());
+  });
+  claims.SearchLines(script.text(), script.field(), /*has_lines=*/true);
+  for (const v1::File& file : job.files())
+    claims.SearchLines(file.content(), script.field(), /*has_lines=*/false);
+
+  v1::TaskGroup& group = *job.mutable_groups(0);
+  v1::Container& container = *group.mutable_containers(0);
+  const auto image = absl::c_find_if(profile.modules, [&](const ModuleImage& entry) {
+    return absl::c_all_of(modules,
+                          [&](const std::string& module) { return Covers(entry, module); });
+  });
+  if (!modules.empty() && !scan.stopped_at && container.image().empty() &&
+      image != profile.modules.end()) {
+    container.set_image(image->image);
+    container.add_spellings(std::string(spelling::kModulesInImage));
+    report.AddAtLine(Code::kDefaultApplied, script.field(), modules_line,
+                     absl::StrCat("the image ", Quoted(image->image), " stands in for the modules",
+                                  ByProfile(profile)));
   }
+  for (const auto& [entry, field, line] : claims.needs()) {
+    const auto& [folder, claim] = *entry;
+    if (!MountClaim(claim, folder, group, container)) continue;
+    report.AddAtLine(Code::kDefaultApplied, field, line,
+                     absl::StrCat("the claim ", Quoted(claim), " is mounted at ", Quoted(folder),
+                                  ByPathEntry(profile, folder)));
+  }
+}
+
+void CarryContainerMounts(v1::Job& job, const Profile& profile, Report& report) {
+  v1::Container& container = *job.mutable_groups(0)->mutable_containers(0);
+  const absl::string_view of_job = NativeOptionOf(job, kMountsOption);
+  const bool steps_have_mounts = absl::StrContains(container.script(), kMountsOption);
+  if (profile.paths.empty() || (of_job.empty() && !steps_have_mounts)) return;
+  const JobScript script(job, nullptr);
+  const auto carry = [&](absl::string_view list, const shell::Folders& folders,
+                         absl::string_view field, int line) {
+    const int before = container.mounts_size();
+    bool all = true;
+    for (const absl::string_view entry : absl::StrSplit(list, ','))
+      all &= CarryMount(entry, folders, profile, container);
+    if (container.mounts_size() > before) {
+      report.AddAtLine(Code::kConverted, field, line,
+                       "the claims' folders are also mounted where --container-mounts puts them");
+    }
+    return all;
+  };
+  if (!of_job.empty() && carry(of_job, {script.start_folder(), script.start_folder()},
+                               JoinPath("native_configs.slurm", kMountsOption), 0)) {
+    (*job.mutable_native_configs())[std::string(kManager)].mutable_fields()->erase(
+        std::string(kMountsOption));
+  }
+  if (!steps_have_mounts) return;
+  script.Scan([&](const shell::Command& command) {
+    const absl::string_view list = shell::OptionValue(command.words, "--container-mounts");
+    if (command.name == "srun" && !list.empty())
+      carry(list, command.folders, script.field(), command.line);
+  });
 }
 
 }  // namespace jobglot::slurm

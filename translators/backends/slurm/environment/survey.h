@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_SURVEY_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_SURVEY_H_
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
@@ -23,6 +24,8 @@ struct SurveyTarget {
   bool in_image = true;
   // The target's section of the profile, or null.
   const Settings* site = nullptr;
+  // The request's image, for a container that names none.
+  absl::string_view image;
 };
 
 // Scans the first container's script or command, and the shell scripts among the job's files.

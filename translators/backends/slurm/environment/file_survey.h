@@ -1,0 +1,75 @@
+// Finds the results that a script would lose, and the files that it would miss, on another manager.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_FILE_SURVEY_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_FILE_SURVEY_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/environment/job_script.h"
+#include "translators/backends/slurm/environment/sightings.h"
+#include "translators/backends/slurm/environment/written_files.h"
+#include "translators/core/report.h"
+#include "translators/shell/file_uses.h"
+
+namespace jobglot::slurm {
+
+// All paths are resolved.
+class FileSurvey {
+ public:
+  // The job and the script must outlive it.
+  FileSurvey(const v1::Job& job, const JobScript& script, bool in_image);
+
+  // For each command, in order.
+  void Visit(const shell::Command& command);
+
+  void Tell(const shell::ScanResult& scan, Report& report) const;
+
+  // Whether the job will find the file: a volume holds it, it travels, or the script has made it.
+  bool IsPresent(absl::string_view path) const;
+
+  bool IsInSubmitFolder(absl::string_view path) const;
+
+ private:
+  // A folder below / that the script names, or the home folder.
+  struct SiteFolder {
+    std::string path;
+    std::string shown;
+    int line;
+  };
+
+  void VisitUse(const shell::Command& command, const shell::FileUse& use);
+  void VisitCopy(const shell::Command& command, const shell::FileUse& use, std::string target);
+  void Need(const shell::Command& command, const shell::Word& word, absl::string_view written,
+            absl::string_view path);
+  void Write(const shell::Command& command, const shell::FileUse& use, std::string path);
+  void NoteSiteFolder(const shell::Command& command, const shell::Word& word,
+                      absl::string_view written);
+  bool IsTemporary(absl::string_view path) const;
+  bool IsLost(const WrittenFile& file, const shell::ScanResult& scan) const;
+  std::string FlagsToKeep(absl::string_view path) const;
+
+  const v1::Job& job_;
+  const JobScript& script_;
+  bool in_image_;
+  // The whole script ran in an image on Slurm too.
+  bool had_image_;
+  bool starts_containers_ = false;
+  // Where volumes are mounted.
+  absl::flat_hash_set<std::string> mounted_;
+  bool has_lasting_mount_ = false;
+  // What the script makes or fetches, and the files that travel.
+  absl::flat_hash_set<std::string> made_;
+  // The folders that files which travel are in.
+  absl::flat_hash_set<std::string> made_folders_;
+  int commands_ = 0;
+  WrittenFiles written_;
+  Sightings missing_;
+  std::vector<SiteFolder> site_folders_;
+};
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_FILE_SURVEY_H_

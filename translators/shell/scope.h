@@ -1,0 +1,84 @@
+// What a scan knows of a script's variables, and how much more work it may do.
+#ifndef JOBGLOT_TRANSLATORS_SHELL_SCOPE_H_
+#define JOBGLOT_TRANSLATORS_SHELL_SCOPE_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/string_view.h"
+
+namespace jobglot::shell {
+
+// Stands between the elements of an array, and wherever else an expanded word falls apart.
+inline constexpr char kFieldBreak = '\x1f';
+
+// The value that a variable has when the script starts, if it has one.
+using Environment = std::function<std::optional<std::string>(absl::string_view name)>;
+
+struct UnsetVariable {
+  std::string name;
+  int line = 0;
+};
+
+class Scope {
+ public:
+  // `budget` counts bytes that are read or copied.
+  Scope(Environment environment, int64_t budget)
+      : environment_(std::move(environment)), budget_(budget) {}
+
+  // Also for "1" and "@". Unset if the variable is.
+  std::optional<std::string> Find(absl::string_view name);
+
+  // The value, or else an unknown part; that use of an unset variable is recorded.
+  std::string Expand(absl::string_view name, int line);
+
+  void Set(absl::string_view name, std::string value);
+
+  // The script does not need the variable to be set.
+  void Excuse(absl::string_view name) { excused_.emplace(name); }
+
+  // The script tests whether the variable is set, which excuses it. If the environment does set it,
+  // the next assignment is taken for a fallback that does not run.
+  void Guard(absl::string_view name);
+
+  // A new unknown part, unlike all others.
+  std::string Computed();
+
+  // The values of $1 and so on. Unset: they are not known.
+  std::optional<std::vector<std::string>>& arguments() { return arguments_; }
+
+  // From now on any variable may have been set, as by a file that cannot be seen.
+  void ExpectAnyVariable() { expects_any_ = true; }
+  bool expects_any_variable() const { return expects_any_; }
+
+  // The first use of each variable that the script neither finds set, nor sets or tests anywhere.
+  std::vector<UnsetVariable> UnsetVariables() const;
+
+  // Each returns false once the scan must stop.
+  bool Spend(size_t bytes);
+  bool Descend();
+  void Ascend() { --depth_; }
+  bool exhausted() const { return budget_ < 0; }
+
+ private:
+  Environment environment_;
+  int64_t budget_;
+  int depth_ = 0;
+  int computed_ = 0;
+  bool expects_any_ = false;
+  absl::flat_hash_map<std::string, std::string> values_;
+  absl::flat_hash_set<std::string> excused_;
+  absl::flat_hash_set<std::string> kept_;
+  absl::flat_hash_set<std::string> missed_;
+  std::vector<UnsetVariable> unset_;
+  std::optional<std::vector<std::string>> arguments_;
+};
+
+}  // namespace jobglot::shell
+
+#endif  // JOBGLOT_TRANSLATORS_SHELL_SCOPE_H_
