@@ -73,8 +73,8 @@ bool WriteFile(const std::string& path, std::string_view data, int mode) {
 }
 
 Fd OpenLog(const std::string& path, bool append) {
-  const bool names_a_stream = path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
-                              path.starts_with("/proc/");
+  const bool names_a_stream =
+      path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
   // O_NONBLOCK keeps a named pipe that nobody reads from blocking the caller.
   const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
                     (append || names_a_stream ? 0 : O_TRUNC);

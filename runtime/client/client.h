@@ -28,7 +28,7 @@ namespace jobglot::run {
 struct Event {
   enum Kind : uint8_t {
     kOutput,   // `task` wrote `data` to the stream `number`, 1 or 2. Labels are already in it.
-    kChannel,  // `task` wrote `data` to its channel. Empty data means that it closed it.
+    kChannel,  // `task` wrote `data` to its channel `number`. Empty data is its end.
     kExit,     // `task` ended, and `number` is its status from wait().
     kSignal,   // This process got the signal `number`, which it catches.
     kTimeout,  // The deadline has come.
@@ -41,6 +41,9 @@ struct Event {
   std::string_view data;  // It lasts until the next call of Next.
 };
 
+// The private folder of the replica that this command runs on.
+std::string RuntimeFolder();
+
 class Client {
  public:
   Client();
@@ -52,14 +55,15 @@ class Client {
   // The node that this process runs on.
   int here() const;
 
-  // Waits for this client's turn to choose resources, and brings Node::free up to date. The first
-  // turn comes at once. To decline a turn, call this again: the next comes when something has been
+  // Waits for this client's turn to choose resources, and brings job() up to date. The first turn
+  // comes at once. To decline a turn, call this again: the next comes when something has been
   // freed, in the order of arrival. Clients of equal `shape` must decide alike, since one's refusal
-  // counts for all. Fails at the deadline (on NowMs's clock), or if the runtime is gone.
+  // counts for all. Fails at the deadline (on NowMs's clock), if the job is being stopped, or if a
+  // caught signal comes, which Next then gives.
   bool AwaitTurn(std::string_view shape, int64_t deadline = kNever);
   // Holds shares[i] of node i, all or nothing, and numbers the step. `shares` may be short, or
   // empty. Fails if a share is not free; the client then keeps its place. It needs no turn.
-  bool Hold(const std::vector<Resources>& shares);
+  bool Hold(const std::vector<Resources>& shares, int cursor = 0);
   // After Hold: 0 for the job's first step, and so on.
   int step() const;
 
@@ -71,10 +75,12 @@ class Client {
   void CatchSignals(std::initializer_list<int> signals);
   Event Next(int64_t deadline = kNever);
 
-  // Signals a task and all that it started, or with kAllTasks every task.
+  // Signals a task, or with kAllTasks every task. A signal that ends, stops or continues programs
+  // also reaches all that the task started. Others, such as SIGUSR1, do not.
   static constexpr int kAllTasks = -1;
   void Signal(int signal, int task = kAllTasks);
-  void SendToChannel(int task, std::string_view data);
+  // Channel 0 is the inherited socket, and connections count from 1. Empty data closes it.
+  void SendToChannel(int task, int channel, std::string_view data);
 
   // Writes to `fd`, in order and without blocking. While much is unwritten the tasks' output is
   // held back, but signals and exits still come. A closed pipe raises SIGPIPE, as write() does.
@@ -91,6 +97,8 @@ class Client {
   bool Cancel();
   // Signals the script's own process, the tasks of all steps, or both.
   bool SignalJob(int signal, bool script, bool steps);
+  // Signals the tasks of one step. Fails if it is not running.
+  bool SignalStep(int signal, int step);
 
  private:
   struct Parts;

@@ -14,7 +14,7 @@ namespace jobglot::run {
 // Where one of a task's output streams goes.
 struct Destination {
   bool to_client = true;  // As Event::kOutput.
-  bool to_log = false;    // To the own log of the task's replica.
+  bool to_log = false;    // To the first replica's own log.
   // A file on the task's node, relative to its folder. Tasks and streams may share one.
   std::string file;
 };
@@ -24,7 +24,7 @@ struct Task {
   // A program without a slash is looked for on the task's PATH, and then in its folder. If it
   // cannot be run, the task says why and exits with errno.
   Words command;
-  Words variables;  // Changes to Launch::environment: NAME=VALUE sets, and a bare NAME unsets.
+  Words variables;     // Changes to Launch::environment: NAME=VALUE sets, and a bare NAME unsets.
   std::string folder;  // Empty for Launch::folder.
   // Standard input is what the client forwards, or else this file on the node, or else empty.
   bool input_from_client = false;
@@ -38,6 +38,8 @@ struct Limit {
   int resource = 0;
   uint64_t value = 0;
 };
+
+inline constexpr char kChannelPort[] = "{channel-port}";
 
 // What the tasks of a step share.
 struct Launch {
@@ -60,6 +62,9 @@ struct Launch {
   std::string pid_variable;  // If not empty, this variable gets the task's process ID.
   // If not empty, each task inherits a socket whose number is in this variable: its channel.
   std::string channel_variable;
+  // The node listens on a loopback port for each task, whose number replaces kChannelPort in
+  // Task::variables. Each connection is a further channel. Any local process can make one.
+  bool channel_port = false;
 
   // Takes the folder, the umask and the limits from this process.
   void InheritFromCaller();

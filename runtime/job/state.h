@@ -29,6 +29,7 @@ struct Node {
   Words gpus;  // The devices, as CUDA_VISIBLE_DEVICES names them on that node.
   Resources total;
   Resources free;  // What no step holds.
+  int steps = 0;   // How many steps hold something here.
 };
 
 struct JobState {
@@ -40,6 +41,7 @@ struct JobState {
   int64_t start_time = 0;  // Seconds since 1970.
   int64_t time_limit = 0;  // Seconds, or 0 for none.
   std::vector<Node> nodes;
+  int cursor = 0;  // What the latest step left for the next, such as the node to start from.
 
   // The rest is set once the script starts.
   Environment variables;  // The script's environment at that moment.

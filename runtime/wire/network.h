@@ -1,0 +1,45 @@
+// TCP over IPv4 and IPv6. Every socket is non-blocking.
+#ifndef JOBGLOT_RUNTIME_WIRE_NETWORK_H_
+#define JOBGLOT_RUNTIME_WIRE_NETWORK_H_
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <string>
+#include <vector>
+
+#include "runtime/base/system.h"
+
+namespace jobglot::run {
+
+union Address {
+  static Address Loopback();
+  static Address Any(int family);
+  // A socket's own end.
+  static Address Of(int socket);
+
+  bool is_ipv4() const { return any.sa_family == AF_INET; }
+  socklen_t size() const { return is_ipv4() ? sizeof ipv4 : sizeof ipv6; }
+  int port() const { return ntohs(ipv4.sin_port); }
+  Address WithPort(int port) const;
+  // In digits, without the port.
+  std::string Text() const;
+
+  sockaddr_in6 ipv6;  // The largest comes first, so that {} clears all.
+  sockaddr_in ipv4;
+  sockaddr any;
+};
+
+// Blocks while it asks DNS. Empty if the name is not known.
+std::vector<Address> Resolve(const std::string& host);
+bool IsNumericHost(const std::string& host);
+
+// Each fails with errno.
+Fd Listen(const Address& address);
+Fd Accept(const Fd& listener);
+// Starts to connect. A failure shows when the socket is read.
+Fd Dial(const Address& address);
+
+}  // namespace jobglot::run
+
+#endif  // JOBGLOT_RUNTIME_WIRE_NETWORK_H_
