@@ -8,10 +8,8 @@
 #include "absl/strings/str_split.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
-#include "translators/core/references.h"
 #include "translators/core/shape.h"
 #include "translators/core/source_map.h"
-#include "translators/shell/blocks.h"
 
 namespace jobglot {
 namespace {
@@ -206,23 +204,6 @@ void UnpackFacts(v1::Job& job, Report& report) {
   job.clear_written_for();
 }
 
-// A block that no reader takes off, or that none has recognised, may have been edited too.
-void ReportEditedBlocks(const v1::Job& job, Report& report) {
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    const auto check = [&](absl::string_view text, absl::string_view field) {
-      for (const shell::Block& block : shell::FindBlocks(text)) {
-        if (block.edited) shell::ReportEdited(block, id.Field(field), report);
-      }
-    };
-    check(container.wrapper(), "wrapper");
-    for (const std::string& word : container.command()) {
-      // A word that starts like a script is the user's own.
-      if (absl::StartsWith(word, "#!") || !absl::StrContains(word, '\n')) continue;
-      check(container.expand_references() ? UnescapeReferences(word) : word, "command");
-    }
-  });
-}
-
 }  // namespace
 
 void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog,
@@ -257,10 +238,9 @@ void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& back
     const bool already_its_own = backend.get() == &source && !job.written_for().empty();
     if (!already_its_own && backend->UnpackEnvironment(job, report)) {
       job.set_written_for(backend->traits().name);
-      break;
+      return;
     }
   }
-  if (!report.Has(Code::kGeneratedTextEdited)) ReportEditedBlocks(job, report);
 }
 
 }  // namespace jobglot

@@ -5,15 +5,18 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/check_job.h"
 #include "translators/core/encoding.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/detect.h"
 #include "translators/engine/environment.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot {
 namespace {
@@ -66,6 +69,28 @@ absl::Status CheckInput(Input& input, const v1::Submission& submission, const Co
   return report.status();
 }
 
+bool WarnsOfEditsSince(size_t first, const Report& report) {
+  return absl::c_any_of(absl::MakeSpan(report.diagnostics()).subspan(first), [](const auto& each) {
+    return each.code() == InfoOf(Code::kGeneratedTextEdited).name;
+  });
+}
+
+// Undoes what was packed for the file's manager, and warns of edited helpers that nothing has
+// named.
+void TakeOffGeneratedText(Input& input, const Catalog& catalog, Report& report) {
+  const bool reader_warned = WarnsOfEditsSince(0, report);
+  for (ParsedJob& parsed : input.jobs) {
+    report.set_origins(input.OriginsOf(parsed));
+    const size_t said = report.diagnostics().size();
+    UnpackEnvironment(parsed.job, *input.source, catalog.backends, report);
+    if (reader_warned || WarnsOfEditsSince(said, report)) continue;
+    ForEachContainer(parsed.job, [&](const v1::Container& container, ContainerId id) {
+      shell::ReportEditedHelpers(container, id, report);
+    });
+  }
+  report.set_origins(nullptr);
+}
+
 }  // namespace
 
 absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission& submission,
@@ -94,13 +119,7 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   if (input.jobs.empty()) return RefuseEmpty(report);
 
   JOBGLOT_RETURN_IF_ERROR(CheckInput(input, submission, context, report));
-  if (!input.source->traits().neutral) {
-    for (ParsedJob& parsed : input.jobs) {
-      report.set_origins(input.OriginsOf(parsed));
-      UnpackEnvironment(parsed.job, *input.source, catalog.backends, report);
-    }
-    report.set_origins(nullptr);
-  }
+  if (!input.source->traits().neutral) TakeOffGeneratedText(input, catalog, report);
   return input;
 }
 

@@ -22,11 +22,11 @@ const document::Node* FindEditedHelper(const document::Node& env_vars) {
 }  // namespace
 
 bool IsHelper(const document::Node& variable) {
-  return HasHelpersName(variable) && !shell::NameOfLoneBlock(variable.text()).empty();
+  return HasHelpersName(variable) && shell::IsOnlyBlocks(variable.text());
 }
 
 bool HasUneditedDriver(const document::Node& env_vars) {
-  return shell::NameOfLoneBlock(env_vars.TextAt(kDriverVariable)) == kDriverBlock &&
+  return shell::IsOnlyBlocks(env_vars.TextAt(kDriverVariable), kDriverBlock) &&
          FindEditedHelper(env_vars) == nullptr;
 }
 

@@ -118,13 +118,13 @@ bool HasMark(absl::string_view script, absl::string_view name) {
   return absl::c_any_of(MarksIn(script), [&](const BlockMark& mark) { return mark.name == name; });
 }
 
-absl::string_view NameOfLoneBlock(absl::string_view text) {
-  const std::vector<Block> blocks = FindBlocks(text);
-  if (blocks.size() != 1 || blocks[0].edited) return "";
-  const size_t start = blocks[0].whole.data() - text.data();
-  const bool alone = CodeOf(text.substr(0, start)).empty() &&
-                     CodeOf(text.substr(start + blocks[0].whole.size())).empty();
-  return alone ? blocks[0].name : "";
+bool IsOnlyBlocks(absl::string_view text) {
+  return !FindBlocks(text).empty() && CodeOutsideBlocks(text) == "";
+}
+
+bool IsOnlyBlocks(absl::string_view text, absl::string_view name) {
+  return absl::c_any_of(FindBlocks(text), [&](const Block& block) { return block.name == name; }) &&
+         CodeOutsideBlocks(text) == "";
 }
 
 std::string CodeOf(absl::string_view text) { return CodeIn(text, Language::kShell); }

@@ -48,9 +48,10 @@ std::vector<Block> FindBlocks(absl::string_view script);
 // Whether the script has a mark with this name, even one that has lost its partner.
 bool HasMark(absl::string_view script, absl::string_view name);
 
-// The name of the block, if the text is one unedited block with at most comments around it.
-// Otherwise empty.
-absl::string_view NameOfLoneBlock(absl::string_view text);
+// Whether the text has a block, and nothing but unedited blocks and comments.
+bool IsOnlyBlocks(absl::string_view text);
+// The same, and one of the blocks has this name.
+bool IsOnlyBlocks(absl::string_view text, absl::string_view name);
 
 // What a shell acts on: the text without comments, blank lines and the blanks at either end of a
 // line. Quoted text and here-documents stay as they are.

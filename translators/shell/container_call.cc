@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
@@ -104,6 +105,21 @@ void LiftCommandLine(v1::Container& container) {
   }
 }
 
-bool IsScriptRunner(absl::string_view text) { return NameOfLoneBlock(text) == kRunnerBlock; }
+bool IsScriptRunner(absl::string_view text) { return IsOnlyBlocks(text, kRunnerBlock); }
+
+void ReportEditedHelpers(const v1::Container& container, ContainerId id, Report& report) {
+  const auto check = [&](absl::string_view text, absl::string_view field) {
+    const bool edited =
+        absl::c_any_of(FindBlocks(text), [](const Block& each) { return each.edited; });
+    if (edited || (HasMark(text, kRunnerBlock) && !IsScriptRunner(text))) {
+      ReportNotReadBack(text, id.Field(field), report);
+    }
+  };
+  check(container.wrapper(), "wrapper");
+  for (const std::string& word : container.command()) {
+    if (absl::StartsWith(word, "#!") || !absl::StrContains(word, '\n')) continue;
+    check(LiteralOf(word, container), "command");
+  }
+}
 
 }  // namespace jobglot::shell

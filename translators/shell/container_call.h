@@ -7,6 +7,8 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/report.h"
 
 namespace jobglot::shell {
 
@@ -21,6 +23,9 @@ void LiftCommandLine(v1::Container& container);
 
 // Whether the text is the unedited helper that puts a script in a file and runs that.
 bool IsScriptRunner(absl::string_view text);
+
+// Warns of each edited block in the container's wrapper and command. A script is the user's own.
+void ReportEditedHelpers(const v1::Container& container, ContainerId id, Report& report);
 
 }  // namespace jobglot::shell
 

@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -29,7 +28,7 @@ std::optional<std::map<std::string, std::string>> ParseSettings(absl::string_vie
   std::map<std::string, std::string> settings;
   for (const std::string& word : absl::MakeSpan(*words).subspan(1)) {
     const std::pair<std::string, std::string> entry = absl::StrSplit(word, absl::MaxSplits('=', 1));
-    if (absl::EndsWith(shell::NameOfLoneBlock(entry.second), ".py")) continue;
+    if (shell::IsOnlyBlocks(entry.second)) continue;
     if (!settings.insert(entry).second) return std::nullopt;
   }
   return settings;

@@ -101,8 +101,7 @@ bool RemoveIndexCalls(const Cursor& pod_spec, v1::Array& array) {
       const std::string names = CompletionIndexVariables(container);
       if (names.empty()) continue;
       const Cursor command = container.At("command");
-      if (!command ||
-          shell::NameOfLoneBlock(IndexScriptIn(command.node().children())) != kIndexBlock)
+      if (!command || !shell::IsOnlyBlocks(IndexScriptIn(command.node().children()), kIndexBlock))
         return false;
       std::vector<Node>& words = command.node().children();
       commands.push_back(&words);

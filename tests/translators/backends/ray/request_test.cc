@@ -8,6 +8,7 @@
 #include "tests/support/testing.h"
 #include "translators/document/emit.h"
 #include "translators/engine/engine.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::ray {
 namespace {
@@ -119,6 +120,28 @@ TEST(Driver, ShowsAnEditToItsPlanAndKeepsAnEditToItself) {
   EXPECT_EQ(JobOf(Convert(edited, "jobglot").text).deadline().seconds(), 60);
   ExpectReturns(edited);
   ExpectReturns(absl::StrReplaceAll(request, {{"import math", "import math, re"}}));
+}
+
+TEST(Driver, OfAnotherReleaseMayHaveOtherHelpers) {
+  const std::string written = Convert(JobWith("command: [a]", "deadline: 9s"), "ray").text;
+  document::Node request = ParseOne(written);
+  document::Node& variables = request.At("runtime_env").At("env_vars");
+  ASSERT_TRUE(variables.Erase("JOBGLOT_KEEPER"));
+  variables.Add("JOBGLOT_WATCHER", shell::MarkBlock("watcher.py", "watch()\n"));
+  request.Set("entrypoint", document::Node::String(absl::StrCat(
+                                "# mine\n", request.TextAt("entrypoint"), "\n# it's done\n")));
+  const Converted read = Convert(document::ToJson(request), "jobglot");
+  EXPECT_EQ(read.text, Convert(written, "jobglot").text);
+  EXPECT_THAT(read.diagnostics, ::testing::IsEmpty());
+}
+
+TEST(Driver, IsEditedByItsIndentation) {
+  const std::string edited =
+      absl::StrReplaceAll(Convert(JobWith("command: [a]", "deadline: 9s"), "ray").text,
+                          {{"    return job.failed", "return job.failed"}});
+  EXPECT_THAT(Convert(edited, "jobglot").diagnostics,
+              Contains(::testing::StartsWith("GENERATED_TEXT_EDITED entrypoint")));
+  ExpectReturns(edited);
 }
 
 TEST(Sizes, BeyondOneArgumentAreRefused) {

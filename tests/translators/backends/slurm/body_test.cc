@@ -1,6 +1,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -170,6 +171,47 @@ TEST_F(BodyTest, AnyEditLeavesCodeThatIsWrittenBackAsItStands) {
   }
   EXPECT_GT(lifted, 0);
   EXPECT_LT(lifted, 300);
+}
+
+TEST_F(BodyTest, AnotherReleaseMayNeedFewerHelpers) {
+  std::string script = Write(JobOf(kWholePod));
+  const size_t size = script.size();
+  script = absl::StrReplaceAll(script, {{shell::FindBlocks(script).back().whole, ""}});
+  ASSERT_LT(script.size(), size);
+  EXPECT_EQ(YamlOf(Read(script)), YamlOf(JobOf(kWholePod)));
+}
+
+TEST_F(BodyTest, WhatOnlyLooksLikeACommentIsKept) {
+  const std::string script = WriteContainer("{command: [a], args: [b]}");
+  for (const auto& [from, to] : std::vector<std::pair<const char*, const char*>>{
+           {"#!/bin/bash\n", "#!/bin/bash -l\n"},
+           {"#!/bin/bash\n", "#!/bin/bash\n#PBS -l walltime=10\n"},
+           {"a \\\n", "a \\\n# mine\n"},
+       }) {
+    const std::string edited = absl::StrReplaceAll(script, {{from, to}});
+    EXPECT_EQ(Read(edited).groups(0).containers(0).script(), edited);
+  }
+}
+
+TEST_F(BodyTest, AScriptThatIsTranslatedTwiceStaysText) {
+  const std::string once = Write(JobOf(kWholePod));
+  v1::Job job = JobOf("{groups: [{containers: [{image: app}]}], retries: {limit: 1}}");
+  for (const std::string& inner : {once, absl::StrReplaceAll(once, {{"sleep 0.2", "sleep 1"}})}) {
+    job.mutable_groups(0)->mutable_containers(0)->set_script(inner);
+    const v1::Job read = Read(Write(job));
+    EXPECT_EQ(read.retries().limit(), 1);
+    EXPECT_EQ(read.groups(0).containers(0).script(), inner);
+  }
+}
+
+TEST_F(BodyTest, AScriptThatWritesAGeneratedOneIsNotTakenForIt) {
+  const std::string script =
+      absl::StrCat("#!/bin/bash\nsbatch <<'END'\n", Write(JobOf(kWholePod)), "END\n");
+  Report report;
+  const auto jobs = backend_->Read(script, {}, report);
+  ASSERT_TRUE(jobs.ok());
+  EXPECT_EQ(jobs->front().job.groups(0).containers(0).script(), script);
+  EXPECT_THAT(Briefs(report.diagnostics()), IsEmpty());
 }
 
 TEST_F(BodyTest, APersonsScriptIsNotLifted) {

@@ -1,0 +1,1 @@
+jobglot_test(frozen jobglot_testing)

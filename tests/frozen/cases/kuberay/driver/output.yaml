@@ -1,0 +1,521 @@
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: fit
+spec:
+  entrypoint: python -c "import os; os.execl('/bin/sh', 'sh', '-c', os.environ.pop('JOBGLOT_ENTRYPOINT'))"
+  runtimeEnvYAML: |
+    env_vars:
+      RAY_JOB_STOP_WAIT_TIME_S: "40"
+      JOBGLOT_DRIVER: |
+        # jobglot: begin driver.py
+        """Runs the plan on standard input: the replicas of a job, for each index of its array.
+
+        This text travels in env_vars, so it must hold no dollar sign, apostrophe or backtick.
+        """
+
+        import asyncio
+        import collections
+        import json
+        import math
+        import os
+        import select
+        import signal
+        import socket
+        import subprocess
+        import sys
+        import time
+        import uuid
+        import warnings
+        from collections.abc import Iterator
+        from typing import Any
+
+        import ray
+        from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
+        Json = dict[str, Any]
+        POLL_SECONDS = 0.5
+        PATIENCE_SECONDS = 15
+        MOST_WAITING = 16
+        WORKER_STARTS = 3
+        LONGEST_LINE = 1 << 20
+        GRACE_SECONDS = 30
+        CLEANUP_SECONDS = 5
+
+
+        def write(data: bytes) -> None:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+
+
+        def say(text: str) -> None:
+            write(f"jobglot: {text}\n".encode())
+
+
+        def joined(text: Any) -> str:
+            return text if isinstance(text, str) else "\n".join(text)
+
+
+        class Runner:
+            """The actor of one replica. Output is fetched from it, since Ray alters what it forwards."""
+
+            def node(self) -> tuple[str, str, str]:
+                node_id = ray.get_runtime_context().get_node_id()
+                return node_id, ray.util.get_node_ip_address(), socket.gethostname()
+
+            def start(self, env: dict[str, str], settings: Json) -> None:
+                inherited = dict(os.environ)
+                del inherited["JOBGLOT_DRIVER"]
+                keeper = [sys.executable, "-I", "-S", "-c", inherited.pop("JOBGLOT_KEEPER")]
+                # The keeper holds both ends, so that the command can still print once this actor is gone.
+                self.output, sink = os.pipe()
+                self.keeper = subprocess.Popen(
+                    keeper, env=inherited | env, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                    stderr=sink, pass_fds=[self.output], start_new_session=True, text=True,
+                )
+                os.close(sink)
+                print(json.dumps(settings), file=self.keeper.stdin, flush=True)
+                self.keeper.wait()
+
+            def poll(self, stop: bool) -> tuple[bytes, Any]:
+                """New output, and after the last of it the verdict."""
+                assert self.keeper.stdin and self.keeper.stdout
+                if stop:
+                    self.keeper.stdin.close()
+                ready = select.select([self.output, self.keeper.stdout.fileno()], [], [], POLL_SECONDS)[0]
+                data = os.read(self.output, LONGEST_LINE) if self.output in ready else b""
+                if data or not ready:
+                    return data, None
+                verdict = json.loads(self.keeper.stdout.read() or json.dumps("its keeper was killed"))
+                os.close(self.output)
+                self.keeper.stdin.close()
+                return b"", verdict
+
+
+        class Job:
+            def __init__(self, plan: Json) -> None:
+                self.plan = plan
+                self.id = str(uuid.uuid4().int)[:15]
+                self.actor_class = ray.remote(Runner)
+                self.service = plan.get("kind") == "service"
+                self.retries = plan.get("retries", {})
+                self.shared = self.retries.get("scope", "element" if "array" in plan else "job") == "job"
+                self.failures: collections.Counter[str] = collections.Counter()
+                self.stopping = self.failed = self.said_waiting = False
+
+            def stop(self, reason: str) -> None:
+                if not self.stopping:
+                    say(f"{reason}; stopping the job")
+                self.stopping = self.failed = True
+
+            def indices(self) -> Iterator[int]:
+                for part in self.plan.get("array", {}).get("indices", "0").split(","):
+                    span, _, step = part.partition(":")
+                    first, _, last = span.partition("-")
+                    yield from range(int(first), int(last or first) + 1, int(step or 1))
+
+            def pause_before_retry(self, owner: str, problem: str, lost: bool) -> Any:
+                """Counts a failure. None if no attempt may follow it."""
+                if self.service or (lost and self.retries.get("count_lost_nodes") is False):
+                    say(f"{problem}; starting again")
+                    return 2
+                owner = "" if self.shared else owner
+                self.failures[owner] += 1
+                limit = self.retries.get("limit", 0)
+                # A script makes the retries in place itself.
+                spent = self.retries.get("in_place") and "script" in self.plan and not lost
+                if self.failures[owner] <= limit and not spent:
+                    say(f"{problem}; retry {self.failures[owner]} of {limit}")
+                    return min(self.failures[owner], 10)
+                self.failed = True
+                if self.shared:
+                    self.stop(problem)
+                else:
+                    say(problem)
+                return None
+
+            def explain_wait(self, bundles: list[Json], seconds: float) -> None:
+                if self.said_waiting:
+                    return
+                nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+                total: collections.Counter[str] = collections.Counter()
+                for bundle in bundles:
+                    total.update(bundle)
+                have = {name: sum(node.get(name, 0) for node in nodes) for name in total}
+                misfits = [
+                    bundle for bundle in bundles
+                    if not any(all(node.get(k, 0) >= v for k, v in bundle.items()) for node in nodes)
+                ]
+                if any(have[name] < total[name] - 1e-6 for name in total):
+                    say(f"waiting for the cluster to grow: it has {have}, and the job needs {dict(total)}")
+                elif misfits:
+                    say(f"waiting for the cluster to grow: no node has {misfits[0]} for one replica")
+                elif seconds > PATIENCE_SECONDS:
+                    say(f"waiting for {dict(total)} to be free")
+                else:
+                    return
+                self.said_waiting = True
+
+            async def run(self) -> None:
+                loop = asyncio.get_running_loop()
+                for number in (signal.SIGTERM, signal.SIGINT):
+                    loop.add_signal_handler(number, self.stop, "asked to stop")
+                if deadline := self.plan.get("deadline"):
+                    loop.call_later(deadline, self.stop, f"passed the deadline of {deadline} s")
+                cap = self.plan.get("array", {}).get("max_running", math.inf)
+                running: dict[asyncio.Task[None], Element] = {}
+                indices = self.indices()
+                index = next(indices, None)
+                while running or (index is not None and not self.stopping):
+                    waiting = sum(not element.placed for element in running.values())
+                    if index is None or self.stopping or len(running) >= cap or waiting >= MOST_WAITING:
+                        done, _ = await asyncio.wait(
+                            running, timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                        )
+                        for task in done:
+                            del running[task]
+                            task.result()
+                    else:
+                        element = Element(self, index)
+                        running[loop.create_task(element.run())] = element
+                        index = next(indices, None)
+
+
+        class Element:
+            """The replicas that run together: one element of an array, or the whole job."""
+
+            def __init__(self, job: Job, index: int) -> None:
+                self.job, self.index = job, index
+                self.placed = self.ending = False
+                self.group: Any = None
+                self.pause: Any = 0
+                groups = job.plan["groups"]
+                places = [(group, rank) for group in groups for rank in range(group.get("replicas", 1))]
+                self.alone = len(places) == 1
+                self.replicas = [Replica(self, slot, *place) for slot, place in enumerate(places)]
+                # Whether a failure ends the attempt of every replica.
+                self.as_one = not job.service and ("array" in job.plan or (len(groups) > 1 and job.shared))
+
+            def stopping(self) -> bool:
+                return self.ending or self.job.stopping
+
+            async def sleep(self, seconds: float) -> None:
+                end = time.monotonic() + seconds
+                while time.monotonic() < end and not self.stopping():
+                    await asyncio.sleep(POLL_SECONDS)
+
+            async def run(self) -> None:
+                if len(self.replicas) > 1:
+                    bundles = [replica.bundle for replica in self.replicas]
+                    self.group = ray.util.placement_group(bundles, strategy="SPREAD")
+                try:
+                    while self.pause is not None and not self.job.stopping:
+                        self.ending = False
+                        await self.sleep(self.pause)
+                        self.pause = None
+                        await self.attempt()
+                finally:
+                    for replica in self.replicas:
+                        replica.release()
+                    if self.group is not None:
+                        ray.util.remove_placement_group(self.group)
+
+            async def attempt(self) -> None:
+                await asyncio.gather(*(replica.place() for replica in self.replicas))
+                self.placed = True
+                tasks = {asyncio.create_task(replica.run()): replica for replica in self.replicas}
+                working = [task for task, replica in tasks.items() if not replica.group.get("auxiliary")]
+                await asyncio.gather(*(working or tasks))
+                self.ending = True
+                await asyncio.gather(*tasks)
+
+
+        class Replica:
+            def __init__(self, element: Element, slot: int, group: Json, rank: int) -> None:
+                self.element, self.job = element, element.job
+                self.slot, self.group, self.rank = slot, group, rank
+                self.actor: Any = None
+                self.node_id = self.address = self.host = ""
+                index = [str(element.index)] if "array" in self.job.plan else []
+                self.name = "-".join([group.get("name", "replica"), *index, str(rank)])
+                # Like an entrypoint, a lone command reserves only what it asks for.
+                wanted = group.get("resources", {})
+                self.bundle = {name: amount for name, amount in wanted.items() if amount}
+                if index or not element.alone:
+                    self.bundle["CPU"] = wanted.get("CPU", 1) or 0.001
+
+            def release(self) -> None:
+                if self.actor is not None:
+                    ray.kill(self.actor)
+                self.actor = None
+
+            def options(self) -> Json:
+                other = dict(self.bundle)
+                options = {"num_cpus": other.pop("CPU", 0), "num_gpus": other.pop("GPU", 0)}
+                options |= {"memory": other.pop("memory", None), "resources": other}
+                if "image" in self.group:
+                    options["runtime_env"] = {"image_uri": self.group["image"]}
+                if self.element.group is not None:
+                    strategy = PlacementGroupSchedulingStrategy(self.element.group, self.slot)
+                    options["scheduling_strategy"] = strategy
+                return options
+
+            async def place(self, starts: int = WORKER_STARTS) -> None:
+                if self.actor is not None or self.element.stopping():
+                    return
+                self.actor = self.job.actor_class.options(**self.options()).remote()
+                answer = asyncio.ensure_future(self.actor.node.remote())
+                start = time.monotonic()
+                while not (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:
+                    if self.element.stopping():
+                        answer.cancel()
+                        return self.release()
+                    if self.slot == 0:
+                        bundles = [replica.bundle for replica in self.element.replicas]
+                        self.job.explain_wait(bundles, time.monotonic() - start)
+                try:
+                    self.node_id, self.address, self.host = answer.result()
+                except ray.exceptions.RayError as error:
+                    # Workers can crash as they start. The command has not run, so no retry is spent.
+                    if starts > 1 and isinstance(error, ray.exceptions.ActorDiedError):
+                        self.release()
+                        return await self.place(starts - 1)
+                    self.job.stop(f"{self.name} cannot be started: {error}")
+
+            def environment(self) -> dict[str, str]:
+                everyone = self.element.replicas
+                hosts = [replica.address for replica in everyone if replica.group is self.group]
+                facts = {
+                    "rank": str(self.rank),
+                    "size": str(len(hosts)),
+                    "hosts": ",".join(hosts),
+                    "all_hosts": ",".join(replica.address for replica in everyone),
+                    "array_index": str(self.element.index),
+                    "job_id": self.job.id,
+                    "replica_name": f"{self.name}-{self.job.id}",
+                    "address": self.address,
+                    "node_name": self.host,
+                }
+                env = {"PYTHONUNBUFFERED": "1"}
+                if self.job.plan.get("written_for") == "ray":
+                    for name in ("RAY_ADDRESS", "RAY_JOB_CONFIG_JSON_ENV_VAR"):
+                        env |= {name: os.environ[name]} if name in os.environ else {}
+                if "script" in self.job.plan:
+                    env |= {f"JOBGLOT_FACT_{name.upper()}": value for name, value in facts.items()}
+                for name, value in self.group.get("env", {}).items():
+                    env[name] = value if isinstance(value, str) else facts[value["fact"]]
+                return env
+
+            def settings(self) -> Json:
+                plan, grace = self.job.plan, self.group.get("grace", GRACE_SECONDS)
+                command = self.group.get("command", [])
+                if "script" in plan:
+                    command = ["bash", "-c", plan["script"], self.name, *self.group.get("call", [])]
+                    grace += CLEANUP_SECONDS
+                time_limit = plan.get("time_limit", math.inf)
+                return {"command": list(map(joined, command)), "time_limit": time_limit, "grace": grace}
+
+            async def attempt(self) -> tuple[str, bool]:
+                """What went wrong, if anything, and whether it was the loss of the node."""
+                held, verdict = b"", None
+                try:
+                    await self.actor.start.remote(self.environment(), self.settings())
+                    while verdict is None:
+                        data, verdict = await self.actor.poll.remote(self.element.stopping())
+                        held += data
+                        # Only whole lines are written, so that those of two replicas never mix.
+                        end = max(held.rfind(b"\n"), held.rfind(b"\r", 0, -1)) + 1
+                        end = len(held) if len(held) > LONGEST_LINE and not end else end
+                        write(held[:end])
+                        held = held[end:]
+                    return verdict, False
+                except ray.exceptions.RayError as error:
+                    self.release()
+                    lost = not any(node["Alive"] and node["NodeID"] == self.node_id for node in ray.nodes())
+                    return "its node was lost" if lost else f"its worker failed: {error}", lost
+                finally:
+                    write(held + b"\n" if held else b"")
+
+            async def run(self) -> None:
+                element, job = self.element, self.job
+                while True:
+                    await self.place()
+                    if element.stopping():
+                        return
+                    problem, lost = await self.attempt()
+                    if element.stopping() or not (problem or job.service):
+                        return
+                    owner = str(element.index if element.as_one else self.slot)
+                    problem = self.name + ": " + (problem or "ended")
+                    pause = job.pause_before_retry(owner, problem, lost)
+                    if element.as_one:
+                        element.ending, element.pause = True, pause
+                    if element.as_one or pause is None:
+                        return
+                    await element.sleep(pause)
+
+
+        def main() -> bool:
+            plan = json.load(sys.stdin.buffer)
+            warnings.simplefilter("ignore")
+            ray.init(log_to_driver=False, logging_level="error")
+            job = Job(plan)
+            asyncio.run(job.run())
+            return job.failed
+
+
+        if __name__ == "__main__":
+            sys.exit(main())
+        # jobglot: end driver.py 5406735a
+      JOBGLOT_KEEPER: |
+        # jobglot: begin keeper.py
+        """Runs one command for the driver, and ends every process that the command started.
+
+        Standard input gives the settings on one line; its end means stop, so the loss of the Ray worker
+        does too. Standard output takes the verdict, and standard error what the command prints.
+        """
+
+        import contextlib
+        import ctypes
+        import json
+        import os
+        import select
+        import signal
+        import subprocess
+        import sys
+        import time
+
+        PR_SET_CHILD_SUBREAPER = 36
+        TICK_SECONDS = 0.05
+
+
+        def descendants() -> list[int]:
+            children: dict[int, list[int]] = {}
+            for pid in filter(str.isdigit, os.listdir("/proc")):
+                with contextlib.suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as stat:
+                    state, parent = stat.read().rpartition(b")")[2].split()[:2]
+                    if state != b"Z":
+                        children.setdefault(int(parent), []).append(int(pid))
+            found = [os.getpid()]
+            for parent_pid in found:
+                found += children.pop(parent_pid, [])
+            return found[1:]
+
+
+        def signal_all(pids: list[int], number: int) -> None:
+            for pid in pids:
+                with contextlib.suppress(OSError):
+                    os.kill(pid, number)
+
+
+        def sweep(patience: float) -> None:
+            """Ends what is left, by force once the patience has run out."""
+            end = time.monotonic() + patience
+            signal_all(descendants(), signal.SIGTERM)
+            while (left := descendants()) and time.monotonic() < end + 10:
+                if time.monotonic() >= end:
+                    signal_all(left, signal.SIGKILL)
+                time.sleep(TICK_SECONDS)
+
+
+        def keep(command: list[str], time_limit: float, grace: float) -> str:
+            """What went wrong, or nothing."""
+            try:
+                child = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+                )
+            except OSError as error:
+                return f"cannot start: {error}"
+            end = time.monotonic() + time_limit
+            while (status := child.poll()) is None:
+                late = time.monotonic() > end
+                if late or select.select([sys.stdin], [], [], TICK_SECONDS)[0]:
+                    end = time.monotonic() + grace
+                    signal_all([-child.pid], signal.SIGTERM)
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        child.wait(grace)
+                    sweep(max(0, end - time.monotonic()))
+                    return f"passed the time limit of {time_limit} s" if late else "stopped"
+            sweep(1)
+            if status < 0:
+                return f"killed by signal {-status}"
+            return f"exit status {status}" if status else ""
+
+
+        # Ray kills the children of a worker that ends, but not the orphans.
+        if __name__ == "__main__" and os.fork() == 0:
+            # A shell cannot trap a signal that it finds ignored, as under a Ray that nohup started.
+            for ignorable in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+                signal.signal(ignorable, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_SETMASK, [])
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            print(json.dumps(keep(**json.loads(sys.stdin.readline()))))
+        # jobglot: end keeper.py f28648ec
+  shutdownAfterJobFinishes: true
+  rayClusterSpec:
+    headGroupSpec:
+      rayStartParams:
+        num-cpus: "0"
+      template:
+        spec:
+          containers:
+            - name: ray-head
+              image: example.com/app:1
+              env:
+                - name: JOBGLOT_ENTRYPOINT
+                  value: |
+                    python3 -c "$JOBGLOT_DRIVER" <<'PLAN'
+                    {
+                      "groups": [
+                        {
+                          "replicas": 2,
+                          "resources": {
+                            "slot-0": 1
+                          },
+                          "env": {
+                            "JOBGLOT_RANK": {
+                              "fact": "rank"
+                            },
+                            "JOBGLOT_SIZE": {
+                              "fact": "size"
+                            },
+                            "JOBGLOT_HOSTS": {
+                              "fact": "hosts"
+                            }
+                          },
+                          "command": [
+                            "/bin/sh",
+                            "-c",
+                            [
+                              "# jobglot: begin run_script",
+                              "script=$$(mktemp) && printf %s \"$1\" >\"$script\" && chmod +x \"$script\" && shift && exec \"$script\" \"$@\"",
+                              "# jobglot: end run_script 00b0303f",
+                              ""
+                            ],
+                            "jobglot-script",
+                            [
+                              "#!/usr/bin/env python3",
+                              "print(1)",
+                              ""
+                            ]
+                          ]
+                        }
+                      ]
+                    }
+                    PLAN
+              resources:
+                requests:
+                  cpu: "1"
+                  memory: 4Gi
+    workerGroupSpecs:
+      - groupName: workers-0
+        replicas: 2
+        minReplicas: 2
+        maxReplicas: 2
+        rayStartParams:
+          resources: "'{\"slot-0\": 1}'"
+        template:
+          spec:
+            containers:
+              - name: main
+                image: example.com/app:1

@@ -1,0 +1,1 @@
+jobglot_test(shell jobglot_shell jobglot_testing)
