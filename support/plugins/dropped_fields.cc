@@ -16,9 +16,10 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-// The engine acts on the one, and the other holds no values.
+// Spellings hold no values, and the engine turns the others into further fields.
 bool NeedsNoWriter(const FieldDescriptor& field) {
-  return field.name() == "written_for" || field.name() == "spellings";
+  return field.name() == "written_for" || field.name() == "spellings" ||
+         field.name() == "submit_directory" || field.name() == "files";
 }
 
 // A map, a Duration or a Struct is written whole or not at all.
@@ -76,7 +77,9 @@ DroppedFields::DroppedFields(std::string backend, const absl::flat_hash_set<std:
     if (absl::EndsWith(field, "native_configs"))
       hint = "ask the plugin's owner where it reads them";
     if (absl::EndsWith(field, ".wrapper"))
-      hint = "the job then runs without the variables and commands that its wrapper provides";
+      hint =
+          "the job then runs without the variables, commands and included files that its wrapper "
+          "provides";
     // The place in a file may be a whole container's, so the message names the field.
     const absl::string_view name =
         absl::StripPrefix(absl::StripPrefix(field, "groups."), "containers.");

@@ -40,6 +40,9 @@ features:
         outputs: [{uri: "s3://bucket/out", path: model}]
         input_directory: /in
         output_directory: /out
+  Submit folder: {job: {submit_directory: /lab/run}}
+  Included files:
+    job: {files: [{path: conf/run.yaml, content: cmF0ZTogMQo=}, {path: tool, content: AP8K, executable: true}]}
   Companion objects:
     job:
       companions:

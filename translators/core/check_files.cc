@@ -42,7 +42,7 @@ void CheckFilePath(const std::string& path, const Checker& check) {
   } else if (HasControlCharacter(path)) {
     check.Refuse(Code::kInvalidValue, "path",
                  absl::StrCat(Quoted(path), " holds a control character"), "rename the file");
-  } else if (!IsPlainRelativePath(path)) {
+  } else if (!IsPlainRelativePath(path) || absl::StartsWith(path, "..")) {
     check.Refuse(Code::kInvalidValue, "path",
                  absl::StrCat(Quoted(path), " is not a file inside the submit folder"),
                  "give a relative path without \".\" or \"..\", such as conf/run.yaml");
@@ -56,6 +56,12 @@ bool PathsCollide(const std::string& a, const std::string& b) {
 
 }  // namespace
 
+size_t IncludedBytes(const v1::Job& job) {
+  size_t bytes = 0;
+  for (const v1::File& file : job.files()) bytes += file.path().size() + file.content().size();
+  return bytes;
+}
+
 void CheckSubmitFolder(const v1::Job& job, const Checker& check) {
   const std::string& folder = job.submit_directory();
   if (!folder.empty() &&
@@ -65,8 +71,7 @@ void CheckSubmitFolder(const v1::Job& job, const Checker& check) {
                  absl::StrCat("give an absolute path of up to ", kLongestFilePath,
                               " bytes, without control characters"));
   }
-  size_t bytes = 0;
-  for (const v1::File& file : job.files()) bytes += file.path().size() + file.content().size();
+  const size_t bytes = IncludedBytes(job);
   if (job.files_size() > kMostIncludedFiles || bytes > kMostIncludedBytes) {
     return check.Refuse(
         Code::kLimitExceeded, "files",

@@ -14,6 +14,9 @@ inline constexpr int kMostIncludedFiles = 100;
 // ConfigMap four characters stand for three bytes.
 inline constexpr size_t kMostIncludedBytes = size_t{128} << 10;
 
+// What counts towards that limit.
+size_t IncludedBytes(const v1::Job& job);
+
 void CheckSubmitFolder(const v1::Job& job, const Checker& check);
 
 }  // namespace jobglot

@@ -1,5 +1,6 @@
 jobglot_library(engine
   jobglot_document
+  jobglot_files
   jobglot_kuberay
   jobglot_kubernetes
   jobglot_neutral
@@ -7,3 +8,4 @@ jobglot_library(engine
   jobglot_skyshift
   jobglot_slurm
 )
+add_subdirectory(files)

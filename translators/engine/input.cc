@@ -8,12 +8,14 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/check_files.h"
 #include "translators/core/check_job.h"
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/detect.h"
 #include "translators/engine/environment.h"
+#include "translators/engine/included_files.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
 #include "translators/shell/container_call.h"
@@ -39,7 +41,7 @@ absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* re
   }
   if (context.submit_command.empty()) return DecodeText(bytes, report);
   const ScriptSource script = reader->FindScript(context.submit_command, report);
-  if (script.text && !bytes.empty()) {
+  if (script.text && !bytes.empty() && !report.has_errors()) {
     report.AddAt(Code::kConflict, {"source"},
                  "the submit command's line holds a script, and the request has a file too",
                  "leave the source empty");
@@ -48,17 +50,8 @@ absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* re
   return DecodeText(script.text ? *script.text : bytes, report);
 }
 
-absl::Status CheckInput(Input& input, const v1::Submission& submission, const Context& context,
-                        Report& report) {
-  if (std::cmp_greater(submission.ByteSizeLong() * input.jobs.size(), context.limits.reply_bytes)) {
-    report.AddAt(Code::kLimitExceeded, {"submission"},
-                 absl::StrCat("the copies for the file's jobs would have more than the limit of ",
-                              context.limits.reply_bytes, " bytes"),
-                 "translate fewer jobs at a time, or include fewer files");
-    return report.status();
-  }
+absl::Status CheckInput(Input& input, const Context& context, Report& report) {
   for (ParsedJob& parsed : input.jobs) {
-    ApplySubmission(submission, parsed);
     report.set_origins(input.OriginsOf(parsed));
     CheckJob(parsed.job, context.limits, report);
     if (context.profile != nullptr && !report.has_errors())
@@ -82,6 +75,7 @@ void TakeOffGeneratedText(Input& input, const Catalog& catalog, Report& report) 
   for (ParsedJob& parsed : input.jobs) {
     report.set_origins(input.OriginsOf(parsed));
     const size_t said = report.diagnostics().size();
+    UnpackFiles(parsed.job, report);
     UnpackEnvironment(parsed.job, *input.source, catalog.backends, report);
     if (reader_warned || WarnsOfEditsSince(said, report)) continue;
     ForEachContainer(parsed.job, [&](const v1::Container& container, ContainerId id) {
@@ -89,6 +83,25 @@ void TakeOffGeneratedText(Input& input, const Catalog& catalog, Report& report) 
     });
   }
   report.set_origins(nullptr);
+}
+
+absl::Status AddSubmission(Input& input, const v1::Submission& submission, const Limits& limits,
+                           Report& report) {
+  if (submission.directory().empty() && submission.files().empty()) return absl::OkStatus();
+  if (std::cmp_greater(submission.ByteSizeLong() * input.jobs.size(), limits.reply_bytes)) {
+    report.AddAt(Code::kLimitExceeded, {"submission"},
+                 absl::StrCat("the copies for the file's jobs would have more than the limit of ",
+                              limits.reply_bytes, " bytes"),
+                 "translate fewer jobs at a time, or include fewer files");
+  }
+  for (ParsedJob& parsed : input.jobs) {
+    if (report.has_errors()) break;
+    ApplySubmission(submission, parsed);
+    report.set_origins(input.OriginsOf(parsed));
+    CheckSubmitFolder(parsed.job, Checker(report));
+  }
+  report.set_origins(nullptr);
+  return report.status();
 }
 
 }  // namespace
@@ -118,8 +131,9 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
   if (input.jobs.empty()) return RefuseEmpty(report);
 
-  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, submission, context, report));
+  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
   if (!input.source->traits().neutral) TakeOffGeneratedText(input, catalog, report);
+  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, context.limits, report));
   return input;
 }
 
@@ -133,7 +147,8 @@ absl::StatusOr<Input> ReadInput(const v1::Job& job, const v1::Submission& submis
   }
   Input input;
   input.jobs.emplace_back().job = job;
-  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, submission, context, report));
+  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
+  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, context.limits, report));
   return input;
 }
 

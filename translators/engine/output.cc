@@ -11,6 +11,7 @@
 #include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
+#include "translators/engine/included_files.h"
 #include "translators/engine/proofread.h"
 #include "translators/engine/request_volumes.h"
 #include "translators/engine/site_names.h"
@@ -67,6 +68,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     Context context = destination.context;
     context.image = image;
     PackEnvironment(job, target, catalog, context, report);
+    PackFiles(job, traits, catalog.backends, report);
     ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;

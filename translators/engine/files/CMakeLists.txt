@@ -1,0 +1,1 @@
+jobglot_library(files jobglot_core jobglot_shell)
