@@ -4,10 +4,12 @@
 import argparse
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import jobglot
-from jobglot.v1.diagnostic_pb2 import SEVERITY_INFO, SEVERITY_WARNING
+from jobglot.v1.diagnostic_pb2 import (IMPACT_HANDLING, IMPACT_PREREQUISITE, IMPACT_RESULT,
+                                       SEVERITY_INFO)
 from jobglot.v1.queue_pb2 import ADMISSION_STATE_FITS
 from jobglot.v1.translation_service_pb2 import Verdict
 
@@ -22,10 +24,11 @@ def cluster(text: str) -> jobglot.Target:
     return jobglot.Target(format=manager, profile=profile)
 
 
-def doubts(verdict: Verdict) -> tuple[bool, int]:
-    """A queue that is known to admit the job counts most, and then the fewest losses."""
+def doubts(verdict: Verdict) -> tuple[int, bool, int, int]:
+    """Worst first: changed results that a profile allows, an unknown queue, and other warnings."""
     admitted = {admission.state for admission in verdict.admissions} == {ADMISSION_STATE_FITS}
-    return not admitted, sum(each.severity == SEVERITY_WARNING for each in verdict.diagnostics)
+    found = Counter(each.impact for each in verdict.diagnostics)
+    return found[IMPACT_RESULT], not admitted, found[IMPACT_PREREQUISITE], found[IMPACT_HANDLING]
 
 
 def place(client: jobglot.Client, job: jobglot.Document, clusters: list[jobglot.Target]) -> None:

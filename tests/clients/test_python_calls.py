@@ -58,10 +58,28 @@ def test_a_dict_may_be_a_manifest_and_hold_any_text(client):
     (lambda client: client.translate(7, "slurm"), TypeError, "expected a Document"),
     (lambda client: client.translate({"name": {1}}, "slurm"), TypeError, "cannot hold a set"),
     (lambda client: client.validate(job(), "slurm"), TypeError, r"\['slurm'\]"),
+    (lambda client: client.validate(job(), allow="all"), TypeError, r"\['all'\]"),
+    (lambda _: jobglot.submission("sbatch j.sh"), TypeError, "shlex.split"),
+    (lambda _: jobglot.submission(files=["a.yaml"]), TypeError, "a File or a Path"),
+    (lambda _: jobglot.submission(files=[Path("../a")]), ValueError, "inside the folder"),
 ])
 def test_a_wrong_argument_is_explained(daemon, call, kind, fix):
     with jobglot.Client(daemon.address) as client, pytest.raises(kind, match=fix):
         call(client)
+
+
+def test_a_submission_reaches_the_daemon(client, folder):
+    (folder / "a.yaml").chmod(0o755)
+    how = jobglot.submission(["sbatch", "-t9", "j.sh", "word"], directory=".",
+                             files=[Path("./a.yaml"), jobglot.File(path="b", content=b"\xff")])
+    (read,) = client.detranslate(SCRIPT, submission=how, allow=["all"]).jobs
+    assert (read.time_limit.seconds, read.submit_directory) == (540, str(Path.cwd()))
+    assert [(each.path, each.executable) for each in read.files] == [("a.yaml", True), ("b", False)]
+    settings = {"image": "i", "submission": how, "strict": True, "allow": ["all"],
+                "volumes": ["lab:/lab", {"claim": "home", "path": "/home"}]}
+    assert client.validate(SCRIPT, ["kubernetes"], **settings).valid
+    written = client.translate(SCRIPT, "kubernetes", **settings).documents[-1].content
+    assert all(each in written for each in ("claimName: lab", "claimName: home", "word"))
 
 
 def test_settings_reach_the_daemon(client):

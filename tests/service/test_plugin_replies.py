@@ -77,6 +77,8 @@ WRONG = {
     "malformed code": ("Write", said(code='a"}\n'), "diagnostics[0] needs a code"),
     "no message": ("Write", said(message=""), "diagnostics[0] has no message"),
     "a loss as a note": ("Write", said(severity="SEVERITY_INFO"), "at least SEVERITY_WARNING"),
+    "unknown impact": ("Write", said(impact=9), "diagnostics[0] has no known impact"),
+    "an error with an impact": ("Write", said(code="CONFLICT", impact="IMPACT_NONE"), "no impact"),
     "no job": ("Read", {}, "neither a job nor an error"),
     "empty job": ("Read", {"jobs": [{}]}, "jobs[0] has no job"),
     "line past the end": ("Read", {"jobs": [{"job": JOB, "origins": [{"line": 9}]}]},
@@ -129,10 +131,30 @@ def test_a_plugins_own_code_is_passed_on_as_text_and_makes_no_series(daemon, rep
                             field="name\r", target="slurm", file="/etc/other", line=7)
     (shown,) = daemon.call("Translate", CALLS["Write"])["diagnostics"]
     assert shown == {"severity": "SEVERITY_WARNING", "code": "LAB_ONLY", "message": r"a\x1b[2J\nb",
-                     "hint": "h" * 1000 + "...", "field": r"name\x0d", "path": r"name\x0d"}
+                     "hint": "h" * 1000 + "...", "field": r"name\x0d", "path": r"name\x0d",
+                     "impact": "IMPACT_HANDLING"}
     assert not [each for each in daemon.metrics() if "LAB_ONLY" in each]
     strict = CALLS["Write"] | {"strict": True}
     assert refusal_of(daemon, "Translate", strict).code == "INVALID_ARGUMENT"
+    assert daemon.call("Translate", strict | {"allow": ["LAB_ONLY"]})["diagnostics"][0]["allowed"]
+
+
+@pytest.mark.parametrize("fields, impact", [
+    ({"code": "HOST_DEPENDENCY"}, "IMPACT_PREREQUISITE"),
+    ({"code": "RENAMED"}, "IMPACT_HANDLING"),
+    ({"code": "LAB_ONLY", "severity": "SEVERITY_INFO"}, "IMPACT_NONE"),
+])
+def test_a_finding_without_an_impact_gets_one_that_keeps_its_severity(daemon, replies, fields,
+                                                                      impact):
+    replies["Write"] = said(**fields)
+    (shown,) = daemon.call("Translate", CALLS["Write"])["diagnostics"]
+    assert shown == replies["Write"]["diagnostics"][0] | {"impact": impact}
+
+
+def test_only_the_caller_can_allow_a_changed_result(daemon, replies):
+    replies["Write"] = said(impact="IMPACT_RESULT", allowed=True)
+    assert "--allow FIELD_DROPPED" in refusal_of(daemon, "Translate", CALLS["Write"]).message
+    assert daemon.call("Translate", CALLS["Write"] | {"allow": ["FIELD_DROPPED"]})["documents"]
 
 
 def test_documents_get_safe_and_distinct_names(daemon, replies):

@@ -10,12 +10,13 @@ from jobglot._async_client import AsyncClient
 from jobglot._channel import Tls
 from jobglot._client import Client
 from jobglot._errors import Error, Refused, describe
-from jobglot._requests import Input, document, translate_request
+from jobglot._requests import Input, document, submission, translate_request
 from jobglot.v1.diagnostic_pb2 import Diagnostic
-from jobglot.v1.job_pb2 import Job
-from jobglot.v1.translation_service_pb2 import Document, Target
+from jobglot.v1.job_pb2 import File, Job
+from jobglot.v1.translation_service_pb2 import Document, FolderClaim, Submission, Target
 
 __all__ = [
-    "AsyncClient", "Client", "Diagnostic", "Document", "Error", "Input", "Job", "Refused", "Target",
-    "Tls", "describe", "document", "translate_request",
+    "AsyncClient", "Client", "Diagnostic", "Document", "Error", "File", "FolderClaim", "Input",
+    "Job", "Refused", "Submission", "Target", "Tls", "describe", "document", "submission",
+    "translate_request",
 ]

@@ -33,24 +33,30 @@ class AsyncClient:
 
     async def translate(self, job: _requests.Input, target: str, *, profile: str = "",
                         source_profile: str = "", image: str = "", strict: bool = False,
+                        allow: Iterable[str] = (), submission: api.Submission | None = None,
+                        volumes: Iterable[_requests.VolumeLike] = (),
                         timeout: float | None = None) -> api.TranslateResponse:
         """See `Client.translate`."""
         request = _requests.translate_request(job, target, profile=profile, image=image,
-                                              source_profile=source_profile, strict=strict)
+                                              source_profile=source_profile, strict=strict,
+                                              allow=allow, submission=submission, volumes=volumes)
         return await self._call(request, api.TranslateResponse, timeout)
 
     async def detranslate(self, source: _requests.Source, *, source_profile: str = "",
+                          allow: Iterable[str] = (), submission: api.Submission | None = None,
                           timeout: float | None = None) -> api.DetranslateResponse:
         """See `Client.detranslate`."""
-        request = api.DetranslateRequest(source=_requests.document(source),
-                                         source_profile=source_profile)
+        request = _requests.detranslate_request(source, source_profile, allow, submission)
         return await self._call(request, api.DetranslateResponse, timeout)
 
     async def validate(self, job: _requests.Input, targets: Iterable[_requests.TargetLike] = (), *,
                        source_profile: str = "", image: str = "", strict: bool = False,
+                       allow: Iterable[str] = (), submission: api.Submission | None = None,
+                       volumes: Iterable[_requests.VolumeLike] = (),
                        timeout: float | None = None) -> api.ValidateResponse:
         """See `Client.validate`."""
-        request = _requests.validate_request(job, targets, source_profile, image, strict)
+        request = _requests.validate_request(job, targets, source_profile, image, strict, allow,
+                                             submission, volumes)
         return await self._call(request, api.ValidateResponse, timeout)
 
     async def batch_translate(self, requests: Iterable[api.TranslateRequest], *,

@@ -43,6 +43,8 @@ class Client:
 
     def translate(self, job: _requests.Input, target: str, *, profile: str = "",
                   source_profile: str = "", image: str = "", strict: bool = False,
+                  allow: Iterable[str] = (), submission: api.Submission | None = None,
+                  volumes: Iterable[_requests.VolumeLike] = (),
                   timeout: float | None = None) -> api.TranslateResponse:
         """Writes a job in the format `target`. A job that cannot be written raises `Refused`.
 
@@ -51,28 +53,36 @@ class Client:
             profile: The profile of the site that the result goes to.
             source_profile: The profile of the site that the job came from.
             image: The image for containers that name none.
-            strict: Refuse any loss.
+            strict: Refuse any loss that is not allowed.
+            allow: Findings to accept, each as "CODE", "CODE:PATH" or "all".
+            submission: How the job would have been submitted. `jobglot.submission` makes one.
+            volumes: Claims that hold folders. Each is "CLAIM:PATH", a FolderClaim, or a dict with
+                "claim" and "path".
         """
         request = _requests.translate_request(job, target, profile=profile, image=image,
-                                              source_profile=source_profile, strict=strict)
+                                              source_profile=source_profile, strict=strict,
+                                              allow=allow, submission=submission, volumes=volumes)
         return self._call(request, api.TranslateResponse, timeout)
 
     def detranslate(self, source: _requests.Source, *, source_profile: str = "",
+                    allow: Iterable[str] = (), submission: api.Submission | None = None,
                     timeout: float | None = None) -> api.DetranslateResponse:
         """Reads the jobs of a file. A bad file raises `Refused`."""
-        request = api.DetranslateRequest(source=_requests.document(source),
-                                         source_profile=source_profile)
+        request = _requests.detranslate_request(source, source_profile, allow, submission)
         return self._call(request, api.DetranslateResponse, timeout)
 
     def validate(self, job: _requests.Input, targets: Iterable[_requests.TargetLike] = (), *,
                  source_profile: str = "", image: str = "", strict: bool = False,
+                 allow: Iterable[str] = (), submission: api.Submission | None = None,
+                 volumes: Iterable[_requests.VolumeLike] = (),
                  timeout: float | None = None) -> api.ValidateResponse:
         """Says whether `translate` would succeed for each target. A bad job raises nothing.
 
         Args:
             targets: Each is a format's name, a Target, or a dict with "format" and "profile".
         """
-        request = _requests.validate_request(job, targets, source_profile, image, strict)
+        request = _requests.validate_request(job, targets, source_profile, image, strict, allow,
+                                             submission, volumes)
         return self._call(request, api.ValidateResponse, timeout)
 
     def batch_translate(self, requests: Iterable[api.TranslateRequest], *,

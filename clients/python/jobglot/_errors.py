@@ -45,7 +45,8 @@ def describe(diagnostic: Diagnostic) -> str:
     line = f"line {diagnostic.line}" if diagnostic.line else ""
     parts = (diagnostic.file, line, severity, diagnostic.path, diagnostic.message)
     hint = f"; hint: {diagnostic.hint}" if diagnostic.hint else ""
-    return f"{': '.join(filter(None, parts))} [{diagnostic.code}]{hint}"
+    allowed = ", allowed" if diagnostic.allowed else ""
+    return f"{': '.join(filter(None, parts))} [{diagnostic.code}{allowed}]{hint}"
 
 
 def status_details(failure: grpc.RpcError) -> bytes | None:

@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from jobglot.v1 import translation_service_pb2 as api
-from jobglot.v1.job_pb2 import Job
+from jobglot.v1.job_pb2 import File, Job
 
 
 class AnyMessage(Protocol):
@@ -22,7 +23,9 @@ Reply = TypeVar("Reply", bound=AnyMessage)
 Source = api.Document | Mapping[str, Any] | os.PathLike[str] | str | bytes
 Input = Job | Source
 TargetLike = api.Target | Mapping[str, str] | str
+VolumeLike = api.FolderClaim | Mapping[str, str] | str
 
+_Item = TypeVar("_Item")
 _FILE_NAME = re.compile(r"[\w./~-]+")
 
 
@@ -73,19 +76,73 @@ def _target(target: TargetLike) -> api.Target:
     return target if isinstance(target, api.Target) else api.Target(**target)
 
 
+def _volume(volume: VolumeLike) -> api.FolderClaim:
+    if isinstance(volume, str):
+        claim, _, path = volume.partition(":")
+        return api.FolderClaim(claim=claim, path=path)
+    return volume if isinstance(volume, api.FolderClaim) else api.FolderClaim(**volume)
+
+
+def _listed(name: str, items: Iterable[_Item]) -> list[_Item]:
+    """Python would take one text for a list of its letters, and a dict for one of its keys."""
+    if isinstance(items, (str, Mapping)):
+        raise TypeError(f"{name} is a list; write [{items!r}]")
+    return list(items)
+
+
+def _included(file: File | os.PathLike[str]) -> File:
+    if isinstance(file, File):
+        return file
+    if not isinstance(file, os.PathLike):
+        raise TypeError(f"expected a File or a Path, not {type(file)}")
+    path = Path(os.path.normpath(file))
+    if path.is_absolute() or path.parts[:1] == ("..",):
+        raise ValueError(f"{path} is not a relative path inside the folder; pass a jobglot.File")
+    return File(path=path.as_posix(), content=Path(file).read_bytes(),
+                executable=bool(Path(file).stat().st_mode & stat.S_IXUSR))
+
+
+def submission(command: Iterable[str] = (), *, directory: os.PathLike[str] | str = "",
+               files: Iterable[File | os.PathLike[str]] = ()) -> api.Submission:
+    """How a job would have been submitted to its own manager.
+
+    Args:
+        command: The submit command's line, word by word. The file that it names is not opened.
+        directory: The folder that the job is submitted from. A relative one starts from ours.
+        files: Small files that travel into that folder. A Path is read, and keeps its relative
+            path and its executable bit.
+    """
+    if isinstance(command, str):
+        raise TypeError(f"command is a list of words; write shlex.split({command!r})")
+    return api.Submission(command=command, directory=directory and os.path.abspath(directory),
+                          files=map(_included, _listed("files", files)))
+
+
 def translate_request(job: Input, target: str, *, profile: str = "", source_profile: str = "",
-                      image: str = "", strict: bool = False) -> api.TranslateRequest:
+                      image: str = "", strict: bool = False, allow: Iterable[str] = (),
+                      submission: api.Submission | None = None,
+                      volumes: Iterable[VolumeLike] = ()) -> api.TranslateRequest:
     """One request of a batch. The arguments are those of `Client.translate`."""
     return api.TranslateRequest(**_input_field(job), target=target, profile=profile,
-                                source_profile=source_profile, image=image, strict=strict)
+                                source_profile=source_profile, image=image, strict=strict,
+                                allow=_listed("allow", allow), submission=submission,
+                                volumes=map(_volume, _listed("volumes", volumes)))
+
+
+def detranslate_request(source: Source, source_profile: str, allow: Iterable[str],
+                        submission: api.Submission | None) -> api.DetranslateRequest:
+    return api.DetranslateRequest(source=document(source), source_profile=source_profile,
+                                  allow=_listed("allow", allow), submission=submission)
 
 
 def validate_request(job: Input, targets: Iterable[TargetLike], source_profile: str, image: str,
-                     strict: bool) -> api.ValidateRequest:
-    if isinstance(targets, (str, Mapping)):
-        raise TypeError(f"targets is a list; write [{targets!r}]")
-    return api.ValidateRequest(**_input_field(job), targets=map(_target, targets),
-                               source_profile=source_profile, image=image, strict=strict)
+                     strict: bool, allow: Iterable[str], submission: api.Submission | None,
+                     volumes: Iterable[VolumeLike]) -> api.ValidateRequest:
+    return api.ValidateRequest(**_input_field(job),
+                               targets=map(_target, _listed("targets", targets)),
+                               source_profile=source_profile, image=image, strict=strict,
+                               allow=_listed("allow", allow), submission=submission,
+                               volumes=map(_volume, _listed("volumes", volumes)))
 
 
 def method_path(request: AnyMessage) -> str:

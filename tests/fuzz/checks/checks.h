@@ -25,6 +25,7 @@ using Faults = std::vector<Fault>;
 // - it is written to its own format and to the neutral file, and each is read back as the same
 //   jobs, but for the fields that a diagnostic names;
 // - every other format refuses it with a diagnostic, or writes what its own reader accepts.
+// A first line that starts with the format's submit command is taken as that command's line.
 Faults CheckReader(const Engine& engine, const std::string& format, absl::string_view input);
 
 // The input is a file of configuration, or a team's ConfigMap. With whatever is served of it, jobs

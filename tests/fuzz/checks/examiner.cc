@@ -100,9 +100,11 @@ void Examiner::CheckReply(const std::string& step, const absl::Status& status, c
   }
 }
 
-v1::DetranslateResponse Examiner::Read(const v1::Document& source) {
+v1::DetranslateResponse Examiner::Read(const v1::Document& source,
+                                       const v1::Submission& submission) {
   v1::DetranslateRequest request;
   *request.mutable_source() = source;
+  *request.mutable_submission() = submission;
   v1::DetranslateResponse reply;
   const absl::Status status = engine_.Detranslate(request, reply);
   CheckReply("reading " + source.format(), status, reply, reply.diagnostics());

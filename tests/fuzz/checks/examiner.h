@@ -28,7 +28,7 @@ class Examiner {
   Examiner(const Engine& engine, Faults& faults) : engine_(engine), faults_(faults) {}
 
   // With no jobs if the source is refused.
-  v1::DetranslateResponse Read(const v1::Document& source);
+  v1::DetranslateResponse Read(const v1::Document& source, const v1::Submission& submission = {});
 
   // Translates, with an image if the target needs one. It is a fault if the target's own reader
   // refuses the result.

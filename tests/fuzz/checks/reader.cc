@@ -6,9 +6,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "tests/fuzz/checks/changes.h"
 #include "tests/fuzz/checks/checks.h"
 #include "tests/fuzz/checks/examiner.h"
+#include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/engine/environment.h"
@@ -114,17 +117,30 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
   }
 }
 
+// Moves the first line into the request if it starts with the format's submit command.
+void TakeSubmitLine(const BackendTraits& format, absl::string_view& input,
+                    v1::TranslateRequest& request) {
+  const absl::string_view line = input.substr(0, input.find('\n'));
+  if (format.submit_command.empty() || !absl::StartsWith(line, format.submit_command) ||
+      !IsUtf8(line))
+    return;
+  for (const absl::string_view word : absl::StrSplit(line, ' '))
+    request.mutable_submission()->add_command(std::string(word));
+  input = absl::StripPrefix(input.substr(line.size()), "\n");
+}
+
 }  // namespace
 
 Faults CheckReader(const Engine& engine, const std::string& format, absl::string_view input) {
   Faults faults;
   Examiner examiner(engine, faults);
   v1::TranslateRequest request;
+  TakeSubmitLine(engine.catalog().backends.Find(format)->traits(), input, request);
   request.mutable_source()->set_raw_content(std::string(input));
   // Detection reads the input in a way of its own, but seldom needs to for an accepted one.
   const v1::Document unnamed = request.source();
   request.mutable_source()->set_format(format);
-  const v1::DetranslateResponse read = examiner.Read(request.source());
+  const v1::DetranslateResponse read = examiner.Read(request.source(), request.submission());
   if (read.jobs().empty()) {
     examiner.Read(unnamed);
     return faults;

@@ -71,6 +71,8 @@ std::set<std::string> GatherSeeds(const std::string& target) {
 
   std::set<std::string> seeds;
   for (const std::string& text : texts) {
+    if (!traits.submit_command.empty() && absl::StartsWith(text, traits.submit_command + " "))
+      seeds.insert(text);
     v1::DetranslateRequest reading;
     reading.mutable_source()->set_raw_content(text);
     v1::DetranslateResponse read;
