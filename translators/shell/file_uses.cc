@@ -122,8 +122,15 @@ class UseFinder {
         kOperandRules, [&](const OperandRule& each) { return IsAmong(name_, each.commands); });
     const bool inspects = rule != kOperandRules.end() && rule->use == Use::kInspects;
     for (const Word& input : command_.inputs) Tell(inspects ? Use::kInspects : Use::kReads, input);
-    if (!command_.words.empty() && absl::StrContains(command_.words[0].value, '/'))
-      Tell(Use::kReads, command_.words[0]);
+    // A launcher also looks for a program in the working directory.
+    if (!command_.words.empty() && !IsOption(command_.words[0].value)) {
+      const Word& program = command_.words[0];
+      if (absl::StrContains(program.value, '/')) {
+        Tell(Use::kReads, program);
+      } else if (command_.in_task) {
+        Tell(Use::kNames, program);
+      }
+    }
     if (rule != kOperandRules.end()) {
       FindInOperands(*rule);
     } else if (!arguments_.empty() && !IsAmong(name_, kWithoutFiles)) {
@@ -177,7 +184,18 @@ class UseFinder {
     if (IsAmong(name_, "aws gsutil gcloud rclone s3cmd azcopy mc hf huggingface-cli"))
       return FindTransfers();
     if (IsAmong(name_, "curl wget git unzip gunzip ln")) return FindFetches();
+    if (name_ == "R" && ValueOf("BATCH") != nullptr) return FindInRBatch();
     FindInProgram();
+  }
+
+  // R CMD BATCH SCRIPT [OUTPUT] prints nothing, and writes all to a file.
+  void FindInRBatch() {
+    const std::vector<const Word*> operands = Operands();
+    if (operands.size() < 3) return;
+    Tell(Use::kReads, *operands[2]);
+    if (operands.size() > 3) return Tell(Use::kWrites, *operands[3]);
+    const absl::string_view stem = absl::StripSuffix(operands[2]->value, ".R");
+    Tell(Use::kWrites, {absl::StrCat(stem, ".Rout"), "", operands[2]->line});
   }
 
   void FindCopies(std::vector<const Word*> operands) {
@@ -307,7 +325,7 @@ class UseFinder {
     const absl::string_view ending = EndingOf(text);
     const bool is_file = IsAmong(ending, kProgramEndings) || IsAmong(ending, kDataEndings) ||
                          absl::StartsWith(text, "./") || absl::StartsWith(text, "../");
-    Tell(is_file ? Use::kReads : Use::kNames, word, text);
+    Tell(is_file && !absl::StrContains(text, ':') ? Use::kReads : Use::kNames, word, text);
   }
 
   void FindInProgram() {
@@ -329,7 +347,9 @@ class UseFinder {
         option = arguments_[i - 1].value;
       }
       const std::optional<Use> output = option.empty() ? std::nullopt : OutputUseOf(option);
-      if (!has_outputs && name_ != "R" && (output || IsAmong(option, "-e --error"))) continue;
+      if (!has_outputs && name_ != "R" &&
+          (output || IsAmong(option, "-e --error --container-image")))
+        continue;
       if (output && has_outputs && CouldBeOutput(value)) {
         const bool is_folder = EndingOf(value).empty() && option != "-o" && option != "of";
         outputs.push_back({is_folder ? Use::kFills : *output, &arguments_[i], value});

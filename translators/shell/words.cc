@@ -24,12 +24,16 @@ bool StartsValue(absl::string_view before) {
 }
 
 void AppendPathParts(absl::string_view path, std::string& resolved) {
+  // Deeper parts are left out, which bounds the work of looking at each folder above a path.
+  constexpr int kDeepestPath = 24;
+  auto depth = std::count(resolved.begin(), resolved.end(), '/');
   for (const absl::string_view part : absl::StrSplit(path, '/', absl::SkipEmpty())) {
-    if (part == ".") continue;
-    if (part != "..") {
+    if (part == ".." && depth > 0) {
+      resolved.resize(resolved.rfind('/'));
+      --depth;
+    } else if (part != ".." && part != "." && depth < kDeepestPath) {
       resolved.append("/").append(part.data(), part.size());
-    } else if (const size_t slash = resolved.rfind('/'); slash != std::string::npos) {
-      resolved.resize(slash);
+      ++depth;
     }
   }
 }
@@ -46,7 +50,7 @@ absl::string_view UnknownRootOf(absl::string_view text) {
 }
 
 std::string Shown(const Word& word, absl::string_view part) {
-  constexpr size_t kLongestSearched = 4096;
+  constexpr size_t kLongestSearched = 1024;
   const absl::string_view source = word.source.substr(0, kLongestSearched);
   const size_t at = part.empty() ? absl::string_view::npos : source.find(part);
   if (at != absl::string_view::npos && !StartsValue(source.substr(0, at))) return std::string(part);

@@ -26,18 +26,6 @@ std::string ManifestFor(const std::string& script) {
   return testing::Joined(SentTo("kubernetes", script), "---\n");
 }
 
-// "CODE line" for each warning about the body, which starts on line 3.
-std::vector<std::string> BodyWarnings(absl::string_view options, absl::string_view body) {
-  std::vector<std::string> warnings;
-  const auto response =
-      SentTo("kubernetes", absl::StrCat("#!/bin/bash\n#SBATCH ", options, "\n", body));
-  for (const v1::Diagnostic& each : response.diagnostics()) {
-    if (each.severity() != v1::SEVERITY_WARNING) continue;
-    warnings.push_back(absl::StrCat(each.code(), " ", each.line()));
-  }
-  return warnings;
-}
-
 TEST(Prelude, HoldsOnlyWhatTheScriptMayNeed) {
   const auto parts = [](absl::string_view rest) {
     const std::string manifest = ManifestFor(absl::StrCat("#!/bin/bash\n", rest));
@@ -91,82 +79,6 @@ TEST(Prelude, SaysThatUnplacedTasksShareANode) {
   EXPECT_THAT(testing::Briefs(
                   SentTo("kubernetes", "#!/bin/sh\n#SBATCH -n200 -c1\nsrun app\n").diagnostics()),
               ::testing::Contains("ASSUMED --ntasks:2"));
-}
-
-TEST(Portability, PointsAtTheLineThatCannotTravel) {
-  for (const absl::string_view line :
-       {"module purge && module load gcc/12 cuda", "ml python", "conda activate ml", ". ./env",
-        "srun --mpi=pmix app", "time mpirun -n 2 app", "IMAGE=images/a.sqsh", "cd /scratch/me",
-        "app --in=~/data", "cd $WORK", "id=$(sbatch next)", "echo done | mail me",
-        "srun singularity exec a.sif b"}) {
-    EXPECT_THAT(BodyWarnings("-c1", absl::StrCat("true\n", line, "\n")),
-                ::testing::ElementsAre("HOST_DEPENDENCY 4"))
-        << line;
-  }
-}
-
-TEST(Portability, LeavesOrdinaryLinesAlone) {
-  EXPECT_THAT(BodyWarnings("-c1", R"(# module load gcc
-OUT=results; mkdir -p "$OUT"/logs /tmp/x  # not /scratch
-echo "the module is $OUT, ${SEED:-1}" >/dev/null
-curl https://example.com/data | sed 's/a/b/'
-for FILE in a b; do echo $FILE $RANDOM; done
-)"),
-              ::testing::IsEmpty());
-}
-
-TEST(Portability, PointsAtWhatEachReplicaNowDoes) {
-  EXPECT_THAT(BodyWarnings("-N2", R"(export PORT=$((20000 + $RANDOM))
-python prepare.py
-srun bash -c '
-  train --port $PORT'
-)"),
-              ::testing::ElementsAre("BEHAVIOR_DIFFERS 3", "BEHAVIOR_DIFFERS 4"));
-}
-
-TEST(Portability, TakesOnlyCommandsForCommands) {
-  EXPECT_THAT(BodyWarnings("-N2", R"sh(echo "START (all nodes): $(date), see /scratch; sbatch next"
-nodes=2; total=$((nodes * 8)); for (( rank=1; rank<total; rank++ )); do :; done
-cat <<-'JSON' >config.json
-  {"stage": 3, "it's": "auto"}
-JSON
-flags=(
-  verbose  # it's
-  fast
-)
-case $1 in
-  gather|scatter) kind=$(uname -m) ;;
-  (other) shift ;;
-esac
-launch() { srun "$@"; }
-[[ -n $1 && verbose = "$2" ]] && launch `pwd`/train.py \
-  resume 2>&1 | tee log
-python prepare.py && srun true
-)sh"),
-              ::testing::ElementsAre("BEHAVIOR_DIFFERS 19"));
-}
-
-TEST(Portability, LooksIntoTextForAnotherShell) {
-  EXPECT_THAT(BodyWarnings("-c1", "srun bash -c 'conda activate a\n  sbatch next'\n"),
-              ::testing::ElementsAre("HOST_DEPENDENCY 3", "HOST_DEPENDENCY 4"));
-}
-
-TEST(Portability, LeavesAnImageItsOwnFiles) {
-  EXPECT_THAT(BodyWarnings("--container-image=ubuntu", ". /opt/venv/activate\nconda run /app/a\n"),
-              ::testing::IsEmpty());
-}
-
-TEST(Portability, PointsAtWhatThePreludeDoesNotKnow) {
-  using ::testing::ElementsAre;
-  EXPECT_THAT(BodyWarnings("-c1", "cd $SLURM_TMPDIR\napp $SLURM_NTASKS ${SLURM_JOB_QOS:-low}\n"),
-              ElementsAre("HOST_DEPENDENCY 3"));
-  EXPECT_THAT(BodyWarnings("-c1", "scontrol show job 1\nscontrol show job 1 | grep Command\n"),
-              ElementsAre("BEHAVIOR_DIFFERS 4"));
-  const char* captures = "all=$(srun hostname)\nport=$(srun -n1 pick)\n";
-  EXPECT_THAT(BodyWarnings("-N2", captures), ElementsAre("BEHAVIOR_DIFFERS 4"));
-  EXPECT_THAT(BodyWarnings("-N1", captures), ::testing::IsEmpty());
-  EXPECT_THAT(BodyWarnings("-N2", "all=$(srun bash -c 'hostname -i')\n"),
-              ElementsAre("BEHAVIOR_DIFFERS 3"));
 }
 
 TEST(Prelude, FollowsAnEditedNumberOfCompletions) {

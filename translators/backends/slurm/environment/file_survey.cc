@@ -100,6 +100,17 @@ bool FileSurvey::IsTemporary(absl::string_view path) const {
   return absl::c_any_of(kTemporaryFolders, [&](auto each) { return shell::IsWithin(path, each); });
 }
 
+bool FileSurvey::Lasts(absl::string_view path) {
+  // OutlivesJob looks at every mount, so it is asked once for each, and for only so many.
+  constexpr size_t kMostJudgedMounts = 64;
+  if (path.front() != '/' || !in_image_) return path.front() == '/';
+  while (!path.empty() && !mounted_.contains(path)) path = shell::FolderOf(path);
+  if (path.empty()) return false;
+  if (const auto known = lasting_.find(path); known != lasting_.end()) return known->second;
+  return lasting_.size() == kMostJudgedMounts ||
+         (lasting_[path] = OutlivesJob(job_, in_image_, path));
+}
+
 void FileSurvey::Visit(const shell::Command& command) {
   ++commands_;
   if (command.name == "srun") {
@@ -180,7 +191,7 @@ void FileSurvey::Write(const shell::Command& command, const shell::FileUse& use,
   const bool is_start = shell::IsWithin(script_.start_folder(), path);
   if (is_start && use.use == Use::kMakesFolder) return;
   if (!is_start) made_.insert(path);
-  if (path.front() == '/' && OutlivesJob(job_, in_image_, path)) return;
+  if (Lasts(path)) return;
   written_.Write(
       {.path = std::move(path),
        .use = use.use,
@@ -240,27 +251,41 @@ std::string FileSurvey::FlagsToKeep(absl::string_view path) const {
   return absl::StrCat("--volume CLAIM:", Printable(folder, kLongestShown));
 }
 
-void FileSurvey::Tell(const shell::ScanResult& scan, Report& report) const {
+// Adds the top folders of the lost files to `folders`.
+void FileSurvey::TellLost(const shell::ScanResult& scan,
+                          absl::flat_hash_set<absl::string_view>& folders, Report& report) const {
   constexpr size_t kMostFlags = 4;
   Sightings lost;
+  Sightings read_back;
   std::vector<std::string> flags;
-  absl::flat_hash_set<absl::string_view> lost_folders;
   bool crosses_nodes = false;
-  for (const WrittenFile* file : written_.Results()) {
+  for (const WrittenFile* file : written_.Remaining()) {
     if (!IsLost(*file, scan)) continue;
+    if (file->is_read_back && !file->crosses_nodes) {
+      if (!file->is_text) read_back.Add(file->shown, file->line);
+      continue;
+    }
     lost.Add(file->shown, file->line);
-    lost_folders.insert(TopFolderOf(file->path));
+    folders.insert(TopFolderOf(file->path));
     crosses_nodes |= file->crosses_nodes;
     std::string more = FlagsToKeep(file->path);
     if (flags.size() < kMostFlags && !absl::c_linear_search(flags, more))
       flags.push_back(std::move(more));
   }
   lost.Tell(Code::kResultsLost, script_.field(),
-            crosses_nodes ? "the script writes files where its other nodes do not see them, and "
+            crosses_nodes ? "the script writes files where its nodes do not share them, and "
                             "where they are lost when the job ends"
                           : "the script writes files where they are lost when the job ends",
             absl::StrCat("give them a folder that lasts, with ", absl::StrJoin(flags, "; ")),
             report);
+  read_back.Tell(Code::kAssumed, script_.field(),
+                 "the script reads these files back, so they are not taken for results",
+                 "if you need them after the job, give them a folder that lasts", report);
+}
+
+void FileSurvey::Tell(const shell::ScanResult& scan, Report& report) const {
+  absl::flat_hash_set<absl::string_view> lost_folders;
+  TellLost(scan, lost_folders, report);
   missing_.Tell(Code::kHostDependency, script_.field(),
                 "the script runs or reads files of the submit folder, which do not travel",
                 in_image_ ? "send small files with --include FILE, or put the folder on a claim, "

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
@@ -40,6 +41,8 @@ class FileSurvey {
     int line;
   };
 
+  void TellLost(const shell::ScanResult& scan, absl::flat_hash_set<absl::string_view>& folders,
+                Report& report) const;
   void VisitUse(const shell::Command& command, const shell::FileUse& use);
   void VisitCopy(const shell::Command& command, const shell::FileUse& use, std::string target);
   void Need(const shell::Command& command, const shell::Word& word, absl::string_view written,
@@ -48,6 +51,7 @@ class FileSurvey {
   void NoteSiteFolder(const shell::Command& command, const shell::Word& word,
                       absl::string_view written);
   bool IsTemporary(absl::string_view path) const;
+  bool Lasts(absl::string_view path);
   bool IsLost(const WrittenFile& file, const shell::ScanResult& scan) const;
   std::string FlagsToKeep(absl::string_view path) const;
 
@@ -60,6 +64,8 @@ class FileSurvey {
   // Where volumes are mounted.
   absl::flat_hash_set<std::string> mounted_;
   bool has_lasting_mount_ = false;
+  // For the mounts that the script writes to: whether their files outlive the job.
+  absl::flat_hash_map<std::string, bool> lasting_;
   // What the script makes or fetches, and the files that travel.
   absl::flat_hash_set<std::string> made_;
   // The folders that files which travel are in.

@@ -74,7 +74,10 @@ class ClaimFinder {
 
   // Finds the paths that the script puts together.
   void SearchCommand(const shell::Command& command, absl::string_view field) {
-    Search(command.folders.current, field, command.line);
+    if (command.folders.current != folder_) {
+      folder_ = std::string(command.folders.current);
+      Search(folder_, field, command.line);
+    }
     for (const auto words : {command.assignments, command.words, command.inputs, command.outputs}) {
       for (const shell::Word& word : words) {
         Search(word.value, field, command.line);
@@ -102,6 +105,8 @@ class ClaimFinder {
 
  private:
   const Profile& profile_;
+  // Where the last command ran.
+  std::string folder_;
   absl::flat_hash_set<const void*> found_;
   std::vector<Need> needs_;
 };

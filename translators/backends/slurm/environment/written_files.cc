@@ -17,6 +17,10 @@ bool IsFolder(const WrittenFile& file) {
   return file.use == shell::Use::kMakesFolder || file.use == shell::Use::kFills;
 }
 
+bool IsNeeded(const WrittenFile& file) {
+  return file.crosses_nodes || (!file.is_settled && !file.is_read_back);
+}
+
 }  // namespace
 
 void WrittenFiles::Write(WrittenFile file) {
@@ -27,11 +31,11 @@ void WrittenFiles::Write(WrittenFile file) {
   if (const auto earlier = files_.find(file.path); earlier != files_.end()) {
     WrittenFile& known = earlier->second;
     const bool says_more = known.use == shell::Use::kMakesFolder && file.use != known.use;
-    if (!known.crosses_nodes && (known.is_settled || says_more)) known = std::move(file);
+    if (!known.crosses_nodes && (!IsNeeded(known) || says_more)) known = std::move(file);
     return;
   }
   if (files_.size() == kMostFollowedFiles) {
-    const auto settled = absl::c_find_if(files_, [](auto& each) { return each.second.is_settled; });
+    const auto settled = absl::c_find_if(files_, [](auto& each) { return !IsNeeded(each.second); });
     if (settled == files_.end()) return;
     files_.erase(settled);
   }
@@ -46,7 +50,7 @@ void WrittenFiles::Read(absl::string_view path, int command, bool in_task, bool 
     if (file.command == command || !is_itself) return;
     file.is_named = true;
     file.crosses_nodes |= several_nodes_ && (in_task || file.in_task);
-    file.is_settled |= !IsFolder(file) && (file.is_text || !only_inspects);
+    file.is_read_back |= !IsFolder(file) && (file.is_text || !only_inspects);
   });
 }
 
@@ -62,7 +66,7 @@ void WrittenFiles::HoldsLogs(absl::string_view folder) {
   if (log_folders_.size() < kMostFollowedFiles) log_folders_.emplace_back(folder);
 }
 
-std::vector<const WrittenFile*> WrittenFiles::Results() const {
+std::vector<const WrittenFile*> WrittenFiles::Remaining() const {
   std::vector<const WrittenFile*> results;
   for (const auto& entry : files_) {
     const WrittenFile& file = entry.second;

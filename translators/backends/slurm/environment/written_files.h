@@ -28,7 +28,9 @@ struct WrittenFile {
   bool is_text = false;
   // A later command names it.
   bool is_named = false;
-  // It is read back, kept elsewhere or removed.
+  // A later command takes it as an input.
+  bool is_read_back = false;
+  // It is kept elsewhere or removed, or is only a folder for other files.
   bool is_settled = false;
   // It is written on one node and used on another.
   bool crosses_nodes = false;
@@ -50,8 +52,8 @@ class WrittenFiles {
   // The manager writes a log into this folder, so making the folder says nothing of results.
   void HoldsLogs(absl::string_view folder);
 
-  // Those that are still needed when the script ends, or on another node; in the script's order.
-  std::vector<const WrittenFile*> Results() const;
+  // Those that are not settled, or are needed on another node; in the script's order.
+  std::vector<const WrittenFile*> Remaining() const;
 
  private:
   // The files at or below `path`.
