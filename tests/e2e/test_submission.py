@@ -23,6 +23,8 @@ LINES = [
     ("-t 5 -n4", "-n2 : -c3 --mem=1G"),
     ("-t 5 --mem=1G|hetjob|-n3 -t 9 --mem=2G", "-n2 -t7 --mem=3G"),
     ("-t 5|hetjob|-n3|hetjob|-n5 -c1", "-n2 : -c3"),
+    ("--mem-per-cpu=10", "-n2 : -t3 : -t9 -A lab --mem=1G"),
+    ("--exclusive", "-s"),
     ("--mem=1G", "--mem-per-cpu=10"),
     ("-c 2", "--cpus-per-gpu=2 -G1"),
     ("--gpus-per-task=1", "--ntasks-per-gpu=2"),
@@ -39,7 +41,9 @@ def options_seen(slurm, *words):
     tables = re.findall(r"(?s): defined options\n(.*?)end of defined options", said)
     if "fatal:" in said or not tables:
         return None
-    return [dict(re.findall(r"(?m)^sbatch: ([a-z][\w-]*) *: (.*)$", each)) for each in tables]
+    # --requeue and --no-requeue show one value, under each name that was given.
+    row = re.compile(r"(?m)^sbatch: (?:no-(?=requeue))?([a-z][\w-]*) *: (.*)$")
+    return [dict(row.findall(each)) for each in tables]
 
 
 @pytest.mark.parametrize("directives, line", LINES)

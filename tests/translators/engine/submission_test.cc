@@ -53,7 +53,8 @@ TEST(SubmitLine, GivesItsLastPartToTheScriptsFurtherComponents) {
   EXPECT_EQ(job.groups(0).tasks(), 2);
   EXPECT_EQ(job.groups(1).tasks(), 3);
   EXPECT_EQ(job.groups(2).tasks(), 3);
-  EXPECT_THAT(job.groups(2).native_configs(), IsEmpty());
+  EXPECT_EQ(job.time_limit().seconds(), 7 * 60);
+  for (const v1::TaskGroup& group : job.groups()) EXPECT_THAT(group.native_configs(), IsEmpty());
 }
 
 TEST(SubmitLine, IsWhereItsFindingsPoint) {

@@ -251,7 +251,12 @@ class ArgumentParser {
   void Store(Directive directive) {
     for (const Rival& rival : RivalsOf(directive.name)) {
       const std::optional<Directive> earlier = directives_.Remove(rival.name);
-      if (earlier && rival.refused) {
+      // Slurm 22.05 lets --exclusive and --oversubscribe cancel each other, so scripts may have
+      // both. On the command line the pair is refused, as later releases refuse it.
+      const bool refused =
+          rival.refused ||
+          (line_ == kOnCommandLine && (directive.name == "exclusive" || rival.name == "exclusive"));
+      if (earlier && refused) {
         Tell(
             Code::kConflict, directive.name,
             absl::StrCat("sbatch refuses this together with --", rival.name, " ", earlier->where()),
@@ -331,6 +336,28 @@ void RepeatCommandLine(const std::vector<std::string>& words, Directives& compon
   }
 }
 
+// sbatch reads its whole line once before the first component. So an option that holds onward
+// reaches that component from any part of the line, unless the component has a say of its own.
+void ShareLaterOptions(std::vector<Directives>& components) {
+  Directives& first = components.front();
+  const auto has_say = [](const Directives& component, const std::string& name) {
+    return component.Find(name) != nullptr ||
+           absl::c_any_of(RivalsOf(name), [&](const Rival& rival) {
+             return component.Find(rival.name) != nullptr;
+           });
+  };
+  for (auto later = components.end() - 1; later != components.begin(); --later) {
+    for (const Directive& directive : std::vector<Directive>(later->all())) {
+      const std::string& name = directive.name;
+      if (directive.line != kOnCommandLine || IsPerComponent(name) || has_say(first, name))
+        continue;
+      if (std::none_of(components.begin(), later, [&](auto& each) { return has_say(each, name); }))
+        later->Remove(name);
+      first.Set(directive);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
@@ -361,6 +388,7 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
       RepeatCommandLine(command.parts.back(), components[i], report);
     }
   }
+  ShareLaterOptions(components);
   return components;
 }
 
