@@ -1,14 +1,160 @@
 #include "runtime/mpi/mpi.h"
 
-namespace jobglot::run::mpi {
+#include <unistd.h>
 
-struct World {};
+#include <algorithm>
+#include <csignal>
+
+#include "runtime/base/system.h"
+#include "runtime/mpi/world.h"
+
+namespace jobglot::run::mpi {
+namespace {
+
+// Gives each variable of a list such as "A=1 B=2" its value, unless it has one.
+void SetDefaults(Environment& environment, std::string_view list) {
+  while (!list.empty()) {
+    std::string_view value = ConsumeUntil(list, ' ');
+    const std::string_view name = ConsumeUntil(value, '=');
+    if (!environment.Has(name)) environment.Set(name, value);
+  }
+}
+
+// An mpirun starts these through the manager's launcher, and they serve its ranks themselves.
+bool IsLauncherDaemon(const Words& command) {
+  return !command.empty() && IndexOf(Split("orted prted hydra_pmi_proxy hydra_bstrap_proxy", ' '),
+                                     BaseName(command[0])) >= 0;
+}
+
+// Nine random digits, which fit an int.
+std::string RandomDigits() {
+  std::string digits = RandomBytes(9);
+  for (char& each : digits) each = '1' + static_cast<unsigned char>(each) % 9;
+  return digits;
+}
+
+// Whether two of the job's nodes are on one machine, as replicas on Ray may be.
+bool NodesShareMachine(const JobState& job) {
+  Words addresses;
+  for (const Node& node : job.nodes) {
+    if (IndexOf(addresses, node.address) >= 0) return true;
+    addresses.push_back(Cat({node.address}));
+  }
+  return addresses.size() > 1 && addresses[0].starts_with("127.");
+}
+
+void SendThroughClient(void* client, int rank, int channel, std::string_view data) {
+  static_cast<Client*>(client)->SendToChannel(rank, channel, data);
+}
+
+// Only MPI libraries read these. PMI_RANK and PMI_SIZE are not among them, because frameworks such
+// as Accelerate change their behaviour when they see those.
+void OfferWorld(const World& world, Launch& launch, std::vector<Task>& tasks) {
+  Environment& shared = launch.environment;
+  // A step within a step inherits these, and a client would prefer them.
+  std::erase_if(shared.entries, [](const std::string& entry) {
+    return entry.starts_with("PMIX_SERVER_URI") || entry.starts_with("PMI_FD=");
+  });
+  shared.Set("PMI_ID", world.pmi_id);
+  shared.Set("PMIX_NAMESPACE", world.name);
+  shared.Apply("PMIX_SECURITY_MODE=native");
+  shared.Apply("PMIX_GDS_MODULE=hash");
+  shared.Apply("PMIX_BFROP_BUFFER_TYPE=PMIX_BFROP_BUFFER_NON_DESC");
+  // MPICH 5 will not choose between the two protocols by itself.
+  SetDefaults(shared, "MPIR_CVAR_PMI_VERSION=1");
+  launch.channel_port = true;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    Words& own = tasks[rank].variables;
+    own.push_back(Cat({"PMI_PORT=127.0.0.1:", kChannelPort}));
+    own.push_back(Cat({"PMIX_SERVER_URI21=jobglot.0;tcp4://127.0.0.1:", kChannelPort}));
+    own.push_back(Cat({"PMIX_RANK=", rank}));
+    own.push_back(Cat({"PMIX_HOSTNAME=", world.hosts[world.ranks[rank].node]}));
+    if (!launch.channel_variable.empty()) own.push_back(Cat({"PMI_RANK=", rank}));
+  }
+}
+
+}  // namespace
+
 const std::span<const Command> kCommands;
-void Prepare(JobState&) {}
-bool IsType(std::string_view type) { return type.empty() || type == "none" || type == "pmi2" || type.starts_with("pmix"); }
-Step::Step(Client&, std::string_view, Launch&, std::vector<Task>&) {}
+
+void Prepare(JobState& job) {
+  // Containers of one machine see the same CPUs, so binding would put their ranks on the same few.
+  SetDefaults(job.variables,
+              "OMPI_MCA_hwloc_base_binding_policy=none "
+              "PRTE_MCA_hwloc_default_binding_policy=none I_MPI_PIN=off");
+  if (NodesShareMachine(job)) {
+    // Open MPI names its shared memory and folders after the machine, so the nodes would overwrite
+    // each other's. And its usual search for routes finds none to its own address.
+    SetDefaults(job.variables, Cat({"OMPI_MCA_btl=^vader,sm,uct,openib,ofi OMPI_MCA_reachable=weighted"}));
+    job.variables.Set("OMPI_MCA_orte_tmpdir_base", Cat({job.variables.Get(kFolderVariable)}));
+  }
+  // The script was written for an ordinary user, and a container's user is often root.
+  if (geteuid() == 0) {
+    SetDefaults(job.variables, "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1");
+  }
+}
+
+bool IsType(std::string_view type) {
+  return type.empty() || type == "none" || type == "pmi2" || type == "pmix" ||
+         type.starts_with("pmix_v");
+}
+
+Step::Step(Client& client, std::string_view type, Launch& launch, std::vector<Task>& tasks)
+    : client_(client) {
+  if (tasks.empty() || IsLauncherDaemon(tasks[0].command)) return;
+  const bool asked = type.starts_with("pmi");
+  if (tasks.size() == 1 && !asked) {
+    // A lone task is its own world, and may start any number of MPI programs. Open MPI 4 must be
+    // told not to expect a server.
+    SetDefaults(launch.environment, "OMPI_MCA_schizo=^slurm");
+    return;
+  }
+  world_ = std::make_unique<World>();
+  World& world = *world_;
+  world.send = SendThroughClient;
+  world.context = &client;
+  world.name = Cat({"jobglot-", RandomDigits(), RandomDigits()});
+  world.pmi_id = RandomDigits();
+  world.forbidden = type == "none";
+  world.ranks = std::vector<Rank>(tasks.size());
+  std::vector<int> positions(client.job().nodes.size(), -1);
+  for (int rank = 0; rank < world.size(); ++rank) {
+    int& position = positions[tasks[rank].node];
+    if (position < 0) {
+      position = world.hosts.size();
+      world.hosts.push_back(client.job().nodes[tasks[rank].node].name);
+    }
+    world.ranks[rank].node = position;
+  }
+  if (type == "pmi2") {
+    launch.channel_variable = "PMI_FD";
+    launch.environment.Set("PMI_SIZE", world.size());
+    launch.environment.Set("PMI_JOBID", world.name);
+  }
+  OfferWorld(world, launch, tasks);
+}
+
 Step::~Step() = default;
-void Step::Handle(const Event&) {}
-int Step::Status(int of_tasks) const { return of_tasks; }
+
+void Step::Handle(const Event& event) {
+  if (world_ == nullptr) return;
+  World& world = *world_;
+  const bool had_failed = !world.failure.empty();
+  if (event.kind == Event::kChannel) world.Receive(event.task, event.number, event.data);
+  if (event.kind == Event::kExit) world.TaskEnded(event.task, ShellStatus(event.number));
+  if (!world.messages.empty()) client_.Print(STDERR_FILENO, world.messages);
+  world.messages.clear();
+  // While the job stops, each rank keeps its grace period.
+  if (had_failed || world.failure.empty() || client_.JobIsStopping()) return;
+  client_.Print(STDERR_FILENO, Cat({"srun: error: MPI: ", world.failure, ".\n"}));
+  for (int rank = 0; rank < world.size(); ++rank) {
+    // A task whose MPI program has died may still be on its way to an exit status.
+    if (rank != world.failed_rank || world.failed_status != 0) client_.Signal(SIGKILL, rank);
+  }
+}
+
+int Step::Status(int of_tasks) const {
+  return world_ != nullptr && world_->failed_status != 0 ? world_->failed_status : of_tasks;
+}
 
 }  // namespace jobglot::run::mpi

@@ -41,7 +41,8 @@ class Step {
   int Status(int of_tasks) const;
 
  private:
-  std::unique_ptr<World> world_;
+  Client& client_;
+  std::unique_ptr<World> world_;  // Null if the step needs none.
 };
 
 }  // namespace jobglot::run::mpi
