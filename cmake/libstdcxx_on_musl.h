@@ -14,5 +14,12 @@
 // <memory> includes <ostream>, whose tables of characters are glibc's. Declarations are enough.
 #define _GLIBCXX_OSTREAM
 #include <iosfwd>
+#include <string_view>
+
+// When it optimises for size, GCC calls this for every literal, which takes a twentieth more code.
+template <>
+[[gnu::always_inline,
+  gnu::nonnull]] constexpr std::string_view::basic_string_view(const char* text) noexcept
+    : _M_len(__builtin_strlen(text)), _M_str(text) {}
 
 #endif  // JOBGLOT_CMAKE_LIBSTDCXX_ON_MUSL_H_

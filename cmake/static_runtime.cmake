@@ -45,6 +45,14 @@ function(jobglot_static_runtime architecture cpu xz_options)
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/unit.cc)
   file(CONFIGURE OUTPUT ${unit} CONTENT "${text}")
 
+  # These passes make code that is larger, or that repeats itself less and so packs worse.
+  set(for_size -Oz -fno-inline-functions-called-once -fno-partial-inlining -fno-ipa-cp -fno-ipa-sra
+    -fno-ipa-ra -fno-caller-saves -fno-schedule-insns -fno-schedule-insns2 -fno-tree-loop-optimize
+    -fno-move-loop-invariants -fno-tree-dominator-opts -fomit-frame-pointer)
+  if(cpu STREQUAL x86_64)
+    list(APPEND for_size -malign-data=abi)
+  endif()
+
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${object} DEPENDS ${unit} DEPFILE ${object}.d VERBATIM
     COMMENT "Compiling ${name}"
@@ -54,7 +62,7 @@ function(jobglot_static_runtime architecture cpu xz_options)
       -DNDEBUG -DJOBGLOT_VERSION="${PROJECT_VERSION}" -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
       -Wall -Wextra -Wno-missing-field-initializers -Wno-restrict
       $<IF:$<BOOL:${JOBGLOT_WERROR}>,-Werror,-Wno-error>
-      -Os -fwhole-program -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-pie -fno-ident
+      ${for_size} -fwhole-program -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-pie -fno-ident
       -fno-unwind-tables -fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections)
 
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})

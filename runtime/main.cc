@@ -1,4 +1,7 @@
 // jobglot-run stands in for a batch manager inside a job. See docs/runtime.md.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <span>
 #include <string_view>
 
@@ -49,6 +52,10 @@ int Dispatch(std::string_view name, Words& arguments) {
 
 int main(int argc, char** argv) {
   namespace run = jobglot::run;
+  // No later descriptor may get the number of a standard stream. MPICH starts srun with one closed.
+  int spare = 0;
+  while (spare >= 0 && spare <= STDERR_FILENO) spare = open("/dev/null", O_RDWR);
+  close(spare);
   run::Words arguments;
   for (int i = 1; i < argc; ++i) arguments.push_back(run::Cat({argv[i]}));
   return run::Dispatch(run::BaseName(argc > 0 ? argv[0] : ""), arguments);

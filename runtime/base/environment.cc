@@ -25,7 +25,7 @@ int FindVariable(const Words& entries, std::string_view name) {
 
 Environment Environment::Current() {
   Environment current;
-  for (char** entry = environ; *entry != nullptr; ++entry) current.entries.push_back(Cat({*entry}));
+  for (char** entry = environ; *entry != nullptr; ++entry) AddWord(current.entries, {*entry});
   return current;
 }
 
@@ -44,7 +44,7 @@ void Environment::Set(std::string_view name, Piece value) {
   if (const int at = FindVariable(entries, name); at >= 0) {
     entries[at] = Cat({name, "=", value});
   } else {
-    entries.push_back(Cat({name, "=", value}));
+    AddWord(entries, {name, "=", value});
   }
 }
 

@@ -67,9 +67,17 @@ std::optional<std::string> ReadFile(const std::string& path) {
   }
 }
 
+std::string ReadFileOrNothing(std::string_view path) { return ReadFile(Cat({path})).value_or(""); }
+
 bool WriteFile(const std::string& path, std::string_view data, int mode) {
   const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
   return file && WriteAll(file.get(), data);
+}
+
+void MakeFoldersOf(std::string_view path) {
+  for (size_t end = 1; end < path.size(); ++end) {
+    if (path[end] == '/') mkdir(Cat({path.substr(0, end)}).c_str(), 0777);
+  }
 }
 
 Fd OpenLog(const std::string& path, bool append) {
@@ -80,9 +88,7 @@ Fd OpenLog(const std::string& path, bool append) {
                     (append || names_a_stream ? 0 : O_TRUNC);
   Fd file(open(path.c_str(), flags, 0666));
   if (file || errno != ENOENT) return file;
-  for (size_t end = 1; end < path.size(); ++end) {
-    if (path[end] == '/') mkdir(Cat({std::string_view(path.data(), end)}).c_str(), 0777);
-  }
+  MakeFoldersOf(path);
   return Fd(open(path.c_str(), flags, 0666));
 }
 
@@ -111,7 +117,7 @@ std::string HostName() {
 
 std::string UserName() {
   std::string uid = Cat({getuid()});
-  for (const std::string& line : Split(ReadFile("/etc/passwd").value_or(""), '\n')) {
+  for (const std::string& line : Split(ReadFileOrNothing("/etc/passwd"), '\n')) {
     const Words fields = Split(line, ':');
     if (fields.size() > 2 && fields[2] == uid) return fields[0];
   }

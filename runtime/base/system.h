@@ -42,8 +42,12 @@ void PrintError(Pieces pieces);
 const char* LastError();
 
 std::optional<std::string> ReadFile(const std::string& path);
+// Empty if it cannot be read.
+std::string ReadFileOrNothing(std::string_view path);
 // Creates or replaces a file.
 bool WriteFile(const std::string& path, std::string_view data, int mode);
+// Makes the folders before the last slash of `path`, as far as it can.
+void MakeFoldersOf(std::string_view path);
 // Opens a log file, and makes the folders that it lacks. Several writers can share it, and
 // /dev/stdout and its like are never erased. Sets errno if it fails.
 Fd OpenLog(const std::string& path, bool append);

@@ -36,6 +36,8 @@ std::string Cat(Pieces pieces) {
   return text;
 }
 
+void AddWord(Words& words, Pieces pieces) { words.push_back(Cat(pieces)); }
+
 std::string Padded(int64_t number, int width, char fill) {
   const std::string digits = Cat({number});
   std::string text;
@@ -77,8 +79,8 @@ std::string_view ConsumeUntil(std::string_view& text, char separator) {
 Words Split(std::string_view text, char separator) {
   Words parts;
   const bool ends_with_empty_part = text.ends_with(separator);
-  while (!text.empty()) parts.push_back(Cat({ConsumeUntil(text, separator)}));
-  if (ends_with_empty_part) parts.push_back(Cat({}));
+  while (!text.empty()) AddWord(parts, {ConsumeUntil(text, separator)});
+  if (ends_with_empty_part) AddWord(parts, {});
   return parts;
 }
 
@@ -122,7 +124,7 @@ std::optional<Words> SplitWords(std::string_view text) {
       in_word = false;
       continue;
     }
-    if (!in_word) words.push_back(Cat({}));
+    if (!in_word) AddWord(words, {});
     in_word = true;
     if (next == '\'') {
       if (text.find('\'') == std::string_view::npos) return std::nullopt;

@@ -38,6 +38,8 @@ using Pieces = std::initializer_list<Piece>;
 // Cat({"task ", 3}) is "task 3".
 std::string Cat(Pieces pieces);
 void Append(std::string& text, Pieces pieces);
+// Adds a word that is made of the pieces.
+void AddWord(Words& words, Pieces pieces);
 
 // The number, filled on the left to `width` characters.
 std::string Padded(int64_t number, int width, char fill = '0');

@@ -22,7 +22,7 @@ namespace {
 
 // Every form of the name is the one in the node list, since only that is sure to resolve.
 int PrintHostName(const Words& arguments) {
-  const Words node = Split(ReadFile(Cat({RuntimeFolder(), "/node"})).value_or(""), '\n');
+  const Words node = Split(ReadFileOrNothing(Cat({RuntimeFolder(), "/node"})), '\n');
   if (node.size() != 2) {
     PrintLine({HostName()});
     return EXIT_SUCCESS;

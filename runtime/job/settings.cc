@@ -66,7 +66,7 @@ bool ParseSetting(std::string_view word, Settings& settings) {
   if (word.starts_with(contract::kIgnoredOption)) return true;
   if (ConsumePrefix(word, contract::kArrayOption)) return ParseIndices(word, settings.array);
   if (ConsumePrefix(word, contract::kUnsetOption)) {
-    settings.unset.push_back(Cat({word}));
+    AddWord(settings.unset, {word});
   } else if (word == contract::kAppendOption) {
     settings.append = true;
   } else if (word == contract::kNoRequeueOption) {
@@ -95,7 +95,8 @@ bool ParseSettings(const Words& words, Settings& settings, std::string& error) {
     return Fail(error, {"the settings must be followed by --script TEXT or by -- PROGRAM"});
   }
   if (has_script) settings.script = words[2];
-  for (size_t i = has_script ? 3 : 2; i < words.size(); ++i) settings.arguments.push_back(words[i]);
+  for (size_t i = has_script ? 3 : 2; i < words.size(); ++i)
+    AddWord(settings.arguments, {words[i]});
   return true;
 }
 

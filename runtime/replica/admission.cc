@@ -22,6 +22,7 @@
 #include "runtime/wire/message.h"
 #include "runtime/wire/network.h"
 #include "runtime/wire/records.h"
+#include "runtime/wire/resolver.h"
 
 namespace jobglot::run {
 namespace {
@@ -54,8 +55,8 @@ std::string Proof(const Place& place, const char* speaker, int node, int port, P
 
 Fd ListenAt(const Place& place, int port) {
   // Given an address, it listens nowhere else. A name may resolve otherwise here than for the rest.
-  if (IsNumericHost(place.hosts[0])) {
-    Fd listener = Listen(Resolve(place.hosts[0])[0].WithPort(port));
+  if (Address given; given.Parse(place.hosts[0])) {
+    Fd listener = Listen(given.WithPort(port));
     if (listener || errno == EADDRINUSE) return listener;
   }
   Fd listener = Listen(Address::Any(AF_INET6).WithPort(port));

@@ -26,18 +26,27 @@ namespace {
 
 // A socket's whole path must fit in 108 bytes.
 constexpr size_t kLongestParent = 70;
+constexpr size_t kNameLetters = 12;
 constexpr char kUsualPath[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-// For bash, which reads it through BASH_ENV, and for a script of sh. "BIN" is the folder of links.
-// A function would run in a subshell, which takes the signals sent to $!. An alias and bash's
-// handler do not.
+// The shell text below is for bash, which reads it through BASH_ENV, and for a script of sh. BIN
+// stands for the folder of links, and NAME for a command. The braces keep it out of a trace.
 constexpr char kInitStart[] = R"({ case ${PATH-} in BIN:*) ;; *) PATH=BIN:${PATH-} ;; esac
-command_not_found_handle() {
+[ -z "${BASH-}" ] || command_not_found_handle() {
   [ ! -h "BIN/$1" ] || exec "BIN/$@"
-  echo "$0: $1: command not found" >&2
+  echo "$0: line $BASH_LINENO: $1: command not found" >&2
   return 127
 }
 )";
+constexpr char kInitEnd[] = "} 2>/dev/null\n";
+// In the background a function has a subshell, which would take the signals that are sent to $!.
+constexpr char kAsAlias[] = "alias NAME=BIN/NAME\n";
+// Bash ignores a script's aliases, and calls its handler only if the image lacks the program.
+constexpr char kAsAliasInBash[] =
+    "alias NAME=BIN/NAME; [ -z \"${BASH-}\" ] || shopt -s expand_aliases\n";
+constexpr char kAsFunction[] = "NAME() { BIN/NAME \"$@\"; }\n";
+// Bash's profile may have defined the image's own.
+constexpr char kAsFunctionInSh[] = "[ -n \"${BASH-}\" ] || NAME() { BIN/NAME \"$@\"; }\n";
 
 void RemoveTree(const std::string& path) {
   if (unlink(path.c_str()) == 0) return;
@@ -86,13 +95,13 @@ Folder::~Folder() {
   if (!path_.empty()) RemoveTree(path_);
 }
 
-bool Folder::CreateIn(std::string_view parent, bool must_allow_programs) {
+bool Folder::CreateIn(std::string_view parent, std::string_view seed, bool must_allow_programs) {
   struct statvfs mount;
   if (!IsPlainPath(parent) || statvfs(Cat({parent}).c_str(), &mount) != 0) return false;
   if (must_allow_programs && (mount.f_flag & ST_NOEXEC) != 0) return false;
   // The dot hides it from a script's `rm -r "$TMPDIR"/*`.
   std::string path = Cat({parent, "/.jobglot-"});
-  for (const uint8_t byte : RandomBytes(12)) path += 'a' + byte % 26;
+  for (const uint8_t byte : seed.substr(0, kNameLetters)) path += 'a' + byte % 26;
   if (mkdir(path.c_str(), 0700) != 0) return false;
   const sockaddr_un address = CommandAddress(path);
   listener_ = Fd(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
@@ -105,45 +114,38 @@ bool Folder::CreateIn(std::string_view parent, bool must_allow_programs) {
   return false;
 }
 
-bool Folder::Create(std::string& error) {
+bool Folder::Create(std::string_view seed, std::string& error) {
   // Links work anywhere, but a script can run "$0" only where programs are allowed.
   for (const bool must_allow_programs : {true, false}) {
     for (const std::string_view parent : {GetVariable("TMPDIR"), {"/tmp"}, {"/dev/shm"}}) {
-      if (CreateIn(parent, must_allow_programs)) return true;
+      if (CreateIn(parent, seed, must_allow_programs)) return true;
+      if (CreateIn(parent, RandomBytes(kNameLetters), must_allow_programs)) return true;
     }
   }
   return Fail(error,
               {"none of $TMPDIR, /tmp and /dev/shm can be written to. Mount a volume at one"});
 }
 
-bool Folder::Provide(const Words& launchers, const Words& fallbacks, Environment& environment,
+bool Folder::Provide(const Words& launchers, bool replace_hostname, Environment& environment,
                      std::string& error) const {
   const std::string bin = PathOf("bin");
   const std::string path = Cat({environment.Has("PATH") ? environment.Get("PATH") : kUsualPath});
-  std::string init;
-  if (const std::string_view own = environment.Get("BASH_ENV"); !own.empty()) {
-    const std::string quoted = Cat({"\"", ReplaceAll(own, "\"", "\\\""), "\""});
-    init = Cat({"[ -z \"${BASH-}\" ] || [ ! -f ", quoted, " ] || . ", quoted, "\n"});
-  }
-  init += ReplaceAll(kInitStart, "BIN", bin);
+  std::string init = kInitStart;
   bool linked = true;
-  const auto link = [&](const std::string& name) {
-    const std::string file = Cat({bin, "/", name});
-    linked &= symlink(ProgramPath().c_str(), file.c_str()) == 0 || errno == EEXIST;
+  const auto provide = [&](std::string_view name, const char* if_missing, const char* if_present) {
+    const char* text = FindProgram(name, path).empty() ? if_missing : if_present;
+    if (text == nullptr) return;
+    init += ReplaceAll(text, "NAME", name);
+    linked &= symlink(ProgramPath().c_str(), Cat({bin, "/", name}).c_str()) == 0 || errno == EEXIST;
   };
-  for (const std::string& name : launchers) {
-    link(name);
-    Append(init, {"alias ", name, "=", bin, "/", name, "\n"});
-    // Bash calls its handler only if PATH has no such program.
-    if (!FindProgram(name, path).empty())
-      init += "[ -z \"${BASH-}\" ] || shopt -s expand_aliases\n";
+  for (const std::string& name : launchers) provide(name, kAsAlias, kAsAliasInBash);
+  for (const char* name : {"module", "ml"}) provide(name, kAsFunctionInSh, nullptr);
+  provide("hostname", kAsFunction, replace_hostname ? kAsFunction : nullptr);
+  init = Cat({ReplaceAll(init, "BIN", bin), kInitEnd});
+  if (!environment.Get("BASH_ENV").empty()) {
+    const std::string own = ReplaceAll(environment.Get("BASH_ENV"), "\"", "\\\"");
+    init = Cat({"[ -z \"${BASH-}\" ] || [ ! -f \"", own, "\" ] || . \"", own, "\"\n", init});
   }
-  for (const std::string& name : fallbacks) {
-    if (!FindProgram(name, path).empty()) continue;
-    link(name);
-    Append(init, {"[ -n \"${BASH-}\" ] || ", name, "() { ", bin, "/", name, " \"$@\"; }\n"});
-  }
-  init += "} 2>/dev/null\n";  // This also keeps it out of a script's trace.
   environment.Set("PATH", Cat({bin, ":", path}));
   environment.Set("BASH_ENV", PathOf("init"));
   environment.Set(kFolderVariable, path_);
@@ -169,18 +171,18 @@ bool Folder::WriteScript(std::string_view script, const Environment& environment
     return Fail(error,
                 {"the script needs ", named, ", which the image lacks. Choose another image"});
   }
-  command.push_back(interpreter);
+  AddWord(command, {interpreter});
   const bool is_env = BaseName(named) == "env";
   const std::string_view shell = is_env ? line : BaseName(named);
   // These shells read no file of their own accord.
   const bool needs_init =
       (shell == "sh" || shell == "dash" || shell == "ash") && line != "-" && line != "--";
-  if (!line.empty()) command.push_back(Cat({line}));
+  if (!line.empty()) AddWord(command, {line});
   if (needs_init) {
-    command.push_back(Cat({"-c"}));
+    AddWord(command, {"-c"});
     command.push_back(Cat({"{ . ", path_, "/init; } 2>/dev/null; . \"$0\""}));
   }
-  command.push_back(PathOf("script"));
+  AddWord(command, {PathOf("script")});
   return true;
 }
 

@@ -24,11 +24,12 @@ class Folder {
  public:
   ~Folder();
 
-  bool Create(std::string& error);
-  // Links the commands, and sets PATH and BASH_ENV in `environment`. A launcher must be the very
-  // process that a shell starts, so that `kill $!` reaches it. A fallback yields to the image's
-  // own.
-  bool Provide(const Words& launchers, const Words& fallbacks, Environment& environment,
+  // The name comes from `seed` unless that is taken. mpirun hands the first node's PATH to all
+  // ranks, so it had best be the same on every node.
+  bool Create(std::string_view seed, std::string& error);
+  // Links the commands, and sets PATH and BASH_ENV in `environment`. `module`, `ml` and `hostname`
+  // are added where the image lacks them.
+  bool Provide(const Words& launchers, bool replace_hostname, Environment& environment,
                std::string& error) const;
   // Writes the script, and gives the command that runs it as its first line says.
   bool WriteScript(std::string_view script, const Environment& environment, Words& command,
@@ -39,7 +40,7 @@ class Folder {
   const Fd& listener() const { return listener_; }
 
  private:
-  bool CreateIn(std::string_view parent, bool must_allow_programs);
+  bool CreateIn(std::string_view parent, std::string_view seed, bool must_allow_programs);
 
   std::string path_;
   Fd listener_;

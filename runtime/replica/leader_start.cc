@@ -20,6 +20,7 @@
 #include "runtime/wire/message.h"
 #include "runtime/wire/network.h"
 #include "runtime/wire/records.h"
+#include "runtime/wire/resolver.h"
 
 namespace jobglot::run {
 namespace {

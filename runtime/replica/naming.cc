@@ -13,6 +13,7 @@
 #include "runtime/job/state.h"
 #include "runtime/wire/network.h"
 #include "runtime/wire/records.h"
+#include "runtime/wire/resolver.h"
 
 namespace jobglot::run {
 namespace {
@@ -45,7 +46,8 @@ std::string Respelled(std::string_view address, int count) {
 
 PodNames PodNames::Find(std::string_view host) {
   PodNames means;
-  const std::string hosts = ReadFile(kHostsFile).value_or("");
+  const ResolverSetup system = ResolverSetup::OfSystem();
+  const std::string& hosts = system.hosts;
   // The pod's own line is "ADDRESS\tHOST.NAMESPACE.svc.DOMAIN\tSHORT_NAME".
   const size_t own = hosts.find(Cat({"\t", host, "."}));
   if (!hosts.starts_with(kPodHostsHeader) || own == std::string::npos ||
@@ -56,11 +58,7 @@ PodNames PodNames::Find(std::string_view host) {
   if (ImageUsesMusl()) return means;
   std::string_view rest = hosts;
   rest.remove_prefix(hosts.find('.', own) + 1);
-  means.search_list = rest.substr(0, rest.find_first_of("\t\n"));
-  for (const std::string& entry : Split(ReadFile("/etc/resolv.conf").value_or(""), '\n')) {
-    std::string_view line = entry;
-    if (ConsumePrefix(line, "search ")) Append(means.search_list, {" ", line});
-  }
+  means.search_list = Cat({rest.substr(0, rest.find_first_of("\t\n")), " ", SearchList(system)});
   return means;
 }
 
@@ -68,7 +66,7 @@ std::string PodNames::Apply(std::string_view hosts) const {
   if (hosts.empty()) return {};
   if (can_write_hosts) {
     // An earlier attempt in this pod has left addresses that are out of date.
-    const std::string old = ReadFile(kHostsFile).value_or("");
+    const std::string old = ReadFileOrNothing(kHostsFile);
     const std::string_view kept = std::string_view(old).substr(0, old.find(kAddedHostsHeader));
     if (!old.empty() && WriteFile(kHostsFile, Cat({kept, kAddedHostsHeader, hosts}), 0644))
       return {};
@@ -102,7 +100,7 @@ NamingResult NameNodes(const Words& hosts, const std::vector<const Introduction*
       node.name = share_one_host ? Cat({"127.0.", number / 256, ".", number % 256})
                                  : Respelled(node.address, count);
     }
-    taken.push_back(node.name);
+    AddWord(taken, {node.name});
     if (short_names_work)
       Append(result.hosts, {node.address, "\t", node.name, "\t", hosts[i], "\n"});
   }

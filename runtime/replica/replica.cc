@@ -61,14 +61,10 @@ bool Replica::Settle(const Naming& naming, std::string& error) {
   const std::string search_list = pod_names_.Apply(naming.hosts);
   if (!search_list.empty()) environment.Set("LOCALDOMAIN", search_list);
 
-  Words commands = setup_.commands;
-  Words fallbacks = Split("module ml", ' ');
-  (naming.name == HostName() ? fallbacks : commands).push_back(Cat({"hostname"}));
   WriteFile(folder.PathOf("node"), Cat({naming.name, "\n", naming.address}), 0600);
-  if (!folder.Provide(commands, fallbacks, environment, error)) return false;
+  if (!folder.Provide(setup_.commands, naming.name != HostName(), environment, error)) return false;
   for (const char* name : {kFolderVariable, "JOBGLOT_RANK", "LOCALDOMAIN"}) {
-    if (environment.Has(name))
-      host_.own_variables.push_back(Cat({name, "=", environment.Get(name)}));
+    if (environment.Has(name)) AddWord(host_.own_variables, {name, "=", environment.Get(name)});
   }
 
   // Every replica that has the script writes it, so that its tasks can name "$0".
@@ -77,7 +73,7 @@ bool Replica::Settle(const Naming& naming, std::string& error) {
       !folder.WriteScript(*settings.script, environment, script_command_, error)) {
     return setup_.place.node != 0;
   }
-  for (const std::string& word : settings.arguments) script_command_.push_back(word);
+  for (const std::string& word : settings.arguments) AddWord(script_command_, {word});
   return true;
 }
 

@@ -21,23 +21,20 @@
 #include "runtime/replica/place.h"
 #include "runtime/replica/replica.h"
 #include "runtime/tasks/process_tree.h"
+#include "runtime/wire/hmac.h"
 #include "runtime/wire/message.h"
 
 namespace jobglot::run {
 namespace {
 
 void PrepareProcess(Setup& setup) {
-  // No later descriptor may get the number of a standard stream.
-  int spare = 0;
-  while (spare >= 0 && spare <= STDERR_FILENO) spare = open("/dev/null", O_RDWR);
-  close(spare);
   signal(SIGCHLD, SIG_DFL);
   setup.signals =
       OpenSignals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ});
   AdoptOrphans();
   getrlimit(RLIMIT_NOFILE, &setup.open_files);
   const rlimit raised = {setup.open_files.rlim_max, setup.open_files.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &raised);
+  prlimit(0, RLIMIT_NOFILE, &raised, nullptr);
 }
 
 void ApplySettings(const Settings& settings, Environment& environment) {
@@ -48,7 +45,7 @@ void ApplySettings(const Settings& settings, Environment& environment) {
       is_unset |=
           entry.starts_with(name.ends_with('*') ? ReplaceAll(name, "*", "") : Cat({name, "="}));
     }
-    if (!is_unset) kept.entries.push_back(entry);
+    if (!is_unset) AddWord(kept.entries, {entry});
   }
   environment = kept;
   for (const std::string& entry : settings.variables.entries) environment.Apply(entry);
@@ -62,7 +59,9 @@ bool SetUp(const Words& arguments, Setup& setup, std::string& error) {
   setup.statuses_are_reserved =
       setup.place.manager_restarts || setup.environment.Has(contract::kPodsVariable);
   ApplySettings(setup.settings, setup.environment);
-  return setup.folder.Create(error);
+  const Place& place = setup.place;
+  return setup.folder.Create(
+      Hmac(place.key, Cat({"folder ", place.array_index, " ", place.job_id})), error);
 }
 
 }  // namespace
@@ -73,7 +72,7 @@ int RunReplica(const Manager& manager, const Extension& extension, const Words& 
   setup.manager = &manager;
   setup.prepare_more = extension.prepare;
   for (const auto& commands : {manager.commands, extension.commands}) {
-    for (const Command& command : commands) setup.commands.push_back(Cat({command.name}));
+    for (const Command& command : commands) AddWord(setup.commands, {command.name});
   }
   if (std::string error; !SetUp(arguments, setup, error)) {
     PrintError({"jobglot-run: ", error});

@@ -46,7 +46,7 @@ std::vector<ListedProcess> ListProcesses() {
     const int pid = ParseNumber(entry->d_name).value_or(0);
     if (pid == 0) continue;
     // "PID (NAME) STATE PARENT GROUP SESSION ...", where the name may hold anything.
-    const std::string stat = ReadFile(Cat({"/proc/", pid, "/stat"})).value_or("");
+    const std::string stat = ReadFileOrNothing(Cat({"/proc/", pid, "/stat"}));
     std::string_view fields = stat;
     fields.remove_prefix(fields.rfind(')') + 1);
     int numbers[5];

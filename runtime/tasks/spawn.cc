@@ -57,12 +57,12 @@ void OpenInput(const Launch& launch, const Task& task) {
 }
 
 void ApplyLimits(const Host& host, const Launch& launch) {
-  setrlimit(RLIMIT_NOFILE, &host.open_files);
+  prlimit(0, RLIMIT_NOFILE, &host.open_files, nullptr);
   for (const Limit& wanted : launch.limits) {
     rlimit limit;
     if (getrlimit(wanted.resource, &limit) != 0) continue;
     limit.rlim_cur = std::min<rlim_t>(wanted.value, limit.rlim_max);
-    setrlimit(wanted.resource, &limit);
+    prlimit(0, static_cast<decltype(RLIMIT_NOFILE)>(wanted.resource), &limit, nullptr);
   }
 }
 
@@ -106,6 +106,8 @@ char** ForThisNode(const Words& words, const Host& host, const NodeLaunch& part)
   OpenInput(launch, task);
 
   const Environment environment = EnvironmentOf(host, part, task, ends);
+  // A script may have made its TMPDIR on the first node only.
+  MakeFoldersOf(Cat({environment.Get("TMPDIR"), "/"}));
   char** const variables = ForThisNode(environment.entries, host, part);
   char** const arguments = ForThisNode(task.command, host, part);
   std::string program = Cat({task.command.empty() ? "" : arguments[0]});
@@ -132,7 +134,7 @@ const std::string& FolderOf(const Launch& launch, const Task& task) {
 }
 
 int Spawn(const Host& host, const NodeLaunch& part, const Task& task, const TaskEnds& ends) {
-  const int pid = fork();
+  const int pid = _Fork();  // With one thread, fork() would add only size.
   if (pid == 0) BecomeTask(host, part, task, ends);
   return pid;
 }

@@ -1,6 +1,6 @@
 #include "runtime/wire/network.h"
 
-#include <netdb.h>
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -9,9 +9,8 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
@@ -30,22 +29,6 @@ Fd NewSocket(const Address& address) {
   Fd socket(::socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   SetOption(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   return socket;
-}
-
-std::vector<Address> LookUp(const std::string& host, int flags) {
-  addrinfo hints = {};
-  hints.ai_flags = flags;
-  hints.ai_socktype = SOCK_STREAM;
-  addrinfo* found = nullptr;
-  std::vector<Address> addresses;
-  if (getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) return addresses;
-  for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
-    Address address = {};
-    memcpy(&address, each->ai_addr, each->ai_addrlen);
-    addresses.push_back(address);
-  }
-  freeaddrinfo(found);
-  return addresses;
 }
 
 }  // namespace
@@ -92,8 +75,13 @@ std::string Address::Text() const {
   return text;
 }
 
-std::vector<Address> Resolve(const std::string& host) { return LookUp(host, 0); }
-bool IsNumericHost(const std::string& host) { return !LookUp(host, AI_NUMERICHOST).empty(); }
+bool Address::Parse(std::string_view text) {
+  *this = Any(text.find(':') == std::string_view::npos ? AF_INET : AF_INET6);
+  void* bits = is_ipv4() ? static_cast<void*>(&ipv4.sin_addr) : &ipv6.sin6_addr;
+  return inet_pton(any.sa_family, Cat({text}).c_str(), bits) == 1;
+}
+
+bool IsNumericHost(std::string_view host) { return Address().Parse(host); }
 
 Fd Listen(const Address& address) {
   Fd socket = NewSocket(address);

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "runtime/base/system.h"
 
@@ -17,6 +17,9 @@ union Address {
   static Address Any(int family);
   // A socket's own end.
   static Address Of(int socket);
+
+  // Takes an address in digits.
+  bool Parse(std::string_view text);
 
   bool is_ipv4() const { return any.sa_family == AF_INET; }
   socklen_t size() const { return is_ipv4() ? sizeof ipv4 : sizeof ipv6; }
@@ -30,9 +33,7 @@ union Address {
   sockaddr any;
 };
 
-// Blocks while it asks DNS. Empty if the name is not known.
-std::vector<Address> Resolve(const std::string& host);
-bool IsNumericHost(const std::string& host);
+bool IsNumericHost(std::string_view host);
 
 // Each fails with errno.
 Fd Listen(const Address& address);
