@@ -1,6 +1,7 @@
 """The flags that say how a job is submitted, and the shell that writes its included files."""
 
 import base64
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 import yaml
 
 from harness.cli import jobglot
-from harness.process import run
+from harness.process import output_of, run
 from harness.samples import SCRIPT
 
 EVERY_BYTE = bytes(range(256))
@@ -116,6 +117,20 @@ def test_racing_elements_see_the_whole_file_and_lose_no_older_one(place):
     expected = run("cksum", stdin=EVERY_BYTE).stdout
     assert {each.communicate()[0].decode() for each in elements} == {expected}
     assert contents(place) == {"in": EVERY_BYTE, "in~": b"older", "in~~": b"old"}
+
+
+def test_replicas_of_one_element_agree_on_the_scratch_folder(folder):
+    done = jobglot("convert", "--to", "ray", "--include", "a.yaml", "-",
+                   stdin="groups: [{containers: [{command: [realpath, -e, a.yaml]}]}]")
+
+    def path(**facts):
+        return output_of("sh", "-c", json.loads(done.stdout)["entrypoint"],
+                         env={**os.environ, "TMPDIR": str(folder), **facts})
+
+    first = path(JOBGLOT_JOB_ID="a")
+    assert first == path(JOBGLOT_JOB_ID="a")
+    assert len({first, path(JOBGLOT_JOB_ID="b"), path(JOBGLOT_JOB_ID="a", JOBGLOT_ARRAY_INDEX="1"),
+                path(), path()}) == 5
 
 
 def test_the_program_does_not_start_without_its_file(place):

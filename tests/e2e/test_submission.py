@@ -130,6 +130,16 @@ def test_files_reach_every_replica(kubernetes, convert):
     assert (outcome.succeeded, outcome.printed) == (True, [SEEN] * 2), outcome.output
 
 
+@pytest.mark.parametrize("target", ["kubernetes", "kuberay"])
+@pytest.mark.parametrize("byte", [b"\xff", b"<", b"\n"])
+def test_kubectl_applies_the_most_that_may_be_included(kubernetes, crds, tmp_path, target, byte):
+    (tmp_path / "f").write_bytes(byte * ((128 << 10) - 1))
+    done = jobglot("convert", "--to", target, "--image", BUSYBOX_IMAGE, "--include", "f", "--",
+                   "sbatch", "--wrap", "true", cwd=tmp_path)
+    applied = kubernetes.kubectl("apply", "--dry-run=server", "--filename=-", stdin=done.stdout)
+    assert "configmap/wrap-files-" in applied and "/wrap created" in applied
+
+
 @pytest.mark.parametrize("manager", ["slurm", "ray"])
 @pytest.mark.parametrize("named", [False, True], ids=["no-folder", "submit-folder"])
 def test_files_reach_a_manager_without_pods(request, convert, tmp_path, manager, named):

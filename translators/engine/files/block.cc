@@ -45,10 +45,9 @@ void AddBlock(const FilesBlock& block, v1::Container& container) {
   std::string text = absl::StrCat(
       block.mounted ? absl::StrCat("jobglot_read() { cat \"", kMountedFiles, "/$1\"; }\n")
                     : "jobglot_read() { printf %s \"$1\" | base64 -d; }\n",
-      embedded::kPutSh, kSetFolder,
-      block.folder.empty() ? "$(mktemp -d) && cd \"$jobglot_folder\" || exit"
-                           : ShellQuote(block.folder),
-      "\n");
+      embedded::kPutSh,
+      block.folder.empty() ? std::string(embedded::kScratchSh)
+                           : absl::StrCat(kSetFolder, ShellQuote(block.folder), "\n"));
   for (const v1::File& file : block.files) {
     const std::string source = block.mounted ? file.path() : absl::Base64Escape(file.content());
     absl::StrAppend(&text, kPutFile, file.executable() ? "rx " : "r ", ShellQuote(file.path()), " ",

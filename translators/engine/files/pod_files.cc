@@ -42,6 +42,18 @@ std::string KeyFor(const v1::File& file, int index) {
   return absl::StrCat(index, "-", name);
 }
 
+// kubectl apply keeps a copy of the object as JSON, where text with many escapes would be too long.
+bool TravelsAsText(const std::string& content) {
+  size_t json_bytes = 0;
+  for (const char c : content) {
+    const bool short_escape = absl::StrContains("\n\r\t\"\\", c);
+    json_bytes += short_escape ? 2 : absl::ascii_iscntrl(c) || absl::StrContains("<>&", c) ? 6 : 1;
+  }
+  constexpr size_t kSpareBytes = 200;
+  return json_bytes <= content.size() * 3 / 2 + kSpareBytes && IsUtf8(content) &&
+         !absl::StrContains(content, '\0');
+}
+
 // The innermost mount that holds the folder, or null.
 const v1::Mount* MountAround(const v1::Container& container, const std::string& folder) {
   const v1::Mount* nearest = nullptr;
@@ -108,7 +120,7 @@ void AddFilesVolume(v1::Job& job) {
     item.set_key(KeyFor(file, i));
     item.set_path(file.path());
     if (file.executable()) item.set_mode(kExecutableMode);
-    const bool is_text = IsUtf8(file.content()) && !absl::StrContains(file.content(), '\0');
+    const bool is_text = TravelsAsText(file.content());
     (*(is_text ? config_map.mutable_data() : config_map.mutable_binary_data()))[item.key()] =
         file.content();
     absl::StrAppend(&everything, item.key(), "/", file.content().size(), "/", file.content());

@@ -174,7 +174,8 @@ TEST(SubmitFolder, FilesAreListedUnlessTheyAreThere) {
   // The content of run.sh is "app >out".
   const auto included = Surveyed(script, R"({image: a, submission: {directory: /run1, files: [
       {path: env.sh}, {path: run.sh, content: YXBwID5vdXQ=}, {path: input}, {path: train.py}]}})");
-  EXPECT_THAT(Prerequisites(included), ElementsAre("HOST_DEPENDENCY 5: \"d.csv\" (line 5)"));
+  EXPECT_THAT(Prerequisites(included),
+              ElementsAre("HOST_DEPENDENCY 5: \"d.csv\" (line 5)", "BEHAVIOR_DIFFERS 0"));
   EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\" (line 4)"));
 }
 
@@ -188,10 +189,10 @@ sbatch next; sacct)",
                            "--mail-type=END --mail-user=me --hint=nomultithread"));
   EXPECT_THAT(Prerequisites(response),
               ElementsAre("HOST_DEPENDENCY 3: \"gcc/12\", \"cuda\" (line 3), \"conda\", "
- "\"~/venv/bin/activate\" (line 4)",
- "HOST_DEPENDENCY 5: \"/data\", \"/scratch\" (line 5)",
- "HOST_DEPENDENCY 5: \"$A\" (line 5), \"$B\" (line 6)",
- "HOST_DEPENDENCY 7: \"sbatch\", \"sacct\" (line 7)"));
+                          "\"~/venv/bin/activate\" (line 4)",
+                          "HOST_DEPENDENCY 5: \"/data\", \"/scratch\" (line 5)",
+                          "HOST_DEPENDENCY 5: \"$A\" (line 5), \"$B\" (line 6)",
+                          "HOST_DEPENDENCY 7: \"sbatch\", \"sacct\" (line 7)"));
   EXPECT_THAT(Findings(response, v1::IMPACT_HANDLING), ElementsAre("NATIVE_NOT_APPLIED 2"));
 }
 
