@@ -1,4 +1,4 @@
-jobglot_library(emulation jobglot_core jobglot_shell)
+jobglot_library(emulation jobglot_core jobglot_document jobglot_shell)
 
 # The runtime's bytes get a unit of their own, so that a change to it compiles nothing else.
 set(assembly "")

@@ -10,6 +10,7 @@
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/core/source_map.h"
+#include "translators/emulation/runtime_call.h"
 
 namespace jobglot {
 namespace {
@@ -38,7 +39,7 @@ bool IsImplied(v1::Fact fact, const v1::Job& job, ContainerId id) {
     case v1::FACT_ALL_HOSTS:
       return job.groups_size() > 1;
     case v1::FACT_JOB_ID:
-      return false;
+      return id.index == 0 && emulation::RunsUnderRuntime(job.groups(id.group).containers(0));
     default:
       return ShapeOf(job.groups(id.group)).replicas > 1;
   }
@@ -195,6 +196,11 @@ void ReportOtherJobsHosts(const v1::Job& job, Report& report) {
 // Only facts that AddFacts would put back may go; any others are the user's own variables.
 void UnpackFacts(v1::Job& job, Report& report) {
   if (!EndsInFact(job)) return;
+  // A target may give the runtime fewer facts than AddFacts does.
+  if (emulation::RunsUnderRuntime(job)) {
+    RemoveFacts(job);
+    return;
+  }
   v1::Job again = job;
   if (!RemoveFacts(again)) return;
   AddFacts(again);

@@ -1,8 +1,10 @@
 #include "translators/engine/output.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -64,11 +66,11 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   const int errors_before = report.error_count();
   if (traits.holds_one_group) DropAuxiliaryGroups(job, traits, report);
   if (!traits.neutral) {
-    traits.unsupported.Apply(job, report);
     Context context = destination.context;
     context.image = image;
     PackEnvironment(job, target, catalog, context, report);
     PackFiles(job, traits, catalog.backends, report);
+    traits.unsupported.Apply(job, report);
     ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
@@ -87,13 +89,19 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   Report& report) {
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits();
+  std::optional<v1::Job> as_asked;
+  if (absl::c_any_of(job.groups(), [](auto& group) { return group.placement().exclusive(); })) {
+    as_asked = job;
+  }
+  Destination entered = destination;
+  entered.context.as_asked = as_asked ? &*as_asked : nullptr;
   if (!traits.neutral) {
     EnterSubmitFolder(job, catalog.backends, report);
     EnterSite(job, input.profile, destination.context, traits, report);
   }
   if (destination.context.profile != nullptr && (traits.has_pods || traits.neutral))
     MountRequestedClaims(job, *destination.context.profile, report);
-  auto written = WriteJob(job, destination, image, catalog, report);
+  auto written = WriteJob(job, entered, image, catalog, report);
   // A file's own reader has checked its native settings already.
   if (written.ok() && input.source != &target)
     Proofread(job, *written, target, destination.context.limits, report);

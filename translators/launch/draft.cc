@@ -90,6 +90,7 @@ std::string Draft::Ask(const Outside& outside, absl::string_view preferred,
     variable =
         variables_.Take(preferred.empty() || variables_.IsTaken(preferred) ? derived : preferred);
   }
+  if (outside.kind == "claim" && outside.name == site_.managers_claim) return variable;
   ReportOutside(outside, variable, field, site_, report_);
   if (!outside.optional && checked_.insert(variable).second) {
     // An empty value is a value, but an empty path would stand for the root.

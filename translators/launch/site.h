@@ -33,11 +33,13 @@ struct Site {
   // Absolute paths by claim name.
   std::map<std::string, std::string> claims;
 
-  // These two come from the manager, not from a profile.
+  // These three come from the manager, not from a profile.
   // It keeps services running, counts failures, and honours a group's time to stop in.
   bool manager_supervises = false;
   // Where a submitter sets the job's variables. Empty: they come from the submitter's shell.
   std::string variables_go_in;
+  // A claim whose variable the manager sets, so that the submitter need not.
+  absl::string_view managers_claim;
 };
 
 // How the manager starts the replicas of one group. Strings that hold shell are copied as they are.

@@ -10,11 +10,26 @@ namespace jobglot::pod {
 namespace {
 
 // The usual settings that no reader looks into, so that no value of the right type is refused.
-constexpr auto kInertKeys = std::to_array<absl::string_view>(
-    {"affinity", "automountServiceAccountToken", "dnsPolicy", "finalizers", "hostIPC",
-     "hostNetwork", "imagePullSecrets", "lifecycle", "livenessProbe", "readinessProbe",
-     "runtimeClassName", "schedulerName", "securityContext", "serviceAccountName", "startupProbe",
-     "stdin", "topologySpreadConstraints", "ttlSecondsAfterFinished", "tty"});
+constexpr auto kInertKeys = std::to_array<absl::string_view>({"affinity",
+                                                              "automountServiceAccountToken",
+                                                              "dnsPolicy",
+                                                              "enableServiceLinks",
+                                                              "finalizers",
+                                                              "hostIPC",
+                                                              "hostNetwork",
+                                                              "imagePullSecrets",
+                                                              "lifecycle",
+                                                              "livenessProbe",
+                                                              "readinessProbe",
+                                                              "runtimeClassName",
+                                                              "schedulerName",
+                                                              "securityContext",
+                                                              "serviceAccountName",
+                                                              "startupProbe",
+                                                              "stdin",
+                                                              "topologySpreadConstraints",
+                                                              "ttlSecondsAfterFinished",
+                                                              "tty"});
 
 bool IsInert(const google::protobuf::Struct& fragment) {
   return absl::c_all_of(fragment.fields(), [](const auto& entry) {

@@ -1,1 +1,1 @@
-jobglot_library(ray_job jobglot_core jobglot_document jobglot_launch)
+jobglot_library(ray_job jobglot_core jobglot_document jobglot_emulation jobglot_launch)

@@ -15,6 +15,7 @@
 #include "translators/document/cursor.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/launch/lift.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
@@ -176,6 +177,7 @@ Node WritePlan(const v1::Job& job, const Program& program, Report& report) {
   Node plan;
   if (job.kind() == v1::JOB_KIND_SERVICE) plan.Add("kind", "service");
   if (job.written_for() == kRay) plan.Add("written_for", kRay);
+  if (emulation::RunsUnderRuntime(job)) plan.Add("runtime", Node::Bool(true));
   if (job.has_time_limit()) plan.Add("time_limit", Node::Int(job.time_limit().seconds()));
   if (job.has_deadline()) plan.Add("deadline", Node::Int(job.deadline().seconds()));
   AddUnlessNull(plan, "retries", WriteRetries(job.retries()));

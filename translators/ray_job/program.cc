@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/core/job_fields.h"
+#include "translators/emulation/delivery.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
 #include "translators/ray_job/variables.h"
@@ -106,6 +108,8 @@ launch::Manager ManagerFor(const v1::Job& job, int group) {
   manager.reserved_prefixes = {"JOBGLOT_FACT_"};
   manager.notice_seconds = launch::GraceOf(job.groups(group));
   manager.remote = job.groups_size() > 1;
+  // The driver gives the runtime its key and its count of restarts.
+  if (emulation::RunsUnderRuntime(job)) manager.inherited_prefix = "JOBGLOT_";
   return manager;
 }
 
@@ -125,6 +129,7 @@ v1::Job ScriptsShare(v1::Job job, const Site& site) {
 
 void WriteScript(const v1::Job& job, launch::Site site, Program& program, Report& report) {
   site.manager_supervises = true;
+  site.managers_claim = emulation::kRuntimeVolume;
   site.variables_go_in = "runtime_env.env_vars";
   launch::Launcher launcher(job, site, report);
   std::string main;

@@ -20,6 +20,7 @@
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/program.h"
+#include "translators/ray_job/runtime.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
@@ -182,9 +183,10 @@ class Unwrapper {
     // The job may have been written with the source's profile, or with none.
     for (Site site : {site_, Site()}) {
       site.image_uri = !runtime;
+      site.has_pods = site_.has_pods;
       site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
       Report report;
-      const Work work = WriteWork(job, site, report);
+      const Work work = WriteWork(job, site, nullptr, report);
       if (!report.has_errors() && IsSame(work.entrypoint) && TakeVariables(work)) return true;
     }
     return false;
@@ -242,6 +244,7 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
   const auto adopt = [&](const std::optional<v1::Job>& job) {
     if (!job) return false;
     parsed.job.MergeFrom(*job);
+    if (variables) KeepRuntimesArchitecture(variables.node(), parsed.job);
     for (const char* field : {"kind", "time_limit", "deadline", "retries", "array", "groups"}) {
       parsed.origins.Record(field, source.entrypoint.place());
     }

@@ -22,6 +22,8 @@ struct Site {
   // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
   bool image_uri = true;
   launch::Site launch = {.runtime = launch::Runtime::kNone};
+  // The replicas are pods, which have jobglot-run mounted if they need it.
+  bool has_pods = false;
 
   bool EntersImageOf(const v1::Job& job) const {
     return image_uri &&
@@ -50,7 +52,8 @@ bool NeedsDriver(const v1::Job& job);
 // Writes or reports the job's kind, time_limit, deadline, retries, array and config_maps, and all
 // of each group but its placement, labels, annotations, min_replicas, max_replicas and
 // native_configs. A caller that sees to one of them itself, such as images, clears it first.
-Work WriteWork(const v1::Job& job, const Site& site, Report& report);
+// `profile` may be null.
+Work WriteWork(const v1::Job& job, const Site& site, const Profile* profile, Report& report);
 
 // Where the parts of a Work stand in a file. Any may be absent. They must not come from For().
 struct Source {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/core/shell_words.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/ray_job/embedded.h"
 #include "translators/ray_job/entrypoint.h"
@@ -15,6 +17,7 @@
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/reservation.h"
+#include "translators/ray_job/runtime.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
@@ -142,9 +145,14 @@ bool NeedsDriver(const v1::Job& job) {
          job.retries().limit() > 0 || job.kind() == v1::JOB_KIND_SERVICE;
 }
 
-Work WriteWork(const v1::Job& job, const Site& site, Report& report) {
+Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, Report& report) {
+  const bool carries_runtime = !site.has_pods && emulation::RunsUnderRuntime(given);
+  const std::optional<v1::Job> unpacked =
+      carries_runtime ? std::optional(WithUnpackedRuntime(given, site)) : std::nullopt;
+  const v1::Job& job = unpacked ? *unpacked : given;
   const Program program = WriteProgram(job, site, report);
   Work work = (NeedsDriver(job) ? WithDriver : WithoutDriver)(job, program, report);
+  if (carries_runtime) AddRuntimeVariable(job, profile, work.runtime_env.At("env_vars"), report);
   CheckSizes(work, report);
   return work;
 }

@@ -291,7 +291,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report) {
     });
   }
   if (report.error_count() > errors || !HasEntrypoint(work.groups(0).containers(0))) return cluster;
-  ray_job::Work written = ray_job::WriteWork(work, PodSite(), report);
+  ray_job::Work written = ray_job::WriteWork(work, PodSite(), nullptr, report);
   cluster.entrypoint = std::move(written.entrypoint);
   for (const Node& entry : written.runtime_env.At("env_vars").children()) {
     cluster.env_vars.Add(entry.key(), entry);

@@ -37,7 +37,7 @@ bool DriverRetries(const v1::Job& job);
 std::string SlotOf(int group);
 
 // The pods have the images, so the entrypoint enters none.
-inline ray_job::Site PodSite() { return {.image_uri = false}; }
+inline ray_job::Site PodSite() { return {.image_uri = false, .has_pods = true}; }
 
 }  // namespace jobglot::kuberay
 

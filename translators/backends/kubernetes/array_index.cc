@@ -77,22 +77,6 @@ std::string CompletionIndexVariables(const Cursor& container) {
   return absl::StrJoin(names, " ");
 }
 
-// Once completions has been edited, the script stops early in the list or goes on past its end.
-bool FitToCompletions(int64_t completions, v1::Array& array) {
-  auto& ranges = *array.mutable_indices();
-  int64_t surplus = SizeOf(array) - completions;
-  if (surplus == 0) return true;
-  while (ranges.size() > 1 && surplus >= SizeOf(*ranges.rbegin())) {
-    surplus -= SizeOf(*ranges.rbegin());
-    ranges.RemoveLast();
-  }
-  v1::IndexRange& range = *ranges.rbegin();
-  const int64_t last = range.first() + (SizeOf(range) - surplus - 1) * StepOf(range);
-  if (!std::in_range<int32_t>(last)) return false;
-  if (surplus != 0) range.set_last(static_cast<int32_t>(last));
-  return true;
-}
-
 // Removes the call from every container that needs one, or from none.
 bool RemoveIndexCalls(const Cursor& pod_spec, v1::Array& array) {
   std::vector<std::vector<Node>*> commands;
@@ -122,6 +106,21 @@ bool RemoveIndexCalls(const Cursor& pod_spec, v1::Array& array) {
 }
 
 }  // namespace
+
+bool FitToCompletions(int64_t completions, v1::Array& array) {
+  auto& ranges = *array.mutable_indices();
+  int64_t surplus = SizeOf(array) - completions;
+  if (surplus == 0) return true;
+  while (ranges.size() > 1 && surplus >= SizeOf(*ranges.rbegin())) {
+    surplus -= SizeOf(*ranges.rbegin());
+    ranges.RemoveLast();
+  }
+  v1::IndexRange& range = *ranges.rbegin();
+  const int64_t last = range.first() + (SizeOf(range) - surplus - 1) * StepOf(range);
+  if (!std::in_range<int32_t>(last)) return false;
+  if (surplus != 0) range.set_last(static_cast<int32_t>(last));
+  return true;
+}
 
 bool DefinesCompletionIndex(const v1::Container& container) {
   return std::any_of(container.env().begin(), container.env().end(),

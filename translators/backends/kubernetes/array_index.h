@@ -28,6 +28,10 @@ void AddIndexScript(const v1::Job& job, document::Node& pod_spec);
 // Warns of a script that must stay.
 void RemoveIndexScript(const document::Cursor& pod_spec, v1::Array& array);
 
+// Gives the array the indices that a Job runs whose completions have been edited: it stops early in
+// the list, or goes on past its end. False if they are out of range.
+bool FitToCompletions(int64_t completions, v1::Array& array);
+
 }  // namespace jobglot::kubernetes
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ARRAY_INDEX_H_

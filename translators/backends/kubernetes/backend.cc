@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "translators/backends/kubernetes/environment.h"
 #include "translators/backends/kubernetes/reader.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/backends/kubernetes/writer.h"
 #include "translators/kueue/cluster.h"
@@ -57,7 +58,9 @@ class KubernetesBackend final : public Backend {
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
     const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
-    return WriteManifests(pinned ? *pinned : job, context, report);
+    const v1::Job& placed = pinned ? *pinned : job;
+    const std::optional<v1::Job> named = WithPodNames(placed);
+    return WriteManifests(named ? *named : placed, context, report);
   }
 
   std::string UncheckedField(const v1::Job& job) const override {

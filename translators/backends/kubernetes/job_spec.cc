@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
@@ -22,9 +23,6 @@ namespace {
 
 using document::Cursor;
 using document::Node;
-
-// The API server's bound on an Indexed Job's parallelism, and on indices with limits of their own.
-constexpr int64_t kMaxTrackedIndices = 100'000;
 
 constexpr std::array<absl::string_view, 2> kCompletionModes = {"NonIndexed", "Indexed"};
 
@@ -142,7 +140,9 @@ void WriteCompletions(const v1::Job& job, const Layout& layout, Node& spec, Repo
   if (layout.indexed && (HasSpelling(job, kNonIndexed) || HasSpelling(job, kWorkQueue))) {
     report.Add(Code::kConverted, "spellings", "the Job becomes Indexed, as its pods need an index");
   }
-  if (layout.gang) {
+  if (layout.runtime) {
+    WriteRuntimeCounts(job, layout, spec);
+  } else if (layout.gang) {
     spec.Add("completions", Node::Int(layout.pods));
     spec.Add("parallelism", Node::Int(layout.pods));
   } else if (job.has_array() && !layout.split) {
@@ -251,7 +251,9 @@ void ReadJobSpec(const Cursor& spec, v1::Job& job) {
 Node WriteJobSpec(const v1::Job& job, const Layout& layout, Node& pod_spec, Report& report) {
   Node spec = Node::Map();
   WriteCompletions(job, layout, spec, report);
-  WriteRetries(job, layout, spec, report);
+  if (!layout.runtime || !WriteRuntimeRetries(job, layout, spec)) {
+    WriteRetries(job, layout, spec, report);
+  }
   if (job.has_deadline()) spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
   pod_spec.Add("restartPolicy", job.retries().in_place() ? "OnFailure" : "Never");
   if (layout.gang && layout.own_subdomain.empty()) pod_spec.Add("subdomain", layout.name);

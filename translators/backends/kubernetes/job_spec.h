@@ -15,6 +15,9 @@
 
 namespace jobglot::kubernetes {
 
+// The API server's bound on an Indexed Job's parallelism, and on indices with limits of their own.
+inline constexpr int64_t kMaxTrackedIndices = 100'000;
+
 inline constexpr int32_t kDefaultBackoffLimit = 6;
 inline constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
 

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
@@ -81,6 +82,7 @@ std::string WorkloadName(const v1::Job& job, const Layout& layout) {
 std::string HostList(const Layout& layout) {
   const absl::string_view owner = layout.name_varies() ? pod::kOwnerReference : layout.name;
   const std::string& subdomain = layout.own_subdomain.empty() ? layout.name : layout.own_subdomain;
+  if (layout.runtime) return absl::StrCat(owner, "-*.", subdomain);
   std::string hosts;
   for (int64_t rank = 0; rank < layout.replicas && hosts.size() <= kMaxArgumentBytes; ++rank) {
     absl::StrAppend(&hosts, rank == 0 ? "" : ",", owner, "-", rank, ".", subdomain);
@@ -120,7 +122,12 @@ Layout LayoutOf(const v1::Job& job) {
   layout.replicas = ShapeOf(group).replicas;
   layout.pods = layout.replicas;
   layout.workload = WorkloadOf(job, layout.replicas);
-  if (job.kind() != v1::JOB_KIND_SERVICE) {
+  layout.runtime = NamesItsPods(job);
+  if (layout.runtime) {
+    layout.gang = layout.replicas > 1;
+    layout.indexed = true;
+    if (job.has_array()) layout.pods *= SizeOf(job.array());
+  } else if (job.kind() != v1::JOB_KIND_SERVICE) {
     layout.gang = layout.replicas > 1;
     layout.split = job.has_array() && (layout.gang || !CanMapArrayIndex(job));
     const bool elements_are_pods = job.has_array() && !layout.split;
@@ -156,7 +163,7 @@ pod::Facts FactsOf(const Layout& layout) {
   if (layout.indexed) {
     facts[layout.gang ? v1::FACT_RANK : v1::FACT_ARRAY_INDEX] = IndexSource(kIndexKey);
   }
-  if (layout.gang) {
+  if (layout.gang || layout.runtime) {
     facts[v1::FACT_SIZE].text = absl::StrCat(layout.replicas);
     facts[v1::FACT_HOSTS].text = HostList(layout);
     facts[v1::FACT_ALL_HOSTS] = facts[v1::FACT_HOSTS];

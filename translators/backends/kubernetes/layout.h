@@ -57,6 +57,8 @@ struct Layout {
   // The replicas start together and find each other by name.
   bool gang = false;
   bool indexed = false;
+  // The pods run under the runtime, which finds their places by itself. See runtime_pods.h.
+  bool runtime = false;
   // Each element of the array is a workload of its own.
   bool split = false;
   // The element that this workload runs, if split.

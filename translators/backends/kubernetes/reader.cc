@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/status_macros.h"
@@ -23,10 +24,17 @@ namespace {
 
 using document::Cursor;
 
+bool HasLimitPerIndex(const document::Node& object) {
+  return !Below(object, {"spec", "backoffLimitPerIndex"}).is_null() ||
+         !Below(object, {"spec", "jobTemplate", "spec", "backoffLimitPerIndex"}).is_null();
+}
+
 ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Profile* profile,
                        Report& report) {
   ParsedJob parsed;
   if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
+  const bool counts_each_pod = HasLimitPerIndex(object.node);
+  std::optional<v1::Array> array = UnfoldRuntimeJob(object.node);
   const pod_defaults::SiteTerms site_terms(profile, object.node);
   const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
   v1::Job& job = parsed.job;
@@ -38,6 +46,10 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   kind.read(source, job, parsed.origins);
   pod::KeepNative(source, kind.kind, *job.mutable_native_configs(), parsed.origins);
   site_terms.AddTo(job);
+  if (array) {
+    *job.mutable_array() = *std::move(array);
+    if (counts_each_pod) job.mutable_retries()->set_scope(v1::RETRY_SCOPE_ELEMENT);
+  }
   return parsed;
 }
 

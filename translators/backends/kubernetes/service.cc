@@ -1,6 +1,7 @@
 #include "translators/backends/kubernetes/service.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/job_fields.h"
 #include "translators/pod/container.h"
 #include "translators/pod/fields.h"
@@ -91,7 +93,8 @@ bool LiftService(const Node& service, v1::Job& job) {
   auto& spellings = *lifted.mutable_spellings();
   spellings.erase(std::remove(spellings.begin(), spellings.end(), kOwnService), spellings.end());
   ExposePortsOf(service, lifted);
-  const Layout layout = LayoutOf(lifted);
+  const std::optional<v1::Job> named = WithPodNames(lifted);
+  const Layout layout = LayoutOf(named ? *named : lifted);
   if (!layout.has_service || !HasSelectedLabels(lifted, layout) ||
       WriteService(lifted, layout) != service) {
     return false;

@@ -8,6 +8,7 @@
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/schedule.h"
 #include "translators/core/job_fields.h"
 #include "translators/pod/fields.h"
@@ -39,8 +40,10 @@ Node WritePods(const v1::Job& job, const Layout& layout, Node metadata, Node spe
   if (layout.workload != Workload::kDeployment) WriteTimeLimit(job, spec, report);
   Node pods =
       pod::WriteTemplate(job, 0, FactsOf(layout), std::move(metadata), std::move(spec), report);
-  if (Node* written = pods.Find("spec");
-      written != nullptr && layout.indexed && job.has_array() && !layout.split) {
+  Node* written = pods.Find("spec");
+  if (written != nullptr && layout.runtime) {
+    FinishRuntimePods(job, layout, *written);
+  } else if (written != nullptr && layout.indexed && job.has_array() && !layout.split) {
     AddIndexScript(job, *written);
   }
   return pods;

@@ -136,8 +136,8 @@ class RayBackend final : public Backend {
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
     const std::optional<v1::Job> named = WithSiteResources(job, context.profile, report);
-    document::Node request =
-        WriteRequest(named ? *named : job, SettingsOf(context.profile).site, report);
+    document::Node request = WriteRequest(named ? *named : job, SettingsOf(context.profile).site,
+                                          context.profile, report);
     if (context.profile != nullptr) AddSiteOptions(job, *context.profile, request, report);
     JOBGLOT_RETURN_IF_ERROR(report.status());
     std::vector<v1::Document> documents(1);

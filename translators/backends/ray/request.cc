@@ -149,8 +149,9 @@ ParsedJob ReadRequest(Node& request, const ray_job::Site& site, const Limits& li
   return parsed;
 }
 
-Node WriteRequest(const v1::Job& job, const ray_job::Site& site, Report& report) {
-  ray_job::Work work = ray_job::WriteWork(job, site, report);
+Node WriteRequest(const v1::Job& job, const ray_job::Site& site, const Profile* profile,
+                  Report& report) {
+  ray_job::Work work = ray_job::WriteWork(job, site, profile, report);
   Node request;
   const auto add = [&](absl::string_view key, Node value) {
     if (value.is_number() || !value.empty()) request.Add(key, std::move(value));

@@ -20,7 +20,8 @@ inline constexpr auto kRequestKeys = std::to_array<absl::string_view>(
 ParsedJob ReadRequest(document::Node& request, const ray_job::Site& site, const Limits& limits,
                       Report& report);
 
-document::Node WriteRequest(const v1::Job& job, const ray_job::Site& site, Report& report);
+document::Node WriteRequest(const v1::Job& job, const ray_job::Site& site, const Profile* profile,
+                            Report& report);
 
 }  // namespace jobglot::ray
 

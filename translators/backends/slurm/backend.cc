@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body.h"
 #include "translators/backends/slurm/environment/environment.h"
+#include "translators/backends/slurm/environment/read_back.h"
 #include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
@@ -106,12 +107,7 @@ class SlurmBackend final : public Backend {
       MapBatchSoftware(job, *context.profile, report);
       CarryContainerMounts(job, *context.profile, report);
     }
-    const std::string& section =
-        target.borrowed_section.empty() ? target.name : target.borrowed_section;
-    const bool in_image = target.needs_image || !context.image.empty() ||
-                          !job.groups(0).containers(0).image().empty();
-    PackBatchEnvironment(
-        job, {in_image, SectionOf<Settings>(context.profile, section), context.image}, report);
+    PackBatchEnvironment(job, target, context, report);
   }
 
   bool HidesOwnEnvironment(const v1::Job& job, const Context& context) const override {
@@ -122,8 +118,8 @@ class SlurmBackend final : public Backend {
             HasSpelling(first, spelling::kModulesInImage));
   }
 
-  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
-    return UnpackBatchEnvironment(job);
+  bool UnpackEnvironment(v1::Job& job, Report& report) const override {
+    return UnpackBatchEnvironment(job, report);
   }
 
   std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }

@@ -4,8 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "runtime/contract.h"
 #include "translators/backends/slurm/embedded.h"
 #include "translators/core/job_fields.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
 #include "translators/shell/blocks.h"
@@ -45,6 +47,12 @@ std::string SrunFor(const v1::Job& job, int group) {
       "}\" --ntasks-per-node=1 --export=ALL --kill-on-bad-exit=", independent ? 0 : 1);
 }
 
+// Whether the runtime runs on several nodes. Slurm's job ID is no secret, so it cannot be the key.
+bool NeedsKey(const v1::Job& job) {
+  return emulation::RunsUnderRuntime(job) &&
+         (job.groups_size() > 1 || HasSeveralNodes(job.groups(0)));
+}
+
 launch::Manager ManagerFor(const v1::Job& job, int index) {
   launch::Manager manager;
   auto& facts = manager.facts;
@@ -79,6 +87,7 @@ launch::Manager ManagerFor(const v1::Job& job, int index) {
   } else {
     manager.remote = HasSeveralNodes(group);
   }
+  if (NeedsKey(job)) manager.inherited_prefix = contract::kKeyVariable;
   return manager;
 }
 
@@ -136,6 +145,7 @@ std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& re
   const bool own_tasks = StartsOwnTasks(job);
   if (own_tasks) ReportSlurmInsideImage(job, site, report);
   launch::Launcher launcher(job, site, report);
+  if (NeedsKey(job)) launcher.Use(shell::MarkedOnce<embedded::kNewKeySh>("new_key"));
   const std::string main = own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, launcher)
                                                                : WriteGroups(job, launcher);
   return absl::StrCat("#!/bin/bash\n",

@@ -8,6 +8,7 @@ import collections
 import json
 import math
 import os
+import secrets
 import select
 import signal
 import socket
@@ -30,6 +31,7 @@ WORKER_STARTS = 3
 LONGEST_LINE = 1 << 20
 GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
+RESTART_VERDICT = "exit status 199"
 
 
 def write(data: bytes) -> None:
@@ -89,6 +91,7 @@ class Job:
         self.service = plan.get("kind") == "service"
         self.retries = plan.get("retries", {})
         self.shared = self.retries.get("scope", "element" if "array" in plan else "job") == "job"
+        self.under_runtime = plan.get("runtime", False)
         self.failures: collections.Counter[str] = collections.Counter()
         self.stopping = self.failed = self.said_waiting = False
 
@@ -105,7 +108,8 @@ class Job:
 
     def pause_before_retry(self, owner: str, problem: str, lost: bool) -> Any:
         """Counts a failure. None if no attempt may follow it."""
-        if self.service or (lost and self.retries.get("count_lost_nodes") is False):
+        requeued = self.under_runtime and problem.endswith(RESTART_VERDICT)
+        if self.service or requeued or (lost and self.retries.get("count_lost_nodes") is False):
             say(f"{problem}; starting again")
             return 2
         owner = "" if self.shared else owner
@@ -178,12 +182,15 @@ class Element:
         self.placed = self.ending = False
         self.group: Any = None
         self.pause: Any = 0
+        self.attempts = 0
+        self.key = secrets.token_hex(24)
         groups = job.plan["groups"]
         places = [(group, rank) for group in groups for rank in range(group.get("replicas", 1))]
         self.alone = len(places) == 1
         self.replicas = [Replica(self, slot, *place) for slot, place in enumerate(places)]
         # Whether a failure ends the attempt of every replica.
-        self.as_one = not job.service and ("array" in job.plan or (len(groups) > 1 and job.shared))
+        together = job.under_runtime or "array" in job.plan or (len(groups) > 1 and job.shared)
+        self.as_one = together and not job.service
 
     def stopping(self) -> bool:
         return self.ending or self.job.stopping
@@ -203,6 +210,7 @@ class Element:
                 await self.sleep(self.pause)
                 self.pause = None
                 await self.attempt()
+                self.attempts += 1
         finally:
             for replica in self.replicas:
                 replica.release()
@@ -289,6 +297,8 @@ class Replica:
         if self.job.plan.get("written_for") == "ray":
             for name in ("RAY_ADDRESS", "RAY_JOB_CONFIG_JSON_ENV_VAR"):
                 env |= {name: os.environ[name]} if name in os.environ else {}
+        if self.job.under_runtime:
+            env |= {"JOBGLOT_KEY": self.element.key, "JOBGLOT_RESTARTS": str(self.element.attempts)}
         if "script" in self.job.plan:
             env |= {f"JOBGLOT_FACT_{name.upper()}": value for name, value in facts.items()}
         for name, value in self.group.get("env", {}).items():

@@ -4,14 +4,17 @@ Standard input gives the settings on one line; its end means stop, so the loss o
 does too. Standard output takes the verdict, and standard error what the command prints.
 """
 
+import base64
 import contextlib
 import ctypes
 import json
+import lzma
 import os
 import select
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -47,6 +50,18 @@ def sweep(patience: float) -> None:
         time.sleep(TICK_SECONDS)
 
 
+def unpack_runtime(marked: str, stack: contextlib.ExitStack) -> None:
+    """Puts jobglot-run on PATH, and names its folder for a container runtime to mount."""
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jobglot-"))
+    encoded = "".join(line for line in marked.splitlines() if not line.startswith("#"))
+    with open(f"{folder}/jobglot-run", "wb") as program:
+        program.write(lzma.decompress(base64.b64decode(encoded)))
+    for path in (folder, program.name):
+        os.chmod(path, 0o755)
+    os.environ["PATH"] += f":{folder}"
+    os.environ["CLAIM_JOBGLOT_RUNTIME"] = folder
+
+
 def keep(command: list[str], time_limit: float, grace: float) -> str:
     """What went wrong, or nothing."""
     try:
@@ -78,4 +93,8 @@ if __name__ == "__main__" and os.fork() == 0:
         signal.signal(ignorable, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    print(json.dumps(keep(**json.loads(sys.stdin.readline()))))
+    with contextlib.ExitStack() as cleanup:
+        if runtime := os.environ.pop("JOBGLOT_RUNTIME", ""):
+            unpack_runtime(runtime, cleanup)
+        verdict = keep(**json.loads(sys.stdin.readline()))
+    print(json.dumps(verdict))

@@ -1,1 +1,1 @@
-jobglot_library(slurm_environment jobglot_shell jobglot_slurm_syntax)
+jobglot_library(slurm_environment jobglot_emulation jobglot_shell jobglot_slurm_syntax)

@@ -4,139 +4,176 @@
 #include <map>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
-#include "translators/backends/slurm/environment/prelude.h"
+#include "runtime/contract.h"
+#include "translators/backends/slurm/environment/carried_options.h"
+#include "translators/backends/slurm/environment/shell_wrapper.h"
 #include "translators/backends/slurm/environment/site_software.h"
 #include "translators/backends/slurm/environment/survey.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/core/array.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/references.h"
+#include "translators/core/names.h"
 #include "translators/core/shape.h"
-#include "translators/shell/container_call.h"
+#include "translators/emulation/delivery.h"
+#include "translators/emulation/pod_setup.h"
+#include "translators/emulation/runtime_call.h"
 
 namespace jobglot::slurm {
 namespace {
+
+using emulation::Words;
 
 bool HasBatchScript(const v1::Container& container) {
   return !container.script().empty() || !container.command().empty();
 }
 
-Needs NeedsOf(const v1::Job& job, const ScriptUses& uses) {
-  const v1::Container& first = job.groups(0).containers(0);
-  const auto names = [&](absl::string_view text) { return Mentions(first, text); };
-  const Shape shape = ShapeOf(job.groups(0));
-  Needs needs;
-  needs.array = job.has_array();
-  needs.gpus = AmountsOf(first, shape).milligpus.value_or(0) > 0;
-  needs.several_groups = job.groups_size() > 1;
-  needs.several_nodes = needs.several_groups || shape.replicas > 1;
-  // With several tasks, some program must be meant to start them.
-  needs.srun = uses.launcher || needs.several_nodes || shape.tasks > 1;
-  needs.scontrol = needs.several_nodes || (uses.launcher && (names("scontrol") || !names("srun")));
-  needs.modules = uses.modules;
-  needs.variables = needs.srun || needs.scontrol || needs.modules || needs.array ||
-                    names("SLURM") || names("CUDA_VISIBLE_DEVICES") || names("$USER") ||
-                    names("${USER") || names("TMPDIR");
-  return needs;
+bool SpansNodes(const v1::Job& job) {
+  return job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1;
 }
 
-void AddVariables(const Variables& variables, v1::Container& container) {
-  absl::flat_hash_set<std::string> own;
-  for (const v1::EnvVar& variable : container.env()) own.insert(variable.name());
-  for (const auto& [name, value] : variables) {
-    if (own.contains(name)) continue;
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(name);
-    variable.set_value(container.expand_references() ? EscapeReferences(value) : value);
-  }
+// With several tasks, some program must be meant to start them.
+bool NeedsRuntime(const v1::Job& job, const ScriptUses& uses, const Words& options) {
+  return uses.launcher || uses.restart_count || SpansNodes(job) ||
+         ShapeOf(job.groups(0)).tasks > 1 ||
+         emulation::FindSetting(options, contract::kSignalOption) ||
+         emulation::FindSetting(options, contract::kInputOption);
 }
 
-// --export=ALL,A=1 sets variables. Whatever else it says stays, and is reported as not applied.
-void CarryExports(v1::Job& job) {
-  const auto native = job.mutable_native_configs()->find(std::string(kManager));
-  if (native == job.mutable_native_configs()->end()) return;
-  auto& options = *native->second.mutable_fields();
-  const auto option = options.find("export");
-  if (option == options.end()) return;
-  Variables assigned;
-  bool all_carried = true;
-  for (const absl::string_view entry : absl::StrSplit(option->second.string_value(), ',')) {
-    const size_t equals = entry.find('=');
-    if (equals != absl::string_view::npos && equals > 0) {
-      assigned.emplace_back(entry.substr(0, equals), entry.substr(equals + 1));
-    } else {
-      all_carried &= absl::EqualsIgnoreCase(entry, "ALL") || absl::EqualsIgnoreCase(entry, "NONE");
+// The variables as words, by name. A SLURM_ variable that the job sets itself joins them, and wins.
+Words VariableWords(const Variables& variables, v1::Container& container) {
+  std::map<std::string, std::string> values(variables.begin(), variables.end());
+  auto& env = *container.mutable_env();
+  const auto moves = [&](const v1::EnvVar& own) {
+    if (!absl::StartsWith(own.name(), "SLURM_") || IsSizeVariable(own.name())) return false;
+    const bool literal = own.has_value() && !container.expand_references();
+    if (literal && IsShellName(own.name())) {
+      values[own.name()] = own.value();
+      return true;
     }
-  }
-  AddVariables(assigned, *job.mutable_groups(0)->mutable_containers(0));
-  if (all_carried) options.erase(option);
+    values.erase(own.name());
+    return false;
+  };
+  env.erase(std::remove_if(env.begin(), env.end(), moves), env.end());
+  Words words;
+  for (const auto& [name, value] : values) words.push_back(absl::StrCat(name, "=", value));
+  return words;
 }
 
-// On Slurm the other components only lend their nodes. Elsewhere each must run the script to do so.
-void ShareScript(v1::Job& job) {
-  const v1::Container& first = job.groups(0).containers(0);
-  for (int i = 1; i < job.groups_size(); ++i) {
-    v1::Container& other = *job.mutable_groups(i)->mutable_containers(0);
-    if (HasBatchScript(other)) continue;
-    other.set_script(first.script());
-    *other.mutable_command() = first.command();
-    *other.mutable_args() = first.args();
-    other.mutable_env()->MergeFrom(first.env());
-    other.set_working_directory(first.working_directory());
-    if (job.groups(i).volumes().empty()) {
-      *job.mutable_groups(i)->mutable_volumes() = job.groups(0).volumes();
-      *other.mutable_mounts() = first.mounts();
-    }
-    if (other.image().empty()) other.set_image(first.image());
+// Variables that the target sets and Slurm does not, which programs take for a sign of where they
+// run or of how many threads to start.
+void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& target,
+                           const Settings* site, Words& options) {
+  const auto is_wanted = [&](absl::string_view name) {
+    return !container.env_from().empty() || (site != nullptr && site->SetsVariable(name)) ||
+           absl::c_any_of(container.env(), [&](auto& own) { return own.name() == name; });
+  };
+  if (target.provides_ray && !is_wanted("OMP_NUM_THREADS")) {
+    options.push_back(absl::StrCat(contract::kUnsetOption, "OMP_NUM_THREADS"));
+  }
+  if (target.has_pods && !Mentions(container, "KUBERNETES_") && !Mentions(container, "kubectl")) {
+    options.push_back(absl::StrCat(contract::kUnsetOption, "KUBERNETES_PORT*"));
+    options.push_back(absl::StrCat(contract::kUnsetOption, "KUBERNETES_SERVICE_*"));
   }
 }
 
-// Each component gets a copy of the first one's script, variables and volumes.
-bool CanShareScript(const v1::Job& job) {
+void AddRuntimeOptions(const v1::Job& job, Words& options) {
+  if (job.has_time_limit()) {
+    options.push_back(absl::StrCat(contract::kTimeOption, job.time_limit().seconds()));
+  }
+  if (const v1::TaskGroup& group = job.groups(0); group.has_termination_grace()) {
+    options.push_back(absl::StrCat(contract::kGraceOption, group.termination_grace().seconds()));
+  }
+  if (job.has_array()) options.push_back(contract::kArrayOption + FormatIndices(job.array()));
+  if (job.retries().count_lost_nodes()) options.emplace_back(contract::kNoRequeueOption);
+}
+
+// Each later component gets a copy of the first one's variables and volumes.
+bool CanLendNodes(const v1::Job& job) {
   constexpr size_t kMaxCopiedBytes = size_t{8} << 20;
   return job.groups_size() == 1 ||
          (job.groups_size() - 1) * job.groups(0).ByteSizeLong() <= kMaxCopiedBytes;
 }
 
-void Wrap(v1::Container& container, std::string prelude) {
-  if (!container.wrapper().empty()) {
-    const std::vector<std::string> words = shell::CommandLineOf(container);
-    container.mutable_command()->Assign(words.begin(), words.end());
-    container.clear_script();
+// On Slurm the later components only lend their nodes, where tasks see what the script sees.
+void LendNodes(int index, v1::Job& job, Report& report) {
+  const v1::Container& first = job.groups(0).containers(0);
+  v1::TaskGroup& group = *job.mutable_groups(index);
+  v1::Container& other = *group.mutable_containers(0);
+  if (HasProgram(other)) {
+    report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ContainerId{index}.Field(),
+               "a job that is written for Slurm runs only its first group's program",
+               "start this group's tasks with srun --het-group, or clear written_for");
   }
-  container.set_wrapper(std::move(prelude));
+  other.clear_script();
+  other.clear_wrapper();
+  other.clear_command();
+  other.clear_args();
+  if (other.env().empty()) {
+    *other.mutable_env() = first.env();
+    other.set_expand_references(first.expand_references());
+  }
+  if (other.env_from().empty()) *other.mutable_env_from() = first.env_from();
+  if (other.image().empty()) other.set_image(first.image());
+  for (const v1::Mount& mount : first.mounts()) {
+    if (absl::c_any_of(other.mounts(), [&](auto& own) { return own.path() == mount.path(); })) {
+      continue;
+    }
+    const auto is_mounted = [&](const v1::Volume& each) { return each.name() == mount.volume(); };
+    const auto volume = absl::c_find_if(job.groups(0).volumes(), is_mounted);
+    if (absl::c_none_of(group.volumes(), is_mounted)) *group.add_volumes() = *volume;
+    *other.add_mounts() = mount;
+  }
 }
 
-void Equip(v1::Job& job, const Needs& needs) {
-  ShareScript(job);
-  for (int i = 0; i < job.groups_size(); ++i) {
-    v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
-    AddVariables(VariablesOf(job, i), container);
-    Wrap(container, PreludeFor(needs));
+// Whether the target can run the job's replicas as the nodes of one batch job.
+bool CheckNodes(const v1::Job& job, const BackendTraits& target, Report& report) {
+  if (!CanLendNodes(job)) {
+    report.Add(Code::kLimitExceeded, GroupField(0),
+               "the copies of the job's variables and volumes for its components would pass 8 MiB",
+               "use fewer components");
+  } else if (SpansNodes(job) && (job.kind() == v1::JOB_KIND_SERVICE || target.holds_one_group)) {
+    report.Add(Code::kUnsupported, JoinPath(GroupField(0), "replicas"),
+               "these replicas would not know each other, so the script could not start tasks on "
+               "them",
+               "use one node, or run it as a batch job on another target");
+  } else {
+    return true;
   }
+  return false;
 }
 
-void ReportEmulation(const Needs& needs, Report& report) {
-  const std::string field = ContainerId().Field("script");
-  std::vector<absl::string_view> provided = {"the SLURM_ variables"};
-  if (needs.srun) provided.emplace_back("srun");
-  if (needs.scontrol) provided.emplace_back("scontrol show hostnames");
-  report.Add(Code::kEnvironmentEmulated, field,
-             absl::StrCat("a prelude provides ", absl::StrJoin(provided, ", ")));
-  if (!needs.several_nodes) return;
-  report.Add(
-      Code::kEnvironmentEmulated, field,
-      "every replica runs the script: srun starts and waits for that replica's share of the "
-      "tasks, hostname outside srun names the first replica, and one failed replica fails the job",
-      "replicas share no files, and do not wait for each other between steps");
+void RunUnderRuntime(Words settings, const BackendTraits& target, const Context& context,
+                     v1::Job& job, Report& report) {
+  AddRuntimeOptions(job, settings);
+  for (int i = 1; i < job.groups_size(); ++i) {
+    LendNodes(i, job, report);
+    settings.push_back(absl::StrCat(contract::kGroupOption, i));
+    emulation::PutUnderRuntime(settings, *job.mutable_groups(i)->mutable_containers(0));
+    settings.pop_back();
+  }
+  emulation::PutUnderRuntime(settings, *job.mutable_groups(0)->mutable_containers(0));
+  if (target.has_pods && context.profile != nullptr && !context.profile->runtime_image.empty()) {
+    emulation::CopyRuntimeFrom(context.profile->runtime_image, job);
+  } else if (target.has_pods || !target.provides_ray) {  // Ray's driver carries it otherwise.
+    emulation::CarryRuntime(job, context.profile, report);
+  }
+  report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
+             "the script runs once under jobglot-run, which provides the SLURM_ variables, srun, "
+             "scontrol and MPI's wiring");
+}
+
+void RunBehindShell(const Words& settings, const WrapperParts& parts, v1::Job& job,
+                    Report& report) {
+  v1::Container& container = *job.mutable_groups(0)->mutable_containers(0);
+  if (!container.wrapper().empty()) emulation::FoldIntoCommand(container);
+  container.set_wrapper(ShellWrapperFor(settings, parts));
+  report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
+             "a few lines of shell provide the SLURM_ variables");
 }
 
 void ReportLayout(const v1::Job& job, Report& report) {
@@ -150,58 +187,6 @@ void ReportLayout(const v1::Job& job, Report& report) {
   }
 }
 
-// Takes the prelude's variables off the end of the list.
-Variables TakeVariables(v1::Container& container) {
-  auto& env = *container.mutable_env();
-  Variables variables;
-  while (!env.empty() && env.rbegin()->has_value() &&
-         (absl::StartsWith(env.rbegin()->name(), "SLURM_") ||
-          env.rbegin()->name() == "JOBGLOT_GROUP")) {
-    const std::string& value = env.rbegin()->value();
-    variables.emplace_back(env.rbegin()->name(),
-                           container.expand_references() ? UnescapeReferences(value) : value);
-    env.RemoveLast();
-  }
-  std::reverse(variables.begin(), variables.end());
-  return variables;
-}
-
-// What decides how a container runs, as far as the prelude has a part in it.
-std::vector<std::map<std::string, std::string>> SettingsOf(const v1::Job& job) {
-  std::vector<std::map<std::string, std::string>> settings;
-  for (const v1::TaskGroup& group : job.groups()) {
-    const v1::Container& container = group.containers(0);
-    auto& each = settings.emplace_back();
-    each = {{"=wrapper", container.wrapper()}, {"=script", container.script()}};
-    for (const v1::EnvVar& variable : container.env())
-      each[variable.name()] = variable.SerializeAsString();
-  }
-  return settings;
-}
-
-// The job without the prelude. A variable that the fields do not explain stays, as the job's own.
-v1::Job WithoutPrelude(v1::Job job) {
-  std::vector<Variables> found;
-  for (v1::TaskGroup& group : *job.mutable_groups()) {
-    found.push_back(TakeVariables(*group.mutable_containers(0)));
-    group.mutable_containers(0)->clear_wrapper();
-  }
-  RestoreFields(found.front(), job);
-  for (int i = job.groups_size() - 1; i >= 0; --i) {
-    const Variables expected = VariablesOf(job, i);
-    std::erase_if(found[i],
-                  [&](const auto& each) { return absl::c_linear_search(expected, each); });
-    v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
-    if (i > 0 && container.script() == job.groups(0).containers(0).script()) {
-      container.clear_script();
-      container.clear_env();
-    } else {
-      AddVariables(found[i], container);
-    }
-  }
-  return job;
-}
-
 }  // namespace
 
 void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
@@ -212,7 +197,7 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report) {
 void ReportStaleVariables(const v1::Job& job, Report& report) {
   const auto& env = job.groups(0).containers(0).env();
   if (env.empty()) return;
-  const Variables expected = VariablesOf(job, 0);
+  const Variables expected = VariablesOf(job);
   for (int i = 0; i < env.size(); ++i) {
     const auto same =
         absl::c_find_if(expected, [&](auto& each) { return each.first == env[i].name(); });
@@ -224,33 +209,35 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
   }
 }
 
-void PackBatchEnvironment(v1::Job& job, const SurveyTarget& target, Report& report) {
-  if (!HasBatchScript(job.groups(0).containers(0))) return;
+void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
+                          Report& report) {
+  v1::Container& first = *job.mutable_groups(0)->mutable_containers(0);
+  if (!HasBatchScript(first) || !CheckNodes(job, target, report)) return;
+  const Settings* site = SectionOf<Settings>(
+      context.profile, target.borrowed_section.empty() ? target.name : target.borrowed_section);
+  const bool in_image = target.needs_image || !first.image().empty() || !context.image.empty();
   CarryExports(job);
-  const Needs needs = NeedsOf(job, SurveyScript(job, target, report));
-  if (!needs.variables) return;
-  if (!CanShareScript(job)) {
-    return report.Add(Code::kLimitExceeded, ContainerId().Field("script"),
-                      "the copies of the script for the job's components would pass 8 MiB",
-                      "use fewer components, or put the text in the image and run it from there");
-  }
-  ReportEmulation(needs, report);
+  ResolveTasksPerGpu(job);
+  const ScriptUses uses = SurveyScript(job, {in_image, site, context.image}, report);
   ReportLayout(job, report);
   ReportStaleVariables(job, report);
-  Equip(job, needs);
-}
 
-bool UnpackBatchEnvironment(v1::Job& job) {
-  if (!LooksLikePrelude(job.groups(0).containers(0).wrapper())) return false;
-  v1::Job bare = WithoutPrelude(job);
-  if (!CanShareScript(bare)) return false;
-  v1::Job again = bare;
-  Report unheard;
-  Equip(again, NeedsOf(bare, SurveyScript(bare, {}, unheard)));
-  // If the prelude was edited, it stays as the job's wrapper, and so does what the edit does.
-  if (SettingsOf(again) != SettingsOf(job)) return false;
-  job = std::move(bare);
-  return true;
+  Variables variables = VariablesOf(job, context.as_asked);
+  Words options;
+  // Inside an image on Slurm, sbatch still writes the logs.
+  if (target.name != kManager) TakeLogs(job, in_image, options, report);
+  TakeNativeOptions(job, variables, options);
+  const bool needs_runtime = NeedsRuntime(job, uses, options);
+  UnsetTargetsVariables(first, target, site, options);
+  Words settings = VariableWords(variables, first);
+  settings.insert(settings.end(), options.begin(), options.end());
+  if (needs_runtime) {
+    RunUnderRuntime(std::move(settings), target, context, job, report);
+  } else {
+    RunBehindShell(settings, {.modules = uses.modules, .first_process = in_image}, job, report);
+  }
+  if (!target.has_pods) return;
+  for (v1::TaskGroup& group : *job.mutable_groups()) emulation::AddPodSetup(group);
 }
 
 }  // namespace jobglot::slurm

@@ -1,9 +1,10 @@
-// Lets a batch script run unchanged on another manager.
+// Lets a batch script run unchanged on another manager: under the runtime if it needs a launcher,
+// and otherwise behind a few lines of shell.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_ENVIRONMENT_H_
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/environment/survey.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 
@@ -16,9 +17,9 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 // manifest's resources are edited.
 void ReportStaleVariables(const v1::Job& job, Report& report);
 
-// See Backend::PackEnvironment and Backend::UnpackEnvironment.
-void PackBatchEnvironment(v1::Job& job, const SurveyTarget& target, Report& report);
-bool UnpackBatchEnvironment(v1::Job& job);
+// See Backend::PackEnvironment. read_back.h has the inverse.
+void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
+                          Report& report);
 
 }  // namespace jobglot::slurm
 

@@ -1,0 +1,253 @@
+#include "translators/backends/kubernetes/runtime_pods.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "runtime/contract.h"
+#include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shape.h"
+#include "translators/emulation/delivery.h"
+#include "translators/emulation/runtime_call.h"
+#include "translators/pod/fields.h"
+#include "translators/pod/native.h"
+#include "translators/pod_defaults/workload.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Below;
+using document::Node;
+using pod_defaults::ChildrenAt;
+using pod_defaults::NodeAt;
+
+// The Job controller counts here how often it has replaced an index's pod for free.
+constexpr absl::string_view kRestartsPath =
+    "metadata.annotations['batch.kubernetes.io/job-index-ignored-failure-count']";
+
+bool IsPlaceFact(const v1::EnvVar& variable) {
+  return variable.fact() >= v1::FACT_RANK && variable.fact() <= v1::FACT_ARRAY_INDEX;
+}
+
+bool CountsFailuresPerPod(const v1::Job& job, const Layout& layout) {
+  return job.retries().has_limit() && !job.retries().in_place() &&
+         layout.pods <= kMaxTrackedIndices &&
+         RetryScopeOf(job) == (job.has_array() ? v1::RETRY_SCOPE_ELEMENT : v1::RETRY_SCOPE_JOB);
+}
+
+bool RestartsWithNewPods(const v1::Job& job, const Layout& layout) {
+  return CountsFailuresPerPod(job, layout) && job.retries().has_count_lost_nodes() &&
+         !job.retries().count_lost_nodes() &&
+         pod::FindNative(job.native_configs(), {"spec", "podFailurePolicy"}) == nullptr;
+}
+
+Node StatusRule(absl::string_view action, int status) {
+  Node rule = pod::MapOf("action", action);
+  Node& codes = rule.At("onExitCodes");
+  codes.Add("operator", "In");
+  codes.At("values").Append(Node::Int(status));
+  return rule;
+}
+
+// A pod that was deleted by hand is not replaced, so its peers must not wait for it. In an array
+// they do, since failing the Job would end the other elements too.
+Node RestartPolicy(bool stops_peers) {
+  Node policy = LostNodePolicy("Ignore");
+  policy.At("rules").Append(StatusRule("Ignore", contract::kRestartStatus));
+  if (stops_peers) policy.At("rules").Append(StatusRule("FailJob", contract::kStoppedStatus));
+  for (Node& rule : policy.At("rules").children()) rule.set_on_one_line();
+  return policy;
+}
+
+// Whether the two are the same but for nulls, as the API server's copy of a policy has some.
+bool IsPolicy(Node& stated, const Node& expected) {
+  Report none;
+  return pod::Holds(document::Cursor(stated, "", none), expected);
+}
+
+// The runtime's part of a container's command, behind any wrapper.
+std::optional<emulation::Words> SettingsInCommand(const Node& container) {
+  const std::vector<Node>& words = Below(container, {"command"}).children();
+  v1::Container call;
+  call.set_expand_references(true);
+  for (auto word = absl::c_find(words, Node::String(contract::kPath));
+       word != words.end() && !emulation::RunsUnderRuntime(call); ++word) {
+    call.add_command(word->text());
+  }
+  return emulation::RuntimeSettingsOf(call);
+}
+
+const Node* FindVariable(const Node& container, absl::string_view name) {
+  const std::vector<Node>& env = Below(container, {"env"}).children();
+  const auto found =
+      absl::c_find_if(env, [&](const Node& each) { return each.TextAt("name") == name; });
+  return found == env.end() ? nullptr : &*found;
+}
+
+int64_t CountAt(const Node& spec, absl::string_view key) {
+  return Below(spec, {key}).kind() == Node::Kind::kInt ? Below(spec, {key}).as_int() : -1;
+}
+
+// What a Job's counts and its runtime's settings say together.
+struct Fold {
+  int64_t nodes = 1;
+  std::optional<v1::Array> array;
+};
+
+std::optional<Fold> FoldOf(const Node& spec, const emulation::Words& settings) {
+  const int64_t completions = CountAt(spec, "completions");
+  const int64_t parallelism = CountAt(spec, "parallelism");
+  if (spec.TextAt("completionMode") != "Indexed" || completions < 1 || parallelism < 1 ||
+      !std::in_range<int32_t>(completions) || !std::in_range<int32_t>(parallelism)) {
+    return std::nullopt;
+  }
+  const auto indices = emulation::FindSetting(settings, contract::kArrayOption);
+  const bool has_peers = Below(spec, {"template", "spec", "subdomain"}).is_string();
+  if (!indices) {
+    const bool together = completions == parallelism && (completions == 1 || has_peers);
+    return together ? std::optional(Fold{completions}) : std::nullopt;
+  }
+  Fold fold;
+  absl::StatusOr<v1::Array> array = ParseIndices(*indices);
+  if (!array.ok() ||
+      !absl::SimpleAtoi(emulation::FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""),
+                        &fold.nodes) ||
+      fold.nodes < 1 || completions % fold.nodes != 0 || parallelism % fold.nodes != 0 ||
+      (fold.nodes > 1 && !has_peers) || !FitToCompletions(completions / fold.nodes, *array)) {
+    return std::nullopt;
+  }
+  if (parallelism != completions) {
+    array->set_max_running(static_cast<int32_t>(parallelism / fold.nodes));
+  }
+  fold.array = *std::move(array);
+  return fold;
+}
+
+// Whether the Job has the restart count and its rules as they were written, or has neither.
+bool HasUneditedRestarts(const Node& container, const Fold& fold, Node& spec) {
+  const Node* restarts = FindVariable(container, contract::kRestartsVariable);
+  if (restarts == nullptr) return true;
+  Node* policy = spec.Find("podFailurePolicy");
+  return Below(*restarts, {"valueFrom", "fieldRef"}).TextAt("fieldPath") == kRestartsPath &&
+         policy != nullptr && spec.Find("backoffLimitPerIndex") != nullptr &&
+         (IsPolicy(*policy, RestartPolicy(false)) ||
+          (!fold.array && IsPolicy(*policy, RestartPolicy(true))));
+}
+
+void RemoveRuntimeVariables(Node& container) {
+  const bool names_owner = absl::StrContains(
+      FindVariable(container, contract::kPodsVariable)->TextAt("value"), pod::kOwnerReference);
+  std::erase_if(container.At("env").children(), [&](const Node& variable) {
+    const absl::string_view name = variable.TextAt("name");
+    return name == contract::kPodsVariable || name == contract::kRestartsVariable ||
+           (names_owner && name == pod::kOwnerVariable);
+  });
+}
+
+}  // namespace
+
+std::optional<v1::Job> WithPodNames(const v1::Job& job) {
+  if (!emulation::RunsUnderRuntime(job) || IsJobSet(job) || job.kind() == v1::JOB_KIND_SERVICE ||
+      HasSpelling(job, kBarePod)) {
+    return std::nullopt;
+  }
+  const v1::TaskGroup& group = job.groups(0);
+  const int64_t elements = job.has_array() ? SizeOf(job.array()) : 1;
+  // Only the runtime could give these facts, and only to the programs that it starts.
+  bool needs_facts = !std::in_range<int32_t>(elements * ShapeOf(group).replicas);
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    needs_facts |= absl::c_any_of(container.env(), [&](const v1::EnvVar& variable) {
+      return variable.name() == contract::kPodsVariable ||
+             (IsPlaceFact(variable) &&
+              (id.init || id.index > 0 || !absl::StartsWith(variable.name(), "JOBGLOT_")));
+    });
+  });
+  if (needs_facts) return std::nullopt;
+  v1::Job named = job;
+  auto& env = *named.mutable_groups(0)->mutable_containers(0)->mutable_env();
+  env.erase(std::remove_if(env.begin(), env.end(), IsPlaceFact), env.end());
+  env.Add()->set_name(contract::kPodsVariable);
+  env.rbegin()->set_fact(v1::FACT_HOSTS);
+  return named;
+}
+
+bool NamesItsPods(const v1::Job& job) {
+  if (!emulation::RunsUnderRuntime(job)) return false;
+  const auto& env = job.groups(0).containers(0).env();
+  return !env.empty() && env.rbegin()->name() == contract::kPodsVariable &&
+         env.rbegin()->fact() == v1::FACT_HOSTS;
+}
+
+void WriteRuntimeCounts(const v1::Job& job, const Layout& layout, Node& spec) {
+  int64_t parallelism =
+      std::min(layout.pods, kMaxTrackedIndices / layout.replicas * layout.replicas);
+  if (job.array().has_max_running()) {
+    parallelism = std::min(parallelism, job.array().max_running() * layout.replicas);
+  }
+  spec.Add("completions", Node::Int(layout.pods));
+  spec.Add("parallelism", Node::Int(parallelism));
+}
+
+bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, Node& spec) {
+  if (!CountsFailuresPerPod(job, layout)) return false;
+  spec.Add("backoffLimitPerIndex", Node::Int(job.retries().limit()));
+  if (RestartsWithNewPods(job, layout)) {
+    spec.Add("podFailurePolicy", RestartPolicy(layout.gang && !job.has_array()));
+  }
+  return true;
+}
+
+void FinishRuntimePods(const v1::Job& job, const Layout& layout, Node& pod_spec) {
+  // A native setting may have deleted the container.
+  if (ChildrenAt(pod_spec, "containers").empty()) return;
+  Node& container = ChildrenAt(pod_spec, "containers").front();
+  if (RestartsWithNewPods(job, layout)) {
+    Node& restarts = container.At("env").Append(pod::MapOf("name", contract::kRestartsVariable));
+    restarts.At("valueFrom").At("fieldRef").Add("fieldPath", kRestartsPath);
+  }
+  for (Node& variable : ChildrenAt(container, "env")) {
+    if (Node* field = NodeAt(variable, {"valueFrom", "fieldRef"})) field->set_on_one_line();
+  }
+  for (Node& each : ChildrenAt(pod_spec, "initContainers")) {
+    Node* context = each.Find("securityContext");
+    if (context != nullptr && each.TextAt("name") == emulation::kRuntimeVolume) {
+      context->set_on_one_line();
+    }
+  }
+}
+
+std::optional<v1::Array> UnfoldRuntimeJob(Node& object) {
+  Node* spec = object.TextAt("kind") == "CronJob" ? NodeAt(object, {"spec", "jobTemplate", "spec"})
+                                                  : NodeAt(object, {"spec"});
+  Node* containers = spec == nullptr ? nullptr : NodeAt(*spec, {"template", "spec", "containers"});
+  if (containers == nullptr || containers->empty()) return std::nullopt;
+  Node& container = containers->children().front();
+  const Node* pods = FindVariable(container, contract::kPodsVariable);
+  const auto settings = pods == nullptr ? std::nullopt : SettingsInCommand(container);
+  std::optional<Fold> fold = settings ? FoldOf(*spec, *settings) : std::nullopt;
+  if (!fold || !HasUneditedRestarts(container, *fold, *spec)) return std::nullopt;
+
+  const bool restarts = FindVariable(container, contract::kRestartsVariable) != nullptr;
+  RemoveRuntimeVariables(container);
+  if (restarts) spec->At("podFailurePolicy").At("rules").children().resize(1);
+  if (Node* limit = spec->Find("backoffLimitPerIndex")) {
+    Node each = *limit;
+    spec->Erase("backoffLimitPerIndex");
+    spec->Set("backoffLimit", std::move(each));
+  }
+  spec->Set("completions", Node::Int(fold->nodes));
+  spec->Set("parallelism", Node::Int(fold->nodes));
+  if (fold->nodes == 1) spec->Erase("completionMode");
+  return std::move(fold->array);
+}
+
+}  // namespace jobglot::kubernetes

@@ -1,0 +1,39 @@
+// A Job whose pods run under the runtime. It is always one Indexed Job: an array of several nodes
+// has a pod for each node of each element, and the runtime works out a pod's place from its index.
+// The runtime ends all pods itself, so each index fails alone and keeps its log. When the script is
+// requeued, all pods exit with a status for which the Job replaces them.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_RUNTIME_PODS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_RUNTIME_PODS_H_
+
+#include <optional>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/document/node.h"
+
+namespace jobglot::kubernetes {
+
+struct Layout;
+
+// The job with one variable that names its pods in place of the facts about its replicas, or
+// nothing if it does not become such a Job.
+std::optional<v1::Job> WithPodNames(const v1::Job& job);
+
+// Whether the job came from WithPodNames.
+bool NamesItsPods(const v1::Job& job);
+
+// Adds completions and parallelism.
+void WriteRuntimeCounts(const v1::Job& job, const Layout& layout, document::Node& spec);
+
+// Adds the rules for failures. False if the job's retries need the ordinary rules instead.
+bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, document::Node& spec);
+
+// Gives the pods the number of restarts, and shortens the manifest.
+void FinishRuntimePods(const v1::Job& job, const Layout& layout, document::Node& pod_spec);
+
+// Rewrites such a Job as the Job of one element, so that it can be read as any other. An edited one
+// is left as it is. Returns the array that the Job runs, if any.
+std::optional<v1::Array> UnfoldRuntimeJob(document::Node& object);
+
+}  // namespace jobglot::kubernetes
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_RUNTIME_PODS_H_

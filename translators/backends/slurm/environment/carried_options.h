@@ -1,0 +1,31 @@
+// The options of sbatch that no other manager has, and that the stand-in for Slurm carries out:
+// log files, signals, exported variables and the layout of tasks.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_CARRIED_OPTIONS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_CARRIED_OPTIONS_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/slurm/environment/variables.h"
+#include "translators/core/report.h"
+#include "translators/emulation/settings.h"
+
+namespace jobglot::slurm {
+
+// Gives the first container the variables that --export assigns.
+void CarryExports(v1::Job& job);
+
+// Works out the tasks from --ntasks-per-gpu, or the GPUs from the tasks.
+void ResolveTasksPerGpu(v1::Job& job);
+
+// Moves the native options that become variables or settings out of the job.
+void TakeNativeOptions(v1::Job& job, Variables& variables, emulation::Words& options);
+
+// Moves the job's log files into `options`. Only those that outlive the job are to be written.
+void TakeLogs(v1::Job& job, bool in_image, emulation::Words& options, Report& report);
+
+// Undoes all of these, and removes from `variables` those that it has explained. False if an option
+// is unknown.
+bool RestoreOptions(const emulation::Words& options, Variables& variables, v1::Job& job);
+
+}  // namespace jobglot::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_CARRIED_OPTIONS_H_

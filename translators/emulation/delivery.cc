@@ -1,0 +1,151 @@
+#include "translators/emulation/delivery.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "runtime/contract.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/document/node.h"
+#include "translators/document/struct.h"
+
+namespace jobglot::emulation {
+namespace {
+
+using document::Node;
+
+constexpr absl::string_view kArm64Spelling = "jobglot:arm64-runtime";
+constexpr absl::string_view kMapSuffix = "-runtime";
+constexpr int kRunnableByAll = 0555;
+
+std::string ArchitectureOf(const v1::Job& job, const Profile* profile) {
+  const auto& selector = job.groups(0).placement().node_selector();
+  if (const auto own = selector.find("kubernetes.io/arch"); own != selector.end()) {
+    return own->second;
+  }
+  if (profile != nullptr && !profile->architecture.empty()) return profile->architecture;
+  return HasSpelling(job, kArm64Spelling) ? "arm64" : "amd64";
+}
+
+bool IsForArm64(absl::string_view program) {
+  constexpr size_t kElfMachineOffset = 18;
+  constexpr char kElfAarch64 = '\xb7';
+  return program.size() > kElfMachineOffset && program[kElfMachineOffset] == kElfAarch64;
+}
+
+// What Kubernetes' restricted level of Pod Security asks of every container.
+google::protobuf::Struct RestrictedContainer() {
+  Node container;
+  Node& context = container.At("securityContext");
+  context.Add("allowPrivilegeEscalation", Node::Bool(false));
+  context.At("capabilities").At("drop").Append(Node::String("ALL"));
+  context.Add("runAsNonRoot", Node::Bool(true));
+  context.At("seccompProfile").Add("type", "RuntimeDefault");
+  Report none;
+  return document::ToStruct(container, "", none);
+}
+
+void AddRuntimeMount(v1::Container& container) {
+  v1::Mount& mount = *container.add_mounts();
+  mount.set_volume(std::string(kRuntimeVolume));
+  mount.set_path(contract::kFolder);
+}
+
+template <typename List, typename Test>
+void EraseIf(List& list, Test test) {
+  list.erase(std::remove_if(list.begin(), list.end(), test), list.end());
+}
+
+// Returns the name of the config map that the volume showed, if any.
+std::string UnmountRuntime(v1::TaskGroup& group) {
+  std::string map;
+  EraseIf(*group.mutable_volumes(), [&](const v1::Volume& volume) {
+    if (volume.name() == kRuntimeVolume) map = volume.config_map().name();
+    return volume.name() == kRuntimeVolume;
+  });
+  EraseIf(*group.mutable_init_containers(),
+          [](const v1::Container& container) { return container.name() == kRuntimeVolume; });
+  for (auto* containers : {group.mutable_init_containers(), group.mutable_containers()}) {
+    for (v1::Container& container : *containers) {
+      EraseIf(*container.mutable_mounts(),
+              [](const v1::Mount& mount) { return mount.volume() == kRuntimeVolume; });
+    }
+  }
+  return map;
+}
+
+}  // namespace
+
+RuntimeBinary RuntimeFor(const v1::Job& job, const Profile* profile, Report& report) {
+  const std::string architecture = ArchitectureOf(job, profile);
+  const RuntimeBinary binary = RuntimeBinaryFor(architecture);
+  if (binary.bytes.empty()) {
+    report.Add(Code::kUnsupported, ContainerId().Field("script"),
+               absl::StrCat("the script needs the runtime, and this build of Jobglot has none for ",
+                            Quoted(architecture)),
+               "use a build that has it, or set runtime_image in the profile");
+  }
+  return binary;
+}
+
+void MountRuntime(v1::Volume volume, v1::TaskGroup& group) {
+  volume.set_name(std::string(kRuntimeVolume));
+  *group.add_volumes() = std::move(volume);
+  AddRuntimeMount(*group.mutable_containers(0));
+}
+
+void CarryRuntime(v1::Job& job, const Profile* profile, Report& report) {
+  const std::string name = absl::StrCat(
+      ToDnsLabel(job.name().empty() ? "job" : job.name(), kMaxDnsLabel - kMapSuffix.size()),
+      kMapSuffix);
+  v1::ConfigMap& map = *job.add_config_maps();
+  map.set_name(name);
+  (*map.mutable_binary_data())[contract::kProgramName] =
+      std::string(RuntimeFor(job, profile, report).bytes);
+  v1::Volume volume;
+  volume.mutable_config_map()->set_name(name);
+  volume.mutable_config_map()->set_mode(kRunnableByAll);
+  for (v1::TaskGroup& group : *job.mutable_groups()) MountRuntime(volume, group);
+}
+
+void CopyRuntimeFrom(const std::string& image, v1::Job& job) {
+  v1::Container copier;
+  copier.set_name(std::string(kRuntimeVolume));
+  copier.set_image(image);
+  for (const char* word : {contract::kPathInImage, contract::kInstallCommand, contract::kFolder}) {
+    copier.add_command(word);
+  }
+  AddRuntimeMount(copier);
+  (*copier.mutable_native_configs())["kubernetes"] = RestrictedContainer();
+  v1::Volume volume;
+  volume.mutable_scratch();
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    *group.add_init_containers() = copier;
+    MountRuntime(volume, group);
+  }
+}
+
+void RemoveRuntime(v1::Job& job, Report& report) {
+  const int init_containers = job.groups(0).init_containers_size();
+  std::string name;
+  for (v1::TaskGroup& group : *job.mutable_groups()) name = UnmountRuntime(group);
+  bool replaced = job.groups(0).init_containers_size() < init_containers;
+  bool arm64 = false;
+  EraseIf(*job.mutable_config_maps(), [&](const v1::ConfigMap& map) {
+    const auto program = map.binary_data().find(contract::kProgramName);
+    if (map.name() != name || program == map.binary_data().end()) return false;
+    arm64 = IsForArm64(program->second);
+    replaced = program->second != RuntimeBinaryFor(arm64 ? "arm64" : "amd64").bytes;
+    return true;
+  });
+  if (arm64) KeepArm64(job);
+  if (!replaced) return;
+  report.Add(Code::kConverted, GroupField(0),
+             "the job's runtime is taken off; a target that needs one gets this release's, or that "
+             "of its profile's runtime_image");
+}
+
+void KeepArm64(v1::Job& job) { job.add_spellings(std::string(kArm64Spelling)); }
+
+}  // namespace jobglot::emulation
