@@ -65,16 +65,34 @@ function(jobglot_static_runtime architecture cpu xz_options)
       ${for_size} -fwhole-program -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-pie -fno-ident
       -fno-unwind-tables -fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections)
 
+  # The library that the runtime preloads into MPICH. It names no C library, so it loads with any.
+  set(preload ${CMAKE_CURRENT_BINARY_DIR}/ucx_finalize-${architecture})
+  set(source ${PROJECT_SOURCE_DIR}/runtime/mpi/ucx_finalize.c)
+  file(CONFIGURE OUTPUT ${preload}.s CONTENT [[
+.section .note.GNU-stack,"",%progbits
+.section .rodata
+.globl jobglot_ucx_finalize, jobglot_ucx_finalize_end
+jobglot_ucx_finalize: .incbin "${preload}.so"
+jobglot_ucx_finalize_end:
+]])
+  add_custom_command(OUTPUT ${preload}.o DEPENDS ${source} ${preload}.s VERBATIM
+    COMMENT "Compiling ucx_finalize for ${architecture}"
+    COMMAND ${compiler} -xc ${source} -o ${preload}.so -nostdinc ${includes} -Wall -Wextra
+      -Oz -fno-ident -fno-unwind-tables -fno-asynchronous-unwind-tables -shared -fPIC -nostdlib -s
+      -Wl,--build-id=none,-z,norelro,-z,noseparate-code,-z,noexecstack
+    COMMAND ${compiler} -c ${preload}.s -o ${preload}.o)
+
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   set(packed ${JOBGLOT_GENERATED}/${name}.xz)
   set(lib ${musl}/lib/${cpu}-linux-musl)
   set(script ${PROJECT_SOURCE_DIR}/cmake/discard.ld)
-  add_custom_command(OUTPUT ${program} ${packed} DEPENDS ${object} ${lib}/libc.a ${script} VERBATIM
+  add_custom_command(OUTPUT ${program} ${packed} VERBATIM
+    DEPENDS ${object} ${preload}.o ${lib}/libc.a ${script}
     COMMENT "Linking ${name}"
     COMMAND ${compiler} -static -no-pie -nostdlib -s -o ${program} -Wl,-T,${script}
       -Wl,--gc-sections,--build-id=none,-z,norelro,-z,noseparate-code,-z,noexecstack
       -Wl,--defsym=__dso_handle=0 # Static destructors name it, and musl ignores it.
-      ${lib}/crt1.o ${lib}/crti.o ${object}
+      ${lib}/crt1.o ${lib}/crti.o ${object} ${preload}.o
       -Wl,--start-group ${lib}/libc.a -lgcc -Wl,--end-group ${lib}/crtn.o
     COMMAND ${JOBGLOT_XZ} --stdout --threads=1 --check=crc32 ${xz_options} ${program} > ${packed})
   add_custom_target(${name} ALL DEPENDS ${program} ${packed})

@@ -28,7 +28,7 @@ constexpr char kProgramUsage[] =
   jobglot-run --version)";
 
 int Dispatch(std::string_view name, Words& arguments) {
-  for (const auto& commands : {slurm::kManager.commands, mpi::kCommands, kOwnCommands}) {
+  for (const auto& commands : {slurm::kManager.commands, kOwnCommands}) {
     for (const Command& command : commands) {
       if (name == command.name) return command.run(arguments);
     }
@@ -36,7 +36,7 @@ int Dispatch(std::string_view name, Words& arguments) {
   const std::string verb = arguments.empty() ? Cat({}) : arguments[0];
   if (!arguments.empty()) arguments.erase(arguments.begin());
   if (verb == contract::kSlurmCommand) {
-    return RunReplica(slurm::kManager, {mpi::kCommands, mpi::Prepare}, arguments);
+    return RunReplica(slurm::kManager, {mpi::AddFiles, mpi::Prepare}, arguments);
   }
   if (verb == contract::kInstallCommand && arguments.size() == 1) return Install(arguments[0]);
   if (verb == "--version" || verb == "--help") {

@@ -25,6 +25,9 @@ python_test_packages=(
 generator_packages=(libprotobuf-dev mypy-protobuf protobuf-compiler protobuf-compiler-grpc)
 packaging_packages=(dpkg-dev file)
 client_test_packages=(fish git jq python3-pip python3-setuptools python3-venv python3-wheel zsh)
+runtime_test_packages=(
+  gcc libmpich-dev libopenmpi-dev libpmi2-0-dev mpich openmpi-bin procps python3-mpi4py qemu-user
+)
 sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14 mold)
 format_packages=(clang-format-14 git)
 lint_packages=(clang-14 python3-flake8 python3-mypy python3-typeshed shellcheck)

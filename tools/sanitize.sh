@@ -16,7 +16,8 @@ compile_sanitized() {
 sanitize_address() {
   compile_sanitized address address,undefined
   ctest --test-dir build/address --output-on-failure --no-tests=error --parallel "$(nproc)"
-  JOBGLOT=build/address/bin/jobglot "$python" -m pytest --numprocesses="$(nproc)" tests/service
+  JOBGLOT=build/address/bin/jobglot "$python" -m pytest --numprocesses="$(nproc)" tests/service \
+    tests/runtime
 }
 
 # Only code without gRPC: Debian's is not instrumented, and gives false reports.
@@ -29,7 +30,7 @@ dev_sanitize() {
   local kind
   (($#)) || set -- address thread
   need_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${python_test_packages[@]}" \
-    "${sanitizer_packages[@]}"
+    "${runtime_test_packages[@]}" "${sanitizer_packages[@]}"
   find_tool grpcurl || say "the tests that use grpcurl will be skipped"
   for kind in "$@"; do
     [[ $kind == address || $kind == thread ]] || die "no such sanitizer: $kind; give address or thread"

@@ -1,15 +1,28 @@
 #include "runtime/mpi/mpi.h"
 
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
 #include "runtime/base/system.h"
+#include "runtime/job/manager.h"
 #include "runtime/mpi/world.h"
+
+// The bytes of ucx_finalize.c as a shared library. Only the static programs have them.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::weak]] const char jobglot_ucx_finalize[], jobglot_ucx_finalize_end[];
 
 namespace jobglot::run::mpi {
 namespace {
+
+constexpr char kUcxFinalize[] = "/ucx_finalize.so";
+#ifdef __aarch64__
+constexpr char kMultiarch[] = "aarch64";
+#else
+constexpr char kMultiarch[] = "x86_64";
+#endif
 
 // Gives each variable of a list such as "A=1 B=2" its value, unless it has one.
 void SetDefaults(Environment& environment, std::string_view list) {
@@ -38,9 +51,22 @@ bool NodesShareMachine(const JobState& job) {
   Words addresses;
   for (const Node& node : job.nodes) {
     if (IndexOf(addresses, node.address) >= 0) return true;
-    addresses.push_back(Cat({node.address}));
+    AddWord(addresses, {node.address});
   }
   return addresses.size() > 1 && addresses[0].starts_with("127.");
+}
+
+// A container's seccomp profile may forbid the call with which ranks read each other's memory.
+bool MayReadOtherProcesses() { return process_vm_readv(getpid(), nullptr, 0, nullptr, 0, 0) == 0; }
+
+// The library is there only if the image needs it, and may be loaded only if it is executable.
+void PreloadUcxFinalize(const JobState& job, Environment& environment) {
+  std::string list = Cat({job.variables.Get(kFolderVariable), kUcxFinalize});
+  if (job.nodes.size() == 1 || access(list.c_str(), X_OK) != 0) return;
+  if (environment.Has("LD_PRELOAD")) list = Cat({environment.Get("LD_PRELOAD"), ":", list});
+  environment.Set("LD_PRELOAD", list);
+  // Otherwise a program with AddressSanitizer refuses to start after another library.
+  SetDefaults(environment, "ASAN_OPTIONS=verify_asan_link_order=0");
 }
 
 void SendThroughClient(void* client, int rank, int channel, std::string_view data) {
@@ -65,28 +91,43 @@ void OfferWorld(const World& world, Launch& launch, std::vector<Task>& tasks) {
   launch.channel_port = true;
   for (int rank = 0; rank < world.size(); ++rank) {
     Words& own = tasks[rank].variables;
-    own.push_back(Cat({"PMI_PORT=127.0.0.1:", kChannelPort}));
-    own.push_back(Cat({"PMIX_SERVER_URI21=jobglot.0;tcp4://127.0.0.1:", kChannelPort}));
-    own.push_back(Cat({"PMIX_RANK=", rank}));
-    own.push_back(Cat({"PMIX_HOSTNAME=", world.hosts[world.ranks[rank].node]}));
-    if (!launch.channel_variable.empty()) own.push_back(Cat({"PMI_RANK=", rank}));
+    AddWord(own, {"PMI_PORT=127.0.0.1:", kChannelPort});
+    AddWord(own, {"PMIX_SERVER_URI21=jobglot.0;tcp4://127.0.0.1:", kChannelPort});
+    AddWord(own, {"PMIX_RANK=", rank});
+    AddWord(own, {"PMIX_HOSTNAME=", world.hosts[world.ranks[rank].node]});
+    if (!launch.channel_variable.empty()) AddWord(own, {"PMI_RANK=", rank});
   }
 }
 
 }  // namespace
 
-const std::span<const Command> kCommands;
+void AddFiles(std::string_view folder) {
+  if (jobglot_ucx_finalize == nullptr) return;
+  const std::string libraries = Cat({"/usr/lib/", kMultiarch, "-linux-gnu/lib"});
+  for (const char* name : {"mpich.so.12", "ucp.so.0"}) {
+    if (access(Cat({libraries, name}).c_str(), F_OK) != 0) return;
+  }
+  WriteFile(Cat({folder, kUcxFinalize}), {jobglot_ucx_finalize, jobglot_ucx_finalize_end}, 0700);
+}
 
 void Prepare(JobState& job) {
   // Containers of one machine see the same CPUs, so binding would put their ranks on the same few.
   SetDefaults(job.variables,
               "OMPI_MCA_hwloc_base_binding_policy=none "
               "PRTE_MCA_hwloc_default_binding_policy=none I_MPI_PIN=off");
-  if (NodesShareMachine(job)) {
-    // Open MPI names its shared memory and folders after the machine, so the nodes would overwrite
-    // each other's. And its usual search for routes finds none to its own address.
-    SetDefaults(job.variables, Cat({"OMPI_MCA_btl=^vader,sm,uct,openib,ofi OMPI_MCA_reachable=weighted"}));
-    job.variables.Set("OMPI_MCA_orte_tmpdir_base", Cat({job.variables.Get(kFolderVariable)}));
+  if (!MayReadOtherProcesses()) {
+    SetDefaults(job.variables, "OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma");
+  }
+  // Open MPI names its shared memory and folders after the machine, so nodes on one machine would
+  // overwrite each other's. And its usual search for routes finds none to its own address.
+  const bool crowded = NodesShareMachine(job);
+  if (crowded) {
+    SetDefaults(job.variables, "OMPI_MCA_btl=^vader,sm,uct,openib,ofi OMPI_MCA_reachable=weighted");
+  }
+  if (crowded || (!job.variables.Has("TMPDIR") && access("/tmp", W_OK) != 0)) {
+    const std::string_view folder = job.variables.Get(kFolderVariable);
+    SetDefaults(job.variables, Cat({"OMPI_MCA_orte_tmpdir_base=", folder,
+                                    " PRTE_MCA_prte_tmpdir_base=", folder}));
   }
   // The script was written for an ordinary user, and a container's user is often root.
   if (geteuid() == 0) {
@@ -101,14 +142,9 @@ bool IsType(std::string_view type) {
 
 Step::Step(Client& client, std::string_view type, Launch& launch, std::vector<Task>& tasks)
     : client_(client) {
-  if (tasks.empty() || IsLauncherDaemon(tasks[0].command)) return;
-  const bool asked = type.starts_with("pmi");
-  if (tasks.size() == 1 && !asked) {
-    // A lone task is its own world, and may start any number of MPI programs. Open MPI 4 must be
-    // told not to expect a server.
-    SetDefaults(launch.environment, "OMPI_MCA_schizo=^slurm");
-    return;
-  }
+  if (tasks.empty() || (tasks.size() == 1 && type == "none")) return;
+  PreloadUcxFinalize(client.job(), launch.environment);
+  if (IsLauncherDaemon(tasks[0].command)) return;
   world_ = std::make_unique<World>();
   World& world = *world_;
   world.send = SendThroughClient;

@@ -3,20 +3,17 @@
 #define JOBGLOT_RUNTIME_MPI_MPI_H_
 
 #include <memory>
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/client/client.h"
 #include "runtime/job/launch.h"
-#include "runtime/job/manager.h"
 #include "runtime/job/state.h"
 
 namespace jobglot::run::mpi {
 
-// The agent with which an mpirun reaches other nodes if it does not call the manager's launcher.
-extern const std::span<const Command> kCommands;
+// Puts what the image's MPI needs into a replica's private folder.
+void AddFiles(std::string_view folder);
 
 // Adds the variables that fit the image's mpirun to a container. The job's own values stay.
 void Prepare(JobState& job);

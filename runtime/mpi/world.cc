@@ -13,6 +13,8 @@ constexpr size_t kLongestRequest = 16 << 20;
 constexpr size_t kLongestGreeting = 4096;
 constexpr char kNoFinalize[] = "ended without calling MPI_Finalize";
 
+std::string Scoped(const Peer& peer, std::string_view key) { return Cat({peer.program, " ", key}); }
+
 }  // namespace
 
 void World::Receive(int rank, int channel, std::string_view data) {
@@ -74,6 +76,10 @@ void World::Send(const Peer& peer, std::string_view data) const {
 
 void World::Reject(Peer& peer, Pieces what_it_did) {
   if (peer.trusted) Fail(peer.rank, what_it_did, 1);
+  Close(peer);
+}
+
+void World::Close(Peer& peer) const {
   peer.protocol = Peer::kClosed;
   peer.unread.clear();
   Send(peer, "");
@@ -96,25 +102,23 @@ void World::Join(Peer& peer) {
     families_ += family;
     for (int each = 0; each < size(); ++each) CheckAbsent(each);
   }
-  if (families_[rank.programs++] != family) {
+  peer.program = rank.programs++;
+  if (families_[peer.program] != family) {
     Fail(peer.rank, {"uses another MPI library than the other tasks"}, 1);
   }
 }
 
-void World::Abort(const Peer& peer, int64_t code) {
+void World::Abort(Peer& peer, int64_t code) {
   Fail(peer.rank, {"called MPI_Abort with code ", code}, std::max<int>(code & 255, 1));
+  Close(peer);
 }
 
 void World::Fail(int rank, Pieces what_it_did, int status) {
-  if (!failure.empty()) return;
+  if (!failure.empty() || size() == 1) return;
   failure = Cat({hosts[ranks[rank].node], ": task ", rank, " "});
   Append(failure, what_it_did);
   failed_rank = rank;
   failed_status = status;
-}
-
-std::string World::Scoped(const Peer& peer, std::string_view key) const {
-  return Cat({ranks[peer.rank].programs, " ", key});
 }
 
 std::string& World::Value(const Peer& peer, std::string_view key) {

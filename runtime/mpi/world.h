@@ -20,6 +20,7 @@ struct Peer {
 
   int rank = 0;
   int channel = 0;
+  int program = 0;  // Which of the task's MPI programs it belongs to.
   Protocol protocol = kUnknown;
   bool trusted = false;  // It has shown the step's secret, or is the task's inherited socket.
   bool joined = false;   // It is between MPI_Init and MPI_Finalize.
@@ -52,8 +53,9 @@ struct World {
   // Closes the connection. If it was the task's own, the world fails.
   void Reject(Peer& peer, Pieces what_it_did);
   void Join(Peer& peer);
-  void Abort(const Peer& peer, int64_t code);
+  void Abort(Peer& peer, int64_t code);
   // Keeps the first failure. The step then gets `status`, or if that is 0, the task's own.
+  // A lone task keeps nobody waiting, so it never fails here, whatever programs it runs.
   void Fail(int rank, Pieces what_it_did, int status);
 
   // A published value, empty until it is set. Each of a task's programs has keys of its own.
@@ -82,7 +84,7 @@ struct World {
  private:
   void Serve(Peer& peer, std::string_view request);
   void CheckAbsent(int rank);
-  std::string Scoped(const Peer& peer, std::string_view key) const;
+  void Close(Peer& peer) const;
 
   std::string families_;       // For each program so far, 'x' if it speaks PMIx, else 'i'.
   std::vector<Words> values_;  // A hash table. In each bucket keys and values alternate.

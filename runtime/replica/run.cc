@@ -71,13 +71,12 @@ int RunReplica(const Manager& manager, const Extension& extension, const Words& 
   PrepareProcess(setup);
   setup.manager = &manager;
   setup.prepare_more = extension.prepare;
-  for (const auto& commands : {manager.commands, extension.commands}) {
-    for (const Command& command : commands) AddWord(setup.commands, {command.name});
-  }
+  for (const Command& command : manager.commands) AddWord(setup.commands, {command.name});
   if (std::string error; !SetUp(arguments, setup, error)) {
     PrintError({"jobglot-run: ", error});
     return EXIT_FAILURE;
   }
+  extension.add_files(setup.folder.path());
   Place& place = setup.place;
   while (true) {
     const auto [status, ending] = place.node == 0 ? Leader(setup).Run() : Follow(setup);

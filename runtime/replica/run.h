@@ -2,7 +2,7 @@
 #ifndef JOBGLOT_RUNTIME_REPLICA_RUN_H_
 #define JOBGLOT_RUNTIME_REPLICA_RUN_H_
 
-#include <span>
+#include <string_view>
 
 #include "runtime/base/text.h"
 #include "runtime/job/manager.h"
@@ -12,7 +12,8 @@ namespace jobglot::run {
 
 // What every job gets besides its manager's own commands and variables.
 struct Extension {
-  std::span<const Command> commands;
+  // Called on every replica as it starts, with its private folder.
+  void (*add_files)(std::string_view folder);
   void (*prepare)(JobState& job);
 };
 

@@ -1,12 +1,14 @@
 // An MPI program for the tests. Its ranks pass a large message round a ring, and then rank 0 prints
 // the size of the world, the sum of its ranks, and how many share its node.
 //
-// With an argument, the last rank first fails in that way: abort, exit, crash or leave.
+// With an argument, the last rank fails in that way while the others wait: abort, exit, crash or
+// leave.
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { kCount = 1 << 18 };
 static int sent[kCount], received[kCount];
@@ -17,7 +19,9 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (argc > 1 && rank == size - 1) {
+  if (argc > 1) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    while (rank < size - 1) pause();
     if (strcmp(argv[1], "abort") == 0) MPI_Abort(MPI_COMM_WORLD, 7);
     if (strcmp(argv[1], "crash") == 0) raise(SIGKILL);
     exit(strcmp(argv[1], "exit") == 0 ? 3 : 0);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154  # Variables are shared with testbed.sh.
-apt=(bash-static buildah busybox-static debootstrap docker-registry podman runc)
+apt=(bash-static buildah busybox-static debootstrap docker-registry mmdebstrap podman runc)
 ports=(5000)
 
 exports() {
