@@ -1,0 +1,1 @@
+jobglot_library(runtime_checks jobglot_runtime)

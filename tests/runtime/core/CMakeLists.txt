@@ -1,0 +1,1 @@
+jobglot_test(runtime_core jobglot_runtime_checks)
