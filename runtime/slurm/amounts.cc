@@ -64,7 +64,7 @@ void RequestGres(std::string_view items, Request& request, Report& report) {
     const std::string_view name = ConsumeUntil(item, ':');
     const int64_t count = ParseGpus(item);
     if (name == "gpu") {
-      request.gpus_per_node = count < 0 ? 1 : count;
+      if (count != 0) request.gpus_per_node = count < 0 ? 1 : count;
     } else if (count != 0) {
       report.Warn({"--gres=", name, " is not provided: only GPUs came with the job"});
     }
@@ -79,20 +79,38 @@ void InheritGpus(const JobState& job, Request& request) {
   request.gpus = stated("SLURM_GPUS");
   request.gpus_per_node = stated("SLURM_GPUS_PER_NODE");
   request.gpus_per_task = stated("SLURM_GPUS_PER_TASK");
-  if (request.gpus + request.gpus_per_node + request.gpus_per_task > 0) return;
+  if (request.WantsGpus()) return;
   if (stated("SLURM_NTASKS_PER_GPU") == 0) request.gpus_per_node = stated("SLURM_GPUS_ON_NODE");
 }
 
-// --ntasks-per-gpu gives the tasks if the GPUs are stated, and else the GPUs.
-bool ApplyTasksPerGpu(int64_t tasks_per_gpu, bool& derived, Request& request) {
-  const int64_t gpus = std::max(request.gpus, request.gpus_per_node * request.min_nodes);
-  if (gpus > 0) {
-    request.tasks = std::clamp<int64_t>(std::min<int64_t>(gpus, INT32_MAX) * tasks_per_gpu,
-                                        request.tasks, INT32_MAX);
-    return true;
+// Raises the tasks to what --ntasks-per-gpu makes of the GPUs.
+void CountTasksOfGpus(int64_t tasks_per_gpu, Request& request) {
+  const int64_t gpus = std::min<int64_t>(
+      std::max(request.gpus, request.gpus_per_node * request.min_nodes), INT32_MAX);
+  request.tasks = std::clamp<int64_t>(gpus * tasks_per_gpu, request.tasks, INT32_MAX);
+}
+
+bool RequestGpus(const Options& options, const JobState& job, Request& request, Report& report) {
+  request.gpus = options.Number("gpus");
+  request.gpus_per_node = options.Number("gpus-per-node");
+  request.gpus_per_task = options.Number("gpus-per-task");
+  RequestGres(options.Text("gres"), request, report);
+  const int64_t tasks_per_gpu = options.Number("ntasks-per-gpu");
+  if (tasks_per_gpu > 0 && !request.WantsGpus() &&
+      (request.tasks == 0 || request.tasks % tasks_per_gpu != 0)) {
+    return report.Error({kBadGpus});
   }
-  derived = true;
-  return request.tasks > 0 && request.tasks % tasks_per_gpu == 0;
+  if (!options.Has("gres") && !options.Has("gpus") && !options.Has("gpus-per-node") &&
+      !request.WantsGpus()) {
+    InheritGpus(job, request);
+  }
+  if (request.WantsGpus()) {
+    CountTasksOfGpus(tasks_per_gpu, request);
+  } else if (tasks_per_gpu > 0) {
+    request.tasks_per_gpu = tasks_per_gpu;
+    request.gpus = request.tasks / tasks_per_gpu;
+  }
+  return true;
 }
 
 }  // namespace
@@ -134,27 +152,12 @@ bool RequestAmounts(const Options& options, const JobState& job, Request& reques
   request.memory_per_cpu = options.Number("mem-per-cpu");
   request.memory_per_gpu = options.Number("mem-per-gpu");
 
-  const std::string_view gres = options.Text("gres");
-  if (EqualsIgnoringCase(gres, "none")) return true;
-  request.gpus = options.Number("gpus");
-  request.gpus_per_node = options.Number("gpus-per-node");
-  request.gpus_per_task = options.Number("gpus-per-task");
-  RequestGres(gres, request, report);
-  const int64_t tasks_per_gpu = options.Number("ntasks-per-gpu");
-  bool derived = false;
-  if (tasks_per_gpu > 0 && !ApplyTasksPerGpu(tasks_per_gpu, derived, request)) {
-    return report.Error({kBadGpus});
+  if (!EqualsIgnoringCase(options.Text("gres"), "none") &&
+      !RequestGpus(options, job, request, report)) {
+    return false;
   }
-  if (gres.empty() && !options.Has("gpus") && !options.Has("gpus-per-node") &&
-      request.gpus_per_task == 0) {
-    InheritGpus(job, request);
-    derived = false;
-    if (tasks_per_gpu > 0) ApplyTasksPerGpu(tasks_per_gpu, derived, request);
-  }
-  if (derived) {
-    request.tasks_per_gpu = tasks_per_gpu;
-    request.gpus = request.tasks / tasks_per_gpu;
-  }
+  // A step that declines GPUs has no use for the job's --cpus-per-gpu.
+  if (options.Has("gres") && !request.WantsGpus()) request.cpus_per_gpu = 0;
   return true;
 }
 

@@ -16,10 +16,13 @@
 #include "runtime/job/manager.h"
 #include "runtime/job/settings.h"
 #include "runtime/job/state.h"
+#include "runtime/slurm/layout.h"
 #include "runtime/slurm/notation.h"
 
 namespace jobglot::run::slurm {
 namespace {
+
+constexpr int64_t kMostTasks = int64_t{512} * kMostNodes;
 
 int64_t GroupNumber(const Environment& variables, std::string_view name, int group) {
   return std::min<int64_t>(ParseNumber(GroupVariable(variables, name, group)).value_or(0),
@@ -31,12 +34,10 @@ int64_t CpusOfThisProcess() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
-// The tasks that the job states for the node at `position` among `nodes`, or zero.
-int64_t StatedTasks(const Environment& variables, int group, int position, int64_t nodes) {
+// The job's tasks, or zero if it does not state them.
+int64_t StatedTasks(const Environment& variables, int group, int64_t nodes) {
   const int64_t tasks = GroupNumber(variables, "SLURM_NTASKS", group);
-  return CountAt(GroupVariable(variables, "SLURM_TASKS_PER_NODE", group), position,
-                 tasks > 0 ? (tasks + nodes - 1 - position) / nodes
-                           : GroupNumber(variables, "SLURM_NTASKS_PER_NODE", group));
+  return tasks > 0 ? tasks : GroupNumber(variables, "SLURM_NTASKS_PER_NODE", group) * nodes;
 }
 
 bool PlanGroup(const Environment& variables, int group, Plan& plan, std::string& error) {
@@ -49,14 +50,14 @@ bool PlanGroup(const Environment& variables, int group, Plan& plan, std::string&
                         ", and SLURM_GPUS_ON_NODE at most ", kMostGpusOnNode});
   }
   const std::string_view cpu_list = GroupVariable(variables, "SLURM_JOB_CPUS_PER_NODE", group);
-  const int64_t cpus_per_task = std::max<int64_t>(number("SLURM_CPUS_PER_TASK"), 1);
+  // A whole node of unknown size has room at least for the job's own tasks.
+  const int64_t tasks =
+      std::min<int64_t>((StatedTasks(variables, group, nodes) + nodes - 1) / nodes, INT32_MAX);
+  const int64_t whole_node = std::clamp<int64_t>(
+      std::max<int64_t>(tasks, 1) * std::max<int64_t>(number("SLURM_CPUS_PER_TASK"), 1),
+      CpusOfThisProcess(), INT32_MAX);
   for (int position = 0; position < nodes; ++position) {
-    int64_t cpus = CountAt(cpu_list, position, 0);
-    if (cpus == 0) {
-      // A whole node of unknown size. The job's own tasks always fit on it.
-      const int64_t tasks = std::max<int64_t>(StatedTasks(variables, group, position, nodes), 1);
-      cpus = std::clamp<int64_t>(tasks * cpus_per_task, CpusOfThisProcess(), INT32_MAX);
-    }
+    const int64_t cpus = std::max<int64_t>(CountAt(cpu_list, position, whole_node), 1);
     const int64_t memory =
         std::max({number("SLURM_MEM_PER_NODE"), number("SLURM_MEM_PER_CPU") * cpus,
                   number("SLURM_MEM_PER_GPU") * gpus});
@@ -91,27 +92,25 @@ void SetGroupVariables(JobState& job, int64_t id, int group, std::string_view su
   const auto set = [&](std::string_view name, Piece value) {
     variables.Set(Cat({"SLURM_", name, suffix}), value);
   };
+  const int64_t cpus_per_task =
+      std::max<int64_t>(GroupNumber(variables, "SLURM_CPUS_PER_TASK", group), 1);
   Words names;
-  std::vector<int> cpus, tasks;
+  std::vector<int> cpus, room;
   for (const Node& node : job.nodes) {
     if (node.group != group) continue;
     names.push_back(node.name);
     cpus.push_back(node.total.cpus);
+    room.push_back(std::max<int64_t>(node.total.cpus / cpus_per_task, 1));
   }
-  const int64_t cpus_per_task =
-      std::max<int64_t>(GroupNumber(variables, "SLURM_CPUS_PER_TASK", group), 1);
-  for (const int on_node : cpus) {
-    const int64_t stated = StatedTasks(variables, group, tasks.size(), cpus.size());
-    tasks.push_back(stated > 0 ? stated : std::max<int64_t>(on_node / cpus_per_task, 1));
-  }
+  const int64_t all_tasks = std::min(StatedTasks(variables, group, names.size()), kMostTasks);
   set("JOB_ID", id + group);
   set("JOB_NODELIST", HostsForVariable(names));
   set("JOB_NUM_NODES", names.size());
   set("JOB_CPUS_PER_NODE", CompressCounts(cpus));
-  set("TASKS_PER_NODE", CompressCounts(tasks));
-  int64_t all_tasks = GroupNumber(variables, "SLURM_NTASKS", group);
-  if (all_tasks == 0)
-    all_tasks = GroupNumber(variables, "SLURM_NTASKS_PER_NODE", group) * names.size();
+  if (variables.Get(Cat({"SLURM_TASKS_PER_NODE", suffix})).empty()) {
+    if (all_tasks > 0) room = CountTasks(all_tasks, room, 1);
+    set("TASKS_PER_NODE", CompressCounts(room));
+  }
   if (all_tasks > 0) {
     set("NTASKS", all_tasks);
     set("NPROCS", all_tasks);

@@ -7,23 +7,21 @@
 #include "runtime/slurm/placement.h"
 
 namespace jobglot::run::slurm {
-namespace {
 
-// How many tasks each node gets. Every node gets one. Then they go round, `stride` to a node.
-std::vector<int> CountTasks(int tasks, const std::vector<int>& room, int64_t stride) {
+std::vector<int> CountTasks(int64_t tasks, const std::vector<int>& room, int64_t stride) {
   const int nodes = room.size();
   std::vector<int> counts(nodes);
-  int free = 0;
+  int64_t free = 0;
   for (int node = 0; node < nodes; ++node) {
     counts[node] = 1;
     free += room[node] - 1;
   }
   tasks -= nodes;
   for (int64_t dealt = 1; tasks > 0; dealt = 0) {
-    const bool full = free <= 0;
+    const bool full = free <= 0 && dealt == 0;
     for (int node = 0; node < nodes; ++node) {
       const int64_t more =
-          std::min<int64_t>({stride - dealt, tasks, full ? tasks : room[node] - counts[node]});
+          std::min(std::min(stride - dealt, tasks), full ? tasks : room[node] - counts[node]);
       counts[node] += more;
       tasks -= more;
       free -= more;
@@ -31,8 +29,6 @@ std::vector<int> CountTasks(int tasks, const std::vector<int>& room, int64_t str
   }
   return counts;
 }
-
-}  // namespace
 
 void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room,
                  Placement& placement) {
@@ -50,13 +46,12 @@ void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room
   }
   const bool block = request.order == Order::kBlock;
   const int64_t stride = request.order == Order::kPlane ? request.plane : 1;
-  if (block && request.pack) {
-    int64_t all_room = 0;
-    for (const int each : room) all_room += each;
-    counts = CountTasks(tasks, room, tasks <= all_room ? tasks : 1);
-  } else {
-    counts = CountTasks(tasks, room, stride);
-  }
+  int64_t all_room = 0;
+  for (const int each : room) all_room += each;
+  const bool packs = block && request.pack && tasks <= all_room;
+  // With planes of one task, Slurm goes round the nodes whatever their room.
+  const std::vector<int> no_room(nodes, 1);
+  counts = CountTasks(tasks, request.plane == 1 ? no_room : room, packs ? tasks : stride);
   std::vector<int> numbered(nodes);
   while (std::ssize(placement.node_of_task) < tasks) {
     for (int node = 0; node < nodes; ++node) {

@@ -2,11 +2,15 @@
 #ifndef JOBGLOT_RUNTIME_SLURM_LAYOUT_H_
 #define JOBGLOT_RUNTIME_SLURM_LAYOUT_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "runtime/slurm/placement.h"
 
 namespace jobglot::run::slurm {
+
+// How many tasks each node gets. Every node gets one. Then they go round, `stride` to a node.
+std::vector<int> CountTasks(int64_t tasks, const std::vector<int>& room, int64_t stride);
 
 // Fills in the task counts and the tasks' nodes. `room` holds, for each of the placement's nodes,
 // the tasks that fit there, at least one. Tasks beyond all the room are spread evenly.

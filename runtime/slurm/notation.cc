@@ -58,51 +58,32 @@ bool HostComesBefore(std::string_view a, std::string_view b) {
 
 char Lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
 
-// What %LETTER stands for in a file name. Nothing if Slurm leaves it as it is.
-std::optional<std::string> FileNameField(char letter, const Environment& variables) {
-  constexpr int64_t kNoArrayIndex = 4294967294;
-  const std::string_view job = variables.Get("SLURM_JOB_ID");
-  const std::string_view step = variables.Get("SLURM_STEP_ID");
-  const int64_t index = variables.Number("SLURM_ARRAY_TASK_ID", kNoArrayIndex);
-  Piece value = job;
-  switch (letter) {
-    case '%':
-      value = "%";
-      break;
-    case 'A':
-      if (index != kNoArrayIndex) value = variables.Get("SLURM_ARRAY_JOB_ID");
-      break;
-    case 'a':
-      value = index;
-      break;
-    case 'b':
-      value = index % 10;
-      break;
-    case 'J':
-    case 'j':
-      break;
-    case 'N':
-      value = variables.Get("SLURMD_NODENAME");
-      break;
-    case 'n':
-      value = variables.Get("SLURM_NODEID");
-      break;
-    case 's':
-      value = step.empty() ? "batch" : step;
-      break;
-    case 't':
-      value = variables.Get("SLURM_PROCID");
-      break;
-    case 'u':
-      value = variables.Get("SLURM_JOB_USER");
-      break;
-    case 'x':
-      value = variables.Get("SLURM_JOB_NAME");
-      break;
-    default:
-      return std::nullopt;
+// A row is the letter of a field in a file's name, the variable that it stands for, and its value
+// if that is not set.
+constexpr std::string_view kFileNameFields =
+    "A SLURM_ARRAY_JOB_ID\na SLURM_ARRAY_TASK_ID 4294967294\nb SLURM_ARRAY_TASK_ID 4\n"
+    "J SLURM_JOB_ID\nj SLURM_JOB_ID\nN SLURMD_NODENAME\nn SLURM_NODEID\ns SLURM_STEP_ID batch\n"
+    "t SLURM_PROCID\nu SLURM_JOB_USER\nx SLURM_JOB_NAME\n% - %\n";
+
+// Adds what a field stands for, with zeros before a number. Fails if Slurm has no such field.
+bool AppendField(std::string& name, char letter, int width, const Environment& variables) {
+  std::string_view value;
+  for (std::string_view rows = kFileNameFields; !value.starts_with(letter);) {
+    if (rows.empty()) return false;
+    value = ConsumeUntil(rows, '\n');
   }
-  return Cat({value});
+  value.remove_prefix(2);
+  const std::string_view own = variables.Get(ConsumeUntil(value, ' '));
+  if (!own.empty()) value = own;
+  if (letter == 'A' && value.empty()) value = variables.Get("SLURM_JOB_ID");
+  if (letter == 'b') value.remove_prefix(value.size() - 1);
+  if (letter != 'N' && letter != 'u' && letter != 'x' && ParseNumber(value)) {
+    for (int size = value.size(); size < width; ++size) name += '0';
+  }
+  name += value;
+  const std::string_view step = variables.Get("SLURM_STEP_ID");
+  if (letter == 'J' && !step.empty()) Append(name, {".", step});
+  return true;
 }
 
 }  // namespace
@@ -277,17 +258,8 @@ std::string ExpandFileName(std::string_view pattern, const Environment& variable
     std::string_view rest = pattern;
     if (!literal && ConsumePrefix(rest, "%")) {
       const int width = std::min(ConsumeNumber(rest).value_or(0), kWidestNumber);
-      const char letter = rest.empty() ? '\0' : rest.front();
-      if (const std::optional<std::string> value = FileNameField(letter, variables)) {
-        const bool is_text =
-            letter == 'N' || letter == 'u' || letter == 'x' || !ParseNumber(*value);
-        for (int size = value->size(); !is_text && size < width; ++size) name += '0';
-        Append(name, {*value});
-        if (letter == 'J' && variables.Has("SLURM_STEP_ID")) {
-          Append(name, {".", variables.Get("SLURM_STEP_ID")});
-        }
-        pattern = rest;
-        pattern.remove_prefix(1);
+      if (!rest.empty() && AppendField(name, rest.front(), width, variables)) {
+        pattern = {rest.data() + 1, rest.size() - 1};
         continue;
       }
     }

@@ -34,8 +34,9 @@ class Placer {
         usable_(size_),
         state_(size_) {}
 
-  const char* Place(Placement& placement) {
+  const char* Place(const std::vector<int>& taken, Placement& placement) {
     SurveyNodes();
+    for (const int node : taken) state_[node] = kUnusable;
     if (!TakeRequiredNodes()) return obstacle_;
     KeepNodesWithGpus();
     if (!CountCpus() || !PickNodes()) return obstacle_;
@@ -53,6 +54,8 @@ class Placer {
     if (step_.launcher) step_.tasks = room.size();
     if (step_.tasks > most_tasks || step_.tasks < std::ssize(room)) return kBadTaskCount;
     LayOutTasks(request_, step_.tasks, room, placement);
+    // A step that needs as many CPUs as the job has gets them all, however its tasks lie.
+    step_.whole |= cpus_ == cpus_of_group_;
     return Allot(placement);
   }
 
@@ -64,7 +67,7 @@ class Placer {
   }
   int FreeGpus(int node) const { return std::popcount(Free(node).gpus); }
   bool Idle(int node) const { return on_idle_job_ || job_.nodes[node].steps == 0; }
-  bool WantsGpus() const { return step_.gpus + step_.gpus_per_node + step_.gpus_per_task > 0; }
+
   // Steps go round the nodes, each from where the one before it stopped.
   int InTurn(int position) const { return (cursor_ + position) % size_; }
   int Count(State state) const { return std::count(state_.begin(), state_.end(), state); }
@@ -92,10 +95,10 @@ class Placer {
                                          step_.max_nodes == 1 ? step_.gpus : 0, int64_t{1}});
     if (total.memory_mb > 0) {
       if (step_.memory_per_cpu > 0) limit(free.memory_mb / step_.memory_per_cpu, kTooMuchMemory);
-      const int64_t for_gpus = WantsGpus() ? step_.memory_per_gpu * least_gpus : 0;
+      const int64_t for_gpus = step_.WantsGpus() ? step_.memory_per_gpu * least_gpus : 0;
       if (step_.memory_per_node + for_gpus > free.memory_mb) limit(0, kTooMuchMemory);
     }
-    if (!WantsGpus()) return cpus;
+    if (!step_.WantsGpus()) return cpus;
     const int64_t gpus = FreeGpus(node);
     if (gpus < least_gpus) {
       limit(0, kBadGpus);
@@ -108,14 +111,17 @@ class Placer {
   }
 
   void SurveyNodes() {
+    const bool only_cpus = !step_.WantsGpus() && step_.memory_per_node + step_.memory_per_cpu == 0;
+    const int64_t least_cpus = step_.overcommit && only_cpus ? 1 : cpus_per_task_;
     int position = 0;
     for (int node = 0; node < size_; ++node) {
       if (job_.nodes[node].group != step_.group) continue;
       const int64_t cpus = job_.nodes[node].total.cpus;
       cpus_of_every_node_ = position == 0 || cpus == cpus_of_every_node_ ? cpus : 0;
+      cpus_of_group_ += cpus;
       if (position++ < step_.skipped_nodes) continue;
       usable_[node] = UsableCpus(node);
-      if (usable_[node] >= cpus_per_task_) state_[node] = kCandidate;
+      if (usable_[node] >= least_cpus) state_[node] = kCandidate;
     }
     for (const int node : request_.excluded) state_[node] = kUnusable;
   }
@@ -172,16 +178,15 @@ class Placer {
     if (step_.overcommit) return true;
     cpus_ = step_.tasks * cpus_per_task_;
     if (step_.cpus_per_gpu > 0) {
-      if (!WantsGpus()) return Refuse(kBadGpus);
+      if (!step_.WantsGpus()) return Refuse(kBadGpus);
       const int64_t gpus = std::max(
           {step_.gpus, step_.gpus_per_node * step_.min_nodes, step_.gpus_per_task * step_.tasks});
       cpus_ = std::min<int64_t>(gpus, INT32_MAX) * step_.cpus_per_gpu;
     }
     if (cpus_of_every_node_ == 0) return true;
     step_.min_nodes = std::max(step_.min_nodes, DivideUp(cpus_, cpus_of_every_node_));
-    if (step_.max_nodes < step_.min_nodes) return Refuse(kTooManyCpus);
     if (step_.pack) step_.max_nodes = step_.min_nodes;
-    return true;
+    return step_.min_nodes <= step_.max_nodes || Refuse(kTooManyCpus);
   }
 
   // Picks as many nodes as the step may have, if those have its CPUs. It takes nodes that have an
@@ -269,9 +274,10 @@ class Placer {
   const int size_;
   const int cursor_;
   const int64_t cpus_per_task_;
-  std::vector<int> usable_;         // For each node, its usable CPUs.
-  std::vector<int> state_;          // For each node, a State.
-  int64_t cpus_ = 0;                // What the step needs in all.
+  std::vector<int> usable_;  // For each node, its usable CPUs.
+  std::vector<int> state_;   // For each node, a State.
+  int64_t cpus_ = 0;         // What the step needs in all.
+  int64_t cpus_of_group_ = 0;
   int64_t cpus_of_every_node_ = 0;  // Zero if the group's nodes differ.
   const char* obstacle_ = kTooManyCpus;
 };
@@ -279,9 +285,10 @@ class Placer {
 }  // namespace
 
 const char* Place(const JobState& job, const Request& request, bool on_idle_job, int cursor,
-                  Placement& placement) {
-  placement = {};
-  return Placer(job, request, on_idle_job, cursor).Place(placement);
+                  const std::vector<int>& taken, Placement& placement) {
+  placement.nodes.clear();
+  placement.node_of_task.clear();
+  return Placer(job, request, on_idle_job, cursor).Place(taken, placement);
 }
 
 bool Contains(const std::vector<int>& numbers, int number) {

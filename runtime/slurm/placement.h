@@ -13,6 +13,8 @@ enum class Order : uint8_t { kBlock, kCyclic, kPlane, kArbitrary };
 
 // What a step asks of one group of nodes. An amount of zero is not stated.
 struct Demand {
+  bool WantsGpus() const { return gpus + gpus_per_node + gpus_per_task > 0; }
+
   int64_t group = 0;
   int64_t min_nodes = 1, max_nodes = 1;
   int64_t tasks = 0;  // Zero for as many as the nodes have CPUs for.
@@ -28,6 +30,7 @@ struct Demand {
   bool overlap = false;     // Holds nothing, and ignores what others hold.
   bool overcommit = false;  // May have more tasks than CPUs.
   bool launcher = false;    // Has one task on each node, which gets all the GPUs there.
+  uint8_t padding[2] = {};  // So that equal demands have equal bytes.
 };
 
 struct Request : Demand {
@@ -45,9 +48,10 @@ struct Placement {
 };
 
 // Places the step on what is free, or with `on_idle_job` as if no other step ran. It looks for
-// nodes from the number `cursor` on. Returns null, or else Slurm's words for the obstacle.
+// nodes from the number `cursor` on, and leaves out those in `taken`. Returns null, or else Slurm's
+// words for the obstacle.
 const char* Place(const JobState& job, const Request& request, bool on_idle_job, int cursor,
-                  Placement& placement);
+                  const std::vector<int>& taken, Placement& placement);
 
 inline constexpr char kNodesBusy[] = "Requested nodes are busy";
 inline constexpr char kNoSuchNodes[] = "Requested node configuration is not available";

@@ -60,7 +60,15 @@ class RequestMaker {
         !ReadPrograms() || !ReadNodeLists() || !ApplyArbitraryOrder()) {
       return false;
     }
+    const int64_t stated = tasks_;
     FitTasksToNodes();
+    if (request_.order == Order::kArbitrary) {
+      tasks_ = std::ssize(request_.required);
+      if (tasks_ == 0 || tasks_ != stated) {
+        return report_.Error(
+            {"You asked for ", stated, " tasks but hostlist specified ", tasks_, " nodes"});
+      }
+    }
     if (!ChooseNodeCount(divides_nodes)) return false;
     request_.tasks_per_node = options_.Number("ntasks-per-node");
     if (tasks_ == 0 && (request_.tasks_per_node > 0 || !options_.Has("cpus-per-task"))) {
@@ -68,11 +76,7 @@ class RequestMaker {
     }
     request_.tasks = std::min<int64_t>(tasks_, INT32_MAX);
     if (!RequestAmounts(options_, job_, request_, report_)) return false;
-    if (component_.distribution.empty()) {
-      // With no more tasks than nodes both orders are the same, and Slurm calls it cyclic.
-      const bool few = request_.tasks > 0 && request_.tasks <= request_.min_nodes;
-      component_.distribution = few ? "cyclic" : "block";
-    }
+    NameDistribution();
     return true;
   }
 
@@ -111,8 +115,18 @@ class RequestMaker {
         fallback = level == 0 ? "cyclic" : order;
       }
     }
-    if (request_.pack) Append(name, {",pack"});
     return valid || report_.Invalid("distribution");
+  }
+
+  // Completes SLURM_DISTRIBUTION. Slurm names no default order for a step with --mem=0.
+  void NameDistribution() {
+    std::string& name = component_.distribution;
+    if (name.empty() && !(options_.Has("mem") && options_.Number("mem") == 0)) {
+      // With no more tasks than nodes both orders are the same, and Slurm calls it cyclic.
+      Append(name,
+             {request_.tasks > 0 && request_.tasks <= request_.min_nodes ? "cyclic" : "block"});
+    }
+    if (request_.pack) Append(name, {name.empty() ? "pack" : ",pack"});
   }
 
   // -N is a number, a range, or a list of which only the ends count here.
@@ -202,12 +216,9 @@ class RequestMaker {
     if (options_.Typed("nodes")) {
       return report_.Error({"--nodes is incompatible with --distribution=arbitrary"});
     }
-    const int64_t listed = request_.required.size();
-    if (!options_.Typed("ntasks")) tasks_ = listed;
+    if (!options_.Typed("ntasks")) tasks_ = request_.required.size();
     request_.min_nodes = request_.max_nodes = named_nodes_;
-    return (listed > 0 && tasks_ == listed) ||
-           report_.Error(
-               {"You asked for ", tasks_, " tasks but hostlist specified ", listed, " nodes"});
+    return true;
   }
 
   // Settles what the counts of tasks and of nodes say about each other.

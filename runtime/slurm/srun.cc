@@ -9,6 +9,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "runtime/base/environment.h"
@@ -53,16 +54,9 @@ std::string ShapeOf(const Step& step) {
   std::string shape;
   for (const Component& component : step) {
     const Request& request = component.request;
-    for (const int64_t number :
-         {request.group, request.min_nodes, request.max_nodes, request.tasks,
-          request.tasks_per_node, request.tasks_per_gpu, request.cpus_per_task,
-          request.cpus_per_gpu, request.gpus, request.gpus_per_node, request.gpus_per_task,
-          request.memory_per_node, request.memory_per_cpu, request.memory_per_gpu,
-          request.skipped_nodes, request.plane}) {
-      Append(shape, {number, " "});
-    }
-    Append(shape, {component.distribution, request.pack, request.whole, request.overlap,
-                   request.overcommit, request.launcher});
+    const Demand& demand = request;
+    static_assert(std::has_unique_object_representations_v<Demand>);
+    shape.append(reinterpret_cast<const char*>(&demand), sizeof demand);
     for (const int node : request.required) Append(shape, {"+", node});
     for (const int node : request.excluded) Append(shape, {"-", node});
     shape += ':';
@@ -70,7 +64,7 @@ std::string ShapeOf(const Step& step) {
   return shape;
 }
 
-bool HoldStep(const Step& step, Client& client) {
+bool HoldStep(const Step& step, int cursor, Client& client) {
   std::vector<Resources> shares(client.job().nodes.size());
   for (const Component& component : step) {
     const Placement& placement = component.placement;
@@ -78,19 +72,22 @@ bool HoldStep(const Step& step, Client& client) {
       shares[placement.nodes[at]] = placement.resources[at];
     }
   }
-  return client.Hold(shares, step.back().placement.nodes.back() + 1);
+  return client.Hold(shares, cursor);
 }
 
 // Places the step, and waits if it must. One that would not fit an idle job fails at once.
 bool AwaitResources(Step& step, Client& client, Report& report) {
   const JobState& job = client.job();
-  if (const char* obstacle = PlaceStep(job, true, step)) return report.Unable(job, obstacle);
-  const int64_t patience = step[0].options.Number("immediate");
+  int cursor = 0;
+  if (const char* obstacle = PlaceStep(job, true, cursor, step))
+    return report.Unable(job, obstacle);
+  const int64_t patience = step.front().options.Number("immediate");
   const std::string shape = ShapeOf(step);
   int64_t deadline = kNever;
   for (bool waited = false; client.AwaitTurn(shape, deadline); waited = true) {
-    if (PlaceStep(job, false, step) == nullptr && HoldStep(step, client)) {
-      if (waited && !step[0].options.Has("quiet")) {
+    cursor = job.cursor;
+    if (PlaceStep(job, false, cursor, step) == nullptr && HoldStep(step, cursor, client)) {
+      if (waited && !step.front().options.Has("quiet")) {
         report.Info(
             {"Step created for StepId=", job.variables.Get("SLURM_JOB_ID"), ".", client.step()});
       }
@@ -230,7 +227,7 @@ int RunStep(const Words& arguments, Report& report) {
   const Environment environment = Environment::Current();
   Step step;
   if (!ReadStep(arguments, environment, step, report)) return report.status;
-  const Options& options = step[0].options;
+  const Options& options = step.front().options;
   if (AnswerQuestion(options)) return 0;
   Client client;
   if (std::string error; !client.Connect(error)) return !report.Error({error});
@@ -248,13 +245,13 @@ int RunStep(const Words& arguments, Report& report) {
     return report.status;
   }
   PrintReport(report);
-  RunStepHook(options.Text("prolog"), step[0].command);
+  RunStepHook(options.Text("prolog"), step.front().command);
   mpi::Step mpi(client, options.Text("mpi"), made.launch, made.tasks);
   client.Start(made.launch, made.tasks);
   client.ForwardInput(made.input);
   const int status = Follower(client, options, made).Follow(mpi);
   client.Flush();
-  RunStepHook(options.Text("epilog"), step[0].command);
+  RunStepHook(options.Text("epilog"), step.front().command);
   return status;
 }
 

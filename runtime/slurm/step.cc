@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/base/environment.h"
+#include "runtime/base/list.h"
 #include "runtime/base/text.h"
 #include "runtime/job/state.h"
 #include "runtime/mpi/mpi.h"
@@ -21,15 +22,12 @@
 namespace jobglot::run::slurm {
 namespace {
 
-constexpr size_t kMostComponents = 128;
+constexpr int64_t kMostComponents = 128;
 
-// Adds a component for the options that start at `at`, and moves `at` to its command.
-bool ReadComponent(const Words& arguments, size_t& at, const Environment& environment,
-                   int64_t group, Step& step, Report& report) {
-  step.emplace_back();
-  step.back().request.group = group;
-  Options& options = step.back().options;
-  if (step.size() > 1) options = step[step.size() - 2].options;
+// Reads the options that start at `at` over those of the component before, and moves `at` to the
+// command.
+bool ReadOptions(const Words& arguments, size_t& at, const Environment& environment, int group,
+                 Options& options, Report& report) {
   for (int row = 0; row < kFirstLastingOption.row; ++row) options.Clear(Option(row));
   if (!options.ReadVariables(environment, group, report)) return false;
   const int64_t cpus_of_job = options.Number("cpus-per-task");
@@ -62,35 +60,36 @@ bool CheckSupport(const Options& options, Report& report) {
 }  // namespace
 
 bool ReadStep(const Words& arguments, const Environment& environment, Step& step, Report& report) {
-  size_t without_command = 0;  // From this one on, the components wait for a command.
+  Options options;
+  int components = 0;
   for (size_t at = 0, section = 0; at <= arguments.size(); ++at, ++section) {
     // The groups come first, since they decide which variables count.
     const size_t start = at;
     Options typed;
     if (!typed.ReadArguments(arguments, at, report)) return false;
     std::string_view list = typed.Text("het-group");
-    if (list.size() > 1 && list.front() == '[') list = list.substr(1, list.size() - 2);
+    if (ConsumePrefix(list, "[")) list = ConsumeUntil(list, ']');
     Words groups;
-    if (!ExpandHosts(Cat({"[", typed.Has("het-group") ? Piece(list) : section, "]"}), groups) ||
-        groups.size() + step.size() > kMostComponents) {
-      return report.Error({"Invalid --het-group value: ", list});
-    }
+    bool valid =
+        ExpandHosts(Cat({"[", typed.Has("het-group") ? Piece(list) : section, "]"}), groups);
     SortHosts(groups);
-    for (const std::string& group : groups) {
+    for (const std::string& name : groups) {
+      const int64_t group = ParseNumber(name).value_or(kMostComponents);
+      valid = valid && group < kMostComponents && ++components <= kMostComponents;
+      if (!valid) break;
       at = start;
-      const int64_t number = ParseNumber(group).value_or(kMostComponents);
-      if (number >= int64_t{kMostComponents}) {
-        return report.Error({"Invalid --het-group value: ", list});
-      }
-      if (!ReadComponent(arguments, at, environment, number, step, report)) return false;
+      if (!ReadOptions(arguments, at, environment, group, options, report)) return false;
+      Component& component = AddLast(step);
+      component.options = options;
+      component.request.group = group;
     }
+    if (!valid) return report.Error({"Invalid --het-group value: ", list});
+    // Earlier components that have no command take this one too.
     const size_t command = at;
-    for (; at < arguments.size() && arguments[at] != ":"; ++at) {
-      for (size_t each = without_command; each < step.size(); ++each) {
-        step[each].command.push_back(arguments[at]);
-      }
+    while (at < arguments.size() && arguments[at] != ":") ++at;
+    for (Component& component : step) {
+      if (component.command.empty()) component.command = {arguments.data() + command, at - command};
     }
-    if (at > command) without_command = step.size();
   }
   return true;
 }
@@ -98,7 +97,7 @@ bool ReadStep(const Words& arguments, const Environment& environment, Step& step
 bool ResolveStep(const Environment& environment, const JobState& job, Step& step, Report& report) {
   const int last_group = job.nodes.back().group;
   // In an ordinary job, the components of a step divide its nodes between them.
-  const bool divides_nodes = last_group == 0 && step.size() > 1;
+  const bool divides_nodes = last_group == 0 && IsHeterogeneous(step);
   for (Component& component : step) {
     const Options& options = component.options;
     int64_t& group = component.request.group;
@@ -129,18 +128,14 @@ bool ResolveStep(const Environment& environment, const JobState& job, Step& step
   return true;
 }
 
-const char* PlaceStep(const JobState& job, bool on_idle_job, Step& step) {
-  int cursor = job.cursor;
+const char* PlaceStep(const JobState& job, bool on_idle_job, int& cursor, Step& step) {
+  std::vector<int> taken;
   for (Component& component : step) {
-    std::vector<int>& excluded = component.request.excluded;
-    const size_t own = excluded.size();
-    for (const Component* earlier = step.data(); earlier != &component; ++earlier) {
-      for (const int node : earlier->placement.nodes) excluded.push_back(node);
-    }
-    const char* obstacle = Place(job, component.request, on_idle_job, cursor, component.placement);
-    excluded.erase(excluded.begin() + own, excluded.end());
+    const char* obstacle =
+        Place(job, component.request, on_idle_job, cursor, taken, component.placement);
     if (obstacle != nullptr) return obstacle;
-    cursor = component.placement.nodes.back() + 1;
+    for (const int node : component.placement.nodes) taken.push_back(node);
+    cursor = taken.back() + 1;
   }
   return nullptr;
 }

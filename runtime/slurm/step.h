@@ -2,10 +2,12 @@
 #ifndef JOBGLOT_RUNTIME_SLURM_STEP_H_
 #define JOBGLOT_RUNTIME_SLURM_STEP_H_
 
+#include <iterator>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "runtime/base/environment.h"
+#include "runtime/base/list.h"
 #include "runtime/base/text.h"
 #include "runtime/job/state.h"
 #include "runtime/slurm/options.h"
@@ -16,13 +18,15 @@ namespace jobglot::run::slurm {
 // A step has one component, or several if it is heterogeneous.
 struct Component {
   Options options;
-  Words command;
+  std::span<const std::string> command;
   std::string programs;      // With --multi-prog, the text of its file.
   std::string distribution;  // For SLURM_DISTRIBUTION.
   Request request;
   Placement placement;
 };
-using Step = std::vector<Component>;
+using Step = List<Component>;
+
+inline bool IsHeterogeneous(const Step& step) { return std::next(step.begin()) != step.end(); }
 
 // Reads the options and commands. The step points into `arguments` and `environment`.
 bool ReadStep(const Words& arguments, const Environment& environment, Step& step, Report& report);
@@ -30,8 +34,9 @@ bool ReadStep(const Words& arguments, const Environment& environment, Step& step
 // Checks the step against the job, and works out each component's request.
 bool ResolveStep(const Environment& environment, const JobState& job, Step& step, Report& report);
 
-// Places every component, as Place does. No two of them share a node.
-const char* PlaceStep(const JobState& job, bool on_idle_job, Step& step);
+// Places every component, as Place does. No two of them share a node. `cursor` moves on to where
+// the next step starts to look.
+const char* PlaceStep(const JobState& job, bool on_idle_job, int& cursor, Step& step);
 
 }  // namespace jobglot::run::slurm
 

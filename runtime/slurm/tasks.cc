@@ -91,7 +91,7 @@ class TaskMaker {
       : client_(client), job_(client.job()), made_(made), report_(report), names_(job_.variables) {}
 
   bool Make(const Step& step, const Environment& environment) {
-    const Options& options = step[0].options;
+    const Options& options = step.front().options;
     Launch& launch = made_.launch;
     launch.InheritFromCaller();
     if (EqualsIgnoringCase(options.Text("propagate"), "NONE")) launch.limits.clear();
@@ -138,13 +138,13 @@ class TaskMaker {
     Set(variables, "UMASK", Cat({0, mask >> 6 & 7, mask >> 3 & 7, mask & 7}));
     Set(variables, "JOB_ID", job_.variables.Get("SLURM_JOB_ID"));
     Set(variables, "JOBID", job_.variables.Get("SLURM_JOB_ID"));
-    if (!step[0].options.Has("preserve-env")) {
+    if (!step.front().options.Has("preserve-env")) {
       Set(variables, "NTASKS", all_tasks_);
       Set(variables, "NPROCS", all_tasks_);
       Set(variables, "NNODES", nodes.size());
       Set(variables, "TASKS_PER_NODE", tasks_per_node);
     }
-    if (step.size() == 1 && job_.nodes.back().group == 0) return;
+    if (!IsHeterogeneous(step) && job_.nodes.back().group == 0) return;
     // To the tasks of a heterogeneous step, the job consists of that step's nodes.
     Set(variables, "JOB_NODELIST", list);
     Set(variables, "NODELIST", list);
@@ -174,7 +174,7 @@ class TaskMaker {
     if (options.Has("label")) Set(variables, "LABELIO", 1);
     if (options.Has("overcommit")) Set(variables, "OVERCOMMIT", 1);
     if (component.request.plane > 0) Set(variables, "DIST_PLANESIZE", component.request.plane);
-    Set(variables, "DISTRIBUTION", component.distribution);
+    if (!component.distribution.empty()) Set(variables, "DISTRIBUTION", component.distribution);
     const std::string tres =
         TresPerTask(options.Text("cpus-per-task"), options.Text("gpus-per-task"));
     if (!tres.empty()) Set(variables, "TRES_PER_TASK", tres);
@@ -278,8 +278,11 @@ class TaskMaker {
       task.label = Cat({Padded(made_.tasks.size() - 1, Cat({all_tasks_ - 1}).size(), ' '), ": "});
     }
     const Option error = options.Has("error") ? Option("error") : Option("output");
+    const bool merged =
+        ParseNumber(options.Text(error)) && options.Text(error) == options.Text("output");
     return RouteOutput(options.Text("output"), number, STDOUT_FILENO, task.output) &&
-           RouteOutput(options.Text(error), number, STDERR_FILENO, task.error);
+           RouteOutput(options.Text(error), number, merged ? STDOUT_FILENO : STDERR_FILENO,
+                       task.error);
   }
 
   bool AddComponent(const Component& component) {
@@ -309,7 +312,9 @@ class TaskMaker {
       Task& task = made_.tasks.emplace_back();
       task.node = placement.nodes[at];
       task.variables.swap(variables.entries);
-      SetGpus(node, placement.resources[at].gpus, binding, local_id, task.variables);
+      // A task that is alone on its node is not bound.
+      SetGpus(node, placement.resources[at].gpus,
+              placement.task_counts[at] > 1 ? binding.c_str() : "", local_id, task.variables);
       SetCommand(component, number, task);
       if (!RouteStreams(component.options, number++, task)) return false;
     }
