@@ -13,6 +13,11 @@ constexpr CharSet kLineBlanks(" \t");
 constexpr CharSet kMayChangeContext(" \t\n#\\'\"`$(){}<");
 constexpr CharSet kEndsHereDocumentWord(" \t\n;&|<>()");
 
+char CloserOf(char open) {
+  if (open == '(' || open == '+') return ')';
+  return open == '{' ? '}' : open;
+}
+
 }  // namespace
 
 CodeLine CodeLineReader::Next(Language language) {
@@ -21,7 +26,7 @@ CodeLine CodeLineReader::Next(Language language) {
   const size_t first = start + kLineBlanks.RunIn(text_.substr(start));
   size_t last = at_ = first;
   bool starts_word = true;
-  while (!done() && !(open_.empty() && text_[at_] == '\n')) {
+  while (!done() && (!open_.empty() || text_[at_] != '\n')) {
     if (kLineBlanks.Has(text_[at_])) {
       ++at_;
       starts_word = true;
@@ -91,18 +96,19 @@ void CodeLineReader::StepInShell() {
     at_ += plain;
     return;
   }
-  const char inner = open_.empty() ? '\0' : open_.back();
-  const bool quoted = inner == '"' || absl::EndsWith(open_, "\"{");
   const char c = text_[at_++];
-  const bool closes = (c == ')' && (inner == '(' || inner == '+')) || (c == '}' && inner == '{') ||
-                      ((c == '"' || c == '`') && c == inner);
   if (c == '\\') {
     ++at_;
-  } else if (closes) {
+  } else if (!open_.empty() && c == CloserOf(open_.back())) {
     open_.pop_back();
-  } else if (inner == '`') {
-    return;
-  } else if (c == '"' || c == '`') {
+  } else if (!absl::EndsWith(open_, "`")) {
+    OpenWith(c);
+  }
+}
+
+void CodeLineReader::OpenWith(char c) {
+  const bool quoted = absl::EndsWith(open_, "\"") || absl::EndsWith(open_, "\"{");
+  if (c == '"' || c == '`') {
     open_ += c;
   } else if (!quoted && (c == '\'' || (c == '$' && Skip("'")))) {
     SkipQuoted(/*has_escapes=*/c == '$');
@@ -110,8 +116,8 @@ void CodeLineReader::StepInShell() {
     open_ += '{';
   } else if ((c == '$' && Skip("((")) || (c == '(' && InCommands() && Skip("("))) {
     open_ += "++";
-  } else if (c == '(' && (inner == '(' || inner == '+')) {
-    open_ += inner;
+  } else if (c == '(' && !open_.empty() && CloserOf(open_.back()) == ')') {
+    open_ += open_.back();
   } else if (c == '$' && !open_.empty() && Skip("(")) {
     open_ += '(';
   } else if (c == '<' && InCommands() && !Skip("<<") && Skip("<")) {
@@ -122,7 +128,7 @@ void CodeLineReader::StepInShell() {
 }
 
 void CodeLineReader::StepInPython() {
-  for (const absl::string_view quote : {"\"\"\"", "'''", "\"", "'"}) {
+  for (const absl::string_view quote : {R"(""")", "'''", "\"", "'"}) {
     if (!Skip(quote)) continue;
     while (!done() && !Skip(quote)) at_ += text_[at_] == '\\' ? 2 : 1;
     return;

@@ -49,6 +49,8 @@ class CodeLineReader {
   // Each moves past one character, or past the construct that starts with it.
   void StepInShell();
   void StepInPython();
+  // Enters or skips the construct, if any, that starts with the character just passed.
+  void OpenWith(char c);
 
   absl::string_view text_;
   size_t at_ = 0;

@@ -117,7 +117,7 @@ TEST(Blocks, InAUsersTextStayText) {
 TEST(Blocks, AreFoundAfterAnyClosedConstruct) {
   for (const absl::string_view before :
        {"echo $((1 << n)); ((a <<= (b)))", "cat <<<x", R"(echo "${a:-"it's"}" "${b:-it's}")",
-        "echo `a \"'\"` \\'", "case $1 in a) b ;; esac", "echo $# ${#a} a#'b'"}) {
+        R"(echo `a "'"` \')", "case $1 in a) b ;; esac", "echo $# ${#a} a#'b'"}) {
     EXPECT_THAT(BlocksFoundIn(absl::StrCat(before, "\n", MarkBlock("a", "x\n"))), ElementsAre("a"))
         << before;
   }

@@ -69,7 +69,7 @@ std::optional<RayNode> ParseWrapper(absl::string_view wrapper) {
     node.request = (*settings)["request"];
   }
   // Looking up a missing setting has added it.
-  if (stated != (node.head ? 4 : 2) || settings->size() != stated) return std::nullopt;
+  if (stated != (node.head ? 4U : 2U) || settings->size() != stated) return std::nullopt;
   return node;
 }
 
