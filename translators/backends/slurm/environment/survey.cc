@@ -29,7 +29,8 @@ constexpr absl::string_view kEnvironmentManagers = "conda mamba micromamba spack
 constexpr absl::string_view kContainerRuntimes =
     "singularity apptainer enroot podman docker shifter";
 constexpr absl::string_view kClusterCommands =
-    "sbatch salloc sbcast sacct sacctmgr sstat sgather sattach seff sshare sprio mail mailx sendmail";
+    "sbatch salloc sbcast sacct sacctmgr sstat sgather sattach seff sshare sprio mail mailx "
+    "sendmail";
 
 // The directive --requeue is not in the script's text any more.
 bool NamesRestart(absl::string_view text) {
@@ -136,10 +137,12 @@ class Surveyor {
     if (shell::IsAmong(name, kContainerRuntimes)) runtimes_.Add(name, command.line);
     if (shell::IsAmong(name, kClusterCommands)) cluster_commands_.Add(name, command.line);
     // The runtime's squeue and sinfo know only of the job itself.
-    const bool asks_cluster = name == "sinfo" ? command.words.size() > 1
-        : name == "squeue" && absl::c_none_of(command.words, [](const shell::Word& word) {
-            return absl::StartsWith(word.value, "-j") || absl::StartsWith(word.value, "--job");
-          });
+    const bool asks_cluster =
+        name == "sinfo"
+            ? command.words.size() > 1
+            : name == "squeue" && absl::c_none_of(command.words, [](const shell::Word& word) {
+                return absl::StartsWith(word.value, "-j") || absl::StartsWith(word.value, "--job");
+              });
     if (asks_cluster) cluster_commands_.Add(name, command.line);
     if (name != "srun" && name != "scontrol") return;
     const shell::Word& program = command.words.front();
