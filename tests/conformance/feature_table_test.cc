@@ -25,7 +25,7 @@ A [profile](profiles.md) carries several that are dropped here, such as GPU mode
 | exact | It is read back as it was written. |
 | approximated | It is carried in another form, or acts a little differently. A diagnostic says how. |
 | dropped | All or part of it is left out, with a warning. |
-| refused | The translation fails, with the reason. |
+| refused | The translation fails, with the reason. If only the result would differ, `allow` accepts that. |
 
 )";
 

@@ -88,7 +88,8 @@ bool Names(const v1::Diagnostic& diagnostic, absl::string_view leaf) {
 }
 
 Fate FateOf(const v1::Diagnostic& diagnostic) {
-  if (diagnostic.severity() == v1::SEVERITY_ERROR) return Fate::kRefused;
+  if (diagnostic.severity() == v1::SEVERITY_ERROR || diagnostic.impact() == v1::IMPACT_RESULT)
+    return Fate::kRefused;
   const bool carried = diagnostic.severity() == v1::SEVERITY_INFO ||
                        diagnostic.code() == InfoOf(Code::kBehaviorDiffers).name;
   return carried ? Fate::kApproximated : Fate::kDropped;
@@ -128,6 +129,8 @@ Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& bac
   v1::TranslateRequest request;
   *request.mutable_job() = job;
   request.set_target(backend.name);
+  // So that the rest of a job with one refused field is still looked at.
+  request.add_allow("all");
   v1::TranslateResponse response;
   Trip trip;
   trip.status = engine.Translate(request, response);

@@ -149,26 +149,31 @@ void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, const 
                           ByProfile(profile)));
 }
 
-// Says what a group that asks for a whole node gets instead.
-void ReportUnsizedNode(const v1::TaskGroup& group, int index, Report& report) {
-  const Amounts stated = AmountsOf(group);
-  const bool has_gpus = stated.milligpus.value_or(0) > 0;
-  const auto tell = [&](Finding finding, const std::string& field) {
+// Says what a job gets instead of the whole nodes that it still asks for, once for each group.
+void ReportUnsizedNodes(const v1::Job& job, Report& report) {
+  std::vector<bool> told(job.groups_size());
+  const auto tell = [&](int group, const std::string& field) {
+    if (told[group]) {
+      return report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
+                        "this too needs the size of a node, so no memory is reserved");
+    }
+    told[group] = true;
+    const bool has_gpus = AmountsOf(job.groups(group)).milligpus.value_or(0) > 0;
     report.Add(
-        finding, field,
+        {Code::kFieldDropped, v1::IMPACT_PREREQUISITE}, field,
         absl::StrCat("the size of a whole node is not known, so the job gets ",
                      has_gpus ? "only the GPUs, CPUs" : "no GPUs, and only the CPUs",
                      " and memory that it states"),
         "ask for the amounts themselves, or state the node's size under `node` in a profile");
   };
-  const Finding finding = {Code::kFieldDropped, v1::IMPACT_PREREQUISITE};
-  const bool exclusive = group.placement().exclusive();
-  if (exclusive) tell(finding, JoinPath(GroupField(index), "placement.exclusive"));
-  if (!group.containers(0).resources().whole_node_memory()) return;
-  const std::string field = ContainerId{index}.Field("resources.whole_node_memory");
-  if (!exclusive) return tell(finding, field);
-  report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
-             "this too needs the size of a node, so no memory is reserved");
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (job.groups(i).placement().exclusive())
+      tell(i, JoinPath(GroupField(i), "placement.exclusive"));
+  }
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (container.resources().whole_node_memory())
+      tell(id.group, id.Field("resources.whole_node_memory"));
+  });
 }
 
 }  // namespace
@@ -189,17 +194,14 @@ void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
   }
   const Profile* sized = target != nullptr && target->node ? target : source;
   if (manager.allocates_nodes) return;
-  for (int i = 0; i < job.groups_size(); ++i) {
+  for (int i = 0; sized != nullptr && sized->node && i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
-    if (sized == nullptr || !sized->node) {
-      if (manager.reserves_amounts) ReportUnsizedNode(group, i, report);
-      continue;
-    }
     SpreadTasks(group, i, *sized, destination.limits, report);
     if (group.placement().exclusive() || group.containers(0).resources().whole_node_memory()) {
       NodeFiller(group, i, *sized, report).Fill();
     }
   }
+  if (manager.reserves_amounts) ReportUnsizedNodes(job, report);
 }
 
 }  // namespace jobglot

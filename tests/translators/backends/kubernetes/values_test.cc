@@ -71,8 +71,8 @@ TEST(Values, ATimeLimitIsThePodsAndADeadlineTheJobs) {
 }
 
 TEST(Values, LiteralDollarsAreEscaped) {
-  EXPECT_THAT(Convert(Script("", "mkdir run.$$ $(HOME) $HOME")).Container("command.2"),
-              HasSubstr("mkdir run.$$$$ $$(HOME) $HOME"));
+  EXPECT_THAT(Convert(Script("", "echo run.$$ $(HOME) $HOME")).Container("command.2"),
+              HasSubstr("echo run.$$$$ $$(HOME) $HOME"));
   const Translated result =
       Convert(NeutralJob("", "", "args: [$$], env: [{name: A, value: $(B)}]"));
   EXPECT_EQ(result.Container("args"), R"(["$$$$"])");

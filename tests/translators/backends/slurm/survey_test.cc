@@ -122,7 +122,7 @@ TEST(LostResults, LeaveOutWhatIsNoResult) {
   }
   EXPECT_THAT(Refusals(Surveyed(BatchScript("mkdir -p logs", "-o logs/%j.out"))), IsEmpty());
   EXPECT_THAT(Findings(Surveyed(BatchScript("app >a; plot a")), v1::IMPACT_NONE),
-              ::testing::Contains("ASSUMED 3: \"a\" (line 3)"));
+              ::testing::Contains("ASSUMED 3: \"a\""));
 }
 
 TEST(LostResults, AreToldOnceWithTheFlagsThatKeepThem) {
@@ -157,7 +157,7 @@ TEST(LostResults, DependOnWhereTheFolderIs) {
 TEST(LostResults, IncludeWhatOtherNodesWouldMiss) {
   const char* body = "echo 1 >in.cfg\nsrun app in.cfg\nrm in.cfg";
   EXPECT_THAT(Refusals(Surveyed(BatchScript(body, "-N2"))),
-              ElementsAre("RESULTS_LOST 3: \"in.cfg\" (line 3)"));
+              ElementsAre("RESULTS_LOST 3: \"in.cfg\""));
   EXPECT_THAT(Refusals(Surveyed(BatchScript(body, "-N1"))), IsEmpty());
   EXPECT_THAT(Refusals(Surveyed(BatchScript(body, "-N2"), kOnClaim)), IsEmpty());
   EXPECT_THAT(Refusals(Surveyed(BatchScript("echo a >h; mpirun --hostfile h app", "-N2"))),
@@ -174,9 +174,8 @@ TEST(SubmitFolder, FilesAreListedUnlessTheyAreThere) {
   // The content of run.sh is "app >out".
   const auto included = Surveyed(script, R"({image: a, submission: {directory: /run1, files: [
       {path: env.sh}, {path: run.sh, content: YXBwID5vdXQ=}, {path: input}, {path: train.py}]}})");
-  EXPECT_THAT(Prerequisites(included),
-              ElementsAre("HOST_DEPENDENCY 5: \"d.csv\" (line 5)", "BEHAVIOR_DIFFERS 0"));
-  EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\" (line 4)"));
+  EXPECT_THAT(Prerequisites(included), ElementsAre("HOST_DEPENDENCY 5: \"d.csv\"", "BEHAVIOR_DIFFERS 0"));
+  EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\""));
 }
 
 TEST(Survey, SaysEachThingOnce) {
@@ -190,9 +189,9 @@ sbatch next; sacct)",
   EXPECT_THAT(Prerequisites(response),
               ElementsAre("HOST_DEPENDENCY 3: \"gcc/12\", \"cuda\" (line 3), \"conda\", "
                           "\"~/venv/bin/activate\" (line 4)",
-                          "HOST_DEPENDENCY 5: \"/data\", \"/scratch\" (line 5)",
+                          "HOST_DEPENDENCY 5: \"/data\", \"/scratch\"",
                           "HOST_DEPENDENCY 5: \"$A\" (line 5), \"$B\" (line 6)",
-                          "HOST_DEPENDENCY 7: \"sbatch\", \"sacct\" (line 7)"));
+                          "HOST_DEPENDENCY 7: \"sbatch\", \"sacct\""));
   EXPECT_THAT(Findings(response, v1::IMPACT_HANDLING), ElementsAre("NATIVE_NOT_APPLIED 2"));
 }
 
@@ -219,7 +218,7 @@ env TOKEN=/secret5/a app; bash -c "T=secret6 app >$M")",
 
 TEST(Survey, ReadsCshAndSaysWhatItDoesNotRead) {
   EXPECT_THAT(Refusals(Surveyed("#!/bin/csh\n#SBATCH -c1\nsetenv D /data\napp >&! $D/a\n")),
-              ElementsAre("RESULTS_LOST 4: \"$D/a\" (line 4)"));
+              ElementsAre("RESULTS_LOST 4: \"$D/a\""));
   EXPECT_THAT(Prerequisites(Surveyed("#!/usr/bin/env Rscript\n#SBATCH -c1\nif (a > b) q()\n")),
               ElementsAre("NOT_SCANNED 1"));
   EXPECT_THAT(Prerequisites(Surveyed(BatchScript("true\nx='eval $x'; eval $x"))),
@@ -236,7 +235,7 @@ TEST(Survey, SaysThatAJobGetsNoGpus) {
     EXPECT_EQ(said, 1) << target;
   }
   EXPECT_THAT(Prerequisites(Surveyed(BatchScript("export NCCL_DEBUG=INFO"))),
-              ElementsAre("HOST_DEPENDENCY 3: \"NCCL_DEBUG\" (line 3)"));
+              ElementsAre("HOST_DEPENDENCY 3: \"NCCL_DEBUG\""));
   EXPECT_THAT(Prerequisites(Surveyed(BatchScript("nvidia-smi", "--gpus=1"))), IsEmpty());
 }
 

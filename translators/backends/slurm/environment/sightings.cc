@@ -20,10 +20,13 @@ void Sightings::Tell(Finding finding, absl::string_view field, absl::string_view
   if (empty()) return;
   std::vector<Sighting> named(seen_.begin(), seen_.end() - (full() ? 1 : 0));
   absl::c_stable_sort(named, [](const Sighting& a, const Sighting& b) { return a.line < b.line; });
+  // The diagnostic has a line of its own, which will do if all are on it.
+  const bool has_lines = named.front().line != named.back().line;
   std::vector<std::string> items;
   for (size_t i = 0; i < named.size(); ++i) {
     const auto& [what, line] = named[i];
-    const bool ends_line = line > 0 && (i + 1 == named.size() || named[i + 1].line != line);
+    const bool ends_line =
+        has_lines && line > 0 && (i + 1 == named.size() || named[i + 1].line != line);
     const std::string where =
         ends_line ? absl::StrCat("line ", report.LineForUser(field, line)) : "";
     if (!what.empty()) {
