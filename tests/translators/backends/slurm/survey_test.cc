@@ -174,7 +174,8 @@ TEST(SubmitFolder, FilesAreListedUnlessTheyAreThere) {
   // The content of run.sh is "app >out".
   const auto included = Surveyed(script, R"({image: a, submission: {directory: /run1, files: [
       {path: env.sh}, {path: run.sh, content: YXBwID5vdXQ=}, {path: input}, {path: train.py}]}})");
-  EXPECT_THAT(Prerequisites(included), ElementsAre("HOST_DEPENDENCY 5: \"d.csv\"", "BEHAVIOR_DIFFERS 0"));
+  EXPECT_THAT(Prerequisites(included),
+              ElementsAre("HOST_DEPENDENCY 5: \"d.csv\"", "BEHAVIOR_DIFFERS 0"));
   EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\""));
 }
 
