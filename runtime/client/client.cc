@@ -96,6 +96,7 @@ struct Client::Parts {
   Outlet outlet;
   Fd signals;
   int pending_signal = 0;
+  bool queued = false;  // AwaitTurn has asked for a turn that has not come yet.
 
   JobState job;
   int here = 0;
@@ -224,12 +225,13 @@ bool Client::Connect(std::string& error) {
 
 bool Client::AwaitTurn(std::string_view shape, int64_t deadline) {
   Parts& self = *parts_;
-  self.link.Send({.type = Type::kQueue, .data = shape});
+  if (!std::exchange(self.queued, true)) self.link.Send({.type = Type::kQueue, .data = shape});
   Message turn;
   while (!self.link.Next(turn) || turn.type != Type::kTurn) {
     if (!self.link.open() || self.pending_signal != 0 || NowMs() >= deadline) return false;
     self.Exchange(deadline);
   }
+  self.queued = false;
   Vacancies vacancies;
   if (!Decode(turn.data, vacancies) || vacancies.free.size() != self.job.nodes.size()) return false;
   for (size_t i = 0; Node & node : self.job.nodes) {

@@ -1,8 +1,8 @@
 #include "runtime/slurm/gpu_binding.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,17 +21,27 @@ uint64_t BitRun(int64_t first, int64_t count) {
   return (count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1) << first;
 }
 
+// A decimal number, or a hexadecimal one after "0x".
+std::optional<uint64_t> ParseMask(std::string_view text) {
+  if (!ConsumePrefix(text, "0x") && !ConsumePrefix(text, "0X")) return ParseNumber(text);
+  uint64_t mask = 0;
+  for (const char letter : text) {
+    const size_t digit = std::string_view("0123456789abcdef").find(letter | 0x20);
+    if (digit == std::string_view::npos) return std::nullopt;
+    mask = mask << 4 | digit;
+  }
+  return mask;
+}
+
 // The entry at `position` of a list such as "0*2,0x3", which starts again at its end.
 std::optional<uint64_t> ListEntry(std::string_view list, int64_t position) {
   for (int pass = 0; pass < 2 && !list.empty(); ++pass) {
     int64_t length = 0;
     for (std::string_view rest = list; !rest.empty();) {
       std::string_view repeats = ConsumeUntil(rest, ',');
-      const std::string entry = Cat({ConsumeUntil(repeats, '*')});
-      char* end = nullptr;
-      const uint64_t value = strtoull(entry.c_str(), &end, 0);
+      const std::optional<uint64_t> value = ParseMask(ConsumeUntil(repeats, '*'));
       const int64_t count = repeats.empty() ? 1 : ParseNumber(repeats).value_or(0);
-      if (entry.empty() || *end != '\0' || count < 1 || count > INT32_MAX) return std::nullopt;
+      if (!value || count < 1 || count > INT32_MAX) return std::nullopt;
       length += count;
       if (pass == 1 && position < length) return value;
     }
@@ -74,7 +84,7 @@ std::optional<uint64_t> BoundGpus(std::string_view binding, int64_t local_id, in
     mask = BitRun(local_id / count < gpus || gpus == 0 ? local_id / count : local_id % gpus, 1);
   } else if (kind == "map_gpu" || kind == "map") {
     mask = ListEntry(value, local_id);
-    if (mask) mask = *mask < 64 ? BitRun(*mask, 1) : 0;
+    if (mask) mask = BitRun(std::min<uint64_t>(*mask, 64), 1);
   } else if (kind == "mask_gpu" || kind == "mask") {
     mask = ListEntry(value, local_id);
   }

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstddef>
 #include <cstdlib>
 #include <span>
 #include <string>
@@ -29,16 +30,16 @@ using Strings = std::span<const std::string>;
   if (name.find('/') == std::string::npos) path = FindProgram(name, variables.Get("PATH"));
   // The arguments and the variables, each with a null after them.
   std::vector<const char*> lists(arguments.size() + variables.entries.size() + 3);
-  const char** next = lists.data();
-  *next++ = name.c_str();
-  for (const std::string& argument : arguments) *next++ = argument.c_str();
-  const char** entries = ++next;
-  for (const std::string& entry : variables.entries) *next++ = entry.c_str();
+  size_t size = 0;
+  lists[size++] = name.c_str();
+  for (const std::string& argument : arguments) lists[size++] = argument.c_str();
+  const size_t first_variable = ++size;
+  for (const std::string& entry : variables.entries) lists[size++] = entry.c_str();
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   execve((path.empty() ? name : path).c_str(), const_cast<char**>(lists.data()),
-         const_cast<char**>(entries));
+         const_cast<char**>(&lists[first_variable]));
   const int error = errno;
   PrintError({"slurmstepd: error: execve(): ", name, ": ", LastError()});
   _exit(error);

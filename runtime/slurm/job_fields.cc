@@ -16,18 +16,18 @@ namespace jobglot::run::slurm {
 Environment JobFields(const JobState& job, bool brief) {
   Environment fields = job.variables;
   const int64_t run_time = std::max<int64_t>(time(nullptr) - job.start_time, 0);
-  const bool limited = job.time_limit > 0;
-  const auto set_limit = [&](std::string_view name, int64_t seconds) {
-    fields.Set(name,
-               limited ? Piece(FormatDuration(std::max<int64_t>(seconds, 0), brief)) : "UNLIMITED");
-  };
-  set_limit("TimeLimit", job.time_limit);
-  set_limit("TimeLeft", job.time_limit - run_time);
+
   fields.Set("RunTime", FormatDuration(run_time, brief));
   fields.Set("StartTime", FormatDate(job.start_time));
-  fields.Set("EndTime", limited ? Piece(FormatDate(job.start_time + job.time_limit))
-                        : brief ? "NONE"
-                                : "Unknown");
+  if (job.time_limit > 0) {
+    fields.Set("TimeLimit", FormatDuration(job.time_limit, brief));
+    fields.Set("TimeLeft", FormatDuration(std::max<int64_t>(job.time_limit - run_time, 0), brief));
+    fields.Set("EndTime", FormatDate(job.start_time + job.time_limit));
+  } else {
+    fields.Set("TimeLimit", "UNLIMITED");
+    fields.Set("TimeLeft", "UNLIMITED");
+    fields.Set("EndTime", brief ? "NONE" : "Unknown");
+  }
   fields.Set("Requeue", job.may_requeue);
   fields.Set("Restarts", job.restarts);
   int64_t cpus = 0;
@@ -41,11 +41,9 @@ Environment JobFields(const JobState& job, bool brief) {
   fields.Set("CpusPerTask", fields.Number("SLURM_CPUS_PER_TASK", 1));
   fields.Set("Command", job.command);
   fields.Set("WorkDir", job.folder);
-  const auto set_file = [&](std::string_view name, const std::string& path,
-                            std::string_view fallback) {
-    fields.Set(name, path.empty()     ? Cat({fallback})
-                     : path[0] == '/' ? Cat({path})
-                                      : Cat({job.folder, "/", path}));
+  const auto set_file = [&](std::string_view name, const std::string& file, const char* fallback) {
+    const char* path = file.empty() ? fallback : file.c_str();
+    fields.Set(name, path[0] == '/' ? Piece(path) : Cat({job.folder, "/", path}));
   };
   set_file("StdIn", job.input, "/dev/null");
   set_file("StdOut", job.output, "/dev/stdout");
@@ -54,7 +52,7 @@ Environment JobFields(const JobState& job, bool brief) {
   fields.Set("ArrayJobId", in_array ? job.id : fields.Number("SLURM_JOB_ID", 0));
   fields.Set("ArrayTaskId", in_array ? Piece(job.array_index) : "N/A");
   fields.Set("QueueId",
-             in_array ? Cat({job.id, "_", job.array_index}) : Cat({fields.Get("SLURM_JOB_ID")}));
+             in_array ? Cat({job.id, "_", job.array_index}) : Piece(fields.Get("SLURM_JOB_ID")));
   return fields;
 }
 

@@ -22,6 +22,8 @@
 namespace jobglot::run::slurm {
 namespace {
 
+// Slurm lets a job without a time limit end in a year.
+constexpr int64_t kYearSeconds = int64_t{365} * 86400;
 constexpr int64_t kMostTasks = int64_t{512} * kMostNodes;
 
 int64_t GroupNumber(const Environment& variables, std::string_view name, int group) {
@@ -37,7 +39,11 @@ int64_t CpusOfThisProcess() {
 // The job's tasks, or zero if it does not state them.
 int64_t StatedTasks(const Environment& variables, int group, int64_t nodes) {
   const int64_t tasks = GroupNumber(variables, "SLURM_NTASKS", group);
-  return tasks > 0 ? tasks : GroupNumber(variables, "SLURM_NTASKS_PER_NODE", group) * nodes;
+  if (tasks > 0) return tasks;
+  int64_t gpus = ParseGpus(GroupVariable(variables, "SLURM_GPUS", group));
+  if (gpus < 0) gpus = GroupNumber(variables, "SLURM_GPUS_ON_NODE", group) * nodes;
+  return std::max(GroupNumber(variables, "SLURM_NTASKS_PER_NODE", group) * nodes,
+                  GroupNumber(variables, "SLURM_NTASKS_PER_GPU", group) * gpus);
 }
 
 bool PlanGroup(const Environment& variables, int group, Plan& plan, std::string& error) {
@@ -95,7 +101,8 @@ void SetGroupVariables(JobState& job, int64_t id, int group, std::string_view su
   const int64_t cpus_per_task =
       std::max<int64_t>(GroupNumber(variables, "SLURM_CPUS_PER_TASK", group), 1);
   Words names;
-  std::vector<int> cpus, room;
+  std::vector<int> cpus;
+  std::vector<int> room;
   for (const Node& node : job.nodes) {
     if (node.group != group) continue;
     names.push_back(node.name);
@@ -181,7 +188,7 @@ void PrepareJob(const Settings& settings, JobState& job) {
   variables.Set("SLURM_JOB_GID", getgid());
   variables.Set("SLURM_JOB_START_TIME", job.start_time);
   variables.Set("SLURM_JOB_END_TIME",
-                job.start_time + (job.time_limit > 0 ? job.time_limit : 365 * 86400));
+                job.start_time + (job.time_limit > 0 ? job.time_limit : kYearSeconds));
   if (!variables.Has("SLURM_SUBMIT_DIR")) variables.Set("SLURM_SUBMIT_DIR", CurrentFolder());
   if (job.restarts > 0) variables.Set("SLURM_RESTART_COUNT", job.restarts);
   if (job.array_index >= 0) {
@@ -211,11 +218,12 @@ std::string_view GroupVariable(const Environment& variables, std::string_view na
   return value.empty() && group == 0 ? variables.Get(name) : value;
 }
 
-bool NamesJob(std::string_view id, const JobState& job) {
-  const int64_t own = job.variables.Number("SLURM_JOB_ID", 0);
+int GroupWithId(std::string_view id, const JobState& job) {
   const int64_t number = ConsumeNumber(id).value_or(-1);
-  if (ConsumePrefix(id, "_")) return number == job.id && ParseNumber(id) == job.array_index;
-  return id.empty() && number >= own && number <= own + job.nodes.back().group;
+  if (ConsumePrefix(id, "_"))
+    return number == job.id && ParseNumber(id) == job.array_index ? 0 : -1;
+  const int64_t group = number - job.variables.Number("SLURM_JOB_ID", 0);
+  return id.empty() && group >= 0 && group <= job.nodes.back().group ? group : -1;
 }
 
 std::string TresPerTask(std::string_view cpus, std::string_view gpus) {

@@ -25,8 +25,8 @@ void PrepareJob(const Settings& settings, JobState& job);
 // A variable of one component of a heterogeneous job. The first also has them without a suffix.
 std::string_view GroupVariable(const Environment& variables, std::string_view name, int group);
 
-// Whether `id` is the job's number, that of one of its components, or its ARRAY_INDEX form.
-bool NamesJob(std::string_view id, const JobState& job);
+// Which component of this job has the ID, or -1. An array's element also answers to ARRAY_INDEX.
+int GroupWithId(std::string_view id, const JobState& job);
 
 // The value of SLURM_TRES_PER_TASK. Either part may be empty.
 std::string TresPerTask(std::string_view cpus, std::string_view gpus);

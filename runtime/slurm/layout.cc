@@ -20,8 +20,8 @@ std::vector<int> CountTasks(int64_t tasks, const std::vector<int>& room, int64_t
   for (int64_t dealt = 1; tasks > 0; dealt = 0) {
     const bool full = free <= 0 && dealt == 0;
     for (int node = 0; node < nodes; ++node) {
-      const int64_t more =
-          std::min(std::min(stride - dealt, tasks), full ? tasks : room[node] - counts[node]);
+      const int64_t fitting = full ? tasks : std::min<int64_t>(tasks, room[node] - counts[node]);
+      const int64_t more = std::min(stride - dealt, fitting);
       counts[node] += more;
       tasks -= more;
       free -= more;
@@ -30,8 +30,7 @@ std::vector<int> CountTasks(int64_t tasks, const std::vector<int>& room, int64_t
   return counts;
 }
 
-void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room,
-                 Placement& placement) {
+void LayOutTasks(const Request& request, int tasks, std::vector<int>& room, Placement& placement) {
   const int nodes = room.size();
   std::vector<int>& counts = placement.task_counts;
   if (request.order == Order::kArbitrary && !request.launcher) {
@@ -49,9 +48,15 @@ void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room
   int64_t all_room = 0;
   for (const int each : room) all_room += each;
   const bool packs = block && request.pack && tasks <= all_room;
-  // With planes of one task, Slurm goes round the nodes whatever their room.
-  const std::vector<int> no_room(nodes, 1);
-  counts = CountTasks(tasks, request.plane == 1 ? no_room : room, packs ? tasks : stride);
+  for (int& each : room) {
+    // With planes of one task, Slurm goes round the nodes whatever their room.
+
+    if (request.plane == 1) each = 1;
+    // In a cyclic order, each node has its part of the excess from the start.
+    if (request.order == Order::kCyclic && tasks > all_room)
+      each += (tasks - all_room + nodes - 1) / nodes;
+  }
+  counts = CountTasks(tasks, room, packs ? tasks : stride);
   std::vector<int> numbered(nodes);
   while (std::ssize(placement.node_of_task) < tasks) {
     for (int node = 0; node < nodes; ++node) {

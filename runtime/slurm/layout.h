@@ -10,12 +10,12 @@
 namespace jobglot::run::slurm {
 
 // How many tasks each node gets. Every node gets one. Then they go round, `stride` to a node.
+// Tasks beyond all the room are spread evenly.
 std::vector<int> CountTasks(int64_t tasks, const std::vector<int>& room, int64_t stride);
 
 // Fills in the task counts and the tasks' nodes. `room` holds, for each of the placement's nodes,
-// the tasks that fit there, at least one. Tasks beyond all the room are spread evenly.
-void LayOutTasks(const Request& request, int tasks, const std::vector<int>& room,
-                 Placement& placement);
+// the tasks that fit there, at least one. It may be changed.
+void LayOutTasks(const Request& request, int tasks, std::vector<int>& room, Placement& placement);
 
 }  // namespace jobglot::run::slurm
 

@@ -7,12 +7,13 @@
 #include <string_view>
 
 #include "runtime/base/text.h"
-#include "runtime/job/state.h"
 #include "runtime/slurm/notation.h"
 #include "runtime/slurm/options.h"
 
 namespace jobglot::run::slurm {
 namespace {
+
+constexpr int64_t kMostListedTasks = 1 << 20;
 
 bool IsBlank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; }
 
@@ -55,17 +56,18 @@ bool CheckPrograms(std::string_view text, std::string_view path, int64_t& tasks,
   const std::string joined = ReplaceAll(text, "\\\n", "");
   std::string covered;  // For each task, 1 if a line names it.
   bool has_rest = false;
-  std::string_view ranks, command;
+  std::string_view ranks;
+  std::string_view command;
   for (text = joined; NextProgram(text, ranks, command);) {
     Words numbers;
     bool valid = !has_rest && !SplitProgram(command, 0, 0).empty();
     has_rest = ranks == "*";
     valid &= has_rest || ExpandHosts(Cat({"[", ranks, "]"}), numbers);
     for (const std::string& number : numbers) {
-      const size_t task = ParseNumber(number).value_or(INT32_MAX);
-      valid &= task < static_cast<size_t>(tasks > 0 ? tasks : kMostNodes);
+      const int64_t task = ParseNumber(number).value_or(INT32_MAX);
+      valid &= task < kMostListedTasks && (tasks == 0 || task < tasks);
       if (!valid) break;
-      while (covered.size() <= task) covered += '\0';
+      while (std::ssize(covered) <= task) covered += '\0';
       valid = covered[task]++ == 0;
     }
     if (!valid) {
@@ -82,7 +84,8 @@ bool CheckPrograms(std::string_view text, std::string_view path, int64_t& tasks,
 
 Words ProgramOf(std::string_view text, int task) {
   const std::string joined = ReplaceAll(text, "\\\n", "");
-  std::string_view ranks, command;
+  std::string_view ranks;
+  std::string_view command;
   for (text = joined; NextProgram(text, ranks, command);) {
     if (ranks == "*") return SplitProgram(command, task, task);
     for (int64_t offset = 0; !ranks.empty();) {

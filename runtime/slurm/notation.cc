@@ -116,7 +116,10 @@ std::string CompressHosts(const Words& hosts) {
       const std::optional<int64_t> start = ParseNumber(low);
       if (!start) break;
       int64_t high = *start;
-      while (++at < hosts.size() && hosts[at] == Cat({stem, Padded(high + 1, low.size())})) ++high;
+      for (++at; at < hosts.size() && hosts[at] == Cat({stem, Padded(high + 1, low.size())});
+           ++at) {
+        ++high;
+      }
       Append(ranges, {ranges.empty() ? "" : ",", low});
       if (high > *start) Append(ranges, {"-", Padded(high, low.size())});
     }

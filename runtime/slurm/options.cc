@@ -90,7 +90,7 @@ bool ReadLongOption(std::string_view word, const Words& arguments, size_t& at, O
 bool ReadShortOptions(std::string_view letters, const Words& arguments, size_t& at,
                       Options& options, Report& report) {
   while (!letters.empty()) {
-    const std::string_view letter(letters.data(), 1);
+    const std::string_view letter = letters.substr(0, 1);
     letters.remove_prefix(1);
     OptionRow row;
     while (row.letter != letter[0] || row.letter == '-' || row.rows_read == 0) {
@@ -196,8 +196,11 @@ bool Options::ReadVariables(const Environment& environment, int group, Report& r
       const std::string plain = Cat({has_prefix ? "" : "SLURM_", stem});
       const std::string of_group = Cat({plain, "_HET_GROUP_", group});
       const std::string& name = environment.Has(of_group) ? of_group : plain;
-      if (!environment.Has(name)) continue;
       const std::string_view value = environment.Get(name);
+      // The first component's amounts also stand without a suffix, and are not for the others.
+      const bool of_first =
+          group > 0 && &name == &plain && environment.Get(Cat({plain, "_HET_GROUP_0"})) == value;
+      if (!environment.Has(name) || (of_first && !value.empty())) continue;
       if (row.kind == '.' && !MeansYes(value)) {
         Clear(Option(row.number));
       } else if (!Set(Option(row.number), value, kVariable, report)) {

@@ -42,6 +42,17 @@ constexpr std::string_view kQueueColumns =
     "o command COMMAND {Command}\n"
     "Z workdir WORK_DIR {WorkDir}\n";
 
+// Takes an option's letter or name off `word`, and returns its word among `known`, if any.
+std::string_view ConsumeOption(std::string_view& word, bool is_long, std::string_view known) {
+  const std::string_view given = is_long ? ConsumeUntil(word, '=') : word.substr(0, 1);
+  if (!is_long) word.remove_prefix(1);
+  while (!known.empty() && !given.empty()) {
+    const std::string_view row = ConsumeUntil(known, ' ');
+    if (row.substr(is_long ? 1 : 0).starts_with(given)) return row;
+  }
+  return {};
+}
+
 // A command's options and operands, and the job that it runs in.
 struct Call {
   // `known` has a word for each option: its letter, its name, and "=" if it takes a value.
@@ -51,23 +62,17 @@ struct Call {
       std::string_view word = arguments[at++];
       const bool is_long = ConsumePrefix(word, "--");
       if (!is_long && !ConsumePrefix(word, "-")) {
-        operands.push_back(Cat({word}));
+        AddWord(operands, {word});
         continue;
       }
-      do {
-        const std::string_view given = is_long ? ConsumeUntil(word, '=') : word.substr(0, 1);
-        if (!is_long) word.remove_prefix(given.size());
-        std::string_view row;
-        for (std::string_view rows = known; row.empty() && !rows.empty();) {
-          row = ConsumeUntil(rows, ' ');
-          if (given.empty() || !row.substr(is_long ? 1 : 0).starts_with(given)) row = {};
-        }
+      while (!word.empty()) {
+        const std::string_view row = ConsumeOption(word, is_long, known);
         if (row.empty()) return Refuse({"the option '", arguments[at - 1], "'", kNeedsSlurm});
         std::string_view value;
-        if (row.ends_with('=')) value.swap(word);
+        if (row.ends_with('=') || is_long) value.swap(word);
         if (row.ends_with('=') && value.empty() && at < arguments.size()) value = arguments[at++];
         options.Set(row.substr(0, 1), value);
-      } while (!is_long && !word.empty());
+      }
     }
     if (options.Has("V")) PrintLine({kVersionLine});
     std::string error;
@@ -153,7 +158,7 @@ int Squeue(const Words& arguments) {
   if (!call.Start("squeue", arguments, "jjobs= hnoheader oformat= OFormat= Vversion"))
     return call.status;
   // Any other question is about the cluster's queue, and an answer from here would mislead.
-  if (!NamesJob(call.options.Get("j"), call.client.job())) {
+  if (GroupWithId(call.options.Get("j"), call.client.job()) != 0) {
     return !call.Refuse({"any job but the one in -j $SLURM_JOB_ID", kNeedsSlurm});
   }
   return PrintQueue(call, "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R");
@@ -176,7 +181,7 @@ int Scancel(const Words& arguments) {
     const std::string_view id = ConsumeUntil(step, '.');
     const bool script = step == "batch" || call.options.Has("b");
     const bool full = call.options.Has("f");
-    if (!NamesJob(id, call.client.job())) {
+    if (GroupWithId(id, call.client.job()) != 0) {
       call.Refuse({"signalling another job, ", id, ",", kNeedsSlurm});
     } else if (!step.empty() && !script) {
       const int64_t number = ParseNumber(step).value_or(INT32_MAX);

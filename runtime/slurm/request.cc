@@ -97,31 +97,37 @@ class RequestMaker {
       request_.plane = ConsumePrefix(levels, "=") ? ParseNumber(levels).value_or(0)
                                                   : environment_.Number("SLURM_DIST_PLANESIZE", 0);
       valid = request_.plane > 0 && request_.plane <= INT32_MAX;
-      name = "plane";
+      Append(name, {"plane"});
     } else if (levels == "arbitrary" || levels == "hostfile") {
       request_.order = Order::kArbitrary;
-      name = "arbitrary";
+      Append(name, {"arbitrary"});
     } else {
-      // Only the first level is about nodes. The others are about sockets and cores.
-      std::string_view fallback = "block";
-      for (int level = 0; level == 0 || !levels.empty(); ++level) {
-        std::string_view order = ConsumeUntil(levels, ':');
-        if (order == "*") order = fallback;
-        const bool cyclic = EqualsIgnoringCase(order, "cyclic");
-        if (level == 0 && cyclic) request_.order = Order::kCyclic;
-        valid &= level < 3 && (cyclic || EqualsIgnoringCase(order, "block") ||
-                               (level > 0 && EqualsIgnoringCase(order, "fcyclic")));
-        Append(name, {level == 0 ? "" : ":", order});
-        fallback = level == 0 ? "cyclic" : order;
-      }
+      valid &= ReadLevels(levels);
     }
     return valid || report_.Invalid("distribution");
+  }
+
+  // Reads NODES[:SOCKETS[:CORES]], of which only the first has an effect.
+  bool ReadLevels(std::string_view levels) {
+    std::string_view fallback = "block";
+    for (int level = 0; level == 0 || !levels.empty(); ++level) {
+      std::string_view order = ConsumeUntil(levels, ':');
+      if (order == "*") order = fallback;
+      const bool cyclic = EqualsIgnoringCase(order, "cyclic");
+      if (level == 0 && cyclic) request_.order = Order::kCyclic;
+      const bool known = cyclic || EqualsIgnoringCase(order, "block") ||
+                         (level > 0 && EqualsIgnoringCase(order, "fcyclic"));
+      if (level == 3 || !known) return false;
+      Append(component_.distribution, {level == 0 ? "" : ":", order});
+      fallback = level == 0 ? "cyclic" : order;
+    }
+    return true;
   }
 
   // Completes SLURM_DISTRIBUTION. Slurm names no default order for a step with --mem=0.
   void NameDistribution() {
     std::string& name = component_.distribution;
-    if (name.empty() && !(options_.Has("mem") && options_.Number("mem") == 0)) {
+    if (name.empty() && (!options_.Has("mem") || options_.Number("mem") > 0)) {
       // With no more tasks than nodes both orders are the same, and Slurm calls it cyclic.
       Append(name,
              {request_.tasks > 0 && request_.tasks <= request_.min_nodes ? "cyclic" : "block"});
@@ -139,7 +145,7 @@ class RequestMaker {
     while (ConsumePrefix(text, "-") || ConsumePrefix(text, ",")) {
       most = ConsumeNumber(text).value_or(-1);
     }
-    if (!(text.empty() || text[0] == ':') || least < 0 || most < least || most > INT32_MAX) {
+    if ((!text.empty() && text[0] != ':') || least < 0 || most < least || most > INT32_MAX) {
       return report_.Invalid("nodes");
     }
     request_.min_nodes = request_.pack && nodes_inherited_ ? 1 : least;
@@ -179,9 +185,10 @@ class RequestMaker {
       list = environment_.Get("SLURM_HOSTFILE");
       is_file = true;
       request_.order = Order::kArbitrary;
-      component_.distribution = "arbitrary";
+      component_.distribution = Cat({"arbitrary"});
     }
-    Words required, excluded;
+    Words required;
+    Words excluded;
     if (!ReadHosts(list, is_file, required, report_) ||
         !ReadHosts(options_.Text("exclude"), false, excluded, report_)) {
       return false;
@@ -191,15 +198,18 @@ class RequestMaker {
       const int node = FindNode(name);
       if (node >= 0 && !Contains(request_.excluded, node)) request_.excluded.push_back(node);
     }
-    from_file_ = is_file || list.find('/') != std::string_view::npos;
-    for (const std::string& name : required) {
+    return RequireNodes(required, is_file || list.find('/') != std::string_view::npos);
+  }
+
+  bool RequireNodes(const Words& names, bool from_file) {
+    for (const std::string& name : names) {
       const int node = FindNode(name);
       if (node < 0) return report_.Unable(job_, Cat({kNoSuchNodes, ": ", name}));
       if (Contains(request_.excluded, node)) {
         return report_.Error({"Requested node ", name, " is also in the excluded list."});
       }
       // An arbitrary order reads no more of a file than it has tasks.
-      if (request_.order == Order::kArbitrary && from_file_ && tasks_ > 0 &&
+      if (request_.order == Order::kArbitrary && from_file && tasks_ > 0 &&
           std::ssize(request_.required) == tasks_) {
         break;
       }
@@ -250,6 +260,14 @@ class RequestMaker {
     }
   }
 
+  // How many such nodes the tasks fill.
+  int64_t FewestNodes(const Node& node) const {
+    int64_t per_node = node.total.cpus / std::max<int64_t>(options_.Number("cpus-per-task"), 1);
+    if (options_.Has("ntasks-per-node"))
+      per_node = std::min(per_node, options_.Number("ntasks-per-node"));
+    return (tasks_ - 1) / std::max<int64_t>(per_node, 1) + 1;
+  }
+
   bool ChooseNodeCount(bool divides_nodes) {
     std::vector<int> nodes;
     for (const Node& node : job_.nodes) {
@@ -266,17 +284,9 @@ class RequestMaker {
                             request_.skipped_nodes, "+", request_.min_nodes, ">", size, ")"});
     }
     if (request_.min_nodes == 0) {
-      int64_t per_node = 1;
-      if (divides_nodes) {
-        per_node = job_.nodes[nodes[0]].total.cpus /
-                   std::max<int64_t>(options_.Number("cpus-per-task"), 1);
-        if (options_.Has("ntasks-per-node"))
-          per_node = std::min(per_node, options_.Number("ntasks-per-node"));
-        per_node = std::max<int64_t>(per_node, 1);
-      }
-      const int64_t wanted = tasks_ > 0      ? (tasks_ + per_node - 1) / per_node
-                             : divides_nodes ? 1
-                                             : size;
+      const int64_t wanted = divides_nodes ? FewestNodes(job_.nodes[nodes[0]])
+                             : tasks_ > 0  ? tasks_
+                                           : size;
       request_.min_nodes = std::max<int64_t>(std::min(wanted, allowed), 1);
     }
     request_.max_nodes = std::min(std::max(request_.max_nodes, request_.min_nodes), allowed);
@@ -305,7 +315,6 @@ class RequestMaker {
   int64_t tasks_ = 0;        // Zero while nothing has stated them.
   int64_t named_nodes_ = 0;  // The distinct ones among the required nodes.
   bool nodes_inherited_ = false;
-  bool from_file_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // scontrol: host lists, the job's own record and nodes, and requeueing.
-#include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -61,7 +61,7 @@ int ShowHosts(std::string_view what, std::string_view list) {
 }
 
 int ShowJob(const JobState& job, std::string_view id, std::string_view line_break) {
-  if (!id.empty() && !NamesJob(id, job) && ParseNumber(id) != job.id) {
+  if (!id.empty() && GroupWithId(id, job) != 0 && ParseNumber(id) != job.id) {
     return Complain({"slurm_load_jobs error: Invalid job id specified"});
   }
   const std::string record =
@@ -91,33 +91,42 @@ int ShowNodes(const JobState& job, std::string_view list, std::string_view line_
 }
 
 int Requeue(Client& client, std::string_view id) {
-  if (!NamesJob(id, client.job())) return Complain({"Invalid job id specified for job ", id});
+  if (GroupWithId(id, client.job()) < 0) return Complain({"Invalid job id specified for job ", id});
   return client.Requeue() ? 0
                           : Complain({"Requested operation is presently disabled for job ", id});
 }
 
+struct CommandLine {
+  explicit CommandLine(const Words& arguments) {
+    for (const std::string_view word : arguments) {
+      version |= word == "-V" || word == "--version" || (count == 0 && word == "version");
+      if (word.starts_with('-')) {
+        const bool one_line = word.starts_with("--") ? word.starts_with("--o")
+                                                     : word.find('o') != std::string_view::npos;
+        if (one_line) line_break = " ";
+        understood &= !word.starts_with("--json") && !word.starts_with("--yaml");
+      } else if (count < std::size(words)) {
+        words[count++] = word;
+      } else {
+        understood = false;
+      }
+    }
+  }
+
+  std::string_view words[3];  // Those that are not options.
+  size_t count = 0;
+  std::string_view line_break = "\n   ";
+  bool version = false;
+  bool understood = true;
+};
+
 }  // namespace
 
 int Scontrol(const Words& arguments) {
-  std::string_view line_break = "\n   ";
-  std::string_view words[3];
-  size_t count = 0;
-  bool understood = true;
-  for (const std::string_view word : arguments) {
-    if (word == "-V" || word == "--version" || (count == 0 && word == "version")) {
-      PrintLine({kVersionLine});
-      return 0;
-    }
-    if (word.starts_with('-')) {
-      const bool is_long = word.starts_with("--");
-      if (is_long ? word.starts_with("--o") : word.find('o') != std::string_view::npos)
-        line_break = " ";
-      understood &= !word.starts_with("--json") && !word.starts_with("--yaml");
-    } else if (count < 3) {
-      words[count++] = word;
-    } else {
-      understood = false;
-    }
+  const auto [words, count, line_break, version, understood] = CommandLine(arguments);
+  if (version) {
+    PrintLine({kVersionLine});
+    return 0;
   }
   const bool show = understood && Abbreviates(words[0], "show", 3);
   std::string_view subject = words[1];

@@ -31,6 +31,8 @@ namespace {
 
 // Slurm's default for KillWait: the time between SIGTERM and SIGKILL.
 constexpr int64_t kKillWaitMs = 30'000;
+// How long a step waits for resources before it says so.
+constexpr int64_t kSilentWaitMs = 60'000;
 
 // Prints the answer to an option such as --version, if there is one.
 bool AnswerQuestion(const Options& options) {
@@ -75,29 +77,42 @@ bool HoldStep(const Step& step, int cursor, Client& client) {
   return client.Hold(shares, cursor);
 }
 
+void PrintReport(Report& report) {
+  WriteAll(STDERR_FILENO, report.text);
+  report.text.clear();
+}
+
 // Places the step, and waits if it must. One that would not fit an idle job fails at once.
 bool AwaitResources(Step& step, Client& client, Report& report) {
   const JobState& job = client.job();
-  int cursor = 0;
-  if (const char* obstacle = PlaceStep(job, true, cursor, step))
-    return report.Unable(job, obstacle);
-  const int64_t patience = step.front().options.Number("immediate");
+  const Options& options = step.front().options;
+  const std::string_view id = job.variables.Get("SLURM_JOB_ID");
+  const int64_t patience = options.Number("immediate");
+  const int64_t first_wait = patience > 0 ? patience * 1000 : kSilentWaitMs;
+  const bool quiet = options.Has("quiet");
   const std::string shape = ShapeOf(step);
   int64_t deadline = kNever;
-  for (bool waited = false; client.AwaitTurn(shape, deadline); waited = true) {
-    cursor = job.cursor;
+  for (bool waited = false;; waited = true) {
+    if (!client.AwaitTurn(shape, deadline)) {
+      if (NowMs() < deadline) break;
+      if (patience > 0) return report.Unable(job, kNodesBusy);
+      report.Info({"Job ", id, " step creation temporarily disabled, retrying (", kNodesBusy, ")"});
+      PrintReport(report);
+      deadline = kNever;
+      continue;
+    }
+    int cursor = job.cursor;
     if (PlaceStep(job, false, cursor, step) == nullptr && HoldStep(step, cursor, client)) {
-      if (waited && !step.front().options.Has("quiet")) {
-        report.Info(
-            {"Step created for StepId=", job.variables.Get("SLURM_JOB_ID"), ".", client.step()});
-      }
+      if (waited && !quiet) report.Info({"Step created for StepId=", id, ".", client.step()});
       return true;
     }
+    cursor = job.cursor;
+    if (const char* obstacle = PlaceStep(job, true, cursor, step))
+      return report.Unable(job, obstacle);
     // Slurm takes one second to mean none.
     if (patience == 1) return report.Unable(job, kNodesBusy);
-    if (patience > 0 && !waited) deadline = NowMs() + patience * 1000;
+    if (!waited && (patience > 0 || !quiet)) deadline = NowMs() + first_wait;
   }
-  if (NowMs() >= deadline) return report.Unable(job, kNodesBusy);
   if (const Event event = client.Next(0); event.kind == Event::kSignal) {
     report.Info({"Cancelled pending job step with signal ", event.number});
   }
@@ -162,7 +177,7 @@ class Follower {
       wait_at_ = NowMs() + options_.Number("wait") * 1000;
     has_exit_ = true;
     if (status == 0) return;
-    std::string what =
+    const std::string what =
         Cat({"error: ", client_.job().nodes[made_.tasks[task].node].name, ": task ", task, ": "});
     if (WIFSIGNALED(status)) {
       worst_signal_ = std::max(worst_signal_, WTERMSIG(status));
@@ -217,11 +232,6 @@ class Follower {
   int64_t kill_at_ = kNever;   // When SIGKILL follows SIGTERM.
   int64_t abort_until_ = 0;    // Until when a second SIGINT ends the step.
 };
-
-void PrintReport(Report& report) {
-  WriteAll(STDERR_FILENO, report.text);
-  report.text.clear();
-}
 
 int RunStep(const Words& arguments, Report& report) {
   const Environment environment = Environment::Current();

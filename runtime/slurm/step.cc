@@ -40,6 +40,15 @@ bool ReadOptions(const Words& arguments, size_t& at, const Environment& environm
   return true;
 }
 
+// Gives the words up to the next ":" to the components that have no command yet.
+void ReadCommand(const Words& arguments, size_t& at, Step& step) {
+  const size_t first = at;
+  while (at < arguments.size() && arguments[at] != ":") ++at;
+  for (Component& component : step) {
+    if (component.command.empty()) component.command = {arguments.data() + first, at - first};
+  }
+}
+
 // Refuses the options that need more of Slurm than there is here.
 bool CheckSupport(const Options& options, Report& report) {
   for (int row = kFirstRefusedOption.row; row < kFirstIgnoredOption.row; ++row) {
@@ -84,12 +93,7 @@ bool ReadStep(const Words& arguments, const Environment& environment, Step& step
       component.request.group = group;
     }
     if (!valid) return report.Error({"Invalid --het-group value: ", list});
-    // Earlier components that have no command take this one too.
-    const size_t command = at;
-    while (at < arguments.size() && arguments[at] != ":") ++at;
-    for (Component& component : step) {
-      if (component.command.empty()) component.command = {arguments.data() + command, at - command};
-    }
+    ReadCommand(arguments, at, step);
   }
   return true;
 }
@@ -107,7 +111,8 @@ bool ResolveStep(const Environment& environment, const JobState& job, Step& step
                            ", but the job allocation has maximum value of ", last_group});
     }
     if (component.command.empty()) return report.Fatal({"No command given to execute."});
-    if (options.Has("jobid") && !NamesJob(options.Text("jobid"), job)) {
+    const int named = options.Has("jobid") ? GroupWithId(options.Text("jobid"), job) : 0;
+    if (named != 0 && named != group) {
       return report.Error({"Unable to confirm allocation for job ", options.Text("jobid"),
                            ": Invalid job id specified"});
     }

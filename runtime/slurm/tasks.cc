@@ -47,7 +47,7 @@ std::string_view ConsumeExport(std::string_view& list) {
       quote = list[size];
     }
   }
-  const std::string_view item(list.data(), size);
+  const std::string_view item = list.substr(0, size);
   list.remove_prefix(std::min(size + 1, list.size()));
   return item;
 }
@@ -102,6 +102,7 @@ class TaskMaker {
     launch.pid_variable = "SLURM_TASK_PID";
     Export(options, environment, launch);
     SetStepVariables(step);
+    made_.tasks = std::vector<Task>(all_tasks_);
     names_.Set("SLURM_STEP_ID", client_.step());
     for (const Component& component : step) {
       if (!AddComponent(component)) return false;
@@ -116,8 +117,8 @@ class TaskMaker {
 
   void SetStepVariables(const Step& step) {
     Environment& variables = made_.launch.environment;
-    Words nodes, job_nodes;
-    std::vector<int> counts, job_cpus;
+    Words nodes;
+    std::vector<int> counts;
     for (const Component& component : step) {
       for (const int node : component.placement.nodes) nodes.push_back(job_.nodes[node].name);
       for (const int count : component.placement.task_counts) counts.push_back(count);
@@ -149,6 +150,7 @@ class TaskMaker {
     Set(variables, "JOB_NODELIST", list);
     Set(variables, "NODELIST", list);
     Set(variables, "JOB_NUM_NODES", nodes.size());
+    std::vector<int> job_cpus;
     for (const Node& node : job_.nodes) {
       for (const Component& component : step) {
         if (component.request.group != node.group) continue;
@@ -196,19 +198,19 @@ class TaskMaker {
       of_step >>= 1;
     }
     // An empty list hides the node's GPUs, as Slurm's control groups would.
-    variables.push_back(Cat({"CUDA_VISIBLE_DEVICES", node.gpus.empty() ? "" : "=", devices}));
-    variables.push_back(Cat({"SLURM_STEP_GPUS", count == 0 ? "" : "=", devices}));
-    variables.push_back(count == 0 ? Cat({"SLURM_GPUS_ON_NODE"})
-                                   : Cat({"SLURM_GPUS_ON_NODE=", count}));
+    AddWord(variables, {"CUDA_VISIBLE_DEVICES", node.gpus.empty() ? "" : "=", devices});
+    AddWord(variables, {"SLURM_STEP_GPUS", count == 0 ? "" : "=", devices});
+    AddWord(variables,
+            {"SLURM_GPUS_ON_NODE", count == 0 ? "" : "=", count == 0 ? Piece("") : count});
   }
 
-  static void SetCommand(const Component& component, int number, Task& task) {
+  void SetCommand(const Component& component, int number, Task& task) const {
     const Options& options = component.options;
     if (options.Has("task-prolog") || options.Has("task-epilog")) {
       const std::string srun = Cat({RuntimeFolder(), "/bin/srun"});
       for (const Piece word :
            Pieces{srun, kHooksFlag, options.Text("task-prolog"), options.Text("task-epilog")}) {
-        task.command.push_back(Cat({word}));
+        AddWord(task.command, {word});
       }
     }
     const bool from_file = options.Has("multi-prog");
@@ -222,7 +224,8 @@ class TaskMaker {
     std::string_view folder = options.Text("container-workdir");
     if (folder.empty()) folder = options.Text("chdir");
     if (!folder.empty())
-      task.folder = Cat({folder[0] == '/' ? "" : CurrentFolder().append("/"), folder});
+      Append(task.folder, {folder[0] == '/' ? "" : made_.launch.folder.c_str(),
+                           folder[0] == '/' ? "" : "/", folder});
   }
 
   // The descriptor of a file that srun writes. It is opened only once.
@@ -275,7 +278,7 @@ class TaskMaker {
       if (made_.input < 0) return report_.Error({"Could not open stdin file: ", LastError()});
     }
     if (options.Has("label")) {
-      task.label = Cat({Padded(made_.tasks.size() - 1, Cat({all_tasks_ - 1}).size(), ' '), ": "});
+      task.label = Cat({Padded(tasks_so_far_ + number, Cat({all_tasks_ - 1}).size(), ' '), ": "});
     }
     const Option error = options.Has("error") ? Option("error") : Option("output");
     const bool merged =
@@ -289,10 +292,10 @@ class TaskMaker {
     const Placement& placement = component.placement;
     const std::string binding = TresBinding(component.options);
     const Environment shared = OptionVariables(component, binding);
-    const int first_task = made_.tasks.size();
+
     Words tasks_of_node;
-    while (tasks_of_node.size() < placement.nodes.size()) tasks_of_node.push_back(Cat({}));
-    for (int id = first_task; const int at : placement.node_of_task) {
+    while (tasks_of_node.size() < placement.nodes.size()) AddWord(tasks_of_node, {});
+    for (int id = tasks_so_far_; const int at : placement.node_of_task) {
       Append(tasks_of_node[at], {tasks_of_node[at].empty() ? "" : ",", id++});
     }
     std::vector<int> local_ids(placement.nodes.size());
@@ -301,7 +304,7 @@ class TaskMaker {
       const int local_id = local_ids[at]++;
       Environment variables = shared;
       for (Environment* each : {&variables, &names_}) {
-        Set(*each, "PROCID", first_task + number);
+        Set(*each, "PROCID", tasks_so_far_ + number);
         Set(*each, "NODEID", nodes_so_far_ + at);
         each->Set("SLURMD_NODENAME", node.name);
       }
@@ -309,7 +312,7 @@ class TaskMaker {
       Set(variables, "LOCALID", local_id);
       Set(variables, "GTIDS", tasks_of_node[at]);
       Set(variables, "CPUS_ON_NODE", placement.resources[at].cpus);
-      Task& task = made_.tasks.emplace_back();
+      Task& task = made_.tasks[tasks_so_far_ + number];
       task.node = placement.nodes[at];
       task.variables.swap(variables.entries);
       // A task that is alone on its node is not bound.
@@ -319,6 +322,7 @@ class TaskMaker {
       if (!RouteStreams(component.options, number++, task)) return false;
     }
     nodes_so_far_ += placement.nodes.size();
+    tasks_so_far_ += placement.node_of_task.size();
     return true;
   }
 
@@ -328,7 +332,8 @@ class TaskMaker {
   Report& report_;
   Environment names_;  // What the fields of a file's name are taken from.
   int64_t all_tasks_ = 0;
-  int64_t nodes_so_far_ = 0;
+  int nodes_so_far_ = 0;  // Those of the components that are added.
+  int tasks_so_far_ = 0;
   Words open_paths_;
   std::vector<int> open_files_;
 };

@@ -42,7 +42,6 @@ def on_runtime(script, flags, real):
         if step.meets_fault_of_slurm("SLURM_NTASKS" in real.variables):
             call = f"step {shlex.quote(step.title)} "
             script = script.replace(call, call + "--ntasks=0 ")
-            step.warnings.clear()
     hosts = [f"127.0.0.{number + 1}" for number in range(len(real.nodes))]
     done = run_job(script, len(hosts), shlex.join(settings), hosts=hosts, timeout=600)
     return Transcript(done.stdout)
@@ -70,4 +69,5 @@ def test_stored_output_is_that_of_slurm(slurm24, path):
     printed = (slurm24.folder / "printed").read_text()
     if os.environ.get("UPDATE_GOLDEN"):
         path.with_suffix(".out").write_text(printed)
-    assert (outcome.succeeded, printed) == (True, path.with_suffix(".out").read_text()), outcome.output
+    assert outcome.succeeded, outcome.output
+    assert printed == path.with_suffix(".out").read_text(), outcome.output

@@ -35,7 +35,8 @@ def run_on_loopback(path: Path, folder: Path) -> Finished:
         own = {VARIABLES[key]: value for key, value in group.items() if key != "time"}
         own["JOB_CPUS_PER_NODE"] = f"{tasks * int(group.get('cpus-per-task', 1))}(x{nodes})"
         suffixes = [""] * (number == 0) + [f"_HET_GROUP_{number}"] * (len(groups) > 1)
-        settings += [f"SLURM_{name}{end}={value}" for name, value in own.items() for end in suffixes]
+        for suffix in suffixes:
+            settings += [f"SLURM_{name}{suffix}={value}" for name, value in own.items()]
         places += [(number, rank) for rank in range(nodes)]
     if len(groups) > 1:
         settings.append(f"SLURM_HET_SIZE={len(groups)}")
@@ -46,7 +47,7 @@ def run_on_loopback(path: Path, folder: Path) -> Finished:
     with Job(text_of(path), len(hosts), " ".join(settings), hosts=hosts, env=env, cwd=folder,
              started=[]) as job:
         stated = job.command[2]
-        for number, (group, rank) in enumerate(places):
-            job.command[2] = f"{stated} --group={group}"
+        for number, (component, rank) in enumerate(places):
+            job.command[2] = f"{stated} --group={component}"
             job.start(number, {"JOBGLOT_RANK": str(rank)})
         return job.wait(300)

@@ -42,7 +42,8 @@ hold() {
 }
 release() { exec 8>&-; cat <&7 >/dev/null; wait; held=0; settle 0; }
 held=0
-show='echo "TASK|$SLURMD_NODENAME|$CUDA_VISIBLE_DEVICES|$EXTRA|%s"; exit $((SLURM_PROCID * $0 %% 5))'
+show='echo "TASK|$SLURMD_NODENAME|$CUDA_VISIBLE_DEVICES|$EXTRA|%s"
+  exit $((SLURM_PROCID * $0 %% 5))'
 """ % "|".join(f"$SLURM_{name}" for name in TASK_VARIABLES)
 
 
@@ -134,8 +135,8 @@ def random_options(rng: random.Random, shape: Shape) -> list[str]:
                     "--ntasks-per-gpu=1", "--ntasks-per-gpu=2"]),
         ]
     options = [rng.choice(choices) for chance, choices in rows if rng.random() < chance]
-    if any(each.startswith("--cpus-per-gpu") for each in shape.flags + options):
-        # Slurm would give such a step all GPUs.
+    if any("-per-gpu" in each for each in shape.flags + options):
+        # Slurm would give GPUs to a step that declines them.
         return [each for each in options if each not in ("--gres=none", "--gres=gpu:0")]
     return options
 
@@ -150,10 +151,11 @@ def random_script(rng: random.Random, shape: Shape, count: int) -> str:
             other = rng.choice(["-N1 -n1", "-N1 -n1 --exact", "-N1 -n1 --exact --mem=200",
                                 "-N1 -n1 --exact --mem=200 --gres=gpu:1", "--exact --mem=200"])
             if "--overlap" in options and "--mem=" not in options:
+                # Slurm would count the other step's memory against --mem-per-cpu.
                 options = re.sub(r"--mem-per-cpu=\S+", "", options) + " --mem=200"
-                 # Slurm counts another step's memory against --mem-per-cpu.
         title = f"{number}: srun {options}" + (f" beside srun {other}" if other else "")
-        command = f'step {shlex.quote(title)} {options} /bin/sh -c "$show" {rng.choice([0, 0, 0, 3])}'
+        failing = rng.choice([0, 0, 0, 3])
+        command = f'step {shlex.quote(title)} {options} /bin/sh -c "$show" {failing}'
         lines.append(f"hold {other}; {command}; release" if other else command)
     return PREAMBLE + "\n".join(lines) + "\necho END\n"
 
@@ -203,6 +205,8 @@ class Transcript:
             self._read(line)
         for step in self.steps:
             step.tasks.sort(key=lambda task: int(task["PROCID"]))
+            if not step.tasks:
+                step.warnings.clear()  # They depend on which of several faults is found first.
 
     def _read(self, line: str) -> None:
         kind, _, rest = line.partition(" ")

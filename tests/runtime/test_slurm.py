@@ -37,7 +37,8 @@ def test_elements_of_an_array_have_their_own_ids(tmp_path):
     seen = []
     for index in ("3", "17", "20"):
         env = {"JOBGLOT_JOB_ID": "one", "JOBGLOT_ARRAY_INDEX": index}
-        done = run_job(script, 1, "--array=3,17,20 --output=%x-%3a-%b-%s.log", env=env, cwd=tmp_path)
+        settings = "--array=3,17,20 --output=%x-%3a-%b-%s.log"
+        done = run_job(script, 1, settings, env=env, cwd=tmp_path)
         assert done.lines[1] == f"ArrayTaskId={index}"
         seen.append(done.lines[0].split())
     arrays, ids, indices = zip(*seen)
@@ -58,8 +59,8 @@ def test_requeue_keeps_the_id(job):
 def test_node_of_unknown_size_has_the_cpus_of_its_process():
     done = run_job("echo $SLURM_CPUS_ON_NODE $(nproc)", 1, "SLURM_JOB_CPUS_PER_NODE=")
     assert len(set(done.stdout.split())) == 1
-    done = run_job("srun echo | wc -l", 1, "SLURM_JOB_CPUS_PER_NODE= SLURM_NTASKS=2 SLURM_CPUS_PER_TASK=999")
-    assert done.lines == ["2"]
+    settings = "SLURM_JOB_CPUS_PER_NODE= SLURM_NTASKS=2 SLURM_CPUS_PER_TASK=999"
+    assert run_job("srun echo | wc -l", 1, settings).lines == ["2"]
 
 
 @pytest.mark.parametrize(("options", "seen"), [
@@ -111,8 +112,8 @@ def test_what_the_real_testbed_cannot_show():
 
 
 def test_files_of_a_step_also_reach_the_log():
-    done = run_job("srun -o one.log echo shared; srun -o %t.log echo own; srun -o /dev/null echo no",
-                   2, hosts=HOSTS)
+    script = "srun -o one.log echo shared; srun -o %t.log echo own; srun -o /dev/null echo no"
+    done = run_job(script, 2, hosts=HOSTS)
     assert sorted(done.lines) == ["own", "own", "shared", "shared"]
 
 
