@@ -45,7 +45,7 @@ void CheckFilePath(const std::string& path, const Checker& check) {
   } else if (!IsPlainRelativePath(path) || absl::StartsWith(path, "..")) {
     check.Refuse(Code::kInvalidValue, "path",
                  absl::StrCat(Quoted(path), " is not a file inside the submit folder"),
-                 "give a relative path without \".\" or \"..\", such as conf/run.yaml");
+                 R"(give a relative path without "." or "..", such as conf/run.yaml)");
   }
 }
 

@@ -204,7 +204,7 @@ class Call {
     const Allowances allowances = AllowancesOf(request, {site});
     Report report(limits_.diagnostics);
     report.set_allowances(&allowances);
-    const absl::Status read = Read(request, source, report).status();
+    absl::Status read = Read(request, source, report).status();
     if (!IsAboutTheJob(read, report)) return read;
     Diagnostics said_already;
     return known->second = Conclude(read, request.strict(), report, said_already).ok();

@@ -171,8 +171,10 @@ class Unwrapper {
         if (!containers.empty()) container.set_image(containers[0].image());
       });
     }
-    if (!Confirm(job, lifted->runtime)) return std::nullopt;
+    const bool confirmed = Confirm(job, lifted->runtime);
     launch::LiftCommandLines(job);
+    // The writer knows a call of the runtime only once a wrapper in front of it is off the command.
+    if (!confirmed && !Confirm(job, lifted->runtime)) return std::nullopt;
     return job;
   }
 

@@ -114,7 +114,8 @@ def submission(command: Iterable[str] = (), *, directory: os.PathLike[str] | str
     """
     if isinstance(command, str):
         raise TypeError(f"command is a list of words; write shlex.split({command!r})")
-    return api.Submission(command=command, directory=directory and os.path.abspath(directory),
+    return api.Submission(command=command,
+                          directory=os.path.abspath(directory) if directory else "",
                           files=map(_included, _listed("files", files)))
 
 

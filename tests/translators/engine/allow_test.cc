@@ -21,16 +21,16 @@ TEST(Allow, TurnsARefusalIntoAWarning) {
   const Answer refused = Ask(kLosesItsFile);
   EXPECT_FALSE(refused.ok);
   EXPECT_EQ(refused.text, "");
-  EXPECT_THAT(refused.Problems(), ElementsAre("FIELD_DROPPED labels", "FIELD_DROPPED files"));
-  EXPECT_THAT(refused.response.diagnostics(1).hint(), HasSubstr("--allow FIELD_DROPPED:files"));
+  EXPECT_THAT(refused.Problems(), ElementsAre("FIELD_DROPPED files", "FIELD_DROPPED labels"));
+  EXPECT_THAT(refused.response.diagnostics(0).hint(), HasSubstr("--allow FIELD_DROPPED:files"));
 
   const Answer allowed = Ask(absl::StrCat(kLosesItsFile, ", allow: ['FIELD_DROPPED:files']"));
   ASSERT_TRUE(allowed.ok);
-  const v1::Diagnostic& found = allowed.response.diagnostics(1);
+  const v1::Diagnostic& found = allowed.response.diagnostics(0);
   EXPECT_TRUE(found.allowed());
   EXPECT_EQ(found.severity(), v1::SEVERITY_WARNING);
   EXPECT_EQ(found.impact(), v1::IMPACT_RESULT);
-  EXPECT_FALSE(allowed.response.diagnostics(0).allowed());
+  EXPECT_FALSE(allowed.response.diagnostics(1).allowed());
 }
 
 TEST(Allow, ExemptsAWarningFromStrict) {
