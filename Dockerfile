@@ -1,4 +1,23 @@
-# The two programs and what they load, with no shell. See docs/deployment.md.
+# By default, the two programs and what they load, with no shell. With --target runtime, jobglot-run
+# alone. See docs/deployment.md.
+
+# The runtime is cross-compiled, so an image for the other architecture needs no emulator.
+FROM --platform=$BUILDPLATFORM docker.io/library/debian:bookworm-slim AS runtime-build
+WORKDIR /src
+COPY tools/packages.sh tools/
+RUN bash -ec 'source tools/packages.sh && need_packages "${build_packages[@]}" && find_musl'
+COPY . .
+ARG TARGETARCH
+RUN ./dev build "jobglot-run-$TARGETARCH" && install "build/bin/jobglot-run-$TARGETARCH" /jobglot-run
+
+FROM scratch AS runtime
+LABEL org.opencontainers.image.title="jobglot-run" \
+      org.opencontainers.image.description="Runs a batch script's steps inside a translated job"
+COPY --from=runtime-build /jobglot-run /
+COPY --from=runtime-build /usr/share/doc/musl-dev/copyright /usr/share/doc/musl-dev/
+USER 65532:65532
+ENTRYPOINT ["/jobglot-run"]
+
 FROM docker.io/library/debian:bookworm-slim AS build
 WORKDIR /src
 

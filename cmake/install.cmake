@@ -15,6 +15,14 @@ write_basic_package_version_file(jobglot-config-version.cmake COMPATIBILITY Same
 install(FILES ${clients}/cpp/jobglot-config.cmake ${PROJECT_BINARY_DIR}/jobglot-config-version.cmake
   DESTINATION ${package_dir} COMPONENT engine)
 
+# The engine and the programs embed the runtime, and with it parts of musl.
+if(EXISTS ${JOBGLOT_MUSL_x86_64}/share/doc/musl-dev/copyright)
+  foreach(component engine programs)
+    install(FILES ${JOBGLOT_MUSL_x86_64}/share/doc/musl-dev/copyright RENAME musl-${component}.copyright
+      DESTINATION ${data}/doc/jobglot COMPONENT ${component})
+  endforeach()
+endif()
+
 if(JOBGLOT_PROGRAMS)
   install(TARGETS jobglot jobglotd RUNTIME COMPONENT programs)
   install(DIRECTORY proto/jobglot DESTINATION ${data}/jobglot/proto COMPONENT programs)

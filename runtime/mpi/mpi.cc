@@ -77,10 +77,11 @@ void SendThroughClient(void* client, int rank, int channel, std::string_view dat
 // as Accelerate change their behaviour when they see those.
 void OfferWorld(const World& world, Launch& launch, std::vector<Task>& tasks) {
   Environment& shared = launch.environment;
-  // A step within a step inherits these, and a client would prefer them.
-  std::erase_if(shared.entries, [](const std::string& entry) {
-    return entry.starts_with("PMIX_SERVER_URI") || entry.starts_with("PMI_FD=");
-  });
+  // A step that is started by a rank inherits these, and a client would prefer them.
+  for (const char* version : {"3", "4", "41", "51", "61"}) {
+    shared.Unset(Cat({"PMIX_SERVER_URI", version}));
+  }
+  shared.Unset("PMI_FD");
   shared.Set("PMI_ID", world.pmi_id);
   shared.Set("PMIX_NAMESPACE", world.name);
   shared.Apply("PMIX_SECURITY_MODE=native");
@@ -124,10 +125,11 @@ void Prepare(JobState& job) {
   if (crowded) {
     SetDefaults(job.variables, "OMPI_MCA_btl=^vader,sm,uct,openib,ofi OMPI_MCA_reachable=weighted");
   }
-  if (crowded || (!job.variables.Has("TMPDIR") && access("/tmp", W_OK) != 0)) {
+  const char* scratch = job.variables.Has("TMPDIR") ? job.variables.Get("TMPDIR").data() : "/tmp";
+  if (crowded || access(scratch, W_OK) != 0) {
     const std::string_view folder = job.variables.Get(kFolderVariable);
-    SetDefaults(job.variables, Cat({"OMPI_MCA_orte_tmpdir_base=", folder,
-                                    " PRTE_MCA_prte_tmpdir_base=", folder}));
+    SetDefaults(job.variables,
+                Cat({"OMPI_MCA_orte_tmpdir_base=", folder, " PRTE_MCA_prte_tmpdir_base=", folder}));
   }
   // The script was written for an ordinary user, and a container's user is often root.
   if (geteuid() == 0) {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <string>
+#include <utility>
 
 namespace jobglot::run::mpi {
 namespace {
@@ -40,7 +40,9 @@ class PmixWriter {
     return *this;
   }
   PmixWriter& Item() { return Number(1); }
-  PmixWriter& String(std::string_view text) { return Number(text.size() + 1).Raw(text).Number(0, 1); }
+  PmixWriter& String(std::string_view text) {
+    return Number(text.size() + 1).Raw(text).Number(0, 1);
+  }
   PmixWriter& Bytes(std::string_view data) {
     return Number(kUint64, 2).Number(data.size(), 8).Raw(data);
   }
@@ -239,7 +241,8 @@ void ServePmix(World& world, Peer& peer, std::string_view request) {
   }
   if (out.bytes.empty()) out.Item().Number(status);
   PmixWriter reply;
-  world.Send(peer, reply.Raw(sender_and_tag).Number(out.bytes.size()).Number(0).Raw(out.bytes).bytes);
+  world.Send(peer,
+             reply.Raw(sender_and_tag).Number(out.bytes.size()).Number(0).Raw(out.bytes).bytes);
 }
 
 }  // namespace jobglot::run::mpi

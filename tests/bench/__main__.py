@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-BENCHMARKS = ("speed", "curve", "limits", "soak", "reload")
+BENCHMARKS = ("speed", "curve", "limits", "soak", "reload", "runtime")
 
 parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", default="speed", choices=BENCHMARKS,

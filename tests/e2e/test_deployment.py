@@ -77,6 +77,15 @@ def test_the_prometheus_operator_s_objects_are_accepted(crds, kubernetes):
     assert {each["kind"] for each in stored} == set(OPERATOR_KINDS)
 
 
+def test_the_runtimes_image_installs_itself_as_an_ordinary_user(images, tmp_path):
+    tmp_path.chmod(0o777)
+    with built_image("--target=runtime") as name:
+        output_of("podman", "run", "--rm", "--read-only", "--cap-drop=all",
+                  f"--volume={tmp_path}:/out", name, "install", "/out")
+    assert (tmp_path / "jobglot-run").stat().st_uid == 65532
+    assert output_of(tmp_path / "jobglot-run", "--version").startswith("jobglot-run ")
+
+
 def test_the_image_is_bare_and_runs_read_only(image):
     manifest = output_of("podman", "run", "--rm", "--interactive", "--read-only", "--cap-drop=all",
                          "--read-only-tmpfs=false", "--entrypoint=jobglot", image,

@@ -24,9 +24,9 @@ CALLER = ("ip", "netns", "exec", NETWORK, "env", f"PYTHONPATH={ROOT}/tests:{ROOT
 
 
 @contextlib.contextmanager
-def built_image() -> Iterator[str]:
-    """Builds the Dockerfile and pushes the result, unless JOBGLOT_IMAGE names an image."""
-    if given := os.environ.get("JOBGLOT_IMAGE"):
+def built_image(*flags: str) -> Iterator[str]:
+    """Builds the Dockerfile and pushes the result. JOBGLOT_IMAGE stands in for the default one."""
+    if not flags and (given := os.environ.get("JOBGLOT_IMAGE")):
         yield given
         return
     output_of(SCRIPT.with_name("base-image.sh"), timeout=900)
@@ -35,7 +35,8 @@ def built_image() -> Iterator[str]:
     # A new tag, since the node pulls none twice.
     image = f"localhost:5000/jobglot:{uuid.uuid4().hex[:10]}"
     log = output_of("buildah", "bud", "--pull-never", f"--volume={cache}:/ccache",
-                    "--build-arg=CCACHE_DIR=/ccache", f"--tag={image}", ROOT, timeout=3600)
+                    "--build-arg=CCACHE_DIR=/ccache", f"--tag={image}", *flags, ROOT,
+                    timeout=3600)
     print(log[log.rfind("./dev build"):])
     try:
         output_of("buildah", "push", "--quiet", image, timeout=600)

@@ -21,6 +21,8 @@ BUSYBOX_IMAGE = "localhost:5000/busybox:1"
 SHELL_IMAGE = "localhost:5000/shell:1"
 # The same, with an entrypoint that prints "OUT [ARGUMENT]" for each argument; by default "default".
 ENTRY_IMAGE = "localhost:5000/entry:1"
+# Debian with Open MPI and MPICH, and tests/testbed/world.c built for each. mpi-image.sh makes it.
+MPI_IMAGE = "localhost:5000/mpi-world:1"
 
 
 def missing_prerequisite(name: str) -> str | None:
@@ -57,11 +59,11 @@ class Managers:
         variables = output_of("bash", "-ec", 'eval "$("$0" env "$1")"; env -0', SCRIPT, name)
         return dict(entry.split("=", 1) for entry in variables.split("\0") if entry)
 
-    def push_images(self) -> None:
-        script = SCRIPT.with_name("push-images.sh")
+    def push_images(self, script_name: str = "push-images.sh") -> None:
+        script = SCRIPT.with_name(script_name)
         with script.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            output_of(script, timeout=600)
+            output_of(script, timeout=900)
 
     def stop_started(self) -> None:
         """Acts only in the run's first process, which outlives every test."""

@@ -1,0 +1,1 @@
+jobglot_test(mpi jobglot_runtime)
