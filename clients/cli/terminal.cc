@@ -2,13 +2,37 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "translators/core/chars.h"
 #include "translators/core/printable.h"
 
 namespace jobglot::cli {
+namespace {
+
+// Replaces each long run of base64, such as the runtime's, with a remark that is no valid base64.
+std::string Folded(absl::string_view text) {
+  static constexpr CharSet kBase64 = CharSet::AlnumAnd("+/=");
+  constexpr size_t kLongestShown = 16'000;
+  constexpr size_t kKilobyte = 1000;
+  std::string shown;
+  while (!text.empty()) {
+    const size_t run = std::max<size_t>(kBase64.RunIn(text), 1);
+    if (run > kLongestShown) {
+      absl::StrAppend(&shown, "(", run / kKilobyte, " KB folded; a pipe or a file gets them)");
+    } else {
+      absl::StrAppend(&shown, text.substr(0, run));
+    }
+    text.remove_prefix(run);
+  }
+  return shown;
+}
+
+}  // namespace
 
 std::string Printable(absl::string_view text) {
   return absl::StrJoin(absl::StrSplit(text, '\t'), "\t",
@@ -24,7 +48,7 @@ std::string PrintableLines(absl::string_view text) {
 
 void Print(absl::string_view text) {
   if (isatty(STDOUT_FILENO) != 0) {
-    std::cout << PrintableLines(text);
+    std::cout << PrintableLines(Folded(text));
   } else {
     std::cout << text;
   }

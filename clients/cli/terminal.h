@@ -14,7 +14,8 @@ std::string Printable(absl::string_view text);
 // The same, for each line of the text.
 std::string PrintableLines(absl::string_view text);
 
-// Writes to standard output: byte for byte, unless that is a terminal.
+// Writes to standard output: byte for byte, unless that is a terminal. There, long runs of base64
+// are folded too.
 void Print(absl::string_view text);
 
 }  // namespace jobglot::cli

@@ -58,3 +58,13 @@ def test_control_characters_never_reach_the_terminal():
     assert not set(shown) & set("\x1b\x07\x9b\u202e")
     # A pipe gets the document as it is.
     assert noise in jobglot("convert", "-", "--from=slurm", "--to=slurm", stdin=script).stdout
+
+
+@pytest.mark.parametrize("target", ["kubernetes", "ray"])
+def test_terminal_shows_the_runtime_folded(target):
+    Path("steps.sbatch").write_text("#!/bin/sh\n#SBATCH -N2\nsrun hostname\n")
+    arguments = ("convert", "steps.sbatch", "--to", target, "--image", "busybox")
+    long_run = re.compile(r"[A-Za-z0-9+/]{1000}")
+    shown = on_terminal(*arguments)
+    assert "KB folded" in shown and "srun hostname" in shown and not long_run.search(shown)
+    assert long_run.search(jobglot(*arguments).stdout)

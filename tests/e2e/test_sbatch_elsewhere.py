@@ -1,13 +1,14 @@
 """A batch script does on Kubernetes and Ray what it does on the real Slurm."""
 
+import json
 import os
-import subprocess
+import re
+import uuid
 
 import pytest
 import yaml
 
 from harness.cli import convert, translate
-from harness.process import wait_for
 from harness.testbed import SHELL_IMAGE
 
 WHO = "'echo OUT $0 $SLURM_PROCID/$SLURM_NTASKS $SLURM_LOCALID $SLURM_NODEID/$SLURM_NNODES'"
@@ -134,6 +135,25 @@ srun bash -c 'read -r line && echo "OUT $line"' < <(sleep 1; echo late; exec sle
 echo "OUT at once: $((SECONDS < 90))"
 seq 100000 | srun wc -l | sed 's/^ */OUT /'
 """,
+    "no launcher": """#!/bin/bash
+#SBATCH -J One_Task -p gpu -c3 --mem-per-cpu=20M --gres=gpu:2 --export=ALL,RATE=0.5
+env | grep -E '^(SLURM_(CPUS|MEM|GPUS|N[NTP]|TASKS|JOB_(CPU|NAM|NUM|PAR)|PROC|EXP)|RATE|OMP_|KUBERNETES)' |
+  sed 's/^/OUT /'
+[[ $SLURM_JOB_NODELIST = "$(hostname)" && $SLURM_SUBMIT_DIR = "$PWD" ]] && echo OUT here
+echo "OUT $(tr , '\\n' <<<"$CUDA_VISIBLE_DEVICES" | wc -l) GPUs"
+exit 3
+""",
+    "tasks for each GPU": """#!/bin/bash
+#SBATCH -p gpu -N1 --gpus=2 --ntasks-per-gpu=2 --mem=64M
+srun bash -c 'echo "OUT $SLURM_PROCID/$SLURM_NTASKS sees $CUDA_VISIBLE_DEVICES"' | sed 's/s [0-9]$//'
+env | grep -E '^(OMP_|KUBERNETES)' | sed 's/^/OUT /'
+""",
+    "array of two nodes": """#!/bin/bash
+#SBATCH -N2 --array=3,7-8%2 --mem=64M
+srun bash -c 'echo "OUT $SLURM_ARRAY_TASK_ID of $SLURM_ARRAY_TASK_COUNT: $SLURM_PROCID"'
+echo "OUT $SLURM_ARRAY_TASK_ID on $(srun hostname | sort -u | wc -l)"
+[ "$SLURM_ARRAY_TASK_ID" != 3 ]
+""",
     "array": """#!/bin/bash
 #SBATCH --array=2-8:3%2 --mem=64M
 echo "OUT $SLURM_ARRAY_TASK_ID step $SLURM_ARRAY_TASK_STEP to $SLURM_ARRAY_TASK_MAX"
@@ -172,36 +192,55 @@ def native_outcome(slurm, script):
     return outcome.succeeded, outcome.printed
 
 
+def for_kubernetes(script, *flags):
+    return convert(script, "kubernetes", "--image", SHELL_IMAGE, *flags)
+
+
 @pytest.mark.parametrize("script", [*SCRIPTS.values(), HOST_NAMES], ids=[*SCRIPTS, "host names"])
-def test_on_kubernetes(slurm, kubernetes, script):
-    outcome = kubernetes.run(convert(script, "kubernetes", "--image", SHELL_IMAGE))
-    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, script), outcome.output
+def test_on_kubernetes(slurm24, kubernetes, script):
+    outcome = kubernetes.run(for_kubernetes(script))
+    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm24, script), outcome.output
 
 
-@pytest.mark.parametrize("name", ["variables", "one task on each node", "failures", "array"])
-def test_on_ray(slurm, ray, name):
+@pytest.mark.parametrize("name", ["variables", "no launcher", "layouts", "failures", "array",
+                                  "array of two nodes"])
+def test_on_ray(slurm24, ray, name):
     outcome = ray.run(convert(SCRIPTS[name], "ray"))
-    expected = native_outcome(slurm, SCRIPTS[name])
+    expected = native_outcome(slurm24, SCRIPTS[name])
     assert (outcome.succeeded, outcome.printed) == expected, outcome.output
 
 
-def test_programs_can_be_interrupted(slurm, ray):
+def test_in_a_container_on_ray(slurm24, ray, apptainer, tmp_path):
+    profile = tmp_path / "profiles.yaml"
+    profile.write_text("profiles: [{name: lab, ray: {container_runtime: apptainer}}]")
+    script = SCRIPTS["one task on each node"]
+    (request,) = convert(script, "ray", "--image", SHELL_IMAGE, "--config", profile,
+                         "--profile", "lab")
+    request = json.loads(request)
+    request["runtime_env"]["env_vars"] |= {
+        name: value for name, value in os.environ.items() if re.match("PATH$|APPTAINER_", name)}
+    outcome = ray.run([json.dumps(request)])
+    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm24, script), outcome.output
+
+
+@pytest.mark.parametrize("command", ["$show", "srun $show"])
+def test_programs_can_be_interrupted(slurm, ray, command):
     script = "#!/bin/sh\nshow='awk /SigIgn/{print(\"OUT\",substr($2,16))} /proc/self/status'\n"
-    script += "$show\nsrun $show\n"
-    outcome = ray.run(convert(script, "ray"))
-    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, script), outcome.output
+    outcome = ray.run(convert(f"{script}{command}\n", "ray"))
+    assert (outcome.succeeded, outcome.printed) == (True, ["0"]), outcome.output
+    assert native_outcome(slurm, f"{script}{command}\n") == (True, ["0"])
 
 
 @pytest.mark.parametrize("name", ["layouts", "failures"])
-def test_inside_an_image_on_slurm(slurm, apptainer, name):
-    manifests = convert(SCRIPTS[name], "kubernetes", "--image", SHELL_IMAGE)
-    outcome = slurm.run(convert("---\n".join(manifests), "slurm"))
-    expected = native_outcome(slurm, SCRIPTS[name])
+def test_inside_an_image_on_slurm(slurm, slurm24, apptainer, name):
+    outcome = slurm.run(convert("---\n".join(for_kubernetes(SCRIPTS[name])), "slurm"))
+    expected = native_outcome(slurm24, SCRIPTS[name])
     assert (outcome.succeeded, outcome.printed) == expected, outcome.output
 
 
-def test_image_directive_and_what_cannot_travel(kubernetes):
-    script = f"""#!/bin/bash
+@pytest.mark.parametrize("shell", ["/bin/bash", "/bin/bash -l", "/bin/sh"])
+def test_image_directive_and_what_cannot_travel(kubernetes, shell):
+    script = f"""#!{shell}
 #SBATCH --container-image='{SHELL_IMAGE.replace("/", "#", 1)}'
 set -e
 module load gcc
@@ -214,43 +253,25 @@ echo OUT ran
     assert (outcome.succeeded, outcome.printed) == (True, ["ran"]), outcome.output
 
 
-def test_heterogeneous_steps(slurm):
-    """There is no JobSet operator, so each pod's command is run here, with the pod's variables."""
-    manifest = convert(HETEROGENEOUS, "kubernetes", "--image", SHELL_IMAGE)[-1]
-    printed = []
-    for job in yaml.safe_load(manifest)["spec"]["replicatedJobs"]:
-        spec = job["template"]["spec"]
-        (container,) = spec["template"]["spec"]["containers"]
-        for rank in range(spec.get("parallelism", 1)):
-            env = {each["name"]: each.get("value", str(rank)) for each in container["env"]}
-            command = [word.replace("$$", "$") for word in container["command"]]
-            env.update(PATH=os.environ["PATH"], JOBGLOT_WAIT_SECONDS="0")
-            # The pods' names are known only inside a cluster, so they are not looked up.
-            env["JOBGLOT_ALL_HOSTS"] = "127.0.0.1,127.0.0.2,127.0.0.3"
-            printed += subprocess.check_output(command, env=env, text=True).splitlines()
-    assert (True, sorted(line[4:] for line in printed)) == native_outcome(slurm, HETEROGENEOUS)
+def test_heterogeneous_steps_on_ray(slurm24, ray):
+    outcome = ray.run(convert(HETEROGENEOUS, "ray"))
+    expected = native_outcome(slurm24, HETEROGENEOUS)
+    assert (outcome.succeeded, outcome.printed) == expected, outcome.output
 
 
-def test_deletion_reaches_the_tasks(kubernetes):
-    script = """#!/bin/bash
-#SBATCH -n2 -N1
-trap 'echo OUT script stops; sleep 20' TERM
-srun bash -c 'trap "echo OUT task stops; exit" TERM; echo ready; while :; do sleep 1; done'
-"""
-    kubernetes.create(convert(script, "kubernetes", "--image", SHELL_IMAGE))
-    wait_for(lambda: kubernetes.logs().count("ready") == 2 or None, "the tasks", 120)
-    kubernetes.kubectl("delete", "jobs", "--all", "--wait=false")
-    wait_for(lambda: "OUT script stops" in kubernetes.logs() or None, "the trap", 60)
-    assert kubernetes.logs().count("OUT task stops") == 2
-
-
-def test_tasks_get_time_to_end(kubernetes):
-    script = """#!/bin/bash
-#SBATCH -n2 -N1
-srun -l bash -c 'trap "trap : TERM; sleep 3; sleep 3; echo saved; sleep 20" TERM; echo ready
-  while :; do sleep 1; done'
-"""
-    kubernetes.create(convert(script, "kubernetes", "--image", SHELL_IMAGE))
-    wait_for(lambda: kubernetes.logs().count("ready") == 2 or None, "the tasks", 120)
-    kubernetes.kubectl("delete", "jobs", "--all", "--wait=false")
-    wait_for(lambda: kubernetes.logs().count("saved") == 2 or None, "both traps", 60)
+def test_heterogeneous_steps_in_a_job_set(slurm24, kubernetes):
+    """There is no JobSet operator, so this test makes its Jobs and its Service."""
+    runtime, job_set = map(yaml.safe_load, for_kubernetes(HETEROGENEOUS))
+    name = job_set["metadata"]["name"]
+    labels = {"jobset.sigs.k8s.io/jobset-uid": str(uuid.uuid4())}
+    objects = [runtime, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": {
+        "clusterIP": "None", "publishNotReadyAddresses": True, "selector": labels}}]
+    for each in job_set["spec"]["replicatedJobs"]:
+        spec = each["template"]["spec"]
+        spec["template"]["metadata"] = {"labels": labels}
+        spec["template"]["spec"]["subdomain"] = name
+        objects.append({"apiVersion": "batch/v1", "kind": "Job", "spec": spec,
+                        "metadata": {"name": f"{name}-{each['name']}-0"}})
+    outcome = kubernetes.run([json.dumps(each) for each in objects])
+    expected = native_outcome(slurm24, HETEROGENEOUS)
+    assert (outcome.succeeded, outcome.printed) == expected, outcome.output

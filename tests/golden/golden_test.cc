@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "gtest/gtest.h"
 #include "tests/support/testing.h"
 #include "translators/config/load.h"
+#include "translators/emulation/runtime_binary.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::testing {
@@ -33,10 +36,24 @@ std::vector<fs::path> AllCases() {
   return cases;
 }
 
+// The runtime's bytes change with every build of it, so the stored files leave them out, along with
+// the hash in the mark that may follow them.
+std::string WithoutRuntime(std::string text) {
+  constexpr absl::string_view kEndMark = "# jobglot: end jobglot-run-amd64.xz ";
+  constexpr size_t kHashDigits = 8;
+  const RuntimeBinary runtime = RuntimeBinaryFor("amd64");
+  text = absl::StrReplaceAll(text, {{absl::Base64Escape(runtime.bytes), "RUNTIME"},
+                                    {absl::Base64Escape(runtime.xz), "RUNTIME"}});
+  if (const size_t mark = text.find(kEndMark); mark != std::string::npos) {
+    text.replace(mark + kEndMark.size(), kHashDigits, "HASH");
+  }
+  return text;
+}
+
 std::string Rendered(const v1::TranslateResponse& response) {
   std::string text;
   for (const v1::Document& document : response.documents()) {
-    absl::StrAppend(&text, "==> ", document.name(), "\n", document.content());
+    absl::StrAppend(&text, "==> ", document.name(), "\n", WithoutRuntime(document.content()));
   }
   if (!response.diagnostics().empty()) absl::StrAppend(&text, "==> diagnostics\n");
   for (const v1::Diagnostic& diagnostic : response.diagnostics()) {

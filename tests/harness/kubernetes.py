@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from harness.outcome import Outcome
@@ -45,12 +46,27 @@ class Kubernetes:
 
     def __init__(self) -> None:
         self.namespace = f"test-{uuid.uuid4().hex[:10]}"
+        self._volumes: list[str] = []
         output_of("kubectl", "create", "namespace", self.namespace)
         # A pod is refused until its namespace has a service account.
         self.kubectl("wait", "--for=create", "serviceaccount/default", "--timeout=100s")
 
     def close(self) -> None:
-        output_of("kubectl", "delete", "namespace", self.namespace, "--wait=false")
+        output_of("kubectl", "delete", f"namespace/{self.namespace}", *self._volumes,
+                  "--wait=false")
+
+    def claim(self, name: str, folder: Path) -> str:
+        """Makes a claim that holds the folder, and returns it as `--volume` takes it."""
+        volume = f"{self.namespace}-{name}"
+        self._volumes.append(f"persistentvolume/{volume}")
+        size = {"storage": "1Gi"}
+        shared = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
+        self._create([json.dumps(each) for each in (
+            {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": volume},
+             "spec": {**shared, "capacity": size, "hostPath": {"path": str(folder)}}},
+            {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name},
+             "spec": {**shared, "resources": {"requests": size}, "volumeName": volume}})])
+        return f"{name}:{folder}"
 
     def kubectl(self, *arguments: str, stdin: str = "") -> str:
         return output_of("kubectl", "--namespace", self.namespace, *arguments, stdin=stdin)
@@ -75,8 +91,11 @@ class Kubernetes:
         created = [each for each in self.create(documents, keep_cpu)
                    if each["kind"] in ("Job", "Pod")]
         assert created, "the documents hold no Job and no Pod"
-        names = [f"{each['kind']}/{each['metadata']['name']}" for each in created]
+        return self.outcome(*(f"{each['kind']}/{each['metadata']['name']}" for each in created),
+                            timeout=timeout)
 
+    def outcome(self, *names: str, timeout: float = 180) -> Outcome:
+        """Waits for the named Jobs and Pods to end."""
         def all_succeeded() -> bool | None:
             verdicts = [_verdict(each) for each in self.get(*names)]
             return None if None in verdicts else all(verdicts)

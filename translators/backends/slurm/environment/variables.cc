@@ -172,6 +172,24 @@ void RestoreGpus(const GroupVariables& variables, v1::Container& container) {
   }
 }
 
+// A count of GPUs for each task, or for all nodes, that does not give every node the same.
+void RestoreUnevenGpus(const GroupVariables& variables, int64_t gpus, v1::TaskGroup& group) {
+  const Shape shape = ShapeOf(group);
+  const int64_t per_task = variables.Count("GPUS_PER_TASK");
+  const int64_t total = variables.Count("GPUS");
+  v1::Container& container = *group.mutable_containers(0);
+  if (gpus == 0 || container.spellings_size() != 1) return;
+  if (!HasEvenTasks(group) && per_task * shape.tasks_per_replica == gpus) {
+    container.mutable_resources()->set_gpus_per_task(absl::StrCat(per_task));
+  } else if (shape.replicas > 1 && DivideUp(total, shape.replicas) == gpus) {
+    container.mutable_resources()->set_gpus_per_group(absl::StrCat(total));
+  } else {
+    return;
+  }
+  container.mutable_resources()->clear_gpus();
+  container.clear_spellings();
+}
+
 void RestoreCpus(const GroupVariables& variables, int64_t gpus, v1::TaskGroup& group) {
   v1::Container& container = *group.mutable_containers(0);
   if (container.resources().cpu().empty()) return;
@@ -184,6 +202,9 @@ void RestoreCpus(const GroupVariables& variables, int64_t gpus, v1::TaskGroup& g
     container.mutable_resources()->set_cpu_per_gpu(absl::StrCat(per_gpu));
   } else if (per_task == 0 && cpus == shape.tasks_per_replica) {
     container.mutable_resources()->clear_cpu();
+  } else if (!HasEvenTasks(group) && per_task * shape.tasks_per_replica == cpus) {
+    container.mutable_resources()->clear_cpu();
+    container.mutable_resources()->set_cpu_per_task(absl::StrCat(per_task));
   } else if (per_task != DivideUp(cpus, shape.tasks_per_replica) &&
              variables.Text("JOB_CPUS_PER_NODE") == Repeated(cpus, shape.replicas)) {
     container.add_spellings(std::string(kWholeNodeCpus));
@@ -200,6 +221,7 @@ void RestoreGroup(const GroupVariables& variables, v1::TaskGroup& group) {
   const Amounts amounts = AmountsOf(container, ShapeOf(group));
   const int64_t gpus = DivideUp(amounts.milligpus.value_or(0), kMilli);
   RestoreGpus(variables, container);
+  RestoreUnevenGpus(variables, gpus, group);
   RestoreCpus(variables, gpus, group);
   const auto is_memory = [&](int64_t each, int64_t count) {
     return each > 0 && amounts.memory_bytes == SaturatingMultiply(each, count);

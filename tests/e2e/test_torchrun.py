@@ -1,0 +1,45 @@
+"""Real PyTorch trains on two pods from an unedited batch script, and resumes after a requeue."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from harness.cli import convert
+from harness.process import ROOT, output_of
+from harness.testbed import MPI_IMAGE
+
+# Beside the other tests that wait for this image.
+pytestmark = pytest.mark.xdist_group("mpi")
+
+EXAMPLE = ROOT / "examples/lab"
+
+
+@pytest.fixture(scope="module")
+def pytorch(managers, images):
+    """A conda environment, which the pods get as a lab's jobs do: from shared storage."""
+    managers.push_images("mpi-image.sh")
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    prefix = cache / "jobglot/tools/torchrun"
+    if not (prefix / "bin/torchrun").exists():
+        output_of("micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--channel",
+                  "conda-forge", "pytorch-cpu=*=cpu_generic*", "python=3.12", timeout=1200)
+    return prefix
+
+
+def test_training_resumes_from_its_checkpoint(kubernetes, pytorch, tmp_path):
+    (tmp_path / "train.py").write_text((EXAMPLE / "train.py").read_text())
+    documents = convert(
+        (EXAMPLE / "train.sbatch").read_text(), "kubernetes", "--image", MPI_IMAGE,
+        "--submit-dir", tmp_path, "--volume", kubernetes.claim("lab", tmp_path),
+        "--volume", kubernetes.claim("software", pytorch),
+        "--", "sbatch", f"--export=ALL,PATH={pytorch}/bin:/usr/bin:/bin", "--mem=2G")
+    outcome = kubernetes.run(documents, timeout=600)
+    assert outcome.succeeded, outcome.output
+    (log,) = (tmp_path / "logs").iterdir()
+    steps = re.findall(r"(?m)^step (\d+) on 2 ranks: loss (.*)$", log.read_text())
+    assert [int(step) for step, _ in steps] == list(range(1, 11)), log.read_text()
+    assert "run 1 resumes after step 5" in log.read_text()
+    losses = [float(loss) for _, loss in steps]
+    assert losses == sorted(losses, reverse=True) and losses[-1] < losses[0] / 10
