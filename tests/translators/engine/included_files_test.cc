@@ -59,6 +59,14 @@ TEST(IncludedFiles, ComeOffABatchScriptBeforeItsEnvironment) {
   }
 }
 
+TEST(IncludedFiles, ComeOffABatchScriptThatRunsInAnImageOnSlurm) {
+  const v1::Job read = ReadBack(Ask(absl::StrCat(
+      "target: slurm, job: {written_for: slurm, ", kTwoFiles,
+      R"(, groups: [{replicas: 2, containers: [{image: i, script: "#!/bin/sh\nsrun true\n"}]}]})")));
+  EXPECT_EQ(FilesOf(read), FilesOf(testing::JobOf(kTwoFiles)));
+  EXPECT_EQ(read.groups(0).containers(0).script(), "#!/bin/sh\nsrun true\n");
+}
+
 TEST(IncludedFiles, StayPackedIfTheBlockIsEdited) {
   const Answer written = Ask(absl::StrCat("target: kubernetes, job: {", kTwoFiles,
                                           ", groups: [{containers: [{image: i, command: [x]}]}]}"));

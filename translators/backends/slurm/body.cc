@@ -107,15 +107,20 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
   if (checks.has_errors()) return std::nullopt;
 
   const std::string wanted = launch::ComparableForm(script);
-  // The script may have been written with the source's profile, or with none.
-  for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
-    site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
-    Report report;
-    const std::string written = WriteText(candidate, site, report);
-    if (report.has_errors() || launch::ComparableForm(written) != wanted) continue;
-    launch::LiftCommandLines(candidate);
-    return candidate;
-  }
+  const auto gives_script = [&] {
+    // The script may have been written with the source's profile, or with none.
+    for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
+      site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
+      Report report;
+      const std::string written = WriteText(candidate, site, report);
+      if (!report.has_errors() && launch::ComparableForm(written) == wanted) return true;
+    }
+    return false;
+  };
+  const bool confirmed = gives_script();
+  launch::LiftCommandLines(candidate);
+  // The writer knows a call of the runtime only once a wrapper in front of it is off the command.
+  if (confirmed || gives_script()) return candidate;
   return std::nullopt;
 }
 
