@@ -48,9 +48,13 @@ function(jobglot_static_runtime architecture cpu xz_options)
   # These passes make code that is larger, or that repeats itself less and so packs worse.
   set(for_size -Oz -fno-inline-functions-called-once -fno-partial-inlining -fno-ipa-cp -fno-ipa-sra
     -fno-ipa-ra -fno-caller-saves -fno-schedule-insns -fno-schedule-insns2 -fno-tree-loop-optimize
-    -fno-move-loop-invariants -fno-tree-dominator-opts -fomit-frame-pointer)
+    -fno-move-loop-invariants -fno-tree-dominator-opts -fno-optimize-sibling-calls -fno-tree-pre
+    -fno-code-hoisting -fno-gcse -fno-thread-jumps -fno-shrink-wrap -fno-if-conversion
+    -fomit-frame-pointer -fmerge-all-constants)
   if(cpu STREQUAL x86_64)
     list(APPEND for_size -malign-data=abi)
+  else()
+    list(APPEND for_size -mcmodel=tiny -fno-section-anchors -fno-schedule-fusion)
   endif()
 
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)

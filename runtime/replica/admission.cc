@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -132,7 +133,9 @@ void Gate::Hear(Stranger& stranger, std::vector<Peer>& peers) {
     ++refused_;
   } else if (join.node > 0 && std::cmp_less(join.node, peers.size()) && !peers[join.node].present) {
     Peer& peer = peers[join.node];
-    peer = {};
+    // In place, which takes a fraction of the code that an assignment does.
+    std::destroy_at(&peer);
+    std::construct_at(&peer);
     peer.present = Decode(signed_part.substr(kDigestSize), peer.introduction);
     if (!peer.present) return stranger.link.Close();
     const std::string proof = proof_of("first");

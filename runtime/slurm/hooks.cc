@@ -53,7 +53,7 @@ int RunAndWait(std::string_view program, Strings arguments, const Environment& v
   if (pipe2(ends, O_CLOEXEC) != 0) return kFailure;
   const Fd reader(ends[0]);
   Fd writer(ends[1]);
-  const pid_t child = fork();
+  const pid_t child = _Fork();
   if (child == 0) {
     if (printed != nullptr) dup2(writer.get(), STDOUT_FILENO);
     Become(program, arguments, variables);

@@ -60,8 +60,8 @@ void Link::Open(Fd socket, size_t largest_message) {
 void Link::Adopt(Link& stranger) {
   Open(std::move(stranger.socket_), kMemberLimit);
   stranger.socket_.Close();
-  in_.swap(stranger.in_);
-  std::swap(taken_, stranger.taken_);
+  in_ = stranger.in_;
+  taken_ = std::exchange(stranger.taken_, stranger.in_.size());
 }
 
 void Link::Close() {

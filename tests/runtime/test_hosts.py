@@ -97,7 +97,7 @@ def test_as_a_containers_first_process_where_no_folder_allows_programs():
 until [ -e /dev/shm/up ]; do sleep 0.05; done
 echo "$PPID ${0%/*/*} $(srun echo step)"; kill 1; sleep 600"""
     setup = "mount -t tmpfs -o noexec none /dev/shm && mount -o bind,ro /tmp /tmp"
-    with Job(script, started=[], env={"TMPDIR": "/missing"}) as job:
+    with Job(script, started=[], env={"TMPDIR": "/dev/null/tmp"}) as job:
         prefix = ["unshare", "-mpf", "--kill-child", "--mount-proc", "sh", "-c"]
         job.start(0, prefix=[*prefix, setup + ' && exec "$@"', "sh"])
         finished = job.wait()
