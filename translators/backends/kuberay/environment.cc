@@ -246,6 +246,13 @@ void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limi
   for (int i = 1; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
     group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, limits, report)));
+    for (const auto& [is_set, field] : {std::pair(group.has_min_replicas(), "min_replicas"),
+ std::pair(group.has_max_replicas(), "max_replicas")}) {
+      if (!is_set) continue;
+      report.Add(Code::kFieldDropped, JoinPath(GroupField(i), field),
+                 "without KubeRay, the number of workers never changes",
+                 "set replicas to the number that should run");
+    }
     group.clear_min_replicas();
     group.clear_max_replicas();
     head.workers += group.replicas();
