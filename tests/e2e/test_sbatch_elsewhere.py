@@ -1,9 +1,9 @@
 """A batch script does on Kubernetes and Ray what it does on the real Slurm."""
 
 import json
-import os
-import re
+import shutil
 import uuid
+from pathlib import Path
 
 import pytest
 import yaml
@@ -78,8 +78,8 @@ srun --unbuffer --kill --exclusiv -n1 ./program short names
 srun -N2 -n1 ./program more nodes than tasks
 for count in 0 '' many; do srun -n "$count" ./program; echo "OUT status $?"; done
 srun -o none ./program hidden
-srun -o 'a&%2t-%x-%%.log' ./program && echo OUT *.log
-for _ in 1 2; do srun -n1 --open-mode=append -o both ./program appended; done; cat both
+srun -o 'a&%2t-%x-%%.log' true && echo OUT *.log
+for _ in 1 2; do srun -n1 --open-mode=append -o both echo appended; done; sed 's/^/OUT /' both
 SLURM_LABELIO=1 srun echo label | sed 's/^/OUT /'
 echo "OUT $(scontrol -o show job "$SLURM_JOB_ID" | cut -c1-6)"
 """,
@@ -196,10 +196,15 @@ def for_kubernetes(script, *flags):
     return convert(script, "kubernetes", "--image", SHELL_IMAGE, *flags)
 
 
-@pytest.mark.parametrize("script", [*SCRIPTS.values(), HOST_NAMES], ids=[*SCRIPTS, "host names"])
+@pytest.mark.parametrize("script", SCRIPTS.values(), ids=SCRIPTS)
 def test_on_kubernetes(slurm24, kubernetes, script):
     outcome = kubernetes.run(for_kubernetes(script))
     assert (outcome.succeeded, outcome.printed) == native_outcome(slurm24, script), outcome.output
+
+
+def test_nodes_reach_each_other_by_name(slurm, kubernetes):
+    outcome = kubernetes.run(for_kubernetes(HOST_NAMES))
+    assert (outcome.succeeded, outcome.printed) == native_outcome(slurm, HOST_NAMES), outcome.output
 
 
 @pytest.mark.parametrize("name", ["variables", "no launcher", "layouts", "failures", "array",
@@ -212,15 +217,16 @@ def test_on_ray(slurm24, ray, name):
 
 def test_in_a_container_on_ray(slurm24, ray, apptainer, tmp_path):
     profile = tmp_path / "profiles.yaml"
-    profile.write_text("profiles: [{name: lab, ray: {container_runtime: apptainer}}]")
+    site = {"container_runtime": "apptainer", "container_flags": ["--no-https"],
+            "setup": [f"PATH=$PATH:{Path(shutil.which('apptainer')).parent}"]}
+    profile.write_text(json.dumps({"profiles": [{"name": "lab", "ray": site}]}))
     script = SCRIPTS["one task on each node"]
-    (request,) = convert(script, "ray", "--image", SHELL_IMAGE, "--config", profile,
-                         "--profile", "lab")
-    request = json.loads(request)
-    request["runtime_env"]["env_vars"] |= {
-        name: value for name, value in os.environ.items() if re.match("PATH$|APPTAINER_", name)}
-    outcome = ray.run([json.dumps(request)])
+    flags = ("--image", SHELL_IMAGE, "--config", profile)
+    (request,) = convert(script, "ray", *flags, "--profile", "lab")
+    outcome = ray.run([request])
     assert (outcome.succeeded, outcome.printed) == native_outcome(slurm24, script), outcome.output
+    (job,) = convert(request, "jobglot", *flags, "--source-profile", "lab", "--strict")
+    assert "written_for: slurm" in job and "jobglot-run" not in job
 
 
 @pytest.mark.parametrize("command", ["$show", "srun $show"])

@@ -119,6 +119,16 @@ def test_applies_at_the_restricted_level(kubernetes, runtime_image, tmp_path, wa
     assert (outcome.succeeded, outcome.printed) == (True, expected), outcome.output
 
 
+def test_the_runtimes_image_serves_a_pod_that_runs_as_root(kubernetes, runtime_image, tmp_path):
+    profile = tmp_path / "profiles.yaml"
+    site = {"default-cpus": "10m", "default-pod-security-context": {"runAsUser": 0}}
+    profile.write_text(json.dumps(
+        {"profiles": [{"name": "lab", "runtime_image": runtime_image, "kubernetes": site}]}))
+    script = '#!/bin/sh\nsrun echo "OUT $(id -u)"\n'
+    outcome = kubernetes.run(for_kubernetes(script, "--config", profile, "--profile", "lab"))
+    assert (outcome.succeeded, outcome.printed) == (True, ["0"]), outcome.output
+
+
 def test_a_stored_job_reads_back(kubernetes):
     body = 'srun echo "$$ $(date)"\n'
     kubernetes.create(for_kubernetes(f"#!/bin/sh\n#SBATCH -J kept -N2 -a 2-4%2 -t 9\n{body}"))

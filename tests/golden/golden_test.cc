@@ -44,7 +44,7 @@ std::string WithoutRuntime(std::string text) {
   const RuntimeBinary runtime = RuntimeBinaryFor("amd64");
   text = absl::StrReplaceAll(text, {{absl::Base64Escape(runtime.bytes), "RUNTIME"},
                                     {absl::Base64Escape(runtime.xz), "RUNTIME"}});
-  if (const size_t mark = text.find(kEndMark); mark != std::string::npos) {
+  if (const size_t mark = absl::string_view(text).find(kEndMark); mark != std::string::npos) {
     text.replace(mark + kEndMark.size(), kHashDigits, "HASH");
   }
   return text;

@@ -32,7 +32,7 @@ class Route:
 ROUTES = {
     "jobglot": Route("jobglot"),
     "kubernetes": Route("kubernetes"),
-    "kubernetes-with-prelude": Route("kubernetes", job={"written_for": "slurm"}),
+    "kubernetes-with-slurm-variables": Route("kubernetes", job={"written_for": "slurm"}),
     "kuberay": Route("kuberay"),
     "skyshift": Route("skyshift"),
     "ray": Route("ray"),

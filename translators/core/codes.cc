@@ -77,7 +77,7 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
     {Code::kSecretFromEnvironment, "SECRET_FROM_ENVIRONMENT", kNoImpact,
      "The target has no secret store, so the value must be in the submitter's environment."},
     {Code::kEnvironmentEmulated, "ENVIRONMENT_EMULATED", kNoImpact,
-     "The variables and commands of the job's own manager are provided by a prelude."},
+     "The runtime or a few lines of shell stand in for the job's own manager."},
     {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kNoImpact,
      "Whether the job can start depends on something that the configuration lacks."},
     {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kNoImpact,

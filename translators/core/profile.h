@@ -25,6 +25,8 @@ class Settings {
 
   // Whether every job that goes to the site is given this variable.
   virtual bool SetsVariable(absl::string_view /*name*/) const { return false; }
+  // Whether it also gives them variables whose names only the cluster knows.
+  virtual bool SetsUnknownVariables() const { return false; }
 };
 
 // A plugin's section of a profile, which only the plugin can check.

@@ -33,13 +33,16 @@ constexpr auto kNeutralFacts = std::to_array<NeutralFact>({
 // Whether a program could not do its part without the fact, even if the job's text never names it.
 bool IsImplied(v1::Fact fact, const v1::Job& job, ContainerId id) {
   if (id.init || job.kind() == v1::JOB_KIND_SERVICE) return false;
+  const bool under_runtime =
+      id.index == 0 && emulation::RunsUnderRuntime(job.groups(id.group).containers(0));
+  if (fact == v1::FACT_RANK && under_runtime && job.groups_size() > 1) return true;
   switch (fact) {
     case v1::FACT_ARRAY_INDEX:
       return job.has_array();
     case v1::FACT_ALL_HOSTS:
       return job.groups_size() > 1;
     case v1::FACT_JOB_ID:
-      return id.index == 0 && emulation::RunsUnderRuntime(job.groups(id.group).containers(0));
+      return under_runtime;
     default:
       return ShapeOf(job.groups(id.group)).replicas > 1;
   }

@@ -1,1 +1,1 @@
-jobglot_library(pod_defaults jobglot_pod absl::time)
+jobglot_library(pod_defaults jobglot_pod jobglot_emulation absl::time)

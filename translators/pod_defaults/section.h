@@ -41,6 +41,7 @@ struct Section : Settings {
   bool SetsVariable(absl::string_view name) const override {
     return env.contains(std::string(name));
   }
+  bool SetsUnknownVariables() const override { return !env_from.empty(); }
 
   // Empty: none is injected.
   std::string finalizer;

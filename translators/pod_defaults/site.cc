@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/emulation/delivery.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/schema.h"
 #include "translators/pod_defaults/co_pilot.h"
@@ -136,6 +137,18 @@ void AddSiteTolerations(const Section& section, Node& spec, const Notes& notes) 
   AddTolerations(section.tolerations, "default-tolerations", spec, notes);
 }
 
+// The container that copies the runtime says that it is not root, as restricted namespaces demand.
+// In a pod that runs as root, the kubelet would then refuse to start it.
+void LetRootCopyRuntime(const Section* section, Node& spec) {
+  const Node* context = spec.Find("securityContext");
+  if (context == nullptr && section != nullptr) context = &section->pod_security_context;
+  if (context == nullptr || context->TextAt("runAsUser") != "0") return;
+  for (Node& container : ChildrenAt(spec, "initContainers")) {
+    if (container.TextAt("name") != emulation::kRuntimeVolume) continue;
+    if (Node* own = container.Find("securityContext")) own->Erase("runAsNonRoot");
+  }
+}
+
 // `group` is null for a pod that only helps the job to run.
 void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& profile,
                 const Section& section, Node& spec, const Notes& notes) {
@@ -176,6 +189,7 @@ void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Re
   const auto* section = SectionOf<Section>(profile, pod::kManager);
   ReportUnserved(job, pods.empty() ? nullptr : section, report);
   ReportUnmappedModels(job, profile, section, report);
+  for (const PodSlot& slot : pods) LetRootCopyRuntime(section, slot.pod->At("spec"));
   if (profile == nullptr || (section == nullptr && profile->gpu_models.empty())) return;
   for (const PodSlot& slot : pods) {
     const bool own = slot.group != kNoGroup && slot.group < job.groups_size();

@@ -6,6 +6,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/config/load.h"
+#include "translators/core/shape.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot {
@@ -111,16 +112,14 @@ TEST(SiteNames, TurnAWholeNodeIntoRequests) {
   const Engine engine = EngineWith(
       "profiles: [{name: p, default_image: i, node: {cpu: 62, memory: 500Gi, gpus: 8}}]");
   const auto requests = [&](absl::string_view options) {
-    const v1::Resources resources =
-        JobAfter(
-            engine,
-            absl::StrCat(
-                R"({target: kubernetes, profile: p, strict: true, source: {content: "#!/bin/sh\n#SBATCH )",
-                options, R"(\ntrue\n"}})"))
-            .groups(0)
-            .containers(0)
-            .resources();
-    return absl::StrCat(resources.cpu(), " ", resources.memory(), " ", resources.gpus());
+    const v1::Job job = JobAfter(
+        engine,
+        absl::StrCat(
+            R"({target: kubernetes, profile: p, strict: true, source: {content: "#!/bin/sh\n#SBATCH )",
+            options, R"(\ntrue\n"}})"));
+    const v1::Resources& resources = job.groups(0).containers(0).resources();
+    return absl::StrCat(AmountsOf(job.groups(0)).millicores.value_or(0) / 1000, " ",
+                        resources.memory(), " ", resources.gpus());
   };
   EXPECT_EQ(requests("--exclusive"), "62 500Gi 8");
   EXPECT_EQ(requests("--exclusive -c2 --mem-per-cpu=1G --gres=gpu:2"), "62 62Gi 2");

@@ -6,8 +6,8 @@
 namespace jobglot {
 namespace {
 
-// `kubectl apply` takes a ConfigMap of about 185 KB, and Ray gets the compressed form in one
-// argument, which Linux bounds at 128 KiB.
+// `kubectl apply` copies the ConfigMap, in base64, into an annotation of at most 256 KiB. Ray gets
+// the compressed form, in base64 and beside its driver, in one argument of at most 128 KiB.
 TEST(RuntimeBinary, EachArchitectureIsEmbeddedWithinItsBudget) {
   constexpr size_t kElfMachineOffset = 18;
   for (const auto& [architecture, machine] : {std::pair{"amd64", 62}, {"arm64", 183}}) {
@@ -15,10 +15,10 @@ TEST(RuntimeBinary, EachArchitectureIsEmbeddedWithinItsBudget) {
     const RuntimeBinary binary = RuntimeBinaryFor(architecture);
     ASSERT_TRUE(absl::StartsWith(binary.bytes, "\177ELF"));
     EXPECT_EQ(static_cast<unsigned char>(binary.bytes[kElfMachineOffset]), machine);
-    EXPECT_LE(binary.bytes.size(), 170'000U);
+    EXPECT_LE(binary.bytes.size(), 190'000U);
     EXPECT_TRUE(absl::StartsWith(binary.xz, "\3757zXZ"));
     EXPECT_TRUE(absl::EndsWith(binary.xz, "YZ"));
-    EXPECT_LE(binary.xz.size(), 72'000U);
+    EXPECT_LE(binary.xz.size(), 79'000U);
   }
 }
 

@@ -71,7 +71,7 @@ TEST(Values, ATimeLimitIsThePodsAndADeadlineTheJobs) {
 }
 
 TEST(Values, LiteralDollarsAreEscaped) {
-  EXPECT_THAT(Convert(Script("", "echo run.$$ $(HOME) $HOME")).Container("command.2"),
+  EXPECT_THAT(Convert(Script("", "echo run.$$ $(HOME) $HOME")).Container("command"),
               HasSubstr("echo run.$$$$ $$(HOME) $HOME"));
   const Translated result =
       Convert(NeutralJob("", "", "args: [$$], env: [{name: A, value: $(B)}]"));

@@ -69,7 +69,7 @@ Words VariableWords(const Variables& variables, v1::Container& container) {
 void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& target,
                            const Settings* site, Words& options) {
   const auto is_wanted = [&](absl::string_view name) {
-    return !container.env_from().empty() || (site != nullptr && site->SetsVariable(name)) ||
+    return !container.env_from().empty() || (site != nullptr && (site->SetsVariable(name) || site->SetsUnknownVariables())) ||
            absl::c_any_of(container.env(), [&](auto& own) { return own.name() == name; });
   };
   if (target.provides_ray && !is_wanted("OMP_NUM_THREADS")) {

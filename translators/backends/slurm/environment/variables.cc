@@ -31,6 +31,9 @@ constexpr absl::string_view kProvidedNames =
 
 // A container's CPUs are those of a whole node, and say nothing of a task's.
 constexpr absl::string_view kWholeNodeCpus = "slurm:whole-node-cpus";
+// The script asked for no such amount, so it has no variable for the one that a site gave it.
+constexpr absl::string_view kUnaskedCpus = "slurm:unasked-cpus";
+constexpr absl::string_view kUnaskedMemory = "slurm:unasked-memory";
 
 // Slurm's way to list a number for each node: "3(x2),2".
 std::string Repeated(int64_t value, int64_t times) {
@@ -64,7 +67,8 @@ std::optional<int64_t> CpusPerTaskOf(const v1::TaskGroup& group) {
   const v1::Container& container = group.containers(0);
   const Shape shape = ShapeOf(group);
   if (!container.resources().cpu_per_gpu().empty() || HasSpelling(container, kWholeNodeCpus) ||
-      !AmountsOf(container, shape).millicores) {
+      !AmountsOf(container, shape).millicores ||
+      (HasSpelling(container, kUnaskedCpus) && CpusOf(group) == shape.tasks_per_replica)) {
     return std::nullopt;
   }
   return DivideUp(CpusOf(group), shape.tasks_per_replica);
@@ -95,7 +99,9 @@ void AddGroupVariables(const v1::TaskGroup& group, const v1::TaskGroup& as_asked
   if (cpus_per_task) add("CPUS_PER_TASK", *cpus_per_task);
   if (!resources.cpu_per_gpu().empty()) add("CPUS_PER_GPU", WholeOf(resources.cpu_per_gpu()));
 
-  if (!resources.memory().empty()) add("MEM_PER_NODE", MebibytesOf(resources.memory()));
+  if (!resources.memory().empty() && !HasSpelling(container, kUnaskedMemory)) {
+    add("MEM_PER_NODE", MebibytesOf(resources.memory()));
+  }
   if (!resources.memory_per_cpu().empty())
     add("MEM_PER_CPU", MebibytesOf(resources.memory_per_cpu()));
   if (!resources.memory_per_gpu().empty())
@@ -202,6 +208,7 @@ void RestoreCpus(const GroupVariables& variables, int64_t gpus, v1::TaskGroup& g
     container.mutable_resources()->set_cpu_per_gpu(absl::StrCat(per_gpu));
   } else if (per_task == 0 && cpus == shape.tasks_per_replica) {
     container.mutable_resources()->clear_cpu();
+    if (AmountsOf(container, shape).millicores) container.add_spellings(std::string(kUnaskedCpus));
   } else if (!HasEvenTasks(group) && per_task * shape.tasks_per_replica == cpus) {
     container.mutable_resources()->clear_cpu();
     container.mutable_resources()->set_cpu_per_task(absl::StrCat(per_task));
@@ -234,6 +241,9 @@ void RestoreGroup(const GroupVariables& variables, v1::TaskGroup& group) {
              is_memory(per_gpu, gpus)) {
     container.mutable_resources()->clear_memory();
     container.mutable_resources()->set_memory_per_gpu(FormatBytes(per_gpu));
+  } else if (!container.resources().memory().empty() && variables.Text("MEM_PER_NODE").empty() &&
+             each == 0 && per_gpu == 0) {
+    container.add_spellings(std::string(kUnaskedMemory));
   }
 }
 
