@@ -2,13 +2,13 @@
 
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS *.cc)
 set(sources ${all_sources})
-list(FILTER sources EXCLUDE REGEX "/runtime/(main\\.cc|standalone/[^/]+)$")
+list(FILTER sources EXCLUDE REGEX "/runtime/(commands/main\\.cc|standalone/[^/]+)$")
 add_subdirectory(standalone)
 
 # Against the system's own libraries, for unit tests, the fuzzer, the sanitizers and the linter.
 add_library(jobglot_runtime STATIC EXCLUDE_FROM_ALL ${sources} contract.h)
 set_target_properties(jobglot_runtime PROPERTIES LINKER_LANGUAGE CXX)
-add_executable(jobglot_run_dynamic EXCLUDE_FROM_ALL main.cc)
+add_executable(jobglot_run_dynamic EXCLUDE_FROM_ALL commands/main.cc)
 target_link_libraries(jobglot_run_dynamic PRIVATE jobglot_runtime)
 foreach(target jobglot_runtime jobglot_run_dynamic)
   jobglot_configure(${target})

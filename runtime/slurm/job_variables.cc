@@ -135,7 +135,7 @@ void SetGroupVariables(JobState& job, int64_t id, int group, std::string_view su
 // Each word is a variable's default. With "$" it is the value of another variable.
 constexpr std::string_view kDefaultVariables =
     "SLURM_JOB_NAME=sbatch SLURM_CLUSTER_NAME=jobglot SLURM_SUBMIT_HOST=$SLURMD_NODENAME "
-    "USER=$SLURM_JOB_USER TMPDIR=/tmp "
+    "SLURM_JOB_PARTITION=default USER=$SLURM_JOB_USER TMPDIR=/tmp "
     // MPI launchers mark the steps of their daemons, which then hold nothing.
     "OMPI_MCA_plm_slurm_args=--external-launcher PRTE_MCA_plm_slurm_args=--external-launcher "
     "HYDRA_BOOTSTRAP=slurm I_MPI_HYDRA_BOOTSTRAP=slurm";

@@ -143,6 +143,13 @@ env | grep -E '^(SLURM_(CPUS|MEM|GPUS|N[NTP]|TASKS|JOB_(CPU|NAM|NUM|PAR)|PROC|EX
 echo "OUT $(tr , '\\n' <<<"$CUDA_VISIBLE_DEVICES" | wc -l) GPUs"
 exit 3
 """,
+    "interrupts and times": """#!/bin/bash
+#SBATCH -t 5 --mem=64M
+set -u
+trap 'echo OUT interrupted' INT && kill -INT $$
+timeout -s INT 1 sleep 100
+echo "OUT $((SECONDS < 90)) $((SLURM_JOB_END_TIME - SLURM_JOB_START_TIME)) ${SLURM_JOB_PARTITION:+set}"
+""",
     "tasks for each GPU": """#!/bin/bash
 #SBATCH -p gpu -N1 --gpus=2 --ntasks-per-gpu=2 --mem=64M
 srun bash -c 'echo "OUT $SLURM_PROCID/$SLURM_NTASKS sees $CUDA_VISIBLE_DEVICES"' | sed 's/s [0-9]$//'

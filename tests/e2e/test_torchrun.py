@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.cli import convert
-from harness.process import ROOT, output_of
+from harness.process import ROOT, output_of, program
 from harness.testbed import MPI_IMAGE
 
 # Beside the other tests that wait for this image.
@@ -29,15 +28,14 @@ def pytorch(managers, images):
 
 
 def test_training_resumes_from_its_checkpoint(kubernetes, pytorch, tmp_path):
-    (tmp_path / "train.py").write_text((EXAMPLE / "train.py").read_text())
-    documents = convert(
-        (EXAMPLE / "train.sbatch").read_text(), "kubernetes", "--image", MPI_IMAGE,
-        "--submit-dir", tmp_path, "--volume", kubernetes.claim("lab", tmp_path),
-        "--volume", kubernetes.claim("software", pytorch),
-        "--", "sbatch", f"--export=ALL,PATH={pytorch}/bin:/usr/bin:/bin", "--mem=2G")
-    outcome = kubernetes.run(documents, timeout=600)
+    manifest = output_of(
+        program("jobglot").resolve(), "convert", "--to", "kubernetes", "--image", MPI_IMAGE,
+        "--submit-dir", tmp_path / "run1", "--volume", kubernetes.claim("lab", tmp_path),
+        "--volume", kubernetes.claim("software", pytorch), "--include", "train.py", "--", "sbatch",
+        f"--export=ALL,PATH={pytorch}/bin:/usr/bin:/bin", "--mem=2G", "train.sbatch", cwd=EXAMPLE)
+    outcome = kubernetes.run([manifest], timeout=600)
     assert outcome.succeeded, outcome.output
-    (log,) = (tmp_path / "logs").iterdir()
+    (log,) = (tmp_path / "run1/logs").iterdir()
     steps = re.findall(r"(?m)^step (\d+) on 2 ranks: loss (.*)$", log.read_text())
     assert [int(step) for step, _ in steps] == list(range(1, 11)), log.read_text()
     assert "run 1 resumes after step 5" in log.read_text()

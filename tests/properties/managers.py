@@ -56,7 +56,9 @@ def jobglot(documents: list[str]) -> Iterator[Fact | Call]:
 
 
 def kubernetes(documents: list[str]) -> Iterator[Fact | Call]:
-    objects = [_load(each) for each in documents]
+    # The key of an included file is made up. Its path stands beside the key.
+    objects = [_load(re.sub(r'(?m)(?:(?<=^  )|(?<=key: ))"0-[\w.-]*"', "file", each))
+               for each in documents]
     for container in _containers(objects):
         variables = _take_variables(container)
         words = container.pop("command", []) + container.pop("args", [])

@@ -107,7 +107,8 @@ class Sandbox:
         end = rest.index("", int(count))
         program = program.removeprefix(f"{self._bin}/").removeprefix(f"{self._folder}/")
         variables = dict(each.split("=", 1) for each in rest[int(count):end])
-        for name in ("_", "SHLVL", "PWD", "OLDPWD"):
+        for name in ("_", "SHLVL", "PWD", "OLDPWD", "SLURM_TASK_PID", "SLURM_JOB_START_TIME",
+                     "SLURM_JOB_END_TIME"):
             variables.pop(name, None)
         return Call([program, *rest[:int(count)]], variables,
                     directory.replace(str(self._folder), HERE), "\0".join(rest[end + 1:]))

@@ -27,7 +27,7 @@ def start_mixed(job, emulated):
 @pytest.mark.parametrize("emulated", [0, 1])
 def test_steps_and_a_requeue(emulated):
     script = """[ "$SLURM_RESTART_COUNT" ] || { scontrol requeue $SLURM_JOB_ID; sleep 600; }
-seq 200000 | srun -l wc -l | sort
+seq 200000 | srun -l wc -l 2>/dev/null | sort
 srun -n4 sh -c 'exit $SLURM_PROCID'"""
     with Job(COMMANDS + script, 2, "--output=log", started=[]) as job:
         start_mixed(job, emulated)

@@ -104,12 +104,12 @@ def test_a_profile_has_a_section_for_a_plugin(grid):
 def test_fields_that_a_plugin_does_not_write_are_reported_and_strict_refuses_them(grid):
     request = {"source": {"content": "#!/bin/sh\n#SBATCH --gres=gpu:1\ntrue\n"},
                "target": "gridengine"}
-    (dropped,) = grid.call("Translate", request)["diagnostics"]
+    emulated, dropped = grid.call("Translate", request)["diagnostics"]
     assert findings([dropped]) == [("FIELD_DROPPED", "--gres", 2)]
     assert dropped["message"] == 'gridengine does not write "resources.gpus"'
     refusal = refusal_of(grid, "Translate", request | {"strict": True})
     assert refusal.code == "INVALID_ARGUMENT"
-    assert findings(refusal.diagnostics) == findings([dropped])
+    assert findings(refusal.diagnostics) == findings([emulated, dropped])
     listed = backends(grid)["gridengine"]
     assert listed["plugin"] and listed["file_extension"] == ".qsub"
     assert "groups.containers.resources.gpus" in listed["unsupported_fields"]

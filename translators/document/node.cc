@@ -73,6 +73,7 @@ Node::Node(absl::string_view key, Node&& value)
     : kind_(value.kind_),
       taken_(value.taken_),
       literal_block_(value.literal_block_),
+      on_one_line_(value.on_one_line_),
       line_(value.line_),
       integer_(value.integer_),
       key_(key),

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "runtime/contract.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::emulation {
 namespace {
@@ -17,6 +19,8 @@ using document::Node;
 
 constexpr absl::string_view kArm64Spelling = "jobglot:arm64-runtime";
 constexpr absl::string_view kMapSuffix = "-runtime";
+constexpr absl::string_view kAmd64Wrapper = "run-amd64";
+constexpr absl::string_view kArm64Wrapper = "run-arm64";
 constexpr int kRunnableByAll = 0555;
 
 std::string ArchitectureOf(const v1::Job& job, const Profile* profile) {
@@ -107,6 +111,32 @@ void CarryRuntime(v1::Job& job, const Profile* profile, Report& report) {
   volume.mutable_config_map()->set_name(name);
   volume.mutable_config_map()->set_mode(kRunnableByAll);
   for (v1::TaskGroup& group : *job.mutable_groups()) MountRuntime(volume, group);
+}
+
+void CarryRuntimeInWrapper(v1::Job& job, const Profile* profile, Report& report) {
+  const RuntimeBinary binary = RuntimeFor(job, profile, report);
+  const std::string wrapper = shell::MarkBlock(
+      IsForArm64(binary.bytes) ? kArm64Wrapper : kAmd64Wrapper,
+      absl::StrCat("_file=$(mktemp) && exec 9<\"$_file\" && chmod +x \"$_file\" || exit\necho ",
+                   absl::Base64Escape(binary.xz), " | base64 -d | xz -d >\"$_file\"\n",
+                   "_status=$? && rm \"$_file\" && [ $_status = 0 ] && shift && exec /dev/fd/9 "
+                   "\"$@\"\n"));
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    group.mutable_containers(0)->set_wrapper(wrapper);
+    group.mutable_containers(0)->set_command(0, contract::kProgramName);
+  }
+  report.Add(Code::kHostDependency, ContainerId().Field("script"),
+             "the runtime travels compressed, so the job needs xz and base64 to start",
+             "make sure that its image or its nodes have them");
+}
+
+void RemoveRuntimeWrapper(v1::Job& job) {
+  if (shell::IsOnlyBlocks(job.groups(0).containers(0).wrapper(), kArm64Wrapper)) KeepArm64(job);
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    const std::string& wrapper = group.containers(0).wrapper();
+    if (shell::IsOnlyBlocks(wrapper, kAmd64Wrapper) || shell::IsOnlyBlocks(wrapper, kArm64Wrapper))
+      group.mutable_containers(0)->clear_wrapper();
+  }
 }
 
 void CopyRuntimeFrom(const std::string& image, v1::Job& job) {

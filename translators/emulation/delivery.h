@@ -24,10 +24,14 @@ void CarryRuntime(v1::Job& job, const Profile* profile, Report& report);
 // Mounts it from a scratch volume, into which an init container copies it from `image`.
 void CopyRuntimeFrom(const std::string& image, v1::Job& job);
 
+// For a target that mounts nothing: gives each group's first container a wrapper that unpacks it.
+void CarryRuntimeInWrapper(v1::Job& job, const Profile* profile, Report& report);
+void RemoveRuntimeWrapper(v1::Job& job);
+
 // Mounts `volume`, which gets its name here, at the runtime's folder in the first container.
 void MountRuntime(v1::Volume volume, v1::TaskGroup& group);
 
-// Undoes any of the three.
+// Undoes any of the three ways to mount it.
 void RemoveRuntime(v1::Job& job, Report& report);
 
 // Notes that a job which is read back carried the runtime for arm64, so that it gets that again.

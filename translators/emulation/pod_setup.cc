@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::emulation {
 namespace {
@@ -71,6 +74,25 @@ void RemovePodSetup(v1::TaskGroup& group) {
   settings.erase(links);
   if (settings.empty()) pod.erase(spec);
   if (pod.empty()) group.mutable_native_configs()->erase(kPodSettings);
+}
+
+void ReportVariablesThatShellDrops(const v1::Container& container, Report& report) {
+  const auto check = [&](const std::string& name, const std::string& field) {
+    if (IsShellName(name)) return;
+    report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ContainerId().Field(field),
+               absl::StrCat("the script starts behind /bin/sh, which may drop the variable ",
+                            Quoted(name)),
+               "name it with letters, digits and underscores");
+  };
+  for (int i = 0; i < container.env_size(); ++i)
+    check(container.env(i).name(), JoinPath("", "env", i));
+  const google::protobuf::Struct* native = NativeConfigOf(container, kPodSettings);
+  if (native == nullptr || !native->fields().contains("env")) return;
+  for (const auto& variable : native->fields().at("env").list_value().values()) {
+    const auto& fields = variable.struct_value().fields();
+    if (const auto name = fields.find("name"); name != fields.end())
+      check(name->second.string_value(), "native_configs.kubernetes.env");
+  }
 }
 
 }  // namespace jobglot::emulation

@@ -24,7 +24,11 @@ using document::Node;
 constexpr absl::string_view kRequiredEnvSpelling = "kubernetes:optional-false";
 constexpr absl::string_view kOtherPathSpelling = "kubernetes:index-from-label";
 
-Node FieldReference(absl::string_view path) { return MapOf("fieldRef", MapOf("fieldPath", path)); }
+Node FieldReference(absl::string_view path) {
+  Node reference = MapOf("fieldRef", MapOf("fieldPath", path));
+  reference.set_on_one_line();
+  return reference;
+}
 
 class EnvReader {
  public:

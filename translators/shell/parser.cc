@@ -64,7 +64,8 @@ bool Parser::SkipBlanks() {
 void Parser::PassLineEnd() { at_ = std::max(at_ + 1, std::exchange(after_documents_, 0)); }
 
 void Parser::ParseList(char closer) {
-  List list = {.closer = closer};
+  const int conditions = scope_.conditions();
+  List list = {.closer = closer, .conditions = conditions};
   const bool in_backticks = std::exchange(in_backticks_, closer == '`');
   scope_.Descend();
   while (list.open_braces >= 0 && SkipBlanks()) {
@@ -76,6 +77,7 @@ void Parser::ParseList(char closer) {
     if (!ParseOperator(list)) ParseWord(list);
   }
   Finish(list);
+  scope_.conditions() = conditions;
   scope_.Ascend();
   in_backticks_ = in_backticks;
 }
@@ -84,7 +86,8 @@ bool Parser::ParseOperator(List& list) {
   const char c = Peek();
   if (c == '\n') {
     list.in_test = 0;
-    Finish(list);
+    // A line that ends in && or || goes on.
+    if (Finish(list)) scope_.conditions() = list.conditions;
     PassLineEnd();
   } else if (!kOperators.Has(c)) {
     return false;
@@ -98,8 +101,15 @@ bool Parser::ParseOperator(List& list) {
     ParseRedirection(list.statement);
   } else {
     Finish(list);
-    list.in_pattern = !csh_ && (Take(";;") || Take(";&"));
-    if (!list.in_pattern) ++at_;
+    if (Take("||")) {
+      scope_.conditions() = list.conditions + 1;
+    } else if (Take("&&")) {
+      if (list.after_test && !list.after_test_for_file) scope_.conditions() = list.conditions + 1;
+    } else {
+      if (c != '|') scope_.conditions() = list.conditions;
+      list.in_pattern = !csh_ && (Take(";;") || Take(";&"));
+      if (!list.in_pattern) ++at_;
+    }
   }
   return true;
 }
@@ -235,11 +245,27 @@ bool Parser::TakeKeyword(absl::string_view word, List& list) {
     words.clear();
     return list.in_pattern = true;
   }
+  CountBranch(word, list);
   if (word == "[[") list.in_test = 1;
   if (word == "{") ++list.open_braces;
   if (word == "}" && (list.open_braces > 0 || list.closer == '}')) --list.open_braces;
   if (csh_ && (word == "if" || word == "while")) words.push_back(WordFrom(at_, Line(), "test"));
   return word == "{" || word == "}" || word == "function" || IsAmong(word, kControlWords);
+}
+
+void Parser::CountBranch(absl::string_view keyword, List& list) {
+  std::vector<int>& outside = list.outside_branches;
+  if (keyword == "if") {
+    outside.push_back(list.conditions);
+  } else if (outside.empty()) {
+    return;
+  } else if (IsAmong(keyword, "then else")) {
+    list.conditions = outside.back() + (keyword == "then" && list.after_test_for_file ? 0 : 1);
+    scope_.conditions() = list.conditions;
+  } else if (IsAmong(keyword, "fi endif")) {
+    scope_.conditions() = list.conditions = outside.back();
+    outside.pop_back();
+  }
 }
 
 // `name_size` includes the equals sign.
@@ -265,16 +291,23 @@ void Parser::ParseAssignment(size_t name_size, Statement& statement) {
   statement.assignments.push_back(WordFrom(start, line, std::move(value)));
 }
 
-void Parser::Finish(List& list) {
+// Returns whether there was a command.
+bool Parser::Finish(List& list) {
   Statement& statement = list.statement;
   const bool is_empty = statement.words.empty() && statement.assignments.empty() &&
                         statement.inputs.empty() && statement.outputs.empty();
   if (!is_empty && !muted_ && !scope_.exhausted()) interpreter_.Run(statement);
+  if (!is_empty) {
+    list.after_test = StartsWithCommand(statement, "test [ [[");
+    list.after_test_for_file = list.after_test && statement.words.size() > 1 &&
+                               IsAmong(statement.words[1].value, "-e -f -d -L");
+  }
   for (auto* words :
        {&statement.assignments, &statement.words, &statement.inputs, &statement.outputs}) {
     words->clear();
   }
   statement.document.reset();
+  return !is_empty;
 }
 
 }  // namespace jobglot::shell

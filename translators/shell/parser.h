@@ -55,6 +55,12 @@ class Parser {
     bool in_pattern = false;
     // Between [[ and ]], or csh's parentheses, where operators are plain words.
     int in_test = 0;
+    // What the last command was, for a branch that follows it.
+    bool after_test = false;
+    bool after_test_for_file = false;
+    // Scope::conditions() outside each open `if`, and at the start of the line's command.
+    std::vector<int> outside_branches;
+    int conditions = 0;
   };
 
   // In parser.cc: commands.
@@ -66,8 +72,9 @@ class Parser {
   void ParseDocument(Statement& statement);
   void ParseWord(List& list);
   bool TakeKeyword(absl::string_view word, List& list);
+  void CountBranch(absl::string_view keyword, List& list);
   void ParseAssignment(size_t name_size, Statement& statement);
-  void Finish(List& list);
+  bool Finish(List& list);
   bool SkipBlanks();
   void PassLineEnd();
 

@@ -95,6 +95,12 @@ class Scanner final : public Interpreter {
       command.words = rest.first(call.size);
       rest.remove_prefix(call.size);
       RunCommand(command);
+      if (call.wrapping == Wrapping::kInShell && !rest.empty()) {
+        const auto* end = absl::c_find_if(
+            rest, [](const Word& word) { return absl::StartsWith(word.value, ":::"); });
+        InSubshell([&] { FollowWords(rest.first(end - rest.data())); });
+        break;
+      }
       surroundings_.in_task |= call.wrapping == Wrapping::kInTasks;
       surroundings_.in_container |= call.wrapping == Wrapping::kInContainer;
       command.assignments = command.inputs = command.outputs = {};
@@ -144,6 +150,13 @@ class Scanner final : public Interpreter {
   }
 
   void Follow(const Word& text) { Parser(text, syntax_, scope_, *this).Parse(); }
+
+  void FollowWords(absl::Span<const Word> words) {
+    if (words.empty()) return;
+    Word text = words.front();
+    for (const Word& word : words.subspan(1)) absl::StrAppend(&text.value, " ", word.value);
+    Follow(text);
+  }
 
   // Further calls seldom show anything new, and a recursion must end.
   void Call(Body& body, int line, absl::Span<const Word> arguments) {
@@ -208,6 +221,7 @@ class Scanner final : public Interpreter {
     command.folders = folders();
     command.in_task = surroundings_.in_task;
     command.in_container = surroundings_.in_container;
+    command.conditions = scope_.conditions();
     scope_.Spend(folder_.size() * (command.words.size() + command.outputs.size()) / 8);
     Body* function = command.words.empty() ? nullptr : Find(functions_, command.words[0].value);
     const Word* script = function == nullptr ? ScriptOf(command) : nullptr;
@@ -259,9 +273,7 @@ class Scanner final : public Interpreter {
       if (name == "cat" && command.document != nullptr && command.outputs.size() == 1)
         files_[folders().Resolve(command.outputs[0].value)].text = *command.document;
     } else if (name == "eval") {
-      Word text = arguments.front();
-      for (const Word& word : arguments.subspan(1)) absl::StrAppend(&text.value, " ", word.value);
-      Follow(text);
+      FollowWords(arguments);
     } else if (name == "trap") {
       traps_.push_back(arguments.front());
     } else if (IsAmong(name, "for foreach select setenv")) {

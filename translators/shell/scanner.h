@@ -34,6 +34,8 @@ struct Command {
   bool in_task = false;
   // It runs in a container that the script starts, which has paths of its own.
   bool in_container = false;
+  // How many conditions must hold for it to run. A test that a file exists is not counted.
+  int conditions = 0;
   // The word that names a shell script which it runs or sources, and which the scan cannot see.
   const Word* unseen_script = nullptr;
 

@@ -59,6 +59,9 @@ class Scope {
   // The first use of each variable that the script neither finds set, nor sets or tests anywhere.
   std::vector<UnsetVariable> UnsetVariables() const;
 
+  // How many conditions must hold for the current command to run.
+  int& conditions() { return conditions_; }
+
   // Each returns false once the scan must stop.
   bool Spend(size_t bytes);
   bool Descend();
@@ -69,6 +72,7 @@ class Scope {
   Environment environment_;
   int64_t budget_;
   int depth_ = 0;
+  int conditions_ = 0;
   int computed_ = 0;
   bool expects_any_ = false;
   absl::flat_hash_map<std::string, std::string> values_;

@@ -31,6 +31,11 @@ constexpr auto kWrappers = std::to_array<Wrapper>({
     {.names = "numactl", .with_value = "-C -N -m -i -p"},
     {.names = "strace", .with_value = "-e -o -s"},
     {.names = "timeout taskset", .with_value = "-s -k --signal --kill-after", .operands = 1},
+    {.names = "xargs", .with_value = "-E -I -L -P -a -d -n -s --max-args --max-procs"},
+    {.names = "parallel",
+     .with_value = "-C -I -L -N -P -S -a -j -n --colsep --delay --env --halt --joblog --jobs "
+                   "--results --retries --slf --sshloginfile --timeout --tmpdir --wd --workdir",
+     .wrapping = Wrapping::kInShell},
     {.names = "conda mamba micromamba", .with_value = "-n -p --name --prefix", .verbs = "run"},
     {.names = "singularity apptainer",
      .with_value = "-B -H -W -o --bind --env --env-file --home --mount --overlay --pwd --workdir",

@@ -10,8 +10,8 @@
 
 namespace jobglot::shell {
 
-// Where the wrapped command runs.
-enum class Wrapping : uint8_t { kInPlace, kInTasks, kInContainer };
+// Where the wrapped command runs. With kInShell, its words up to a ":::" are text for a shell.
+enum class Wrapping : uint8_t { kInPlace, kInTasks, kInContainer, kInShell };
 
 struct WrapperCall {
   // How many words are the wrapper's own. All of them, if the program is no wrapper.

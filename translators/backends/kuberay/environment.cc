@@ -247,7 +247,7 @@ void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limi
     v1::TaskGroup& group = *job.mutable_groups(i);
     group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, limits, report)));
     for (const auto& [is_set, field] : {std::pair(group.has_min_replicas(), "min_replicas"),
- std::pair(group.has_max_replicas(), "max_replicas")}) {
+                                        std::pair(group.has_max_replicas(), "max_replicas")}) {
       if (!is_set) continue;
       report.Add(Code::kFieldDropped, JoinPath(GroupField(i), field),
                  "without KubeRay, the number of workers never changes",

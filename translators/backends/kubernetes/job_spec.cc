@@ -211,6 +211,7 @@ Node LostNodePolicy(absl::string_view action) {
   Node rule = pod::MapOf("action", action);
   // The server would fill the status in, but inside a List kubectl insists on it.
   rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget")).Add("status", "True");
+  rule.set_on_one_line();
   Node policy = Node::Map();
   policy.At("rules").Append(std::move(rule));
   return policy;

@@ -73,8 +73,12 @@ std::string WorkloadName(const v1::Job& job, const Layout& layout) {
   const size_t room = RoomForName(job, layout);
   if (layout.has_service) return ToDnsLabel(name, room);
   const bool batch = layout.workload == Workload::kJob || layout.workload == Workload::kCronJob;
-  const bool valid = layout.indexed ? IsDnsLabel(name, room)
-                                    : IsDnsSubdomain(name) && (!batch || name.size() <= room);
+  // Another manager's stand-in takes the pod's name for a node's, which a dot would cut short.
+  const bool names_node = !job.written_for().empty() && job.written_for() != pod::kManager &&
+                          !job.groups(0).containers(0).wrapper().empty();
+  const bool valid = layout.indexed || names_node
+                         ? IsDnsLabel(name, room)
+                         : IsDnsSubdomain(name) && (!batch || name.size() <= room);
   return valid ? name : ToDnsLabel(name, room);
 }
 

@@ -55,6 +55,7 @@ Node StatusRule(absl::string_view action, int status) {
   Node& codes = rule.At("onExitCodes");
   codes.Add("operator", "In");
   codes.At("values").Append(Node::Int(status));
+  rule.set_on_one_line();
   return rule;
 }
 
@@ -64,7 +65,6 @@ Node RestartPolicy(bool stops_peers) {
   Node policy = LostNodePolicy("Ignore");
   policy.At("rules").Append(StatusRule("Ignore", contract::kRestartStatus));
   if (stops_peers) policy.At("rules").Append(StatusRule("FailJob", contract::kStoppedStatus));
-  for (Node& rule : policy.At("rules").children()) rule.set_on_one_line();
   return policy;
 }
 
@@ -213,9 +213,7 @@ void FinishRuntimePods(const v1::Job& job, const Layout& layout, Node& pod_spec)
   if (RestartsWithNewPods(job, layout)) {
     Node& restarts = container.At("env").Append(pod::MapOf("name", contract::kRestartsVariable));
     restarts.At("valueFrom").At("fieldRef").Add("fieldPath", kRestartsPath);
-  }
-  for (Node& variable : ChildrenAt(container, "env")) {
-    if (Node* field = NodeAt(variable, {"valueFrom", "fieldRef"})) field->set_on_one_line();
+    restarts.At("valueFrom").set_on_one_line();
   }
   for (Node& each : ChildrenAt(pod_spec, "initContainers")) {
     Node* context = each.Find("securityContext");

@@ -5,11 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
+#include "tests/translators/engine/requests.h"
+#include "translators/emulation/runtime_binary.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::slurm {
@@ -81,15 +84,17 @@ TEST_P(ScriptAndTarget, ReadsBackIntoTheSameScript) {
 
 INSTANTIATE_TEST_SUITE_P(
     Each, ScriptAndTarget,
-    ::testing::Combine(
-        ::testing::Values("kubernetes", "ray"),
-        ::testing::Values("--account=lab -p gpu --time=90", "-N2 --ntasks-per-node=4 --requeue",
-                          "--array=3-11:4%2", "-N3 --array=2,5-9%2 --no-requeue",
-                          "-c2 --mem-per-cpu=150M", "--gpus-per-node=2 --cpus-per-gpu=3",
-                          "-o \"it's %j.log\" -e /logs/%x.err --open-mode=append",
-                          "--export=ALL,RATE=0.5 -t9 --signal=B:USR1@30 -i in.txt",
-                          "-n5 -N2 -c3 --gpus-per-task=1", "-N2 --gpus=3", "-n4 -N2 -m cyclic --overcommit --ntasks-per-core=1"),
-        ::testing::Values("echo", "srun echo")));
+    ::testing::Combine(::testing::Values("kubernetes", "ray"),
+                       ::testing::Values("--account=lab -p gpu --time=90",
+                                         "-N2 --ntasks-per-node=4 --requeue", "--array=3-11:4%2",
+                                         "-N3 --array=2,5-9%2 --no-requeue",
+                                         "-c2 --mem-per-cpu=150M",
+                                         "--gpus-per-node=2 --cpus-per-gpu=3",
+                                         "-o \"it's %j.log\" -e /logs/%x.err --open-mode=append",
+                                         "--export=ALL,RATE=0.5 -t9 --signal=B:USR1@30 -i in.txt",
+                                         "-n5 -N2 -c3 --gpus-per-task=1", "-N2 --gpus=3",
+                                         "-n4 -N2 -m cyclic --overcommit --ntasks-per-core=1"),
+                       ::testing::Values("echo", "srun echo")));
 
 TEST(ScriptElsewhere, ReadsBackWithItsComponents) {
   const std::string script =
@@ -118,6 +123,31 @@ TEST(ScriptElsewhere, StatesAnArrayOfSeveralNodesOnce) {
   ASSERT_EQ(response.documents_size(), 3);
   EXPECT_THAT(response.documents(2).content(),
               HasSubstr("completions: 2000\n  parallelism: 10\n  backoffLimitPerIndex: 0\n"));
+}
+
+TEST(ScriptElsewhere, CarriesItsRuntimeWhereNothingCanBeMounted) {
+  const std::string script = "#!/bin/bash\n#SBATCH -J a -N1 -n2\nsrun app\n";
+  const std::string written = WrittenFor("skyshift", script);
+  EXPECT_TRUE(absl::StrContains(written, absl::Base64Escape(RuntimeBinaryFor("amd64").xz)));
+  EXPECT_THAT(ScriptIn(written), ::testing::EndsWith("\nsrun app\n"));
+}
+
+TEST(ScriptElsewhere, KeepsItsRuntimeForArm64) {
+  const Engine engine = requests::EngineWith("[{name: arm, architecture: arm64}]");
+  for (const std::string target : {"kubernetes", "ray"}) {
+    v1::TranslateRequest request;
+    request.mutable_source()->set_content("#!/bin/sh\n#SBATCH -N2\nsrun app\n");
+    request.set_target(target);
+    request.set_profile("arm");
+    if (target != "ray") request.set_image("busybox");
+    v1::TranslateResponse response;
+    ASSERT_EQ(engine.Translate(request, response), absl::OkStatus()) << target;
+    const std::string written = testing::Joined(response, "---\n");
+    const RuntimeBinary runtime = RuntimeBinaryFor("arm64");
+    EXPECT_TRUE(absl::StrContains(
+        written, absl::Base64Escape(target == "ray" ? runtime.xz : runtime.bytes)));
+    EXPECT_TRUE(WrittenFor(target, written) == written) << target;
+  }
 }
 
 TEST(ScriptElsewhere, WritesOnlyTheLogsThatLast) {

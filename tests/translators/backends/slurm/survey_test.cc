@@ -88,6 +88,12 @@ TEST(LostResults, AreRefusedUnlessTheFolderIsOnAClaim) {
                                        "C='app --out x'; $C",
                                        "app >$(date +%F).log",
                                        "save() { app >$1; }; save a",
+                                       "seq 3 | xargs -P 2 -I{} sh -c 'app {} >r{}.txt'",
+                                       "parallel -j 2 'app {} >r{}.txt' ::: 1 2",
+                                       "app >a || rm -f a",
+                                       "app >a; [ -s a ] || rm a",
+                                       "app >a; [ ! -s a ] && rm a",
+                                       "app >a; if [ $? != 0 ]; then echo no; rm a; fi",
                                        "R CMD BATCH fit.R",
                                        "exec >log"}) {
     EXPECT_THAT(Refusals(Surveyed(BatchScript(line))),
@@ -104,6 +110,9 @@ TEST(LostResults, LeaveOutWhatIsNoResult) {
                                        "app >$SLURM_TMPDIR/a",
                                        "app >a; cat a",
                                        "app >a; rm a",
+                                       "app >a || exit; true && rm a",
+                                       "app >a; if [ -f a ]; then rm a; fi",
+                                       "if ready; then app >a; rm a; fi",
                                        "mkdir w; app --out w/a; rm -r w",
                                        "trap 'rm -f *.tmp' EXIT; app >a.tmp",
                                        "cat >c.json <<END\n{}\nEND\napp --config c.json",
@@ -177,6 +186,25 @@ TEST(SubmitFolder, FilesAreListedUnlessTheyAreThere) {
   EXPECT_THAT(Prerequisites(included),
               ElementsAre("HOST_DEPENDENCY 5: \"d.csv\"", "BEHAVIOR_DIFFERS 0"));
   EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\""));
+}
+
+TEST(SubmitFolder, HoldsWhatSlurmItselfReads) {
+  EXPECT_THAT(Prerequisites(Surveyed(BatchScript("srun --multi-prog tasks", "-i seeds"))),
+              ElementsAre(::testing::AllOf(HasSubstr("\"seeds\""), HasSubstr("\"tasks\""))));
+}
+
+TEST(Survey, SaysWhatReachesBeyondTheJob) {
+  EXPECT_THAT(Refusals(Surveyed(BatchScript("app && scancel $SLURM_ARRAY_JOB_ID", "-a 1-9"))),
+              ElementsAre("BEHAVIOR_DIFFERS 3"));
+  EXPECT_THAT(Refusals(Surveyed(
+                  BatchScript("scancel ${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID", "-a 1-9"))),
+              IsEmpty());
+  EXPECT_THAT(Prerequisites(Surveyed(BatchScript("ssh node app", "-N2"))),
+              ElementsAre("HOST_DEPENDENCY 3: \"ssh\""));
+  const char* body = "echo $SLURM_JOB_ACCOUNT $SLURM_JOB_PARTITION $SLURM_CLUSTER_NAME";
+  EXPECT_THAT(Prerequisites(Surveyed(BatchScript(body))),
+              ElementsAre("HOST_DEPENDENCY 3: \"$SLURM_JOB_ACCOUNT\""));
+  EXPECT_THAT(Prerequisites(Surveyed(BatchScript(body, "-A lab"))), IsEmpty());
 }
 
 TEST(Survey, SaysEachThingOnce) {
@@ -291,6 +319,7 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
   EXPECT_EQ(uses("L='mpirun.mpich -n 2'; $L app"), "L");
   EXPECT_EQ(uses("#!/usr/bin/python3\nos.system('srun app')"), "L");
   EXPECT_EQ(uses("bash helper.sh"), "L");
+  EXPECT_EQ(uses("./driver"), "L");
   EXPECT_EQ(uses("ls | xargs -n1 ./helper.sh"), "L");
   EXPECT_EQ(uses("bash helper.sh", "ml gcc"), "M");
   EXPECT_EQ(uses("bash helper.sh", "scontrol requeue 1"), "LR");

@@ -59,16 +59,6 @@ constexpr absl::string_view kIgnoredError = "--ignored=--error=";
 constexpr absl::string_view kIgnoredRequeue = "--ignored=--requeue";
 constexpr absl::string_view kIgnoredTruncate = "--ignored=--open-mode=truncate";
 
-// The value of a native option of the job as sbatch would take it; "1" for a flag.
-std::optional<std::string> NativeText(const v1::Job& job, const char* option) {
-  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
-  if (native == nullptr || !native->fields().contains(option)) return std::nullopt;
-  const google::protobuf::Value& value = native->fields().at(option);
-  if (value.has_string_value()) return value.string_value();
-  if (value.has_number_value()) return absl::StrCat(value.number_value());
-  return value.bool_value() ? std::optional<std::string>("1") : std::nullopt;
-}
-
 void SetNative(const char* option, absl::string_view text, v1::Job& job) {
   auto& value = (*(*job.mutable_native_configs())[std::string(kManager)].mutable_fields())[option];
   if (int32_t number = 0; absl::string_view(option) == "overcommit") {
@@ -142,6 +132,15 @@ void RestoreLogs(const Words& options, v1::Job& job) {
 
 }  // namespace
 
+std::optional<std::string> NativeText(const v1::Job& job, const char* option) {
+  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
+  if (native == nullptr || !native->fields().contains(option)) return std::nullopt;
+  const google::protobuf::Value& value = native->fields().at(option);
+  if (value.has_string_value()) return value.string_value();
+  if (value.has_number_value()) return absl::StrCat(value.number_value());
+  return value.bool_value() ? std::optional<std::string>("1") : std::nullopt;
+}
+
 void CarryExports(v1::Job& job) {
   AddVariables(AssignmentsIn(NativeText(job, "export").value_or("")),
                *job.mutable_groups(0)->mutable_containers(0));
@@ -200,8 +199,9 @@ void TakeLogs(v1::Job& job, bool in_image, Words& options, Report& report) {
   if (logs.has_append()) {
     options.emplace_back(logs.append() ? contract::kAppendOption : kIgnoredTruncate);
   }
-  if (!output_ignored && !error_ignored) return;
-  report.Add(Code::kConverted, output_ignored ? "logs.output" : "logs.error",
+  const bool output_is_missed = output_ignored && output != "/dev/null";
+  if (!output_is_missed && (!error_ignored || logs.error() == "/dev/null")) return;
+  report.Add(Code::kConverted, output_is_missed ? "logs.output" : "logs.error",
              "this file would not outlive the job, so the output goes only to the job's own log",
              "to get the file too, put its folder on a claim with --submit-dir and --volume");
 }

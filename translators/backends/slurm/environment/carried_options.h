@@ -3,12 +3,18 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_CARRIED_OPTIONS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_ENVIRONMENT_CARRIED_OPTIONS_H_
 
+#include <optional>
+#include <string>
+
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/core/report.h"
 #include "translators/emulation/settings.h"
 
 namespace jobglot::slurm {
+
+// The value of a native option of the job as sbatch would take it; "1" for a flag.
+std::optional<std::string> NativeText(const v1::Job& job, const char* option);
 
 // Gives the first container the variables that --export assigns.
 void CarryExports(v1::Job& job);

@@ -69,7 +69,8 @@ Words VariableWords(const Variables& variables, v1::Container& container) {
 void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& target,
                            const Settings* site, Words& options) {
   const auto is_wanted = [&](absl::string_view name) {
-    return !container.env_from().empty() || (site != nullptr && (site->SetsVariable(name) || site->SetsUnknownVariables())) ||
+    return !container.env_from().empty() ||
+           (site != nullptr && (site->SetsVariable(name) || site->SetsUnknownVariables())) ||
            absl::c_any_of(container.env(), [&](auto& own) { return own.name() == name; });
   };
   if (target.provides_ray && !is_wanted("OMP_NUM_THREADS")) {
@@ -159,8 +160,10 @@ void RunUnderRuntime(Words settings, const BackendTraits& target, const Context&
   emulation::PutUnderRuntime(settings, *job.mutable_groups(0)->mutable_containers(0));
   if (target.has_pods && context.profile != nullptr && !context.profile->runtime_image.empty()) {
     emulation::CopyRuntimeFrom(context.profile->runtime_image, job);
-  } else if (target.has_pods || !target.provides_ray) {  // Ray's driver carries it otherwise.
+  } else if (target.has_pods || target.name == kManager) {
     emulation::CarryRuntime(job, context.profile, report);
+  } else if (!target.provides_ray) {  // Ray's driver carries it.
+    emulation::CarryRuntimeInWrapper(job, context.profile, report);
   }
   report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
              "the script runs once under jobglot-run, which provides the SLURM_ variables, srun, "
@@ -170,6 +173,7 @@ void RunUnderRuntime(Words settings, const BackendTraits& target, const Context&
 void RunBehindShell(const Words& settings, const WrapperParts& parts, v1::Job& job,
                     Report& report) {
   v1::Container& container = *job.mutable_groups(0)->mutable_containers(0);
+  emulation::ReportVariablesThatShellDrops(container, report);
   if (!container.wrapper().empty()) emulation::FoldIntoCommand(container);
   container.set_wrapper(ShellWrapperFor(settings, parts));
   report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
@@ -234,7 +238,11 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   if (needs_runtime) {
     RunUnderRuntime(std::move(settings), target, context, job, report);
   } else {
-    RunBehindShell(settings, {.modules = uses.modules, .first_process = in_image}, job, report);
+    RunBehindShell(settings,
+                   {.modules = uses.modules,
+                    .first_process = in_image,
+                    .time_limit = job.time_limit().seconds()},
+                   job, report);
   }
   if (!target.has_pods) return;
   for (v1::TaskGroup& group : *job.mutable_groups()) emulation::AddPodSetup(group);

@@ -9,6 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "translators/backends/slurm/environment/carried_options.h"
 #include "translators/backends/slurm/environment/storage.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/chars.h"
@@ -81,6 +83,9 @@ FileSurvey::FileSurvey(const v1::Job& job, const JobScript& script, bool in_imag
   }
   if (const std::string& folder = script.start_folder(); !IsInSubmitFolder(folder))
     NoteSiteFolder({.folders = start}, {folder, folder}, folder);
+  if (const auto input = NativeText(job, "input"); input && !absl::StrContains(*input, '%')) {
+    Need({.folders = start}, {*input, *input}, *input, start.Resolve(*input));
+  }
 }
 
 bool FileSurvey::IsPresent(absl::string_view path) const {
@@ -113,7 +118,12 @@ bool FileSurvey::Lasts(absl::string_view path) {
 
 void FileSurvey::Visit(const shell::Command& command) {
   ++commands_;
+  if (std::exchange(next_is_task_list_, false) && !command.words.empty()) {
+    VisitUse(command, {Use::kReads, command.words.data(), command.words[0].value});
+  }
   if (command.name == "srun") {
+    next_is_task_list_ = absl::c_any_of(
+        command.words, [](const shell::Word& word) { return word.value == "--multi-prog"; });
     starts_containers_ |= !shell::OptionValue(command.words, "--container-image").empty();
     for (const absl::string_view option : {"--output", "--error", "-o", "-e"}) {
       const absl::string_view log = shell::OptionValue(command.words, option);
@@ -145,8 +155,9 @@ void FileSurvey::VisitUse(const shell::Command& command, const shell::FileUse& u
     case Use::kCopies:
       return VisitCopy(command, use, std::move(path));
     case Use::kUploads:
-    case Use::kRemoves:
       return written_.Settle(path);
+    case Use::kRemoves:
+      return written_.Remove(path, command.conditions);
     case Use::kFetches:
       made_.insert(std::move(path));
       return;
@@ -192,12 +203,16 @@ void FileSurvey::Write(const shell::Command& command, const shell::FileUse& use,
   if (is_start && use.use == Use::kMakesFolder) return;
   if (!is_start) made_.insert(path);
   if (Lasts(path)) return;
+  shell::Word word = *use.word;
+  // This looks like an assignment, whose value would not be shown.
+  if (command.name == "dd") absl::ConsumePrefix(&word.source, "of=");
   written_.Write(
       {.path = std::move(path),
        .use = use.use,
-       .shown = shell::Shown(*use.word, use.use == Use::kCopies ? use.word->value : use.path),
+       .shown = shell::Shown(word, use.use == Use::kCopies ? word.value : use.path),
        .line = LineOf(command, *use.word),
        .command = commands_,
+       .conditions = command.conditions,
        .in_task = command.in_task,
        .in_container = command.in_container,
        .is_text = IsAmong(command.name, "echo printf touch seq") || command.document != nullptr});

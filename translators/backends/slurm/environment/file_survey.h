@@ -61,6 +61,8 @@ class FileSurvey {
   // The whole script ran in an image on Slurm too.
   bool had_image_;
   bool starts_containers_ = false;
+  // The last command was srun with --multi-prog, so the next word names its file.
+  bool next_is_task_list_ = false;
   // Where volumes are mounted.
   absl::flat_hash_set<std::string> mounted_;
   bool has_lasting_mount_ = false;

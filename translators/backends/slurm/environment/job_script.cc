@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/environment/carried_options.h"
 #include "translators/backends/slurm/environment/variables.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shell_words.h"
@@ -26,7 +27,10 @@ bool IsAmbient(absl::string_view name) {
 }  // namespace
 
 JobScript::JobScript(const v1::Job& job, const Settings* site)
-    : site_(site), has_variable_sets_(!job.groups(0).containers(0).env_from().empty()) {
+    : site_(site),
+      has_variable_sets_(!job.groups(0).containers(0).env_from().empty()),
+      has_account_(!job.account().empty()),
+      has_qos_(NativeText(job, "qos").has_value()) {
   const v1::Container& container = job.groups(0).containers(0);
   for (const v1::EnvVar& variable : container.env()) variables_[variable.name()] = &variable;
   if (container.script().empty()) {
@@ -62,6 +66,9 @@ std::optional<std::string> JobScript::ValueOf(absl::string_view name) const {
   if (const auto own = variables_.find(name); own != variables_.end())
     return own->second->has_value() ? own->second->value() : some_value();
   if (site_ != nullptr && site_->SetsVariable(name)) return some_value();
+  // On Slurm a site's defaults give these two, where the job does not.
+  if (name == "SLURM_JOB_ACCOUNT" && has_account_) return some_value();
+  if (name == "SLURM_JOB_QOS" && has_qos_) return some_value();
   if (name == "SLURM_SUBMIT_DIR") return submit_folder_;
   if (name == "HOME" || name == "home") return shell::UnknownPart("HOME");
   if (name == "TMPDIR") return "/tmp";

@@ -44,6 +44,8 @@ class JobScript {
 
   const Settings* site_;
   bool has_variable_sets_;
+  bool has_account_;
+  bool has_qos_;
   absl::flat_hash_map<absl::string_view, const v1::EnvVar*> variables_;
   std::string command_;
   std::string field_;

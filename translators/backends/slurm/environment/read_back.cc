@@ -110,7 +110,9 @@ bool UnpackBatchEnvironment(v1::Job& job, Report& report) {
   const std::optional<Words> settings =
       under_runtime ? emulation::RuntimeSettingsOf(packed) : SettingsInWrapper(packed.wrapper());
   v1::Job bare = job;
-  if (!under_runtime) {
+  if (under_runtime) {
+    emulation::RemoveRuntimeWrapper(bare);
+  } else {
     bare.mutable_groups(0)->mutable_containers(0)->clear_wrapper();
     shell::LiftCommandLine(*bare.mutable_groups(0)->mutable_containers(0));
   }

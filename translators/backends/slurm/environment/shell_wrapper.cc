@@ -95,6 +95,13 @@ std::string LogLines(const Words& settings) {
   return lines;
 }
 
+std::string TimesLine(int64_t time_limit) {
+  constexpr int64_t kYear = int64_t{365} * 24 * 3600;  // What Slurm takes for no limit.
+  return absl::StrCat("SLURM_JOB_START_TIME=$(date +%s) && export SLURM_JOB_START_TIME ",
+                      "SLURM_JOB_END_TIME=$((SLURM_JOB_START_TIME + ",
+                      time_limit > 0 ? time_limit : kYear, "))\n");
+}
+
 std::string UnsetLine(const Words& settings) {
   std::string names;
   std::string starts;
@@ -129,7 +136,8 @@ std::string ShellWrapperFor(const Words& settings, const WrapperParts& parts) {
       UnsetLine(settings), pieces::kJobIdSh,
       piece_if(FindSetting(settings, "SLURM_ARRAY_TASK_MAX=").has_value(), pieces::kArraySh),
       piece_if(FindSetting(settings, "SLURM_GPUS_ON_NODE=").has_value(), pieces::kGpusSh),
-      pieces::kVariablesSh, piece_if(parts.modules, pieces::kModulesSh), LogLines(settings),
+      pieces::kVariablesSh, TimesLine(parts.time_limit),
+      piece_if(parts.modules, pieces::kModulesSh), LogLines(settings),
       parts.first_process ? pieces::kSignalsSh : "exec \"$@\"\n");
   return SettingsLines(settings) + shell::MarkBlock(kHelperBlock, helper);
 }

@@ -16,6 +16,8 @@ struct WrapperParts {
   bool modules = false;
   // The wrapper may be a container's first process, which alone gets the signal to stop.
   bool first_process = false;
+  // In seconds. Zero: none.
+  int64_t time_limit = 0;
 };
 
 // `settings` are the words that the runtime would get.

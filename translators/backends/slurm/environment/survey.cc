@@ -54,6 +54,11 @@ void NoteNamesInLines(absl::string_view text, ScriptUses& uses) {
   }
 }
 
+bool NamesWholeArray(const shell::Word& word) {
+  return absl::StrContains(word.source, "SLURM_ARRAY_JOB_ID") &&
+         !absl::StrContains(word.source, "SLURM_ARRAY_TASK_ID");
+}
+
 // An image as Pyxis names it, in the usual form.
 std::string PlainImageName(absl::string_view image) {
   return absl::StrReplaceAll(absl::StripPrefix(image, "docker://"), {{"#", "/"}});
@@ -67,6 +72,7 @@ class Surveyor {
         container_(job.groups(0).containers(0)),
         image_(container_.image().empty() ? target.image : container_.image()),
         had_image_(HasSpelling(container_, spelling::kContainerImage)),
+        spans_nodes_(job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1),
         script_(job, target.site),
         files_(job, script_, target.in_image) {}
 
@@ -100,7 +106,12 @@ class Surveyor {
     const shell::Word* unseen = command.unseen_script;
     uses_.launcher |= unseen != nullptr && !shell::IsActivationScript(unseen->value);
     uses_.modules |= command.name == "module" || command.name == "ml";
-    // Another program may be given a script to run, as xargs and parallel are.
+    // A program of the submit folder may be a script too, whatever its name.
+    if (!command.words.empty() && absl::StrContains(command.words[0].value, '/')) {
+      const std::string path = command.folders.Resolve(command.words[0].value);
+      uses_.launcher |= files_.IsInSubmitFolder(path) && !script_.files().contains(path);
+    }
+    // Another program may be given a script to run, as find is.
     for (const shell::Word& word : command.arguments()) {
       uses_.launcher |= absl::EndsWith(word.value, ".sh") && unseen == nullptr &&
                         !shell::IsAmong(command.name, "echo chmod cp mv rm ls cat") &&
@@ -143,7 +154,13 @@ class Surveyor {
             : name == "squeue" && absl::c_none_of(command.words, [](const shell::Word& word) {
                 return absl::StartsWith(word.value, "-j") || absl::StartsWith(word.value, "--job");
               });
-    if (asks_cluster) cluster_commands_.Add(name, command.line);
+    if (asks_cluster) {
+      cluster_commands_.Add(name == "squeue" ? "squeue without -j" : name, command.line);
+    }
+    if (spans_nodes_ && shell::IsAmong(name, "ssh rsh pdsh clush"))
+      cluster_commands_.Add(name, command.line);
+    if (name == "scancel" && absl::c_any_of(command.words, NamesWholeArray))
+      array_stops_.Add("", command.line);
     if (name != "srun" && name != "scontrol") return;
     const shell::Word& program = command.words.front();
     if (absl::StartsWith(program.value, "/"))
@@ -201,9 +218,14 @@ class Surveyor {
                    "give its image with --image, and call the program directly", report);
     cluster_commands_.Tell(
         Code::kHostDependency, field, "these commands need the Slurm cluster",
-        "call srun and scontrol without a folder, and leave the rest to whatever "
-        "submits the job",
+        "start programs on the job's nodes with a plain srun, and leave what concerns other jobs "
+        "to whatever submits them",
         report);
+    if (job_.has_array()) {
+      array_stops_.Tell({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+                        "an element cannot cancel the array's other elements, so they would run on",
+                        "have each element look for a file that says to stop", report);
+    }
     // With an image of the user's choice, the steps most likely have their software.
     step_images_.Tell(
         {Code::kBehaviorDiffers, image_.empty() ? v1::IMPACT_RESULT : v1::IMPACT_PREREQUISITE},
@@ -245,6 +267,7 @@ class Surveyor {
   absl::string_view image_;
   // The whole script ran in an image on Slurm too.
   bool had_image_;
+  bool spans_nodes_;
   JobScript script_;
   FileSurvey files_;
   // If only in a comment. Otherwise there is no need to search the words.
@@ -253,6 +276,7 @@ class Surveyor {
   Sightings software_;
   Sightings runtimes_;
   Sightings cluster_commands_;
+  Sightings array_stops_;
   Sightings step_images_;
   Sightings gpu_signs_;
 };

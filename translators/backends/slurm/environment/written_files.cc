@@ -62,6 +62,12 @@ void WrittenFiles::Settle(absl::string_view path) {
   });
 }
 
+void WrittenFiles::Remove(absl::string_view path, int conditions) {
+  bool is_certain = true;
+  ForEachWithin(path, [&](WrittenFile& file) { is_certain &= conditions <= file.conditions; });
+  if (is_certain) Settle(path);
+}
+
 void WrittenFiles::HoldsLogs(absl::string_view folder) {
   if (log_folders_.size() < kMostFollowedFiles) log_folders_.emplace_back(folder);
 }

@@ -22,6 +22,8 @@ struct WrittenFile {
   int line = 0;
   // Counts the commands. What a command writes, it does not itself read back.
   int command = 0;
+  // How many conditions must hold for it to be written.
+  int conditions = 0;
   bool in_task = false;
   bool in_container = false;
   // It holds text from the script itself, rather than a program's output.
@@ -46,8 +48,12 @@ class WrittenFiles {
   // A command names the path as an argument or an input, or only looks at it.
   void Read(absl::string_view path, int command, bool in_task, bool only_inspects);
 
-  // All at and below the path is copied to another place, or removed.
+  // All at and below the path is copied to another place.
   void Settle(absl::string_view path);
+
+  // It is removed if so many conditions hold. A result that is removed only after a failure stays
+  // a result.
+  void Remove(absl::string_view path, int conditions);
 
   // The manager writes a log into this folder, so making the folder says nothing of results.
   void HoldsLogs(absl::string_view folder);
