@@ -59,10 +59,10 @@ def beside_slurm(slurm: Slurm) -> Iterator[Row]:
     yield compared("A step of 8 tasks on 2 nodes", side_by_side(slurm, timing("srun true", 20)),
                    lambda seconds: f"{seconds * 1e3:.1f} ms", 5)
     size = MEGABYTES * 10**6
-    # Whole lines of 80 bytes, so that what arrives can be counted exactly.
+    # Lines of 80 bytes. Slurm cuts a few in two, and labels both halves.
     writer = f"sh -c 'yes {'x' * 79} | head -c {size // 8}'"
     for measure, options, label in (("Output", "", 0), ("Output with labels", "--label", 3)):
-        command = f"test $(srun {options} {writer} | wc -c) = {size + size // 80 * label}"
+        command = f"test $(srun {options} {writer} | wc -c) -ge {size + size // 80 * label}"
         yield compared(f"{measure}, from those tasks into a pipe",
                        side_by_side(slurm, timing(command, 2)),
                        lambda seconds: f"{MEGABYTES / seconds:.0f} MB/s", 1)

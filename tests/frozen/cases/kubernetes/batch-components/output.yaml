@@ -26,10 +26,7 @@ spec:
           backoffLimit: 0
           podFailurePolicy:
             rules:
-              - action: FailJob
-                onPodConditions:
-                  - type: DisruptionTarget
-                    status: "True"
+              - {action: FailJob, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
           template:
             spec:
               restartPolicy: Never
@@ -53,9 +50,7 @@ spec:
                       srun left : right
                   env:
                     - name: JOBGLOT_RANK
-                      valueFrom:
-                        fieldRef:
-                          fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+                      valueFrom: {fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
                     - name: JOBGLOT_SIZE
                       value: "2"
                     - name: JOBGLOT_HOSTS
@@ -63,9 +58,7 @@ spec:
                     - name: JOBGLOT_ALL_HOSTS
                       value: pair-group-0-0-0.pair,pair-group-0-0-1.pair,pair-group-1-0-0.pair
                     - name: JOBGLOT_JOB_ID
-                      valueFrom:
-                        fieldRef:
-                          fieldPath: metadata.labels['jobset.sigs.k8s.io/jobset-uid']
+                      valueFrom: {fieldRef: {fieldPath: "metadata.labels['jobset.sigs.k8s.io/jobset-uid']"}}
                   volumeMounts:
                     - name: jobglot-runtime
                       mountPath: /.jobglot
@@ -90,10 +83,7 @@ spec:
           backoffLimit: 0
           podFailurePolicy:
             rules:
-              - action: FailJob
-                onPodConditions:
-                  - type: DisruptionTarget
-                    status: "True"
+              - {action: FailJob, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
           template:
             spec:
               restartPolicy: Never
@@ -113,15 +103,11 @@ spec:
                       --unset='KUBERNETES_SERVICE_*' --group=1
                   env:
                     - name: JOBGLOT_RANK
-                      valueFrom:
-                        fieldRef:
-                          fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+                      valueFrom: {fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
                     - name: JOBGLOT_ALL_HOSTS
                       value: pair-group-0-0-0.pair,pair-group-0-0-1.pair,pair-group-1-0-0.pair
                     - name: JOBGLOT_JOB_ID
-                      valueFrom:
-                        fieldRef:
-                          fieldPath: metadata.labels['jobset.sigs.k8s.io/jobset-uid']
+                      valueFrom: {fieldRef: {fieldPath: "metadata.labels['jobset.sigs.k8s.io/jobset-uid']"}}
                   resources:
                     requests:
                       cpu: "6"

@@ -26,14 +26,8 @@ spec:
   backoffLimitPerIndex: 0
   podFailurePolicy:
     rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
-            status: "True"
-      - action: Ignore
-        onExitCodes:
-          operator: In
-          values: [199]
+      - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
+      - {action: Ignore, onExitCodes: {operator: In, values: [199]}}
   template:
     spec:
       restartPolicy: Never
@@ -58,9 +52,7 @@ spec:
           workingDir: /lab/run
           env:
             - name: JOBGLOT_JOB_ID
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+              valueFrom: {fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']"}}
             - name: JOBGLOT_PODS
               value: train-*.train
             - name: JOBGLOT_RESTARTS

@@ -17,10 +17,7 @@ spec:
   backoffLimitPerIndex: 0
   podFailurePolicy:
     rules:
-      - action: Ignore
-        onPodConditions:
-          - type: DisruptionTarget
-            status: "True"
+      - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
   template:
     spec:
       restartPolicy: Never
@@ -90,9 +87,10 @@ spec:
               export SLURM_JOB_ID SLURM_JOBID="$SLURM_JOB_ID" SLURM_SUBMIT_DIR="${SLURM_SUBMIT_DIR:-$PWD}" SLURM_TASK_PID=$$$$
               export SLURMD_NODENAME SLURM_JOB_NODELIST="$SLURMD_NODENAME" SLURM_NODELIST="$SLURMD_NODENAME" SLURM_SUBMIT_HOST="$SLURMD_NODENAME"
               export SLURM_CPUS_ON_NODE="${SLURM_JOB_CPUS_PER_NODE:=$$(nproc)}" SLURM_JOB_CPUS_PER_NODE ${SLURM_NTASKS:+SLURM_NPROCS=1}
-              export SLURM_NNODES=1 SLURM_NODEID=0 SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_GTIDS=0 ENVIRONMENT=BATCH
-              export SLURM_JOB_UID="$$(id -u)" SLURM_JOB_GID="$$(id -g)" SLURM_JOB_USER="$$(id -un 2>/dev/null || :)"
+              export SLURM_NNODES=1 SLURM_NODEID=0 SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_GTIDS=0 SLURM_CLUSTER_NAME=jobglot ENVIRONMENT=BATCH
+              export SLURM_JOB_UID="$$(id -u)" SLURM_JOB_GID="$$(id -g)" SLURM_JOB_USER="$$(id -un 2>/dev/null || :)" SLURM_JOB_PARTITION="${SLURM_JOB_PARTITION-default}"
               export USER="${USER:-${SLURM_JOB_USER:=$SLURM_JOB_UID}}" TMPDIR="${TMPDIR:-/tmp}"; [ -w "$TMPDIR" ] || TMPDIR=/dev/shm
+              SLURM_JOB_START_TIME=$$(date +%s) && export SLURM_JOB_START_TIME SLURM_JOB_END_TIME=$$((SLURM_JOB_START_TIME + 31536000))
               _bin=$$(mktemp -d) && ln -s module "$_bin/ml" || exit
               printf '#!/bin/sh\necho "jobglot: skipped module $*: the image must provide this software" >&2\n' >"$_bin/module"
               echo "for _name in module ml; do declare -F \$_name >/dev/null || eval \"\$_name() { '$_bin/ml' \\\"\\\$@\\\"; }\"; done; ${BASH_ENV:+. \"$BASH_ENV\"}" >"$_bin/init"
@@ -105,12 +103,13 @@ spec:
               copy_to "${SLURM_JOB_NAME}-${SLURM_ARRAY_TASK_ID:-4294967294}.err" -i >&2 && exec 2>"$_pipe"
               copy_to "${SLURM_JOB_NAME}-${SLURM_ARRAY_TASK_ID:-4294967294}.out" -i && exec >"$_pipe"
               # As on Slurm, a stop reaches every process and gives each time to end, and none outlives the script.
-              trap '_patience=-1; if [ $$$$ = 1 ]; then kill -TERM -1; else kill $!; fi' TERM INT
-              $$(env --default-signal true 2>/dev/null && echo env --default-signal=INT,QUIT nice -n0) "$@" &
-              while wait $!; _status=$?; kill -0 $! 2>/dev/null; do :; done
-              exec >/dev/null 2>&1; [ $$$$ = 1 ] || exit $_status; [ -n "${_patience-}" ] || { _patience=50 && kill -TERM -1; }
-              while kill -0 -1 && [ $$((_patience -= 1)) != 0 ]; do sleep 0.1; done; exit $_status
-              # jobglot: end slurm d19bef7e
+              # Of the shells, only bash lets a program in the background be interrupted.
+              exec $$(command -v bash && echo --posix || echo /bin/sh) -c '
+                trap "echo jobglot: the job is told to stop >&2; _left=-1; [ $$$$ = 1 ] && kill -TERM -1 || kill \$!" TERM INT
+                (trap - INT QUIT; exec ${BASH:+--} "$@") & while wait $!; _status=$?; kill -0 $! 2>/dev/null; do :; done
+                exec >/dev/null 2>&1; [ $$$$ = 1 ] || exit $_status; [ "${_left-}" = -1 ] || { _left=50 && kill -TERM -1; }
+                while kill -0 -1 && [ $$((_left -= 1)) != 0 ]; do sleep 0.1; done; exit $_status' jobglot "$@"
+              # jobglot: end slurm 6e6959a0
             - jobglot-wrapper
             - /bin/bash
             - -c
@@ -121,13 +120,9 @@ spec:
           workingDir: /lab/run
           env:
             - name: JOBGLOT_ARRAY_INDEX
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+              valueFrom: {fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
             - name: JOBGLOT_JOB_ID
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
+              valueFrom: {fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']"}}
           resources:
             requests:
               cpu: "2"
