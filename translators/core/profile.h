@@ -62,10 +62,20 @@ struct ModuleImage {
   std::string image;
 };
 
+// Where a site gets the images whose names start in some way.
+struct ImageRule {
+  std::string from;
+  std::string to;
+};
+
 struct Profile {
   std::string name;
   // Used only where the target needs an image and the job has none.
   std::string default_image;
+  std::vector<ImageRule> images;
+  // For jobs that name none.
+  std::string default_namespace;
+  std::string default_queue;
   std::vector<GpuModelNames> gpu_models;
   // The site's name for each queue that jobs name otherwise. No two share one.
   std::map<std::string, std::string> queues;

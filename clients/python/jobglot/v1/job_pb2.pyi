@@ -44,6 +44,48 @@ JOB_KIND_SERVICE: JobKind.ValueType  # 2
 global___JobKind = JobKind
 
 
+class _ExitAction:
+    ValueType = typing.NewType('ValueType', builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+class _ExitActionEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_ExitAction.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    EXIT_ACTION_UNSPECIFIED: _ExitAction.ValueType  # 0
+    """Not valid."""
+
+    EXIT_ACTION_COUNT: _ExitAction.ValueType  # 1
+    """The failure counts towards the limit, as any other does."""
+
+    EXIT_ACTION_IGNORE: _ExitAction.ValueType  # 2
+    """The work starts again, and the failure does not count."""
+
+    EXIT_ACTION_FAIL_ELEMENT: _ExitAction.ValueType  # 3
+    """The array element or replica fails without a retry, and the others go on."""
+
+    EXIT_ACTION_FAIL_JOB: _ExitAction.ValueType  # 4
+    """The whole job fails without a retry."""
+
+class ExitAction(_ExitAction, metaclass=_ExitActionEnumTypeWrapper):
+    """What follows a failure that an ExitRule matches."""
+    pass
+
+EXIT_ACTION_UNSPECIFIED: ExitAction.ValueType  # 0
+"""Not valid."""
+
+EXIT_ACTION_COUNT: ExitAction.ValueType  # 1
+"""The failure counts towards the limit, as any other does."""
+
+EXIT_ACTION_IGNORE: ExitAction.ValueType  # 2
+"""The work starts again, and the failure does not count."""
+
+EXIT_ACTION_FAIL_ELEMENT: ExitAction.ValueType  # 3
+"""The array element or replica fails without a retry, and the others go on."""
+
+EXIT_ACTION_FAIL_JOB: ExitAction.ValueType  # 4
+"""The whole job fails without a retry."""
+
+global___ExitAction = ExitAction
+
+
 class _RetryScope:
     ValueType = typing.NewType('ValueType', builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -553,6 +595,7 @@ class Retries(google.protobuf.message.Message):
     SCOPE_FIELD_NUMBER: builtins.int
     COUNT_LOST_NODES_FIELD_NUMBER: builtins.int
     IN_PLACE_FIELD_NUMBER: builtins.int
+    EXIT_RULES_FIELD_NUMBER: builtins.int
     limit: builtins.int
     """How many failures are followed by another attempt. Zero: none."""
 
@@ -565,20 +608,55 @@ class Retries(google.protobuf.message.Message):
     in_place: builtins.bool
     """Whether only the failed container restarts, keeping its node and scratch volumes."""
 
+    @property
+    def exit_rules(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ExitRule]:
+        """What certain exit codes mean. The first rule that matches counts; without one, the failure does."""
+        pass
     def __init__(self,
         *,
         limit: typing.Optional[builtins.int] = ...,
         scope: global___RetryScope.ValueType = ...,
         count_lost_nodes: typing.Optional[builtins.bool] = ...,
         in_place: builtins.bool = ...,
+        exit_rules: typing.Optional[typing.Iterable[global___ExitRule]] = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["_count_lost_nodes",b"_count_lost_nodes","_limit",b"_limit","count_lost_nodes",b"count_lost_nodes","limit",b"limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_count_lost_nodes",b"_count_lost_nodes","_limit",b"_limit","count_lost_nodes",b"count_lost_nodes","in_place",b"in_place","limit",b"limit","scope",b"scope"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_count_lost_nodes",b"_count_lost_nodes","_limit",b"_limit","count_lost_nodes",b"count_lost_nodes","exit_rules",b"exit_rules","in_place",b"in_place","limit",b"limit","scope",b"scope"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_count_lost_nodes",b"_count_lost_nodes"]) -> typing.Optional[typing_extensions.Literal["count_lost_nodes"]]: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_limit",b"_limit"]) -> typing.Optional[typing_extensions.Literal["limit"]]: ...
 global___Retries = Retries
+
+class ExitRule(google.protobuf.message.Message):
+    """What follows when a container fails with certain exit codes."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    ACTION_FIELD_NUMBER: builtins.int
+    CODES_FIELD_NUMBER: builtins.int
+    OTHERS_FIELD_NUMBER: builtins.int
+    CONTAINER_FIELD_NUMBER: builtins.int
+    action: global___ExitAction.ValueType
+    """What follows."""
+
+    @property
+    def codes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The exit codes that the rule is for."""
+        pass
+    others: builtins.bool
+    """Whether it is for all other exit codes instead."""
+
+    container: typing.Text
+    """The name of the one container that the rule is for. Empty: all."""
+
+    def __init__(self,
+        *,
+        action: global___ExitAction.ValueType = ...,
+        codes: typing.Optional[typing.Iterable[builtins.int]] = ...,
+        others: builtins.bool = ...,
+        container: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["action",b"action","codes",b"codes","container",b"container","others",b"others"]) -> None: ...
+global___ExitRule = ExitRule
 
 class Array(google.protobuf.message.Message):
     """Independent runs of one job, told apart by an index."""
@@ -1120,6 +1198,8 @@ class Container(google.protobuf.message.Message):
     SIDECAR_FIELD_NUMBER: builtins.int
     SPELLINGS_FIELD_NUMBER: builtins.int
     NATIVE_CONFIGS_FIELD_NUMBER: builtins.int
+    STARTUP_PROBE_FIELD_NUMBER: builtins.int
+    LIVENESS_PROBE_FIELD_NUMBER: builtins.int
     name: typing.Text
     """Tells the containers of a group apart. Optional if there is only one."""
 
@@ -1190,6 +1270,16 @@ class Container(google.protobuf.message.Message):
     def native_configs(self) -> google.protobuf.internal.containers.MessageMap[typing.Text, google.protobuf.struct_pb2.Struct]:
         """Settings that the model has no field for, by manager; for Kubernetes, rooted at the container."""
         pass
+    @property
+    def startup_probe(self) -> global___Probe:
+        """Until this passes, the container has not started, and what follows a sidecar waits. If it fails, the
+        container is stopped.
+        """
+        pass
+    @property
+    def liveness_probe(self) -> global___Probe:
+        """Once the container has started, it is stopped if this fails."""
+        pass
     def __init__(self,
         *,
         name: typing.Text = ...,
@@ -1210,10 +1300,62 @@ class Container(google.protobuf.message.Message):
         sidecar: builtins.bool = ...,
         spellings: typing.Optional[typing.Iterable[typing.Text]] = ...,
         native_configs: typing.Optional[typing.Mapping[typing.Text, google.protobuf.struct_pb2.Struct]] = ...,
+        startup_probe: typing.Optional[global___Probe] = ...,
+        liveness_probe: typing.Optional[global___Probe] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["limits",b"limits","resources",b"resources"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["args",b"args","command",b"command","env",b"env","env_from",b"env_from","expand_references",b"expand_references","image",b"image","limits",b"limits","mounts",b"mounts","name",b"name","native_configs",b"native_configs","ports",b"ports","pull_policy",b"pull_policy","resources",b"resources","script",b"script","sidecar",b"sidecar","spellings",b"spellings","working_directory",b"working_directory","wrapper",b"wrapper"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["limits",b"limits","liveness_probe",b"liveness_probe","resources",b"resources","startup_probe",b"startup_probe"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["args",b"args","command",b"command","env",b"env","env_from",b"env_from","expand_references",b"expand_references","image",b"image","limits",b"limits","liveness_probe",b"liveness_probe","mounts",b"mounts","name",b"name","native_configs",b"native_configs","ports",b"ports","pull_policy",b"pull_policy","resources",b"resources","script",b"script","sidecar",b"sidecar","spellings",b"spellings","startup_probe",b"startup_probe","working_directory",b"working_directory","wrapper",b"wrapper"]) -> None: ...
 global___Container = Container
+
+class Probe(google.protobuf.message.Message):
+    """A check of a running container, which is made again and again. It has a command or a port."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    COMMAND_FIELD_NUMBER: builtins.int
+    PORT_FIELD_NUMBER: builtins.int
+    HTTP_PATH_FIELD_NUMBER: builtins.int
+    DELAY_FIELD_NUMBER: builtins.int
+    PERIOD_FIELD_NUMBER: builtins.int
+    TIMEOUT_FIELD_NUMBER: builtins.int
+    FAILURES_FIELD_NUMBER: builtins.int
+    @property
+    def command(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Runs in the container, and passes if it exits with 0. It is always literal."""
+        pass
+    port: builtins.int
+    """A TCP port of the replica. Without `http_path`, the check passes if a connection is accepted."""
+
+    http_path: typing.Text
+    """The path of a GET request to the port, which passes with a status from 200 to 399."""
+
+    @property
+    def delay(self) -> google.protobuf.duration_pb2.Duration:
+        """The time from the container's start to the first check. Unset: none."""
+        pass
+    @property
+    def period(self) -> google.protobuf.duration_pb2.Duration:
+        """The time between checks. Unset: 10 seconds."""
+        pass
+    @property
+    def timeout(self) -> google.protobuf.duration_pb2.Duration:
+        """How long one check may take. Unset: 1 second."""
+        pass
+    failures: builtins.int
+    """How many checks in a row must fail for the probe to fail. Unset: 3."""
+
+    def __init__(self,
+        *,
+        command: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        port: builtins.int = ...,
+        http_path: typing.Text = ...,
+        delay: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        period: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        timeout: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        failures: typing.Optional[builtins.int] = ...,
+        ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_failures",b"_failures","delay",b"delay","failures",b"failures","period",b"period","timeout",b"timeout"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_failures",b"_failures","command",b"command","delay",b"delay","failures",b"failures","http_path",b"http_path","period",b"period","port",b"port","timeout",b"timeout"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["_failures",b"_failures"]) -> typing.Optional[typing_extensions.Literal["failures"]]: ...
+global___Probe = Probe
 
 class EnvVar(google.protobuf.message.Message):
     """An environment variable."""

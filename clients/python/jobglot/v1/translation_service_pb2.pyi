@@ -53,6 +53,7 @@ class Document(google.protobuf.message.Message):
     NAME_FIELD_NUMBER: builtins.int
     CONTENT_FIELD_NUMBER: builtins.int
     RAW_CONTENT_FIELD_NUMBER: builtins.int
+    ENCODING_FIELD_NUMBER: builtins.int
     format: typing.Text
     """A backend's name. In a source, empty means "detect it"."""
 
@@ -63,7 +64,10 @@ class Document(google.protobuf.message.Message):
     """As text."""
 
     raw_content: builtins.bytes
-    """As saved: UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or Windows-1252."""
+    """As saved: in UTF-8, or in the encoding that a byte order mark or `encoding` states."""
+
+    encoding: typing.Text
+    """How `raw_content` was saved, by a name that iconv knows, such as "GBK" or "windows-1252"."""
 
     def __init__(self,
         *,
@@ -71,9 +75,10 @@ class Document(google.protobuf.message.Message):
         name: typing.Text = ...,
         content: typing.Text = ...,
         raw_content: builtins.bytes = ...,
+        encoding: typing.Text = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","raw_content",b"raw_content"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","format",b"format","name",b"name","raw_content",b"raw_content"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","encoding",b"encoding","format",b"format","name",b"name","raw_content",b"raw_content"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["body",b"body"]) -> typing.Optional[typing_extensions.Literal["content","raw_content"]]: ...
 global___Document = Document
 
@@ -90,6 +95,7 @@ class TranslateRequest(google.protobuf.message.Message):
     ALLOW_FIELD_NUMBER: builtins.int
     SUBMISSION_FIELD_NUMBER: builtins.int
     VOLUMES_FIELD_NUMBER: builtins.int
+    OVERRIDES_FIELD_NUMBER: builtins.int
     @property
     def job(self) -> jobglot.v1.job_pb2.Job:
         """A neutral job."""
@@ -125,6 +131,10 @@ class TranslateRequest(google.protobuf.message.Message):
     def volumes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FolderClaim]:
         """Claims that hold folders of the old site. Each acts as an entry of the profile's `paths`, and beats it."""
         pass
+    @property
+    def overrides(self) -> global___Overrides:
+        """Values that replace the job's own."""
+        pass
     def __init__(self,
         *,
         job: typing.Optional[jobglot.v1.job_pb2.Job] = ...,
@@ -137,11 +147,55 @@ class TranslateRequest(google.protobuf.message.Message):
         allow: typing.Optional[typing.Iterable[typing.Text]] = ...,
         submission: typing.Optional[global___Submission] = ...,
         volumes: typing.Optional[typing.Iterable[global___FolderClaim]] = ...,
+        overrides: typing.Optional[global___Overrides] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source","submission",b"submission"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","profile",b"profile","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","target",b"target","volumes",b"volumes"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","overrides",b"overrides","source",b"source","submission",b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","overrides",b"overrides","profile",b"profile","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","target",b"target","volumes",b"volumes"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["input",b"input"]) -> typing.Optional[typing_extensions.Literal["job","source"]]: ...
 global___TranslateRequest = TranslateRequest
+
+class Overrides(google.protobuf.message.Message):
+    """What the caller decides in place of a job's file. An empty field changes nothing."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    class LabelsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: typing.Text
+        value: typing.Text
+        def __init__(self,
+            *,
+            key: typing.Text = ...,
+            value: typing.Text = ...,
+            ) -> None: ...
+        def ClearField(self, field_name: typing_extensions.Literal["key",b"key","value",b"value"]) -> None: ...
+
+    NAME_FIELD_NUMBER: builtins.int
+    NAMESPACE_FIELD_NUMBER: builtins.int
+    QUEUE_FIELD_NUMBER: builtins.int
+    LABELS_FIELD_NUMBER: builtins.int
+    name: typing.Text
+    """The job's name. The input must then hold only one job."""
+
+    namespace: typing.Text
+    """The job's namespace."""
+
+    queue: typing.Text
+    """The job's queue, which a profile maps as it would the file's."""
+
+    @property
+    def labels(self) -> google.protobuf.internal.containers.ScalarMap[typing.Text, typing.Text]:
+        """Labels that are added to the job's, or replace those with the same key."""
+        pass
+    def __init__(self,
+        *,
+        name: typing.Text = ...,
+        namespace: typing.Text = ...,
+        queue: typing.Text = ...,
+        labels: typing.Optional[typing.Mapping[typing.Text, typing.Text]] = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["labels",b"labels","name",b"name","namespace",b"namespace","queue",b"queue"]) -> None: ...
+global___Overrides = Overrides
 
 class Submission(google.protobuf.message.Message):
     """What a job's file does not say, since it is given when the job is submitted."""
@@ -381,6 +435,7 @@ class ValidateRequest(google.protobuf.message.Message):
     ALLOW_FIELD_NUMBER: builtins.int
     SUBMISSION_FIELD_NUMBER: builtins.int
     VOLUMES_FIELD_NUMBER: builtins.int
+    OVERRIDES_FIELD_NUMBER: builtins.int
     @property
     def job(self) -> jobglot.v1.job_pb2.Job:
         """A neutral job."""
@@ -414,6 +469,10 @@ class ValidateRequest(google.protobuf.message.Message):
     def volumes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FolderClaim]:
         """Claims that hold folders of the old site. Each acts as an entry of the profile's `paths`, and beats it."""
         pass
+    @property
+    def overrides(self) -> global___Overrides:
+        """Values that replace the job's own."""
+        pass
     def __init__(self,
         *,
         job: typing.Optional[jobglot.v1.job_pb2.Job] = ...,
@@ -425,9 +484,10 @@ class ValidateRequest(google.protobuf.message.Message):
         allow: typing.Optional[typing.Iterable[typing.Text]] = ...,
         submission: typing.Optional[global___Submission] = ...,
         volumes: typing.Optional[typing.Iterable[global___FolderClaim]] = ...,
+        overrides: typing.Optional[global___Overrides] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","source",b"source","submission",b"submission"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","targets",b"targets","volumes",b"volumes"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["input",b"input","job",b"job","overrides",b"overrides","source",b"source","submission",b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allow",b"allow","image",b"image","input",b"input","job",b"job","overrides",b"overrides","source",b"source","source_profile",b"source_profile","strict",b"strict","submission",b"submission","targets",b"targets","volumes",b"volumes"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["input",b"input"]) -> typing.Optional[typing_extensions.Literal["job","source"]]: ...
 global___ValidateRequest = ValidateRequest
 
