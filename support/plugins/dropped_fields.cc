@@ -91,7 +91,12 @@ DroppedFields::DroppedFields(std::string backend, const absl::flat_hash_set<std:
 
 void DroppedFields::Apply(v1::Job job, Report& report) const {
   RemoveForeignSettings(job, backend_);
-  if (job.kind() == v1::JOB_KIND_BATCH) job.clear_kind();  // The two mean the same.
+  // These values mean what an unset field does.
+  if (job.kind() == v1::JOB_KIND_BATCH) job.clear_kind();
+  if (!job.suspended()) job.clear_suspended();
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    if (group.replicas() == 1) group.clear_replicas();
+  }
   rules_.Apply(job, report);
 }
 

@@ -12,6 +12,7 @@
 #include "google/protobuf/stubs/logging.h"
 #include "support/field_count.h"
 #include "support/plugins/connection.h"
+#include "translators/core/field_impacts.h"
 #include "translators/core/printable.h"
 #include "translators/core/status_macros.h"
 
@@ -109,6 +110,7 @@ v1::Impact ImpactOf(const v1::Diagnostic& said) {
   if (said.impact() != v1::IMPACT_UNSPECIFIED || IsHardError(said)) return said.impact();
   if (said.severity() == v1::SEVERITY_INFO) return v1::IMPACT_NONE;
   const CodeInfo* known = FindCode(said.code());
+  if (known != nullptr && known->code == Code::kFieldDropped) return ImpactOfDropping(said.field());
   return known == nullptr ? v1::IMPACT_HANDLING : std::max(known->impact, v1::IMPACT_HANDLING);
 }
 
@@ -154,7 +156,7 @@ ParsedJob Located(v1::LocatedJob& located, Report& report) {
   const size_t size = parsed.job.ByteSizeLong();
   parsed.job.DiscardUnknownFields();
   if (parsed.job.ByteSizeLong() != size) {
-    report.AddAt(Code::kFieldDropped, parsed.origins.Find(""),
+    report.AddAt({Code::kFieldDropped, v1::IMPACT_RESULT}, parsed.origins.Find(""),
                  "the plugin has set fields of the job that this release does not know",
                  "upgrade Jobglot to the release that the plugin was built for");
   }

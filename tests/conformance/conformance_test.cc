@@ -95,6 +95,7 @@ class EveryBackend : public ::testing::TestWithParam<absl::string_view> {
     const bool verbose = std::getenv("VERBOSE") != nullptr;
     EXPECT_THAT(trip.SilentLosses(), IsEmpty())
         << title << (verbose ? trip.account : " (VERBOSE=1 shows the trip)");
+    EXPECT_THAT(trip.UnderstatedLosses(), IsEmpty()) << title << (verbose ? trip.account : "");
     EXPECT_EQ(TakeTrip(engine_, job, backend).account, trip.account)
         << title << ": two runs differ";
     for (const v1::Diagnostic& diagnostic : trip.diagnostics) {

@@ -1,6 +1,5 @@
 // Writes docs/features.md from what really becomes of each feature.
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,19 +22,20 @@ A [profile](profiles.md) carries several that are dropped here, such as GPU mode
 | Entry | Meaning |
 | --- | --- |
 | exact | It is read back as it was written. |
-| approximated | It is carried in another form, or acts a little differently. A diagnostic says how. |
+| converted | It is carried in another form, and the job does the same. A note says how. |
+| differs | It is carried, but does not act in quite the same way. A warning says how. |
 | dropped | All or part of it is left out, with a warning. |
-| refused | The translation fails, with the reason. If only the result would differ, `allow` accepts that. |
+| refused | The job would give another result, lose data or expose something. `allow` accepts that. |
+| impossible | The target cannot run such a job at all. |
+
+A warning's [impact](diagnostics.md#impact) follows it. With "handling" the job does the same work, but is placed, charged or
+announced otherwise. With "prerequisite" it works only if its image or its site provides something.
 
 )";
-
-constexpr auto kFateWords =
-    std::to_array<absl::string_view>({"exact", "approximated", "dropped", "refused", "LOST"});
 
 // The worst that happens to a value that the feature adds. Names count only if it adds nothing
 // else.
 Fate FateOfFeature(const Trip& trip, const Trip& base) {
-  if (!trip.status.ok()) return Fate::kRefused;
   std::optional<Fate> of_values;
   std::optional<Fate> of_names;
   Fate of_all = Fate::kExact;
@@ -47,6 +47,28 @@ Fate FateOfFeature(const Trip& trip, const Trip& base) {
     worst = std::max(worst.value_or(Fate::kExact), fate);
   }
   return of_values.value_or(of_names.value_or(of_all));
+}
+
+std::string EntryFor(const Trip& trip, const Trip& base) {
+  if (!trip.status.ok()) return "impossible";
+  const Fate fate = FateOfFeature(trip, base);
+  v1::Impact impact = v1::IMPACT_NONE;
+  for (const auto& [leaf, each] : trip.fates) {
+    if (each == fate) impact = std::max(impact, trip.ImpactOn(leaf));
+  }
+  const char* level = impact == v1::IMPACT_HANDLING ? " (handling)" : " (prerequisite)";
+  switch (fate) {
+    case Fate::kExact:
+      return "exact";
+    case Fate::kApproximated:
+      return impact == v1::IMPACT_NONE ? "converted" : absl::StrCat("differs", level);
+    case Fate::kDropped:
+      return absl::StrCat("dropped", level);
+    case Fate::kRefused:
+      return "refused";
+    default:
+      return "LOST";
+  }
 }
 
 TEST(FeatureTable, IsUpToDate) {
@@ -65,9 +87,9 @@ TEST(FeatureTable, IsUpToDate) {
   for (const Feature& feature : features.all()) {
     absl::StrAppend(&page, "| ", feature.title, " |");
     for (const BackendTraits* backend : backends) {
-      const Fate fate = FateOfFeature(TakeTrip(engine, features.JobWith({&feature}), *backend),
-                                      TakeTrip(engine, features.JobWith({}), *backend));
-      absl::StrAppend(&page, " ", kFateWords.at(static_cast<size_t>(fate)), " |");
+      const Trip trip = TakeTrip(engine, features.JobWith({&feature}), *backend);
+      const Trip base = TakeTrip(engine, features.JobWith({}), *backend);
+      absl::StrAppend(&page, " ", EntryFor(trip, base), " |");
     }
     page += '\n';
   }

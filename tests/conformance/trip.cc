@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "gtest/gtest.h"
 #include "tests/support/testing.h"
+#include "translators/core/field_impacts.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
@@ -121,6 +122,26 @@ std::vector<std::string> Trip::SilentLosses() const {
   std::vector<std::string> losses;
   for (const auto& [leaf, fate] : fates) {
     if (fate == Fate::kLostSilently) losses.push_back(leaf);
+  }
+  return losses;
+}
+
+v1::Impact Trip::ImpactOn(const std::string& leaf) const {
+  v1::Impact worst = v1::IMPACT_NONE;
+  for (const v1::Diagnostic& diagnostic : diagnostics) {
+    if (Names(diagnostic, leaf)) worst = std::max(worst, diagnostic.impact());
+  }
+  return worst;
+}
+
+std::vector<std::string> Trip::UnderstatedLosses() const {
+  std::vector<std::string> losses;
+  for (const v1::Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.code() != InfoOf(Code::kFieldDropped).name) continue;
+    for (const auto& [leaf, fate] : fates) {
+      if (Names(diagnostic, leaf) && ImpactOn(leaf) < ImpactOfDropping(leaf))
+        losses.push_back(leaf);
+    }
   }
   return losses;
 }

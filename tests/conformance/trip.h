@@ -25,6 +25,10 @@ struct Trip {
   std::string account;
 
   std::vector<std::string> SilentLosses() const;
+  // The values that are left out with a milder impact than the loss of their field has.
+  std::vector<std::string> UnderstatedLosses() const;
+  // The worst impact that is reported for the value.
+  v1::Impact ImpactOn(const std::string& leaf) const;
 };
 
 Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend);

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/allowances.h"
+#include "translators/core/field_impacts.h"
 #include "translators/core/printable.h"
 #include "translators/core/shell_words.h"
 
@@ -58,6 +59,8 @@ void Report::AddAtLine(Finding finding, absl::string_view field, int text_line, 
                        std::string hint) {
   if (origins_ == nullptr && text_line > 0)
     absl::StrAppend(&message, " (its line ", text_line, ")");
+  if (finding.code == Code::kFieldDropped && finding.impact == v1::IMPACT_UNSPECIFIED)
+    finding.impact = ImpactOfDropping(field);
   v1::Diagnostic diagnostic = DiagnosticOf(finding, std::move(message), std::move(hint));
   if (NeedsPlace(diagnostic)) {
     diagnostic.set_field(PrintablePath(field));

@@ -117,7 +117,7 @@ void ReportStaleFacts(const v1::Job& job, Report& report) {
         if ((!lists && each.fact != v1::FACT_SIZE) || variable.name() != each.name ||
             StandsFor(variable, each, job.name(), replicas))
           continue;
-        report.Add(Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
+        report.Add({Code::kSuspiciousValue, v1::IMPACT_RESULT}, id.Field(JoinPath("", "env", i)),
                    absl::StrCat(each.name,
                                 " has a fixed value that does not fit the job's replicas, of "
                                 "which there are ",
@@ -226,7 +226,7 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog
     origin->PackEnvironment(job, target.traits(), context, report);
   } else if (catalog.plugins.contains(job.written_for())) {
     report.Add(
-        Code::kBehaviorDiffers, "written_for",
+        {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "written_for",
         absl::StrCat("the job is written for ", job.written_for(),
                      ", whose variables and commands are not provided on ", target.traits().name),
         "read JOBGLOT_RANK, JOBGLOT_ARRAY_INDEX and their like instead");

@@ -41,6 +41,21 @@ std::string EntriesOf(const google::protobuf::Value& setting) {
   return names.empty() ? "" : absl::StrCat(" for ", absl::StrJoin(names, ", "));
 }
 
+// Whether the object holds a list of containers anywhere, as one with a pod template does.
+bool StartsContainers(const Struct& object) {
+  const auto is_container = [](const google::protobuf::Value& item) {
+    return item.struct_value().fields().contains("image");
+  };
+  const auto holds_some = [](const google::protobuf::Value& item) {
+    return StartsContainers(item.struct_value());
+  };
+  return absl::c_any_of(object.fields(), [&](const auto& entry) {
+    const auto& items = entry.second.list_value().values();
+    return (entry.first == "containers" && absl::c_any_of(items, is_container)) ||
+           holds_some(entry.second) || absl::c_any_of(items, holds_some);
+  });
+}
+
 // A section, or a template around the last kind of section, as a pod's is around its spec.
 bool IsSection(const Backend& owner, const std::string& key, const Struct& below) {
   const std::vector<std::string>& sections = owner.traits().native_sections;
@@ -76,7 +91,7 @@ class ForeignSettings {
         }
       } else {
         report_.Add(
-            Code::kNativeNotApplied, field,
+            {Code::kNativeNotApplied, v1::IMPACT_PREREQUISITE}, field,
             absl::StrCat("there is no backend ", Quoted(manager), ", so these are not applied"),
             SuggestName(manager, FormatNames(catalog_)));
       }
@@ -89,9 +104,18 @@ class ForeignSettings {
     const std::string name = StringAt(StructAt(companion.object(), "metadata"), "name");
     const Backend* backend = catalog_.backends.Find(companion.manager());
     const std::string hint = backend == nullptr ? "" : backend->NativeHint(kind);
-    report_.Add(Code::kNativeNotApplied, JoinPath("", "companions", index),
-                absl::StrCat("the ", Quoted(kind), " object ", Quoted(name), " is not written for ",
-                             target_.name),
+    const std::string field = JoinPath("", "companions", index);
+    const std::string object = absl::StrCat("the ", Quoted(kind), " object ", Quoted(name));
+    if (StartsContainers(companion.object())) {
+      return report_.Add(
+          {Code::kNativeNotApplied, v1::IMPACT_RESULT}, field,
+          absl::StrCat(object, " starts containers, which would not run on ", target_.name),
+          "write its pods as a Job or a Deployment, or take it out of the file");
+    }
+    const v1::Impact impact =
+        backend == nullptr ? v1::IMPACT_UNSPECIFIED : backend->LossOfNative(kind, context_).impact;
+    report_.Add({Code::kNativeNotApplied, impact}, field,
+                absl::StrCat(object, " is not written for ", target_.name),
                 hint.empty() ? "if the job needs it, provide its like at the target" : hint);
   }
 
