@@ -10,8 +10,13 @@
 
 namespace jobglot {
 
-// UTF-8 with LF line ends and no byte order mark, from UTF-8, UTF-16, UTF-32 or Windows-1252.
-// Refuses NUL, which no text file holds.
+// Gives UTF-8 with LF line ends and no byte order mark. The bytes are in the encoding that their
+// byte order mark states or, with none, in `encoding`, which is a name that iconv knows. If that is
+// empty they are UTF-8. Refuses bytes that do not fit, and NUL, which no text file holds.
+absl::StatusOr<std::string> DecodeText(absl::string_view bytes, absl::string_view encoding,
+                                       Report& report);
+
+// The same, for a file whose encoding the user has no way to state, such as configuration.
 absl::StatusOr<std::string> DecodeText(absl::string_view bytes, Report& report);
 
 // The code point that starts `text`, which is not empty, and its size; size 0 if it is not UTF-8.

@@ -53,7 +53,7 @@ class Cursor {
   std::vector<Cursor> Children() const;
 
   std::optional<std::string> TakeString(absl::string_view key, absl::string_view field = "") const;
-  // A string, or a number or boolean in its canonical text.
+  // A string, or a number or boolean: as written if it may be text, else in its canonical text.
   std::optional<std::string> TakeScalar(absl::string_view key, absl::string_view field = "") const;
   std::optional<bool> TakeBool(absl::string_view key, absl::string_view field = "") const;
   std::optional<int64_t> TakeInt(absl::string_view key, absl::string_view field = "") const;

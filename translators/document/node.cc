@@ -74,6 +74,7 @@ Node::Node(absl::string_view key, Node&& value)
       taken_(value.taken_),
       literal_block_(value.literal_block_),
       on_one_line_(value.on_one_line_),
+      may_be_text_(value.may_be_text_),
       line_(value.line_),
       integer_(value.integer_),
       key_(key),

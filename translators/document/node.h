@@ -77,6 +77,15 @@ class Node {
   bool on_one_line() const { return on_one_line_; }
   void set_on_one_line() { on_one_line_ = true; }
 
+  // Whether this is an unquoted number or boolean in one of Jobglot's own files. Where text is
+  // expected, it counts as the text that was written: 0123 is "0123", and `no` is "no".
+  bool may_be_text() const { return may_be_text_; }
+  void set_may_be_text() { may_be_text_ = true; }
+  // Makes such a scalar a string. Any other node stays as it is.
+  void ReadAsText() {
+    if (may_be_text_) kind_ = Kind::kString;
+  }
+
   // Whether a Cursor has consumed the node.
   bool taken() const { return taken_; }
   void set_taken() { taken_ = true; }
@@ -124,6 +133,7 @@ class Node {
   bool taken_ = false;
   bool literal_block_ = false;
   bool on_one_line_ = false;
+  bool may_be_text_ = false;
   int line_ = 0;
   int64_t integer_ = 0;  // For a float, its bits.
   std::string key_;

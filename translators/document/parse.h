@@ -21,6 +21,8 @@ enum class Dialect : uint8_t {
   kKubectl,
   // Keys stay as written, and a mapping's own entries beat merged ones.
   kPlain,
+  // For job files and configuration: as kPlain, and each number and boolean may be read as text.
+  kJobglot,
 };
 
 // One node for each document that is not empty, with aliases and merge keys expanded. Of two
