@@ -25,6 +25,13 @@ features:
   Retries in place: {job: {retries: {limit: 3, in_place: true}}}
   Lost nodes are not failures: {job: {retries: {limit: 0, count_lost_nodes: false}}}
   Lost nodes are failures: {job: {retries: {limit: 0, count_lost_nodes: true}}}
+  Rules for exit codes:
+    job: {retries: {limit: 2, exit_rules: [{action: fail_job, codes: [42, 43]}, {action: ignore, codes: [75]}]}}
+  Rules for one container's exit codes:
+    job:
+      array: {indices: [{first: 60, last: 61}]}
+      retries: {limit: 2, exit_rules: [{action: fail_element, codes: [1], others: true, container: solver}]}
+    container: {name: solver}
   Array: {job: {array: {indices: [{last: 9}]}}}
   Array with steps and a cap:
     job: {array: {indices: [{first: 13, last: 21, step: 4}, {first: 30}], max_running: 2}}
@@ -120,6 +127,22 @@ features:
   Sidecars:
     container: {name: solver}
     group: {init_containers: [{name: proxy, image: "example.com/other:2", command: [relay], sidecar: true}]}
+  Probes that run a command:
+    container:
+      startup_probe: {command: [test, -e, /up], delay: 2s, period: 3s, timeout: 4s, failures: 5}
+      liveness_probe: {command: [sh, -c, 'test "$(cat /state)" = well'], delay: 6s, period: 7s, timeout: 8s, failures: 9}
+  Probes of a port:
+    container: {startup_probe: {port: 8082, http_path: /started}, liveness_probe: {port: 8082, http_path: /well}}
+  A sidecar's probes:
+    container: {name: solver}
+    group:
+      init_containers:
+        - name: store
+          image: example.com/db:1
+          command: [serve]
+          sidecar: true
+          startup_probe: {port: 8081, http_path: /started}
+          liveness_probe: {port: 8081}
 
   CPUs: {container: {resources: {cpu: 4}}}
   Fractions of a CPU: {container: {resources: {cpu: 1500m}}}

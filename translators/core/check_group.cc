@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -104,6 +105,52 @@ void CheckContainer(const v1::Container& container, const NameSet& volumes, cons
   }
 }
 
+void CheckProbeTarget(const v1::Probe& probe, const Checker& check) {
+  for (const std::string& word : probe.command()) check.NoNul("command", word);
+  const std::string& path = probe.http_path();
+  if (!probe.command().empty()) {
+    if (probe.port() == 0 && path.empty()) return;
+    return check.Refuse(Code::kConflict, "command",
+                        "a probe cannot have both a command and a port or path",
+                        "keep one of them");
+  }
+  if (probe.port() == 0) {
+    return check.Refuse(Code::kMissingField, "port", "the probe has nothing to check",
+                        "give it a command or a port");
+  }
+  check.InRange("port", probe.port(), 1, kHighestPort);
+  if (path.empty() || (path.front() == '/' && std::all_of(path.begin(), path.end(), [](char c) {
+                         return absl::ascii_isgraph(c);
+                       }))) {
+    return;
+  }
+  check.Refuse(Code::kInvalidValue, "http_path",
+               absl::StrCat(Quoted(path), " is not the path of a request"),
+               R"(start it with "/", and write spaces and other characters like %20)");
+}
+
+void CheckProbe(v1::Probe& probe, const Checker& check) {
+  CheckProbeTarget(probe, check);
+  const auto check_time = [&](absl::string_view field, google::protobuf::Duration& time,
+                              int64_t least) {
+    check.Seconds(field, time, least);
+    if (time.seconds() >= least) check.InRange(field, time.seconds(), least);
+  };
+  if (probe.has_delay()) check_time("delay", *probe.mutable_delay(), 0);
+  if (probe.has_period()) check_time("period", *probe.mutable_period(), 1);
+  if (probe.has_timeout()) check_time("timeout", *probe.mutable_timeout(), 1);
+  if (probe.has_failures()) check.InRange("failures", probe.failures(), 1);
+}
+
+void CheckProbes(v1::Container& container, const Checker& check) {
+  if (container.has_startup_probe()) {
+    CheckProbe(*container.mutable_startup_probe(), check.In("startup_probe"));
+  }
+  if (container.has_liveness_probe()) {
+    CheckProbe(*container.mutable_liveness_probe(), check.In("liveness_probe"));
+  }
+}
+
 void CheckFiles(const v1::FilesVolume& files, const Checker& check) {
   check.Present("name", files.name());
   check.InRange("mode", files.mode(), 0, kAllPermissions);
@@ -180,6 +227,7 @@ void CheckContainers(v1::TaskGroup& group, int index, const NameSet& volumes,
                     "move it to init_containers");
       }
       CheckContainer(containers[i], volumes, item);
+      CheckProbes(containers[i], item);
       CheckResources(containers[i], {index, i, init}, shape, check.report());
     }
   }

@@ -119,12 +119,47 @@ void CheckNameSizes(const v1::Job& job, const Checker& check) {
   }
 }
 
+void CheckExitRule(const v1::ExitRule& rule,
+                   const absl::flat_hash_set<absl::string_view>& containers, const Checker& check) {
+  constexpr int kHighestExitCode = 255;
+  if (rule.action() == v1::EXIT_ACTION_UNSPECIFIED) {
+    check.Refuse(Code::kMissingField, "action", "the rule has no action",
+                 "add one: count, ignore, fail_element or fail_job");
+  }
+  check.KnownEnum("action", v1::ExitAction_IsValid(rule.action()));
+  if (rule.codes().empty() && !rule.others()) {
+    check.Refuse(Code::kMissingField, "codes", "the rule is for no exit code",
+                 "list the codes, or set others to true for all");
+  }
+  // Zero is no failure, so it can only be among the codes that a rule is not for.
+  for (const int32_t code : rule.codes()) {
+    check.InRange("codes", code, rule.others() ? 0 : 1, kHighestExitCode);
+  }
+  if (rule.container().empty() || containers.contains(rule.container())) return;
+  check.Refuse(Code::kInvalidValue, "container",
+               absl::StrCat("there is no container ", Quoted(rule.container())),
+               "name one of the job's, or leave this out for all");
+}
+
+void CheckExitRules(const v1::Job& job, const Checker& check) {
+  const auto& rules = job.retries().exit_rules();
+  if (rules.empty()) return;
+  absl::flat_hash_set<absl::string_view> containers;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    containers.insert(container.name());
+  });
+  for (int i = 0; i < rules.size(); ++i) {
+    CheckExitRule(rules[i], containers, check.In("retries.exit_rules", i));
+  }
+}
+
 void CheckLifeCycle(v1::Job& job, const Limits& limits, const Checker& check) {
   check.KnownEnum("kind", v1::JobKind_IsValid(job.kind()));
   if (job.has_time_limit()) check.Seconds("time_limit", *job.mutable_time_limit(), 1);
   if (job.has_deadline()) check.Seconds("deadline", *job.mutable_deadline(), 1);
   check.InRange("retries.limit", job.retries().limit(), 0);
   check.KnownEnum("retries.scope", v1::RetryScope_IsValid(job.retries().scope()));
+  CheckExitRules(job, check);
   if (job.has_array()) CheckArray(job.array(), limits, check.In("array"));
   if (job.has_schedule()) CheckSchedule(job.schedule(), check.In("schedule"));
   if (job.kind() == v1::JOB_KIND_SERVICE && (job.has_array() || job.has_schedule())) {

@@ -14,6 +14,7 @@
 #include "translators/pod/env.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/native.h"
+#include "translators/pod/probes.h"
 #include "translators/pod/resources.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod/volumes.h"
@@ -134,6 +135,7 @@ void ReadContainer(const Cursor& source, bool init, const Facts& facts, v1::Cont
   ReadResources(source.Map("resources"), container);
   ReadMounts(source, container);
   ReadPorts(source, container);
+  if (!init || container.sidecar()) ReadProbes(source, container);
   KeepNative(source, "Container", *container.mutable_native_configs(), origins);
 }
 
@@ -165,6 +167,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   AddFilled(out, "ports", PortsNode(container, id, report));
   AddFilled(out, "resources", WriteResources(group, container, id, report));
   AddFilled(out, "volumeMounts", WriteMounts(group, container, id, report));
+  WriteProbes(container, id, out, report);
   ApplyNative(container.native_configs(), id.Field(), "Container", out, report);
   return out;
 }

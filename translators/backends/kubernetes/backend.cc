@@ -14,6 +14,7 @@
 #include "translators/kueue/pin.h"
 #include "translators/kueue/queues.h"
 #include "translators/kueue/read.h"
+#include "translators/pod/leave_kubernetes.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/unchecked.h"
 #include "translators/pod/unsupported.h"
@@ -67,8 +68,9 @@ class KubernetesBackend final : public Backend {
     return pod::UncheckedField(job, pod::kManager);
   }
 
-  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
+  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
                        Report& report) const override {
+    pod::LeaveKubernetes(job, target, report);
     kubernetes::PackEnvironment(job, report);
   }
 

@@ -5,8 +5,11 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+#include "translators/backends/kubernetes/failure_policy.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/merge.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/schema.h"
 
@@ -31,10 +34,6 @@ Node FreeRestartRules() {
   rule.Add("action", "RestartJobSetAndIgnoreMaxRestarts");
   rule.At("onJobFailureReasons").Append(Node::String("PodFailurePolicy"));
   return rules;
-}
-
-Node SetLostNodePolicy(bool restarts_set) {
-  return LostNodePolicy(restarts_set ? "FailJob" : "Ignore");
 }
 
 // How one Job retries, with the defaults of JobSet filled in.
@@ -62,19 +61,40 @@ void TakeBackoff(const Cursor& job_spec, const Backoff& backoff, v1::TaskGroup& 
   if (policy == 2 && !backoff.in_place) group.add_spellings(std::string(kIdleOnFailure));
 }
 
-bool TakeFreeRestarts(const Cursor& failure_policy, absl::Span<const Cursor> job_specs,
-                      bool restarts_set) {
-  const Node wanted = SetLostNodePolicy(restarts_set);
+// Takes the Jobs' podFailurePolicy if all have the same, and the writer would make it again.
+void TakeSharedPolicy(const Cursor& failure_policy, absl::Span<const Cursor> job_specs,
+                      bool restarts_set, v1::Job& job) {
+  const Cursor first = job_specs.front().At("podFailurePolicy");
+  if (!first) return;
+  Node wanted = restarts_set ? pod::MapOf("rules", LostNodeRules("FailJob")) : first.node();
+  document::DropNulls(wanted);
   const bool everywhere = std::all_of(job_specs.begin(), job_specs.end(), [&](const Cursor& each) {
-    const Cursor policy = each.At("podFailurePolicy");
     const Cursor restart = PodSpecOf(each).At("restartPolicy");
-    return pod::Holds(policy, wanted) && restart && restart.node().text() == "Never";
+    return pod::Holds(each.At("podFailurePolicy"), wanted) && restart &&
+           restart.node().text() == "Never";
   });
-  if (!everywhere || (restarts_set && !pod::TakeIf(failure_policy, "rules", FreeRestartRules()))) {
-    return false;
+  if (!everywhere || !(restarts_set ? pod::TakeIf(failure_policy, "rules", FreeRestartRules())
+                                    : TakeFailurePolicy(job_specs.front(), job))) {
+    return;
   }
+  if (restarts_set) job.mutable_retries()->set_count_lost_nodes(false);
   for (const Cursor& each : job_specs) each.At("podFailurePolicy").Take();
-  return true;
+}
+
+// A Job that fails starts the whole set again, whatever its pod's exit code was.
+void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
+  if (retries.exit_rules().empty()) return;
+  const bool matters = absl::c_any_of(retries.exit_rules(), [&](const v1::ExitRule& rule) {
+    return rule.action() == v1::EXIT_ACTION_IGNORE ||
+           (rule.action() != v1::EXIT_ACTION_COUNT && retries.limit() > 0);
+  });
+  if (!matters) {
+    return report.Add(Code::kConverted, "retries.exit_rules",
+                      "the JobSet treats every failure as these rules say, so they are left out");
+  }
+  report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, "retries.exit_rules",
+             "a JobSet that starts again as a whole does so for any exit code",
+             "set retries.scope to RETRY_SCOPE_ELEMENT, so that each Job replaces its own pods");
 }
 
 }  // namespace
@@ -106,7 +126,8 @@ void ReadSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::
     retries.set_limit(*restarts);
     if (*restarts == 0) job.add_spellings(std::string(kZeroRestarts));
   }
-  retries.set_count_lost_nodes(!alike || !TakeFreeRestarts(policy, job_specs, restarts_set));
+  retries.set_count_lost_nodes(true);
+  if (alike) TakeSharedPolicy(policy, job_specs, restarts_set, job);
 }
 
 SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
@@ -129,6 +150,11 @@ void SetRetries::ReportDifferences(Report& report) const {
     report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
   }
   if (lost_nodes_are_free_ && in_place_) ReportLostNodesCount(report);
+  if (restarts_set_) {
+    ReportRulesOfRestartedSet(job_.retries(), report);
+  } else {
+    ReportExitRules(job_, layout_, per_index_, report);
+  }
   if (job_.written_for() == pod::kManager) return;
   if (!restarts_set_ && (per_index_ || job_.retries().limit() > 0)) {
     report.Add(Code::kBehaviorDiffers, "retries.limit",
@@ -163,9 +189,14 @@ void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& r
   if (per_index_ || backoff.limit != kDefaultBackoffLimit || !implied) {
     job_spec.Add(backoff.key(), Node::Int(backoff.limit));
   }
-  const bool has_policy = lost_nodes_are_free_ && !in_place_;
-  if (has_policy) job_spec.Add("podFailurePolicy", SetLostNodePolicy(restarts_set_));
-  const bool either = backoff.limit == 0 && !has_policy;
+  const bool free = lost_nodes_are_free_ && !in_place_;
+  if (!restarts_set_) {
+    AddFailurePolicy(job_, group, free ? LostNodeRules("Ignore") : Node::List(), per_index_,
+                     job_spec);
+  } else if (free) {
+    job_spec.Add("podFailurePolicy", pod::MapOf("rules", LostNodeRules("FailJob")));
+  }
+  const bool either = backoff.limit == 0 && job_spec.Find("podFailurePolicy") == nullptr;
   if ((in_place_ || either) && HasSpelling(group, kImpliedRestart)) return;
   const bool on_failure = in_place_ || (either && HasSpelling(group, kIdleOnFailure));
   pod_spec.Add("restartPolicy", on_failure ? "OnFailure" : "Never");

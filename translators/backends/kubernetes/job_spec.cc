@@ -9,10 +9,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/failure_policy.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/pod/failure_rules.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/native.h"
 #include "translators/pod/schema.h"
@@ -25,15 +27,6 @@ using document::Cursor;
 using document::Node;
 
 constexpr std::array<absl::string_view, 2> kCompletionModes = {"NonIndexed", "Indexed"};
-
-bool TakeIgnoreLostNodes(const Cursor& spec) {
-  if (!spec.At("podFailurePolicy")) return false;
-  const Node policy = LostNodePolicy("Ignore");
-  Node plain = policy;
-  plain.At("rules").children()[0].At("onPodConditions").children()[0].children().pop_back();
-  return pod::TakeIf(spec, "podFailurePolicy", plain, "retries.count_lost_nodes") ||
-         pod::TakeIf(spec, "podFailurePolicy", policy, "retries.count_lost_nodes");
-}
 
 void SetArray(int64_t size, v1::Job& job) {
   v1::IndexRange& range = *job.mutable_array()->add_indices();
@@ -97,7 +90,11 @@ void ReadRetries(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
     retries.set_limit(spec.TakeInt32("backoffLimit", "retries").value_or(kDefaultBackoffLimit));
     retries.set_scope(v1::RETRY_SCOPE_JOB);
   }
-  retries.set_count_lost_nodes(!TakeIgnoreLostNodes(spec));
+  retries.set_count_lost_nodes(true);
+  // A rule may fail an index only beside that limit, so the two stay native together.
+  if (const Cursor each = spec.At("backoffLimitPerIndex"); !each || each.node().taken()) {
+    TakeFailurePolicy(spec, job);
+  }
   if (pod_spec && !pod_spec.At("restartPolicy")) {
     pod_spec.At("restartPolicy")
         .Add(Code::kAssumed, "a Job's pods need a restartPolicy, so Never is assumed");
@@ -176,7 +173,8 @@ bool CountsPerIndex(const v1::Job& job, const Layout& layout, Report& report) {
 void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
   const v1::Retries& retries = job.retries();
   const int32_t limit = retries.has_limit() ? retries.limit() : kDefaultBackoffLimit;
-  if (CountsPerIndex(job, layout, report)) {
+  const bool per_index = CountsPerIndex(job, layout, report);
+  if (per_index) {
     spec.Add("backoffLimitPerIndex", Node::Int(limit));
   } else if (limit != kDefaultBackoffLimit) {
     spec.Add("backoffLimit", Node::Int(limit));
@@ -186,12 +184,12 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
                "only the replica that failed starts again, while the others keep running",
                "set the limit to 0 unless a replica can join the others late");
   }
-  if (!retries.has_count_lost_nodes() || retries.count_lost_nodes()) return;
-  if (retries.in_place()) {
-    ReportLostNodesCount(report);
-  } else {
-    spec.Add("podFailurePolicy", LostNodePolicy("Ignore"));
-  }
+  const bool free = retries.has_count_lost_nodes() && !retries.count_lost_nodes();
+  if (free && retries.in_place()) ReportLostNodesCount(report);
+  AddFailurePolicy(job, job.groups(0),
+                   free && !retries.in_place() ? LostNodeRules("Ignore") : Node::List(), per_index,
+                   spec);
+  ReportExitRules(job, layout, per_index, report);
 }
 
 }  // namespace
@@ -207,14 +205,10 @@ std::optional<int64_t> PeekCount(const Cursor& spec, absl::string_view key) {
   return count.node().as_int();
 }
 
-Node LostNodePolicy(absl::string_view action) {
-  Node rule = pod::MapOf("action", action);
-  // The server would fill the status in, but inside a List kubectl insists on it.
-  rule.At("onPodConditions").Append(pod::MapOf("type", "DisruptionTarget")).Add("status", "True");
-  rule.set_on_one_line();
-  Node policy = Node::Map();
-  policy.At("rules").Append(std::move(rule));
-  return policy;
+Node LostNodeRules(absl::string_view action) {
+  Node rules = Node::List();
+  rules.Append(pod::LostNodeRule(action));
+  return rules;
 }
 
 void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report) {
@@ -252,7 +246,7 @@ void ReadJobSpec(const Cursor& spec, v1::Job& job) {
 Node WriteJobSpec(const v1::Job& job, const Layout& layout, Node& pod_spec, Report& report) {
   Node spec = Node::Map();
   WriteCompletions(job, layout, spec, report);
-  if (!layout.runtime || !WriteRuntimeRetries(job, layout, spec)) {
+  if (!layout.runtime || !WriteRuntimeRetries(job, layout, spec, report)) {
     WriteRetries(job, layout, spec, report);
   }
   if (job.has_deadline()) spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));

@@ -28,8 +28,8 @@ inline document::Cursor PodSpecOf(const document::Cursor& spec) {
 // The count at `key`, which is not taken. Reports one that is out of range.
 std::optional<int64_t> PeekCount(const document::Cursor& spec, absl::string_view key);
 
-// The podFailurePolicy that takes `action` when a pod loses its node.
-document::Node LostNodePolicy(absl::string_view action);
+// The rules of a podFailurePolicy that only takes `action` when a pod loses its node.
+document::Node LostNodeRules(absl::string_view action);
 
 // Takes all that the model knows but `suspend` and the pod's own settings. The job has one group.
 void ReadJobSpec(const document::Cursor& spec, v1::Job& job);

@@ -24,7 +24,8 @@ namespace {
 bool FitsInPod(const v1::Job& job, int64_t replicas) {
   const v1::Retries& retries = job.retries();
   if (replicas > 1 || job.has_array() || job.has_schedule() || job.has_deadline() ||
-      job.has_suspended() || (retries.has_count_lost_nodes() && !retries.count_lost_nodes())) {
+      job.has_suspended() || !retries.exit_rules().empty() ||
+      (retries.has_count_lost_nodes() && !retries.count_lost_nodes())) {
     return false;
   }
   if (job.kind() == v1::JOB_KIND_SERVICE) return !job.has_retries();

@@ -10,14 +10,17 @@
 #include "absl/strings/numbers.h"
 #include "runtime/contract.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/failure_policy.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
+#include "translators/document/merge.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/pod/failure_rules.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/native.h"
 #include "translators/pod_defaults/workload.h"
@@ -50,28 +53,20 @@ bool RestartsWithNewPods(const v1::Job& job, const Layout& layout) {
          pod::FindNative(job.native_configs(), {"spec", "podFailurePolicy"}) == nullptr;
 }
 
-Node StatusRule(absl::string_view action, int status) {
-  Node rule = pod::MapOf("action", action);
-  Node& codes = rule.At("onExitCodes");
-  codes.Add("operator", "In");
-  codes.At("values").Append(Node::Int(status));
-  rule.set_on_one_line();
-  return rule;
+Node StatusRule(v1::ExitAction action, int status) {
+  v1::ExitRule rule;
+  rule.set_action(action);
+  rule.add_codes(status);
+  return pod::ExitRuleNode(rule);
 }
 
 // A pod that was deleted by hand is not replaced, so its peers must not wait for it. In an array
 // they do, since failing the Job would end the other elements too.
-Node RestartPolicy(bool stops_peers) {
-  Node policy = LostNodePolicy("Ignore");
-  policy.At("rules").Append(StatusRule("Ignore", contract::kRestartStatus));
-  if (stops_peers) policy.At("rules").Append(StatusRule("FailJob", contract::kStoppedStatus));
-  return policy;
-}
-
-// Whether the two are the same but for nulls, as the API server's copy of a policy has some.
-bool IsPolicy(Node& stated, const Node& expected) {
-  Report none;
-  return pod::Holds(document::Cursor(stated, "", none), expected);
+Node RestartRules(bool stops_peers) {
+  Node rules = LostNodeRules("Ignore");
+  rules.Append(StatusRule(v1::EXIT_ACTION_IGNORE, contract::kRestartStatus));
+  if (stops_peers) rules.Append(StatusRule(v1::EXIT_ACTION_FAIL_JOB, contract::kStoppedStatus));
+  return rules;
 }
 
 // The runtime's part of a container's command, behind any wrapper.
@@ -132,15 +127,27 @@ std::optional<Fold> FoldOf(const Node& spec, const emulation::Words& settings) {
   return fold;
 }
 
-// Whether the Job has the restart count and its rules as they were written, or has neither.
-bool HasUneditedRestarts(const Node& container, const Fold& fold, Node& spec) {
-  const Node* restarts = FindVariable(container, contract::kRestartsVariable);
-  if (restarts == nullptr) return true;
-  Node* policy = spec.Find("podFailurePolicy");
-  return Below(*restarts, {"valueFrom", "fieldRef"}).TextAt("fieldPath") == kRestartsPath &&
-         policy != nullptr && spec.Find("backoffLimitPerIndex") != nullptr &&
-         (IsPolicy(*policy, RestartPolicy(false)) ||
-          (!fold.array && IsPolicy(*policy, RestartPolicy(true))));
+// Removes the rules for the runtime's statuses. False, with nothing removed, unless the Job has the
+// restart count and these rules as they were written, with at most the job's exit rules after them.
+bool RemoveRestartRules(const Node& restarts, const Fold& fold, Node& spec) {
+  Node* stated = NodeAt(spec, {"podFailurePolicy", "rules"});
+  if (Below(restarts, {"valueFrom", "fieldRef"}).TextAt("fieldPath") != kRestartsPath ||
+      stated == nullptr || spec.Find("backoffLimitPerIndex") == nullptr) {
+    return false;
+  }
+  // The API server's copy of a policy has nulls.
+  document::DropNulls(*stated);
+  std::vector<Node>& rules = stated->children();
+  const Node own = RestartRules(/*stops_peers=*/!fold.array);
+  const auto rest =
+      std::mismatch(rules.begin(), rules.end(), own.children().begin(), own.children().end()).first;
+  const auto is_exit_rule = [](const Node& rule) { return pod::ExitRuleOf(rule).has_value(); };
+  if (rest - rules.begin() < std::ssize(RestartRules(/*stops_peers=*/false).children()) ||
+      !std::all_of(rest, rules.end(), is_exit_rule)) {
+    return false;
+  }
+  rules.erase(rules.begin() + 1, rest);
+  return true;
 }
 
 void RemoveRuntimeVariables(Node& container) {
@@ -197,12 +204,14 @@ void WriteRuntimeCounts(const v1::Job& job, const Layout& layout, Node& spec) {
   spec.Add("parallelism", Node::Int(parallelism));
 }
 
-bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, Node& spec) {
+bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
   if (!CountsFailuresPerPod(job, layout)) return false;
   spec.Add("backoffLimitPerIndex", Node::Int(job.retries().limit()));
-  if (RestartsWithNewPods(job, layout)) {
-    spec.Add("podFailurePolicy", RestartPolicy(layout.gang && !job.has_array()));
-  }
+  AddFailurePolicy(job, job.groups(0),
+                   RestartsWithNewPods(job, layout) ? RestartRules(layout.gang && !job.has_array())
+                                                    : Node::List(),
+                   /*per_index=*/true, spec);
+  ReportExitRules(job, layout, /*per_index=*/true, report);
   return true;
 }
 
@@ -232,11 +241,11 @@ std::optional<v1::Array> UnfoldRuntimeJob(Node& object) {
   const Node* pods = FindVariable(container, contract::kPodsVariable);
   const auto settings = pods == nullptr ? std::nullopt : SettingsInCommand(container);
   std::optional<Fold> fold = settings ? FoldOf(*spec, *settings) : std::nullopt;
-  if (!fold || !HasUneditedRestarts(container, *fold, *spec)) return std::nullopt;
-
-  const bool restarts = FindVariable(container, contract::kRestartsVariable) != nullptr;
+  const Node* restarts = FindVariable(container, contract::kRestartsVariable);
+  if (!fold || (restarts != nullptr && !RemoveRestartRules(*restarts, *fold, *spec))) {
+    return std::nullopt;
+  }
   RemoveRuntimeVariables(container);
-  if (restarts) spec->At("podFailurePolicy").At("rules").children().resize(1);
   if (Node* limit = spec->Find("backoffLimitPerIndex")) {
     Node each = *limit;
     spec->Erase("backoffLimitPerIndex");

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
 #include "translators/document/node.h"
 
 namespace jobglot::kubernetes {
@@ -25,7 +26,8 @@ bool NamesItsPods(const v1::Job& job);
 void WriteRuntimeCounts(const v1::Job& job, const Layout& layout, document::Node& spec);
 
 // Adds the rules for failures. False if the job's retries need the ordinary rules instead.
-bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, document::Node& spec);
+bool WriteRuntimeRetries(const v1::Job& job, const Layout& layout, document::Node& spec,
+                         Report& report);
 
 // Gives the pods the number of restarts, and shortens the manifest.
 void FinishRuntimePods(const v1::Job& job, const Layout& layout, document::Node& pod_spec);

@@ -30,6 +30,8 @@ FieldRules UnsupportedFields() {
   constexpr absl::string_view kMultiplied =
       "SkyShift counts for each replica: this is multiplied out";
   constexpr absl::string_view kNoOthers = "SkyShift counts only CPUs, GPUs, memory and disk";
+  constexpr absl::string_view kNoProbes = "SkyShift does not probe a running program";
+  constexpr absl::string_view kExitInstead = "let the program exit when it is unhealthy";
   return {
       {"queue", kNoQueues, kUseFilter},
       {"account", kNoQueues, "use a namespace"},
@@ -67,6 +69,8 @@ FieldRules UnsupportedFields() {
       {"groups.containers.resources.gpus_per_group", kMultiplied, "", Code::kConverted},
       {"groups.containers.resources.other", kNoOthers, kUseFilter},
       {"groups.containers.limits.other", kNoOthers, kUseFilter},
+      {"groups.containers.startup_probe", kNoProbes, kExitInstead},
+      {"groups.containers.liveness_probe", kNoProbes, kExitInstead},
       {"groups.containers.ports.name", "SkyShift's ports have no names", "", Code::kConverted},
       {"groups.containers.ports.expose", "nothing gives the port an address",
        "add a SkyShift Service that selects the job's labels"},

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -97,6 +98,20 @@ void WriteReplicas(const v1::Job& job, Node& spec, Report& report) {
   }
 }
 
+// A rule changes the result if it would retry a job that SkyShift does not, or the reverse.
+void ReportExitRules(const v1::Retries& retries, bool restarts, Report& report) {
+  if (retries.exit_rules().empty()) return;
+  const bool matters = absl::c_any_of(retries.exit_rules(), [&](const v1::ExitRule& rule) {
+    return rule.action() != v1::EXIT_ACTION_COUNT &&
+           (rule.action() == v1::EXIT_ACTION_IGNORE) != restarts;
+  });
+  report.Add(matters ? Code::kFieldDropped : Code::kBehaviorDiffers,
+             "retries.exit_rules",
+             restarts ? "SkyShift restarts the job after any failure, whatever its exit code"
+                      : "SkyShift restarts the job after no failure, whatever its exit code",
+             "act on the exit code in the job's own command");
+}
+
 // SkyShift restarts for ever or not at all.
 absl::string_view RestartPolicyOf(const v1::Job& job, Report& report) {
   const v1::Retries& retries = job.retries();
@@ -116,6 +131,7 @@ absl::string_view RestartPolicyOf(const v1::Job& job, Report& report) {
   } else if (retries.in_place() && !restarts) {
     report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
   }
+  ReportExitRules(retries, restarts, report);
   if (retries.has_count_lost_nodes()) {
     report.Add(Code::kAssumed, "retries.count_lost_nodes",
                "what follows the loss of a node is left to SkyShift");

@@ -1,8 +1,11 @@
 #include "tests/translators/backends/kubernetes/helpers.h"
 
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "gtest/gtest.h"
 #include "tests/support/testing.h"
 #include "translators/document/emit.h"
 #include "translators/engine/engine.h"
@@ -39,7 +42,15 @@ Translated Convert(absl::string_view text, absl::string_view target) {
   for (const v1::Document& document : response.documents()) result.names.push_back(document.name());
   if (target != "slurm") result.documents = testing::ParseAll(result.text);
   result.diagnostics = testing::Briefs(response.diagnostics());
+  for (const v1::Diagnostic& each : response.diagnostics()) {
+    result.impacts[each.path()] = std::max(result.impacts[each.path()], each.impact());
+  }
   return result;
+}
+
+void ExpectRoundTrip(const std::string& manifest) {
+  const Translated again = Convert(Convert(manifest, "jobglot").text);
+  EXPECT_TRUE(again.documents == testing::ParseAll(manifest)) << manifest << "\n" << again.text;
 }
 
 std::string NeutralJob(absl::string_view job, absl::string_view group,

@@ -2,10 +2,12 @@
 #ifndef JOBGLOT_TESTS_TRANSLATORS_BACKENDS_KUBERNETES_HELPERS_H_
 #define JOBGLOT_TESTS_TRANSLATORS_BACKENDS_KUBERNETES_HELPERS_H_
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "jobglot/v1/diagnostic.pb.h"
 #include "translators/document/node.h"
 
 namespace jobglot::kubernetes {
@@ -23,10 +25,15 @@ struct Translated {
   std::vector<document::Node> documents;
   // "CODE path:line"
   std::vector<std::string> diagnostics;
+  // The worst at each path.
+  std::map<std::string, v1::Impact> impacts;
 };
 
 // Containers without an image get one.
 Translated Convert(absl::string_view text, absl::string_view target = "kubernetes");
+
+// Out to the neutral file and back.
+void ExpectRoundTrip(const std::string& manifest);
 
 // A neutral job called "j" with one container. Each argument is entries of a flow mapping.
 std::string NeutralJob(absl::string_view job, absl::string_view group = "",

@@ -13,12 +13,6 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-// Out to the neutral file and back.
-void ExpectRoundTrip(const std::string& manifest) {
-  const Translated again = Convert(Convert(manifest, "jobglot").text);
-  EXPECT_TRUE(again.documents == testing::ParseAll(manifest)) << manifest << "\n" << again.text;
-}
-
 TEST(Reader, EquivalentFormsComeBack) {
   for (const absl::string_view spec :
        {"parallelism: 1", "parallelism: 3", "completions: 4, parallelism: 2",
