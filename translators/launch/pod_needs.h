@@ -1,0 +1,38 @@
+// What a job takes for granted because it was written as a pod.
+#ifndef JOBGLOT_TRANSLATORS_LAUNCH_POD_NEEDS_H_
+#define JOBGLOT_TRANSLATORS_LAUNCH_POD_NEEDS_H_
+
+#include <cstdint>
+#include <set>
+
+#include "jobglot/v1/job.pb.h"
+
+namespace jobglot::launch {
+
+enum class LocalhostUse : uint8_t {
+  kNone,
+  // Containers run side by side, or the job names localhost.
+  kPossible,
+  // Containers run side by side, and the job names localhost or a port.
+  kLikely,
+};
+
+LocalhostUse LocalhostUseOf(const v1::Job& job, int group);
+
+// The TCP ports that the group's containers are known to listen on.
+std::set<int32_t> ListeningPortsOf(const v1::TaskGroup& group);
+
+// The fact that a pod's host name ends in. Unspecified if the group's pods have no index.
+v1::Fact IndexInHostName(const v1::TaskGroup& group);
+
+// Whether the group's commands, variables or config maps speak of the host name.
+bool ReadsHostName(const v1::Job& job, int group);
+
+bool HasProbes(const v1::TaskGroup& group);
+
+// Whether the job needs a launch script for one of the above, or to make a host path.
+bool NeedsPodSetup(const v1::Job& job);
+
+}  // namespace jobglot::launch
+
+#endif  // JOBGLOT_TRANSLATORS_LAUNCH_POD_NEEDS_H_
