@@ -18,6 +18,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/engine/engine.h"
+#include "translators/pod/leave_kubernetes.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::testing {
@@ -73,6 +74,13 @@ std::vector<fs::path> OutputsWith(absl::string_view text, const fs::path& folder
   return outputs;
 }
 
+// An earlier release kept in native_configs some settings that have fields now.
+v1::Job StoredJob(const fs::path& file) {
+  v1::Job job = JobOf(ReadFile(file));
+  pod::LiftNativeFields(job);
+  return job;
+}
+
 class Frozen : public ::testing::TestWithParam<fs::path> {
  protected:
   struct Reading {
@@ -106,7 +114,7 @@ class Frozen : public ::testing::TestWithParam<fs::path> {
   const Engine engine_;
   const fs::path folder_ = GetParam().parent_path();
   const std::string output_ = ReadFile(GetParam());
-  const std::string job_ = YamlOf(JobOf(ReadFile(folder_ / "job.yaml")));
+  const std::string job_ = YamlOf(StoredJob(folder_ / "job.yaml"));
 };
 
 TEST_P(Frozen, IsReadAsItsJob) {

@@ -11,6 +11,8 @@
 #include "translators/core/shape.h"
 #include "translators/core/source_map.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/pod/leave_kubernetes.h"
+#include "translators/pod/schema.h"
 
 namespace jobglot {
 namespace {
@@ -218,6 +220,8 @@ void UnpackFacts(v1::Job& job, Report& report) {
 void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog,
                      const Context& context, Report& report) {
   ReportStaleFacts(job, report);
+  // Any job may have pods' native settings. For its own jobs, that backend does this as it packs.
+  if (job.written_for() != pod::kManager) pod::LeaveKubernetes(job, target.traits(), report);
   if (job.written_for() == target.traits().name) {
     if (!target.HidesOwnEnvironment(job, context)) return;
     target.PackEnvironment(job, target.traits(), context, report);

@@ -279,6 +279,7 @@ TEST(Survey, RefusesOptionsWhoseLossChangesTheResult) {
                                   "{image: a}", target)),
                 IsEmpty());
   }
+  EXPECT_THAT(Refusals(Surveyed(BatchScript("#PBS -t 1-9\napp"))), ::testing::SizeIs(1));
   EXPECT_THAT(Refusals(Surveyed(BatchScript("app", "--hold"), "{}", "ray")),
               ElementsAre("FIELD_DROPPED 2"));
   for (const std::string& script : {BatchScript("app", "--container-image=/a.sqsh"),

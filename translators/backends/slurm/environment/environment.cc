@@ -223,6 +223,11 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   CarryExports(job);
   ResolveTasksPerGpu(job);
   const ScriptUses uses = SurveyScript(job, {in_image, site, context.image}, report);
+  if (target.name != kManager && HasSpelling(job, spelling::kForeignDirectives)) {
+    report.Add(Code::kFieldDropped, ContainerId().Field("script"),
+               "the job would run without what its #PBS or #BSUB lines ask of sbatch",
+               "write them as #SBATCH lines, or add \"#SBATCH --ignore-pbs\"");
+  }
   ReportLayout(job, report);
   ReportStaleVariables(job, report);
 
