@@ -24,11 +24,11 @@ def cluster(text: str) -> jobglot.Target:
     return jobglot.Target(format=manager, profile=profile)
 
 
-def doubts(verdict: Verdict) -> tuple[int, bool, int, int]:
-    """Worst first: changed results that a profile allows, an unknown queue, and other warnings."""
+def doubts(verdict: Verdict) -> tuple[int, int, int, bool]:
+    """Worst first. What the job loses, by impact, counts for more than a queue that is unknown."""
     admitted = {admission.state for admission in verdict.admissions} == {ADMISSION_STATE_FITS}
     found = Counter(each.impact for each in verdict.diagnostics)
-    return found[IMPACT_RESULT], not admitted, found[IMPACT_PREREQUISITE], found[IMPACT_HANDLING]
+    return found[IMPACT_RESULT], found[IMPACT_PREREQUISITE], found[IMPACT_HANDLING], not admitted
 
 
 def place(client: jobglot.Client, job: jobglot.Document, clusters: list[jobglot.Target]) -> None:

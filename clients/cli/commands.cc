@@ -6,13 +6,16 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "clients/cli/input.h"
 #include "clients/cli/json_output.h"
+#include "clients/cli/name_clashes.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
+#include "clients/cli/refusal.h"
 #include "clients/cli/submission.h"
 #include "clients/cli/terminal.h"
 #include "translators/core/status_macros.h"
@@ -42,6 +45,16 @@ absl::Status ReduceToRefusal(const absl::Status& status, Response& response) {
   return absl::OkStatus();
 }
 
+v1::Overrides OverridesOf(const Options& options) {
+  v1::Overrides overrides;
+  overrides.set_name(options.name);
+  overrides.set_namespace_(options.name_space);
+  overrides.set_queue(options.queue);
+  for (const std::string& flag : options.labels)
+    (*overrides.mutable_labels())[flag.substr(0, flag.find('='))] = flag.substr(flag.find('=') + 1);
+  return overrides;
+}
+
 class CommandRunner {
  public:
   CommandRunner(const Options& options, v1::Submission submission, const Translator& translator,
@@ -59,7 +72,11 @@ class CommandRunner {
       const absl::Status status = translator_.Translate(TranslateRequest(inputs[i]), responses[i]);
       if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, responses[i]));
       refused = refused || !status.ok();
-      if (!options_.json || !status.ok()) reporter_.Show(inputs[i], responses[i].diagnostics());
+    }
+    if (ReportClashesAmongFiles(options_, inputs, absl::MakeSpan(responses))) refused = true;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Diagnostics& found = responses[i].diagnostics();
+      if (!options_.json || absl::c_any_of(found, IsError)) reporter_.Show(inputs[i], found);
     }
     if (!refused) JOBGLOT_RETURN_IF_ERROR(Deliver(inputs, responses));
     for (v1::TranslateResponse& response : responses) {
@@ -140,6 +157,7 @@ class CommandRunner {
     for (const std::string& file : options_.files) {
       JOBGLOT_ASSIGN_OR_RETURN(inputs.emplace_back(), ReadInput(file, options_.from));
     }
+    for (Input& input : inputs) input.document.set_encoding(options_.encoding);
     return inputs;
   }
 
@@ -159,6 +177,8 @@ class CommandRunner {
     auto request = RequestFor<Request>(input);
     request.set_image(options_.image);
     request.set_strict(options_.strict);
+    if (v1::Overrides overrides = OverridesOf(options_); overrides.ByteSizeLong() > 0)
+      *request.mutable_overrides() = std::move(overrides);
     for (const std::string& flag : options_.volumes) {
       v1::FolderClaim& volume = *request.add_volumes();
       volume.set_claim(flag.substr(0, flag.find(':')));
@@ -219,7 +239,7 @@ class CommandRunner {
     kept.insert(kept.end(), options_.includes.begin(), options_.includes.end());
     for (const Input& input : inputs) kept.push_back(input.path);
     JOBGLOT_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
-                             WriteDocuments(options_.output_dir, documents, kept));
+                             WriteDocuments(options_.output_dir, documents, kept, options_.force));
     for (const std::string& path : paths) {
       if (!options_.json) Print(path + "\n");
     }
@@ -230,6 +250,11 @@ class CommandRunner {
     std::string separator;
     if (documents.size() > 1) {
       JOBGLOT_ASSIGN_OR_RETURN(separator, TargetSeparator());
+      if (separator.empty()) {
+        return Refusal(absl::StrCat("these are ", documents.size(), " separate ", options_.to,
+                                    " documents, which cannot be submitted as one file"),
+                       "use --output-dir DIR to get a file for each, or --json");
+      }
     }
     std::string text;
     for (const v1::Document& document : documents) {
@@ -237,12 +262,6 @@ class CommandRunner {
       text += document.content();
     }
     Print(text);
-    if (documents.size() > 1 && separator.empty()) {
-      reporter_.Say(v1::SEVERITY_WARNING,
-                    absl::StrCat("these are ", documents.size(), " separate ", options_.to,
-                                 " documents, which cannot be submitted as one file"),
-                    "use --output-dir to get a file for each");
-    }
     return absl::OkStatus();
   }
 

@@ -117,12 +117,31 @@ void AddCommonOptions(CLI::App& command, Options& options, bool has_default_serv
     command.get_option(name)->needs("--server");
 }
 
+void AddOverrideOptions(CLI::App& command, Options& options) {
+  const auto add = [&](const char* name, const char* placeholder, auto& value, const char* help) {
+    return AddText(command, name, placeholder, value, help)
+        ->check(CheckNotEmpty)
+        ->group("In place of what the files say");
+  };
+  add("--name", "NAME", options.name, "The job's name, if there is only one");
+  add("-n,--namespace", "NAME", options.name_space, "The jobs' namespace");
+  add("--queue", "NAME", options.queue, "The jobs' queue");
+  add("--label", "KEY=VALUE", options.labels, "A label for the jobs")
+      ->check([](const std::string& text) {
+        const bool has_key = absl::StrContains(text, '=') && text.front() != '=';
+        return has_key ? "" : "write it as KEY=VALUE, such as team=vision";
+      });
+}
+
 void AddInputOptions(CLI::App& command, Options& options) {
   command
       .add_option("FILE", options.files,
                   "Job files; - is standard input. Or: -- sbatch OPTION... FILE ARGUMENT...")
       ->type_name("");
   AddText(command, "-f,--from", "FORMAT", options.from, "The files' format (default: detected)");
+  AddText(command, "--encoding", "NAME", options.encoding,
+          "How the files were saved (default: UTF-8)")
+      ->check(CheckNotEmpty);
   AddText(command, "--image", "REF", options.image, "The image for containers that name none");
   AddText(command, "--profile", "NAME", options.profile, "The site that the job goes to");
   AddText(command, "--source-profile", "NAME", options.source_profile,
@@ -139,6 +158,7 @@ void AddInputOptions(CLI::App& command, Options& options) {
       ->check([](const std::string& text) {
         return absl::StrContains(text, ':') ? "" : "write it as CLAIM:PATH, such as lab:/scratch";
       });
+  AddOverrideOptions(command, options);
   AddCommonOptions(command, options);
   // A daemon has its own.
   for (CLI::Option* limit : support::AddLimitFlags(command, options.limits))
@@ -159,6 +179,8 @@ void AddCommands(CLI::App& app, Options& options) {
   convert.add_option("-o,--output-dir", options.output_dir, "Write each document to a file here")
       ->type_name("DIR")
       ->check(CheckNotEmpty);
+  convert.add_flag("--force", options.force, "Replace files there that have other content")
+      ->needs("--output-dir");
   AddInputOptions(convert, options);
   convert.footer(Footer(kConvertExamples));
 
@@ -256,6 +278,8 @@ absl::string_view InputProblem(const Options& options) {
       options.command == Command::kConvert || options.command == Command::kValidate;
   if (std::count(options.files.begin(), options.files.end(), "-") > 1)
     return "standard input can be read only once";
+  if (!options.name.empty() && options.files.size() > 1)
+    return "--name is for one job, so give one file with it";
   if (options.submit_command.empty())
     return reads_jobs && options.files.empty() ? "FILE is required" : "";
   if (!reads_jobs) return "this command reads no job, so it takes no submit command";

@@ -41,12 +41,17 @@ struct Options {
   // "-" is standard input.
   std::vector<std::string> files;
   std::string from;
+  std::string encoding;
   std::string to;
   std::vector<std::string> targets;
   std::string image;
   std::string profile;
   std::string source_profile;
+  std::string name;
   std::string name_space;
+  std::string queue;
+  // Each is KEY=VALUE.
+  std::vector<std::string> labels;
   bool strict = false;
   std::vector<std::string> allow;
   // What follows "--", if that is a submit command's line. `files` is then empty.
@@ -62,6 +67,7 @@ struct Options {
   Limits limits;
   ServerAccess server;
   std::string output_dir;
+  bool force = false;
   bool json = false;
   // "auto", "always" or "never".
   std::string color = "auto";

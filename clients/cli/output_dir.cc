@@ -14,6 +14,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "clients/cli/refusal.h"
+#include "support/files.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::cli {
@@ -78,11 +80,29 @@ absl::Status WriteNewFile(const fs::path& path, const std::string& content) {
   return absl::OkStatus();
 }
 
-}  // namespace
+bool HoldsAlready(const fs::path& path, const std::string& content) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) != content.size())
+    return false;
+  const absl::StatusOr<std::string> present = support::ReadFile(path, content.size());
+  return present.ok() && *present == content;
+}
 
-absl::StatusOr<std::vector<std::string>> WriteDocuments(const std::string& folder,
-                                                        absl::Span<const v1::Document> documents,
-                                                        absl::Span<const std::string> kept) {
+absl::Status RefuseToReplace(absl::Span<const std::string> paths) {
+  const std::string others =
+      paths.size() > 1 ? absl::StrCat(", as do ", paths.size() - 1, " more of the files") : "";
+  return Refusal(
+      absl::StrCat(paths.front(), " exists and has other content", others, "; nothing is written"),
+      "choose another --output-dir, or replace what is there with --force");
+}
+
+struct FileChange {
+  std::string path;
+  const std::string* content;
+};
+
+// No file is replaced until all have been written.
+absl::Status ApplyChanges(const fs::path& folder, absl::Span<const FileChange> changes) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) return CannotWrite(folder, error.value());
@@ -91,19 +111,37 @@ absl::StatusOr<std::vector<std::string>> WriteDocuments(const std::string& folde
   const absl::Cleanup remove_drafts = [&drafts] {
     for (const fs::path& draft : drafts) unlink(draft.c_str());
   };
-  for (const v1::Document& document : documents) {
-    drafts.push_back(fs::path(folder) / absl::StrCat(".jobglot-", getpid(), "-", drafts.size()));
-    JOBGLOT_RETURN_IF_ERROR(WriteNewFile(drafts.back(), document.content()));
+  for (const FileChange& change : changes) {
+    drafts.push_back(folder / absl::StrCat(".jobglot-", getpid(), "-", drafts.size()));
+    JOBGLOT_RETURN_IF_ERROR(WriteNewFile(drafts.back(), *change.content));
   }
-
   // Renaming replaces a symbolic link, where writing would follow it out of the folder.
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    fs::rename(drafts[i], changes[i].path, error);
+    if (error) return CannotWrite(changes[i].path, error.value());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> WriteDocuments(const std::string& folder,
+                                                        absl::Span<const v1::Document> documents,
+                                                        absl::Span<const std::string> kept,
+                                                        bool force) {
   FileNamer namer(folder, kept);
   std::vector<std::string> paths;
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    paths.push_back(namer.Claim(documents[i].name()));
-    fs::rename(drafts[i], paths.back(), error);
-    if (error) return CannotWrite(paths.back(), error.value());
+  std::vector<std::string> in_the_way;
+  std::vector<FileChange> changes;
+  for (const v1::Document& document : documents) {
+    const std::string& path = paths.emplace_back(namer.Claim(document.name()));
+    if (HoldsAlready(path, document.content())) continue;
+    changes.push_back({path, &document.content()});
+    std::error_code missing;
+    if (fs::exists(fs::symlink_status(path, missing))) in_the_way.push_back(path);
   }
+  if (!force && !in_the_way.empty()) return RefuseToReplace(in_the_way);
+  JOBGLOT_RETURN_IF_ERROR(ApplyChanges(folder, changes));
   return paths;
 }
 

@@ -12,11 +12,12 @@
 namespace jobglot::cli {
 
 // Gives each document a file of its own directly in `folder`, and returns the paths. A name that
-// another document or one of the `kept` files has gets a number. No file is replaced until all
-// have been written.
+// another document or one of the `kept` files has gets a number. Any other file that is in the way
+// and has other content is replaced only with `force`; without it, nothing is written.
 absl::StatusOr<std::vector<std::string>> WriteDocuments(const std::string& folder,
                                                         absl::Span<const v1::Document> documents,
-                                                        absl::Span<const std::string> kept);
+                                                        absl::Span<const std::string> kept,
+                                                        bool force);
 
 }  // namespace jobglot::cli
 

@@ -32,7 +32,8 @@ bool EnvironmentAllowsColor() {
 
 std::vector<std::string> SourceLines(const Input& input) {
   Report ignored;
-  const absl::StatusOr<std::string> text = DecodeText(input.document.raw_content(), ignored);
+  const absl::StatusOr<std::string> text =
+      DecodeText(input.document.raw_content(), input.document.encoding(), ignored);
   if (!text.ok()) return {};
   return absl::StrSplit(*text, '\n');
 }

@@ -4,9 +4,8 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/translator.h"
+#include "clients/cli/refusal.h"
 #include "support/files.h"
 #include "translators/core/check_files.h"
 #include "translators/core/encoding.h"
@@ -18,12 +17,6 @@ namespace jobglot::cli {
 namespace {
 
 using std::filesystem::path;
-
-absl::Status Refusal(absl::string_view message, absl::string_view hint) {
-  absl::Status status = absl::InvalidArgumentError(message);
-  status.SetPayload(kHintPayload, absl::Cord(hint));
-  return status;
-}
 
 // As sbatch finds it: with symbolic links resolved.
 absl::StatusOr<path> CurrentFolder() {

@@ -29,6 +29,11 @@ if grep 'not found' <<<"$loaded" >&2; then exit 1; fi
 mapfile -t libraries < <(grep -oP '/\S+(?= \(0x)' <<<"$loaded" | sort -u)
 take "${libraries[@]}"
 
+# iconv loads its converters only when it needs one, so ldd does not list them.
+libc=libc6:$(dpkg --print-architecture)
+mapfile -t converters < <(dpkg-query --listfiles "$libc" | grep -E '/gconv/.*(\.so|modules|\.cache|\.conf)$')
+take "${converters[@]}"
+
 take /etc/ssl/certs/ca-certificates.crt /etc/os-release /etc/debian_version
 ln -s /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem" # Where OpenSSL looks.
 echo 'hosts: files dns' >"$root/etc/nsswitch.conf"

@@ -35,10 +35,53 @@ def test_several_files_are_joined():
     assert list(yaml.safe_load_all(done.stdout)) == [job("first"), job("second")]
 
 
-def test_documents_that_cannot_be_joined_come_with_a_notice():
-    done = jobglot("convert", "a.yaml", "b.yaml", "--to", "slurm")
-    assert (done.returncode, done.stdout.count("#SBATCH --job-name")) == (0, 2)
+@pytest.mark.parametrize("target", ["slurm", "ray"])
+def test_documents_that_cannot_be_joined_are_not_printed(target):
+    call = ("convert", "a.yaml", "b.yaml", "--to", target)
+    done = jobglot(*call)
+    assert (done.returncode, done.stdout) == (1, "")
     assert "--output-dir" in done.stderr
+    assert jobglot(*call, "--json").stdout.count('"content"') == 2
+    assert len(jobglot(*call, "--output-dir", "out").stdout.splitlines()) == 2
+
+
+def test_an_encoding_is_stated_and_never_guessed(daemon):
+    script = "#!/bin/sh\nls 数据\n"
+    for where in ((), ("--server", daemon.address)):
+        call = ("convert", "-", "--to", "slurm", *where)
+        refused = jobglot(*call, stdin=script.encode("gbk"))
+        assert (refused.returncode, refused.stdout) == (1, "")
+        assert "<stdin>:2: error" in refused.stderr and "--encoding" in refused.stderr
+        assert jobglot(*call, "--encoding", "GBK", stdin=script.encode("gbk")).stdout == script
+
+
+def test_scripts_are_called_after_their_files(folder):
+    for name in ("align", "count"):
+        (folder / name).write_text("#!/bin/sh\ntrue\n")
+    done = jobglot("convert", "align", "count", "--to", "kubernetes", "--image", "busybox")
+    names = [each["metadata"]["name"] for each in yaml.safe_load_all(done.stdout)]
+    assert names == ["align", "count"]
+
+
+def test_two_files_with_one_name_are_reported(folder):
+    (folder / "again.sbatch").write_text(SCRIPT.replace("echo hello", "echo again"))
+    call = (*TO_KUBERNETES, "again.sbatch", "--image", "busybox")
+    said = r"again\.sbatch: %s: .*\"hello\.sbatch\" makes the Job \"hello\" too"
+    done = jobglot(*call)
+    assert (done.returncode, done.stdout) == (1, "") and re.search(said % "error", done.stderr)
+    for flags in (("--allow", "BEHAVIOR_DIFFERS:name"), ("--output-dir", "out")):
+        done = jobglot(*call, *flags)
+        assert done.returncode == 0 and re.search(said % "warning", done.stderr)
+
+
+def test_flags_replace_what_the_file_says():
+    done = jobglot("convert", "a.yaml", "--to", "jobglot", "--name", "other", "-n", "vision",
+                   "--queue", "gpu", "--label", "team=a", "--label", "empty=")
+    assert yaml.safe_load(done.stdout) == {**job("other"), "namespace": "vision", "queue": "gpu",
+                                           "labels": {"team": "a", "empty": ""}}
+    assert jobglot("validate", "-", "--name", "one", stdin=job_file("a")).returncode == 0
+    two = job_file("a") + "---\n" + job_file("b")
+    assert jobglot("validate", "-", "--name", "one", stdin=two).returncode == 1
 
 
 @pytest.mark.parametrize("second", ["bad.yaml", "missing.yaml", ".", "/dev/zero"])
@@ -119,7 +162,8 @@ def test_backends():
     "", "convrt", "convert a.yaml", "convert --to jobglot", "convert - - --to jobglot",
     "convert a.yaml --to jobglot --nope", "convert a.yaml --to jobglot --color=pink",
     "convert a.yaml --to jobglot --image \udcff", "backends --server=127.0.0.1:0 --config=a.yaml",
-    "backends --tls",
+    "backends --tls", "convert a.yaml --to jobglot --force", "validate a.yaml b.yaml --name one",
+    "validate a.yaml --label team", "validate a.yaml --label =a",
 ], ids=ascii)
 def test_wrong_call(arguments):
     done = jobglot(*arguments.split())

@@ -79,7 +79,7 @@ def test_nothing_to_check_is_a_failure():
 
 
 @pytest.mark.parametrize("encoding, line_end", [
-    ("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
+    ("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
 @pytest.mark.parametrize("wrap, line", [(str, 4), (manifest, 11)])
 def test_files_as_editors_save_them(encoding, line_end, wrap, line):
     def saved(text):
@@ -89,6 +89,11 @@ def test_files_as_editors_save_them(encoding, line_end, wrap, line):
     Path("site.yaml").write_bytes(saved(MISSPELT_PROFILES))
     assert f"site.yaml:{line}" in places(check("site.yaml"))
     assert "default_imgae: example.com/site:7\n" in check("site.yaml", "--color=always").stderr
+
+
+def test_an_encoding_is_not_guessed():
+    done = check("-", stdin=f"{PROFILES}# Café\n".encode("cp1252"))
+    assert done.returncode == 1 and ":4: error" in done.stderr and "as UTF-8" in done.stderr
 
 
 def test_a_stream_of_manifests():

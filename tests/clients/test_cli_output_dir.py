@@ -21,7 +21,19 @@ def test_names_never_collide():
         job("first"), job("second"), job("first")]
 
 
-def test_second_run_replaces_the_first():
+def test_a_file_with_other_content_is_replaced_only_by_force():
+    Path("second.sbatch").write_text("written by hand")
+    call = ("convert", "a.yaml", "b.yaml", "--to", "slurm", "--output-dir", ".")
+    done = jobglot(*call)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "second.sbatch" in done.stderr and "--force" in done.stderr
+    assert Path("second.sbatch").read_text() == "written by hand"
+    assert not Path("first.sbatch").exists()
+    assert jobglot(*call, "--force").returncode == 0
+    assert "--job-name=second" in Path("second.sbatch").read_text()
+
+
+def test_a_file_with_the_same_content_is_no_conflict():
     assert written("a.yaml", "--output-dir", "out") == written("a.yaml", "--output-dir", "out")
     assert len(list(Path("out").iterdir())) == 1
 
@@ -30,7 +42,7 @@ def test_input_is_never_overwritten():
     (path,) = written("a.yaml", "--output-dir", "out")
     precious = "# precious\n" + job_file("first")
     path.write_text(precious)
-    (other,) = written(path, "--output-dir", "out/../out")
+    (other,) = written(path, "--output-dir", "out/../out", "--force")
     assert path.read_text() == precious
     assert yaml.safe_load(other.read_text()) == job("first")
 
@@ -45,7 +57,7 @@ def test_link_in_the_folder_is_not_followed():
     (path,) = written("a.yaml", "--output-dir", "out")
     path.unlink()
     path.symlink_to("../b.yaml")
-    written("a.yaml", "--output-dir", "out")
+    written("a.yaml", "--output-dir", "out", "--force")
     assert Path("b.yaml").read_text() == job_file("second")
 
 

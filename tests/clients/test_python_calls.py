@@ -82,6 +82,16 @@ def test_a_submission_reaches_the_daemon(client, folder):
     assert all(each in written for each in ("claimName: lab", "claimName: home", "word"))
 
 
+def test_an_encoding_and_overrides_reach_the_daemon(client):
+    saved = jobglot.document("#!/bin/sh\nls 数据\n".encode("gbk"), encoding="GBK")
+    for overrides in ({"name": "other"}, jobglot.Overrides(name="other")):
+        (document,) = client.translate(saved, "slurm", overrides=overrides).documents
+        assert document.content == "#!/bin/sh\n#SBATCH --job-name=other\nls 数据\n"
+    two = job_file("a") + "---\n" + job_file("b")
+    assert client.validate(two).valid
+    assert not client.validate(two, overrides={"name": "one"}).valid
+
+
 def test_settings_reach_the_daemon(client):
     answer = client.translate(SCRIPT, "kubernetes", profile="site")
     assert "example.com/site:7" in answer.documents[0].content

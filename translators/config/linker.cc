@@ -213,7 +213,7 @@ std::shared_ptr<const Cluster> Linker::ClaimCluster(Position at) {
   int index = 0;
   for (const document::Node& item : claim->children()) {
     const Place place{JoinPath(entry.path, "cluster_files", index++), item.line()};
-    if (!item.is_string()) continue;
+    if (!item.is_string() && !item.may_be_text()) continue;
     const std::string path = ClaimedPath(entry.file, item.text());
     std::set<Position> found;
     AddClaimed(at.source, path, found);

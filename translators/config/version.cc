@@ -114,7 +114,7 @@ class VersionReader {
     const Limits limits = LimitsFor(file, all_bytes);
     Report parsing;
     std::vector<document::Node> documents =
-        document::Parse(*text, limits, parsing, document::Dialect::kPlain)
+        document::Parse(*text, limits, parsing, document::Dialect::kJobglot)
             .value_or(std::vector<document::Node>());
 
     const Sample sample = SampleOf(*text, documents);

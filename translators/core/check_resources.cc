@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot {
@@ -129,6 +130,30 @@ void CheckTotals(const v1::Container& container, ContainerId id, const Shape& sh
   }
 }
 
+// Kubernetes shows an amount that is not whole in thousandths: 1.2Gi as 1288490188800m. So the unit
+// is only a mistake where next to nothing results.
+bool IsMistakenThousandths(absl::string_view text, int64_t bytes) {
+  return text.back() == 'm' && bytes > 0 && bytes < 4 * kMebibyte;
+}
+
+void ReportThousandths(absl::string_view text, int64_t bytes, const std::string& field,
+                       Report& report) {
+  const bool is_bytes = bytes < kMebibyte / 100;
+  const std::string amount =
+      is_bytes ? absl::StrCat(bytes, bytes == 1 ? " byte" : " bytes")
+               : absl::StrFormat("%.2fMi", static_cast<double>(bytes) / kMebibyte);
+  // A number of some millions cannot have been meant as mebibytes, but may have been as bytes.
+  const absl::string_view number = text.substr(0, text.size() - 1);
+  const std::string meant =
+      is_bytes ? absl::StrCat(Quoted(absl::StrCat(number, "Mi")), " or ",
+                              Quoted(absl::StrCat(number, "M")))
+               : Quoted(FormatBytes(DivideUp(ParseMillis(text)->value, kMebibyte) * kMebibyte));
+  report.Add(Code::kSuspiciousValue, field,
+             absl::StrCat(Quoted(text), " counts thousandths of a byte, so it is ", amount,
+                          ", too little for any container"),
+             absl::StrCat("did you mean ", meant, "?"));
+}
+
 }  // namespace
 
 void CheckBytes(std::string& text, absl::FunctionRef<std::string()> field, Report& report) {
@@ -138,13 +163,8 @@ void CheckBytes(std::string& text, absl::FunctionRef<std::string()> field, Repor
                "write an amount such as 512Mi or 16Gi (powers of 1024), or 500M or 2G (of 1000)");
     return;
   }
-  const absl::string_view number = absl::string_view(text).substr(0, text.size() - 1);
-  if (text.back() == 'm' && bytes->value > 0) {
-    report.Add(Code::kSuspiciousValue, field(),
-               absl::StrCat(Quoted(text), " counts thousandths of a byte; in whole bytes it is ",
-                            bytes->value),
-               absl::StrCat("did you mean ", Quoted(absl::StrCat(number, "Mi")), " or ",
-                            Quoted(absl::StrCat(number, "M")), "?"));
+  if (IsMistakenThousandths(text, bytes->value)) {
+    ReportThousandths(text, bytes->value, field(), report);
   } else if (bytes->rounded) {
     report.Add(Code::kValueRounded, field(),
                absl::StrCat(Quoted(text), " is rounded up to ", bytes->value, " whole bytes"));

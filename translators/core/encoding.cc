@@ -1,100 +1,158 @@
 #include "translators/core/encoding.h"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "translators/core/chars.h"
+#include "translators/core/status_macros.h"
 
 namespace jobglot {
 namespace {
 
+constexpr absl::string_view kUtf8 = "UTF-8";
 constexpr absl::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-// Bytes 0x80 to 0x9F; from 0xA0 on, Windows-1252 agrees with Unicode.
-constexpr std::array<char16_t, 32> kWindows1252 = {
-    0x20AC, 0xFFFD, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0xFFFD, 0x017D, 0xFFFD, 0xFFFD, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178};
-
-struct WideEncoding {
-  size_t width;
-  bool big_endian;
+struct ByteOrderMark {
+  absl::string_view bytes;
+  absl::string_view encoding;
 };
+
+// UTF-32LE comes before UTF-16LE, since its mark starts with the same two bytes.
+constexpr auto kByteOrderMarks = std::to_array<ByteOrderMark>({
+    {kUtf8Mark, kUtf8},
+    {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
+    {{"\0\0\xFE\xFF", 4}, "UTF-32BE"},
+    {"\xFF\xFE", "UTF-16LE"},
+    {"\xFE\xFF", "UTF-16BE"},
+});
+
+// Empty if the bytes have no byte order mark.
+absl::string_view MarkedEncoding(absl::string_view bytes) {
+  for (const ByteOrderMark& mark : kByteOrderMarks) {
+    if (absl::StartsWith(bytes, mark.bytes)) return mark.encoding;
+  }
+  return "";
+}
+
+// iconv's own Shift JIS reads a backslash as a yen sign, which would break every script. Editors
+// mean Microsoft's form of it, which does not.
+std::string NameForIconv(absl::string_view encoding) {
+  static constexpr auto kShiftJis = std::to_array<absl::string_view>(
+      {"Shift_JIS", "Shift-JIS", "SJIS", "MS_Kanji", "csShiftJIS"});
+  const bool is_shift_jis = absl::c_any_of(
+      kShiftJis, [&](absl::string_view name) { return absl::EqualsIgnoreCase(name, encoding); });
+  return std::string(is_shift_jis ? "CP932" : encoding);
+}
+
+// The text up to the first bytes that do not fit the encoding.
+struct Decoded {
+  std::string text;
+  bool whole = false;
+};
+
+absl::StatusOr<Decoded> DecodeWithIconv(absl::string_view bytes, absl::string_view encoding,
+                                        Report& report) {
+  // iconv takes options after a slash, and skips other characters that cannot be in a name.
+  static constexpr CharSet kInName = CharSet::AlnumAnd("-_.:");
+  constexpr size_t kLongestName = 64;
+  const bool is_name = encoding.size() <= kLongestName && kInName.HasAll(encoding);
+  iconv_t converter = is_name ? iconv_open("UTF-8", NameForIconv(encoding).c_str()) : nullptr;
+  if (!is_name || reinterpret_cast<intptr_t>(converter) == -1) {
+    report.AddAt(Code::kInvalidValue, {"source.encoding"},
+                 absl::StrCat(Quoted(encoding), " is not a known encoding"),
+                 "give a name that `iconv --list` shows, such as windows-1252, GBK or UTF-16LE");
+    return report.status();
+  }
+  Decoded decoded;
+  char* input = const_cast<char*>(bytes.data());
+  size_t input_left = bytes.size();
+  // Converts until the input ends. With no input, it gives the characters that it has held back.
+  const auto convert = [&](char** from) {
+    std::array<char, 4096> block{};
+    int error = E2BIG;
+    while (error == E2BIG) {
+      char* output = block.data();
+      size_t room = block.size();
+      error = iconv(converter, from, &input_left, &output, &room) == SIZE_MAX ? errno : 0;
+      decoded.text.append(block.data(), output);
+    }
+    return error == 0;
+  };
+  decoded.whole = convert(&input) && convert(nullptr);
+  iconv_close(converter);
+  return decoded;
+}
 
 bool IsScalarValue(char32_t value) {
   return value < 0xD800 || (value > 0xDFFF && value <= 0x10FFFF);
 }
 
-void AppendUtf8(char32_t value, std::string& text) {
-  if (value < 0x80) {
-    text += static_cast<char>(value);
-    return;
+// The size of the longest start of the text that is UTF-8.
+size_t Utf8Run(absl::string_view text) {
+  size_t run = RunWhere(text, [](uint8_t byte) { return byte < 0x80; });
+  while (run < text.size()) {
+    const size_t size = FirstCodePoint(text.substr(run)).size;
+    if (size == 0) break;
+    run += size;
   }
-  int following = value < 0x800 ? 1 : 2;
-  if (value >= 0x10000) following = 3;
-  text += static_cast<char>((0xFF80 >> following) | (value >> (6 * following)));
-  while (following-- > 0) text += static_cast<char>(0x80 | ((value >> (6 * following)) & 0x3F));
+  return run;
 }
 
-char32_t UnitAt(absl::string_view bytes, size_t offset, WideEncoding encoding) {
-  char32_t unit = 0;
-  for (size_t i = 0; i < encoding.width; ++i) {
-    const size_t index = encoding.big_endian ? i : encoding.width - 1 - i;
-    unit = unit << 8 | static_cast<unsigned char>(bytes[offset + index]);
-  }
-  return unit;
+Place PlaceOfByte(absl::string_view text, size_t offset) {
+  return {"", static_cast<int>(absl::c_count(text.substr(0, offset), '\n')) + 1};
 }
 
-// Every job file starts with a byte order mark or an ASCII character, and either gives it away.
-std::optional<WideEncoding> DetectWide(absl::string_view bytes) {
-  for (const WideEncoding encoding : {WideEncoding{4, false}, {4, true}, {2, false}, {2, true}}) {
-    if (bytes.size() < encoding.width) continue;
-    const char32_t first = UnitAt(bytes, 0, encoding);
-    if (first == 0xFEFF || (first > 0 && first < 0x80)) return encoding;
-  }
-  return std::nullopt;
+std::string WithPlainLineEnds(std::string text) {
+  if (!absl::StrContains(text, '\r')) return text;
+  if (!absl::StrContains(text, '\n')) return absl::StrReplaceAll(text, {{"\r", "\n"}});
+  // Twice converted, a line ends in CR CR LF.
+  return absl::StrReplaceAll(text, {{"\r\r\n", "\n"}, {"\r\n", "\n"}});
 }
 
-// Stops at the first fault.
-bool DecodeWide(absl::string_view bytes, WideEncoding encoding, std::string& text) {
-  size_t offset = 0;
-  for (; offset + encoding.width <= bytes.size(); offset += encoding.width) {
-    char32_t value = UnitAt(bytes, offset, encoding);
-    if (encoding.width == 2 && value >> 10 == 0x36 && offset + 4 <= bytes.size()) {
-      offset += 2;
-      const char32_t low = UnitAt(bytes, offset, encoding);
-      if (low >> 10 != 0x37) return false;
-      value = 0x10000 + ((value & 0x3FF) << 10 | (low & 0x3FF));
-    }
-    if (!IsScalarValue(value)) return false;
-    AppendUtf8(value, text);
+// `can_state` says whether the user could name another encoding.
+absl::StatusOr<std::string> DecodeAs(absl::string_view bytes, absl::string_view encoding,
+                                     bool can_state, Report& report) {
+  if (const absl::string_view marked = MarkedEncoding(bytes); !marked.empty()) {
+    encoding = marked;
+    can_state = false;
   }
-  return offset == bytes.size();
-}
-
-// Byte by byte, as files that several editors have touched mix the two.
-std::string DecodeWindows1252(absl::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const size_t size = FirstCodePoint(bytes).size;
-    const auto byte = static_cast<unsigned char>(bytes.front());
-    if (size > 0) {
-      text.append(bytes.data(), size);
-    } else {
-      AppendUtf8(byte < 0xA0 ? kWindows1252.at(byte - 0x80) : byte, text);
-    }
-    bytes.remove_prefix(std::max<size_t>(size, 1));
+  Decoded decoded;
+  if (encoding == kUtf8) {
+    decoded = {std::string(bytes), true};
+  } else {
+    JOBGLOT_ASSIGN_OR_RETURN(decoded, DecodeWithIconv(bytes, encoding, report));
   }
-  return text;
-}
-
-int LineAtEnd(absl::string_view text) {
-  return static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
+  std::string& text = decoded.text;
+  const auto fix = [&](absl::string_view examples) {
+    return absl::StrCat("save the file as UTF-8",
+                        can_state ? ", or say how it was saved with --encoding NAME, such as " : "",
+                        can_state ? examples : "");
+  };
+  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
+    report.AddAt(Code::kSyntaxError, PlaceOfByte(text, nul),
+                 absl::StrCat("the file holds a NUL byte, so it is not text in ", encoding),
+                 absl::StrCat("if it is no program or archive, ", fix("UTF-16LE")));
+    return report.status();
+  }
+  if (const size_t run = Utf8Run(text); run < text.size() || !decoded.whole) {
+    report.AddAt(Code::kSyntaxError, PlaceOfByte(WithPlainLineEnds(text.substr(0, run)), run),
+                 absl::StrCat("this line is not text in ", encoding), fix("windows-1252 or GBK"));
+    return report.status();
+  }
+  size_t marks = 0;
+  while (absl::StartsWith(absl::string_view(text).substr(marks), kUtf8Mark))
+    marks += kUtf8Mark.size();
+  text.erase(0, marks);
+  return WithPlainLineEnds(std::move(text));
 }
 
 }  // namespace
@@ -116,40 +174,15 @@ CodePoint FirstCodePoint(absl::string_view text) {
   return overlong || !IsScalarValue(value) ? CodePoint{} : CodePoint{value, size};
 }
 
-bool IsUtf8(absl::string_view text) {
-  text.remove_prefix(RunWhere(text, [](uint8_t byte) { return byte < 0x80; }));
-  while (!text.empty()) {
-    const size_t size = FirstCodePoint(text).size;
-    if (size == 0) return false;
-    text.remove_prefix(size);
-  }
-  return true;
+bool IsUtf8(absl::string_view text) { return Utf8Run(text) == text.size(); }
+
+absl::StatusOr<std::string> DecodeText(absl::string_view bytes, absl::string_view encoding,
+                                       Report& report) {
+  return DecodeAs(bytes, encoding.empty() ? kUtf8 : encoding, /*can_state=*/true, report);
 }
 
 absl::StatusOr<std::string> DecodeText(absl::string_view bytes, Report& report) {
-  std::string text;
-  if (const std::optional<WideEncoding> wide = DetectWide(bytes)) {
-    if (!DecodeWide(bytes, *wide, text)) {
-      report.AddAt(
-          Code::kSyntaxError, {"", LineAtEnd(text)},
-          absl::StrCat("the file starts as UTF-", wide->width * 8, ", but breaks off here"),
-          "save it again as UTF-8");
-      return report.status();
-    }
-  } else {
-    text = IsUtf8(bytes) ? std::string(bytes) : DecodeWindows1252(bytes);
-  }
-  while (absl::StartsWith(text, kUtf8Mark)) text.erase(0, kUtf8Mark.size());
-  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
-    report.AddAt(Code::kSyntaxError, {"", LineAtEnd(absl::string_view(text).substr(0, nul))},
-                 "the file holds a NUL byte, so it is not text",
-                 "give the job's script or manifest, not a program or an archive");
-    return report.status();
-  }
-  if (!absl::StrContains(text, '\r')) return text;
-  if (!absl::StrContains(text, '\n')) return absl::StrReplaceAll(text, {{"\r", "\n"}});
-  // Twice converted, a line ends in CR CR LF.
-  return absl::StrReplaceAll(text, {{"\r\r\n", "\n"}, {"\r\n", "\n"}});
+  return DecodeAs(bytes, kUtf8, /*can_state=*/false, report);
 }
 
 }  // namespace jobglot

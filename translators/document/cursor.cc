@@ -106,6 +106,7 @@ const Node* Cursor::TakeKind(absl::string_view key, Node::Kind kind,
     child = &node_->Set(key, Node::Int(static_cast<int64_t>(child->as_double())));
     child->set_line(line);
   }
+  if (kind == Node::Kind::kString) child->ReadAsText();
   child->set_taken();
   if (child->kind() != kind) {
     ReportWrongType(*child, kind, {JoinPath(path_, key), child->line()}, *report_);
@@ -130,7 +131,8 @@ std::optional<std::string> Cursor::TakeScalar(absl::string_view key,
                                               absl::string_view field) const {
   const Node* child = node_ == nullptr ? nullptr : node_->Find(key);
   if (child == nullptr) return std::nullopt;
-  child = TakeKind(key, child->is_scalar() ? child->kind() : Node::Kind::kString, field);
+  const bool keeps_kind = child->is_scalar() && !child->may_be_text();
+  child = TakeKind(key, keeps_kind ? child->kind() : Node::Kind::kString, field);
   return child == nullptr ? std::nullopt : std::optional(child->CanonicalText());
 }
 
@@ -155,10 +157,11 @@ std::optional<int32_t> Cursor::TakeInt32(absl::string_view key, absl::string_vie
 
 std::vector<std::string> Cursor::TakeStrings(absl::string_view key, absl::string_view field) const {
   std::vector<std::string> strings;
-  const Node* list = TakeKind(key, Node::Kind::kList, field);
-  if (list == nullptr) return strings;
+  if (TakeKind(key, Node::Kind::kList, field) == nullptr) return strings;
+  Node* list = node_->Find(key);
   for (int i = 0; i < std::ssize(list->children()); ++i) {
-    const Node& item = list->children()[i];
+    Node& item = list->children()[i];
+    item.ReadAsText();
     if (!item.is_string()) {
       ReportWrongType(item, Node::Kind::kString, {JoinPath(path_, key, i), item.line()}, *report_);
       continue;
@@ -198,6 +201,7 @@ void Cursor::Add(Finding finding, std::string message, std::string hint) const {
 
 bool Cursor::Expect(Node::Kind kind) const {
   if (node_ == nullptr) return false;
+  if (kind == Node::Kind::kString) node_->ReadAsText();
   if (node_->kind() == kind) return true;
   // Taking it keeps the fault from being reported twice.
   if (!node_->taken()) ReportWrongType(*node_, kind, place(), *report_);

@@ -11,10 +11,11 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 #include "translators/core/encoding.h"
+#include "translators/core/look_alikes.h"
+#include "translators/document/syntax_hints.h"
 #include "translators/document/tree_builder.h"
 
 namespace jobglot::document {
@@ -28,45 +29,6 @@ absl::string_view AnchorOf(const yaml_event_t& event) {
   if (event.type == YAML_SCALAR_EVENT) return ViewOf(event.data.scalar.anchor);
   return ViewOf(event.type == YAML_SEQUENCE_START_EVENT ? event.data.sequence_start.anchor
                                                         : event.data.mapping_start.anchor);
-}
-
-// What copying from a web page leaves behind, on or just before the line of an error (from 0).
-std::optional<std::string> HintForPastedText(absl::string_view text, size_t error_line) {
-  size_t number = 0;
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    if (number++ > error_line) break;
-    if (number < error_line) continue;
-    if (absl::StartsWith(line, "```")) return "remove the ``` lines around the text";
-    if (absl::StrContains(line, "\u00a0")) {
-      return absl::StrCat("line ", number, " has a no-break space (U+00A0); type a plain one");
-    }
-  }
-  return std::nullopt;
-}
-
-// libyaml says what it met; this says what people usually did.
-absl::string_view HintFor(absl::string_view problem, absl::string_view context) {
-  struct Advice {
-    absl::string_view clue;
-    absl::string_view hint;
-  };
-  static constexpr auto kAdvice = std::to_array<Advice>({
-      {"tab character", "indent with spaces"},
-      {"escape", "in double quotes write a backslash as \\\\, or use single quotes"},
-      {"quoted scalar", "close the quote"},
-      {"flow ", "close the bracket, and put commas between the items"},
-      {"cannot start any token",
-       "indent with spaces, and quote a value that starts with @, % or `"},
-      {"mapping values", "check the indentation, and quote a value that holds \": \""},
-      {"simple key", "write each entry as \"key: value\""},
-      {"control characters", "remove the character, or write it as an escape in double quotes"},
-  });
-  for (const Advice& advice : kAdvice) {
-    if (absl::StrContains(problem, advice.clue) || absl::StrContains(context, advice.clue)) {
-      return advice.hint;
-    }
-  }
-  return "check the indentation of this line and the one before";
 }
 
 // A guess, which decides only how soon a refusal comes: each of these marks starts up to two nodes.
@@ -150,8 +112,33 @@ class YamlReader {
     if (!context.empty()) {
       absl::StrAppend(&message, " ", context, " from line ", context_line + 1);
     }
-    return Refuse(static_cast<int>(at) + 1, std::move(message),
-                  HintForPastedText(text_, at).value_or(std::string(HintFor(problem, context))));
+    const bool in_block = parser_.error == YAML_SCANNER_ERROR && parser_.flow_level == 0;
+    return Explain({problem, context, at, parser_.problem_mark.column, in_block},
+                   std::move(message));
+  }
+
+  // Refuses with `message`, unless the text shows a plainer cause.
+  bool Explain(const SyntaxFault& fault, std::string message) {
+    SyntaxAdvice advice = AdviceFor(text_, fault);
+    if (!advice.cause.empty()) message = std::move(advice.cause);
+    return Refuse(static_cast<int>(fault.line) + 1, std::move(message), advice.hint);
+  }
+
+  // Warns of a key or a value that YAML takes otherwise than its author must have meant.
+  void Question(absl::string_view text, yaml_scalar_style_t style) {
+    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE) return;
+    if (!saw_helm_ && HasHelmPlaceholder(text)) {
+      saw_helm_ = true;
+      report_.AddAt(Code::kSuspiciousValue, {"", line()},
+                    "this looks like a Helm template, whose placeholders stay as they are",
+                    std::string(kRenderHelmHint));
+    }
+    if (style != YAML_PLAIN_SCALAR_STYLE) return;
+    if (const std::optional<LookAlike> odd = FindLookAlikeAtEdge(text)) {
+      report_.AddAt(Code::kSuspiciousValue, {"", line()},
+                    absl::StrCat("YAML takes ", odd->name, " as a part of the text"),
+                    absl::StrCat(odd->Fix(), ", or put the text in quotes if it is meant"));
+    }
   }
 
   // The current event starts the node.
@@ -212,6 +199,7 @@ class YamlReader {
     const absl::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     if (!budget_.Spend(Budget::CostOfText(text.size()) - 1, line())) return false;
     if (measuring_) return true;
+    Question(text, scalar.style);
     const absl::string_view tag = absl::StripPrefix(ViewOf(scalar.tag), "tag:yaml.org,2002:");
     if (tag == "binary") {
       std::string bytes;
@@ -256,8 +244,9 @@ class YamlReader {
       Node value;
       if (!ReadNode(depth + 1, key) || !Advance() || !ReadNode(depth + 1, value)) return false;
       if (!key.is_scalar()) {
-        return Refuse(key.line(), "a key is a list or a mapping",
-                      "if this is a template, such as {{ name }}, render it first");
+        constexpr absl::string_view kProblem = "a list or a mapping is used as a key";
+        return Explain({.problem = kProblem, .line = static_cast<size_t>(key.line() - 1)},
+                       std::string(kProblem));
       }
       value.set_line(key.line());
       if (unquoted && key.text() == "<<") {
@@ -295,6 +284,7 @@ class YamlReader {
   // The greatest depth within the node that is being read.
   int deepest_ = 0;
   bool measuring_ = false;
+  bool saw_helm_ = false;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "translators/core/chars.h"
 #include "translators/core/encoding.h"
+#include "translators/core/look_alikes.h"
 
 namespace jobglot::document {
 namespace {
@@ -74,6 +75,7 @@ bool CanBePlain(absl::string_view text, bool in_flow) {
   if (text.empty() || !StartsAsText(text) || text.back() == ' ' || text.back() == ':') return false;
   if (IsTypedWord(text)) return false;
   if (kWordCharacters.HasAll(text)) return true;
+  if (FindLookAlikeAtEdge(text)) return false;
   if (in_flow && text.find_first_of(",[]{}:? ") != absl::string_view::npos) return false;
   return PrintableRun(text, ':', '#') == text.size() ||
          (PrintableRun(text) == text.size() && !absl::StrContains(text, ": ") &&

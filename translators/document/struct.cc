@@ -30,7 +30,7 @@ void CheckExact(const Node& number, absl::string_view path, Report& report) {
                  absl::StrCat(Quoted(number.text()), " is not a finite number"), "quote it");
   } else if (number.kind() == Node::Kind::kInt && std::abs(value) >= kLargestExact &&
              (value >= kInt64Bound || static_cast<int64_t>(value) != number.as_int())) {
-    report.AddAt(Code::kBehaviorDiffers, {std::string(path), number.line()},
+    report.AddAt({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, {std::string(path), number.line()},
                  absl::StrCat(number.text(), " has too many digits to be kept exactly"),
                  "use a number below 2^53, or quote it if the field takes text");
   }

@@ -7,6 +7,7 @@
 #include "translators/backends/ray/backend.h"
 #include "translators/backends/skyshift/backend.h"
 #include "translators/backends/slurm/backend.h"
+#include "translators/backends/slurm/syntax/option_text.h"
 #include "translators/engine/catalog.h"
 
 namespace jobglot {
@@ -14,15 +15,15 @@ namespace jobglot {
 std::shared_ptr<const Catalog> BuiltinCatalog() {
   static const auto* const kBuiltin = [] {
     auto catalog = std::make_shared<Catalog>();
-    for (auto* const make : {
-             kuberay::NewBackend,
-             kubernetes::NewBackend,
-             neutral::NewBackend,
-             ray::NewBackend,
-             skyshift::NewBackend,
-             slurm::NewBackend,
+    for (const std::shared_ptr<const Backend>& backend : {
+             kuberay::NewBackend(),
+             kubernetes::NewBackend(),
+             neutral::NewBackend({{"slurm", slurm::KeepOptionsAsWritten}}),
+             ray::NewBackend(),
+             skyshift::NewBackend(),
+             slurm::NewBackend(),
          }) {
-      if (!catalog->backends.Add(make()).ok()) std::abort();  // Two backends share a name.
+      if (!catalog->backends.Add(backend).ok()) std::abort();  // Two backends share a name.
     }
     catalog->revision = RevisionOf({});
     return new std::shared_ptr<const Catalog>(std::move(catalog));

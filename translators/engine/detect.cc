@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/document/parse.h"
+#include "translators/engine/other_tools.h"
 
 namespace jobglot {
 namespace {
@@ -45,7 +46,9 @@ const Backend* DetectFormat(absl::string_view text, const Registry& backends, co
     return backend;
   }
   sample = SampleOf(text, parsed.emplace(text, limits).documents());
-  if (const Backend* backend = MostLike(sample, backends).first) return backend;
+  const auto [backend, likeness] = MostLike(sample, backends);
+  if (likeness <= Likeness::kPossible && RefuseOtherToolsFile(sample, report)) return nullptr;
+  if (backend != nullptr) return backend;
 
   // A syntax error is the likelier cause, so it goes first.
   parsed->Take(report).IgnoreError();

@@ -16,6 +16,8 @@
 #include "translators/engine/detect.h"
 #include "translators/engine/environment.h"
 #include "translators/engine/included_files.h"
+#include "translators/engine/odd_characters.h"
+#include "translators/engine/other_tools.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
 #include "translators/shell/container_call.h"
@@ -28,26 +30,43 @@ absl::Status RefuseEmpty(Report& report) {
   return report.status();
 }
 
+absl::Status CheckFileSize(const std::string& bytes, const Limits& limits, Report& report) {
+  if (std::ssize(bytes) <= limits.document_bytes) return absl::OkStatus();
+  report.AddAt(Code::kLimitExceeded, {},
+               absl::StrCat("the file has ", bytes.size(), " bytes, more than the limit of ",
+                            limits.document_bytes),
+               "keep large data out of the job's file");
+  return report.status();
+}
+
 // The text to read: the document's, unless the submit command's line holds the script itself.
 absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* reader,
                                    const Context& context, Report& report) {
   const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
-  if (std::ssize(bytes) > context.limits.document_bytes) {
-    report.AddAt(Code::kLimitExceeded, {},
-                 absl::StrCat("the file has ", bytes.size(), " bytes, more than the limit of ",
-                              context.limits.document_bytes),
-                 "keep large data out of the job's file");
-    return report.status();
+  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(bytes, context.limits, report));
+  if (!context.submit_command.empty()) {
+    const ScriptSource script = reader->FindScript(context.submit_command, report);
+    if (script.text && !bytes.empty() && !report.has_errors()) {
+      report.AddAt(Code::kConflict, {"source"},
+                   "the submit command's line holds a script, and the request has a file too",
+                   "leave the source empty");
+    }
+    JOBGLOT_RETURN_IF_ERROR(report.status());
+    if (script.text) return DecodeText(*script.text, report);
   }
-  if (context.submit_command.empty()) return DecodeText(bytes, report);
-  const ScriptSource script = reader->FindScript(context.submit_command, report);
-  if (script.text && !bytes.empty() && !report.has_errors()) {
-    report.AddAt(Code::kConflict, {"source"},
-                 "the submit command's line holds a script, and the request has a file too",
-                 "leave the source empty");
-  }
-  JOBGLOT_RETURN_IF_ERROR(report.status());
-  return DecodeText(script.text ? *script.text : bytes, report);
+  if (!source.has_raw_content()) return DecodeText(bytes, report);
+  JOBGLOT_ASSIGN_OR_RETURN(std::string text, DecodeText(bytes, source.encoding(), report));
+  // In some encodings, one byte stands for many of UTF-8.
+  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(text, context.limits, report));
+  return text;
+}
+
+// The last part of the document's name, if a job can be called that.
+std::string ScriptNameOf(const v1::Document& source) {
+  constexpr size_t kLongestFileName = 255;
+  std::string name = source.name().substr(source.name().rfind('/') + 1);
+  if (name.size() > kLongestFileName || absl::c_any_of(name, absl::ascii_iscntrl)) return "";
+  return name;
 }
 
 absl::Status CheckInput(Input& input, const Context& context, Report& report) {
@@ -104,6 +123,28 @@ absl::Status AddSubmission(Input& input, const v1::Submission& submission, const
   return report.status();
 }
 
+// Says so if a refused text is another tool's file. Detection does that before it reads the text.
+void PointAtOtherTool(absl::string_view text, const Limits& limits, Report& report) {
+  if (report.Has(Code::kLimitExceeded) || report.Has(Code::kSyntaxError)) return;
+  RefuseOtherToolsFile(SampleOf(text, document::Parsed(text, limits).documents()), report);
+}
+
+// Gives the input its source and its checked jobs. With no `reader`, the format is detected.
+absl::Status ReadJobs(const std::string& text, const Backend* reader, const Catalog& catalog,
+                      Context context, Input& input, Report& report) {
+  std::optional<document::Parsed> parsed_text;
+  input.source = reader != nullptr
+                     ? reader
+                     : DetectFormat(text, catalog.backends, context.limits, parsed_text, report);
+  if (input.source == nullptr) return report.status();
+  if (parsed_text) context.parsed = &*parsed_text;
+  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, context, report);
+  report.set_origins(nullptr);
+  JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
+  if (input.jobs.empty()) return RefuseEmpty(report);
+  return CheckInput(input, context, report);
+}
+
 }  // namespace
 
 absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission& submission,
@@ -120,19 +161,20 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   if (absl::StripLeadingAsciiWhitespace(text).empty()) return RefuseEmpty(report);
 
   Input input;
-  std::optional<document::Parsed> parsed_text;
-  input.source = reader != nullptr
-                     ? reader
-                     : DetectFormat(text, catalog.backends, context.limits, parsed_text, report);
-  if (input.source == nullptr) return report.status();
-  if (parsed_text) reading.parsed = &*parsed_text;
-  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, reading, report);
-  report.set_origins(nullptr);
-  JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
-  if (input.jobs.empty()) return RefuseEmpty(report);
-
-  JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
+  if (absl::Status read = ReadJobs(text, reader, catalog, reading, input, report); !read.ok()) {
+    PointAtLookAlikes(text, report);
+    // A plugin may be there to read just such a file.
+    if (reader != nullptr && catalog.backends.Find(reader->traits().name) == reader)
+      PointAtOtherTool(text, context.limits, report);
+    return read;
+  }
+  if (!input.source->traits().submit_command.empty()) input.script_name = ScriptNameOf(source);
   if (!input.source->traits().neutral) TakeOffGeneratedText(input, catalog, report);
+  for (const ParsedJob& parsed : input.jobs) {
+    report.set_origins(&parsed.origins);
+    WarnOfLookAlikesInPrograms(parsed, report);
+  }
+  report.set_origins(nullptr);
   JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, context.limits, report));
   return input;
 }

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_
 #define JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_
 
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -16,6 +17,8 @@ struct Input {
   // The site that they came from. May be null.
   const Profile* profile = nullptr;
   std::vector<ParsedJob> jobs;
+  // If the jobs came from a batch script, its file's name without the folder. May be empty.
+  std::string script_name;
 
   const SourceMap* OriginsOf(const ParsedJob& parsed) const {
     return source == nullptr ? nullptr : &parsed.origins;

@@ -14,6 +14,7 @@
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
 #include "translators/engine/included_files.h"
+#include "translators/engine/job_names.h"
 #include "translators/engine/proofread.h"
 #include "translators/engine/request_volumes.h"
 #include "translators/engine/site_names.h"
@@ -89,6 +90,7 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   Report& report) {
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits();
+  NameJobAfterFile(input, target, job, report);
   std::optional<v1::Job> as_asked;
   if (absl::c_any_of(job.groups(), [](auto& group) { return group.placement().exclusive(); })) {
     as_asked = job;
@@ -102,6 +104,7 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
   if (destination.context.profile != nullptr && (traits.has_pods || traits.neutral))
     MountRequestedClaims(job, *destination.context.profile, report);
   auto written = WriteJob(job, entered, image, catalog, report);
+  if (written.ok()) NameDocumentsAfterFile(input, job, *written);
   // A file's own reader has checked its native settings already.
   if (written.ok() && input.source != &target)
     Proofread(job, *written, target, destination.context.limits, report);
@@ -117,6 +120,28 @@ absl::Status RefuseLargeOutput(const Limits& limits, Report& report) {
   return report.status();
 }
 
+// `owners` has the job of each document. Reading the documents is slow, so only those with equal
+// file names are compared.
+void ReportNameClashes(const Input& input, absl::Span<const v1::Document> documents,
+                       absl::Span<const ParsedJob* const> owners, Report& report) {
+  absl::flat_hash_map<std::string, int> uses;
+  for (const v1::Document& document : documents) ++uses[document.name()];
+  std::vector<WrittenDocument> suspects;
+  for (const v1::Document& document : documents) {
+    if (uses[document.name()] > 1) suspects.push_back({&document, /*holds_job=*/true});
+  }
+  const ParsedJob* last_told = nullptr;
+  for (const NameClash& clash : FindNameClashes(suspects)) {
+    const ParsedJob* owner = owners[suspects[clash.later].document - documents.data()];
+    if (std::exchange(last_told, owner) == owner) continue;
+    report.set_origins(input.OriginsOf(*owner));
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "name",
+               absl::StrCat("an earlier job makes ", clash.object, " too, and only one can exist"),
+               "give each job a name of its own");
+  }
+  report.set_origins(nullptr);
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destination& destination,
@@ -124,6 +149,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
                                                       const Catalog& catalog, const Caller& caller,
                                                       Report& report) {
   std::vector<v1::Document> documents;
+  std::vector<const ParsedJob*> owners;
   absl::flat_hash_map<std::string, const ParsedJob*> first_users;
   const Limits& limits = destination.context.limits;
   int64_t bytes = 0;
@@ -149,9 +175,13 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
           first_users.emplace(document.content(), &parsed).first->second != &parsed)
         continue;
       documents.push_back(std::move(document));
+      owners.push_back(&parsed);
     }
   }
   if (report.has_errors()) return report.status();
+  // For its own manager, a file only says again what it said.
+  if (input.jobs.size() > 1 && input.source != destination.backend)
+    ReportNameClashes(input, documents, owners, report);
   NameDocuments(documents, destination.backend->traits());
   return documents;
 }

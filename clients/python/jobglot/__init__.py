@@ -13,10 +13,10 @@ from jobglot._errors import Error, Refused, describe
 from jobglot._requests import Input, document, submission, translate_request
 from jobglot.v1.diagnostic_pb2 import Diagnostic
 from jobglot.v1.job_pb2 import File, Job
-from jobglot.v1.translation_service_pb2 import Document, FolderClaim, Submission, Target
+from jobglot.v1.translation_service_pb2 import Document, FolderClaim, Overrides, Submission, Target
 
 __all__ = [
     "AsyncClient", "Client", "Diagnostic", "Document", "Error", "File", "FolderClaim", "Input",
-    "Job", "Refused", "Submission", "Target", "Tls", "describe", "document", "submission",
-    "translate_request",
+    "Job", "Overrides", "Refused", "Submission", "Target", "Tls", "describe", "document",
+    "submission", "translate_request",
 ]

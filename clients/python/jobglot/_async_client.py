@@ -35,11 +35,13 @@ class AsyncClient:
                         source_profile: str = "", image: str = "", strict: bool = False,
                         allow: Iterable[str] = (), submission: api.Submission | None = None,
                         volumes: Iterable[_requests.VolumeLike] = (),
+                        overrides: _requests.OverridesLike | None = None,
                         timeout: float | None = None) -> api.TranslateResponse:
         """See `Client.translate`."""
         request = _requests.translate_request(job, target, profile=profile, image=image,
                                               source_profile=source_profile, strict=strict,
-                                              allow=allow, submission=submission, volumes=volumes)
+                                              allow=allow, submission=submission, volumes=volumes,
+                                              overrides=overrides)
         return await self._call(request, api.TranslateResponse, timeout)
 
     async def detranslate(self, source: _requests.Source, *, source_profile: str = "",
@@ -53,10 +55,11 @@ class AsyncClient:
                        source_profile: str = "", image: str = "", strict: bool = False,
                        allow: Iterable[str] = (), submission: api.Submission | None = None,
                        volumes: Iterable[_requests.VolumeLike] = (),
+                       overrides: _requests.OverridesLike | None = None,
                        timeout: float | None = None) -> api.ValidateResponse:
         """See `Client.validate`."""
         request = _requests.validate_request(job, targets, source_profile, image, strict, allow,
-                                             submission, volumes)
+                                             submission, volumes, overrides)
         return await self._call(request, api.ValidateResponse, timeout)
 
     async def batch_translate(self, requests: Iterable[api.TranslateRequest], *,

@@ -45,6 +45,7 @@ class Client:
                   source_profile: str = "", image: str = "", strict: bool = False,
                   allow: Iterable[str] = (), submission: api.Submission | None = None,
                   volumes: Iterable[_requests.VolumeLike] = (),
+                  overrides: _requests.OverridesLike | None = None,
                   timeout: float | None = None) -> api.TranslateResponse:
         """Writes a job in the format `target`. A job that cannot be written raises `Refused`.
 
@@ -58,10 +59,13 @@ class Client:
             submission: How the job would have been submitted. `jobglot.submission` makes one.
             volumes: Claims that hold folders. Each is "CLAIM:PATH", a FolderClaim, or a dict with
                 "claim" and "path".
+            overrides: Values that replace the job's own: an Overrides, or a dict with any of
+                "name", "namespace", "queue" and "labels".
         """
         request = _requests.translate_request(job, target, profile=profile, image=image,
                                               source_profile=source_profile, strict=strict,
-                                              allow=allow, submission=submission, volumes=volumes)
+                                              allow=allow, submission=submission, volumes=volumes,
+                                              overrides=overrides)
         return self._call(request, api.TranslateResponse, timeout)
 
     def detranslate(self, source: _requests.Source, *, source_profile: str = "",
@@ -75,6 +79,7 @@ class Client:
                  source_profile: str = "", image: str = "", strict: bool = False,
                  allow: Iterable[str] = (), submission: api.Submission | None = None,
                  volumes: Iterable[_requests.VolumeLike] = (),
+                 overrides: _requests.OverridesLike | None = None,
                  timeout: float | None = None) -> api.ValidateResponse:
         """Says whether `translate` would succeed for each target. A bad job raises nothing.
 
@@ -82,7 +87,7 @@ class Client:
             targets: Each is a format's name, a Target, or a dict with "format" and "profile".
         """
         request = _requests.validate_request(job, targets, source_profile, image, strict, allow,
-                                             submission, volumes)
+                                             submission, volumes, overrides)
         return self._call(request, api.ValidateResponse, timeout)
 
     def batch_translate(self, requests: Iterable[api.TranslateRequest], *,

@@ -24,17 +24,20 @@ Source = api.Document | Mapping[str, Any] | os.PathLike[str] | str | bytes
 Input = Job | Source
 TargetLike = api.Target | Mapping[str, str] | str
 VolumeLike = api.FolderClaim | Mapping[str, str] | str
+OverridesLike = api.Overrides | Mapping[str, Any]
 
 _Item = TypeVar("_Item")
 _FILE_NAME = re.compile(r"[\w./~-]+")
 
 
-def document(source: Source, *, format: str = "") -> api.Document:
+def document(source: Source, *, format: str = "", encoding: str = "") -> api.Document:
     """A file to send. Without `format`, the daemon detects it.
 
     Args:
         source: A Path is read. A str is the file's text, and bytes are the file as saved. A dict is
             what the file would hold: a job file, a manifest or a Ray request.
+        encoding: How a Path or bytes were saved, by a name that iconv knows, such as "GBK".
+            Without it they are UTF-8, or what their byte order mark states.
     """
     result = api.Document()
     if isinstance(source, api.Document):
@@ -53,6 +56,7 @@ def document(source: Source, *, format: str = "") -> api.Document:
     else:
         result.content = source
     result.format = format or result.format
+    result.encoding = encoding or result.encoding
     return result
 
 
@@ -81,6 +85,10 @@ def _volume(volume: VolumeLike) -> api.FolderClaim:
         claim, _, path = volume.partition(":")
         return api.FolderClaim(claim=claim, path=path)
     return volume if isinstance(volume, api.FolderClaim) else api.FolderClaim(**volume)
+
+
+def _overrides(overrides: OverridesLike | None) -> api.Overrides | None:
+    return api.Overrides(**overrides) if isinstance(overrides, Mapping) else overrides
 
 
 def _listed(name: str, items: Iterable[_Item]) -> list[_Item]:
@@ -122,12 +130,14 @@ def submission(command: Iterable[str] = (), *, directory: os.PathLike[str] | str
 def translate_request(job: Input, target: str, *, profile: str = "", source_profile: str = "",
                       image: str = "", strict: bool = False, allow: Iterable[str] = (),
                       submission: api.Submission | None = None,
-                      volumes: Iterable[VolumeLike] = ()) -> api.TranslateRequest:
+                      volumes: Iterable[VolumeLike] = (),
+                      overrides: OverridesLike | None = None) -> api.TranslateRequest:
     """One request of a batch. The arguments are those of `Client.translate`."""
     return api.TranslateRequest(**_input_field(job), target=target, profile=profile,
                                 source_profile=source_profile, image=image, strict=strict,
                                 allow=_listed("allow", allow), submission=submission,
-                                volumes=map(_volume, _listed("volumes", volumes)))
+                                volumes=map(_volume, _listed("volumes", volumes)),
+                                overrides=_overrides(overrides))
 
 
 def detranslate_request(source: Source, source_profile: str, allow: Iterable[str],
@@ -138,12 +148,14 @@ def detranslate_request(source: Source, source_profile: str, allow: Iterable[str
 
 def validate_request(job: Input, targets: Iterable[TargetLike], source_profile: str, image: str,
                      strict: bool, allow: Iterable[str], submission: api.Submission | None,
-                     volumes: Iterable[VolumeLike]) -> api.ValidateRequest:
+                     volumes: Iterable[VolumeLike],
+                     overrides: OverridesLike | None) -> api.ValidateRequest:
     return api.ValidateRequest(**_input_field(job),
                                targets=map(_target, _listed("targets", targets)),
                                source_profile=source_profile, image=image, strict=strict,
                                allow=_listed("allow", allow), submission=submission,
-                               volumes=map(_volume, _listed("volumes", volumes)))
+                               volumes=map(_volume, _listed("volumes", volumes)),
+                               overrides=_overrides(overrides))
 
 
 def method_path(request: AnyMessage) -> str:

@@ -98,10 +98,12 @@ TEST(CheckJob, RoundsFractionsOfAByteUp) {
   struct Rounding {
     absl::string_view given, rounded, code;
   };
-  for (const Rounding& each : std::vector<Rounding>{{"0.18Gi", "193273529", "VALUE_ROUNDED"},
-                                                    {"0.15Mi", "157287", "VALUE_ROUNDED"},
-                                                    {"188743680m", "188744", "SUSPICIOUS_VALUE"},
-                                                    {"512m", "1", "SUSPICIOUS_VALUE"}}) {
+  for (const Rounding& each :
+       std::vector<Rounding>{{"0.18Gi", "193273529", "VALUE_ROUNDED"},
+                             {"0.15Mi", "157287", "VALUE_ROUNDED"},
+                             {"1288490188800m", "1288490189", "VALUE_ROUNDED"},
+                             {"188743680m", "188744", "SUSPICIOUS_VALUE"},
+                             {"512m", "1", "SUSPICIOUS_VALUE"}}) {
     v1::Job job = testing::JobOf(
         absl::StrCat("groups: [{containers: [{resources: {memory: ", each.given, "}}]}]"));
     EXPECT_THAT(Findings(job), ::testing::ElementsAre(absl::StrCat(

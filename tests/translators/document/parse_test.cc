@@ -60,10 +60,42 @@ TEST(Parse, SkipsEmptyDocuments) {
   EXPECT_EQ(Parsed("---\n# none\n---\na: 1\n---\n"), R"({"a": 1})");
 }
 
-TEST(Parse, ExpandsTabsOnlyWhereTheyBreakTheFile) {
-  EXPECT_EQ(Parsed("a:\n\t- b: 1\n\t\tc: 2"), R"({"a": [{"b": 1, "c": 2}]} ASSUMED :2)");
-  EXPECT_EQ(Parsed("a:\n  - b: 1\n\tc: 2"), R"({"a": [{"b": 1, "c": 2}]} ASSUMED :3)");
+std::string Refusal(absl::string_view text) {
+  Report report;
+  return std::string(Parse(text, {}, report).status().message());
+}
+
+TEST(Parse, RefusesTabsAsIndentationAndKeepsOthers) {
+  for (const absl::string_view text : {"a:\n\t- b: 1\n\t\tc: 2", "- b: 1\n\tc: 2", "a: 1\n \tb: 2",
+                                       "a: |\n\tcat <<-END\n\t\tx\n\tEND\n", "a:\n-\tb"}) {
+    EXPECT_THAT(Refusal(text), ::testing::StartsWith("line 2: this line is indented with a tab"));
+  }
   EXPECT_EQ(Parsed("a: |\n  x\n  \ty\n"), R"({"a": "x\n\ty\n"})");
+  EXPECT_THAT(Refusal("{\n\t\"a\": 1\n\t\"b\": 2\n}"), ::testing::HasSubstr("put commas"));
+}
+
+TEST(Parse, NamesATemplate) {
+  for (const absl::string_view text :
+       {"{{- if .Values.on }}\na: 1\n{{- end }}", "a: {{ .Release.Name }}-job\nb: 1",
+        "a:\n  {{- toYaml .Values.a | nindent 2 }}\nb: 1", "a: {{ .Values.a }}",
+        "a: {{ include \"chart.name\" . }}", "a:\n  b: 1\n{{ with .Values.c }}\n  c: 1\n"}) {
+    EXPECT_THAT(Refusal(text), ::testing::HasSubstr("helm template")) << text;
+  }
+  for (const absl::string_view text : {"{% for a in b %}\na: 1", "a: {{ name }}"})
+    EXPECT_THAT(Refusal(text), ::testing::HasSubstr("is a template")) << text;
+  EXPECT_EQ(Parsed("a: '{{ .Values.a }}'"), R"({"a": "{{ .Values.a }}"} SUSPICIOUS_VALUE :1)");
+  EXPECT_EQ(Parsed("a: '{{ .Id }}'"), R"({"a": "{{ .Id }}"})");
+}
+
+TEST(Parse, NamesCharactersThatLookLikeOthers) {
+  EXPECT_THAT(Refusal("a:\u00a01\nb: 2"), ::testing::HasSubstr("a no-break space (U+00A0)"));
+  EXPECT_THAT(Refusal("a: 1\nb\uff1a2\nc: 3"), ::testing::HasSubstr("(U+FF1A); type a plain :"));
+  for (const absl::string_view text :
+       {"a:\n\u00a0\u00a0b: 1", "a:\n- \u2013x", "a:\n- \u201cx\u201d", "a:\n- x\u200b"}) {
+    EXPECT_THAT(Parsed(text), ::testing::EndsWith("SUSPICIOUS_VALUE :2")) << text;
+  }
+  EXPECT_THAT(Parsed("a: it\u2019s 好\uff01\nb: '\u2013x'"), ::testing::EndsWith("\"}"));
+  EXPECT_THAT(Parsed(ToYaml(Node::StringList(std::vector{"x\u00a0"}))), ::testing::EndsWith("\"]"));
 }
 
 TEST(Parse, GivesTheLineOfASyntaxError) {

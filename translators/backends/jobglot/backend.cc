@@ -15,6 +15,8 @@ namespace {
 
 class NeutralBackend final : public Backend {
  public:
+  explicit NeutralBackend(NativeTextRules rules) : rules_(std::move(rules)) {}
+
   const BackendTraits& traits() const override { return traits_; }
 
   Likeness Recognize(const Sample& sample) const override {
@@ -32,10 +34,11 @@ class NeutralBackend final : public Backend {
   absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
                                               Report& report) const override {
     JOBGLOT_ASSIGN_OR_RETURN(
-        const std::vector<document::Node> documents,
-        document::Parse(text, context.limits, report, document::Dialect::kPlain));
+        std::vector<document::Node> documents,
+        document::Parse(text, context.limits, report, document::Dialect::kJobglot));
     std::vector<ParsedJob> jobs(documents.size());
     for (size_t i = 0; i < documents.size(); ++i) {
+      ApplyNativeTextRules(documents[i]);
       document::Bind(documents[i], "", jobs[i].job, report, &jobs[i].origins);
     }
     if (!report.has_errors()) return jobs;
@@ -52,6 +55,19 @@ class NeutralBackend final : public Backend {
   }
 
  private:
+  // To the job or a part of it, and to the parts below. Bind reports whatever has the wrong shape.
+  void ApplyNativeTextRules(document::Node& part) const {
+    for (document::Node& child : part.children()) {
+      if (child.key() != "native_configs" && child.key() != "nativeConfigs") {
+        ApplyNativeTextRules(child);
+        continue;
+      }
+      for (document::Node& config : child.children()) {
+        if (const auto rule = rules_.find(config.key()); rule != rules_.end()) rule->second(config);
+      }
+    }
+  }
+
   // The engine checks only jobs that were read whole, but a user wants every problem at once.
   // What is missing is left out: it is most likely what was misspelt.
   static void CheckWhatWasRead(ParsedJob& parsed, const Context& context, Report& report) {
@@ -64,6 +80,7 @@ class NeutralBackend final : public Backend {
     }
   }
 
+  NativeTextRules rules_;
   BackendTraits traits_{.name = "jobglot",
                         .description = "Jobglot's neutral job file",
                         .file_extension = ".yaml",
@@ -73,6 +90,8 @@ class NeutralBackend final : public Backend {
 
 }  // namespace
 
-std::shared_ptr<const Backend> NewBackend() { return std::make_shared<NeutralBackend>(); }
+std::shared_ptr<const Backend> NewBackend(NativeTextRules rules) {
+  return std::make_shared<NeutralBackend>(std::move(rules));
+}
 
 }  // namespace jobglot::neutral

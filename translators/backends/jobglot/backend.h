@@ -2,13 +2,20 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_JOBGLOT_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_JOBGLOT_BACKEND_H_
 
+#include <map>
 #include <memory>
+#include <string>
 
 #include "translators/core/backend.h"
+#include "translators/document/node.h"
 
 namespace jobglot::neutral {
 
-std::shared_ptr<const Backend> NewBackend();
+// Only a manager knows which of its native settings are text. For each manager that says so, by its
+// name: a function that makes strings of those scalars in one of its native_configs.
+using NativeTextRules = std::map<std::string, void (*)(document::Node& config)>;
+
+std::shared_ptr<const Backend> NewBackend(NativeTextRules rules);
 
 }  // namespace jobglot::neutral
 

@@ -42,10 +42,11 @@ void LoadRuntime(const Cursor& section, ray_job::Site& site) {
 void LoadRequestOptions(const Cursor& options, RaySettings& settings) {
   if (!options) return;
   options.RefuseUnknown({"metadata", "runtime_env", "entrypoint_label_selector"});
-  settings.options = options.node();
   options.TakeStringMap("metadata");
   options.TakeStringMap("entrypoint_label_selector");
   options.Map("runtime_env").TakeStringMap("env_vars");
+  // Copied only now, since taking a map has made strings of its numbers.
+  settings.options = options.node();
 }
 
 void LoadInterruptible(const Cursor& resources, RaySettings& settings) {

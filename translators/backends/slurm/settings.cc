@@ -9,6 +9,7 @@
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/stated.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/backends/slurm/syntax/option_text.h"
 #include "translators/backends/slurm/syntax/options.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
@@ -36,6 +37,7 @@ void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) 
   origins.Record("", entry.place());
   document::Node single;
   single.Add(entry.node().key(), entry.node());
+  KeepOptionsAsWritten(single);
   Report& report = entry.report();
   const google::protobuf::Struct fields = document::ToStruct(single, "", report);
   report.set_origins(&origins);

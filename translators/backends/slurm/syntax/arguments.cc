@@ -1,7 +1,6 @@
 #include "translators/backends/slurm/syntax/arguments.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/core/look_alikes.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -86,14 +86,10 @@ bool ConsumeComponentSeparator(absl::string_view& text) {
   return true;
 }
 
-constexpr const char* kRetypeHint =
-    "retype the line: it holds a typographic dash, quote or space, as text from a web page does";
-
-bool HasTypography(absl::string_view text) {
-  constexpr std::array<absl::string_view, 7> kMarks = {"\u00a0", "\u2013", "\u2014", "\u2018",
-                                                       "\u2019", "\u201c", "\u201d"};
-  return absl::c_any_of(kMarks,
-                        [&](absl::string_view mark) { return absl::StrContains(text, mark); });
+// The hint for a word that is refused. A look-alike character is the likeliest cause.
+std::string HintForWord(absl::string_view word, absl::string_view otherwise) {
+  const std::optional<LookAlike> odd = FindLookAlike(word);
+  return odd ? absl::StrCat("it holds ", odd->name, "; ", odd->Fix()) : std::string(otherwise);
 }
 
 bool LooksLikeVariable(absl::string_view value) {
@@ -145,7 +141,9 @@ class ArgumentParser {
     } else if (*option == nullptr) {
       report_.AddAt(Code::kNativeUnknown, PlaceOf(name), std::string(kUnknownOptionMessage),
                     UnknownOptionHint(name));
-      Store({std::string(name), value ? std::move(value) : TakeBareWord(), line_});
+      if (!value) value = TakeBareWord();
+      if (value) QuestionCharacters(name, *value);
+      Store({std::string(name), std::move(value), line_});
     } else if (value && (*option)->takes == Takes::kNothing) {
       Tell(Code::kInvalidValue, (*option)->name, "this option takes no value",
            "remove \"=\" and what follows");
@@ -161,7 +159,8 @@ class ArgumentParser {
         const bool printable = absl::ascii_isgraph(letters.front());
         report_.AddAt(Code::kUnknownField,
                       {printable ? absl::StrCat("-", letters.substr(0, 1)) : Source(), line_},
-                      "sbatch has no such short option", "write a long option with two dashes");
+                      "sbatch has no such short option",
+                      HintForWord(letters, "write a long option with two dashes"));
         TakeBareWord();
         return;
       }
@@ -186,10 +185,9 @@ class ArgumentParser {
     report_.AddAt(Code::kSyntaxError, {Source(), line_},
                   absl::StrCat(Quoted(text.substr(0, text.find('='))),
                                " is neither an option nor an option's value"),
-                  HasTypography(text)
-                      ? kRetypeHint
-                      : "write --option=value with no space around \"=\", quote a value "
-                        "that holds spaces, and start a comment with \"#\"");
+                  HintForWord(text,
+                              "write --option=value with no space around \"=\", quote a value "
+                              "that holds spaces, and start a comment with \"#\""));
     while (TakeBareWord()) {
     }
   }
@@ -212,21 +210,35 @@ class ArgumentParser {
     if (value && option.rule != nullptr && !option.rule->accepts(*value)) {
       return Tell(Code::kInvalidValue, option.name,
                   absl::StrCat("Slurm does not take the value ", Quoted(*value)),
-                  absl::StrCat("write ", option.rule->expected));
+                  HintForWord(*value, absl::StrCat("write ", option.rule->expected)));
     }
-    if (value && line_ != kOnCommandLine) Question(option.name, *value);
+    if (value && !QuestionCharacters(option.name, *value) && line_ != kOnCommandLine)
+      Question(option.name, *value);
     Store({std::string(option.name), std::move(value), line_});
   }
 
   void LeaveToSubmitter(absl::string_view name) {
     if (name == "test-only") {
-      return Tell(Code::kDirectiveIgnored, name,
+      return Tell({Code::kDirectiveIgnored, v1::IMPACT_RESULT}, name,
                   "sbatch would only test this job, but the translated one runs if it is submitted",
-                  "use jobglot validate, or the target's own dry run");
+                  "remove the option, and use jobglot validate or the target's own dry run");
     }
     report_.AddAt({Code::kDirectiveIgnored, v1::IMPACT_NONE}, PlaceOf(name),
                   "this option is about the submit command itself, and is no part of the job",
                   "give its counterpart to the command that submits the translated job");
+  }
+
+  // Warns of a character in the value that is not what it looks like. Returns whether there is one.
+  bool QuestionCharacters(absl::string_view name, absl::string_view value) {
+    // A comment is prose, where only a blank that hides the next option does harm.
+    const std::optional<LookAlike> odd =
+        name == "comment" ? FindBlankLookAlike(value) : FindLookAlike(value);
+    if (!odd) return false;
+    Tell(Code::kSuspiciousValue, name,
+         absl::StrCat("sbatch takes ", odd->name, odd->plain == " " ? " and what follows it" : "",
+                      " as a part of the value"),
+         odd->Fix());
+    return true;
   }
 
   // Warns of a value that sbatch takes otherwise than its author must have meant.
@@ -239,9 +251,6 @@ class ArgumentParser {
     } else if (last.cut) {
       Tell(Code::kSuspiciousValue, name, "the value ends at \"#\", which starts a comment",
            "quote the value if \"#\" is a part of it");
-    } else if (HasTypography(value) && name != "job-name") {
-      Tell(Code::kSuspiciousValue, name, "sbatch takes every character as a part of the value",
-           kRetypeHint);
     } else if (LooksLikeVariable(value)) {
       Tell(Code::kSuspiciousValue, name, "sbatch expands no variables, so \"$\" is plain text here",
            "write the value out; in a log's name, %j is the job's number and %u the user");
@@ -299,8 +308,8 @@ class ArgumentParser {
 
   Place PlaceOf(absl::string_view name) const { return {absl::StrCat("--", name), line_}; }
 
-  void Tell(Code code, absl::string_view name, std::string message, std::string hint) {
-    report_.AddAt(code, PlaceOf(name), std::move(message), std::move(hint));
+  void Tell(Finding finding, absl::string_view name, std::string message, std::string hint) {
+    report_.AddAt(finding, PlaceOf(name), std::move(message), std::move(hint));
   }
 
   const std::vector<Argument>& arguments_;

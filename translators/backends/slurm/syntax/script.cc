@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/core/look_alikes.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -50,6 +51,8 @@ class DeadDirectiveFinder {
 
   void See(absl::string_view line, int number) {
     const absl::string_view stripped = absl::StripAsciiWhitespace(line);
+    if (!past_header()) WarnOfLookAlike(line, number);
+    seen_line_ = true;
     // A here-document may hold a script for another call of sbatch.
     if (!here_document_end_.empty()) {
       if (stripped == here_document_end_) here_document_end_ = "";
@@ -62,6 +65,25 @@ class DeadDirectiveFinder {
   }
 
  private:
+  // For a line of the header that only looks like a directive, a comment, a blank line or a "#!".
+  void WarnOfLookAlike(absl::string_view line, int number) {
+    const std::optional<LookAlike> odd = FindLookAlike(line);
+    if (!odd) return;
+    const std::string looks = AsItLooks(line);
+    absl::string_view effect;
+    if (IsCommandLine(line) && !IsCommandLine(looks)) {
+      effect = "makes this line a command, and sbatch reads no directives from here on";
+    } else if (DirectiveTextOf(looks)) {
+      effect = "makes sbatch take this line for a comment";
+    } else if (absl::StartsWith(line, "#!") && !seen_line_) {
+      effect = "is read as a part of the interpreter's name or of its argument";
+    } else {
+      return;
+    }
+    report_.AddAt(Code::kSuspiciousValue, {"script", number}, absl::StrCat(odd->name, " ", effect),
+                  odd->Fix());
+  }
+
   void Warn(absl::string_view line, int number) {
     const absl::string_view words =
         absl::StripLeadingAsciiWhitespace(line.substr(kDirectivePrefix.size()));
@@ -83,6 +105,7 @@ class DeadDirectiveFinder {
   }
 
   Report& report_;
+  bool seen_line_ = false;
   int first_command_ = 0;
   absl::string_view here_document_end_;
 };
