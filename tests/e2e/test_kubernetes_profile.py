@@ -26,7 +26,9 @@ ODD_NAME = "it's $(HOME) $$ `id` {path}"
 @pytest.mark.parametrize("target, kind", [("kubernetes", "Job"), ("kuberay", "RayJob")])
 def test_the_server_takes_profiled_output(kubernetes, crds, target, kind):
     for profile, config in SITES.items():
-        flags = ("--from", "jobglot", "--config", config, "--profile", profile)
+        flags = ["--from", "jobglot", "--config", config, "--profile", profile]
+        if target == "kuberay":  # Ray's pods cannot wait for the upload.
+            flags += ["--allow", "BEHAVIOR_DIFFERS:data.outputs"]
         workload = kubernetes.dry_run(convert(DEMANDING % profile, target, *flags))[-1]
         assert workload["kind"] == kind
         assert "-uploader" in json.dumps(workload)
@@ -72,3 +74,9 @@ def test_a_failed_download_fails_the_job(run_on_store):
     outcome = run_on_store("missing", "echo started", inputs=[{"uri": "/store/none", "path": "a"}])
     assert not outcome.succeeded
     assert "/store/none" in outcome.output and "started" not in outcome.output
+
+
+def test_a_failed_upload_fails_the_job(run_on_store):
+    outcome = run_on_store("lost", "echo worked", outputs=[{"uri": "/store/a", "path": "none"}])
+    assert not outcome.succeeded
+    assert "worked" in outcome.output and "the upload failed" in outcome.output

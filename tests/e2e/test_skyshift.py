@@ -51,6 +51,6 @@ def test_written_run_does_what_the_job_did(kubernetes):
                  "command": ["bash", "-c", 'echo "OUT $0 $I $PWD"', "it's $(I)"]}
     job = {"name": "array", "array": {"indices": [{"first": 4}, {"first": 9}]},
            "groups": [{"containers": [container]}]}
-    [file] = convert(json.dumps(job), "skyshift")
+    [file] = convert(json.dumps(job), "skyshift", "--allow", "BEHAVIOR_DIFFERS")
     outcome = kubernetes.run(convert(file, "kubernetes"))
     assert outcome.printed == ["it's 4 4 /tmp", "it's 9 9 /tmp"]

@@ -10,6 +10,8 @@
 #include "translators/kueue/pin.h"
 #include "translators/kueue/pod_sets.h"
 #include "translators/kueue/queues.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/schema.h"
 
 namespace jobglot::kueue {
 namespace {
@@ -33,11 +35,29 @@ Finding Judge(const Cluster& cluster, const Route& route, const std::vector<PodS
   return space_decides ? space : flavors;
 }
 
+// Kueue resumes each suspended workload that it admits. A CronJob's `suspend` is not Kueue's.
+void CheckHold(const v1::Job& job, const document::Node& workload, const Cluster* cluster,
+               Report& report) {
+  if (!job.suspended() || job.has_schedule() || job.kind() == v1::JOB_KIND_SERVICE ||
+      pod::HasAdmissionGate(job)) {
+    return;
+  }
+  // A manifest without the label has always had its namespace's default queue.
+  const bool gets_default = cluster != nullptr && job.written_for() != pod::kManager &&
+                            RouteOf(*cluster, NamespaceOf(workload), "").local != nullptr;
+  if (QueueLabelOf(workload).empty() && !gets_default) return;
+  report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, "suspended",
+             "the job is in a queue of Kueue, which starts it as soon as there is room",
+             absl::StrCat("submit it when it is due, or hold it with the annotation ",
+                          pod::kAdmissionGate, " if the cluster's Kueue has that"));
+}
+
 }  // namespace
 
 void CheckAdmission(const v1::Job& job, const document::Node& workload, const Context& context,
                     Report& report) {
   const Cluster* cluster = ClusterOf(context);
+  CheckHold(job, workload, cluster, report);
   if (cluster == nullptr) return;
   const Route route = RouteOf(*cluster, NamespaceOf(workload), QueueLabelOf(workload));
   if (route.queue.empty()) return;

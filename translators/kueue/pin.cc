@@ -87,7 +87,7 @@ bool Pin(const Cluster* cluster, const Pool* pool, int group, v1::Placement& pla
   }
   const ResourceFlavor* flavor = cluster == nullptr ? nullptr : FindNamed(cluster->flavors, name);
   if (flavor == nullptr) {
-    report.Add(Code::kNameUnmapped, FlavorField(group),
+    report.Add({Code::kNameUnmapped, v1::IMPACT_HANDLING}, FlavorField(group),
                "which node labels stand for this flavor is not known",
                "set placement.node_selector, or add the ResourceFlavor to --config");
     return false;

@@ -6,8 +6,13 @@
 
 #include "absl/algorithm/container.h"
 #include "translators/core/job_fields.h"
+#include "translators/pod/carry_variables.h"
+#include "translators/pod/carry_volumes.h"
+#include "translators/pod/downward_api.h"
 #include "translators/pod/failure_rules.h"
 #include "translators/pod/fragments.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/native_losses.h"
 #include "translators/pod/probes.h"
 #include "translators/pod/schema.h"
 
@@ -15,6 +20,8 @@ namespace jobglot::pod {
 namespace {
 
 using document::Node;
+
+constexpr size_t kMostCopiedBytes = size_t{8} << 20;
 
 void LiftFailureRules(Node& rules, v1::Job& job) {
   if (!job.retries().exit_rules().empty()) return;
@@ -27,6 +34,26 @@ void LiftFailureRules(Node& rules, v1::Job& job) {
     job.mutable_retries()->set_count_lost_nodes(false);
     return true;
   });
+}
+
+// In a queue, `suspend` is Kueue's own, and what holds a job back is an admission gate.
+void CarryKueueHold(v1::Job& job) {
+  if (job.queue().empty()) return;
+  if (HasAdmissionGate(job)) job.set_suspended(true);
+  EditFragment(*job.mutable_native_configs(), {"spec", "jobTemplate", "spec"},
+               [](Node& spec) { spec.Erase("suspend"); });
+}
+
+void CarryPodValues(v1::Job& job, int index, size_t& room, Report& report) {
+  v1::TaskGroup& group = *job.mutable_groups(index);
+  DownwardApi values(job, group, room);
+  for (const bool init : {true, false}) {
+    auto& containers = init ? *group.mutable_init_containers() : *group.mutable_containers();
+    for (int i = 0; i < containers.size(); ++i) {
+      CarryVariables(values, containers[i], {index, i, init}, report);
+    }
+  }
+  CarryVolumes(values, job, index, report);
 }
 
 }  // namespace
@@ -42,11 +69,21 @@ void LiftNativeFields(v1::Job& job) {
   });
 }
 
-void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& /*report*/) {
+void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) {
   if (target.name == kManager || absl::c_linear_search(target.borrowed_native_configs, kManager)) {
     return;
   }
   LiftNativeFields(job);
+  CarryKueueHold(job);
+  size_t room = kMostCopiedBytes;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    // A target that keeps native settings hands host paths to Kubernetes again.
+    if (job.written_for() == kManager && !target.carries_native_configs) {
+      CreateUntypedHostPaths(*job.mutable_groups(i));
+    }
+    CarryPodValues(job, i, room, report);
+  }
+  ReportLossesByValue(job, target.name, report);
 }
 
 }  // namespace jobglot::pod

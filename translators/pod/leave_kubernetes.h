@@ -12,8 +12,10 @@ namespace jobglot::pod {
 // them there if it was stored before the fields existed, or if their form had to be kept.
 void LiftNativeFields(v1::Job& job);
 
-// Gives the job's own fields whatever of the native settings they can hold, and removes those
-// settings. It does nothing if the target applies them, or if it has been called before.
+// Gives the job's own fields whatever of the native settings they can hold, and reports those whose
+// value means another loss than their key. Both are removed, and the engine reports the rest. It
+// does nothing if the target applies Kubernetes' settings. Call it once for a job that was written
+// for Kubernetes.
 void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report);
 
 }  // namespace jobglot::pod

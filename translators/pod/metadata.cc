@@ -1,5 +1,6 @@
 #include "translators/pod/metadata.h"
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -20,6 +21,7 @@ using document::Node;
 constexpr absl::string_view kPriorityLabel = "kueue.x-k8s.io/priority-class";
 // The job has a queue, but its priority class is the pod's.
 constexpr absl::string_view kPodPrioritySpelling = "kubernetes:pod-priority-class";
+constexpr absl::string_view kQueueSuspendSpelling = "kubernetes:suspend-in-queue";
 constexpr size_t kMaxAnnotationBytes = size_t{256} * 1024;
 
 void WriteMetadataEntries(const StringMap& entries, absl::string_view name, absl::string_view owner,
@@ -51,12 +53,16 @@ void WriteMetadataEntries(const StringMap& entries, absl::string_view name, absl
 std::string SiteName(const std::string& name, bool valid, absl::string_view field, Report& report) {
   if (valid) return name;
   std::string written = ToDnsLabel(name);
-  report.Add(Code::kNameUnmapped, field,
-             absl::StrCat("Kubernetes does not take ", Quoted(name), " as a name, so ",
-                          Quoted(written), " is written, which the cluster may not have"),
-             "use the one name that the cluster has for it");
+  report.Add(
+      Code::kNameUnmapped, field,
+      absl::StrCat("Kubernetes does not take ", Quoted(name), " as a name, so ", Quoted(written),
+                   " is written, which the cluster may not have"),
+      "use the one name that the cluster has for it, or map a queue under `queues` in a profile");
   return written;
 }
+
+// Kueue's labels name its objects, and its webhook refuses a queue's that none could have.
+bool IsKueueName(absl::string_view name) { return IsLabelValue(name) && IsDnsSubdomain(name); }
 
 }  // namespace
 
@@ -103,17 +109,39 @@ void WriteQueueing(const v1::Job& job, Node& metadata, Node& pod_spec, Report& r
   const std::string& priority = job.priority_class();
   if (!queue.empty()) {
     metadata.At("labels").Set(kQueueLabel,
-                              Node::String(SiteName(queue, IsLabelValue(queue), "queue", report)));
+                              Node::String(SiteName(queue, IsKueueName(queue), "queue", report)));
   }
   if (priority.empty()) return;
   if (queue.empty() || HasSpelling(job, kPodPrioritySpelling)) {
     pod_spec.Add("priorityClassName",
                  SiteName(priority, IsDnsSubdomain(priority), "priority_class", report));
   } else {
-    metadata.At("labels").Set(
-        kPriorityLabel,
-        Node::String(SiteName(priority, IsLabelValue(priority), "priority_class", report)));
+    metadata.At("labels").Set(kPriorityLabel, Node::String(SiteName(priority, IsKueueName(priority),
+                                                                    "priority_class", report)));
   }
+}
+
+void ReadSuspend(const Cursor& spec, v1::Job& job) {
+  const std::optional<bool> suspend = spec.TakeBool("suspend", "suspended");
+  if (suspend == true && !job.queue().empty() && !job.has_schedule()) {
+    job.add_spellings(std::string(kQueueSuspendSpelling));
+  } else if (suspend) {
+    job.set_suspended(*suspend);
+  }
+}
+
+void WriteSuspend(const v1::Job& job, Node& spec) {
+  if (job.has_suspended()) {
+    spec.Add("suspend", Node::Bool(job.suspended()));
+  } else if (HasSpelling(job, kQueueSuspendSpelling) && !job.queue().empty() &&
+             !job.has_schedule()) {
+    spec.Add("suspend", Node::Bool(true));
+  }
+}
+
+bool HasAdmissionGate(const v1::Job& job) {
+  const auto found = job.annotations().find(std::string(kAdmissionGate));
+  return found != job.annotations().end() && !found->second.empty();
 }
 
 }  // namespace jobglot::pod

@@ -12,6 +12,7 @@
 namespace jobglot::pod {
 
 inline constexpr absl::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
+inline constexpr absl::string_view kAdmissionGate = "kueue.x-k8s.io/admission-gated-by";
 
 // A job's spellings: generateName is the name and a hyphen, or the name alone.
 inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
@@ -29,6 +30,14 @@ void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::st
 void ReadQueueing(const document::Cursor& metadata, const document::Cursor& pod_spec, v1::Job& job);
 void WriteQueueing(const v1::Job& job, document::Node& metadata, document::Node& pod_spec,
                    Report& report);
+
+// Takes `suspend` from a workload's spec, once the job has its queue. Kueue suspends every workload
+// of a queue and starts it when there is room, so there `suspend: true` is only a spelling.
+void ReadSuspend(const document::Cursor& spec, v1::Job& job);
+void WriteSuspend(const v1::Job& job, document::Node& spec);
+
+// Whether the job has the annotation with which Kueue keeps it from being admitted.
+bool HasAdmissionGate(const v1::Job& job);
 
 }  // namespace jobglot::pod
 

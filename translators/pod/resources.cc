@@ -177,9 +177,13 @@ class ResourceWriter {
       return std::nullopt;
     }
     if (!absl::StrContains(name, '/') || !IsQualifiedName(name)) {
-      report_.Add(Code::kNameUnmapped, id_.Field(field),
+      const auto count = ParseUnits(amount);
+      const bool none = count.ok() && count->value == 0;
+      report_.Add({Code::kNameUnmapped, none ? v1::IMPACT_NONE : v1::IMPACT_RESULT},
+                  id_.Field(field),
                   absl::StrCat("Kubernetes has no resource ", Quoted(name), ", so it is left out"),
-                  "use the name that the nodes advertise, such as example.com/fpga");
+                  "use the name that the nodes advertise, such as example.com/fpga, or map it to "
+                  "that in the source profile");
       return std::nullopt;
     }
     const auto whole = ParseUnits(amount);

@@ -70,7 +70,7 @@ bool IsForeign(const v1::Volume& volume) {
 // The API server takes any text here, but the pod then waits for an object that cannot exist.
 void CheckVolumeObject(const std::string& name, const std::string& field, Report& report) {
   if (IsDnsSubdomain(name)) return;
-  report.Add(Code::kSuspiciousValue, field,
+  report.Add({Code::kSuspiciousValue, v1::IMPACT_PREREQUISITE}, field,
              absl::StrCat("no Kubernetes object can be called ", Quoted(name)),
              std::string(kDnsRule));
 }
@@ -160,9 +160,9 @@ Node WriteVolumes(const v1::Job& job, int group, Report& report) {
   for (int i = 0; i < volumes.size(); ++i) {
     const std::string field = JoinPath(GroupField(group), "volumes", i);
     if (IsForeign(volumes[i])) {
-      report.Add(Code::kFieldDropped, field,
-                 absl::StrCat("only ", Quoted(volumes[i].native()), " knows what the volume holds"),
-                 "describe it as a claim, a host path or scratch space");
+      report.Add(Code::kConverted, field,
+                 absl::StrCat("only ", Quoted(volumes[i].native()),
+                              " knows what the volume holds, so it is left out"));
     } else {
       list.Append(VolumeNode(job, volumes[i], explicit_optional, field, report));
     }
@@ -184,7 +184,7 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
     const std::string field = JoinPath(id.Field(), "mounts", i);
     if (foreign.contains(mount.volume())) {
       report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount",
-                 "give the volume a source that Kubernetes has");
+                 "describe the volume as a claim, a host path or scratch space");
       continue;
     }
     if (!paths.insert(mount.path()).second) {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -11,10 +12,12 @@
 #include "translators/core/command_line.h"
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/embedded.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/container_call.h"
 
 namespace jobglot::pod_defaults {
 namespace {
@@ -25,8 +28,9 @@ using Words = std::vector<std::string>;
 
 constexpr absl::string_view kDownloader = "downloader";
 constexpr absl::string_view kUploader = "uploader";
-// The uploader makes this file once it listens for SIGTERM. The folder is writable in any image.
-constexpr absl::string_view kUploaderReady = "/dev/shm/.jobglot-uploader";
+// The main containers and the uploader signal to each other through files in this folder. The
+// uploader makes "ready" there once it listens for SIGTERM.
+constexpr absl::string_view kUploadFolder = "/.jobglot-upload";
 
 std::string FolderOf(const std::string& own, const std::string& fallback) {
   return std::string(absl::StripSuffix(own.empty() ? fallback : own, "/"));
@@ -66,7 +70,7 @@ Words DownloadWords(const CoPilot& pilot, const std::string& folder, const Trans
 Words UploadWords(const CoPilot& pilot, const std::string& folder, const Transfers& outputs) {
   if (!pilot.upload_command.empty()) {
     return ScriptFor(pilot.upload_command, folder, outputs,
-                     shell::MarkedOnce<embedded::kUploadSh>("upload"), kUploader, kUploaderReady);
+                     shell::MarkedOnce<embedded::kUploadSh>("upload"), kUploader, kUploadFolder);
   }
   // Flyte's own waits for the main container by itself.
   return FillIn(
@@ -132,7 +136,7 @@ Node PilotContainer(const CoPilot& pilot, absl::string_view role, Words words,
 
 // The job waits for this, or a short one could end before the uploader can be told.
 Node UploaderProbe() {
-  const Words check = {"/bin/sh", "-c", absl::StrCat("test -e ", kUploaderReady)};
+  const Words check = {"/bin/sh", "-c", absl::StrCat("test -e ", kUploadFolder, "/ready")};
   Node probe = pod::MapOf("exec", pod::MapOf("command", Node::StringList(check)));
   probe.Add("periodSeconds", Node::Int(1));
   probe.Add("timeoutSeconds", Node::Int(10));
@@ -152,7 +156,8 @@ Words ComparableCommand(const Node& container) {
   return words;
 }
 
-void AddPilot(Node container, absl::string_view field, Node& spec, const Notes& notes) {
+// Returns whether the container is new.
+bool AddPilot(Node container, absl::string_view field, Node& spec, const Notes& notes) {
   const std::string name(container.TextAt("name"));
   for (const Node& word : ChildrenAt(container, "command")) {
     if (word.text().size() <= kMaxArgumentBytes) continue;
@@ -165,12 +170,15 @@ void AddPilot(Node container, absl::string_view field, Node& spec, const Notes& 
   if (present == nullptr) {
     spec.At("initContainers").Append(std::move(container));
     notes.Added("co-pilot", absl::StrCat("the container ", Quoted(name)));
-  } else if (ComparableCommand(container) != ComparableCommand(*present)) {
+    return true;
+  }
+  if (ComparableCommand(container) != ComparableCommand(*present)) {
     notes.report().Add(Code::kFieldDropped, field,
                        absl::StrCat("the job has a container ", Quoted(name),
                                     " of its own, so none is added for this data"),
                        "rename or remove that container");
   }
+  return false;
 }
 
 void AllowTimeToUpload(const CoPilot& pilot, Node& spec, const Notes& notes) {
@@ -198,7 +206,7 @@ void CheckTransfers(const Transfers& transfers, absl::string_view list, const Wo
                "the transfer tool would take this URI for an option", "start it with its scheme");
   }
   if (transfers.empty() || !command.empty()) return;
-  report.Add(Code::kBehaviorDiffers, JoinPath("data", list),
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, JoinPath("data", list),
              "Flyte's own co-pilot moves the values of Flyte tasks, and not plain files",
              absl::StrCat("set image and ", key, " in the profile's co-pilot block"));
 }
@@ -226,7 +234,7 @@ void CheckData(const CoPilot& pilot, const v1::Data& data, Report& report) {
   }
 }
 
-void AddCoPilot(const CoPilot& pilot, const v1::Data& data, Node& spec, const Notes& notes) {
+bool AddCoPilot(const CoPilot& pilot, const v1::Data& data, Node& spec, const Notes& notes) {
   if (!data.inputs().empty()) {
     const std::string folder = FolderOf(data.input_directory(), pilot.input_path);
     MountFolder(pilot, pilot.input_volume, folder, spec);
@@ -234,16 +242,45 @@ void AddCoPilot(const CoPilot& pilot, const v1::Data& data, Node& spec, const No
                             spec),
              "data.inputs", spec, notes);
   }
-  if (data.outputs().empty()) return;
+  if (data.outputs().empty()) return false;
   const std::string folder = FolderOf(data.output_directory(), pilot.output_path);
   MountFolder(pilot, pilot.output_volume, folder, spec);
+  const bool signals = !pilot.upload_command.empty();
+  if (signals) MountFolder(pilot, pilot.name + "signals", std::string(kUploadFolder), spec);
   // It comes last, so that a pod that fails to start uploads no empty folder.
   Node uploader =
       PilotContainer(pilot, kUploader, UploadWords(pilot, folder, data.outputs()), folder, spec);
   uploader.Add("restartPolicy", "Always");
-  if (!pilot.upload_command.empty()) uploader.Add("startupProbe", UploaderProbe());
-  AddPilot(std::move(uploader), "data.outputs", spec, notes);
+  if (signals) uploader.Add("startupProbe", UploaderProbe());
+  const bool added = AddPilot(std::move(uploader), "data.outputs", spec, notes);
   AllowTimeToUpload(pilot, spec, notes);
+  return added && signals;
+}
+
+void AwaitUpload(const CoPilot& pilot, const v1::TaskGroup* group, Node& spec, const Notes& notes) {
+  const absl::Span<Node> containers = ChildrenAt(spec, "containers");
+  const auto has_command = [](Node& each) { return !ChildrenAt(each, "command").empty(); };
+  // A reader finds the runtime behind one wrapper only.
+  const bool ends_itself = group != nullptr && (group->containers(0).wrapper().empty() ||
+                                                !emulation::RunsUnderRuntime(group->containers(0)));
+  if (!ends_itself || !absl::c_all_of(containers, has_command)) {
+    return notes.report().Add(
+        {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "data.outputs",
+        "nothing in these pods can wait for the upload, so the job would succeed if that fails",
+        ends_itself ? "set each container's command to its image's entrypoint"
+                    : "store the outputs in the job's own command");
+  }
+  for (size_t i = 0; i < containers.size(); ++i) {
+    v1::Container call;
+    call.set_expand_references(true);
+    call.set_wrapper(absl::StrCat(shell::MarkedOnce<embedded::kAwaitUploadSh>("await_upload"),
+                                  "await_upload ", kUploadFolder, " ", i, " ", containers.size(),
+                                  " ", pilot.upload_seconds, " \"$@\"\n"));
+    for (const Node& word : ChildrenAt(containers[i], "command")) call.add_command(word.text());
+    containers[i].Set("command", Node::StringList(shell::CommandLineOf(call)));
+  }
+  notes.Added("co-pilot",
+              "a wrapper that waits for the upload, with the image's /bin/sh and sleep");
 }
 
 }  // namespace jobglot::pod_defaults

@@ -15,8 +15,15 @@ bool IsCoPilot(const CoPilot& pilot, const document::Node& container);
 // Reports what co-pilot cannot do with this data.
 void CheckData(const CoPilot& pilot, const v1::Data& data, Report& report);
 
-void AddCoPilot(const CoPilot& pilot, const v1::Data& data, document::Node& spec,
+// Returns whether it has added an uploader that AwaitUpload can wait for.
+bool AddCoPilot(const CoPilot& pilot, const v1::Data& data, document::Node& spec,
                 const Notes& notes);
+
+// Kubernetes ignores a sidecar's exit code. So this puts a wrapper before the main containers'
+// commands that waits for the upload, and fails if that does. It reports a pod for which it cannot.
+// `group` is null if the job's outcome does not depend on how this pod ends.
+void AwaitUpload(const CoPilot& pilot, const v1::TaskGroup* group, document::Node& spec,
+                 const Notes& notes);
 
 }  // namespace jobglot::pod_defaults
 

@@ -16,6 +16,7 @@
 #include "translators/pod/fields.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/values.h"
+#include "translators/pod_defaults/version.h"
 
 namespace jobglot::pod_defaults {
 namespace {
@@ -204,6 +205,7 @@ void LoadInterruptible(Block& block, Section& section) {
 std::shared_ptr<const Section> LoadSection(const Cursor& block, const LoadOptions& options) {
   auto section = std::make_shared<Section>();
   Block keys(block);
+  section->minor_version = MinorVersionOf(keys["version"]);
   LoadMetadata(keys, *section);
   LoadContainerDefaults(keys, options, *section);
   LoadPodDefaults(keys, *section);

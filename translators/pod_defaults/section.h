@@ -43,6 +43,9 @@ struct Section : Settings {
   }
   bool SetsUnknownVariables() const override { return !env_from.empty(); }
 
+  // The N of the cluster's version 1.N. Zero: not stated.
+  int minor_version = 0;
+
   // Empty: none is injected.
   std::string finalizer;
   TextMap annotations = {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}};

@@ -4,8 +4,10 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/struct.h"
 #include "translators/emulation/delivery.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/schema.h"
@@ -151,12 +153,17 @@ void LetRootCopyRuntime(const Section* section, Node& spec) {
 
 // `group` is null for a pod that only helps the job to run.
 void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& profile,
-                const Section& section, Node& spec, const Notes& notes) {
+                const Section& section, bool is_ray, Node& spec, const Notes& notes) {
   if (section.gpu_resource != kPlainGpu && RenameResource(kPlainGpu, section.gpu_resource, spec)) {
     notes.Added("gpu-resource-name", absl::StrCat("the GPUs as ", section.gpu_resource));
   }
   ApplyToContainers(section, job, group, spec, notes);
-  if (group != nullptr) AddCoPilot(section.co_pilot, job.data(), spec, notes);
+  if (group != nullptr && AddCoPilot(section.co_pilot, job.data(), spec, notes) &&
+      job.kind() != v1::JOB_KIND_SERVICE) {
+    // Ray's pods and auxiliary ones are stopped once the job's outcome is settled.
+    const bool decides_outcome = !is_ray && !group->auxiliary();
+    AwaitUpload(section.co_pilot, decides_outcome ? group : nullptr, spec, notes);
+  }
   FillUnset(section.scheduler_name, "scheduler-name", "schedulerName", spec, notes);
   FillUnset(section.pod_security_context, "default-pod-security-context", "securityContext", spec,
             notes);
@@ -180,7 +187,73 @@ void ApplyMetadata(const Section& section, Node& workload, bool driven, const No
   for (const PodSlot& slot : PodsOf(workload, driven)) marks.AddTo(*slot.pod, "pods' ", notes);
 }
 
+// A policy's pattern for pods has wildcards in place of names.
+bool ListsContainers(Node& node) {
+  return absl::c_any_of(ChildrenAt(node, "containers"), [](const Node& each) {
+    return !each.TextAt("image").empty() && !absl::StrContains(each.TextAt("name"), '*');
+  });
+}
+
+// Gives the defaults to every pod's spec in an object of an unknown kind.
+struct CompanionDefaults {
+  // Returns whether there was any below `parent`.
+  bool ApplyBelow(Node& parent) const {
+    bool found = false;
+    for (Node& child : parent.children()) {
+      found |= ListsContainers(child) ? ApplyToSpec(child) : ApplyBelow(child);
+    }
+    Node* spec = parent.Find("spec");
+    if (spec != nullptr && absl::EndsWithIgnoreCase(parent.key(), "template") &&
+        ListsContainers(*spec)) {
+      marks.AddTo(parent, "pods' ", notes);
+    }
+    return found;
+  }
+
+  bool ApplyToSpec(Node& spec) const {
+    Report faults;
+    pod::CheckObject(spec, "PodSpec", "", faults);
+    if (faults.diagnostics().empty()) {
+      ApplyToPod(v1::Job(), nullptr, profile, section, /*is_ray=*/false, spec, notes);
+      return true;
+    }
+    notes.report().Add(
+        {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, notes.field(),
+        absl::StrCat("the pods of this object would miss the profile's defaults, since its ",
+                     Quoted(spec.key()), " is not a pod's spec at ",
+                     Quoted(faults.diagnostics().front().path())),
+        "give its pods the site's settings yourself");
+    return false;
+  }
+
+  const Profile& profile;
+  const Section& section;
+  Marks marks;
+  Notes notes;
+};
+
 }  // namespace
+
+std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
+                                             Report& report) {
+  const auto* section = SectionOf<Section>(profile, pod::kManager);
+  std::optional<v1::Job> fitted;
+  for (int i = 0; section != nullptr && i < job.companions_size(); ++i) {
+    if (job.companions(i).manager() != pod::kManager) continue;
+    Node object = document::FromStruct(job.companions(i).object());
+    const CompanionDefaults defaults{
+        *profile,
+        *section,
+        {WithoutSelected(section->labels, object), section->annotations},
+        Notes(*profile, JoinPath("", "companions", i), report)};
+    if (!defaults.ApplyBelow(object)) continue;
+    if (!fitted) fitted = job;
+    Report said_when_read(/*capacity=*/0);
+    *fitted->mutable_companions(i)->mutable_object() =
+        document::ToStruct(object, "", said_when_read);
+  }
+  return fitted;
+}
 
 void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Report& report,
                   bool driven) {
@@ -196,7 +269,8 @@ void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Re
     const v1::TaskGroup* group = own ? &job.groups(slot.group) : nullptr;
     const Notes notes(*profile, own ? GroupField(slot.group) : "", report);
     if (section != nullptr) {
-      ApplyToPod(job, group, *profile, *section, slot.pod->At("spec"), notes);
+      ApplyToPod(job, group, *profile, *section, workload.TextAt("kind") == "RayJob",
+                 slot.pod->At("spec"), notes);
     } else if (own) {
       ApplyGpuModels(*group, *profile, nullptr, slot.pod->At("spec"), notes);
     }

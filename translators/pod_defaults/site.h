@@ -3,6 +3,7 @@
 #ifndef JOBGLOT_TRANSLATORS_POD_DEFAULTS_SITE_H_
 #define JOBGLOT_TRANSLATORS_POD_DEFAULTS_SITE_H_
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,6 +19,11 @@ namespace jobglot::pod_defaults {
 // `gpu_models` where the profile has nothing for them.
 void ApplyProfile(const v1::Job& job, const Profile* profile, document::Node& workload,
                   Report& report, bool driven = false);
+
+// The job with the profile's defaults in the pods of its companions, which are objects of kinds
+// that no backend reads. Nothing if there are no such pods, or no defaults.
+std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
+                                             Report& report);
 
 // What a workload says in a site's own terms.
 class SiteTerms {

@@ -40,8 +40,10 @@ v1::Job JobWith(absl::string_view job, absl::string_view group = "",
 }
 
 v1::TranslateResponse Written(const Engine& engine, const v1::Job& job,
-                              const std::string& target = "kubernetes") {
+                              const std::string& target = "kubernetes",
+                              const std::string& allow = "") {
   v1::TranslateRequest request;
+  if (!allow.empty()) request.add_allow(allow);
   *request.mutable_job() = job;
   request.set_target(target);
   request.set_profile("full");
@@ -117,7 +119,8 @@ TEST(PodDefaults, EachKeyGivesItsValue) {
 
 TEST(PodDefaults, FlytesDefaultsNeedASection) {
   const v1::Job job = JobWith("data: {inputs: [{uri: u}], outputs: [{uri: v}]}, ");
-  const auto response = Written(EngineOf(ProfileWith("{}")), job);
+  const auto response =
+      Written(EngineOf(ProfileWith("{}")), job, "kubernetes", "BEHAVIOR_DIFFERS:data");
   ExpectValues(
       response,
       {{"metadata annotations", "{cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'}"},
@@ -128,10 +131,11 @@ TEST(PodDefaults, FlytesDefaultsNeedASection) {
        {"POD initContainers 1 resources limits", "{cpu: 500m, memory: 128Mi}"},
        {"POD terminationGracePeriodSeconds", "3600"}});
   EXPECT_THAT(testing::Briefs(response.diagnostics()), Contains("BEHAVIOR_DIFFERS data.inputs"));
-  const auto bare = Written(EngineOf("profiles: [{name: full}]"), job);
+  const auto bare =
+      Written(EngineOf("profiles: [{name: full}]"), job, "kubernetes", "FIELD_DROPPED:data");
   ExpectValues(bare, {{"metadata annotations", "null"}, {"MAIN resources", "null"}});
   EXPECT_THAT(testing::Briefs(bare.diagnostics()), ElementsAre("FIELD_DROPPED data"));
-  ExpectValues(Written(EngineOf(ProfileWith("inject-finalizer: true")), job),
+  ExpectValues(Written(EngineOf(ProfileWith("inject-finalizer: true")), JobWith("")),
                {{"metadata finalizers", "[flyte.org/finalizer-k8s]"}});
 }
 
@@ -228,7 +232,8 @@ TEST(PodDefaults, CoPilotHonoursEachKey) {
   ExpectValues(response,
                {{"POD volumes",
                  "[{name: in, emptyDir: {sizeLimit: 1Gi}}, "
-                 "{name: out, emptyDir: {sizeLimit: 1Gi}}]"},
+                 "{name: out, emptyDir: {sizeLimit: 1Gi}}, "
+                 "{name: mover-signals, emptyDir: {sizeLimit: 1Gi}}]"},
                 {"MAIN volumeMounts 1", "{name: out, mountPath: /data/out}"},
                 {"POD initContainers 0 name", "mover-downloader"},
                 {"POD initContainers 0 image", "example.com/mover:1"},
@@ -246,6 +251,64 @@ TEST(PodDefaults, CoPilotHonoursEachKey) {
           Written(engine, JobWith("data: {inputs: [{uri: -x, path: ../y}]}, ")).diagnostics()),
       ::testing::IsSupersetOf(
           {"INVALID_VALUE data.inputs[0].uri", "INVALID_VALUE data.inputs[0].path"}));
+}
+
+TEST(PodDefaults, RefusesAnUploadThatNothingCanWaitFor) {
+  const Engine engine = EngineOf(FullProfile());
+  v1::Job job = JobWith("data: {outputs: [{uri: v}]}, ");
+  EXPECT_THAT(Written(engine, job).documents(0).content(),
+              HasSubstr("await_upload /.jobglot-upload 0 1 600"));
+  constexpr absl::string_view kRefusal = "BEHAVIOR_DIFFERS data.outputs";
+  EXPECT_THAT(testing::Briefs(Written(engine, job, "kuberay").diagnostics()), Contains(kRefusal));
+  job.mutable_groups(0)->mutable_containers(0)->clear_command();
+  EXPECT_THAT(testing::Briefs(Written(engine, job).diagnostics()), Contains(kRefusal));
+  EXPECT_EQ(Written(engine, job).documents_size(), 0);
+}
+
+TEST(PodDefaults, ReachThePodsOfAnUnknownKind) {
+  const Engine engine = EngineOf(ProfileWith("{default-labels: {site: east}, scheduler-name: s}"));
+  const auto with_pods = [](absl::string_view spec) {
+    return JobWith(absl::StrCat(
+        "companions: [{manager: kubernetes, object: {apiVersion: example.com/v1, kind: Trainer, "
+        "spec: {template: {spec: {containers: [{name: c, image: i}], ",
+        spec, "}}}}}], "));
+  };
+  const Node object = testing::ParseOne(Written(engine, with_pods("")).documents(0).content());
+  EXPECT_EQ(ValueAt(object, "POD schedulerName").text(), "s");
+  EXPECT_EQ(ValueAt(object, "MAIN resources limits memory").text(), "1024Mi");
+  EXPECT_EQ(ValueAt(object, "spec template metadata labels site").text(), "east");
+  const auto refused = Written(engine, with_pods("containerConcurrency: 1"));
+  EXPECT_THAT(testing::Briefs(refused.diagnostics()), Contains("BEHAVIOR_DIFFERS companions[0]"));
+  EXPECT_EQ(refused.documents_size(), 0);
+}
+
+TEST(PodDefaults, RefusesWhatTheClustersVersionLacks) {
+  struct Need {
+    v1::Job job;
+    int minor;
+  };
+  for (const Need& each : std::vector<Need>{
+           {JobWith("schedule: {cron: '@daily', time_zone: UTC}, "), 25},
+           {JobWith("retries: {count_lost_nodes: false}, "), 26},
+           {JobWith("", "replicas: 2, "), 27},
+           {JobWith("", "", "env: [{name: A, fact: job_id}], "), 27},
+           {JobWith("array: {indices: [{last: 1}]}, "), 29},
+           {JobWith("", "init_containers: [{image: i, sidecar: true}], "), 29},
+           {JobWith("",
+                    "native_configs: {kubernetes: {spec: {securityContext: {appArmorProfile: "
+                    "{type: Unconfined}}}}}, "),
+            30},
+           {JobWith("", "", "env: [{name: 1A, value: b}], "), 32}}) {
+    const auto on = [&](int minor) {
+      return Written(EngineOf(ProfileWith(absl::StrCat("version: 1.", minor))), each.job);
+    };
+    EXPECT_GT(on(each.minor).documents_size(), 0) << each.minor;
+    EXPECT_EQ(on(each.minor - 1).documents_size(), 0) << each.minor;
+    EXPECT_THAT(Written(EngineOf(ProfileWith("{}")), each.job).DebugString(),
+                HasSubstr(absl::StrCat("needs Kubernetes 1.", each.minor, " or later")));
+  }
+  EXPECT_GT(Written(EngineOf(ProfileWith("version: v1.22.3-gke.1")), JobWith("")).documents_size(),
+            0);
 }
 
 TEST(PodDefaults, TakesVariablesFromTheLoadersEnvironment) {
@@ -271,6 +334,7 @@ TEST(PodDefaults, ReportsABadSettingAtItsLine) {
            {"default-affinity: {nodeAfinity: {}}", "UNKNOWN_FIELD default-affinity.nodeAfinity"},
            {"default-security-context: {runAsUser: me}",
             "WRONG_TYPE default-security-context.runAsUser"},
+           {"version: latest", "INVALID_VALUE version"},
            {"co-pilot: {timeout: 60}", "INVALID_VALUE co-pilot.timeout"},
            {"co-pilot: {upload-command: [cp]}", "INVALID_VALUE co-pilot.upload-command"}}) {
     config::Findings findings;

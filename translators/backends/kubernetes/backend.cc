@@ -15,10 +15,12 @@
 #include "translators/kueue/queues.h"
 #include "translators/kueue/read.h"
 #include "translators/pod/leave_kubernetes.h"
+#include "translators/pod/native_losses.h"
 #include "translators/pod/schema.h"
 #include "translators/pod/unchecked.h"
 #include "translators/pod/unsupported.h"
 #include "translators/pod_defaults/section.h"
+#include "translators/pod_defaults/site.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -58,8 +60,11 @@ class KubernetesBackend final : public Backend {
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
-    const v1::Job& placed = pinned ? *pinned : job;
+    const std::optional<v1::Job> fitted =
+        pod_defaults::WithCompanionDefaults(job, context.profile, report);
+    const v1::Job& whole = fitted ? *fitted : job;
+    const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
+    const v1::Job& placed = pinned ? *pinned : whole;
     const std::optional<v1::Job> named = WithPodNames(placed);
     return WriteManifests(named ? *named : placed, context, report);
   }
@@ -70,16 +75,19 @@ class KubernetesBackend final : public Backend {
 
   void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
                        Report& report) const override {
+    kubernetes::PackEnvironment(job, target, report);
+    // Last, since it removes native settings that say how the pods were laid out.
     pod::LeaveKubernetes(job, target, report);
-    kubernetes::PackEnvironment(job, report);
   }
 
   bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
     return kubernetes::UnpackEnvironment(job);
   }
 
-  std::string NativeHint(absl::string_view key) const override {
-    return kubernetes::NativeHint(key);
+  std::string NativeHint(absl::string_view key) const override { return pod::NativeHint(key); }
+
+  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
+    return pod::LossOfNative(key);
   }
 
   bool DescribesCluster(const Sample& sample) const override { return kueue::HoldsObjects(sample); }

@@ -32,39 +32,13 @@ struct ClusterTrace {
 
 constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
 constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
-constexpr absl::string_view kIndexHint = "take the index from JOB_COMPLETION_INDEX";
+constexpr ClusterTrace kHostNameTrace = {"{HOSTNAME#", "the form of a pod's host name",
+                                         "take the index from JOB_COMPLETION_INDEX"};
 constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
     {".svc.", "a name from the cluster's DNS", kDnsHint},
     {".svc:", "a name from the cluster's DNS", kDnsHint},
-    {"{HOSTNAME#", "the form of a pod's host name", kIndexHint},
     {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
     {"/var/run/secrets/kubernetes.io", "the service account's files", kApiHint},
-});
-
-struct NativeAdvice {
-  absl::string_view key_part;
-  absl::string_view hint;
-};
-
-constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
-    {"replicatedJobs",
-     "the groups start together and share the job's retries, and each is one set of replicas"},
-    {"startupPolicy", "the groups start together; let each wait for those that it needs"},
-    {"volumeClaimPolicies", "nothing creates the claims there; map each to a folder in a profile"},
-    {"coordinator", "take the coordinator's name from JOBGLOT_ALL_HOSTS"},
-    {"failurePolicy", "every failure counts alike there, against retries.limit"},
-    {"network", "take the replicas' names from JOBGLOT_ALL_HOSTS"},
-    {"affinity", "choose the nodes through queue, placement or gpu_models"},
-    {"imagePullSecrets", "log in to the registry on the other cluster"},
-    {"serviceAccount", "the job runs as the user who submits it, and gets no API token"},
-    {"securityContext", "the job runs with the rights of the user who submits it"},
-    {"Probe", "nothing probes the program there; let it exit when it is unhealthy"},
-    {"lifecycle", "move the hook's commands into the container's own"},
-    {"ttlSecondsAfterFinished", "the other manager forgets ended jobs by its own rules"},
-    {"subdomain", "take the replicas' names from JOBGLOT_HOSTS"},
-    {"Service", "nothing gives the job a fixed address there; clients need its node's name"},
-    {"Secret", "provide its values in the submitter's environment"},
-    {"volumes", "describe the volume as a claim, a host path or scratch space"},
 });
 
 // What the Job controller would put in JOB_COMPLETION_INDEX, if anything.
@@ -117,7 +91,7 @@ void ReportJobSetTraces(const v1::Job& job, Report& report) {
     const v1::TaskGroup& group = job.groups(i);
     if (pods_per_job[i] > 0 && pods_per_job[i] < group.replicas()) {
       report.Add(
-          Code::kBehaviorDiffers, JoinPath(GroupField(i), "replicas"),
+          {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, JoinPath(GroupField(i), "replicas"),
           absl::StrCat(kCompletionIndex, " counts through all ", group.replicas(),
                        " replicas, and no longer starts anew in each Job of ", pods_per_job[i]),
           absl::StrCat("take its remainder after division by ", pods_per_job[i]));
@@ -164,10 +138,13 @@ std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& c
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, Report& report) {
+void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
   const v1::Fact fact = CompletionIndexFact(job);
+  // Where a script stands in for the pod, it gives an Indexed Job's containers their host name.
+  const bool has_host_name = fact != v1::FACT_UNSPECIFIED && !target.has_pods &&
+                             (target.allocates_nodes || target.provides_ray);
   if (HasSpelling(job, kWorkQueue) && job.has_array()) {
-    report.Add(Code::kBehaviorDiffers, "array",
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
                "this Job is a work queue, which succeeds if any pod does; as an array, each "
                "element must succeed",
                "let each worker exit with 0 once the queue is empty");
@@ -178,6 +155,7 @@ void PackEnvironment(v1::Job& job, Report& report) {
     const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
     const v1::Container& uncarried = rest ? *rest : container;
     for (const ClusterTrace& trace : kClusterTraces) ReportTrace(uncarried, id, trace, report);
+    if (!has_host_name) ReportTrace(uncarried, id, kHostNameTrace, report);
     if (fact == v1::FACT_RANK) {
       ReportTrace(uncarried, id,
                   {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
@@ -208,13 +186,6 @@ bool UnpackEnvironment(v1::Job& job) {
     removed = true;
   });
   return removed;
-}
-
-std::string NativeHint(absl::string_view key) {
-  for (const NativeAdvice& advice : kNativeAdvice) {
-    if (absl::StrContains(key, advice.key_part)) return std::string(advice.hint);
-  }
-  return "";
 }
 
 }  // namespace jobglot::kubernetes

@@ -2,18 +2,15 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ENVIRONMENT_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_ENVIRONMENT_H_
 
-#include <string>
-
-#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
 #include "translators/core/report.h"
 
 namespace jobglot::kubernetes {
 
 // See the functions of Backend with these names.
-void PackEnvironment(v1::Job& job, Report& report);
+void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report);
 bool UnpackEnvironment(v1::Job& job);
-std::string NativeHint(absl::string_view key);
 
 }  // namespace jobglot::kubernetes
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/merge.h"
+#include "translators/pod/failure_rules.h"
 #include "translators/pod/fields.h"
 #include "translators/pod/schema.h"
 
@@ -27,14 +29,20 @@ constexpr absl::string_view kImpliedBackoff = "kubernetes:implied-backoff-limit"
 constexpr absl::string_view kImpliedRestart = "kubernetes:implied-restart-policy";
 constexpr absl::string_view kIdleOnFailure = "kubernetes:on-failure";
 
-// A Job whose podFailurePolicy has failed it for a lost node restarts the set for free.
-Node FreeRestartRules() {
+// The set's rules for a Job that its podFailurePolicy has failed.
+Node RulesForPolicyFailure(absl::string_view name, absl::string_view action) {
   Node rules = Node::List();
-  Node& rule = rules.Append(pod::MapOf("name", "lostNode"));
-  rule.Add("action", "RestartJobSetAndIgnoreMaxRestarts");
+  Node& rule = rules.Append(pod::MapOf("name", name));
+  rule.Add("action", action);
   rule.At("onJobFailureReasons").Append(Node::String("PodFailurePolicy"));
   return rules;
 }
+
+Node FreeRestartRules() {
+  return RulesForPolicyFailure("lostNode", "RestartJobSetAndIgnoreMaxRestarts");
+}
+
+Node FailSetRules() { return RulesForPolicyFailure("exitCode", "FailJobSet"); }
 
 // How one Job retries, with the defaults of JobSet filled in.
 struct Backoff {
@@ -61,27 +69,53 @@ void TakeBackoff(const Cursor& job_spec, const Backoff& backoff, v1::TaskGroup& 
   if (policy == 2 && !backoff.in_place) group.add_spellings(std::string(kIdleOnFailure));
 }
 
+bool CountsOrFailsJob(const v1::ExitRule& rule) {
+  return rule.action() == v1::EXIT_ACTION_COUNT || rule.action() == v1::EXIT_ACTION_FAIL_JOB;
+}
+
+// For a set that starts again as a whole. Its own rule says what a Job means by failing for its
+// podFailurePolicy: either a lost node, or an exit code that ends the job.
+void TakePolicyOfRestartedSet(const Cursor& failure_policy, const Cursor& job_spec, v1::Job& job) {
+  const Cursor policy = job_spec.At("podFailurePolicy");
+  const Cursor set_rules = failure_policy.At("rules");
+  if (pod::Holds(policy, pod::MapOf("rules", LostNodeRules("FailJob"))) &&
+      pod::Holds(set_rules, FreeRestartRules())) {
+    job.mutable_retries()->set_count_lost_nodes(false);
+    policy.Take();
+    return set_rules.Take();
+  }
+  const bool only_ends = absl::c_all_of(policy.Items("rules"), [](const Cursor& each) {
+    const std::optional<v1::ExitRule> rule = pod::ExitRuleOf(each.node());
+    return rule && CountsOrFailsJob(*rule);
+  });
+  if (only_ends && job.retries().limit() > 0 && pod::Holds(set_rules, FailSetRules()) &&
+      TakeFailurePolicy(job_spec, job)) {
+    set_rules.Take();
+  }
+}
+
 // Takes the Jobs' podFailurePolicy if all have the same, and the writer would make it again.
 void TakeSharedPolicy(const Cursor& failure_policy, absl::Span<const Cursor> job_specs,
                       bool restarts_set, v1::Job& job) {
   const Cursor first = job_specs.front().At("podFailurePolicy");
   if (!first) return;
-  Node wanted = restarts_set ? pod::MapOf("rules", LostNodeRules("FailJob")) : first.node();
-  document::DropNulls(wanted);
+  document::DropNulls(first.node());
   const bool everywhere = std::all_of(job_specs.begin(), job_specs.end(), [&](const Cursor& each) {
     const Cursor restart = PodSpecOf(each).At("restartPolicy");
-    return pod::Holds(each.At("podFailurePolicy"), wanted) && restart &&
+    return pod::Holds(each.At("podFailurePolicy"), first.node()) && restart &&
            restart.node().text() == "Never";
   });
-  if (!everywhere || !(restarts_set ? pod::TakeIf(failure_policy, "rules", FreeRestartRules())
-                                    : TakeFailurePolicy(job_specs.front(), job))) {
-    return;
+  if (!everywhere) return;
+  if (restarts_set) {
+    TakePolicyOfRestartedSet(failure_policy, job_specs.front(), job);
+  } else {
+    TakeFailurePolicy(job_specs.front(), job);
   }
-  if (restarts_set) job.mutable_retries()->set_count_lost_nodes(false);
+  if (!first.node().taken()) return;
   for (const Cursor& each : job_specs) each.At("podFailurePolicy").Take();
 }
 
-// A Job that fails starts the whole set again, whatever its pod's exit code was.
+// For the exit rules that a set which starts again as a whole is written without.
 void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
   if (retries.exit_rules().empty()) return;
   const bool matters = absl::c_any_of(retries.exit_rules(), [&](const v1::ExitRule& rule) {
@@ -93,7 +127,8 @@ void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
                       "the JobSet treats every failure as these rules say, so they are left out");
   }
   report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, "retries.exit_rules",
-             "a JobSet that starts again as a whole does so for any exit code",
+             "a JobSet that starts again as a whole can only fail for certain exit codes, and only "
+             "if lost nodes count as failures",
              "set retries.scope to RETRY_SCOPE_ELEMENT, so that each Job replaces its own pods");
 }
 
@@ -141,6 +176,12 @@ SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
       lost_nodes_are_free_(job.retries().has_count_lost_nodes() &&
                            !job.retries().count_lost_nodes()) {}
 
+bool SetRetries::RulesEndSet() const {
+  const auto& rules = job_.retries().exit_rules();
+  return restarts_set_ && limit_ > 0 && !lost_nodes_are_free_ && !rules.empty() &&
+         absl::c_all_of(rules, CountsOrFailsJob);
+}
+
 void SetRetries::ReportDifferences(Report& report) const {
   ReportSplitRetries(job_, layout_, report);
   if (layout_.split && job_.retries().scope() == v1::RETRY_SCOPE_ELEMENT) {
@@ -150,7 +191,7 @@ void SetRetries::ReportDifferences(Report& report) const {
     report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
   }
   if (lost_nodes_are_free_ && in_place_) ReportLostNodesCount(report);
-  if (restarts_set_) {
+  if (restarts_set_ && !RulesEndSet()) {
     ReportRulesOfRestartedSet(job_.retries(), report);
   } else {
     ReportExitRules(job_, layout_, per_index_, report);
@@ -174,6 +215,7 @@ void SetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
   Node policy = Node::Map();
   if (limit_ > 0 || HasSpelling(job_, kZeroRestarts)) policy.Add("maxRestarts", Node::Int(limit_));
   if (lost_nodes_are_free_) policy.Add("rules", FreeRestartRules());
+  if (RulesEndSet()) policy.Add("rules", FailSetRules());
   pod::AddFilled(spec, "failurePolicy", std::move(policy));
 }
 
@@ -190,7 +232,7 @@ void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& r
     job_spec.Add(backoff.key(), Node::Int(backoff.limit));
   }
   const bool free = lost_nodes_are_free_ && !in_place_;
-  if (!restarts_set_) {
+  if (!restarts_set_ || RulesEndSet()) {
     AddFailurePolicy(job_, group, free ? LostNodeRules("Ignore") : Node::List(), per_index_,
                      job_spec);
   } else if (free) {

@@ -31,6 +31,8 @@ class SetRetries {
                   Report& report) const;
 
  private:
+  // Whether the set starts again as a whole, but not after the exit codes that fail the job.
+  bool RulesEndSet() const;
   void ReportDifferences(Report& report) const;
 
   const v1::Job& job_;

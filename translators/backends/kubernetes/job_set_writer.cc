@@ -50,7 +50,8 @@ void ReportExposedPorts(const v1::Job& job, Report& report) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     for (int i = 0; i < container.ports_size(); ++i) {
       if (!container.ports(i).expose()) continue;
-      report.Add(Code::kBehaviorDiffers, JoinPath(JoinPath(id.Field(), "ports", i), "expose"),
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE},
+                 JoinPath(JoinPath(id.Field(), "ports", i), "expose"),
                  "the JobSet's own Service has the job's name, and leads to the pods of all groups",
                  "reach the pod under its own name, or add a Service as a companion");
     }
@@ -104,7 +105,7 @@ bool FitItem(Node& item, const ReplicatedJob* part, const std::string& field, Re
 
 Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, Report& report) {
   Node spec = Node::Map();
-  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  pod::WriteSuspend(job, spec);
   WriteSuccessPolicy(job, layout, spec);
   const SetRetries retries(job, layout);
   retries.WriteFailurePolicy(spec, report);

@@ -180,7 +180,7 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
     spec.Add("backoffLimit", Node::Int(limit));
   }
   if (layout.gang && retries.limit() > 0 && job.written_for() != pod::kManager) {
-    report.Add(Code::kBehaviorDiffers, "retries.limit",
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "retries.limit",
                "only the replica that failed starts again, while the others keep running",
                "set the limit to 0 unless a replica can join the others late");
   }

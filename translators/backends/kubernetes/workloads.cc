@@ -67,10 +67,6 @@ void WriteJobLabels(const v1::Job& job, Node& object, Report& report) {
   pod::WriteLabels(job.labels(), job.annotations(), "", object.At("metadata"), report);
 }
 
-void ReadSuspended(const Cursor& spec, v1::Job& job) {
-  if (const auto suspended = spec.TakeBool("suspend", "suspended")) job.set_suspended(*suspended);
-}
-
 // `owner` is a Job, or a CronJob's template of one.
 void ReadBatch(const Cursor& owner, v1::Job& job, SourceMap& origins) {
   ReadJobSpec(owner.Map("spec"), job);
@@ -81,9 +77,7 @@ Node WriteBatchSpec(const v1::Job& job, const Layout& layout, Node& metadata, Re
   Node pod_metadata = Node::Map();
   Node pod_spec = Node::Map();
   Node spec = WriteJobSpec(job, layout, pod_spec, report);
-  if (job.has_suspended() && layout.workload == Workload::kJob) {
-    spec.Add("suspend", Node::Bool(job.suspended()));
-  }
+  if (layout.workload == Workload::kJob) pod::WriteSuspend(job, spec);
   pod::WriteQueueing(job, metadata, pod_spec, report);
   if (layout.has_service) AddInstanceLabel(job, layout, pod_metadata);
   spec.Add("template",
@@ -92,8 +86,8 @@ Node WriteBatchSpec(const v1::Job& job, const Layout& layout, Node& metadata, Re
 }
 
 void ReadJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
-  ReadSuspended(object.Map("spec"), job);
   ReadBatch(object, job, origins);
+  pod::ReadSuspend(object.Map("spec"), job);
   ReadJobLabels(object, job);
 }
 
@@ -106,7 +100,7 @@ void WriteJob(const v1::Job& job, const Layout& layout, Node& object, Report& re
 void ReadCronJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
   const Cursor spec = object.Map("spec");
   ReadSchedule(spec, *job.mutable_schedule());
-  ReadSuspended(spec, job);
+  pod::ReadSuspend(spec, job);
   ReadBatch(spec.Map("jobTemplate"), job, origins);
   ReadJobLabels(object, job);
 }
@@ -114,7 +108,7 @@ void ReadCronJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
 void WriteCronJob(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
   WriteJobLabels(job, object, report);
   Node& spec = object.Add("spec", WriteSchedule(job.schedule(), report));
-  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  pod::WriteSuspend(job, spec);
   Node metadata = Node::Map();
   Node job_spec = WriteBatchSpec(job, layout, metadata, report);
   Node& job_template = spec.Add("jobTemplate", Node::Map());
@@ -151,11 +145,12 @@ void ReadDeployment(const Cursor& object, v1::Job& job, SourceMap& origins) {
 }
 
 void ReportBatchFields(const v1::Job& job, Report& report) {
-  const std::array<std::pair<absl::string_view, bool>, 6> fields = {{
+  const std::array<std::pair<absl::string_view, bool>, 7> fields = {{
       {"time_limit", job.has_time_limit()},
       {"deadline", job.has_deadline()},
-      {"suspended", job.has_suspended()},
+      {"suspended", job.suspended()},
       {"retries", job.has_retries()},
+      {"retries.exit_rules", !job.retries().exit_rules().empty()},
       {"array", job.has_array()},
       {"schedule", job.has_schedule()},
   }};
@@ -211,8 +206,8 @@ void WritePod(const v1::Job& job, const Layout& layout, Node& object, Report& re
 }
 
 void ReadJobSet(const Cursor& object, v1::Job& job, SourceMap& origins) {
-  ReadSuspended(object.Map("spec"), job);
   ReadReplicatedJobs(object, job, origins);
+  pod::ReadSuspend(object.Map("spec"), job);
   ReadJobLabels(object, job);
 }
 

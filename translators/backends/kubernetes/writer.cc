@@ -21,6 +21,7 @@
 #include "translators/pod/native.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/site.h"
+#include "translators/pod_defaults/version.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -49,7 +50,9 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
     pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
   }
   pod_defaults::ApplyProfile(job, context.profile, object, report);
-  if (layout.has_service) documents.push_back(pod::ToDocument(WriteService(job, layout)));
+  const Node service = layout.has_service ? WriteService(job, layout) : Node();
+  if (layout.has_service) documents.push_back(pod::ToDocument(service));
+  pod_defaults::CheckVersion(object, context.profile, report, service);
   kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));
 }

@@ -1,1 +1,1 @@
-jobglot_library(skyshift jobglot_document jobglot_shell)
+jobglot_library(skyshift jobglot_document jobglot_pod jobglot_shell)

@@ -40,7 +40,7 @@ FieldRules UnsupportedFields() {
       {"interruptible", kNoNodes, kUseFilter, Code::kFieldDropped, /*only_if_true=*/true},
       {"time_limit", kNoClock, kUseTimeout},
       {"deadline", kNoClock, kUseTimeout},
-      {"suspended", kStartsAtOnce, kSubmitLater, kOtherResult},
+      {"suspended", kStartsAtOnce, kSubmitLater, kOtherResult, /*only_if_true=*/true},
       {"schedule", "SkyShift has no schedules, so the job runs once", "submit it from cron",
        kOtherResult},
       {"dependencies", kStartsAtOnce, kSubmitLater, kOtherResult},
@@ -131,6 +131,11 @@ class SkyShiftBackend final : public Backend {
       return "it chooses among clusters; submit the job to one that it allows";
     if (key == "Service") return "expose the ports at the target, or give clients the node's name";
     return "";
+  }
+
+  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
+    const bool only_places = key == "placement" || key == "FilterPolicy" || key == "Namespace";
+    return {.impact = only_places ? v1::IMPACT_HANDLING : v1::IMPACT_PREREQUISITE};
   }
 
  private:

@@ -67,13 +67,6 @@ void Retype(Node& node, Node value) {
   node = std::move(value);
 }
 
-// SkyShift reads YAML 1.1 through PyYAML, for which `y`, `n` and `1e3` are text.
-void RetypeAsPython(Node& node) {
-  const bool letter = node.kind() == Node::Kind::kBool && node.text().size() == 1;
-  const bool no_point = node.kind() == Node::Kind::kFloat && !absl::StrContains(node.text(), '.');
-  if (letter || no_point) Retype(node, Node::String(node.text()));
-}
-
 bool ExpectNumber(const Cursor& value, bool whole) {
   Node& node = value.node();
   double number = node.is_number() ? node.as_double() : 0;
@@ -267,7 +260,7 @@ void CheckKeys(const Cursor& map, absl::string_view owner) {
       CheckEntry(entry, *key);
       continue;
     }
-    entry.Add(Code::kFieldDropped,
+    entry.Add({Code::kFieldDropped, v1::IMPACT_HANDLING},
               absl::StrCat("SkyShift has no key ", Quoted(name), " here, and ignores it"),
               SuggestName(name, names));
     entry.Take();
@@ -275,6 +268,12 @@ void CheckKeys(const Cursor& map, absl::string_view owner) {
 }
 
 }  // namespace
+
+void RetypeAsPython(Node& node) {
+  const bool letter = node.kind() == Node::Kind::kBool && node.text().size() == 1;
+  const bool no_point = node.kind() == Node::Kind::kFloat && !absl::StrContains(node.text(), '.');
+  if (letter || no_point) Retype(node, Node::String(node.text()));
+}
 
 bool CheckValue(const Cursor& value, absl::string_view type) {
   const int errors = value.report().error_count();

@@ -15,6 +15,9 @@ inline constexpr int64_t kLargestNumber = int64_t{1} << 42;
 
 inline constexpr absl::string_view kManager = "skyshift";
 
+// SkyShift reads YAML 1.1 through PyYAML, for which `y`, `n` and `1e3` are text.
+void RetypeAsPython(document::Node& node);
+
 // Reports what SkyShift would refuse in `value`, which is a "Job" or a "Spec", and returns whether
 // it would take it. Values get the type that SkyShift gives them: "2" becomes a count, an unquoted
 // `y` text. Keys that SkyShift does not know are reported and marked as taken.

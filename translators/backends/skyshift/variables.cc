@@ -141,15 +141,18 @@ void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field
     // The writer says once that replicas cannot find each other.
     if (name == "JOBGLOT_HOSTS" && !Mentions(container_, name)) return;
     report_.Add(
-        {Code::kFieldDropped, v1::IMPACT_PREREQUISITE}, field,
+        Code::kFieldDropped, field,
         absl::StrCat("SkyShift cannot supply the value of ", Quoted(name), ", so it is left unset"),
         "give the variable a value");
     return;
   }
   if (variable.has_secret()) {
-    report_.Add(Code::kFieldDropped, field,
-                absl::StrCat("SkyShift has no secrets, so ", Quoted(name), " has no value"),
-                "add it to envs when you submit the job");
+    // Before a command of the job's own, run stops if the value is missing.
+    const bool safe = HasProgram(container_) || variable.secret().optional();
+    report_.Add(
+        safe ? Finding(Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE) : Code::kFieldDropped,
+        field, absl::StrCat("SkyShift has no secrets, so ", Quoted(name), " has no value"),
+        "add it to envs when you submit the job");
   }
   Define({name, *std::move(value), variable.has_secret(),
           variable.has_secret() && !variable.secret().optional(), field});
@@ -168,7 +171,9 @@ std::optional<Value> Variables::ValueOfFact(v1::Fact fact) const {
     case v1::FACT_ALL_HOSTS:
       return replicas_ == 1 ? std::optional(Value{"localhost"}) : std::nullopt;
     case v1::FACT_ARRAY_INDEX:
-      return job_.has_array() ? Value{ArrayIndexWord(job_.array()), true} : Value{"0"};
+      if (!job_.has_array()) return Value{"0"};
+      if (SizeOf(job_.array()) == 1) return Value{absl::StrCat(job_.array().indices(0).first())};
+      return Value{ArrayIndexWord(job_.array()), true};
     case v1::FACT_JOB_ID:
       return job_.name().empty() ? std::nullopt : std::optional(Value{job_.name()});
     case v1::FACT_REPLICA_NAME:

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/skyshift/pasted_text.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
@@ -26,7 +27,7 @@ Node VolumeEntry(const v1::Volume& volume, const v1::Mount& mount, const std::st
   if (mount.read_only()) {
     report.Add(Code::kFieldDropped, JoinPath(field, "read_only"),
                "SkyShift mounts every volume for writing",
-               "protect the files by their permissions");
+               "protect the files by their permissions, and mount the volume for writing");
   }
   std::string path = volume.host().path();
   if (!mount.sub_path().empty()) {
@@ -57,11 +58,16 @@ void ReportUnmounted(const v1::Volume& volume, const v1::Mount& mount, const std
     report.Add(Code::kConverted, field, "SkyShift always mounts a folder in memory here");
     return;
   }
-  report.Add({Code::kFieldDropped, scratch ? v1::IMPACT_PREREQUISITE : v1::IMPACT_RESULT}, field,
+  if (scratch) {
+    return report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
+                      absl::StrCat("SkyShift has no scratch volumes, so ", Quoted(mount.path()),
+                                   " is only what the image has there"),
+                      "use /scratch, which is always there");
+  }
+  report.Add(Code::kFieldDropped, field,
              absl::StrCat("SkyShift mounts only paths of the host, so nothing is at ",
                           Quoted(mount.path())),
-             scratch ? "use /scratch, which is always there"
-                     : "put the files in the image, or on the nodes as a host volume");
+             "put the files in the image, or on the nodes as a host volume");
 }
 
 }  // namespace
@@ -108,11 +114,13 @@ Node WriteVolumes(const v1::Job& job, Report& report) {
       continue;
     }
     std::string name = volume.name();
-    if (volume.has_host() && !IsDnsLabel(name) && !HasNativePart(job, name))
-      name = ToDnsLabel(name);
+    if (volume.has_host() && (!IsDnsLabel(name) || !StaysText(name)) && !HasNativePart(job, name))
+      name = PlainLabel(name);
     while (!names.insert(name).second) name = ToDnsLabel(absl::StrCat(name, "-", i));
     as_stated = as_stated && name == group.volumes(i).name() && mount.sub_path().empty();
-    out.Add(name, VolumeEntry(volume, mount, field, report));
+    const Node& entry = out.Add(name, VolumeEntry(volume, mount, field, report));
+    if (job.written_for() == kManager) continue;
+    for (const Node& part : entry.children()) CheckUnquotedText(part.text(), field, report);
   }
   if (as_stated) return out;
   report.Add(Code::kConverted, JoinPath(GroupField(0), "volumes"),

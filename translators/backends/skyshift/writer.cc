@@ -6,9 +6,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/skyshift/native.h"
+#include "translators/backends/skyshift/pasted_text.h"
 #include "translators/backends/skyshift/reader.h"
 #include "translators/backends/skyshift/resources.h"
 #include "translators/backends/skyshift/run.h"
@@ -16,7 +16,6 @@
 #include "translators/backends/skyshift/variables.h"
 #include "translators/backends/skyshift/volumes.h"
 #include "translators/core/array.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
@@ -29,6 +28,10 @@ namespace {
 
 using document::Node;
 using StringMap = google::protobuf::Map<std::string, std::string>;
+
+constexpr absl::string_view kOneCluster =
+    "keep the job to one Kubernetes cluster by a filter in native_configs.skyshift.placement, and "
+    "then allow this";
 
 void AddUnlessEmpty(Node& map, absl::string_view key, Node value) {
   if (!value.empty()) map.Add(key, std::move(value));
@@ -49,17 +52,24 @@ Node JoinedEntries(StringMap entries, const StringMap& of_replicas, absl::string
 
 Node MetadataOf(const v1::Job& job, Report& report) {
   Node metadata = Node::Map();
-  if (IsDnsLabel(job.name())) {
+  // A job of SkyShift's own may be meant for clusters that are not Kubernetes.
+  const bool own = job.written_for() == kManager;
+  if (IsDnsLabel(job.name()) && (own || StaysText(job.name()))) {
     metadata.Add("name", job.name());
   } else if (!job.name().empty()) {
-    const Node& name = metadata.Add("name", ToDnsLabel(job.name()));
+    const Node& name = metadata.Add("name", PlainLabel(job.name()));
     report.Add(Code::kRenamed, "name",
                absl::StrCat("SkyShift does not take ", Quoted(job.name()),
                             " as a name, so the job is called ", Quoted(name.text())));
   }
-  if (!job.namespace_().empty()) metadata.Add("namespace", job.namespace_());
+  if (!job.namespace_().empty()) {
+    metadata.Add("namespace", job.namespace_());
+    if (!own) CheckUnquotedText(job.namespace_(), "namespace", report);
+  }
   const v1::TaskGroup& group = job.groups(0);
-  AddUnlessEmpty(metadata, "labels", JoinedEntries(job.labels(), group.labels(), "labels", report));
+  Node labels = JoinedEntries(job.labels(), group.labels(), "labels", report);
+  CheckLabels(job, labels, report);
+  AddUnlessEmpty(metadata, "labels", std::move(labels));
   AddUnlessEmpty(metadata, "annotations",
                  JoinedEntries(job.annotations(), group.annotations(), "annotations", report));
   return metadata;
@@ -68,7 +78,11 @@ Node MetadataOf(const v1::Job& job, Report& report) {
 void WriteArray(const v1::Job& job, Node& spec, Report& report) {
   const int64_t size = SizeOf(job.array());
   spec.Add("replicas", Node::Int(size));
-  report.Add(Code::kConverted, "array", "each element becomes a replica");
+  if (size == 1) return report.Add(Code::kConverted, "array", "the element becomes a replica");
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "array",
+             "each element becomes a replica, and SkyShift numbers those from 0 on each cluster "
+             "and only on Kubernetes, so elements could run twice or not at all",
+             std::string(kOneCluster));
   if (job.array().has_max_running() && job.array().max_running() < size) {
     report.Add(Code::kFieldDropped, "array.max_running", "SkyShift starts all replicas at once",
                "submit the array in parts");
@@ -91,10 +105,10 @@ void WriteReplicas(const v1::Job& job, Node& spec, Report& report) {
     spec.Add("replicas", Node::Int(replicas));
   }
   if (replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE && job.written_for() != kManager) {
-    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
-               "SkyShift starts each replica by itself, perhaps on another cluster, and tells it "
-               "its rank but no host names",
-               "let the replicas meet through a SkyShift Service");
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+               "SkyShift starts each replica by itself and tells it no host names; it numbers them "
+               "from 0 on each cluster and only on Kubernetes",
+               std::string(kOneCluster));
   }
 }
 
@@ -105,8 +119,7 @@ void ReportExitRules(const v1::Retries& retries, bool restarts, Report& report) 
     return rule.action() != v1::EXIT_ACTION_COUNT &&
            (rule.action() == v1::EXIT_ACTION_IGNORE) != restarts;
   });
-  report.Add(matters ? Code::kFieldDropped : Code::kBehaviorDiffers,
-             "retries.exit_rules",
+  report.Add(matters ? Code::kFieldDropped : Code::kBehaviorDiffers, "retries.exit_rules",
              restarts ? "SkyShift restarts the job after any failure, whatever its exit code"
                       : "SkyShift restarts the job after no failure, whatever its exit code",
              "act on the exit code in the job's own command");
@@ -147,48 +160,27 @@ absl::string_view RestartPolicyOf(const v1::Job& job, Report& report) {
   return restarts ? "OnFailure" : "Never";
 }
 
-// SkyShift pastes run and envs between double quotes in a manifest, with nothing escaped.
-void CheckPastedText(const v1::Job& job, absl::string_view text, absl::string_view field,
-                     Report& report) {
-  if (text.size() > kMaxArgumentBytes) {
-    report.Add(Code::kLimitExceeded, field, "this is longer than the 128 KiB that Linux allows",
-               "put the text in the image");
-  }
-  if (absl::StrContains(text, '\0')) {
-    report.Add(Code::kInvalidValue, field,
-               "the text holds a NUL character, which no program can be given",
-               "remove it, or encode the value");
-  }
-  text = absl::StripTrailingAsciiWhitespace(text);
-  const bool harmed =
-      text.find_first_of("\"\\\n") != absl::string_view::npos || absl::StrContains(text, "$$");
-  if (!harmed || job.written_for() == kManager) return;
-  report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
-             "this needs a double quote, a backslash, a line break or $$, which SkyShift does not "
-             "pass on unchanged to a Kubernetes cluster",
-             "put the text in a file in the image");
-}
-
 void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
   const v1::Container& container = job.groups(0).containers(0);
   Variables variables(job, report);
   Node envs = Node::Map();
   for (const Variable& each : variables.all()) {
     if (each.value.expands) continue;
-    CheckPastedText(job, each.value.text, each.field, report);
+    CheckQuotedText(job, each.value.text, each.field, report);
     if (!IsShellName(each.name) && job.written_for() != kManager) {
       report.Add(
-          Code::kBehaviorDiffers, each.field,
+          {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, each.field,
           absl::StrCat("SkyShift starts the program through /bin/sh, which may not pass on a "
                        "variable called ",
                        Quoted(each.name)),
           "use only letters, digits and underscores in the name");
     }
+    if (job.written_for() != kManager) CheckUnquotedText(each.name, each.field, report);
     envs.Add(each.name, each.value.text);
   }
   AddUnlessEmpty(spec, "envs", std::move(envs));
   const std::string run = WriteRun(container, variables, report);
-  CheckPastedText(job, run, ContainerId().Field(container.script().empty() ? "command" : "script"),
+  CheckQuotedText(job, run, ContainerId().Field(container.script().empty() ? "command" : "script"),
                   report);
   if (!run.empty()) spec.Add("run", run);
 }

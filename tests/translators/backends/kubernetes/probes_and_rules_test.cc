@@ -102,6 +102,17 @@ TEST(ExitRules, FollowTheRuntimesOwnAndAreReadBack) {
   EXPECT_EQ(read.At("written_for"), R"("slurm")");
 }
 
+TEST(ExitRules, EndAJobSetThatWouldStartAgain) {
+  const Translated set = Convert(
+      "{name: j, retries: {limit: 2, exit_rules: [{action: fail_job, codes: [124]}]}, groups: "
+      "[{containers: [{}]}, {containers: [{}]}]}");
+  EXPECT_EQ(set.At("spec.failurePolicy.rules.0.action"), R"("FailJobSet")");
+  EXPECT_EQ(set.At("spec.replicatedJobs.1.template.spec.podFailurePolicy.rules"),
+            R"([{"action": "FailJob", "onExitCodes": {"operator": "In", "values": [124]}}])");
+  EXPECT_EQ(Convert(set.text, "jobglot").At("retries.exit_rules.0.codes"), "[124]");
+  ExpectRoundTrip(set.text);
+}
+
 TEST(StoredJobs, GetTheFieldsOfTheirNativeSettings) {
   v1::Job stored = testing::JobOf(NeutralJob(
       absl::StrCat("native_configs: {kubernetes: {spec: {podFailurePolicy: {rules: [", kFailOn42,

@@ -8,9 +8,12 @@
 namespace jobglot::kubernetes {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 using ::testing::StartsWith;
 
 TEST(Writer, APlainJobNeedsNoDiagnostic) {
@@ -96,6 +99,36 @@ TEST(Writer, PriorityGoesToKueueOnlyWithAQueue) {
   EXPECT_EQ(queued.At("spec.template.spec.priorityClassName"), "unset");
   EXPECT_EQ(Convert(NeutralJob("priority_class: high")).At("spec.template.spec.priorityClassName"),
             R"("high")");
+}
+
+TEST(Kueue, OwnsTheSuspendOfAJobInItsQueue) {
+  const std::string manifest =
+      absl::StrReplaceAll(JobManifest("suspend: true"),
+                          {{"name: j", "name: j, labels: {kueue.x-k8s.io/queue-name: q}"}});
+  ExpectRoundTrip(manifest);
+  EXPECT_THAT(Convert(manifest, "slurm").text, AllOf(HasSubstr("=q\n"), Not(HasSubstr("--hold"))));
+  EXPECT_THAT(Convert(JobManifest("suspend: true"), "slurm").text, HasSubstr("--hold"));
+  const std::string gated = absl::StrReplaceAll(
+      manifest, {{"name: j", "name: j, annotations: {kueue.x-k8s.io/admission-gated-by: a.b/c}"}});
+  EXPECT_THAT(Convert(gated, "slurm").text, HasSubstr("--hold"));
+}
+
+TEST(Kueue, WouldStartAHeldJob) {
+  EXPECT_EQ(Convert(NeutralJob("suspended: true")).At("spec.suspend"), "true");
+  EXPECT_EQ(Convert(NeutralJob("suspended: true, queue: q")).impacts["suspended"],
+            v1::IMPACT_RESULT);
+  EXPECT_EQ(Convert(NeutralJob("suspended: true, queue: q, schedule: {cron: '@daily'}"))
+                .At("spec.suspend"),
+            "true");
+  EXPECT_EQ(Convert(NeutralJob("suspended: true, kind: service")).impacts["suspended"],
+            v1::IMPACT_RESULT);
+}
+
+TEST(Kueue, TakesOnlyTheNamesOfObjects) {
+  const Translated result = Convert(NeutralJob("queue: GPU_long, priority_class: High"));
+  EXPECT_THAT(result.diagnostics,
+              ElementsAre("NAME_UNMAPPED queue:1", "NAME_UNMAPPED priority_class:1"));
+  EXPECT_THAT(result.At("metadata.labels"), AllOf(HasSubstr("gpu-long-"), HasSubstr("high-")));
 }
 
 TEST(Writer, ASpellingGivesWayToAnEdit) {

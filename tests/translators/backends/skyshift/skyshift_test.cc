@@ -25,8 +25,10 @@ struct Outcome {
   std::vector<std::string> problems;
 };
 
-Outcome Translate(const std::string& text, const std::string& target = "skyshift") {
+Outcome Translate(const std::string& text, const std::string& target = "skyshift",
+                  bool allow_all = false) {
   v1::TranslateRequest request;
+  if (allow_all) request.add_allow("all");
   request.mutable_source()->set_content(text);
   request.set_target(target);
   v1::TranslateResponse response;
@@ -105,7 +107,8 @@ TEST(SkyShift, ReferencesAreResolved) {
   const Outcome result =
       Translate(Neutral("expand_references: true, command: [use, $(D)/$(I), $(NONE)], "
                         "env: [{name: D, value: a b}, {name: I, fact: array_index}]",
-                        "array: {indices: [{first: 3, last: 9, step: 3}]}"));
+                        "array: {indices: [{first: 3, last: 9, step: 3}]}"),
+                "skyshift", /*allow_all=*/true);
   EXPECT_EQ(result.spec().TextAt("replicas"), "3");
   EXPECT_THAT(std::string(result.spec().TextAt("run")),
               ::testing::EndsWith("exec use 'a b/'$((3 + 3 * POD_RANK)) '$(NONE)'"));
@@ -131,13 +134,56 @@ TEST(SkyShift, SaysWhatItCannotRun) {
   }
 }
 
+TEST(SkyShift, RefusesWhatWouldChangeTheResult) {
+  const auto in_group = [](absl::string_view group, absl::string_view container = "") {
+    return absl::StrCat("groups: [{containers: [{name: a, image: i, ", container, "}], ", group,
+                        "}]");
+  };
+  for (const std::string& job : {
+           Neutral("", "array: {indices: [{last: 1}]}"),
+           Neutral("", "suspended: true"),
+           Neutral("", "schedule: {cron: '@daily'}"),
+           Neutral("", "dependencies: [{job: '7'}]"),
+           Neutral("", "retries: {exit_rules: [{action: ignore, codes: [3]}]}"),
+           Neutral("", "namespace: '123'"),
+           Neutral(R"(script: "echo a\necho b")"),
+           Neutral("env: [{name: 'NO', value: a}]"),
+           Neutral("env: [{name: A, secret: {name: s, key: k}}]"),
+           in_group("replicas: 2"),
+           in_group("init_containers: [{name: b, image: i}]"),
+           in_group("", "}, {name: b, image: i"),
+           in_group("volumes: [{name: v, claim: {name: c}}]", "mounts: [{volume: v, path: /v}]"),
+           in_group("volumes: [{name: v, host: {path: /h}}]",
+                    "mounts: [{volume: v, path: /v, read_only: true}]"),
+       }) {
+    EXPECT_THAT(Translate(job).text, IsEmpty()) << job;
+    EXPECT_FALSE(Translate(job, "skyshift", /*allow_all=*/true).text.empty()) << job;
+  }
+  EXPECT_THAT(Translate(Neutral("", "suspended: false")).problems, IsEmpty());
+}
+
+TEST(SkyShift, LeavesOutLabelsThatItsTemplateWouldBreak) {
+  for (const char* label : {"version: '2'", "v: '1.5'", "v: 'no'", "v: '2024-01-31'", "v: a b",
+                            "'7': a", "manager: me"}) {
+    const Outcome result = Translate(Neutral("", absl::StrCat("labels: {", label, ", team: y2}")));
+    EXPECT_THAT(result.problems, ElementsAre(::testing::StartsWith("FIELD_DROPPED labels.")));
+    EXPECT_EQ(document::ToCompactJson(testing::ParseOne(result.text).At("metadata").At("labels")),
+              R"({"team": "y2"})");
+  }
+  const Outcome own = Translate("{kind: Job, metadata: {labels: {version: '2'}}, spec: {}}");
+  EXPECT_THAT(own.problems, ElementsAre("SUSPICIOUS_VALUE metadata.labels.version:1"));
+  EXPECT_THAT(own.text, ::testing::HasSubstr("version"));
+}
+
 TEST(SkyShift, CarriesTheSettingsOfKubernetes) {
   const std::string manifest =
       "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {backoffLimit: 0, "
       "ttlSecondsAfterFinished: 9, template: {spec: {restartPolicy: Never, hostIPC: true, "
       "containers: [{name: main, image: i, command: [a], tty: true}]}}}}";
   const Outcome file = Translate(manifest);
-  EXPECT_THAT(file.problems, IsEmpty());
+  EXPECT_THAT(file.problems,
+              ElementsAre("NATIVE_NOT_APPLIED spec.template.spec.hostIPC:1",
+                          "NATIVE_NOT_APPLIED spec.template.spec.containers[0].tty:1"));
   Node spec = Translate(file.text, "kubernetes").spec();
   Node& container = spec.At("template").At("spec").At("containers").children().front();
   EXPECT_EQ(container.At("env").children().at(0).TextAt("name"), "POD_RANK");

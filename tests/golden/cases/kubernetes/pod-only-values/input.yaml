@@ -12,6 +12,7 @@ spec:
         - name: main
           image: busybox
           command: [sh, -c, 'work "${HOSTNAME##*-}"']
+          resources: {limits: {memory: 200Mi}}
           env:
             - {name: MODE, value: fast}
             - {name: MEMORY, valueFrom: {resourceFieldRef: {resource: limits.memory}}}
