@@ -138,6 +138,12 @@ void AddSourceFlags(CLI::App& app, Flags& flags) {
       ->type_name("PATH");
   app.add_option("--cache-dir", flags.cache_dir, "Where last good versions outlast a restart")
       ->type_name("DIR");
+  constexpr int kDay = 24 * 3600;
+  app.add_option("--removal-grace", flags.removal_grace_seconds,
+                 "How long a file or folder that is gone is still served")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0, kDay).description(""))
+      ->capture_default_str();
 }
 
 void AddLogFlag(CLI::App& app, LogLevel& level) {

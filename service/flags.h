@@ -24,6 +24,7 @@ struct Flags {
   std::vector<std::string> config_paths;
   std::vector<std::string> team_config_paths;
   std::string cache_dir;
+  int removal_grace_seconds = 5;
   DiscoveryOptions discovery;
   config::Policy policy;
   Limits limits;

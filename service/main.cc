@@ -99,7 +99,8 @@ absl::Status Serve(const Flags& flags) {
   CurrentSnapshot snapshot;
   Reloader reloader(ReloadOptionsOf(flags, pool), snapshot);
   const FileWatcher files(support::ConfigPaths(flags.config_paths, flags.team_config_paths),
-                          reloader);
+                          reloader, std::chrono::seconds(flags.removal_grace_seconds),
+                          snapshot.Get()->configuration.served());
   JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
   reloader.Flush();
 

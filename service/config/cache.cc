@@ -66,10 +66,10 @@ config::Source SourceOfCacheEntry(const Cursor& entry) {
 
 }  // namespace
 
-absl::StatusOr<SourcesByOrigin> ReadCache(const std::string& folder) {
+absl::StatusOr<Cache> ReadCache(const std::string& folder) {
   const std::string path = CachePath(folder);
-  SourcesByOrigin sources;
-  if (std::error_code error; !std::filesystem::exists(path, error) && !error) return sources;
+  Cache cache;
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) return cache;
   JOBGLOT_ASSIGN_OR_RETURN(const std::string text, support::ReadFile(path, kMostCacheBytes));
   Report report;
   std::vector<Node> documents =
@@ -81,21 +81,30 @@ absl::StatusOr<SourcesByOrigin> ReadCache(const std::string& folder) {
     return absl::DataLossError(absl::StrCat(path, " is damaged, or from a later release"));
   }
   for (const Cursor& entry : root.Items("sources")) {
-    sources[entry.TakeString("origin").value_or("")].push_back(
+    cache.sources[entry.TakeString("origin").value_or("")].push_back(
         std::make_shared<const config::Source>(SourceOfCacheEntry(entry)));
+  }
+  for (const Cursor& entry : root.Items("holders")) {
+    cache.holders[TakeEscaped(entry, "name")] = {v1::SOURCE_KIND_FILE, TakeEscaped(entry, "file")};
   }
   if (report.has_errors()) {
     return absl::DataLossError(absl::StrCat(path, " is damaged: ", report.status().message()));
   }
-  return sources;
+  return cache;
 }
 
-absl::Status WriteCache(const std::string& folder, const SourcesByOrigin& sources) {
+absl::Status WriteCache(const std::string& folder, const Cache& cache) {
   Node root = Node::Map();
   root.Add("format", Node::Int(kCacheFormat));
   Node& entries = root.Add("sources", Node::List());
-  for (const auto& [origin, own] : sources) {
+  for (const auto& [origin, own] : cache.sources) {
     for (const auto& source : own) entries.Append(CacheEntryOf(origin, *source));
+  }
+  Node& holders = root.Add("holders", Node::List());
+  for (const auto& [name, key] : std::map(cache.holders.begin(), cache.holders.end())) {
+    Node& holder = holders.Append(Node::Map());
+    holder.Add("name", absl::CEscape(name));
+    holder.Add("file", absl::CEscape(key.second));
   }
   std::error_code ignored;  // Writing says why.
   std::filesystem::create_directories(folder, ignored);

@@ -6,17 +6,26 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "translators/config/claims.h"
 #include "translators/config/source.h"
 
 namespace jobglot::service {
 
 using SourcesByOrigin = std::map<std::string, config::Sources>;
 
+struct Cache {
+  SourcesByOrigin sources;
+  // The file that served each name.
+  config::Holders holders;
+
+  bool operator==(const Cache&) const = default;
+};
+
 // Empty if the folder holds no cache yet.
-absl::StatusOr<SourcesByOrigin> ReadCache(const std::string& folder);
+absl::StatusOr<Cache> ReadCache(const std::string& folder);
 
 // Makes the folder if need be.
-absl::Status WriteCache(const std::string& folder, const SourcesByOrigin& sources);
+absl::Status WriteCache(const std::string& folder, const Cache& cache);
 
 }  // namespace jobglot::service
 

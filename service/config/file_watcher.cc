@@ -5,6 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/strings/match.h"
+
 namespace jobglot::service {
 namespace {
 
@@ -28,8 +30,10 @@ bool IsInUnlistedFolder(const std::string& path,
 
 }  // namespace
 
-FileWatcher::FileWatcher(std::vector<support::ConfigPath> paths, Feed& feed)
-    : paths_(std::move(paths)), feed_(feed) {
+FileWatcher::FileWatcher(std::vector<support::ConfigPath> paths, Feed& feed,
+                         std::chrono::milliseconds grace, const config::Sources& cached)
+    : paths_(std::move(paths)), feed_(feed), grace_(grace) {
+  AwaitMissingPaths(cached);
   Look(/*first=*/true);
   if (paths_.empty()) return;
   thread_ = std::thread([this] {
@@ -51,17 +55,37 @@ FileWatcher::~FileWatcher() {
   if (thread_.joinable()) thread_.join();
 }
 
+void FileWatcher::AwaitMissingPaths(const config::Sources& cached) {
+  for (const support::ConfigPath& root : paths_) {
+    if (std::error_code error; std::filesystem::exists(root.path, error) || error) continue;
+    const std::string folder = std::filesystem::path(root.path) / "";
+    for (const auto& source : cached) {
+      if (source->kind == v1::SOURCE_KIND_FILE && source->from_team == root.from_team &&
+          (source->name == root.path || absl::StartsWith(source->name, folder)))
+        files_[source->name] = {.read = support::ConfigEntry(), .source = source};
+    }
+  }
+}
+
+bool FileWatcher::IsInGrace(const Sighting& now, Watched& watched) const {
+  if ((now && !now->missing) || watched.source == nullptr || watched.source->missing) {
+    watched.gone_since.reset();
+    return false;
+  }
+  const auto time = std::chrono::steady_clock::now();
+  if (!watched.gone_since) watched.gone_since = time;
+  return time - *watched.gone_since < grace_;
+}
+
 void FileWatcher::Look(bool first) {
   const std::map<std::string, support::ConfigEntry> entries = support::ListConfigFiles(paths_);
   for (const auto& [path, entry] : entries) files_.try_emplace(path);
   bool changed = first;
   for (auto& [path, watched] : files_) {
     const auto entry = entries.find(path);
-    if (entry != entries.end()) {
-      changed |= Update(path, entry->second, first, watched);
-    } else if (!IsInUnlistedFolder(path, entries)) {
-      changed |= Update(path, std::nullopt, first, watched);
-    }
+    const Sighting now = entry == entries.end() ? Sighting() : entry->second;
+    if ((!now && IsInUnlistedFolder(path, entries)) || IsInGrace(now, watched)) continue;
+    changed |= Update(path, now, first, watched);
   }
   std::erase_if(files_,
                 [](const auto& each) { return !each.second.read && !each.second.last_seen; });

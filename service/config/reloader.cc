@@ -18,14 +18,14 @@ void WarnOfCache(const absl::Status& status) {
   Log(LogLevel::kWarning, "cache_failed", {{"reason", status.message()}});
 }
 
-SourcesByOrigin CachedSources(const ReloadOptions& options) {
+Cache CacheOf(const ReloadOptions& options) {
   if (options.cache_dir.empty()) return {};
-  absl::StatusOr<SourcesByOrigin> cached = ReadCache(options.cache_dir);
+  absl::StatusOr<Cache> cached = ReadCache(options.cache_dir);
   if (!cached.ok()) {
     WarnOfCache(cached.status());
     return {};
   }
-  for (auto& [origin, sources] : *cached) {
+  for (auto& [origin, sources] : cached->sources) {
     std::erase_if(sources, [&](const auto& each) { return !options.kinds.contains(each->kind); });
   }
   return *std::move(cached);
@@ -36,12 +36,14 @@ SourcesByOrigin CachedSources(const ReloadOptions& options) {
 Reloader::Reloader(ReloadOptions options, CurrentSnapshot& current)
     : options_(std::move(options)),
       current_(current),
-      saved_(CachedSources(options_)),
-      teams_(saved_),
-      input_{saved_} {
+      saved_(CacheOf(options_)),
+      teams_(saved_.sources),
+      holders_before_start_(saved_.holders),
+      input_{saved_.sources} {
   current_.Publish(
       std::make_shared<const Snapshot>(Snapshot{config::Configuration(options_.policy)}));
   Reload(teams_.accepted(), input_, {});
+  if (!teams_.restoring()) RecordHolders(input_);
   offered_ = teams_.restoring() ? 1 : 0;
   thread_ = std::thread([this] { Run(); });
   Flush();
@@ -59,6 +61,7 @@ Reloader::~Reloader() {
 void Reloader::Offer(const std::string& origin, config::Sources sources) {
   const std::scoped_lock lock(mutex_);
   input_.sources[origin].swap(sources);
+  input_.fed = true;
   ++offered_;
   changed_.notify_all();
 }
@@ -95,6 +98,7 @@ void Reloader::Run() {
       Reload(accepted, input, progress.prepared);
       if (!teams_.restoring()) Save(accepted, current_.Get()->configuration);
     }
+    if (progress.complete) RecordHolders(input);
     lock.lock();
     taken_ = taken;
     if (progress.complete) served_ = taken;
@@ -106,8 +110,10 @@ void Reloader::Run() {
 void Reloader::Reload(const SourcesByOrigin& sources, const Input& input,
                       absl::Span<const config::Configuration> prepared) {
   const std::shared_ptr<const Snapshot> before = current_.Get();
-  auto next = std::make_shared<Snapshot>(
-      Snapshot{before->configuration.With(Flattened(sources), prepared)});
+  const config::Configuration base =
+      holders_before_start_ ? before->configuration.WithFileHolders(*holders_before_start_)
+                            : before->configuration;
+  auto next = std::make_shared<Snapshot>(Snapshot{base.With(Flattened(sources), prepared)});
   next->engine = Engine(next->configuration.MakeCatalog(options_.connect), options_.limits);
   next->metrics = before->metrics.For(FormatNames(next->engine.catalog()));
   for (const auto& [resource, watch] : input.watches) {
@@ -119,15 +125,23 @@ void Reloader::Reload(const SourcesByOrigin& sources, const Input& input,
   LogChanges(*before, *next);
 }
 
+void Reloader::RecordHolders(const Input& input) {
+  if (input.fed) {
+    holders_before_start_.reset();
+  } else {
+    holders_before_start_ = current_.Get()->configuration.FileHolders();
+  }
+}
+
 void Reloader::Save(const SourcesByOrigin& offered, const config::Configuration& configuration) {
   if (options_.cache_dir.empty()) return;
   absl::flat_hash_map<config::SourceKey, const std::string*> origins;
   for (const auto& [origin, sources] : offered) {
     for (const auto& source : sources) origins.emplace(source->key(), &origin);
   }
-  SourcesByOrigin good;
+  Cache good = {.holders = configuration.FileHolders()};
   for (auto& source : configuration.served())
-    good[*origins.at(source->key())].push_back(std::move(source));
+    good.sources[*origins.at(source->key())].push_back(std::move(source));
   if (good == saved_) return;
   const absl::Status status = WriteCache(options_.cache_dir, good);
   if (status.ok()) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <thread>
@@ -44,18 +45,25 @@ class Reloader final : public Feed {
   struct Input {
     SourcesByOrigin sources;
     std::map<std::string, v1::ConfigWatch> watches;
+    // Until a feed has made an offer, the sources are the cache's.
+    bool fed = false;
   };
 
   void Run();
   void Reload(const SourcesByOrigin& sources, const Input& input,
               absl::Span<const config::Configuration> prepared);
+  // For when all sources so far are served.
+  void RecordHolders(const Input& input);
   void Save(const SourcesByOrigin& offered, const config::Configuration& configuration);
 
   const ReloadOptions options_;
   CurrentSnapshot& current_;
   // Only the reloading thread uses these. The first is what the cache holds.
-  SourcesByOrigin saved_;
+  Cache saved_;
   TeamQueue teams_;
+  // At a start, teams are accepted one by one, and being first must not win a name. So until all
+  // are, names go by this record of who had them before.
+  std::optional<config::Holders> holders_before_start_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

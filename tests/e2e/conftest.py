@@ -89,6 +89,13 @@ def slurm24(slurm24_cluster: dict[str, str], tmp_path: Path) -> Iterator[Slurm]:
     client.close()
 
 
+@pytest.fixture(params=["slurm", "slurm24"])
+def each_slurm(request: pytest.FixtureRequest) -> Slurm:
+    """Runs the test once on each version. Jobs on 24.11 have no Python."""
+    client: Slurm = request.getfixturevalue(request.param)
+    return client
+
+
 @pytest.fixture(scope="session")
 def ray(managers: Managers) -> Ray:
     managers.require("ray")

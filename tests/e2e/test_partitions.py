@@ -1,4 +1,4 @@
-"""Holds Jobglot's verdicts on partitions against the real `sbatch --test-only`.
+"""Holds Jobglot's verdicts on partitions against `sbatch --test-only` of 22.05 and 24.11.
 
 PARTITION_CASES and PARTITION_SEED choose other random jobs than the usual ones.
 """
@@ -83,10 +83,11 @@ def script_of(directives):
     return "#!/bin/sh\n" + re.sub(r"(?m)^", "#SBATCH ", directives) + "\ntrue\n"
 
 
-def describe_cluster(folder, *flags):
+def describe_cluster(slurm, folder, *flags):
     folder.mkdir()
-    for kind in ("partition", "node"):
-        (folder / f"{kind}.txt").write_text(output_of("scontrol", *flags, "show", kind))
+    for kind in ("partition", "node", "config"):
+        printed = output_of("scontrol", *flags, "show", kind, env=slurm.env)
+        (folder / f"{kind}.txt").write_text(printed)
     return folder
 
 
@@ -103,14 +104,15 @@ def verdicts_on(paths, config):
     return verdicts
 
 
-def test_verdicts_agree_with_sbatch(slurm, tmp_path):
+def test_verdicts_agree_with_sbatch(each_slurm, tmp_path):
     jobs = TABLE + random_jobs()
     paths = [tmp_path / f"{number}.sbatch" for number in range(len(jobs))]
     for path, job in zip(paths, jobs):
         path.write_text(script_of(job))
-    verdicts = verdicts_on(paths, describe_cluster(tmp_path / "site"))
-    assert verdicts_on(paths, describe_cluster(tmp_path / "lines", "--oneliner")) == verdicts
-    taken = [slurm.accepts(script_of(job)) for job in jobs]
+    verdicts = verdicts_on(paths, describe_cluster(each_slurm, tmp_path / "site"))
+    lines = describe_cluster(each_slurm, tmp_path / "lines", "--oneliner")
+    assert verdicts_on(paths, lines) == verdicts
+    taken = [each_slurm.accepts(script_of(job)) for job in jobs]
 
     wrong = [f"{job!r}: sbatch {'takes' if real else 'refuses'} it; {admissions}"
              for job, real, (valid, admissions) in zip(jobs, taken, verdicts, strict=True)
@@ -119,10 +121,10 @@ def test_verdicts_agree_with_sbatch(slurm, tmp_path):
     assert 0.25 < sum(taken) / len(taken) < 0.75
 
 
-def test_a_flavor_becomes_a_constraint_that_sbatch_takes(slurm, tmp_path):
+def test_a_flavor_becomes_a_constraint_that_sbatch_takes(each_slurm, tmp_path):
     job = {"groups": [{"placement": {"flavor": "8xa100-64cpu-512g"}, "replicas": 2,
                        "containers": [{"script": "#!/bin/sh\ntrue\n"}]}]}
-    config = describe_cluster(tmp_path / "site")
+    config = describe_cluster(each_slurm, tmp_path / "site")
     (script,) = convert(json.dumps(job), "slurm", "--from", "jobglot", "--config", config)
-    assert slurm.parsed(script)["constraint"] == "a100"
-    assert slurm.accepts(script)
+    assert each_slurm.parsed(script)["constraint"] == "a100"
+    assert each_slurm.accepts(script)

@@ -1,4 +1,4 @@
-"""Holds Jobglot's reading and writing of directives against the real sbatch."""
+"""Holds Jobglot's reading and writing of directives against sbatch 22.05 and 24.11."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from harness.cli import convert, jobglot
 from harness.process import output_of, run
 
 # Each entry is the directives of one script, a line for each. Together they use every option that
-# the testbed's sbatch takes in a script.
+# sbatch 22.05 takes in a script.
 OPTIONS = [
     "--account=a --acctg-freq=task=30 --batch=a100 --bb=x --begin=2099-01-02T03:04:05",
     "--chdir=/tmp --cluster-constraint=c --comment='a b' --constraint=a100 --container=/b",
@@ -25,7 +25,7 @@ OPTIONS = [
     "--overcommit --oversubscribe --parsable --partition=gpu,batch --prefer=a100 --priority=9",
     "--profile=task --propagate=STACK --qos=q --reboot --requeue --reservation=r --spread-job",
     "--signal=B:USR1@90 --switches=1@5 --thread-spec=1 --threads-per-core=1 --time-min=5",
-    "--tmp=2G --use-min-nodes --wait --wait-all-nodes=1 --wckey=w --test-only --power=level",
+    "--tmp=2G --use-min-nodes --wait --wait-all-nodes=1 --wckey=w --test-only",
     "--bbf=/dev/null --nodefile=/etc/hostname --ntasks-per-tres=1 --context=c", "--clusters=c",
     "--nice --propagate --no-kill=off --exclusive=user --get-user-env=5L --priority=TOP",
     "-A a -a 1-3 -b 2099-01-01 -c 2 -C a100 -d afterok:1 -D /tmp -e e -G 1 -H -i /dev/zero -J n",
@@ -37,7 +37,7 @@ OPTIONS = [
     "-J größe", "-N 1\n-N 2\n-c 4\n--cpus-per-task=2", "-A\n-N2", "-N2 --", "--wrap=ls -v -Q",
     "--mail-type=begin\n--mail-type=end,fail", "--mail-type=end\n--mail-type=none",
     "--mail-type=none\n--mail-type=fail", "--mail-type=end,nonsense",
-    "--requeue --no-requeue", "--no-requeue --requeue", "--exclusive -s", "-s --exclusive",
+    "--requeue --no-requeue", "--no-requeue --requeue",
     "-o none -e NONE --open-mode=t", "-D relative", "--priority=0", "-C a&b", "-C a|b", "-C [a*1]",
     "-d afterok:1:2,afterany:3_4", "-d afterok:1,afterok:2", "-d after:1+5", "-d afterok:1?after:2",
     "-N 2-4", "-N 2-2", "-N 1k", "-N 0", "-N4 -n2", "-N2-4 -n3 -c2", "-n8 -c2", "-N2 -n8 -c2",
@@ -58,6 +58,18 @@ OPTIONS = [
     *(f"--array={array}"
       for array in ("7", "0-9", "1-9%2", "1-9:3", "1,5,3", "[2-4]", "0-8:4,20%1")),
 ]
+
+ONLY_IN_22 = ["--power=level", "--exclusive -s", "-s --exclusive"]
+
+ONLY_IN_24 = [
+    "--container=/b --container-id=i", "--segment=1", "--stepmgr", "--resv-ports=1",
+    "--oom-kill-step=1", "--exclusive=topo", "-N 1,2", "-N 1-3:2", "--tres-per-task=cpu=2",
+    "--gres=gpu:1 --tres-bind=gres/gpu:closest", "--gres-flags=multiple-tasks-per-sharing",
+]
+
+# Options of later releases, which neither takes.
+IN_NEITHER = ["--external", "--consolidate-segments", "--spread-segments", "--resources=a:1",
+              "--mem-update=5@1", "--runtime=a", "--requeue=expedite"]
 
 REFUSED = [
     "--mem=1.5G", "--mem=1Gi", "--mem=-1", "--mem=G", "--tmp=x", "--mem=1 --mem-per-cpu=1",
@@ -82,11 +94,10 @@ def script_of(options):
     return f"#!/bin/bash\n{lines}hostname\n"
 
 
-def components_of(script):
-    """What sbatch's parser saw in each component of the script."""
-    said = run("sbatch", "--verbose", "--test-only", stdin=script, cwd="/").stderr
+def components_of(slurm, script):
+    """What sbatch's parser saw in each component of the script, or nothing if it refused."""
+    said = run("sbatch", "--verbose", "--test-only", stdin=script, cwd="/", env=slurm.env).stderr
     tables = re.findall(r"(?s)sbatch: defined options\n(.*?)end of defined options", said)
-    assert tables, f"sbatch refused the script:\n{said}"
     return [dict(set(re.findall(r"(?m)^sbatch: ([a-z][\w-]*) *: (.*)$", each)) - CANCELLED)
             for each in tables]
 
@@ -95,15 +106,31 @@ def job_of(options):
     return convert(script_of(options), "jobglot", "--from", "slurm")[0]
 
 
-@pytest.mark.parametrize("options", OPTIONS)
-def test_sbatch_sees_the_same_options_after_a_round_trip(slurm_cluster, options):
+@pytest.mark.parametrize("options", OPTIONS + ONLY_IN_22 + ONLY_IN_24)
+def test_sbatch_sees_the_same_options_after_a_round_trip(slurm, slurm24, options):
     (again,) = convert(job_of(options), "slurm", "--from", "jobglot")
-    assert components_of(again) == components_of(script_of(options))
+    for cluster, lacks in (slurm, ONLY_IN_24), (slurm24, ONLY_IN_22):
+        seen = components_of(cluster, script_of(options))
+        assert bool(seen) == (options not in lacks)
+        assert not seen or components_of(cluster, again) == seen
+
+
+def test_a_version_gets_only_what_its_sbatch_takes(each_slurm, tmp_path):
+    config = tmp_path / "config.txt"
+    config.write_text(output_of("scontrol", "show", "config", env=each_slurm.env))
+    for options in ONLY_IN_22 + ONLY_IN_24 + IN_NEITHER:
+        script = script_of(options)
+        done = jobglot("convert", "-", "--to", "slurm", "--config", config, stdin=script)
+        if done.returncode == 0:
+            assert components_of(each_slurm, done.stdout), options
+        else:
+            assert "FIELD_DROPPED" in done.stderr and not components_of(each_slurm, script), options
 
 
 @pytest.mark.parametrize("options", REFUSED)
-def test_what_sbatch_refuses_is_refused_with_its_line(slurm, options):
+def test_what_sbatch_refuses_is_refused_with_its_line(slurm, slurm24, options):
     assert not slurm.accepts(script_of(options))
+    assert not slurm24.accepts(script_of(options))
     done = jobglot("validate", "-", "--from", "slurm", "--json", stdin=script_of(options))
     assert done.returncode == 1
     errors = [each for each in json.loads(done.stdout)["diagnostics"]
@@ -111,8 +138,9 @@ def test_what_sbatch_refuses_is_refused_with_its_line(slurm, options):
     assert errors[0]["line"] == 2 + options.count("\n")
 
 
-def test_every_option_in_the_help_is_known(slurm_cluster):
-    names = set(re.findall(r"(?m)^ +(?:-\w, +)?--([a-z][a-z-]+)", output_of("sbatch", "--help")))
+def test_every_option_in_the_help_is_known(each_slurm):
+    usage = output_of("sbatch", "--help", env=each_slurm.env)
+    names = set(re.findall(r"(?m)^ +(?:-\w, +)?--([a-z][a-z-]+)", usage))
     assert len(names) > 80
     done = jobglot("validate", "-", "--from", "slurm", "--json",
                    stdin=script_of("\n".join(f"--{name}=1" for name in sorted(names))))
@@ -123,16 +151,16 @@ def test_every_option_in_the_help_is_known(slurm_cluster):
 @pytest.mark.parametrize("counts, nodes", [
     ({"replicas": 3}, 3), ({"replicas": 2, "tasks": 8}, 2), ({"replicas": 2, "tasks": 5}, 2),
     ({"tasks": 4}, 1), ({"replicas": 2, "tasks_per_replica": 4}, 2)])
-def test_each_replica_of_a_foreign_job_gets_its_cpus(slurm, counts, nodes):
+def test_each_replica_of_a_foreign_job_gets_its_cpus(each_slurm, counts, nodes):
     container = {"script": '#!/bin/sh\necho "CPUS $SLURM_CPUS_ON_NODE"\n', "resources": {"cpu": 6}}
     job = json.dumps({"groups": [{**counts, "containers": [container]}]})
-    outcome = slurm.run(convert(job, "slurm", "--from", "jobglot"))
+    outcome = each_slurm.run(convert(job, "slurm", "--from", "jobglot"))
     cpus = [int(count) for count in re.findall(r"CPUS (\d+)", outcome.output)]
     assert len(cpus) == nodes and min(cpus) >= 6
 
 
-def test_text_in_a_job_sets_no_option(slurm):
+def test_text_in_a_job_sets_no_option(each_slurm):
     container = {"script": "#!/bin/sh\n#SBATCH -N 3\n#PBS -q debug\n#BSUB -J other\ntrue\n"}
     job = {"name": "a\" -N 4 #'\\ b", "groups": [{"containers": [container]}]}
     (script,) = convert(json.dumps(job), "slurm", "--from", "jobglot")
-    assert slurm.parsed(script) == {"job-name": job["name"], "ignore-pbs": "set"}
+    assert each_slurm.parsed(script) == {"job-name": job["name"], "ignore-pbs": "set"}

@@ -1,6 +1,7 @@
 """Files of configuration that change under a running daemon."""
 
 import os
+import time
 
 import pytest
 
@@ -41,7 +42,7 @@ def until(probe, wanted):
 def test_a_bad_file_keeps_its_last_good_version_and_holds_up_no_other(tmp_path):
     a, b = tmp_path / "a.yaml", tmp_path / "b.yaml"
     a.write_text(profile("a", "one"))
-    with Daemon("--config", tmp_path) as daemon:
+    with Daemon("--config", tmp_path, "--removal-grace=0") as daemon:
         first = daemon.call("ListBackends", {})["config_revision"]
         a.write_text(BROKEN)
         until(lambda: states(daemon), {"a.yaml": "STALE"})
@@ -92,7 +93,7 @@ def test_it_starts_whatever_the_sources_hold(tmp_path):
     (folder / os.fsdecode(b"\xff.yaml")).write_text(BROKEN)
     os.mkfifo(folder / "pipe.yaml")
     late = tmp_path / "late.yaml"
-    with Daemon("--config", folder, "--config", late) as daemon:
+    with Daemon("--config", folder, "--config", late, "--removal-grace=1") as daemon:
         found = states(daemon)
         assert found.pop("good.yaml") == "CURRENT"
         assert list(found.values()) == 6 * ["REJECTED"]
@@ -110,6 +111,41 @@ def test_the_file_that_serves_a_name_keeps_it(tmp_path):
         assert image_of(daemon, "p") == "first"
     with Daemon("--config", tmp_path) as cold:
         assert image_of(cold, "p") == "second"
+
+
+@pytest.mark.parametrize("flag, cached, image", [
+    ("--team-config", True, "own"), ("--team-config", False, None), ("--config", True, "own")])
+def test_a_stray_copy_wins_no_name_at_a_restart(tmp_path, flag, cached, image):
+    folder = tmp_path / "config"
+    folder.mkdir()
+    flags = [flag, folder, *(["--cache-dir", tmp_path / "cache"] if cached else [])]
+    (folder / "p.yaml").write_text(profile("p", "own"))
+    with Daemon(*flags) as daemon:
+        (folder / "p.bak.yaml").write_text(profile("p", "stray"))
+        until(lambda: states(daemon), {"p.yaml": "CONFLICT", "p.bak.yaml": "CONFLICT"})
+        assert image_of(daemon, "p") == "own"
+    with Daemon(*flags) as daemon:
+        assert image_of(daemon, "p") == image
+
+
+def test_what_is_gone_for_a_moment_is_still_served(tmp_path):
+    folder, away, cache = tmp_path / "config", tmp_path / "away", tmp_path / "cache"
+    folder.mkdir()
+    (folder / "a.yaml").write_text(profile("a", "one"))
+    flags = "--config", folder, "--cache-dir", cache, "--removal-grace=600"
+    with Daemon(*flags) as daemon:
+        folder.rename(away)
+        until(lambda: states(daemon), {"config": "REJECTED", "a.yaml": "CURRENT"})
+        assert image_of(daemon, "a") == "one"
+    with Daemon(*flags) as daemon:
+        assert image_of(daemon, "a") == "one"
+        away.rename(folder)
+        until(lambda: states(daemon), {"a.yaml": "CURRENT"})
+        (folder / "a.yaml").unlink()
+        time.sleep(1)
+        (folder / "a.yaml").write_text(BROKEN)
+        until(lambda: states(daemon), {"a.yaml": "STALE"})
+        assert image_of(daemon, "a") == "one"
 
 
 @pytest.mark.parametrize("cached, image", [(True, "one"), (False, None)])

@@ -13,7 +13,7 @@ namespace {
 using Versions = absl::Span<const Version* const>;
 
 void PutHoldersFirst(Versions versions, absl::string_view what, const Holders& before,
-                     Claimants& all) {
+                     Claimants& all, std::set<std::string>& unheld) {
   for (auto& [name, claimants] : all) {
     const Source& first = *versions[claimants.front().source]->source;
     if (claimants.size() == 1 || first.kind != v1::SOURCE_KIND_FILE) continue;
@@ -24,14 +24,26 @@ void PutHoldersFirst(Versions versions, absl::string_view what, const Holders& b
       return holder != before.end() && source.key() == holder->second &&
              source.from_team == first.from_team;
     });
-    if (held != claimants.end()) std::rotate(claimants.begin(), held, held + 1);
+    if (held != claimants.end()) {
+      std::rotate(claimants.begin(), held, held + 1);
+    } else if (first.from_team) {
+      // A guess would give one team's jobs another's account.
+      unheld.insert(Subject(what, name));
+    }
   }
+}
+
+absl::string_view OutcomeOf(bool exclusive, bool has_holder, bool lost) {
+  if (!exclusive) return "; both are served";
+  if (!has_holder) return "; neither is served, since it is not known whose the name is";
+  return lost ? ", which keeps the name" : "; this one keeps the name";
 }
 
 // A CONFLICT at a claim, without its words.
 using Locate = absl::FunctionRef<v1::Diagnostic(const Version& version, size_t entry)>;
 
-void FlagShared(Versions versions, absl::string_view what, const Claimants& all, Locate locate,
+void FlagShared(Versions versions, absl::string_view what, const Claimants& all,
+                const std::set<std::string>& unheld, Locate locate,
                 std::vector<Conflicts>& conflicts) {
   const bool exclusive = what != "endpoint";
   for (const auto& [name, claimants] : all) {
@@ -40,15 +52,13 @@ void FlagShared(Versions versions, absl::string_view what, const Claimants& all,
     const auto rival =
         absl::c_find_if(claimants, [&](Position each) { return each.source != holder; });
     if (rival == claimants.end()) continue;
+    const bool has_holder = !unheld.contains(Subject(what, name));
     for (const Position claim : claimants) {
-      const bool lost = exclusive && claim.source != holder;
+      const bool lost = exclusive && (claim.source != holder || !has_holder);
       const Source& other = *versions[claim.source == holder ? rival->source : holder]->source;
       v1::Diagnostic finding = locate(*versions[claim.source], claim.entry);
       finding.set_message(absl::StrCat("the ", what, " ", Quoted(name), " is also in ",
-                                       AsText(other.name),
-                                       !exclusive ? "; both are served"
-                                       : lost     ? ", which keeps the name"
-                                                  : "; this one keeps the name"));
+                                       AsText(other.name), OutcomeOf(exclusive, has_holder, lost)));
       finding.set_hint(exclusive ? "rename one" : "give each its own server or port");
       if (!lost) finding.set_severity(v1::SEVERITY_WARNING);
       conflicts[claim.source].findings.push_back(std::move(finding));
@@ -75,8 +85,8 @@ Claims ClaimsOf(Versions versions, const Holders& before) {
       claims.endpoints[version.backends[i].spec.endpoint].push_back({source, i});
     }
   }
-  PutHoldersFirst(versions, "profile", before, claims.profiles);
-  PutHoldersFirst(versions, "backend", before, claims.backends);
+  PutHoldersFirst(versions, "profile", before, claims.profiles, claims.unheld);
+  PutHoldersFirst(versions, "backend", before, claims.backends, claims.unheld);
   return claims;
 }
 
@@ -84,6 +94,7 @@ Holders HoldersOf(Versions versions, const Claims& claims) {
   Holders holders;
   const auto add = [&](absl::string_view what, const Claimants& all) {
     for (const auto& [name, claimants] : all) {
+      if (claims.unheld.contains(Subject(what, name))) continue;
       holders[Subject(what, name)] = versions[claimants.front().source]->source->key();
     }
   };
@@ -103,11 +114,11 @@ std::vector<Conflicts> ConflictsOf(Versions versions, const Claims& claims) {
     };
   };
   std::vector<Conflicts> conflicts(versions.size());
-  FlagShared(versions, "profile", claims.profiles, at_profile, conflicts);
-  FlagShared(versions, "backend", claims.backends, at_backend(&BackendEntry::name_place),
-             conflicts);
-  FlagShared(versions, "endpoint", claims.endpoints, at_backend(&BackendEntry::endpoint_place),
-             conflicts);
+  FlagShared(versions, "profile", claims.profiles, claims.unheld, at_profile, conflicts);
+  FlagShared(versions, "backend", claims.backends, claims.unheld,
+             at_backend(&BackendEntry::name_place), conflicts);
+  FlagShared(versions, "endpoint", claims.endpoints, claims.unheld,
+             at_backend(&BackendEntry::endpoint_place), conflicts);
   return conflicts;
 }
 

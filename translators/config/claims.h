@@ -31,6 +31,8 @@ struct Claims {
   Claimants profiles;
   Claimants backends;
   Claimants endpoints;
+  // The Subjects that have no holder: several teams' files claim each, and none had it before.
+  std::set<std::string> unheld;
 };
 
 // What is claimed: "profile NAME", "backend NAME" or "endpoint HOST:PORT".

@@ -40,12 +40,15 @@ v1::ConfigSource StatusOf(const SourceKey& key, const Standing& standing, const 
   }
   if (standing.served == nullptr) return status;
   status.set_revision(standing.served->revision);
+  const auto holds = [&](absl::string_view what, absl::string_view name) {
+    const auto holder = holders.find(Subject(what, name));
+    return holder != holders.end() && holder->second == key;
+  };
   for (const ProfileEntry& entry : standing.served->profiles) {
-    if (holders.at(Subject("profile", entry.name)) == key) status.add_profiles(entry.name);
+    if (holds("profile", entry.name)) status.add_profiles(entry.name);
   }
   for (const BackendEntry& entry : standing.served->backends) {
-    if (holders.at(Subject("backend", entry.spec.name)) == key)
-      status.add_backends(entry.spec.name);
+    if (holds("backend", entry.spec.name)) status.add_backends(entry.spec.name);
   }
   return status;
 }
@@ -117,6 +120,20 @@ std::shared_ptr<const Catalog> Configuration::MakeCatalog(const Connect& connect
 const std::string& Configuration::revision() const { return settled_->catalog.revision; }
 
 const std::vector<v1::ConfigSource>& Configuration::statuses() const { return settled_->statuses; }
+
+Holders Configuration::FileHolders() const {
+  Holders holders;
+  for (const auto& [subject, key] : settled_->holders) {
+    if (key.first == v1::SOURCE_KIND_FILE) holders.emplace(subject, key);
+  }
+  return holders;
+}
+
+Configuration Configuration::WithFileHolders(Holders holders) const {
+  auto copy = std::make_shared<Settled>(*settled_);
+  copy->holders = std::move(holders);
+  return Configuration(std::shared_ptr<const Settled>(std::move(copy)));
+}
 
 Sources Configuration::served() const {
   Sources sources;

@@ -10,6 +10,7 @@
 
 #include "absl/types/span.h"
 #include "jobglot/v1/config.pb.h"
+#include "translators/config/claims.h"
 #include "translators/config/plugin_spec.h"
 #include "translators/config/policy.h"
 #include "translators/config/source.h"
@@ -59,6 +60,12 @@ class Configuration {
   // The version of each source that is served. A new Configuration that is given these first falls
   // back on them, as this one would.
   Sources served() const;
+
+  // The file that serves each name. It keeps the name when another file claims it too.
+  Holders FileHolders() const;
+
+  // The same configuration, but its With takes these files for the ones that have served the names.
+  Configuration WithFileHolders(Holders holders) const;
 
  private:
   explicit Configuration(std::shared_ptr<const Settled> settled) : settled_(std::move(settled)) {}

@@ -12,7 +12,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "translators/core/allowances.h"
+#include "translators/core/image_rules.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/document/struct.h"
@@ -60,16 +62,95 @@ void LoadGpuModels(const Cursor& models, Profile& profile) {
   }
 }
 
+struct QueueNameRule {
+  const char* section;
+  bool (*accepts)(absl::string_view name);
+  const char* what;
+  const char* hint;
+};
+
+constexpr auto kQueueNameRules = std::to_array<QueueNameRule>({
+    // The name is that of a LocalQueue, and also a label's value.
+    {"kubernetes",
+     [](absl::string_view name) { return name.size() <= kMaxDnsLabel && IsDnsSubdomain(name); },
+     "a queue of Kueue", "use up to 63 lower-case letters, digits, hyphens and dots"},
+    // In slurm.conf, the name DEFAULT sets defaults for the partitions that follow.
+    {"slurm",
+     [](absl::string_view name) {
+       const std::vector<absl::string_view> parts = absl::StrSplit(name, ',');
+       return absl::c_none_of(parts, [](absl::string_view part) {
+         return part.empty() || absl::EqualsIgnoreCase(part, "default");
+       });
+     },
+     "a partition of Slurm", "write it as `sinfo` shows it"},
+});
+
+// Against the rule of each manager that the profile has a section for.
+void CheckQueueName(const Cursor& place, const std::string& name, Code code,
+                    const Profile& profile) {
+  for (const QueueNameRule& rule : kQueueNameRules) {
+    if (!profile.sections.contains(rule.section) || !IsOneWord(name) || rule.accepts(name))
+      continue;
+    place.Add(code, absl::StrCat(Quoted(name), " cannot be ", rule.what), rule.hint);
+  }
+}
+
 void LoadQueueNames(const Cursor& queues, Profile& profile) {
   absl::flat_hash_set<std::string> site_names;
   for (const Cursor& entry : queues.Children()) {
     const std::string& name = profile.queues[entry.node().key()] =
         TakeWord(queues, entry.node().key());
+    // Only a warning, since the profile still serves jobs in its other queues.
+    CheckQueueName(entry, name, Code::kSuspiciousValue, profile);
     if (!site_names.insert(name).second) {
       entry.Add(Code::kConflict,
                 absl::StrCat("another queue maps to ", Quoted(name),
                              " too, so the map cannot be read backwards"),
                 "map each name to a queue of its own");
+    }
+  }
+}
+
+// Comes after the queues and the sections.
+void LoadDefaultNames(const Cursor& entry, Profile& profile) {
+  const std::string queue = TakeWord(entry, "default_queue");
+  const auto mapped = profile.queues.find(queue);
+  profile.default_queue = queue.empty() || mapped == profile.queues.end() ? queue : mapped->second;
+  CheckQueueName(entry.At("default_queue"), profile.default_queue, Code::kInvalidValue, profile);
+  const std::optional<std::string> name_space = entry.TakeScalar("default_namespace");
+  if (name_space && !IsDnsLabel(*name_space)) {
+    entry.At("default_namespace")
+        .Add(Code::kInvalidValue, absl::StrCat(Quoted(*name_space), " cannot be a namespace"),
+             "use up to 63 lower-case letters, digits and hyphens");
+  }
+  profile.default_namespace = name_space.value_or("");
+}
+
+void LoadImageRules(const Cursor& images, Profile& profile) {
+  constexpr size_t kMostRules = 1000;
+  const std::vector<Cursor> entries = images.Children();
+  if (entries.size() > kMostRules) {
+    return images.Add(Code::kLimitExceeded,
+                      absl::StrCat("there are more than ", kMostRules, " entries"),
+                      "map whole registries, as in docker.io: /images/*.sif");
+  }
+  absl::flat_hash_set<std::string> keys;
+  for (const Cursor& entry : entries) {
+    const std::string to = TakeWord(images, entry.node().key());
+    if (!IsOneWord(to)) continue;
+    absl::StatusOr<ImageRule> rule =
+        IsOneWord(entry.node().key())
+            ? MakeImageRule(entry.node().key(), to)
+            : absl::InvalidArgumentError("the key must be printable ASCII without spaces");
+    if (!rule.ok()) {
+      entry.Add(Code::kInvalidValue, std::string(rule.status().message()),
+                "write an entry such as docker.io: mirror.example.com/hub, or ubuntu:24.04: "
+                "/images/ubuntu.sif");
+    } else if (!keys.insert(rule->from).second) {
+      entry.Add(Code::kConflict, absl::StrCat("another key also means ", Quoted(rule->from)),
+                "keep one entry");
+    } else {
+      profile.images.push_back(*std::move(rule));
     }
   }
 }
@@ -199,9 +280,9 @@ std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backen
                                      const std::map<std::string, std::string>& plugins,
                                      const LoadOptions& options) {
   std::vector<absl::string_view> known = backends.names();
-  known.insert(known.end(),
-               {"name", "extends", "default_image", "cluster_files", "gpu_models", "queues",
-                "paths", "modules", "node", "allow", "runtime_image", "architecture"});
+  known.insert(known.end(), {"name", "extends", "default_image", "cluster_files", "gpu_models",
+                             "queues", "paths", "modules", "node", "allow", "runtime_image",
+                             "architecture", "images", "default_namespace", "default_queue"});
   auto profile = std::make_shared<Profile>();
   for (const auto& [key, plugin] : plugins) {
     // A built-in key keeps its meaning, whatever a team calls its plugin.
@@ -218,11 +299,13 @@ std::shared_ptr<Profile> LoadProfile(const Cursor& entry, const Registry& backen
   LoadArchitecture(entry, *profile);
   LoadAllowed(entry, !plugins.empty(), *profile);
   LoadGpuModels(entry.Map("gpu_models"), *profile);
-  LoadQueueNames(entry.Map("queues"), *profile);
+  LoadImageRules(entry.Map("images"), *profile);
   LoadPaths(entry.Map("paths"), *profile);
   LoadModules(entry, *profile);
   LoadNodeSize(entry.Map("node"), *profile);
   LoadSections(entry, backends, options, *profile);
+  LoadQueueNames(entry.Map("queues"), *profile);
+  LoadDefaultNames(entry, *profile);
   return profile;
 }
 

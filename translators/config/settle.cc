@@ -157,12 +157,14 @@ class Settler {
     next_.catalog.backends = BuiltinCatalog()->backends;
     std::vector<std::string> digests;
     for (const auto& [name, claimants] : claims_.profiles) {
+      if (claims_.unheld.contains(Subject("profile", name))) continue;
       const auto [source, entry] = claimants.front();
       const LoadedProfile& loaded = *contenders_[source].standing->profiles[entry];
       next_.catalog.profiles.emplace(name, loaded.profile);
       digests.push_back(loaded.digest);
     }
     for (const auto& [name, claimants] : claims_.backends) {
+      if (claims_.unheld.contains(Subject("backend", name))) continue;
       const auto [source, entry] = claimants.front();
       digests.push_back(
           TextOf(next_.plugins.emplace_back(versions_[source]->backends[entry].spec)));

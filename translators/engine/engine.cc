@@ -14,8 +14,10 @@
 #include "translators/engine/input.h"
 #include "translators/engine/open_plugins.h"
 #include "translators/engine/output.h"
+#include "translators/engine/overrides.h"
 #include "translators/engine/reply_limits.h"
 #include "translators/engine/request_volumes.h"
+#include "translators/engine/site_names.h"
 
 namespace jobglot {
 namespace {
@@ -89,6 +91,7 @@ class Call {
                     "set job or source");
     }
     volumes_ = CheckVolumes(request.volumes(), report_);
+    CheckOverrides(request.overrides(), report_);
     return CheckSource(request);
   }
 
@@ -119,7 +122,7 @@ class Call {
     names_plugin_ |= catalog_.plugins.contains(format);
   }
 
-  // Each target's site, unless one of them is wrong.
+  // Each target's site, unless one of them is wrong. An unknown profile is left for its verdict.
   std::vector<Context> CheckTargets(const v1::ValidateRequest& request) {
     CheckBatchSize(request.targets_size(), "targets", limits_, report_);
     if (request.targets_size() > limits_.batch_size) return {};
@@ -127,9 +130,24 @@ class Call {
     for (int i = 0; i < request.targets_size() && report_.error_count() < kMostSuggestions; ++i) {
       const std::string field = JoinPath("", "targets", i);
       CheckFormatName(request.targets(i).format(), JoinPath(field, "format"));
-      sites.push_back(ContextFor(request.targets(i).profile(), JoinPath(field, "profile")));
+      const std::string& profile = request.targets(i).profile();
+      sites.push_back(ContextFor(catalog_.profiles.contains(profile) ? profile : "", ""));
     }
     return sites;
+  }
+
+  // Whether the target's profile exists. If it does not, the verdict says so.
+  bool CheckTargetProfile(int index, v1::Verdict& verdict) const {
+    Report report;
+    FindProfile(catalog_, verdict.target().profile(),
+                JoinPath(JoinPath("", "targets", index), "profile"), report);
+    if (!report.has_errors()) return true;
+    for (v1::Diagnostic& diagnostic : report.Release()) {
+      diagnostic.set_target(verdict.target().format());
+      *verdict.add_diagnostics() = std::move(diagnostic);
+    }
+    verdict.set_valid(false);
+    return false;
   }
 
   // For a name that CheckFormat has passed. The backend lasts as long as the call.
@@ -150,13 +168,19 @@ class Call {
 
   template <typename Request>
   absl::StatusOr<Input> Read(const Request& request, const Context& context, Report& report) {
-    return request.has_job() ? ReadInput(request.job(), request.submission(), context, report)
-                             : Read(request.source(), request.submission(), context, report);
+    absl::StatusOr<Input> input =
+        request.has_job() ? ReadInput(request.job(), request.submission(), context, report)
+                          : Read(request.source(), request.submission(), context, report);
+    if (!input.ok() || !request.has_overrides()) return input;
+    ApplyOverrides(request.overrides(), limits_, *input, report);
+    JOBGLOT_RETURN_IF_ERROR(report.status());
+    return input;
   }
 
   // Writes for the site, with the request's volumes among its paths.
   absl::StatusOr<std::vector<v1::Document>> Write(Input& input, const Backend& target, Context site,
                                                   const std::string& image, Report& report) {
+    if (site.profile != nullptr) CheckProfileSuits(*site.profile, target.traits(), report);
     std::optional<Profile> with_volumes;
     if (!volumes_.empty())
       site.profile = &with_volumes.emplace(WithVolumes(site.profile, volumes_));
@@ -347,7 +371,8 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
   for (int i = 0; i < request.targets_size(); ++i) {
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);
-    if (input.ok()) JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, sites[i], request, verdict));
+    if (call.CheckTargetProfile(i, verdict) && input.ok())
+      JOBGLOT_RETURN_IF_ERROR(call.Judge(*input, sites[i], request, verdict));
     if (verdict.valid() && !input_is_valid) {
       JOBGLOT_ASSIGN_OR_RETURN(const bool accepted,
                                call.SiteAcceptsInput(request, source, sites[i]));

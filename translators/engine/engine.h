@@ -38,7 +38,8 @@ class Engine {
   absl::Status Detranslate(const v1::DetranslateRequest& request, v1::DetranslateResponse& response,
                            const Caller& caller = {}) const;
 
-  // Fails only for a wrong request (no input, an unknown format or profile), never for a bad job.
+  // Fails only for a wrong request (no input, an unknown format or source profile), never for a bad
+  // job. A target whose profile is unknown is invalid.
   absl::Status Validate(const v1::ValidateRequest& request, v1::ValidateResponse& response,
                         const Caller& caller = {}) const;
 

@@ -1,6 +1,10 @@
 #include "translators/engine/images.h"
 
+#include <optional>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
+#include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot {
@@ -9,6 +13,32 @@ namespace {
 bool HasNativeImage(const v1::Container& container, const BackendTraits& target) {
   const google::protobuf::Struct* native = NativeConfigOf(container, target.name);
   return native != nullptr && native->fields().contains("image");
+}
+
+void RenameImage(std::optional<std::string> name, v1::Container& container, ContainerId id,
+                 const Profile& profile, Report& report) {
+  if (!name) return;
+  report.Add(Code::kRenamed, id.Field("image"),
+             absl::StrCat("the image ", Quoted(container.image()), " becomes ", Quoted(*name),
+                          ByProfile(profile)));
+  container.set_image(*std::move(name));
+}
+
+void NameImagesForSite(v1::Job& job, const BackendTraits& target, const Profile* profile,
+                       Report& report) {
+  const bool opens_files = !target.needs_image;
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    if (profile != nullptr) {
+      RenameImage(SiteImage(profile->images, container.image(), opens_files), container, id,
+                  *profile, report);
+    }
+    if (opens_files || job.written_for() == target.name || !NamesImageFile(container.image()))
+      return;
+    report.Add({Code::kNameUnmapped, v1::IMPACT_RESULT}, id.Field("image"),
+               absl::StrCat(Quoted(container.image()), " is a file, and ", target.name,
+                            " takes images only from registries"),
+               "name its image under `images` in the profile that you give with --source-profile");
+  });
 }
 
 }  // namespace
@@ -44,6 +74,13 @@ void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& t
       report.Add(Code::kMissingField, id.Field("command"), "the container has nothing to run",
                  "give it a command, a script or an image");
     }
+  });
+  if (!target.neutral) NameImagesForSite(job, target, profile, report);
+}
+
+void NameImagesCommonly(v1::Job& job, const Profile& source, Report& report) {
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    RenameImage(CommonImage(source.images, container.image()), container, id, source, report);
   });
 }
 

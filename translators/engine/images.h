@@ -1,4 +1,4 @@
-// Gives containers the image that they lack.
+// Gives containers the image that they lack, and moves images between sites.
 #ifndef JOBGLOT_TRANSLATORS_ENGINE_IMAGES_H_
 #define JOBGLOT_TRANSLATORS_ENGINE_IMAGES_H_
 
@@ -10,8 +10,12 @@
 namespace jobglot {
 
 // Uses the request's `image` or the profile's, and refuses a container that then cannot run.
+// Every image then gets the name that it has at the profile's site.
 void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
                   const Profile* profile, Report& report);
+
+// Gives the images of the site that a job came from the names that they have everywhere.
+void NameImagesCommonly(v1::Job& job, const Profile& source, Report& report);
 
 }  // namespace jobglot
 

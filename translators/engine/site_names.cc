@@ -12,26 +12,40 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
+#include "translators/engine/images.h"
+#include "translators/engine/overrides.h"
+#include "translators/pod/metadata.h"
+#include "translators/pod/native.h"
 
 namespace jobglot {
 namespace {
 
-// A job may list several queues, with commas between.
-void RenameQueues(v1::Job& job, const Profile& profile, bool to_site, Report& report) {
-  if (profile.queues.empty() || job.queue().empty()) return;
-  std::vector<std::string> names = absl::StrSplit(job.queue(), ',');
-  for (std::string& name : names) {
-    const auto entry = absl::c_find_if(profile.queues, [&](const auto& each) {
-      return (to_site ? each.first : each.second) == name;
-    });
-    if (entry != profile.queues.end()) name = to_site ? entry->second : entry->first;
+bool HasPlaceFor(const BackendTraits& manager, absl::string_view field) {
+  return !absl::c_linear_search(manager.unsupported.fields(), field);
+}
+
+// Kueue's label may also stand among the job's own labels, or its native ones.
+bool NamesQueue(const v1::Job& job) {
+  return !job.queue().empty() || job.labels().contains(std::string(pod::kQueueLabel)) ||
+         pod::FindNative(job.native_configs(), {"metadata", "labels", pod::kQueueLabel}) != nullptr;
+}
+
+void AddDefaultNames(v1::Job& job, const Profile& profile, const BackendTraits& manager,
+                     Report& report) {
+  if (!profile.default_namespace.empty() && job.namespace_().empty() &&
+      pod::FindNative(job.native_configs(), {"metadata", "namespace"}) == nullptr &&
+      HasPlaceFor(manager, "namespace")) {
+    MoveToNamespace(profile.default_namespace, job);
+    report.Add(Code::kDefaultApplied, "namespace",
+               absl::StrCat("the namespace is ", Quoted(job.namespace_()), ByProfile(profile)));
   }
-  const std::string renamed = absl::StrJoin(names, ",");
-  if (renamed == job.queue()) return;
-  report.Add(Code::kRenamed, "queue",
-             absl::StrCat("the queue ", Quoted(job.queue()), " becomes ", Quoted(renamed),
-                          ByProfile(profile)));
-  job.set_queue(renamed);
+  // A batch manager's writer adds the queue itself, after the defaults of its own section.
+  if (!profile.default_queue.empty() && !manager.allocates_nodes && !NamesQueue(job) &&
+      HasPlaceFor(manager, "queue")) {
+    job.set_queue(profile.default_queue);
+    report.Add(Code::kDefaultApplied, "queue",
+               absl::StrCat("the queue is ", Quoted(job.queue()), ByProfile(profile)));
+  }
 }
 
 void MountPart(const std::string& volume, absl::string_view part, v1::TaskGroup& group) {
@@ -149,15 +163,9 @@ void SpreadTasks(v1::TaskGroup& group, int index, const Profile& profile, const 
                           ByProfile(profile)));
 }
 
-// Says what a job gets instead of the whole nodes that it still asks for, once for each group.
+// Says what a job gets instead of the whole nodes that it still asks for.
 void ReportUnsizedNodes(const v1::Job& job, Report& report) {
-  std::vector<bool> told(job.groups_size());
   const auto tell = [&](int group, const std::string& field) {
-    if (told[group]) {
-      return report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
-                        "this too needs the size of a node, so no memory is reserved");
-    }
-    told[group] = true;
     const bool has_gpus = AmountsOf(job.groups(group)).milligpus.value_or(0) > 0;
     report.Add(
         {Code::kFieldDropped, v1::IMPACT_PREREQUISITE}, field,
@@ -171,16 +179,58 @@ void ReportUnsizedNodes(const v1::Job& job, Report& report) {
       tell(i, JoinPath(GroupField(i), "placement.exclusive"));
   }
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (container.resources().whole_node_memory())
-      tell(id.group, id.Field("resources.whole_node_memory"));
+    if (!container.resources().whole_node_memory()) return;
+    const std::string field = id.Field("resources.whole_node_memory");
+    if (id.init || id.index > 0 || !job.groups(id.group).placement().exclusive())
+      return tell(id.group, field);
+    // The warning about the group has said it.
+    report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
+               "this too needs the size of a node, so no memory is reserved");
   });
 }
 
 }  // namespace
 
+// A job may list several queues, with commas between.
+void RenameQueues(v1::Job& job, const Profile& profile, bool to_site, Report& report) {
+  if (profile.queues.empty() || job.queue().empty()) return;
+  std::vector<std::string> names = absl::StrSplit(job.queue(), ',');
+  for (std::string& name : names) {
+    const auto entry = absl::c_find_if(profile.queues, [&](const auto& each) {
+      return (to_site ? each.first : each.second) == name;
+    });
+    if (entry != profile.queues.end()) name = to_site ? entry->second : entry->first;
+  }
+  const std::string renamed = absl::StrJoin(names, ",");
+  if (renamed == job.queue()) return;
+  report.Add(Code::kRenamed, "queue",
+             absl::StrCat("the queue ", Quoted(job.queue()), " becomes ", Quoted(renamed),
+                          ByProfile(profile)));
+  job.set_queue(renamed);
+}
+
+void CheckProfileSuits(const Profile& profile, const BackendTraits& manager, Report& report) {
+  const auto is_for_manager = [&](const SettingsMap& parts) {
+    return parts.contains(manager.name) || parts.contains(manager.borrowed_section);
+  };
+  if (manager.neutral || profile.sections.empty() || is_for_manager(profile.sections) ||
+      (profile.cluster != nullptr && is_for_manager(*profile.cluster)))
+    return;
+  std::vector<absl::string_view> others;
+  others.reserve(profile.sections.size());
+  for (const auto& [name, section] : profile.sections) others.emplace_back(name);
+  absl::c_sort(others);
+  report.AddAt(
+      Code::kSettingIgnored, {"profile"},
+      absl::StrCat("profile ", Quoted(profile.name), " has sections only for ",
+                   absl::StrJoin(others, " and "), ", which do not apply to ", manager.name),
+      "choose the profile of the site that the job goes to");
+}
+
 void LeaveSite(v1::Job& job, const Profile& source, Report& report) {
   RenameQueues(job, source, false, report);
   ClaimHostPaths(job, source, report);
+  NameImagesCommonly(job, source, report);
 }
 
 void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
@@ -188,6 +238,7 @@ void EnterSite(v1::Job& job, const Profile* source, const Context& destination,
   const Profile* target = destination.profile;
   if (target != nullptr) {
     RenameQueues(job, *target, true, report);
+    AddDefaultNames(job, *target, manager, report);
     // On its own manager, a job's host paths mean what they say.
     if (!manager.allocates_nodes && job.written_for() != manager.name)
       ClaimHostPaths(job, *target, report);

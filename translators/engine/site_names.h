@@ -7,6 +7,12 @@
 
 namespace jobglot {
 
+// Only the queues: into the site's names, or out of them.
+void RenameQueues(v1::Job& job, const Profile& profile, bool to_site, Report& report);
+
+// Warns if the profile has sections, and all of them are for other managers.
+void CheckProfileSuits(const Profile& profile, const BackendTraits& manager, Report& report);
+
 // Replaces the names of the site that a job came from with those that jobs use everywhere.
 void LeaveSite(v1::Job& job, const Profile& source, Report& report);
 

@@ -161,7 +161,7 @@ TEST_F(Reload, CarriesLastGoodVersionsOverARestart) {
 
   second.Offer("files", {});
   second.Flush();
-  EXPECT_THAT(ReadCache(folder_).value_or(SourcesByOrigin{{"", {}}}), ::testing::IsEmpty());
+  EXPECT_THAT(ReadCache(folder_).value_or(Cache{{{"", {}}}}).sources, ::testing::IsEmpty());
 }
 
 TEST_F(Reload, KeepsATeamsLastGoodVersionOverTwoRestarts) {
@@ -173,6 +173,29 @@ TEST_F(Reload, KeepsATeamsLastGoodVersionOverTwoRestarts) {
     EXPECT_EQ(current_.Get()->configuration.statuses().at(0).state(),
               text == "[" ? v1::SOURCE_STATE_STALE : v1::SOURCE_STATE_CURRENT);
   }
+}
+
+TEST_F(Reload, LeavesANameWithItsTeamOverRestarts) {
+  const auto owner = TeamFile("b", ProfileText("p", "owner"));
+  const auto rival = TeamFile("a", ProfileText("p", "rival"));
+  for (const config::Sources& sources : {config::Sources{owner}, {rival, owner}, {rival, owner}}) {
+    Reloader reloader({.cache_dir = folder_}, current_);
+    reloader.Offer("files", sources);
+    reloader.Flush();
+    EXPECT_EQ(ImageOf(*current_.Get(), "p"), "owner");
+  }
+}
+
+TEST_F(Reload, GivesNoNameToTheTeamThatIsValidatedFirst) {
+  const auto slow = [](const std::string& /*name*/) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    return "value";
+  };
+  Reloader reloader({.policy = {.allowed_variables = {"*"}, .environment = slow}}, current_);
+  reloader.Offer("files", {TeamFile("a", ProfileText("p", "quick")), TeamFile("b", R"(profiles:
+    - {name: p, default_image: slow, kubernetes: {default-env-vars-from-env: {A: A}}})")});
+  reloader.Flush();
+  EXPECT_EQ(ImageOf(*current_.Get(), "p"), "");
 }
 
 // The folder is as the first release wrote it, and must never be written anew.

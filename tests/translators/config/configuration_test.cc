@@ -205,6 +205,20 @@ TEST(Conflicts, AmongFilesGoToTheOneThatServes) {
   EXPECT_EQ(Images(warm.With({a})).at("p"), "a");
 }
 
+TEST(Conflicts, AmongTeamsFilesGoToNobodyWithoutARecord) {
+  const SourcePointer a =
+      OwnFile("a", "profiles: [{name: p, default_image: a}, {name: q, default_image: a}]",
+              /*from_team=*/true);
+  const SourcePointer b = OwnFile("b", WithImage("p", "b"), /*from_team=*/true);
+  const Configuration cold = Configuration().With({a, b});
+  EXPECT_THAT(States(cold), ElementsAre("a CONFLICT CONFLICT", "b CONFLICT CONFLICT"));
+  EXPECT_EQ(Images(cold), (TextMap{{"q", "a"}}));
+  EXPECT_THAT(cold.statuses()[1].profiles(), IsEmpty());
+  EXPECT_EQ(Images(cold.With({a, b})), (TextMap{{"q", "a"}}));
+  EXPECT_EQ(Images(cold.With({b})), (TextMap{{"p", "b"}}));
+  EXPECT_EQ(Images(Configuration().With({b}).With({a, b})).at("p"), "b");
+}
+
 TEST(Conflicts, InANamespaceGoToTheOldest) {
   const SourcePointer young = TeamMap("t/a", WithImage("p", "young"), 2);
   const Configuration both = Configuration().With({young}).With(

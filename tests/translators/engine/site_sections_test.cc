@@ -221,7 +221,7 @@ TEST(SlurmSection, CountsDefaultCpusWhenItRespellsMemory) {
 TEST(SlurmSection, SaysWhenExportHoldsBackASecret) {
   const std::string job =
       "groups: [{containers: [{command: [x], env: [{name: T, secret: {name: s, key: k}}]}]}]";
-  for (const auto& [value, warnings] : {std::pair{"NONE", 1}, {"ALL", 0}}) {
+  for (const auto& [value, warnings] : {std::pair{"HOME", 1}, {"ALL", 0}}) {
     Site site(absl::StrCat("slurm: {options: {export: ", value, "}}"));
     site.Options(job);
     EXPECT_EQ(site.Said("BEHAVIOR_DIFFERS"), warnings) << value;

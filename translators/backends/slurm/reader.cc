@@ -10,6 +10,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/body.h"
+#include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/lifter.h"
 #include "translators/backends/slurm/read_group.h"
 #include "translators/backends/slurm/syntax/arguments.h"
@@ -228,6 +230,17 @@ void KeepNative(const Directives& directives, int index, bool heterogeneous, Par
   }
 }
 
+// Only if the rest of the body will be read back too. Otherwise it is a script for Slurm, and must
+// keep the --array that it has.
+void LiftOwnIndices(const Context& context, ParsedJob& parsed) {
+  std::optional<v1::Job> own = WithOwnIndices(parsed.job, context.limits);
+  if (!own) return;
+  ParsedJob trial = {*own};
+  Report unheard;
+  LiftBody(trial, context, unheard);
+  if (trial.job.written_for() != kManager) parsed.job = *std::move(own);
+}
+
 }  // namespace
 
 absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context& context,
@@ -270,6 +283,7 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   LiftSubmitLine(line, first, job);
   for (int i = 0; i < count; ++i) KeepNative(components[i], i, count > 1, parsed);
   if (report.has_errors()) return report.status();
+  if (line.arguments.empty()) LiftOwnIndices(context, parsed);
   return parsed;
 }
 

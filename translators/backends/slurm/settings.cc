@@ -5,12 +5,16 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/stated.h"
+#include "translators/backends/slurm/releases.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/option_text.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
 #include "translators/launch/load_site.h"
@@ -31,7 +35,7 @@ int ChoiceOf(const document::Cursor& section, absl::string_view key,
   return 0;
 }
 
-void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) {
+void LoadOption(const document::Cursor& entry, int release, std::vector<Directive>& options) {
   if (!entry) return;
   SourceMap origins;
   origins.Record("", entry.place());
@@ -55,6 +59,8 @@ void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) 
     entry.Add(Code::kConflict, absl::StrCat("--", option->name, " is set twice"),
               "keep one of the two");
   }
+  if (std::string reason = WhyReleaseLacks(release, *option); !reason.empty())
+    entry.Add(Code::kInvalidValue, std::move(reason), "remove the option, or correct the version");
   for (const Rival& rival : RivalsOf(option->name)) {
     if (!is_set(rival.name)) continue;
     entry.Add(Code::kConflict,
@@ -66,16 +72,54 @@ void LoadOption(const document::Cursor& entry, std::vector<Directive>& options) 
 }
 
 void LoadOptionsAndSpellings(const document::Cursor& section, SlurmSettings& settings) {
+  const int release = settings.partitions.version;
   for (const absl::string_view key : {"account", "partition", "qos"})
-    LoadOption(section.At(key), settings.defaults);
+    LoadOption(section.At(key), release, settings.defaults);
   for (const document::Cursor& entry : section.Map("options").Children())
-    LoadOption(entry, settings.defaults);
+    LoadOption(entry, release, settings.defaults);
   for (const document::Cursor& entry : section.Map("interruptible").Children())
-    LoadOption(entry, settings.interruptible);
+    LoadOption(entry, release, settings.interruptible);
   settings.gpu_option =
       static_cast<GpuOption>(ChoiceOf(section, "gpu_option", {"gres", "gpus-per-node"}));
   settings.memory_option =
       static_cast<MemoryOption>(ChoiceOf(section, "memory_option", {"mem", "mem-per-cpu", "none"}));
+}
+
+void LoadVersionAndArraySize(const document::Cursor& section, Cluster& cluster) {
+  if (const std::optional<std::string> text = section.TakeScalar("version")) {
+    cluster.version = ParseVersion(*text);
+    if (cluster.version < kOldestRelease) {
+      section.At("version").Add(
+          Code::kInvalidValue,
+          absl::StrCat(Quoted(*text), " is not a version of Slurm from 20.11 on"),
+          R"(write the number that `sbatch --version` prints, such as "24.11")");
+    }
+  }
+  cluster.max_array_size = section.TakeInt32("max_array_size");
+  if (cluster.max_array_size.value_or(0) < 0 || cluster.max_array_size > kMaxArrayIndex + 1) {
+    section.At("max_array_size")
+        .Add(Code::kInvalidValue, absl::StrCat("Slurm takes from 0 to ", kMaxArrayIndex + 1),
+             "write the MaxArraySize that `scontrol show config` prints");
+  }
+}
+
+void LoadGresNames(const document::Cursor& entries, SlurmSettings& settings) {
+  absl::flat_hash_set<std::string> taken;
+  for (const document::Cursor& entry : entries.Children()) {
+    const std::optional<std::string> gres = entries.TakeString(entry.node().key());
+    if (!gres) continue;
+    const std::vector<absl::string_view> parts = absl::StrSplit(*gres, ':');
+    if (parts.size() > 2 || !absl::c_all_of(parts, IsPlainName) || ParseCount(parts.back())) {
+      entry.Add(Code::kInvalidValue, absl::StrCat(Quoted(*gres), " cannot be a generic resource"),
+                "write NAME or NAME:TYPE as `sinfo -o %G` shows it, without a count, or none");
+    } else if (*gres != kNoGres && !taken.insert(*gres).second) {
+      entry.Add(Code::kConflict,
+                absl::StrCat("another resource maps to ", Quoted(*gres),
+                             " too, so the map cannot be read backwards"),
+                "tell them apart by type, as in gpu:mi250");
+    }
+    settings.gres[entry.node().key()] = *gres;
+  }
 }
 
 }  // namespace
@@ -83,10 +127,13 @@ void LoadOptionsAndSpellings(const document::Cursor& section, SlurmSettings& set
 std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& section) {
   auto settings = std::make_shared<SlurmSettings>();
   std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
-  known.insert(known.end(), {"account", "partition", "qos", "options", "interruptible",
-                             "gpu_option", "memory_option", "partitions"});
+  known.insert(known.end(),
+               {"account", "partition", "qos", "options", "interruptible", "gpu_option",
+                "memory_option", "partitions", "gres", "version", "max_array_size"});
   section.RefuseUnknown(known);
+  LoadVersionAndArraySize(section, settings->partitions);
   LoadOptionsAndSpellings(section, *settings);
+  LoadGresNames(section.Map("gres"), *settings);
   launch::LoadSite(section, settings->site);
   LoadStatedPartitions(section, settings->partitions);
   return settings;

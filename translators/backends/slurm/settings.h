@@ -3,7 +3,9 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SETTINGS_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "translators/backends/slurm/partitions/cluster.h"
@@ -18,12 +20,18 @@ namespace jobglot::slurm {
 enum class GpuOption : uint8_t { kAsStated, kGres, kGpusPerNode };
 enum class MemoryOption : uint8_t { kAsStated, kMem, kMemPerCpu, kNone };
 
+// As a value of `gres`: the nodes have the resource, and Slurm does not count it.
+inline constexpr absl::string_view kNoGres = "none";
+
 struct SlurmSettings : Settings {
+  // Also has the version and the limit on arrays.
   Cluster partitions;
   launch::Site site;
   // Options for jobs that do not set them, and before those the ones for interruptible jobs.
   std::vector<Directive> defaults;
   std::vector<Directive> interruptible;
+  // The "NAME" or "NAME:TYPE" of each resource that jobs name otherwise.
+  std::map<std::string, std::string> gres;
   GpuOption gpu_option = GpuOption::kAsStated;
   MemoryOption memory_option = MemoryOption::kAsStated;
 };

@@ -13,9 +13,11 @@
 #include "absl/strings/str_split.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site_gres.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
 #include "translators/backends/slurm/syntax/values.h"
+#include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
@@ -99,6 +101,23 @@ void RecognizeChoice(Owner& owner, v1::Container& container, int index, const Pr
   report.Add(
       Code::kRenamed, ContainerId{index}.Field("resources.gpu_models"),
       absl::StrCat("the GPU models are ", Quoted(absl::StrJoin(models, ", ")), ByProfile(profile)));
+}
+
+// The reader leaves a file in --container-image native. One that stands for an image becomes the
+// container's, and the engine then gives it that image's name.
+template <typename Owner>
+void RecognizeImageFile(Owner& owner, v1::Container& container, const Profile& profile) {
+  const auto* native = NativeConfigOf(owner, kManager);
+  if (native == nullptr || !native->fields().contains("container-image") ||
+      !container.image().empty())
+    return;
+  const std::string& file = native->fields().at("container-image").string_value();
+  if (!NamesImageFile(file) || !CommonImage(profile.images, file)) return;
+  container.set_image(file);
+  container.add_spellings(std::string(spelling::kContainerImage));
+  auto& options = *owner.mutable_native_configs()->at(std::string(kManager)).mutable_fields();
+  options.erase("container-image");
+  if (options.empty()) owner.mutable_native_configs()->erase(std::string(kManager));
 }
 
 // A feature can name several models, which a gres type cannot.
@@ -260,7 +279,7 @@ void RespellMemory(const v1::Job& job, const v1::TaskGroup& own, const Profile& 
   const Directive old = *stated;
   if (wanted == MemoryOption::kNone) {
     out.Remove(old.name);
-    report.Add(Code::kFieldDropped, old.field,
+    report.Add({Code::kFieldDropped, v1::IMPACT_PREREQUISITE}, old.field,
                absl::StrCat("memory is not asked for", ByProfile(profile)),
                "check that the job fits the memory that the site gives it");
     return;
@@ -326,10 +345,17 @@ void LeaveSlurmSite(v1::Job& job, const Profile& profile, Report& report) {
   RecognizeInterruptible(job, profile, report);
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
-    if (!AmountsOf(group).milligpus && !group.placement().exclusive()) continue;
-    RecognizeGpuModel(group, i, profile, report);
-    RecognizeChoice(group, *group.mutable_containers(0), i, profile, report);
-    if (i == 0) RecognizeChoice(job, *group.mutable_containers(0), i, profile, report);
+    v1::Container& container = *group.mutable_containers(0);
+    const auto& types = container.resources().gpu_models();
+    const std::string gpu_type = types.empty() ? "" : types[0];
+    if (AmountsOf(group).milligpus || group.placement().exclusive()) {
+      RecognizeGpuModel(group, i, profile, report);
+      RecognizeChoice(group, container, i, profile, report);
+      if (i == 0) RecognizeChoice(job, container, i, profile, report);
+    }
+    RecognizeGres(job, i, gpu_type, profile, report);
+    RecognizeImageFile(group, container, profile);
+    if (i == 0) RecognizeImageFile(job, container, profile);
   }
 }
 
@@ -353,6 +379,10 @@ void ApplySiteOptions(const v1::Job& job, const Profile* profile,
   for (int i = 0; i < job.groups_size(); ++i)
     RespellMemory(job, job.groups(i), *profile, components[i], report);
   for (const Directive& option : SettingsOf(profile).defaults) AddDefault(option, components);
+  if (profile->default_queue.empty()) return;
+  AddDefault(
+      {.name = "partition", .value = profile->default_queue, .field = std::string(kFromProfile)},
+      components);
 }
 
 void SettleSiteOptions(const Profile* profile, std::vector<Directives>& components,

@@ -10,8 +10,11 @@
 #include "absl/strings/str_join.h"
 #include "translators/backends/slurm/demand.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site_gres.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/values.h"
+#include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
@@ -42,13 +45,16 @@ v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, bool needs_coun
 
 class GroupWriter {
  public:
-  GroupWriter(const v1::Job& job, int index, Directives& out, Report& report)
+  GroupWriter(const v1::Job& job, int index, const Profile* profile, Directives& out,
+              Report& report)
       : group_(job.groups(index)),
         container_(group_.containers(0)),
         id_{index},
         foreign_(job.written_for() != kManager),
         demand_(DemandOf(job, index, report)),
         wants_(demand_.resources),
+        gres_(GresFor(job, index, demand_, profile, report)),
+        gpu_option_(SettingsOf(profile).gpu_option),
         layout_(LayoutOf(group_, foreign_,
                          !wants_.gpus_per_task().empty() || !wants_.gpus_per_group().empty())),
         shape_(ShapeOf(layout_)),
@@ -92,11 +98,15 @@ class GroupWriter {
 
   void ReportSizeChanges() {
     if (group_.has_replicas() && group_.replicas() == 0) {
-      report_.Add(Code::kBehaviorDiffers, InGroup("replicas"),
-                  "Slurm has no empty groups, so this one gets a node", "remove the group");
+      // A group that only serves the others does no work of its own.
+      report_.Add(
+          {Code::kBehaviorDiffers, group_.auxiliary() ? v1::IMPACT_HANDLING : v1::IMPACT_RESULT},
+          InGroup("replicas"), "Slurm has no empty groups, so this one gets a node",
+          "remove the group");
     } else if (layout_.has_tasks() && layout_.tasks() < layout_.replicas()) {
-      report_.Add(Code::kBehaviorDiffers, InGroup("replicas"),
-                  "sbatch takes no more nodes than there are tasks", "ask for more tasks");
+      report_.Add({Code::kBehaviorDiffers, foreign_ ? v1::IMPACT_RESULT : v1::IMPACT_HANDLING},
+                  InGroup("replicas"), "sbatch takes no more nodes than there are tasks",
+                  "ask for more tasks");
     }
     if (group_.has_min_replicas()) {
       report_.Add(group_.min_replicas() < shape_.replicas ? Code::kFieldDropped : Code::kConverted,
@@ -200,7 +210,7 @@ class GroupWriter {
     const std::string& model = wants_.gpu_models(0);
     if (!IsPlainName(model)) {
       report_.Add(
-          Code::kNameUnmapped, InResources("gpu_models"),
+          {Code::kNameUnmapped, v1::IMPACT_HANDLING}, InResources("gpu_models"),
           absl::StrCat(Quoted(model), " cannot be a GPU type of Slurm, so any model is taken"),
           "use a type that `sinfo -o %G` lists");
       return "";
@@ -214,11 +224,15 @@ class GroupWriter {
     return absl::StrCat(model, ":");
   }
 
+  bool StatesGpus() const {
+    return !wants_.gpus().empty() || !wants_.gpus_per_task().empty() ||
+           !wants_.gpus_per_group().empty();
+  }
+
   // Writes the options for GPUs, and returns the entry for --gres if that is one of them.
   std::string WriteGpus() {
-    if (wants_.gpus().empty() && wants_.gpus_per_task().empty() &&
-        wants_.gpus_per_group().empty()) {
-      if (!wants_.gpu_models().empty()) {
+    if (!StatesGpus()) {
+      if (!wants_.gpu_models().empty() && !gres_.contains("gpu")) {
         report_.Add(Code::kFieldDropped, InResources("gpu_models"),
                     "a GPU model means nothing without a number of GPUs", "set gpus");
       }
@@ -261,25 +275,33 @@ class GroupWriter {
     return entry;
   }
 
+  // GPUs that the job asks for under another name, such as amd.com/gpu. Each is "[TYPE:]COUNT".
+  void WriteMappedGpus(const std::vector<std::string>& amounts, std::vector<std::string>& entries) {
+    if (amounts.empty()) return;
+    if (StatesGpus() && wants_.gpus() != "0") {
+      report_.Add(Code::kConflict, InResources("other"),
+                  "the job asks for GPUs both as such and under another name",
+                  "keep one of the two");
+    } else if (gpu_option_ == GpuOption::kGpusPerNode) {
+      out_.Set("gpus-per-node", absl::StrJoin(amounts, ","), InResources("other"));
+    } else {
+      for (const std::string& amount : amounts) entries.push_back(absl::StrCat("gpu:", amount));
+    }
+  }
+
   void WriteGenericResources() {
     std::vector<std::string> entries;
-    for (const auto* other : SortedEntries(wants_.other())) {
-      const std::string field = JoinPath("other", other->first);
-      if (IsPlainName(other->first) && other->first != "gpu" &&
-          !(foreign_ && IsHugePages(other->first))) {
-        const Quantity count = ParseUnits(other->second).value_or(Quantity{});
-        if (count.rounded) Whole(field, other->second, 0);
-        entries.push_back(absl::StrCat(other->first, ":", count.value));
+    std::vector<std::string> mapped_gpus;
+    for (const auto& [gres, count] : gres_) {
+      if (gres == "gpu") {
+        mapped_gpus.push_back(absl::StrCat(GpuTypePrefix(), count));
+      } else if (GresNameOf(gres) == "gpu") {
+        mapped_gpus.push_back(absl::StrCat(gres.substr(gres.find(':') + 1), ":", count));
       } else {
-        const bool only_limit = container_.limits().other().contains(other->first) &&
-                                !container_.resources().other().contains(other->first);
-        report_.Add(Code::kNameUnmapped,
-                    only_limit ? id_.Field(JoinPath("limits", field)) : InResources(field),
-                    absl::StrCat("Slurm's name for ", Quoted(other->first),
-                                 " is not known, so it is not reserved"),
-                    "set native_configs.slurm.gres to NAME:COUNT, with a name from `sinfo -o %G`");
+        entries.push_back(absl::StrCat(gres, ":", count));
       }
     }
+    WriteMappedGpus(mapped_gpus, entries);
     std::string gpus = WriteGpus();
     std::string field = InResources(gpus.empty() ? "other" : "gpus");
     if (!gpus.empty()) {
@@ -305,6 +327,7 @@ class GroupWriter {
   void WriteImage() {
     if (container_.image().empty() || !Spelt(spelling::kContainerImage)) return;
     std::string image = container_.image();
+    if (NamesImageFile(image)) return out_.Set("container-image", image, id_.Field("image"));
     if (StartsWithRegistry(image) && !Spelt(spelling::kImageSlash)) image[image.find('/')] = '#';
     out_.Set("container-image",
              absl::StrCat(Spelt(spelling::kImageScheme) ? "docker://" : "", image),
@@ -317,6 +340,8 @@ class GroupWriter {
   const bool foreign_;
   const Demand demand_;
   const v1::Resources& wants_;
+  const GresCounts gres_;
+  const GpuOption gpu_option_;
   const v1::TaskGroup layout_;
   const Shape shape_;
   const bool even_;
@@ -327,9 +352,9 @@ class GroupWriter {
 
 }  // namespace
 
-void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory, Directives& out,
-                          Report& report) {
-  GroupWriter(job, index, out, report).Write(inherits_memory);
+void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory,
+                          const Profile* profile, Directives& out, Report& report) {
+  GroupWriter(job, index, profile, out, report).Write(inherits_memory);
 }
 
 }  // namespace jobglot::slurm

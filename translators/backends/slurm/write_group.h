@@ -4,13 +4,15 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/syntax/directives.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot::slurm {
 
 // `inherits_memory`: an earlier component has --mem, which holds here too unless it is restated.
-void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory, Directives& out,
-                          Report& report);
+// `profile` may be null.
+void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory,
+                          const Profile* profile, Directives& out, Report& report);
 
 }  // namespace jobglot::slurm
 

@@ -8,8 +8,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/admission.h"
+#include "translators/backends/slurm/releases.h"
 #include "translators/backends/slurm/settings.h"
 #include "translators/backends/slurm/site.h"
 #include "translators/backends/slurm/syntax/directives.h"
@@ -103,7 +105,7 @@ void WriteDependencies(const v1::Job& job, Directives& out, Report& report) {
     if (IsJobId(dependency.job())) {
       known.push_back(dependency);
     } else {
-      report.Add(Code::kFieldDropped, JoinPath("", "dependencies", i),
+      report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, JoinPath("", "dependencies", i),
                  absl::StrCat("Slurm knows jobs by number, so this one does not wait for ",
                               Quoted(dependency.job())),
                  "submit it with `sbatch --dependency=afterok:NUMBER`");
@@ -168,7 +170,7 @@ void WriteDirectory(const v1::Job& job, Directives& out) {
   }
 }
 
-std::vector<Directives> ComponentsOf(const v1::Job& job, Report& report) {
+std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile, Report& report) {
   std::vector<Directives> components(job.groups_size());
   Directives& first = components.front();
   WriteJobName(job, first, report);
@@ -176,7 +178,7 @@ std::vector<Directives> ComponentsOf(const v1::Job& job, Report& report) {
   bool has_memory = false;
   for (int i = 0; i < job.groups_size(); ++i) {
     SetIfStated(components[i], "partition", job.queue(), "queue");
-    WriteGroupDirectives(job, i, has_memory, components[i], report);
+    WriteGroupDirectives(job, i, has_memory, profile, components[i], report);
     has_memory |= components[i].Find("mem") != nullptr;
   }
   WriteTime(job, first, report);
@@ -209,7 +211,11 @@ void CheckExport(const Directives& first, absl::string_view body, Report& report
   if (option == nullptr || !absl::StrContains(body, launch::kExportAdvice) ||
       absl::StartsWithIgnoreCase(first.ValueOf("export"), "ALL"))
     return;
-  report.AddAt(Code::kBehaviorDiffers, option->place(),
+  // A list may name the variables that the job needs.
+  const bool exports_none = absl::EqualsIgnoreCase(first.ValueOf("export"), "NONE") ||
+                            absl::EqualsIgnoreCase(first.ValueOf("export"), "NIL");
+  report.AddAt({Code::kBehaviorDiffers, exports_none ? v1::IMPACT_RESULT : v1::IMPACT_PREREQUISITE},
+               option->place(),
                "the job takes secrets or files from the submitter's environment, which --export "
                "holds back",
                "set native_configs.slurm.export to ALL, or to those variables' names");
@@ -226,22 +232,23 @@ void AppendComponent(const Directives& component, std::string& script, Report& r
   }
 }
 
-}  // namespace
-
-absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
-                                             const Context& context, Report& report) {
+// For a job whose array has been fitted.
+absl::StatusOr<std::string> AddDirectives(const v1::Job& job, absl::string_view body,
+                                          const Context& context, Report& report) {
   if (std::cmp_greater(job.groups_size(), kMaxComponents)) {
     report.Add(Code::kUnsupported, "groups",
                absl::StrCat("a heterogeneous job has at most ", kMaxComponents, " components"),
                "split the job");
     return report.status();
   }
-  std::vector<Directives> components = ComponentsOf(job, report);
+  std::vector<Directives> components = ComponentsOf(job, context.profile, report);
   if (FirstForeignDirective(body) != 0 && !HasSpelling(job, spelling::kForeignDirectives)) {
     components.front().Set("ignore-pbs", std::nullopt, ContainerId{}.Field("script"));
   }
   ApplySiteOptions(job, context.profile, components, report);
   ApplyNativeOptions(job, components, report);
+  for (Directives& component : components)
+    FitToRelease(PartitionsOf(context).Version(), component, report);
   SettleSiteOptions(context.profile, components, report);
   CheckExport(components.front(), body, report);
   AdmitToPartitions(job, PartitionsOf(context), components, report);
@@ -260,6 +267,15 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_vi
   }
   if (report.has_errors()) return report.status();
   return script;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
+                                             const Context& context, Report& report) {
+  const std::optional<FittedArray> fitted = FitArray(job, body, PartitionsOf(context), report);
+  return fitted ? AddDirectives(fitted->job, fitted->body, context, report)
+                : AddDirectives(job, body, context, report);
 }
 
 }  // namespace jobglot::slurm

@@ -133,8 +133,9 @@ std::string ClusterRefusal(const Request& request, const Partitions& partitions)
     return absl::StrCat("both --nodelist and --exclude name ", Quoted(host));
   }
   // Later releases choose among the listed nodes.
-  const int release = partitions.printed == nullptr ? 0 : partitions.printed->release;
-  if (release != 0 && release < 23 && std::ssize(request.listed) > request.stated_max_nodes) {
+  int version = partitions.Version();
+  if (version == 0 && partitions.printed != nullptr) version = partitions.printed->node_version;
+  if (version != 0 && version < 2302 && std::ssize(request.listed) > request.stated_max_nodes) {
     return "--nodelist names more nodes than --nodes allows";
   }
   return UnknownName(request, partitions);

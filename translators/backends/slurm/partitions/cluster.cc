@@ -9,6 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 
@@ -157,6 +159,30 @@ std::vector<const Partition*> Partitions::All() const {
     }
   }
   return all;
+}
+
+int Partitions::Version() const {
+  if (stated != nullptr && stated->version != 0) return stated->version;
+  return printed == nullptr ? 0 : printed->version;
+}
+
+std::optional<int64_t> Partitions::MaxArraySize() const {
+  if (stated != nullptr && stated->max_array_size) return stated->max_array_size;
+  return printed == nullptr ? std::nullopt : printed->max_array_size;
+}
+
+int64_t Partitions::MaxArrayElements() const {
+  return printed == nullptr ? kNoLimit : printed->max_array_elements;
+}
+
+int ParseVersion(absl::string_view text) {
+  constexpr size_t kDigits = 2;
+  constexpr int kMonths = 12;
+  const std::vector<absl::string_view> parts = absl::StrSplit(text, '.');
+  if (parts.size() < 2 || parts[0].size() != kDigits || parts[1].size() != kDigits) return 0;
+  const int year = ParseCount(parts[0]).value_or(0);
+  const int month = ParseCount(parts[1]).value_or(0);
+  return year > 0 && month > 0 && month <= kMonths ? year * 100 + month : 0;
 }
 
 std::vector<v1::Queue> QueuesOf(const Partitions& partitions) {

@@ -93,12 +93,19 @@ struct Cluster : Settings {
   absl::flat_hash_set<std::string> features;
   // Whether every partition's nodes are described.
   bool described = true;
-  // The year of the nodes' release of Slurm, such as 22; zero if it is not known.
-  int release = 0;
+  // Slurm's version, such as 2411 for 24.11, and that of the newest node. Zero if it is not known.
+  int version = 0;
+  int node_version = 0;
+  std::optional<int64_t> max_array_size;
+  // The most elements that one array should have, whatever their indices.
+  int64_t max_array_elements = kNoLimit;
 
   // False if there is one of that name already.
   bool Add(Partition partition);
 };
+
+// 2411 for "24.11" or "24.11.5"; zero for any other text.
+int ParseVersion(absl::string_view text);
 
 // A profile's partitions, over those of its cluster. Either may be null.
 struct Partitions {
@@ -111,6 +118,10 @@ struct Partitions {
   // Empty if none is known.
   absl::string_view DefaultName() const;
   std::vector<const Partition*> All() const;
+  // Zero if it is not known.
+  int Version() const;
+  std::optional<int64_t> MaxArraySize() const;
+  int64_t MaxArrayElements() const;
 };
 
 std::vector<v1::Queue> QueuesOf(const Partitions& partitions);

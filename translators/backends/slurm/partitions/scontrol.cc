@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/quantity.h"
 
@@ -40,11 +41,45 @@ struct PrintedNode {
 struct Printout : Settings {
   std::vector<PrintedPartition> partitions;
   std::vector<PrintedNode> nodes;
-  int release = 0;
+  // Has no partitions or nodes: only the versions and the limits on arrays.
+  Cluster facts;
 };
 
 bool StartsRecord(absl::string_view line) {
   return absl::StartsWith(line, "PartitionName=") || absl::StartsWith(line, "NodeName=");
+}
+
+bool StartsConfiguration(absl::string_view line) {
+  return absl::StartsWith(line, "Configuration data as of ");
+}
+
+// One "KEY = VALUE" of `scontrol show config`.
+void ReadConfigurationLine(absl::string_view line, Cluster& facts) {
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(line, absl::MaxSplits(" = ", 1));
+  const absl::string_view key = absl::StripAsciiWhitespace(parts.first);
+  const auto limit_elements = [&](std::optional<int32_t> most) {
+    if (most) facts.max_array_elements = std::min<int64_t>(facts.max_array_elements, *most);
+  };
+  if (key == "SLURM_VERSION") {
+    facts.version = ParseVersion(parts.second);
+  } else if (key == "MaxArraySize") {
+    facts.max_array_size = ParseCount(parts.second);
+  } else if (const auto jobs = ParseCount(parts.second); key == "MaxJobCount" && jobs) {
+    // Each element counts as a job, and sbatch refuses an array for which the others leave no room.
+    limit_elements(*jobs / 2 + 1);
+  } else if (key == "SchedulerParameters") {
+    for (absl::string_view each : absl::StrSplit(parts.second, ',')) {
+      if (absl::ConsumePrefix(&each, "max_array_tasks=")) limit_elements(ParseCount(each));
+    }
+  }
+}
+
+void JoinFacts(const Cluster& facts, Cluster& cluster) {
+  cluster.node_version = std::max(cluster.node_version, facts.node_version);
+  if (cluster.version == 0) cluster.version = facts.version;
+  if (!cluster.max_array_size) cluster.max_array_size = facts.max_array_size;
+  cluster.max_array_elements = std::min(cluster.max_array_elements, facts.max_array_elements);
 }
 
 bool IsRemark(absl::string_view line) { return line.empty() || line[0] == '#'; }
@@ -235,7 +270,7 @@ class Descriptions {
 bool IsScontrolOutput(absl::string_view text) {
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     line = absl::StripAsciiWhitespace(line);
-    if (!IsRemark(line)) return StartsRecord(line);
+    if (!IsRemark(line)) return StartsRecord(line) || StartsConfiguration(line);
   }
   return false;
 }
@@ -250,17 +285,25 @@ std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, const
       printout->partitions.push_back(ReadPartitionRecord(record, members_left));
     } else if (record.Has("NodeName")) {
       printout->nodes.push_back(ReadNodeRecord(record));
-      const int release = ParseCount(record.Text("Version").substr(0, 2)).value_or(0);
-      printout->release = std::max(printout->release, release);
+      int& newest = printout->facts.node_version;
+      newest = std::max(newest, ParseVersion(record.Text("Version")));
     }
     record = Record(report);
   };
   int number = 0;
+  bool in_configuration = false;
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     line = absl::StripAsciiWhitespace(line);
-    if (StartsRecord(line)) finish();
-    if (!IsRemark(line)) record.AddLine(line, number);
+    if (StartsRecord(line) || StartsConfiguration(line)) {
+      finish();
+      in_configuration = StartsConfiguration(line);
+    }
+    if (in_configuration) {
+      ReadConfigurationLine(line, printout->facts);
+    } else if (!IsRemark(line)) {
+      record.AddLine(line, number);
+    }
     // Each bad host list can cost as much as the longest good one.
     if (report.error_count() >= 10) return printout;
   }
@@ -275,7 +318,7 @@ std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> 
   Descriptions partition_names;
   for (const ClusterPart& part : parts) {
     const auto& printout = dynamic_cast<const Printout&>(*part.content);
-    cluster->release = std::max(cluster->release, printout.release);
+    JoinFacts(printout.facts, *cluster);
     for (const PrintedNode& node : printout.nodes) {
       const auto [first, is_new] = nodes.emplace(node.name, &node);
       node_names.Add(node.name, node.place, part, !is_new && first->second->key != node.key);
