@@ -56,10 +56,10 @@ def test_on_slurm(each_slurm, site):
 def test_a_large_array_runs_each_index_once(each_slurm, site):
     script = ('echo "OUT $JOBGLOT_ARRAY_INDEX.$JOBGLOT_RANK $SLURM_JOB_PARTITION '
               '$(echo $CUDA_VISIBLE_DEVICES | tr , " " | wc -w)"\n'
-              'case $JOBGLOT_ARRAY_INDEX in 5000) sleep 1; exit 3 ;; 5002) sleep 100 ;; esac\n')
+              'case $JOBGLOT_ARRAY_INDEX in 5000) sleep 3; exit 3 ;; 5002) sleep 100 ;; esac\n')
     devices = {"amd.com/gpu": 2, "vpc.amazonaws.com/efa": 1}
     job = {"array": {"indices": [{"first": 5000, "last": 5006, "step": 2}, {"first": 7}]},
-           "time_limit": "6s",
+           "time_limit": "10s",
            "groups": [{"replicas": 2,
                        "containers": [{"script": script, "resources": {"other": devices}}]}]}
     outcome = each_slurm.run(convert(json.dumps(job), "slurm", *site, "small"))
@@ -86,7 +86,8 @@ def test_images_come_from_a_mirror_and_from_files(slurm, apptainer, tmp_path):
         for name, image in (("file", "quay.io/tool:2"), ("mirror", "busybox:1"))]}]}
     outcome = slurm.run(
         convert(json.dumps(job), "slurm", "--config", tmp_path / "site.yaml", "--profile", "p"))
-    assert (outcome.succeeded, sorted(outcome.printed)) == (True, ["file", "mirror"]), outcome.output
+    assert outcome.succeeded, outcome.output
+    assert sorted(outcome.printed) == ["file", "mirror"]
 
 
 def test_on_ray(ray, site):

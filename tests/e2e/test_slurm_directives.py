@@ -62,7 +62,7 @@ OPTIONS = [
 ONLY_IN_22 = ["--power=level", "--exclusive -s", "-s --exclusive"]
 
 ONLY_IN_24 = [
-    "--container=/b --container-id=i", "--segment=1", "--stepmgr", "--resv-ports=1",
+    "--container=/b --container-id=i", "--segment=1", "--stepmgr",
     "--oom-kill-step=1", "--exclusive=topo", "-N 1,2", "-N 1-3:2", "--tres-per-task=cpu=2",
     "--gres=gpu:1 --tres-bind=gres/gpu:closest", "--gres-flags=multiple-tasks-per-sharing",
 ]

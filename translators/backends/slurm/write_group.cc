@@ -24,7 +24,8 @@ namespace {
 
 // The counts that the directives state. A foreign job's tasks are pinned to its nodes, which Slurm
 // would otherwise choose and fill as it likes.
-v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, bool needs_count) {
+v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, const v1::Resources& wants) {
+  const bool needs_count = !wants.gpus_per_task().empty() || !wants.gpus_per_group().empty();
   v1::TaskGroup layout;
   if (group.has_replicas()) layout.set_replicas(std::max(group.replicas(), 1));
   if (group.has_tasks()) layout.set_tasks(group.tasks());
@@ -40,6 +41,9 @@ v1::TaskGroup LayoutOf(const v1::TaskGroup& group, bool foreign, bool needs_coun
       !layout.has_tasks_per_replica()) {
     layout.set_tasks_per_replica(static_cast<int32_t>(shape.tasks_per_replica));
   }
+  // Slurm 24.11 gives a node only the CPUs of its tasks, whatever --mincpus says.
+  if (foreign && layout.replicas() > 1 && !wants.cpu().empty() && !HasEvenTasks(layout))
+    layout.clear_tasks();
   return layout;
 }
 
@@ -55,8 +59,7 @@ class GroupWriter {
         wants_(demand_.resources),
         gres_(GresFor(job, index, demand_, profile, report)),
         gpu_option_(SettingsOf(profile).gpu_option),
-        layout_(LayoutOf(group_, foreign_,
-                         !wants_.gpus_per_task().empty() || !wants_.gpus_per_group().empty())),
+        layout_(LayoutOf(group_, foreign_, wants_)),
         shape_(ShapeOf(layout_)),
         even_(HasEvenTasks(layout_)),
         tasks_follow_hardware_(!layout_.has_tasks() && !layout_.has_tasks_per_replica() &&
@@ -107,6 +110,10 @@ class GroupWriter {
       report_.Add({Code::kBehaviorDiffers, foreign_ ? v1::IMPACT_RESULT : v1::IMPACT_HANDLING},
                   InGroup("replicas"), "sbatch takes no more nodes than there are tasks",
                   "ask for more tasks");
+    }
+    if (group_.has_tasks() && !layout_.has_tasks()) {
+      report_.Add(Code::kValueRounded, InGroup("tasks"),
+                  "each node gets room for equally many tasks, so that each has the stated CPUs");
     }
     if (group_.has_min_replicas()) {
       report_.Add(group_.min_replicas() < shape_.replicas ? Code::kFieldDropped : Code::kConverted,

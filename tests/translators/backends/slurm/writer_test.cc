@@ -64,7 +64,7 @@ TEST(WriteDirectives, EachReplicaGetsWhatItStates) {
       {"replicas: 2 tasks: 8 containers {resources {cpu: '10'}}",
        "--nodes=2 --ntasks=8 --ntasks-per-node=4 --cpus-per-task=3"},
       {"replicas: 2 tasks: 5 containers {resources {cpu: '6'}}",
-       "--nodes=2 --ntasks=5 --ntasks-per-node=3 --cpus-per-task=2 --mincpus=6"},
+       "--nodes=2 --ntasks-per-node=3 --cpus-per-task=2"},
       {"tasks: 4 containers {resources {cpu: '4'}}", "--nodes=1 --ntasks=4 --cpus-per-task=1"},
       {"containers {resources {cpu: '500m' memory: '1Gi'}} containers {resources {cpu: '1500m'}} "
        "init_containers {resources {memory: '4Gi'}}",
