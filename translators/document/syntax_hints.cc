@@ -91,7 +91,7 @@ SyntaxAdvice AdviceFor(absl::string_view text, const SyntaxFault& fault) {
     if (absl::StartsWith(line, "```")) return {"", "remove the ``` lines around the text"};
     if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "//"))
       return {"", absl::StrCat("remove the comment on line ", number, ", or start it with #")};
-    if (StartsPlaceholder(line)) return AdviceForTemplate(text);
+    if (StartsPlaceholder(line) || HasHelmPlaceholder(line)) return AdviceForTemplate(text);
     if (const std::optional<LookAlike> odd = FindLookAlike(line)) {
       // A visible one may well be meant, as a dash in a comment is.
       return {"", absl::StrCat("line ", number, " has ", odd->name, "; ", odd->Fix(),

@@ -78,7 +78,8 @@ TEST(Parse, NamesATemplate) {
   for (const absl::string_view text :
        {"{{- if .Values.on }}\na: 1\n{{- end }}", "a: {{ .Release.Name }}-job\nb: 1",
         "a:\n  {{- toYaml .Values.a | nindent 2 }}\nb: 1", "a: {{ .Values.a }}",
-        "a: {{ include \"chart.name\" . }}", "a:\n  b: 1\n{{ with .Values.c }}\n  c: 1\n"}) {
+        "a: {{ include \"chart.name\" . }}", R"(a: "{{ include "chart.name" . }}-b")",
+        "a:\n  b: 1\n{{ with .Values.c }}\n  c: 1\n"}) {
     EXPECT_THAT(Refusal(text), ::testing::HasSubstr("helm template")) << text;
   }
   for (const absl::string_view text : {"{% for a in b %}\na: 1", "a: {{ name }}"})

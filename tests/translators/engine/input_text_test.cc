@@ -96,7 +96,7 @@ TEST(InputText, SaysWhatThousandthsOfAByteComeTo) {
   };
   EXPECT_THAT(said("188743680m"),
               HasSubstr("it is 0.18Mi, too little for any container (did you mean \"180Mi\"?)"));
-  EXPECT_THAT(said("512m"), HasSubstr("did you mean \"512Mi\" or \"512M\"?"));
+  EXPECT_THAT(said("512m"), HasSubstr(R"(did you mean "512Mi" or "512M"?)"));
 }
 
 TEST(OwnFiles, AProfilesScalarsAreTheirText) {
