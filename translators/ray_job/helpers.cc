@@ -1,11 +1,28 @@
 #include "translators/ray_job/helpers.h"
 
+#include <string>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/ray_job/compressed.h"
+#include "translators/ray_job/embedded.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::ray_job {
 namespace {
+
+constexpr absl::string_view kKeeperVariable = "JOBGLOT_KEEPER";
+constexpr absl::string_view kKeeperBlock = "keeper.py";
+
+// A block that unpacks the program and runs it.
+template <const absl::string_view& kProgram>
+const std::string& UnpackingBlock(absl::string_view name) {
+  static const auto* const marked = new std::string(shell::MarkBlock(
+      name, absl::StrCat("import base64, gzip\nexec(gzip.decompress(base64.b64decode(\"", kProgram,
+                         "\")))\n")));
+  return *marked;
+}
 
 bool HasHelpersName(const document::Node& variable) {
   return absl::StartsWith(variable.key(), "JOBGLOT_");
@@ -20,6 +37,13 @@ const document::Node* FindEditedHelper(const document::Node& env_vars) {
 }
 
 }  // namespace
+
+void AddHelpers(bool compress, document::Node& env_vars) {
+  env_vars.Add(kDriverVariable, compress ? UnpackingBlock<compressed::kDriverPy>(kDriverBlock)
+                                         : shell::MarkedOnce<embedded::kDriverPy>(kDriverBlock));
+  env_vars.Add(kKeeperVariable, compress ? UnpackingBlock<compressed::kKeeperPy>(kKeeperBlock)
+                                         : shell::MarkedOnce<embedded::kKeeperPy>(kKeeperBlock));
+}
 
 bool IsHelper(const document::Node& variable) {
   return HasHelpersName(variable) && shell::IsOnlyBlocks(variable.text());

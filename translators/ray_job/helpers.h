@@ -11,6 +11,12 @@ namespace jobglot::ray_job {
 inline constexpr absl::string_view kDriverVariable = "JOBGLOT_DRIVER";
 inline constexpr absl::string_view kDriverBlock = "driver.py";
 
+// The job's name, for a driver that gives each replica the host name of its pod.
+inline constexpr absl::string_view kHostNameVariable = "JOBGLOT_HOST_NAME";
+
+// Adds the driver and its keeper to env_vars: as they are written, or compressed to leave room.
+void AddHelpers(bool compress, document::Node& env_vars);
+
 // Whether this entry of env_vars is an unedited helper, of this or another release.
 bool IsHelper(const document::Node& variable);
 

@@ -49,6 +49,31 @@ void AddUnlessNull(Node& map, absl::string_view key, Node value) {
   if (!value.is_null()) map.Add(key, std::move(value));
 }
 
+constexpr absl::string_view kActionPrefix = "EXIT_ACTION_";
+
+Node WriteExitRule(const v1::ExitRule& rule) {
+  Node node;
+  node.Add("action", absl::AsciiStrToLower(
+                         absl::StripPrefix(v1::ExitAction_Name(rule.action()), kActionPrefix)));
+  Node& codes = node.Add("codes", Node::List());
+  for (const int32_t code : rule.codes()) codes.Append(Node::Int(code));
+  if (rule.others()) node.Add("others", Node::Bool(true));
+  if (!rule.container().empty()) node.Add("container", rule.container());
+  return node;
+}
+
+void LiftExitRule(const Node& node, v1::ExitRule& rule) {
+  v1::ExitAction action = v1::EXIT_ACTION_UNSPECIFIED;
+  v1::ExitAction_Parse(absl::StrCat(kActionPrefix, absl::AsciiStrToUpper(node.TextAt("action"))),
+                       &action);
+  rule.set_action(action);
+  for (const Node& code : Below(node, {"codes"}).children()) {
+    rule.add_codes(static_cast<int32_t>(code.as_int()));
+  }
+  rule.set_others(Below(node, {"others"}).as_bool());
+  rule.set_container(std::string(node.TextAt("container")));
+}
+
 Node WriteRetries(const v1::Retries& retries) {
   Node node;
   if (retries.limit() > 0) node.Add("limit", Node::Int(retries.limit()));
@@ -59,6 +84,9 @@ Node WriteRetries(const v1::Retries& retries) {
     node.Add("count_lost_nodes", Node::Bool(retries.count_lost_nodes()));
   }
   if (retries.in_place()) node.Add("in_place", Node::Bool(true));
+  for (const v1::ExitRule& rule : retries.exit_rules()) {
+    node.At("exit_rules").Append(WriteExitRule(rule));
+  }
   return node;
 }
 
@@ -69,6 +97,9 @@ void LiftRetries(const Cursor& node, v1::Retries& retries) {
   }
   if (const auto counts = node.TakeBool("count_lost_nodes")) retries.set_count_lost_nodes(*counts);
   retries.set_in_place(node.TakeBool("in_place").value_or(false));
+  for (const Cursor& rule : node.Items("exit_rules")) {
+    LiftExitRule(rule.node(), *retries.add_exit_rules());
+  }
 }
 
 Node WriteBundle(Reservation reservation) {
@@ -149,7 +180,12 @@ Node WriteGroup(const v1::Job& job, int index, const Program& program, Report& r
   }
   if (!program.images[index].empty()) node.Add("image", program.images[index]);
   AddUnlessNull(node, "resources", WriteBundle(ReservationOf(job, index, report)));
-  if (program.script.empty()) WriteContainer(group.containers(0), node);
+  const v1::Container& first = group.containers(0);
+  if (program.script.empty()) {
+    WriteContainer(first, node);
+  } else if (!job.retries().exit_rules().empty() && !first.name().empty()) {
+    node.Add("container", first.name());
+  }
   if (!program.calls.empty()) node.Add("call", Node::StringList(program.calls[index]));
   return node;
 }

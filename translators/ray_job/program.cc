@@ -1,5 +1,7 @@
 #include "translators/ray_job/program.h"
 
+#include <limits>
+
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
@@ -10,6 +12,7 @@
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
+#include "translators/ray_job/launch_findings.h"
 #include "translators/ray_job/variables.h"
 
 namespace jobglot::ray_job {
@@ -43,6 +46,7 @@ bool NeedsScript(const v1::Job& job, const Site& site) {
     const bool has_image = !container.image().empty();
     return group.containers_size() == 1 && group.init_containers().empty() &&
            container.env_from().empty() && !container.expand_references() &&
+           !container.has_startup_probe() && !container.has_liveness_probe() &&
            container.working_directory().empty() && HasProgram(container) &&
            (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
            HasSimpleVariables(container, driver, has_image && site.image_uri);
@@ -51,11 +55,10 @@ bool NeedsScript(const v1::Job& job, const Site& site) {
 
 // Ray enters one image for a whole replica.
 void ReportImageUri(const v1::Job& job, Report& report) {
-  constexpr absl::string_view kUseRuntime = "set the profile's ray.container_runtime to podman";
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     const std::string& image = job.groups(id.group).containers(0).image();
     if (container.image() != image) {
-      report.Add(Code::kFieldDropped, id.Field("image"),
+      report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, id.Field("image"),
                  "Ray has one image for a replica, so this runs where the first container does",
                  std::string(kUseRuntime));
     } else if (!image.empty() && id.index == 0 && !id.init && job.written_for() != kRay) {
@@ -64,6 +67,7 @@ void ReportImageUri(const v1::Job& job, Report& report) {
                  "and Python",
                  absl::StrCat("if it does not, ", kUseRuntime));
     }
+    if (!image.empty()) ReportUnmounted(job.groups(id.group), container, id.Field(), report);
     if (!container.image().empty() && !HasProgram(container)) {
       report.Add(Code::kUnsupported, id.Field("command"), "Ray never runs an image's entrypoint",
                  absl::StrCat("give the container a command, or ", kUseRuntime));
@@ -115,23 +119,29 @@ launch::Manager ManagerFor(const v1::Job& job, int group) {
 
 // Leaves the launch layer what neither Ray nor the driver does.
 v1::Job ScriptsShare(v1::Job job, const Site& site) {
-  const int in_place = job.retries().in_place() ? job.retries().limit() : 0;
+  const v1::Retries& retries = job.retries();
+  const int in_place = retries.in_place() && retries.exit_rules().empty() ? retries.limit() : 0;
   job.clear_retries();
   if (in_place > 0 && job.kind() != v1::JOB_KIND_SERVICE) {
     job.mutable_retries()->set_limit(in_place);
     job.mutable_retries()->set_in_place(true);
   }
-  if (site.image_uri) {
-    ForEachMutableContainer(job, [](v1::Container& each, ContainerId) { each.clear_image(); });
-  }
+  if (!site.image_uri) return job;
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    if (!job.groups(id.group).containers(0).image().empty()) container.clear_mounts();
+  });
+  ForEachMutableContainer(job, [](v1::Container& each, ContainerId) { each.clear_image(); });
   return job;
 }
 
-void WriteScript(const v1::Job& job, launch::Site site, Program& program, Report& report) {
+void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, Report& report) {
+  const v1::Job job = ScriptsShare(whole, ray_site);
+  launch::Site site = ray_site.launch;
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
-  site.variables_go_in = "runtime_env.env_vars";
-  launch::Launcher launcher(job, site, report);
+  site.variables_go_in = std::string(kNodesEnvironment);
+  Report findings(/*capacity=*/std::numeric_limits<int>::max());
+  launch::Launcher launcher(job, site, findings);
   std::string main;
   for (int i = 0; i < job.groups_size(); ++i) {
     const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
@@ -144,6 +154,7 @@ void WriteScript(const v1::Job& job, launch::Site site, Program& program, Report
   }
   absl::StrAppend(&main, program.calls.empty() ? "" : "\"$@\"", "\n");
   program.script = absl::StrCat("#!/bin/bash\n", launcher.Finish(main));
+  AdoptLaunchFindings(findings, ray_site.EntersImageOf(whole), report);
 }
 
 }  // namespace
@@ -162,11 +173,11 @@ Program WriteProgram(const v1::Job& job, const Site& site, Report& report) {
     }
   });
   if (NeedsScript(job, site)) {
-    WriteScript(ScriptsShare(job, site), site.launch, program, report);
+    WriteScript(job, site, program, report);
   } else if (HasPodsParts(job)) {
     // A script could not provide them either, and its writer says what becomes of each.
     Program unused;
-    WriteScript(ScriptsShare(job, site), site.launch, unused, report);
+    WriteScript(job, site, unused, report);
   } else {
     ReportWithoutScript(job, site, report);
   }

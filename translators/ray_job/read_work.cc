@@ -19,6 +19,7 @@
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
+#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/runtime.h"
 #include "translators/ray_job/variables.h"
@@ -128,7 +129,7 @@ class Unwrapper {
         site_(site),
         limits_(limits),
         plan_(PlanIn(entrypoint_.node().text(), limits)),
-        script_(ScriptForBash(entrypoint_.node().text())) {}
+        script_(ScriptForBash(WithoutPrelude(entrypoint_.node().text()))) {}
 
   bool has_plan() const { return plan_.has_value(); }
 
@@ -153,6 +154,7 @@ class Unwrapper {
 
   // For when neither has found a job.
   void ReportGeneratedText() const {
+    ReportEditedPrelude(entrypoint_.node().text(), entrypoint_.place(), entrypoint_.report());
     if (launch::LooksLaunched(script_)) {
       shell::ReportNotReadBackAt(script_, entrypoint_.place(), entrypoint_.report());
     } else if (variables_) {
@@ -196,7 +198,7 @@ class Unwrapper {
 
   bool IsSame(const std::string& written) const {
     if (!plan_) {
-      return launch::ComparableForm(ScriptForBash(written)) == launch::ComparableForm(script_);
+      return launch::ComparableForm(ScriptForBash(WithoutPrelude(written))) == launch::ComparableForm(script_);
     }
     std::optional<Node> plan = PlanIn(written, limits_);
     return plan && ComparablePlan(*std::move(plan)) == ComparablePlan(*plan_);
@@ -213,7 +215,8 @@ class Unwrapper {
         });
     if (!all_there) return false;
     for (const Cursor& own : variables_.Children()) {
-      if (written->Find(own.node().key()) != nullptr || (plan_ && IsHelper(own.node()))) own.Take();
+      const bool for_driver = IsHelper(own.node()) || own.node().key() == kHostNameVariable;
+      if (written->Find(own.node().key()) != nullptr || (plan_ && for_driver)) own.Take();
     }
     return true;
   }
@@ -262,14 +265,20 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
   ReadResources(source, container);
   container.set_image(
       source.runtime_env.TakeString("image_uri", ContainerId{}.Field("image")).value_or(""));
-  if (unwrapper && adopt(unwrapper->FromEntrypoint(job))) return;
-
-  if (unwrapper) {
-    unwrapper->ReportGeneratedText();
-    container.MergeFrom(ContainerOf(source.entrypoint.node().text()));
+  const std::string whole = unwrapper ? source.entrypoint.node().text() : "";
+  const absl::string_view text = WithoutPrelude(whole);
+  if (!unwrapper || !adopt(unwrapper->FromEntrypoint(job))) {
+    if (unwrapper) {
+      unwrapper->ReportGeneratedText();
+      container.MergeFrom(ContainerOf(text));
+    }
+    ReadVariables(variables, *job.mutable_groups(0));
+    parsed.job.MergeFrom(job);
   }
-  ReadVariables(variables, *job.mutable_groups(0));
-  parsed.job.MergeFrom(job);
+  if (text != whole) {
+    parsed.job.mutable_groups(0)->mutable_containers(0)->add_spellings(
+        std::string(kPreludeSpelling));
+  }
 }
 
 std::string HintForRuntimeEnv(absl::string_view key) {

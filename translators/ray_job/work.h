@@ -46,7 +46,7 @@ struct Work {
 };
 
 // Whether the job needs the driver: it has several replicas or groups, an array, a time limit, a
-// deadline, retries or a variable with a fact, or is a service.
+// deadline, retries, exit rules or a variable with a fact, or is a service.
 bool NeedsDriver(const v1::Job& job);
 
 // Writes or reports the job's kind, time_limit, deadline, retries, array and config_maps, and all

@@ -7,25 +7,29 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/core/shell_words.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
-#include "translators/ray_job/embedded.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
+#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/reservation.h"
 #include "translators/ray_job/runtime.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
-#include "translators/shell/blocks.h"
 
 namespace jobglot::ray_job {
 namespace {
 
 using document::Node;
+
+bool CarriesRuntime(const v1::Job& job, const Site& site) {
+  return !site.has_pods && emulation::RunsUnderRuntime(job);
+}
 
 void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) {
   const auto note = [&](bool applies, absl::string_view field, const char* message,
@@ -70,6 +74,7 @@ Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
     work.entrypoint = absl::StrCat(kBashCall, ShellQuote(program.script));
     variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group) + kCleanupSeconds));
   }
+  work.entrypoint.insert(0, std::string(PreludeFor(job)));
   if (!program.images[0].empty()) work.runtime_env.Add("image_uri", program.images[0]);
   if (!variables.is_null()) work.runtime_env.Add("env_vars", std::move(variables));
   Reservation reservation = ReservationOf(job, 0, report);
@@ -87,6 +92,12 @@ void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
                "remove the limit, or make it a batch job");
     return;
   }
+  if (job.retries().in_place() && !program.script.empty() && !job.retries().exit_rules().empty()) {
+    report.Add(Code::kBehaviorDiffers, "retries.in_place",
+               "with exit rules, a retry starts all containers again, with new scratch volumes",
+               "keep on a claim what the next attempt needs");
+    return;
+  }
   const bool several =
       job.has_array() || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1;
   if (job.retries().in_place() && !program.script.empty() && several &&
@@ -96,15 +107,25 @@ void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
   }
 }
 
-Work WithDriver(const v1::Job& job, const Program& program, Report& report) {
+// Whether the replicas are the pods of an indexed Job, and no container runtime names them.
+bool NeedsHostNames(const v1::Job& job, const Site& site) {
+  const v1::Container& first = job.groups(0).containers(0);
+  const bool indexed = absl::c_any_of(first.env(), [](const v1::EnvVar& variable) {
+    return variable.has_fact() && variable.name() == "JOB_COMPLETION_INDEX";
+  });
+  return indexed && !job.name().empty() &&
+         (first.image().empty() || site.launch.runtime == launch::Runtime::kNone);
+}
+
+Work WithDriver(const v1::Job& job, const Site& site, const Program& program, Report& report) {
   ReportRetries(job, program, report);
   int64_t grace = 0;
   for (const v1::TaskGroup& group : job.groups()) grace = std::max(grace, launch::GraceOf(group));
   Work work = {.entrypoint = EntrypointFor(WritePlan(job, program, report))};
   Node& variables = work.runtime_env.At("env_vars");
   variables.Add(kStopWaitVariable, absl::StrCat(grace + 2 * kCleanupSeconds));
-  variables.Add(kDriverVariable, shell::MarkedOnce<embedded::kDriverPy>(kDriverBlock));
-  variables.Add("JOBGLOT_KEEPER", shell::MarkedOnce<embedded::kKeeperPy>("keeper.py"));
+  if (NeedsHostNames(job, site)) variables.Add(kHostNameVariable, ToDnsLabel(job.name()));
+  AddHelpers(/*compress=*/CarriesRuntime(job, site), variables);
   return work;
 }
 
@@ -142,16 +163,16 @@ bool NeedsDriver(const v1::Job& job) {
   });
   return has_fact || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas != 1 ||
          job.has_array() || job.has_time_limit() || job.has_deadline() ||
-         job.retries().limit() > 0 || job.kind() == v1::JOB_KIND_SERVICE;
+         job.retries().limit() > 0 || !job.retries().exit_rules().empty() || job.kind() == v1::JOB_KIND_SERVICE;
 }
 
 Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, Report& report) {
-  const bool carries_runtime = !site.has_pods && emulation::RunsUnderRuntime(given);
+  const bool carries_runtime = CarriesRuntime(given, site);
   const std::optional<v1::Job> unpacked =
       carries_runtime ? std::optional(WithUnpackedRuntime(given, site)) : std::nullopt;
   const v1::Job& job = unpacked ? *unpacked : given;
   const Program program = WriteProgram(job, site, report);
-  Work work = (NeedsDriver(job) ? WithDriver : WithoutDriver)(job, program, report);
+  Work work = NeedsDriver(job) ? WithDriver(job, site, program, report) : WithoutDriver(job, program, report);
   if (carries_runtime) AddRuntimeVariable(job, profile, work.runtime_env.At("env_vars"), report);
   CheckSizes(work, report);
   return work;

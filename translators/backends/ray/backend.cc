@@ -1,5 +1,6 @@
 #include "translators/backends/ray/backend.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,6 +20,7 @@
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/variables.h"
 
 namespace jobglot::ray {
@@ -98,6 +100,32 @@ void PackNativeVariables(v1::Job& job) {
   if (runtime_env.fields().empty()) request.erase(found);
 }
 
+void AddThreadCounts(v1::Job& job) {
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    if (!ray_job::TakesRaysThreadCount(container)) return;
+    v1::EnvVar& variable = *container.add_env();
+    variable.set_name(std::string(ray_job::kThreadsVariable));
+    variable.set_value(absl::StrCat(ray_job::RaysThreadCount(job.groups(id.group))));
+  });
+}
+
+v1::Impact ImpactOfRuntimeEnv(absl::string_view key) {
+  static constexpr auto kImpacts = std::to_array<std::pair<absl::string_view, v1::Impact>>({
+      {"env_vars", v1::IMPACT_RESULT},
+      {"worker_process_setup_hook", v1::IMPACT_RESULT},
+      {"config", v1::IMPACT_NONE},
+      {"excludes", v1::IMPACT_NONE},
+      {"nsight", v1::IMPACT_HANDLING},
+      {"_nsight", v1::IMPACT_HANDLING},
+      {"_rocprof_sys", v1::IMPACT_HANDLING},
+  });
+  for (const auto& [name, impact] : kImpacts) {
+    if (name == key) return impact;
+  }
+  // The others bring software or files.
+  return v1::IMPACT_PREREQUISITE;
+}
+
 class RayBackend final : public Backend {
  public:
   const BackendTraits& traits() const override { return traits_; }
@@ -156,7 +184,13 @@ class RayBackend final : public Backend {
     ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
       ReportMissingCluster(container, id, target, report);
     });
+    AddThreadCounts(job);
     PackNativeVariables(job);
+  }
+
+  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
+    if (!absl::ConsumePrefix(&key, "runtime_env.")) return {};
+    return {.impact = ImpactOfRuntimeEnv(key)};
   }
 
   std::string NativeHint(absl::string_view key) const override {

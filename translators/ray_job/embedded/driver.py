@@ -8,6 +8,7 @@ import collections
 import json
 import math
 import os
+import re
 import secrets
 import select
 import signal
@@ -24,6 +25,8 @@ import ray
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 Json = dict[str, Any]
+# The exit code of each container that has failed, behind its name.
+Exits = list[tuple[str, int]]
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 15
 MOST_WAITING = 16
@@ -32,6 +35,7 @@ LONGEST_LINE = 1 << 20
 GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
 RESTART_VERDICT = "exit status 199"
+THREADS = "OMP_NUM_THREADS"
 
 
 def write(data: bytes) -> None:
@@ -47,6 +51,18 @@ def joined(text: Any) -> str:
     return text if isinstance(text, str) else "\n".join(text)
 
 
+def matches(rule: Json, exits: Exits) -> bool:
+    return any(
+        (code in rule["codes"]) != rule.get("others", False)
+        for container, code in exits
+        if "container" not in rule or shell_name(rule["container"]) == shell_name(container)
+    )
+
+
+def shell_name(name: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "_", name)
+
+
 class Runner:
     """The actor of one replica. Output is fetched from it, since Ray alters what it forwards."""
 
@@ -54,9 +70,14 @@ class Runner:
         node_id = ray.get_runtime_context().get_node_id()
         return node_id, ray.util.get_node_ip_address(), socket.gethostname()
 
-    def start(self, env: dict[str, str], settings: Json) -> None:
+    def start(self, env: dict[str, str], settings: Json, for_ray: bool) -> None:
         inherited = dict(os.environ)
         del inherited["JOBGLOT_DRIVER"]
+        inherited.pop("JOBGLOT_HOST_NAME", None)
+        # Ray sets a thread count unless the worker was started with one.
+        with open("/proc/self/environ", "rb") as first:
+            if not for_ray and f"\0{THREADS}=".encode() not in b"\0" + first.read():
+                inherited.pop(THREADS, None)
         keeper = [sys.executable, "-I", "-S", "-c", inherited.pop("JOBGLOT_KEEPER")]
         # The keeper holds both ends, so that the command can still print once this actor is gone.
         self.output, sink = os.pipe()
@@ -77,7 +98,7 @@ class Runner:
         data = os.read(self.output, LONGEST_LINE) if self.output in ready else b""
         if data or not ready:
             return data, None
-        verdict = json.loads(self.keeper.stdout.read() or json.dumps("its keeper was killed"))
+        verdict = json.loads(self.keeper.stdout.read() or "null") or ("its keeper was killed", [])
         os.close(self.output)
         self.keeper.stdin.close()
         return b"", verdict
@@ -91,7 +112,9 @@ class Job:
         self.service = plan.get("kind") == "service"
         self.retries = plan.get("retries", {})
         self.shared = self.retries.get("scope", "element" if "array" in plan else "job") == "job"
+        self.rules = self.retries.get("exit_rules", [])
         self.under_runtime = plan.get("runtime", False)
+        self.for_ray = plan.get("written_for") == "ray"
         self.failures: collections.Counter[str] = collections.Counter()
         self.stopping = self.failed = self.said_waiting = False
 
@@ -106,22 +129,24 @@ class Job:
             first, _, last = span.partition("-")
             yield from range(int(first), int(last or first) + 1, int(step or 1))
 
-    def pause_before_retry(self, owner: str, problem: str, lost: bool) -> Any:
+    def pause_before_retry(self, owner: str, problem: str, lost: bool, exits: Exits) -> Any:
         """Counts a failure. None if no attempt may follow it."""
+        action = next((rule["action"] for rule in self.rules if matches(rule, exits)), "count")
         requeued = self.under_runtime and problem.endswith(RESTART_VERDICT)
-        if self.service or requeued or (lost and self.retries.get("count_lost_nodes") is False):
+        free = requeued or (lost and self.retries.get("count_lost_nodes") is False)
+        if free or action == "ignore" or (self.service and action == "count"):
             say(f"{problem}; starting again")
             return 2
         owner = "" if self.shared else owner
-        self.failures[owner] += 1
+        self.failures[owner] += action == "count"
         limit = self.retries.get("limit", 0)
         # A script makes the retries in place itself.
-        spent = self.retries.get("in_place") and "script" in self.plan and not lost
-        if self.failures[owner] <= limit and not spent:
+        spent = self.retries.get("in_place") and "script" in self.plan and not (lost or self.rules)
+        if action == "count" and self.failures[owner] <= limit and not spent:
             say(f"{problem}; retry {self.failures[owner]} of {limit}")
             return min(self.failures[owner], 10)
         self.failed = True
-        if self.shared:
+        if action == "fail_job" or (action == "count" and self.shared):
             self.stop(problem)
         else:
             say(problem)
@@ -294,7 +319,7 @@ class Replica:
             "node_name": self.host,
         }
         env = {"PYTHONUNBUFFERED": "1"}
-        if self.job.plan.get("written_for") == "ray":
+        if self.job.for_ray:
             for name in ("RAY_ADDRESS", "RAY_JOB_CONFIG_JSON_ENV_VAR"):
                 env |= {name: os.environ[name]} if name in os.environ else {}
         if self.job.under_runtime:
@@ -305,20 +330,34 @@ class Replica:
             env[name] = value if isinstance(value, str) else facts[value["fact"]]
         return env
 
+    def host_name(self) -> str:
+        """What an indexed Job or a JobSet calls this pod, if the job comes from one."""
+        if not (job := os.environ.get("JOBGLOT_HOST_NAME")):
+            return ""
+        if len(self.job.plan["groups"]) > 1:
+            return "-".join([job, self.group.get("name", "replica"), "0", str(self.rank)])
+        return f"{job}-{self.rank if len(self.element.replicas) > 1 else self.element.index}"
+
     def settings(self) -> Json:
         plan, grace = self.job.plan, self.group.get("grace", GRACE_SECONDS)
         command = self.group.get("command", [])
         if "script" in plan:
             command = ["bash", "-c", plan["script"], self.name, *self.group.get("call", [])]
             grace += CLEANUP_SECONDS
-        time_limit = plan.get("time_limit", math.inf)
-        return {"command": list(map(joined, command)), "time_limit": time_limit, "grace": grace}
+        return {
+            "command": list(map(joined, command)),
+            "time_limit": plan.get("time_limit", math.inf),
+            "grace": grace,
+            "container": self.group.get("container", ""),
+            "host_name": self.host_name(),
+            "address": self.address,
+        }
 
-    async def attempt(self) -> tuple[str, bool]:
-        """What went wrong, if anything, and whether it was the loss of the node."""
+    async def attempt(self) -> tuple[str, bool, Exits]:
+        """What went wrong, if anything, whether it was the loss of the node, and the exit codes."""
         held, verdict = b"", None
         try:
-            await self.actor.start.remote(self.environment(), self.settings())
+            await self.actor.start.remote(self.environment(), self.settings(), self.job.for_ray)
             while verdict is None:
                 data, verdict = await self.actor.poll.remote(self.element.stopping())
                 held += data
@@ -327,11 +366,11 @@ class Replica:
                 end = len(held) if len(held) > LONGEST_LINE and not end else end
                 write(held[:end])
                 held = held[end:]
-            return verdict, False
+            return verdict[0], False, verdict[1]
         except ray.exceptions.RayError as error:
             self.release()
             lost = not any(node["Alive"] and node["NodeID"] == self.node_id for node in ray.nodes())
-            return "its node was lost" if lost else f"its worker failed: {error}", lost
+            return "its node was lost" if lost else f"its worker failed: {error}", lost, []
         finally:
             write(held + b"\n" if held else b"")
 
@@ -341,12 +380,12 @@ class Replica:
             await self.place()
             if element.stopping():
                 return
-            problem, lost = await self.attempt()
+            problem, lost, exits = await self.attempt()
             if element.stopping() or not (problem or job.service):
                 return
             owner = str(element.index if element.as_one else self.slot)
             problem = self.name + ": " + (problem or "ended")
-            pause = job.pause_before_retry(owner, problem, lost)
+            pause = job.pause_before_retry(owner, problem, lost, exits)
             if element.as_one:
                 element.ending, element.pause = True, pause
             if element.as_one or pause is None:

@@ -11,14 +11,26 @@ import json
 import lzma
 import os
 import select
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 PR_SET_CHILD_SUBREAPER = 36
+CLONE_NEWNS, CLONE_NEWUTS, CLONE_NEWUSER = 0x20000, 0x4000000, 0x10000000
+MS_BIND, MS_REC, MS_SLAVE = 0x1000, 0x4000, 0x80000
 TICK_SECONDS = 0.05
+# The one option with which hostname prints the same.
+SHORT = "-s"
+# The exit codes of a container that cannot start, and of a command that is out of time.
+START_FAILED, TIMED_OUT = 128, 124
+libc = ctypes.CDLL(None)
 
 
 def descendants() -> list[int]:
@@ -50,26 +62,61 @@ def sweep(patience: float) -> None:
         time.sleep(TICK_SECONDS)
 
 
-def unpack_runtime(marked: str, stack: contextlib.ExitStack) -> None:
+def unpack_runtime(marked: str, folder: Path) -> None:
     """Puts jobglot-run on PATH, and names its folder for a container runtime to mount."""
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="jobglot-"))
     encoded = "".join(line for line in marked.splitlines() if not line.startswith("#"))
-    with open(f"{folder}/jobglot-run", "wb") as program:
-        program.write(lzma.decompress(base64.b64decode(encoded)))
-    for path in (folder, program.name):
-        os.chmod(path, 0o755)
+    program = folder / "jobglot-run"
+    program.write_bytes(lzma.decompress(base64.b64decode(encoded)))
+    for path in (folder, program):
+        path.chmod(0o755)
     os.environ["PATH"] += f":{folder}"
-    os.environ["CLAIM_JOBGLOT_RUNTIME"] = folder
+    os.environ["CLAIM_JOBGLOT_RUNTIME"] = str(folder)
 
 
-def keep(command: list[str], time_limit: float, grace: float) -> str:
-    """What went wrong, or nothing."""
-    try:
-        child = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True
+def enter_own_host(name: str, hosts: Path) -> None:
+    """Gives this process namespaces in which it has this host name, and `hosts` as /etc/hosts."""
+    user, group = os.getuid(), os.getgid()
+    if libc.unshare(CLONE_NEWUTS | CLONE_NEWNS | (CLONE_NEWUSER if user else 0)):
+        raise PermissionError
+    if user:
+        Path("/proc/self/setgroups").write_text("deny")
+        Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+        Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    mounts = [(b"none", b"/", MS_REC | MS_SLAVE), (bytes(hosts), b"/etc/hosts", MS_BIND)]
+    for source, target, flags in mounts:
+        if libc.mount(source, target, None, ctypes.c_ulong(flags), None):
+            raise PermissionError
+    socket.sethostname(name)
+
+
+def start(command: list[str], host_name: str, address: str, folder: Path) -> Any:
+    def spawn(first: "Callable[[], None] | None" = None) -> Any:
+        return subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=sys.stderr, start_new_session=True,
+            preexec_fn=first,
         )
-    except OSError as error:
-        return f"cannot start: {error}"
+
+    if not host_name:
+        return spawn()
+    os.environ["HOSTNAME"] = host_name
+    hosts = folder / "hosts"
+    hosts.write_text(Path("/etc/hosts").read_text() + f"\n{address} {host_name}\n")
+    with contextlib.suppress(subprocess.SubprocessError):
+        return spawn(lambda: enter_own_host(host_name, hosts))
+    # The node allows no namespaces, so only the variable and the command can give the name.
+    real = shutil.which("hostname")
+    (folder / "hostname").write_text(
+        f"#!{sys.executable} -IS\nimport os, sys\n"
+        f"if sys.argv[1:] not in {([], [SHORT])}: os.execv({real!r}, sys.argv)\n"
+        f"print({host_name!r})\n"
+    )
+    (folder / "hostname").chmod(0o755)
+    os.environ["PATH"] = f"{folder}:" + os.environ["PATH"]
+    return spawn()
+
+
+def watch(child: Any, time_limit: float, grace: float) -> tuple[str, list[int]]:
+    """What went wrong, or nothing, and the exit codes that stand for it."""
     end = time.monotonic() + time_limit
     while (status := child.poll()) is None:
         late = time.monotonic() > end
@@ -79,11 +126,31 @@ def keep(command: list[str], time_limit: float, grace: float) -> str:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(grace)
             sweep(max(0, end - time.monotonic()))
-            return f"passed the time limit of {time_limit} s" if late else "stopped"
+            if late:
+                return f"passed the time limit of {time_limit} s", [TIMED_OUT]
+            return "stopped", []
     sweep(1)
     if status < 0:
-        return f"killed by signal {-status}"
-    return f"exit status {status}" if status else ""
+        return f"killed by signal {-status}", [128 - status]
+    return (f"exit status {status}", [status]) if status else ("", [])
+
+
+def keep(settings: dict[str, Any], folder: Path) -> tuple[str, list[tuple[str, int]]]:
+    """What went wrong, or nothing, and the exit code of each container that has failed."""
+    if runtime := os.environ.pop("JOBGLOT_RUNTIME", ""):
+        unpack_runtime(runtime, folder)
+    # A script with several containers adds a line such as "container_NAME 3" for each failure.
+    listed = folder / "exits"
+    listed.touch()
+    os.environ["JOBGLOT_EXITS"] = str(listed)
+    try:
+        child = start(settings["command"], settings["host_name"], settings["address"], folder)
+    except OSError as error:
+        return f"cannot start: {error}", [(settings["container"], START_FAILED)]
+    problem, codes = watch(child, settings["time_limit"], settings["grace"])
+    lines = [line.partition("_")[2].split() for line in listed.read_text().splitlines()]
+    exits = [(container, int(code)) for container, code in lines]
+    return problem, exits or [(settings["container"], code) for code in codes]
 
 
 # Ray kills the children of a worker that ends, but not the orphans.
@@ -92,9 +159,7 @@ if __name__ == "__main__" and os.fork() == 0:
     for ignorable in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         signal.signal(ignorable, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    with contextlib.ExitStack() as cleanup:
-        if runtime := os.environ.pop("JOBGLOT_RUNTIME", ""):
-            unpack_runtime(runtime, cleanup)
-        verdict = keep(**json.loads(sys.stdin.readline()))
+    libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    with tempfile.TemporaryDirectory(prefix="jobglot-") as made:
+        verdict = keep(json.loads(sys.stdin.readline()), Path(made))
     print(json.dumps(verdict))
