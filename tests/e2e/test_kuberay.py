@@ -123,8 +123,12 @@ def run_on_slurm(slurm, site, job):
 @ONE_RAY_ON_SLURM
 def test_a_ray_job_runs_on_slurm(slurm, site, tmp_path):
     (tmp_path / "main.py").write_text("""
-import os, socket, sys, ray
-ray.init()
+import os, socket, subprocess, sys, ray
+address = ray.init().address_info["gcs_address"]
+def admitted(**env):
+    check = ["ray", "status", "--address", address]
+    return subprocess.run(check, env=os.environ | env, capture_output=True).returncode == 0
+print("OUT admitted", admitted(), admitted(RAY_AUTH_MODE="disabled", RAY_AUTH_TOKEN=""))
 @ray.remote(resources={"spare": 1})
 def task():
     return socket.gethostname(), os.environ["GREETING"], os.environ["PREPARED"]
@@ -148,14 +152,27 @@ sys.exit(7)
                  "rayStartParams": {"resources": r'"{\"spare\": 1}"', **small},
                  "template": {"spec": {"containers": [worker]}}}]}}}
     outcome, status = run_on_slurm(slurm, site, json.dumps(job))
-    assert (outcome.printed, status) == (["True it's fine yes 1.0"], 7), outcome.output
+    printed = ["True it's fine yes 1.0", "admitted True False"]
+    assert (outcome.printed, status) == (printed, 7), outcome.output
+
+
+@ONE_RAY_ON_SLURM
+def test_a_ray_job_that_runs_out_of_time_is_not_retried(slurm, site):
+    head = {"rayStartParams": {"object-store-memory": "100000000"},
+            "template": {"spec": {"containers": [{"name": "ray", "image": "ray"}]}}}
+    job = {"apiVersion": "ray.io/v1", "kind": "RayJob", "metadata": {"name": "ray"}, "spec": {
+        "entrypoint": "sleep 300", "activeDeadlineSeconds": 5, "backoffLimit": 1,
+        "rayClusterSpec": {"headGroupSpec": head}}}
+    outcome, status = run_on_slurm(slurm, site, json.dumps(job))
+    assert (outcome.output.count("passed the time limit"), status) == (1, 124), outcome.output
 
 
 @ONE_RAY_ON_SLURM
 def test_replicas_run_on_the_workers_that_were_written_for_them(slurm, site, tmp_path):
     """Slurm stands in for the operator: it starts the cluster that the RayJob describes."""
     script = 'echo "OUT $JOBGLOT_RANK of $JOBGLOT_SIZE"'
-    group = {"replicas": 2, "containers": [{"script": script, "resources": {"cpu": 1}}]}
+    resources = {"cpu": 1, "memory": "9Gi"}
+    group = {"replicas": 2, "containers": [{"script": script, "resources": resources}]}
     spec = ray_job(json.dumps({"groups": [group]}), "--from", "jobglot")
     # After an edit the RayJob is read as a cluster, and no longer as two replicas.
     spec["rayClusterSpec"]["headGroupSpec"]["rayStartParams"]["num-gpus"] = "0"

@@ -16,10 +16,10 @@ from harness.testbed import ENTRY_IMAGE
 LINGER = "setsid sleep {tag} & echo OUT started; wait"
 
 
-def request_for(script, container=None, group=None, **job):
+def request_for(script, container=None, group=None, flags=(), **job):
     main = {"script": script, **(container or {})}
     job.setdefault("groups", []).insert(0, {"containers": [main], **(group or {})})
-    return convert(json.dumps(job), "ray")
+    return convert(json.dumps(job), "ray", *flags)
 
 
 def indices(last, **rest):
@@ -101,6 +101,30 @@ def test_retries_count_by_scope(ray, scope, printed):
     script = 'echo "OUT $JOBGLOT_ARRAY_INDEX"; exit 1'
     outcome = ray.run(request_for(script, array=indices(1, max_running=1), retries=retries))
     assert (outcome.succeeded, outcome.printed) == (False, printed)
+
+
+def test_exit_rules_decide_what_is_retried(ray, tmp_path):
+    rules = [{"action": "ignore", "codes": [75]}, {"action": "fail_element", "codes": [3]},
+             {"action": "fail_job", "codes": [1], "others": True}]
+    script = f"""i=$JOBGLOT_ARRAY_INDEX; echo "OUT $i"
+        case $i in 0) ! mkdir {tmp_path}/once || exit 75 ;; 1) exit 3 ;; 2) exit 42 ;; esac"""
+    retries = {"limit": 2, "exit_rules": rules}
+    outcome = ray.run(request_for(script, array=indices(3, max_running=1), retries=retries))
+    assert (outcome.succeeded, outcome.printed) == (False, list("0012")), outcome.output
+
+
+@pytest.mark.parametrize("job, host", [
+    ({}, ""), ({"array": indices(0)}, " shard-0 shard-0 found")], ids=["alone", "indexed"])
+def test_a_pod_keeps_its_log_its_thread_count_and_its_host_name(ray, job, host):
+    script = """echo OUT a; echo OUT b >/dev/stderr; echo OUT c >/dev/stdout
+        echo OUT threads ${OMP_NUM_THREADS-unset} ${JOB_COMPLETION_INDEX+$(uname -n) $HOSTNAME \
+          $(getent hosts "$HOSTNAME" >/dev/null && echo found)}"""
+    (document,) = request_for(script, name="shard", written_for="kubernetes", **job)
+    assert ray.run([document]).printed == ["a", "b", "c", f"threads unset{host}"]
+    # A count that the site sets is not Ray's own.
+    request = json.loads(document)
+    request.setdefault("runtime_env", {}).setdefault("env_vars", {})["OMP_NUM_THREADS"] = "1"
+    assert f"threads 1{host}" in ray.run([json.dumps(request)]).printed
 
 
 def test_a_retry_can_succeed(ray, tmp_path):
@@ -203,14 +227,16 @@ def test_groups_with_init_containers_and_an_auxiliary_one(ray, tag, tmp_path):
     assert not is_running(tag)
 
 
-def test_a_secret_comes_from_env_vars(ray):
-    container = {"env": [{"name": "TOKEN", "secret": {"name": "hub", "key": "token"}}]}
-    (document,) = request_for('echo "OUT $TOKEN"', container)
-    missing = ray.run([document])
-    assert not missing.succeeded and re.search("TOKEN: .*env_vars", missing.output)
-    request = json.loads(document)
-    request["runtime_env"]["env_vars"]["TOKEN"] = "given"
-    assert ray.run([json.dumps(request)]).printed == ["given"]
+def test_an_allowed_secret_comes_from_the_nodes(ray):
+    def run(name):
+        container = {"env": [{"name": name, "secret": {"name": "hub", "key": "token"}}]}
+        flags = ("--allow", "SECRET_FROM_ENVIRONMENT")
+        return ray.run(request_for(f'echo "OUT ${name}"', container, flags=flags))
+
+    missing = run("TOKEN")
+    assert not missing.succeeded and re.search(": TOKEN: .*Ray nodes", missing.output)
+    # The testbed starts Ray with this variable.
+    assert run("RAY_USAGE_STATS_ENABLED").printed == ["0"]
 
 
 def test_a_ray_program_finds_the_cluster_from_under_the_driver(ray):
@@ -222,9 +248,10 @@ def test_a_ray_program_finds_the_cluster_from_under_the_driver(ray):
 def test_variables_expand_on_slurm_as_on_ray(ray, slurm):
     variables = {"A": "x", "B": '$A ${A}y ${UNSET} $UNSET ${unset} $$ `id` "\\'}
     request = json.dumps({
-        "entrypoint": 'printf "OUT %s\\n" "$B"', "runtime_env": {"env_vars": variables},
+        "entrypoint": 'printf "OUT %s\\n" "$B $OMP_NUM_THREADS"', "entrypoint_num_cpus": 2.5,
+        "runtime_env": {"env_vars": variables},
     })
-    expected = ['x xy  $UNSET ${unset} $$ `id` "\\']
+    expected = ['x xy  $UNSET ${unset} $$ `id` "\\ 2']
     assert ray.run([request]).printed == expected
     assert slurm.run(convert(request, "slurm")).printed == expected
 

@@ -198,7 +198,8 @@ class Unwrapper {
 
   bool IsSame(const std::string& written) const {
     if (!plan_) {
-      return launch::ComparableForm(ScriptForBash(WithoutPrelude(written))) == launch::ComparableForm(script_);
+      return launch::ComparableForm(ScriptForBash(WithoutPrelude(written))) ==
+             launch::ComparableForm(script_);
     }
     std::optional<Node> plan = PlanIn(written, limits_);
     return plan && ComparablePlan(*std::move(plan)) == ComparablePlan(*plan_);

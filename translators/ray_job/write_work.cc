@@ -163,7 +163,8 @@ bool NeedsDriver(const v1::Job& job) {
   });
   return has_fact || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas != 1 ||
          job.has_array() || job.has_time_limit() || job.has_deadline() ||
-         job.retries().limit() > 0 || !job.retries().exit_rules().empty() || job.kind() == v1::JOB_KIND_SERVICE;
+         job.retries().limit() > 0 || !job.retries().exit_rules().empty() ||
+         job.kind() == v1::JOB_KIND_SERVICE;
 }
 
 Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, Report& report) {
@@ -172,7 +173,8 @@ Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, R
       carries_runtime ? std::optional(WithUnpackedRuntime(given, site)) : std::nullopt;
   const v1::Job& job = unpacked ? *unpacked : given;
   const Program program = WriteProgram(job, site, report);
-  Work work = NeedsDriver(job) ? WithDriver(job, site, program, report) : WithoutDriver(job, program, report);
+  Work work = NeedsDriver(job) ? WithDriver(job, site, program, report)
+                               : WithoutDriver(job, program, report);
   if (carries_runtime) AddRuntimeVariable(job, profile, work.runtime_env.At("env_vars"), report);
   CheckSizes(work, report);
   return work;

@@ -75,6 +75,10 @@ class KubeRayBackend final : public Backend {
 
   std::string NativeHint(absl::string_view key) const override { return kuberay::NativeHint(key); }
 
+  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
+    return kuberay::LossOfNative(key);
+  }
+
  private:
   BackendTraits traits_ = {
       .name = std::string(kKubeRay),
@@ -87,7 +91,7 @@ class KubeRayBackend final : public Backend {
       .reserves_amounts = true,
       .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
       .borrowed_section = std::string(pod::kManager),
-      .native_sections = {"metadata", "spec"},
+      .native_sections = {"metadata", "rayClusterSpec", "spec"},
       .unsupported = UnsupportedFields(),
   };
 };

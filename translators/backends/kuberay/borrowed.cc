@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/model.h"
@@ -22,9 +23,16 @@ using document::Node;
 constexpr auto kSharedWithJob = std::to_array<absl::string_view>(
     {"activeDeadlineSeconds", "backoffLimit", "managedBy", "suspend", "ttlSecondsAfterFinished"});
 
+// Without one of these, a Job or a JobSet ends otherwise, starts in another order or lacks a
+// volume.
+constexpr auto kDecidingSettings = std::to_array<absl::string_view>(
+    {"spec.startupPolicy", "spec.successPolicy", "spec.volumeClaimPolicies"});
+
 void ReportNoPlace(absl::string_view owner, absl::string_view manager, absl::string_view key,
                    Report& report) {
-  report.Add(Code::kNativeNotApplied, JoinPath(pod::NativeField(owner, manager), key),
+  const bool decides = absl::c_linear_search(kDecidingSettings, key);
+  report.Add({Code::kNativeNotApplied, decides ? v1::IMPACT_RESULT : v1::IMPACT_HANDLING},
+             JoinPath(pod::NativeField(owner, manager), key),
              absl::StrCat("a RayJob has no place for the setting ", Quoted(key)),
              "set a RayJob's own under native_configs.kuberay, and a pod's on its group");
 }

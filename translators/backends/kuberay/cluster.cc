@@ -96,11 +96,48 @@ v1::TaskGroup& TakeProgram(int index, v1::Job& pods, v1::Job& work, Report& repo
   MoveProgram(pod, *taken.add_containers());
   ResolveReferences(pod, {index}, *taken.mutable_containers(0), report);
   for (int i = 1; i < group.containers_size() && work.written_for() != kKubeRay; ++i) {
-    report.Add(Code::kBehaviorDiffers, ContainerId{index, i}.Field(),
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId{index, i}.Field(),
                "this container runs beside Ray, and the job neither waits for it nor fails with it",
-               "start its program from the first container's");
+               "make it a sidecar if it only serves the first, or start its program from there");
   }
   return taken;
+}
+
+// The kubelet would probe before the program has started, so the entrypoint's script does.
+void MoveProbes(Cluster& cluster, v1::Job& work, Report& report) {
+  for (int i = 0; i < work.groups_size(); ++i) {
+    v1::Container& pod = *cluster.pods.mutable_groups(i)->mutable_containers(0);
+    v1::Container& program = *work.mutable_groups(i)->mutable_containers(0);
+    const auto tell = [&](absl::string_view field) {
+      report.Add(Code::kConverted, ContainerId{i}.Field(field),
+                 "the entrypoint makes this check, from the start of the program");
+    };
+    if (pod.has_startup_probe()) tell("startup_probe");
+    if (pod.has_liveness_probe()) tell("liveness_probe");
+    program.set_allocated_startup_probe(pod.release_startup_probe());
+    program.set_allocated_liveness_probe(pod.release_liveness_probe());
+  }
+}
+
+// The driver sees only the exit code of each pod's first container.
+void KeepRulesForPrograms(const v1::Job& pods, v1::Job& work, Report& report) {
+  if (work.retries().exit_rules().empty()) return;
+  Names programs;
+  for (int i = 0; i < work.groups_size(); ++i) {
+    const std::string& name = pods.groups(i).containers(0).name();
+    work.mutable_groups(i)->mutable_containers(0)->set_name(name);
+    programs.insert(name);
+  }
+  auto& rules = *work.mutable_retries()->mutable_exit_rules();
+  const auto is_for_other = [&](const v1::ExitRule& rule) {
+    return !rule.container().empty() && !programs.contains(rule.container());
+  };
+  if (std::none_of(rules.begin(), rules.end(), is_for_other)) return;
+  report.Add(
+      Code::kFieldDropped, "retries.exit_rules",
+      "only the exit code of a pod's first container is seen, so rules for others are left out",
+      "move that container's work into the first");
+  rules.erase(std::remove_if(rules.begin(), rules.end(), is_for_other), rules.end());
 }
 
 void RefuseNoProgram(int group, Report& report) {
@@ -109,14 +146,22 @@ void RefuseNoProgram(int group, Report& report) {
              "give the container a command or a script");
 }
 
-// The engine adds some facts unasked; only those that the job uses are missed.
+// The engine and the Job controller add some facts unasked; only those that the job uses are
+// missed.
 void DropLayoutFacts(v1::Container& container, ContainerId id, Report& report) {
-  const auto missed = [&](const v1::EnvVar& variable) {
-    return IsLayoutFact(variable) &&
-           (!absl::StartsWith(variable.name(), "JOBGLOT_") || Mentions(container, variable.name()));
-  };
-  if (std::any_of(container.env().begin(), container.env().end(), missed)) {
-    report.Add(Code::kFieldDropped, id.Field("env"),
+  bool missed = false;
+  bool indexed = false;
+  for (const v1::EnvVar& variable : container.env()) {
+    if (!IsLayoutFact(variable)) continue;
+    const bool is_index = variable.name() == "JOB_COMPLETION_INDEX";
+    const bool unasked = is_index || absl::StartsWith(variable.name(), "JOBGLOT_");
+    missed |= !unasked || Mentions(container, variable.name());
+    indexed |= is_index;
+  }
+  if (missed || indexed) {
+    report.Add(missed ? Finding(Code::kFieldDropped)
+                      : Finding(Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE),
+               id.Field("env"),
                "a Ray pod knows no rank, size, hosts or index, so these variables are left unset",
                "use them in the job's main program only");
   }
@@ -182,8 +227,9 @@ void DriveGroup(int index, int64_t elements, v1::Job& pods, v1::Job& work, Repor
   }
   if (amounts.milligpus) reserved.set_gpus(absl::StrCat(DivideUp(*amounts.milligpus, kMilli)));
   (*reserved.mutable_other())[SlotOf(index)] = "1";
-  if (elements > 1 && group.init_containers_size() + group.containers_size() > 1) {
-    report.Add(Code::kBehaviorDiffers, JoinPath(GroupField(index), "init_containers"),
+  if (pods.has_array() && SizeOf(pods.array()) > elements && !group.init_containers().empty()) {
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT},
+               JoinPath(GroupField(index), "init_containers"),
                "a pod's other containers start once, and the pod then runs element after element",
                "move what each element needs into its own command");
   }
@@ -228,6 +274,7 @@ void Drive(Cluster& cluster, v1::Job& work, Report& report) {
   if (pods.has_retries() && DriverRetries(pods)) {
     *work.mutable_retries() = pods.retries();
     pods.clear_retries();
+    KeepRulesForPrograms(pods, work, report);
   }
   cluster.head = pods.groups_size();
   *pods.add_groups() = HeadForDriver(pods.groups(0));
@@ -262,21 +309,23 @@ bool MayLackEntrypoint(const v1::Job& job) {
 
 bool DriverRetries(const v1::Job& job) {
   return job.has_array() || job.kind() == v1::JOB_KIND_SERVICE ||
-         RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
+         !job.retries().exit_rules().empty() || RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
 }
 
 std::string SlotOf(int group) { return absl::StrCat("slot-", group); }
 
-Cluster ClusterFor(const v1::Job& job, Report& report) {
+Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released) {
   Cluster cluster{.pods = job};
   const int errors = report.error_count();
   v1::Job work;
   work.set_written_for(job.written_for());
+  work.set_name(job.name());
   if (DescribesCluster(job)) {
     if (!HasEntrypoint(job.groups(0).containers(0)) && !MayLackEntrypoint(job)) {
       RefuseNoProgram(0, report);
     }
     TakeProgram(0, cluster.pods, work, report);
+    if (job.written_for() == kKubeRay) work.set_written_for(std::string(ray_job::kRay));
     if (HasSpelling(job, kEnvVarsSpelling) || job.written_for() == ray_job::kRay ||
         UsesExistingCluster(job)) {
       MoveToEnvVars(*cluster.pods.mutable_groups(0)->mutable_containers(0), cluster.env_vars);
@@ -284,6 +333,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report) {
   } else {
     Drive(cluster, work, report);
   }
+  if (job.written_for() != kKubeRay && !as_released) MoveProbes(cluster, work, report);
   // A pod that runs alone knows its facts, and a manifest's own metadata.uid is one of them.
   if (cluster.pods.groups_size() > 1 && job.written_for() != kKubeRay) {
     ForEachMutableContainer(cluster.pods, [&](v1::Container& container, ContainerId id) {

@@ -28,7 +28,8 @@ struct Cluster {
   document::Node env_vars;
 };
 
-Cluster ClusterFor(const v1::Job& job, Report& report);
+// With `as_released`, the first container keeps its probes, as in an earlier release's RayJob.
+Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released = false);
 
 // Whether a driven job's retries are the driver's. The operator can only start all of it again.
 bool DriverRetries(const v1::Job& job);

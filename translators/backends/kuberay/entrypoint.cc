@@ -15,6 +15,7 @@
 #include "translators/document/struct.h"
 #include "translators/pod/fields.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -32,7 +33,8 @@ v1::Container ProgramOf(const std::string& entrypoint, const Limits& limits) {
   if (work.groups_size() == 1 && work.groups(0).containers_size() == 1) {
     MoveProgram(*work.mutable_groups(0)->mutable_containers(0), program);
     Report ignored(/*capacity=*/0);
-    if (ClusterFor(again, ignored).entrypoint == ray_job::EntrypointOf(program)) return program;
+    const std::string written = ClusterFor(again, ignored).entrypoint;
+    if (ray_job::WithoutPrelude(written) == ray_job::EntrypointOf(program)) return program;
   }
   program.Clear();
   program.set_script(entrypoint);
@@ -99,6 +101,7 @@ void ReadEntrypoint(const Cursor& spec, const Limits& limits, ParsedJob& parsed)
   } else {
     NoteBareEntrypoint(spec, text, parsed.job);
   }
+  ray_job::ReportEditedPrelude(text, spec.At("entrypoint").place(), spec.report());
   v1::Container program = ProgramOf(text, limits);
   MoveProgram(program, head);
   if (head.expand_references()) EscapeWords(head);

@@ -7,9 +7,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "translators/backends/kuberay/attempts.h"
+#include "translators/backends/kuberay/existing_cluster.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/start_options.h"
 #include "translators/backends/kuberay/wrapper.h"
@@ -20,6 +25,7 @@
 #include "translators/core/shape.h"
 #include "translators/document/emit.h"
 #include "translators/pod/fields.h"
+#include "translators/pod/leave_kubernetes.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
@@ -33,18 +39,50 @@ using document::Node;
 struct NativeAdvice {
   absl::string_view key_part;
   absl::string_view hint;
+  v1::Impact impact = v1::IMPACT_HANDLING;
 };
 
 constexpr absl::string_view kFixedHint = "the cluster keeps its first size; set replicas to suit";
+constexpr absl::string_view kOwnCommandHint = "move what this does into the entrypoint";
+constexpr absl::string_view kParamsHint = "state these in rayStartParams";
 constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
-    {"clusterSelector", "the job does not go to that cluster; see that it gets the one it needs"},
+    {"clusterSelector", "the job does not go to that cluster; see that it gets the one it needs",
+     v1::IMPACT_PREREQUISITE},
     {"ttlSecondsAfterFinished", "the cluster ends with the job"},
     {"deletionStrategy", "the cluster ends with the job"},
     {"submitter", "nothing submits the job from outside; move this into the entrypoint"},
     {"ervice", "nothing gives the head a fixed address there; clients need its node's name"},
     {"utoscal", kFixedHint},
     {"idleTimeout", kFixedHint},
+    {"tlsOptions", "traffic is not encrypted; set Ray's RAY_USE_TLS variables yourself",
+     v1::IMPACT_RESULT},
+    {"networkPolicy", "nothing limits the job's traffic there; ask the site", v1::IMPACT_RESULT},
+    {"command", kOwnCommandHint, v1::IMPACT_RESULT},
+    {"args", kOwnCommandHint, v1::IMPACT_RESULT},
+    {"resources", kParamsHint, v1::IMPACT_RESULT},
 });
+
+const NativeAdvice* FindAdvice(absl::string_view key) {
+  const auto found = absl::c_find_if(kNativeAdvice, [&](const NativeAdvice& each) {
+    return absl::StrContains(key, each.key_part);
+  });
+  return found == kNativeAdvice.end() ? nullptr : &*found;
+}
+
+// What the RayJob says of its cluster as a whole.
+struct ClusterSettings {
+  bool autoscales = false;
+  // Its rayVersion is older than Ray's token authentication.
+  bool lacks_tokens = false;
+};
+
+bool PredatesTokens(absl::string_view version) {
+  constexpr std::pair<int, int> kFirstWithTokens = {2, 52};
+  const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(version, '.');
+  std::pair<int, int> stated;
+  return absl::SimpleAtoi(parts.first, &stated.first) &&
+         absl::SimpleAtoi(parts.second, &stated.second) && stated < kFirstWithTokens;
+}
 
 // Runs `edit` on the kuberay settings of a job, group or container, and keeps what it leaves.
 template <typename Message, typename Edit>
@@ -69,7 +107,7 @@ void TakeRequestFields(Node& spec, Node& request, Report& report) {
 }
 
 // Removes from the job all that is for the Jobs API, and what concerns only the operator.
-Node TakeRequest(v1::Job& job, bool& autoscales, Report& report) {
+Node TakeRequest(v1::Job& job, ClusterSettings& settings, Report& report) {
   Node request = NativeNode(job.native_configs(), ray_job::kRay);
   job.mutable_native_configs()->erase(std::string(ray_job::kRay));
   EditNative(job, [&](Node& native) {
@@ -79,7 +117,12 @@ Node TakeRequest(v1::Job& job, bool& autoscales, Report& report) {
     spec.Erase("shutdownAfterJobFinishes");
     Node& cluster = spec.At("rayClusterSpec");
     const Node* autoscaling = cluster.Find("enableInTreeAutoscaling");
-    autoscales = autoscaling != nullptr && autoscaling->as_bool();
+    settings.autoscales = autoscaling != nullptr && autoscaling->as_bool();
+    settings.lacks_tokens = PredatesTokens(cluster.TextAt("rayVersion"));
+    if (cluster.Erase("authOptions")) {
+      report.Add(Code::kConverted, "native_configs.kuberay.spec.rayClusterSpec.authOptions",
+                 "a cluster that the job starts has a token of its own");
+    }
     if (cluster.Erase("rayVersion")) {
       report.Add(Code::kAssumed, "native_configs.kuberay.spec.rayClusterSpec.rayVersion",
                  "the job runs on whichever version of Ray it finds");
@@ -136,38 +179,6 @@ void LiftJobId(Node& request, v1::Job& job, Report& report) {
   request.Erase("submission_id");
 }
 
-// Leaves only the entrypoint and its variables, for a manager that has a cluster of its own.
-void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
-  const auto drop = [&](const std::string& field, absl::string_view what) {
-    report.Add(Code::kFieldDropped, field,
-               absl::StrCat(what, " not written, since ", target.name, " has a cluster already"),
-               "see that the cluster has the software, files and resources that the job needs");
-  };
-  v1::Container& head = *job.mutable_groups(0)->mutable_containers(0);
-  if (!head.image().empty()) drop(GroupField(0), "the head's pod is");
-  for (int i = 1; i < job.groups_size(); ++i) drop(GroupField(i), "the worker group is");
-  for (int i = 0; i < job.config_maps_size(); ++i) {
-    drop(JoinPath("", "config_maps", i), "the config map is");
-  }
-  v1::TaskGroup alone;
-  v1::Container& kept = *alone.add_containers();
-  MoveProgram(head, kept);
-  kept.set_expand_references(head.expand_references());
-  for (int i = 0; i < head.env_size(); ++i) {
-    if (const v1::EnvVar& variable = head.env(i); variable.has_value() || variable.has_secret()) {
-      *kept.add_env() = variable;
-    } else {
-      drop(ContainerId{}.Field(JoinPath("", "env", i)),
-           absl::StrCat("the variable ", Quoted(variable.name()), " is"));
-    }
-  }
-  if (!head.env_from().empty()) drop(ContainerId{}.Field("env_from"), "these variables are");
-  job.clear_config_maps();
-  job.clear_groups();
-  *job.add_groups() = std::move(alone);
-  job.set_written_for(std::string(ray_job::kRay));
-}
-
 // How many pods the operator would start for a worker group.
 int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, const Limits& limits,
                         Report& report) {
@@ -214,6 +225,39 @@ std::string TakePreparation(v1::Container& container) {
   return UnescapeReferences(absl::StripLeadingAsciiWhitespace(text));
 }
 
+// Ray has other ports under the wrapper, which watches it anyway.
+void DropProbesOfRay(v1::Container& container, int index, Report& report) {
+  const auto drops = [&](const v1::Probe& probe, absl::string_view field) {
+    constexpr auto kRaysPorts = std::to_array<int>({6379, 8265, 52365});
+    const auto asks_ray = [](absl::string_view text) {
+      return absl::StrContains(text, "_healthz") || absl::StrContains(text, "/api/healthz") ||
+             absl::StrContains(text, "health-check");
+    };
+    if (!absl::c_linear_search(kRaysPorts, probe.port()) && !asks_ray(probe.http_path()) &&
+        absl::c_none_of(probe.command(), asks_ray)) {
+      return false;
+    }
+    report.Add(Code::kConverted, ContainerId{index}.Field(field),
+               "the wrapper watches Ray in place of this probe");
+    return true;
+  };
+  if (drops(container.startup_probe(), "startup_probe")) container.clear_startup_probe();
+  if (drops(container.liveness_probe(), "liveness_probe")) container.clear_liveness_probe();
+}
+
+// The wrapper refuses to start a Ray without tokens, unless this variable is set.
+void AcceptRayWithoutTokens(v1::Job& job, Report& report) {
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT},
+             "native_configs.kuberay.spec.rayClusterSpec.rayVersion",
+             "this Ray has no authentication, so whoever reaches its ports can run code as you",
+             "use Ray 2.52 or later, and say so in rayVersion");
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    v1::EnvVar& variable = *group.mutable_containers(0)->add_env();
+    variable.set_name("JOBGLOT_RAY_UNPROTECTED");
+    variable.set_value("1");
+  }
+}
+
 void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
   EditNative(group, [&](Node& native) {
     node.options =
@@ -222,6 +266,7 @@ void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
   });
   v1::Container& container = *group.mutable_containers(0);
   node.prepare = TakePreparation(container);
+  DropProbesOfRay(container, index, report);
   if (!container.wrapper().empty()) {
     const std::vector<std::string> words = shell::CommandLineOf(container);
     container.mutable_command()->Assign(words.begin(), words.end());
@@ -230,19 +275,8 @@ void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
   container.set_wrapper(WrapperFor(node));
 }
 
-// The job ends with the entrypoint, whatever else runs in the head's pod.
-void MakeSidecars(v1::TaskGroup& head) {
-  for (int i = 1; i < head.containers_size(); ++i) {
-    v1::Container& sidecar = *head.add_init_containers();
-    sidecar.Swap(head.mutable_containers(i));
-    sidecar.set_sidecar(true);
-  }
-  head.mutable_containers()->DeleteSubrange(1, head.containers_size() - 1);
-}
-
-void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limits& limits,
+void StartCluster(v1::Job& job, RayNode head, bool autoscales, const Limits& limits,
                   Report& report) {
-  RayNode head{.head = true, .request = document::ToCompactJson(request)};
   for (int i = 1; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
     group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, limits, report)));
@@ -266,7 +300,7 @@ void StartCluster(v1::Job& job, const Node& request, bool autoscales, const Limi
   MakeSidecars(groups[0]);
   report.Add(Code::kEnvironmentEmulated, ContainerId{}.Field("wrapper"),
              "a wrapper starts a Ray cluster for the entrypoint, and ends it afterwards",
-             R"(the image, or else the node, needs python3 with "ray[default]")");
+             R"(the image, or else the node, needs python3 with "ray[default]>=2.52")");
 }
 
 // Whether settings that Wrap would take stand beside a wrapper, and so were added after it.
@@ -313,6 +347,7 @@ bool UnwrapCluster(v1::Job& job) {
     return false;
   for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
   SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  RestoreTimeLimit(nodes.front().time_limit, job);
   return true;
 }
 
@@ -336,8 +371,10 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
                "remove written_for if the job needs no Ray cluster");
     return;
   }
-  bool autoscales = false;
-  Node request = TakeRequest(job, autoscales, report);
+  pod::LeaveKubernetes(job, target, report);
+  ClusterSettings settings;
+  Node request = TakeRequest(job, settings, report);
+  const int64_t time_limit = MakeTimeoutFinal(job, target, report);
   if (target.provides_ray) {
     DropCluster(job, target, report);
     LiftJobId(request, job, report);
@@ -347,7 +384,10 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
   if (HasSpelling(job, kEnvVarsSpelling)) {
     MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
   }
-  StartCluster(job, request, autoscales, limits, report);
+  if (settings.lacks_tokens) AcceptRayWithoutTokens(job, report);
+  StartCluster(
+      job, {.head = true, .time_limit = time_limit, .request = document::ToCompactJson(request)},
+      settings.autoscales, limits, report);
 }
 
 bool UnpackEnvironment(v1::Job& job, Report& report) {
@@ -369,10 +409,13 @@ bool UnpackEnvironment(v1::Job& job, Report& report) {
 }
 
 std::string NativeHint(absl::string_view key) {
-  for (const NativeAdvice& advice : kNativeAdvice) {
-    if (absl::StrContains(key, advice.key_part)) return std::string(advice.hint);
-  }
-  return "";
+  const NativeAdvice* advice = FindAdvice(key);
+  return advice == nullptr ? "" : std::string(advice->hint);
+}
+
+NativeLoss LossOfNative(absl::string_view key) {
+  const NativeAdvice* advice = FindAdvice(key);
+  return {.impact = advice == nullptr ? v1::IMPACT_UNSPECIFIED : advice->impact};
 }
 
 }  // namespace jobglot::kuberay

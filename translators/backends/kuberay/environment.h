@@ -16,6 +16,7 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
 bool UnpackEnvironment(v1::Job& job, Report& report);
 
 std::string NativeHint(absl::string_view key);
+NativeLoss LossOfNative(absl::string_view key);
 
 }  // namespace jobglot::kuberay
 

@@ -11,6 +11,7 @@
 #include "translators/core/shape.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
+#include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
 
@@ -25,7 +26,11 @@ bool DescribesCluster(const v1::Job& job) {
   const auto is_workers = [](const v1::TaskGroup& group) {
     return group.auxiliary() && !HasEntrypoint(group.containers(0));
   };
-  return job.kind() != v1::JOB_KIND_SERVICE && !job.has_array() &&
+  // Only the driver knows exit rules, and it would leave a Ray program no cluster.
+  const bool needs_driver = !job.retries().exit_rules().empty() && job.groups_size() == 1 &&
+                            job.written_for() != kKubeRay && job.written_for() != ray_job::kRay &&
+                            !UsesExistingCluster(job);
+  return job.kind() != v1::JOB_KIND_SERVICE && !job.has_array() && !needs_driver &&
          ShapeOf(job.groups(0)).replicas == 1 &&
          std::all_of(job.groups().begin() + 1, job.groups().end(), is_workers);
 }
@@ -44,6 +49,15 @@ void MoveProgram(v1::Container& from, v1::Container& to) {
     if (absl::StartsWith(spelling, "ray:") && !HasSpelling(to, spelling))
       to.add_spellings(spelling);
   }
+}
+
+void MakeSidecars(v1::TaskGroup& head) {
+  for (int i = 1; i < head.containers_size(); ++i) {
+    v1::Container& sidecar = *head.add_init_containers();
+    sidecar.Swap(head.mutable_containers(i));
+    sidecar.set_sidecar(true);
+  }
+  head.mutable_containers()->DeleteSubrange(1, head.containers_size() - 1);
 }
 
 void EscapeWords(v1::Container& container) {

@@ -54,6 +54,9 @@ bool UsesExistingCluster(const v1::Job& job);
 // Moves command, args, script and wrapper, with the spellings that go with them.
 void MoveProgram(v1::Container& from, v1::Container& to);
 
+// Makes sidecars of the head's further containers, since the job ends with the entrypoint.
+void MakeSidecars(v1::TaskGroup& head);
+
 // Makes literal command and args fit for a container that expands references.
 void EscapeWords(v1::Container& container);
 

@@ -10,6 +10,7 @@
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/entrypoint.h"
 #include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/ray_needs.h"
 #include "translators/backends/kuberay/writer.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
@@ -213,6 +214,8 @@ void MergeDrivenGroup(v1::TaskGroup& driven, v1::TaskGroup& group) {
   MoveProgram(program, container);
   if (container.expand_references() && !program.expand_references()) EscapeWords(container);
   container.mutable_env()->MergeFrom(program.env());
+  if (program.has_startup_probe()) *container.mutable_startup_probe() = program.startup_probe();
+  if (program.has_liveness_probe()) *container.mutable_liveness_probe() = program.liveness_probe();
 }
 
 void RemoveDriverVariables(v1::Job& job) {
@@ -236,6 +239,7 @@ void MakeComparable(Node& node, const Limits& limits) {
     if (key == "runtimeEnvYAML") {
       child = ParseMapping(child.text());
       std::erase_if(child.At("env_vars").children(), ray_job::IsHelper);
+      child.At("env_vars").Erase(ray_job::kHostNameVariable);
     } else if (std::optional<Node> plan = ray_job::PlanIn(
                    key == "value" ? UnescapeReferences(child.text()) : child.text(), limits)) {
       child = ray_job::ComparablePlan(*std::move(plan));
@@ -246,19 +250,13 @@ void MakeComparable(Node& node, const Limits& limits) {
   }
 }
 
-// The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
-// this job cannot say.
-std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
-                                    const Node& env_vars, const Context& context) {
+// The job whose programs are `work` and whose pods are those of `pods`, if it is written as
+// `object`.
+std::optional<ParsedJob> ReadDrivenAs(const pod::Object& object, const Node& pods, v1::Job work,
+                                      bool as_released, const Context& context) {
   const Limits& limits = context.limits;
-  if (plain.groups_size() == 1 || !HasEntrypoint(plain.groups(0).containers(0)))
-    return std::nullopt;
   Report report(/*capacity=*/0);
-  v1::Job work = WorkOf(plain.groups(0).containers(0).script(), env_vars, limits);
-  if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
-    return std::nullopt;
-  }
-  ParsedJob parsed = ReadRayJob(object.node, object.path, /*driven=*/true, context, report);
+  ParsedJob parsed = ReadRayJob(pods, object.path, /*driven=*/true, context, report);
   v1::Job& job = parsed.job;
   for (int i = 0; i < work.groups_size(); ++i) {
     MergeDrivenGroup(*work.mutable_groups(i), *job.mutable_groups(i));
@@ -280,7 +278,7 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   Node wanted = object.node;
   MakeComparable(wanted, limits);
   const auto gives_object = [&](const Profile* profile) {
-    Node written = WriteRayJob(job, {.profile = profile, .limits = limits}, report);
+    Node written = WriteRayJob(job, {.profile = profile, .limits = limits}, report, as_released);
     MakeComparable(written, limits);
     return written == wanted;
   };
@@ -288,6 +286,25 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
     return std::nullopt;
   }
   return parsed;
+}
+
+// The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
+// this job cannot say.
+std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
+                                    const Node& env_vars, const Context& context) {
+  if (plain.groups_size() == 1 || !HasEntrypoint(plain.groups(0).containers(0)))
+    return std::nullopt;
+  const v1::Job work = WorkOf(plain.groups(0).containers(0).script(), env_vars, context.limits);
+  if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
+    return std::nullopt;
+  }
+  Node pods = object.node;
+  const bool as_released = !RemoveRayNeeds(pods);
+  // The submitter's template is either the writer's, or a setting of the job.
+  if (Node without = pods; without.At("spec").Erase("submitterPodTemplate")) {
+    if (auto parsed = ReadDrivenAs(object, without, work, as_released, context)) return parsed;
+  }
+  return ReadDrivenAs(object, pods, work, as_released, context);
 }
 
 void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {

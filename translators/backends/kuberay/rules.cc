@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "translators/backends/kuberay/model.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -19,6 +20,7 @@ struct Refusal {
   absl::string_view field;
   absl::string_view message;
   absl::string_view hint;
+  v1::Impact impact = v1::IMPACT_RESULT;
 };
 
 }  // namespace
@@ -45,7 +47,7 @@ void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
            {retries && spec.TextAt("submissionMode") == "InteractiveMode", "retries.limit",
             "KubeRay refuses retries in InteractiveMode", "set the limit to 0"},
            {queued && selects, "queue", "Kueue does not queue a RayJob on an existing cluster",
-            kOwnCluster},
+            kOwnCluster, v1::IMPACT_HANDLING},
            {queued && stays && !selects, "queue",
             "Kueue refuses a RayJob whose cluster outlives it", kShutDown},
            {queued && has_head, "queue", R"(Kueue refuses a worker group called "head")",
@@ -54,10 +56,13 @@ void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
             "Kueue refuses a RayJob with so many worker groups", "use at most 16"},
            {queued && Below(cluster, {"enableInTreeAutoscaling"}).as_bool(), "queue",
             "Kueue refuses an autoscaling RayJob unless workload slicing is on",
-            "turn enableInTreeAutoscaling off, or ask whether the cluster has elastic jobs"},
+            "turn enableInTreeAutoscaling off, or ask whether the cluster has elastic jobs",
+            v1::IMPACT_PREREQUISITE},
        })) {
     if (!refusal.applies) continue;
-    report.Add(Code::kSuspiciousValue, refusal.field, std::string(refusal.message),
+    // A RayJob that stays one fares as its source would.
+    const v1::Impact impact = job.written_for() == kKubeRay ? v1::IMPACT_HANDLING : refusal.impact;
+    report.Add({Code::kSuspiciousValue, impact}, refusal.field, std::string(refusal.message),
                std::string(refusal.hint));
   }
 }

@@ -41,9 +41,9 @@ std::string WrapperFor(const RayNode& node) {
                                   "readonly prepare=", ShellQuote(node.prepare),
                                   " options=", ShellQuote(node.options));
   if (node.head) {
-    absl::StrAppend(
-        &text, " \\\n  workers=", node.workers, " request=", ShellQuote(node.request),
-        " \\\n  submit=", ShellQuote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
+    absl::StrAppend(&text, " \\\n  workers=", node.workers, " time_limit=", node.time_limit,
+                    " request=", ShellQuote(node.request), " \\\n  submit=",
+                    ShellQuote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
   }
   absl::StrAppend(&text, "\n", shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
                   node.head ? shell::MarkedOnce<embedded::kHeadSh>(kHeadBlock)
@@ -61,6 +61,11 @@ std::optional<RayNode> ParseWrapper(absl::string_view wrapper) {
   auto settings = code ? ParseSettings(*code) : std::nullopt;
   if (!settings) return std::nullopt;
   RayNode node{.head = shell::HasMark(wrapper, kHeadBlock)};
+  // Earlier releases wrote no time limit.
+  if (const auto limit = settings->extract("time_limit");
+      limit && !absl::SimpleAtoi(limit.mapped(), &node.time_limit)) {
+    return std::nullopt;
+  }
   const size_t stated = settings->size();
   node.prepare = (*settings)["prepare"];
   node.options = (*settings)["options"];

@@ -16,8 +16,11 @@ struct RayNode {
   std::string prepare;
   // Arguments of `ray start`, as shell text.
   std::string options;
-  // For the head: how many workers to wait for, and the Jobs API request, without its entrypoint.
+  // For the head: how many workers to wait for.
   int64_t workers = 0;
+  // The seconds after which it stops the job and exits with 124. Zero: the manager counts them.
+  int64_t time_limit = 0;
+  // The Jobs API request, without its entrypoint.
   std::string request;
 };
 

@@ -3,25 +3,30 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kuberay/attempts.h"
 #include "translators/backends/kuberay/borrowed.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/ray_needs.h"
 #include "translators/backends/kuberay/rules.h"
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
 #include "translators/document/struct.h"
 #include "translators/kueue/admission.h"
 #include "translators/pod/fields.h"
+#include "translators/pod/leave_kubernetes.h"
 #include "translators/pod/manifest.h"
 #include "translators/pod/metadata.h"
 #include "translators/pod/native.h"
@@ -29,6 +34,7 @@
 #include "translators/pod/schema.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/site.h"
+#include "translators/ray_job/prelude.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -38,7 +44,6 @@ using document::Node;
 constexpr size_t kMaxRayJobName = 47;
 // A hyphen and five characters, which the API server adds to a generateName.
 constexpr size_t kGeneratedSuffix = 6;
-constexpr int kDashboardPort = 8265;
 
 Node NewRayJob(const v1::Job& job, Report& report) {
   const bool hyphen = HasSpelling(job, pod::kGenerateName);
@@ -113,6 +118,10 @@ void WriteTimeLimit(const v1::Job& job, Node& spec, Report& report) {
 void WriteRetries(const v1::Job& job, Node& spec, Report& report) {
   const v1::Retries& retries = job.retries();
   if (retries.limit() > 0) spec.Add("backoffLimit", Node::Int(retries.limit()));
+  if (!retries.exit_rules().empty()) {
+    report.Add(Code::kFieldDropped, "retries.exit_rules", "KubeRay retries every failure alike",
+               "allow no retries, or let the program itself start again where it should");
+  }
   if (retries.scope() == v1::RETRY_SCOPE_ELEMENT) {
     report.Add(Code::kConverted, "retries.scope",
                "there is one replica, so its count is the job's");
@@ -127,18 +136,6 @@ void WriteRetries(const v1::Job& job, Node& spec, Report& report) {
                "KubeRay counts a lost node as a failure, and does not start the job again for free",
                "raise retries.limit");
   }
-}
-
-// The head's Service has only the ports that its container names, if it names any, and the operator
-// needs the dashboard's.
-void AddDashboardPort(v1::Container& head) {
-  const auto is_dashboard = [](const v1::Port& port) { return port.name() == "dashboard"; };
-  if (head.ports().empty() || std::any_of(head.ports().begin(), head.ports().end(), is_dashboard)) {
-    return;
-  }
-  v1::Port& port = *head.add_ports();
-  port.set_name("dashboard");
-  port.set_port(kDashboardPort);
 }
 
 // Volumes that the operator adds are mounted like Kubernetes' own, and not declared.
@@ -261,7 +258,7 @@ void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
        (metadata == nullptr || SurvivesQuoting(document::ToCompactJson(*metadata))))) {
     return;
   }
-  report.Add(Code::kBehaviorDiffers, "native_configs.ray",
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "native_configs.ray",
              "the submitter's shell expands the $ or ` in the runtime environment or metadata",
              "set native_configs.kuberay.spec.submissionMode to HTTPMode");
 }
@@ -275,15 +272,69 @@ void SortRuntimeEnv(Node& spec, Report& report) {
   spec.Set("runtimeEnvYAML", Node::String(document::ToYaml(sorted)));
 }
 
+// Adds to the job's native_configs.kuberay.spec, unless that has the key.
+void AddOwnSetting(absl::string_view key, Node value, v1::Job& job) {
+  if (value.is_null() || OwnSetting(job, key) != nullptr) return;
+  Node native = NativeNode(job.native_configs(), kKubeRay);
+  native.At("spec").Set(key, std::move(value));
+  SetNative(native, kKubeRay, *job.mutable_native_configs());
+}
+
+// A request's entrypoint gets a thread for each CPU that it reserves. Its tasks need CPUs too, so
+// the head counts each of its own twice.
+void ReserveForEntrypoint(v1::Job& job) {
+  v1::TaskGroup& head = *job.mutable_groups(0);
+  const int64_t threads = ray_job::RaysThreadCount(head);
+  Node native = NativeNode(head.native_configs(), kKubeRay);
+  if (job.written_for() != ray_job::kRay || threads == 1 || job.groups_size() > 1 ||
+      !DescribesCluster(job) || UsesExistingCluster(job) || !native.empty() ||
+      !ray_job::TakesRaysThreadCount(head.containers(0))) {
+    return;
+  }
+  native.At("rayStartParams").Add("num-cpus", absl::StrCat(2 * threads));
+  SetNative(native, kKubeRay, *head.mutable_native_configs());
+  AddOwnSetting("entrypointNumCpus", Node::Int(threads), job);
+  // Once it reserves anything, the entrypoint sees only the GPUs that it reserves.
+  if (const int64_t gpus = AmountsOf(head).milligpus.value_or(0); gpus > 0) {
+    AddOwnSetting("entrypointNumGpus", Node::Int(DivideUp(gpus, kMilli)), job);
+  }
+}
+
+// The job with the settings that make KubeRay run it as its own manager would.
+v1::Job AdaptedToKubeRay(v1::Job job, Report& report) {
+  pod::LiftNativeFields(job);
+  RetryTimeouts(job, report);
+  ReserveForEntrypoint(job);
+  // HTTPMode has no submitter, whose shell would expand this text.
+  if (!SurvivesQuoting(document::ToCompactJson(NativeNode(job.native_configs(), ray_job::kRay)))) {
+    AddOwnSetting("submissionMode", Node::String("HTTPMode"), job);
+  }
+  return job;
+}
+
+void AddSubmitter(const Node& spec, bool driven, const Context& context, v1::Job& job) {
+  const auto* mode = OwnSetting(job, "submissionMode");
+  if (mode != nullptr && mode->string_value() != "K8sJobMode") return;
+  // A profile's defaults reach the submitter only through a template.
+  const bool has_defaults = SectionOf<Settings>(context.profile, pod::kManager) != nullptr;
+  AddOwnSetting("submitterPodTemplate",
+                SubmitterFor(Below(spec, {"rayClusterSpec", "headGroupSpec", "template"}),
+                             !driven && AmountsOf(job.groups(0)).milligpus > 0, has_defaults),
+                job);
+}
+
 }  // namespace
 
-Node WriteRayJob(const v1::Job& job, const Context& context, Report& report) {
+Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, bool as_released) {
+  std::optional<v1::Job> adapted;
+  if (given.written_for() != kKubeRay && !as_released) adapted = AdaptedToKubeRay(given, report);
+  const v1::Job& job = adapted ? *adapted : given;
   Node object = NewRayJob(job, report);
   Node pod_spec = Node::Map();
   pod::WriteQueueing(job, object.At("metadata"), pod_spec, report);
   pod::WriteLabels(job.labels(), job.annotations(), "", object.At("metadata"), report);
 
-  Cluster cluster = ClusterFor(job, report);
+  Cluster cluster = ClusterFor(job, report, as_released);
   Node spec = Node::Map();
   WriteEntrypoint(job, cluster, spec, report);
   ApplyRequestSettings(job, std::move(cluster.env_vars), spec, report);
@@ -296,13 +347,14 @@ Node WriteRayJob(const v1::Job& job, const Context& context, Report& report) {
   if (UsesExistingCluster(job)) {
     ReportUnusedPod(cluster, pod_spec, report);
   } else {
-    if (job.written_for() != kKubeRay) {
-      AddDashboardPort(*cluster.pods.mutable_groups(cluster.head)->mutable_containers(0));
+    if (adapted) {
+      AddRayNeeds(job, cluster, report);
       report.Add(Code::kAssumed, ContainerId{}.Field("image"),
                  "the image is taken to hold Ray, with its dashboard, and bash",
                  R"(if it does not, build it with: pip install "ray[default]")");
     }
     spec.Add("rayClusterSpec", WriteCluster(cluster, pod_spec, report));
+    if (adapted) AddSubmitter(spec, cluster.driven, context, *adapted);
   }
   object.Add("spec", std::move(spec));
   ApplyJobSettings(job, object, report);
@@ -312,6 +364,7 @@ Node WriteRayJob(const v1::Job& job, const Context& context, Report& report) {
     object.At("spec").Erase("shutdownAfterJobFinishes");
   }
   pod_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
+  if (adapted) AddRaysMemory(job, cluster.driven, context.profile, object.At("spec"), report);
   if (cluster.driven && SectionOf<Settings>(context.profile, pod::kManager) != nullptr) {
     SortRuntimeEnv(object.At("spec"), report);
   }

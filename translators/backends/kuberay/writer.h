@@ -12,7 +12,10 @@
 
 namespace jobglot::kuberay {
 
-document::Node WriteRayJob(const v1::Job& job, const Context& context, Report& report);
+// `as_released` leaves out what earlier releases did not add for Ray's sake, to recognise their
+// work.
+document::Node WriteRayJob(const v1::Job& job, const Context& context, Report& report,
+                           bool as_released = false);
 
 // The RayJob, after its companions and config maps.
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,

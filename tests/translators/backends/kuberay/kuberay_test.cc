@@ -38,8 +38,9 @@ struct Output {
   std::vector<std::string> briefs;
 };
 
-Output Convert(absl::string_view text, const std::string& target) {
+Output Convert(absl::string_view text, const std::string& target, const char* allow = nullptr) {
   v1::TranslateRequest request;
+  if (allow != nullptr) request.add_allow(allow);
   request.mutable_source()->set_content(std::string(text));
   request.set_target(target);
   v1::TranslateResponse response;
@@ -104,12 +105,103 @@ TEST(KubeRayWriter, TakesWhatAJobAndARayJobShare) {
               Contains("NATIVE_NOT_APPLIED native_configs.kubernetes.spec.completions:1"));
 }
 
-TEST(KubeRayWriter, WarnsOfWhatKueueRefuses) {
+TEST(KubeRayWriter, RefusesWhatKueueWould) {
   const std::string stays = "native_configs: {kuberay: {spec: {shutdownAfterJobFinishes: false}}}";
   EXPECT_THAT(Convert(JobWith("queue: q, " + stays), "kuberay").briefs,
               Contains("SUSPICIOUS_VALUE queue:1"));
+  EXPECT_EQ(Convert(JobWith("queue: q, " + stays), "kuberay").text, "");
   EXPECT_THAT(Convert(JobWith("queue: q"), "kuberay").briefs,
               Not(Contains(StartsWith("SUSPICIOUS_VALUE"))));
+}
+
+std::string JobOf(absl::string_view container, absl::string_view group = "",
+                  absl::string_view job = "") {
+  return absl::StrCat("{", job, "groups: [{", group, "containers: [{name: a, image: ray, ",
+                      "command: [fit], ", container, "}]}]}");
+}
+
+std::string OfHead(absl::string_view path) {
+  return absl::StrCat("spec.rayClusterSpec.headGroupSpec.template.spec.containers.0.", path);
+}
+
+std::string OfWorker(absl::string_view path) {
+  return absl::StrCat("spec.rayClusterSpec.workerGroupSpecs.0.template.spec.containers.0.", path);
+}
+
+TEST(KubeRayWriter, AddsRaysMemoryOnce) {
+  const char* const memory = "resources: {memory: 100Mi}, limits: {memory: 1Gi}";
+  const Output alone = Convert(JobOf(memory), "kuberay");
+  EXPECT_EQ(alone.At(OfHead("resources.requests.memory")), "2148Mi");
+  EXPECT_EQ(alone.At(OfHead("resources.limits.memory")), "3Gi");
+  EXPECT_EQ(Convert(alone.text, "kuberay").text, alone.text);
+
+  const Output driven = Convert(JobOf(memory, "replicas: 2, "), "kuberay");
+  EXPECT_EQ(driven.At(OfWorker("resources.limits.memory")), "2Gi");
+  EXPECT_EQ(Convert(driven.text, "jobglot").At("groups.0.containers.0.resources.memory"), "100Mi");
+  EXPECT_EQ(Convert(driven.text, "kuberay").text, driven.text);
+}
+
+TEST(KubeRayWriter, ProbesRayWithoutWgetAndBeforeTheProgramRuns) {
+  const Output written =
+      Convert(JobOf("startup_probe: {command: [test, -e, /up]}, "
+                    "native_configs: {kubernetes: {readinessProbe: {tcpSocket: {port: 80}}}}",
+                    "replicas: 2, "),
+              "kuberay");
+  EXPECT_EQ(written.At(OfHead("readinessProbe.httpGet.path")), "/api/gcs_healthz");
+  EXPECT_EQ(written.At(OfHead("livenessProbe.httpGet.port")), "52365");
+  EXPECT_EQ(written.At(OfWorker("readinessProbe.httpGet.path")), "/api/local_raylet_healthz");
+  EXPECT_EQ(written.At(OfWorker("livenessProbe.httpGet.path")), "/api/local_raylet_healthz");
+  EXPECT_THAT(written.text, Not(HasSubstr("startupProbe")));
+  EXPECT_THAT(written.text, Not(HasSubstr("tcpSocket")));
+  EXPECT_THAT(Convert(RayJobWith("entrypoint: fit"), "kuberay").text, Not(HasSubstr("Probe")));
+}
+
+TEST(KubeRayWriter, LetsTheSubmitterRunWhereTheHeadDoes) {
+  const char* const pod =
+      "placement: {node_selector: {pool: a}, tolerations: [{key: b, any_value: true}]}, "
+      "native_configs: {kubernetes: {spec: {imagePullSecrets: [{name: c}]}}}, ";
+  for (const char* replicas : {"", "replicas: 2, "}) {
+    const Output written = Convert(JobOf("", absl::StrCat(pod, replicas)), "kuberay");
+    EXPECT_EQ(written.At("spec.submitterPodTemplate.spec.nodeSelector.pool"), "a");
+    EXPECT_EQ(written.At("spec.submitterPodTemplate.spec.tolerations.0.key"), "b");
+    EXPECT_EQ(written.At("spec.submitterPodTemplate.spec.imagePullSecrets.0.name"), "c");
+    EXPECT_EQ(written.At("spec.submitterPodTemplate.spec.containers.0.image"), "ray");
+    EXPECT_EQ(Convert(written.text, "kuberay").text, written.text);
+  }
+  EXPECT_THAT(Convert(JobOf(""), "kuberay").text, Not(HasSubstr("submitterPodTemplate")));
+  const char* const sidecar = "native_configs: {kuberay: {spec: {submissionMode: SidecarMode}}}, ";
+  EXPECT_THAT(Convert(JobOf("", pod, sidecar), "kuberay").text,
+              Not(HasSubstr("submitterPodTemplate")));
+}
+
+TEST(KubeRayWriter, MovesRaysPortsOutOfTheJobsWay) {
+  const Output alone = Convert(JobOf("ports: [{port: 8080}, {port: 6379}]"), "kuberay");
+  EXPECT_EQ(alone.At("spec.rayClusterSpec.headGroupSpec.rayStartParams.metrics-export-port"),
+            "28080");
+  EXPECT_EQ(alone.At("spec.rayClusterSpec.headGroupSpec.rayStartParams.port"), "26379");
+  EXPECT_EQ(alone.At(OfHead("ports.2.name")), "metrics");
+  EXPECT_EQ(alone.At(OfHead("ports.2.containerPort")), "28080");
+
+  const Output driven = Convert(JobOf("args: [--port=8080]", "replicas: 2, "), "kuberay");
+  EXPECT_EQ(driven.At(OfWorker("ports.0.containerPort")), "28080");
+  EXPECT_THAT(Convert(driven.text, "jobglot").text, Not(HasSubstr("28080")));
+}
+
+TEST(KubeRayWriter, RetriesATimeoutAsTheSourceWould) {
+  const Output written =
+      Convert(JobOf("", "", "time_limit: 90s, retries: {limit: 2}, "), "kuberay");
+  EXPECT_EQ(written.At("spec.backoffLimit"), "2");
+  EXPECT_EQ(written.At("spec.activeDeadlineSeconds"), "");
+  EXPECT_THAT(written.text, HasSubstr("timeout -k 30 90 "));
+}
+
+TEST(KubeRayWriter, KeepsARequestsThreadCount) {
+  const Output written = Convert(
+      R"({"entrypoint": "fit", "entrypoint_num_cpus": 4, "runtime_env": {"image_uri": "ray"}})",
+      "kuberay");
+  EXPECT_EQ(written.At("spec.entrypoint"), "fit");
+  EXPECT_EQ(written.At("spec.entrypointNumCpus"), "4");
+  EXPECT_EQ(written.At("spec.rayClusterSpec.headGroupSpec.rayStartParams.num-cpus"), "8");
 }
 
 TEST(KubeRayReader, KeepsTheTwoKindsOfVariablesAndCommandsApart) {
@@ -153,6 +245,44 @@ TEST(KubeRayEnvironment, ComesOffAgain) {
     EXPECT_THAT(back.At("spec.runtimeEnvYAML"), HasSubstr("pip")) << target;
     EXPECT_EQ(back.At("spec.rayClusterSpec.workerGroupSpecs.0.rayStartParams.num-cpus"), "3");
   }
+}
+
+TEST(KubeRayEnvironment, RetriesNoTimeout) {
+  const std::string job = RayJobWith("entrypoint: fit, activeDeadlineSeconds: 90, backoffLimit: 2");
+  const Output pods = Convert(job, "kubernetes");
+  EXPECT_EQ(pods.At("spec.podFailurePolicy.rules.0.action"), "FailJob");
+  EXPECT_EQ(pods.At("spec.podFailurePolicy.rules.0.onExitCodes.values.0"), "124");
+  EXPECT_THAT(pods.text, HasSubstr("time_limit=90 "));
+  const Output back = Convert(pods.text, "kuberay");
+  EXPECT_EQ(back.At("spec.activeDeadlineSeconds"), "90");
+  EXPECT_EQ(back.At("spec.backoffLimit"), "2");
+  EXPECT_THAT(Convert(job, "ray").At("entrypoint"), HasSubstr("fail_job"));
+}
+
+TEST(KubeRayEnvironment, RefusesARayWithoutTokens) {
+  const auto with = [](const char* version) {
+    return RayJobWith("entrypoint: fit", absl::StrCat(kHead, ", rayVersion: '", version, "'"));
+  };
+  for (const char* target : {"slurm", "kubernetes"}) {
+    EXPECT_THAT(Convert(with("2.52.0"), target).text, HasSubstr("RAY_AUTH_MODE=token"));
+    EXPECT_EQ(Convert(with("2.9.3"), target).text, "");
+    EXPECT_NE(Convert(with("2.9.3"), target, "BEHAVIOR_DIFFERS").text, "");
+  }
+}
+
+TEST(KubeRayEnvironment, LosesNoVolumeOrContainerOnAnExistingCluster) {
+  const auto with = [](absl::string_view container, absl::string_view pod) {
+    return Convert(
+        RayJobWith("entrypoint: fit",
+                   absl::StrCat("headGroupSpec: {template: {spec: {", pod,
+                                "containers: [{name: a, image: ray", container, "}]}}}")),
+        "ray");
+  };
+  const char* const claim = "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}], ";
+  EXPECT_EQ(with(", volumeMounts: [{name: v, mountPath: /data}]", claim).text, "");
+  EXPECT_EQ(with(", volumeMounts: [{name: v, mountPath: /tmp/ray}]", claim).At("entrypoint"),
+            "fit");
+  EXPECT_EQ(with("", "initContainers: [{name: b, image: other, command: [get]}], ").text, "");
 }
 
 TEST(KubeRayEnvironment, RefusesAJobWithoutAnEntrypoint) {

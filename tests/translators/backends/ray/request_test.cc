@@ -14,7 +14,9 @@ namespace jobglot::ray {
 namespace {
 
 using ::testing::Contains;
+using ::testing::HasSubstr;
 using testing::JobOf;
+using ::testing::Not;
 using testing::ParseOne;
 
 struct Converted {
@@ -22,8 +24,9 @@ struct Converted {
   std::vector<std::string> diagnostics;
 };
 
-Converted Convert(absl::string_view text, const char* target) {
+Converted Convert(absl::string_view text, const char* target, const char* allow = nullptr) {
   v1::TranslateRequest request;
+  if (allow != nullptr) request.add_allow(allow);
   request.mutable_source()->set_content(std::string(text));
   request.set_target(target);
   v1::TranslateResponse response;
@@ -103,6 +106,66 @@ TEST(Variables, ThatRayWouldChangeStayOutOfEnvVars) {
     EXPECT_EQ(ContainerIn(request).env(0).value(),
               JobOf(JobWith(container)).groups(0).containers(0).env(0).value());
   }
+}
+
+TEST(Variables, KeepRaysThreadCountElsewhere) {
+  const auto script = [](absl::string_view entries) {
+    return Convert(absl::StrCat(R"({"entrypoint": "a")", entries, "}"), "slurm").text;
+  };
+  EXPECT_THAT(script(""), HasSubstr("OMP_NUM_THREADS=1\n"));
+  EXPECT_THAT(script(R"(, "entrypoint_num_cpus": 2.5)"), HasSubstr("OMP_NUM_THREADS=2\n"));
+  EXPECT_THAT(script(R"(, "runtime_env": {"env_vars": {"OMP_NUM_THREADS": "7"}})"),
+              Not(HasSubstr("OMP_NUM_THREADS=1")));
+}
+
+TEST(Prelude, ComesOffAgainUnlessItIsEdited) {
+  for (const char* container :
+       {"command: [a]", "script: a; b", "command: [a], working_directory: /"}) {
+    const std::string request = Convert(JobWith(container, "written_for: kubernetes"), "ray").text;
+    ASSERT_THAT(request, HasSubstr("unset OMP_NUM_THREADS"));
+    EXPECT_THAT(Convert(request, "jobglot").text, Not(HasSubstr("OMP_NUM_THREADS")));
+    EXPECT_THAT(Convert(request, "slurm").text, Not(HasSubstr("OMP_NUM_THREADS")));
+    ExpectReturns(request);
+  }
+  const std::string edited =
+      absl::StrReplaceAll(Convert(JobWith("command: [a]", "written_for: kubernetes"), "ray").text,
+                          {{"-m 600", "-m 666"}});
+  EXPECT_THAT(Convert(edited, "jobglot").diagnostics,
+              Contains(::testing::StartsWith("GENERATED_TEXT_EDITED entrypoint")));
+  ExpectReturns(edited);
+}
+
+TEST(Image, ThatRayEntersLosesNoVolumeOrContainer) {
+  const auto mounting = [](absl::string_view source, absl::string_view path) {
+    return Convert(
+        absl::StrCat("{groups: [{volumes: [{name: v, ", source, "}], containers: [{",
+                     "image: a, command: [b], mounts: [{volume: v, path: ", path, "}]}]}]}"),
+        "ray");
+  };
+  for (const char* source : {"claim: {name: c}", "host: {path: /data}", "scratch: {}",
+                             "config_map: {name: c}", "secret: {name: c}"}) {
+    const Converted refused = mounting(source, "/data");
+    EXPECT_EQ(refused.text, "") << source;
+    EXPECT_THAT(refused.diagnostics, Contains("FIELD_DROPPED groups[0].containers[0].mounts[0]:1"));
+  }
+  EXPECT_NE(mounting("scratch: {in_memory: true}", "/dev/shm").text, "");
+
+  const auto beside = [](const char* image) {
+    return Convert(JobWith(absl::StrCat("name: a, image: a, command: [b]}, {name: c, image: ",
+                                        image, ", command: [second]")),
+                   "ray");
+  };
+  EXPECT_THAT(beside("a").text, HasSubstr("exec second"));
+  EXPECT_EQ(beside("other").text, "");
+}
+
+TEST(Secret, IsRefusedAndNeverAskedForInEnvVars) {
+  const std::string job = JobWith("command: [a], env: [{name: A, secret: {name: b, key: c}}]");
+  EXPECT_EQ(Convert(job, "ray").text, "");
+  const std::string entrypoint(
+      ParseOne(Convert(job, "ray", "SECRET_FROM_ENVIRONMENT").text).TextAt("entrypoint"));
+  EXPECT_THAT(entrypoint, HasSubstr("the environment of the Ray nodes"));
+  EXPECT_THAT(entrypoint, Not(HasSubstr("env_vars")));
 }
 
 TEST(Driver, HoldsNothingThatRayOrAShellWouldExpand) {

@@ -9,6 +9,6 @@ until start_node --head --port="$port" --temp-dir="$folder" ${address:+"--node-i
   cat "$log" >&2
   [ $((attempt += 1)) -le 3 ] || exit 1
 done
-python3 -W ignore -c "$submit" "$port" "$workers" "$request" "$@" &
+python3 -W ignore -c "$submit" "$port" "$workers" "$time_limit" "$request" "$@" &
 client=$!
 wait "$client"

@@ -1,6 +1,18 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 command -v ray >/dev/null || { echo "jobglot: there is no ray on the PATH" >&2; exit 127; }
 eval "$prepare" || exit
+case ${JOBGLOT_RAY_UNPROTECTED:-$(ray --version)} in *" "[01].* | *" 2."?.* | *" 2."[1-4]?.* | *" 2.5"[01].*)
+  echo "jobglot: before 2.52, Ray lets whoever reaches its ports run code as you;" \
+    "update it, or accept that with JOBGLOT_RAY_UNPROTECTED=1" >&2
+  exit 1
+esac
+# Only this run knows its token. Several nodes take it from the manager: a key, or a random UID.
+case ${workers:-1}:${JOBGLOT_KEY-}:$JOBGLOT_JOB_ID in
+  0:*) RAY_AUTH_TOKEN=$(python3 -c 'import secrets; print(secrets.token_hex())') || exit ;;
+  *::????????-????-????-????-????????????) RAY_AUTH_TOKEN=$JOBGLOT_JOB_ID ;;
+  *) RAY_AUTH_TOKEN=${JOBGLOT_KEY:?set it to a random text that all nodes of this run share} ;;
+esac
+export RAY_AUTH_MODE=token RAY_AUTH_TOKEN
 # Jobs may share a machine, so each has ports of its own, and a folder short enough for sockets.
 # Workers use the path of the head, so all derive the same one.
 key=$(echo "$JOBGLOT_JOB_ID ${JOBGLOT_ARRAY_INDEX:-0}" | cksum)

@@ -1,0 +1,17 @@
+// A RayJob on a manager that has a Ray cluster already.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_EXISTING_CLUSTER_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_EXISTING_CLUSTER_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
+#include "translators/core/report.h"
+
+namespace jobglot::kuberay {
+
+// Leaves the entrypoint, with the variables, volumes and other containers of the head's pod. The
+// target's writer carries or refuses those.
+void DropCluster(v1::Job& job, const BackendTraits& target, Report& report);
+
+}  // namespace jobglot::kuberay
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_EXISTING_CLUSTER_H_
