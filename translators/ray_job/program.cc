@@ -12,6 +12,7 @@
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
+#include "translators/launch/pod_needs.h"
 #include "translators/ray_job/launch_findings.h"
 #include "translators/ray_job/variables.h"
 
@@ -38,17 +39,29 @@ bool NeedsSetup(const v1::Job& job, const Site& site) {
          !absl::c_all_of(site.launch.setup, has);
 }
 
+// Whether a pod that runs on the node needs its localhost to itself, or a host path made.
+bool NeedsSetupOnNode(const v1::Job& job, const Site& site) {
+  const auto is_made = [](const v1::Volume& volume) { return volume.host().create(); };
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (site.image_uri && !job.groups(i).containers(0).image().empty()) continue;
+    if (launch::LocalhostUseOf(job, i) != launch::LocalhostUse::kNone ||
+        absl::c_any_of(job.groups(i).volumes(), is_made)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool NeedsScript(const v1::Job& job, const Site& site) {
-  if (NeedsSetup(job, site)) return true;
+  if (NeedsSetup(job, site) || site.sets_up_pods.value_or(NeedsSetupOnNode(job, site))) return true;
   const bool driver = NeedsDriver(job);
   return !absl::c_all_of(job.groups(), [&](const v1::TaskGroup& group) {
     const v1::Container& container = group.containers(0);
     const bool has_image = !container.image().empty();
     return group.containers_size() == 1 && group.init_containers().empty() &&
            container.env_from().empty() && !container.expand_references() &&
-           !container.has_startup_probe() && !container.has_liveness_probe() &&
-           container.working_directory().empty() && HasProgram(container) &&
-           (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
+           !launch::HasProbes(group) && container.working_directory().empty() &&
+           HasProgram(container) && (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
            HasSimpleVariables(container, driver, has_image && site.image_uri);
   });
 }

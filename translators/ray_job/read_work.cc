@@ -188,6 +188,7 @@ class Unwrapper {
     for (Site site : {site_, Site()}) {
       site.image_uri = !runtime;
       site.has_pods = site_.has_pods;
+      site.sets_up_pods = !plan_ || plan_->Find("script") != nullptr;
       site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
       Report report;
       const Work work = WriteWork(job, site, nullptr, report);

@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -24,6 +25,9 @@ struct Site {
   launch::Site launch = {.runtime = launch::Runtime::kNone};
   // The replicas are pods, which have jobglot-run mounted if they need it.
   bool has_pods = false;
+  // For reading back: whether the text has a launch script, which may be there only to set up a
+  // pod.
+  std::optional<bool> sets_up_pods;
 
   bool EntersImageOf(const v1::Job& job) const {
     return image_uri &&

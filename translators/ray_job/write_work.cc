@@ -12,6 +12,7 @@
 #include "translators/core/shell_words.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
+#include "translators/launch/pod_needs.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
@@ -110,10 +111,7 @@ void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
 // Whether the replicas are the pods of an indexed Job, and no container runtime names them.
 bool NeedsHostNames(const v1::Job& job, const Site& site) {
   const v1::Container& first = job.groups(0).containers(0);
-  const bool indexed = absl::c_any_of(first.env(), [](const v1::EnvVar& variable) {
-    return variable.has_fact() && variable.name() == "JOB_COMPLETION_INDEX";
-  });
-  return indexed && !job.name().empty() &&
+  return launch::IndexInHostName(job.groups(0)) != v1::FACT_UNSPECIFIED && !job.name().empty() &&
          (first.image().empty() || site.launch.runtime == launch::Runtime::kNone);
 }
 

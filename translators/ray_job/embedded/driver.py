@@ -36,6 +36,8 @@ GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
 RESTART_VERDICT = "exit status 199"
 THREADS = "OMP_NUM_THREADS"
+# Pods that need a localhost of their own lock this file, and so take turns on a node.
+LOCALHOST_LOCK = "/proc/self/ns/net"
 
 
 def write(data: bytes) -> None:
@@ -280,6 +282,8 @@ class Replica:
         if self.element.group is not None:
             strategy = PlacementGroupSchedulingStrategy(self.element.group, self.slot)
             options["scheduling_strategy"] = strategy
+        elif LOCALHOST_LOCK in joined(self.job.plan.get("script", "")):
+            options["scheduling_strategy"] = "SPREAD"
         return options
 
     async def place(self, starts: int = WORKER_STARTS) -> None:

@@ -74,7 +74,7 @@ def unpack_runtime(marked: str, folder: Path) -> None:
 
 
 def enter_own_host(name: str, hosts: Path) -> None:
-    """Gives this process namespaces in which it has this host name, and `hosts` as /etc/hosts."""
+    """Gives this process namespaces in which it has this host name, and this file as /etc/hosts."""
     user, group = os.getuid(), os.getgid()
     if libc.unshare(CLONE_NEWUTS | CLONE_NEWNS | (CLONE_NEWUSER if user else 0)):
         raise PermissionError
