@@ -3,12 +3,16 @@
 #include <string>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot::ray_job {
 namespace {
+
+constexpr absl::string_view kSamePathHint =
+    ", or keep the data at this path on the nodes, as a host path or one of the profile's claims";
 
 // Ray starts an image with the node's /dev/shm, and the image has a /tmp of its own.
 bool ImageHasFolderFor(const v1::TaskGroup& group, const v1::Mount& mount) {
@@ -42,7 +46,10 @@ void AdoptLaunchFindings(const Report& findings, bool in_image, Report& report) 
   for (const v1::Diagnostic& each : findings.diagnostics()) {
     const Code code = FindCode(each.code())->code;
     if (code != Code::kSecretFromEnvironment) {
-      report.Add({code, each.impact()}, each.field(), each.message(), each.hint());
+      // A Ray program runs on the node whatever the profile says.
+      const bool is_mount = code == Code::kFieldDropped && absl::StrContains(each.field(), ".mounts[");
+      report.Add({code, each.impact()}, each.field(), each.message(),
+                 absl::StrCat(each.hint(), is_mount ? kSamePathHint : ""));
       continue;
     }
     report.Add({code, v1::IMPACT_RESULT}, each.field(),

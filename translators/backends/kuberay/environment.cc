@@ -25,7 +25,6 @@
 #include "translators/core/shape.h"
 #include "translators/document/emit.h"
 #include "translators/pod/fields.h"
-#include "translators/pod/leave_kubernetes.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
@@ -371,7 +370,6 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
                "remove written_for if the job needs no Ray cluster");
     return;
   }
-  pod::LeaveKubernetes(job, target, report);
   ClusterSettings settings;
   Node request = TakeRequest(job, settings, report);
   const int64_t time_limit = MakeTimeoutFinal(job, target, report);

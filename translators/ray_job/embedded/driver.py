@@ -100,7 +100,7 @@ class Runner:
         data = os.read(self.output, LONGEST_LINE) if self.output in ready else b""
         if data or not ready:
             return data, None
-        verdict = json.loads(self.keeper.stdout.read() or "null") or ("its keeper was killed", [])
+        verdict = json.loads(self.keeper.stdout.read() or json.dumps(["its keeper was killed", []]))
         os.close(self.output)
         self.keeper.stdin.close()
         return b"", verdict
