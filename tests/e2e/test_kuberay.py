@@ -123,12 +123,12 @@ def run_on_slurm(slurm, site, job):
 @ONE_RAY_ON_SLURM
 def test_a_ray_job_runs_on_slurm(slurm, site, tmp_path):
     (tmp_path / "main.py").write_text("""
-import os, socket, subprocess, sys, ray
+import grpc, os, socket, sys, ray
 address = ray.init().address_info["gcs_address"]
-def admitted(**env):
-    check = ["ray", "status", "--address", address]
-    return subprocess.run(check, env=os.environ | env, capture_output=True).returncode == 0
-print("OUT admitted", admitted(), admitted(RAY_AUTH_MODE="disabled", RAY_AUTH_TOKEN=""))
+channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+call = channel.unary_unary("/ray.rpc.NodeInfoGcsService/GetClusterId")
+token = ("authorization", "Bearer " + os.environ["RAY_AUTH_TOKEN"])
+print("OUT asked", *(call.future(b"", 20, given).code().name for given in ([token], [])))
 @ray.remote(resources={"spare": 1})
 def task():
     return socket.gethostname(), os.environ["GREETING"], os.environ["PREPARED"]
@@ -152,7 +152,7 @@ sys.exit(7)
                  "rayStartParams": {"resources": r'"{\"spare\": 1}"', **small},
                  "template": {"spec": {"containers": [worker]}}}]}}}
     outcome, status = run_on_slurm(slurm, site, json.dumps(job))
-    printed = ["True it's fine yes 1.0", "admitted True False"]
+    printed = ["True it's fine yes 1.0", "asked OK UNAUTHENTICATED"]
     assert (outcome.printed, status) == (printed, 7), outcome.output
 
 

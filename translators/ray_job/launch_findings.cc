@@ -47,7 +47,8 @@ void AdoptLaunchFindings(const Report& findings, bool in_image, Report& report) 
     const Code code = FindCode(each.code())->code;
     if (code != Code::kSecretFromEnvironment) {
       // A Ray program runs on the node whatever the profile says.
-      const bool is_mount = code == Code::kFieldDropped && absl::StrContains(each.field(), ".mounts[");
+      const bool is_mount =
+          code == Code::kFieldDropped && absl::StrContains(each.field(), ".mounts[");
       report.Add({code, each.impact()}, each.field(), each.message(),
                  absl::StrCat(each.hint(), is_mount ? kSamePathHint : ""));
       continue;

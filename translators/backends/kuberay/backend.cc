@@ -13,6 +13,7 @@
 #include "translators/pod/schema.h"
 #include "translators/pod/unchecked.h"
 #include "translators/pod/unsupported.h"
+#include "translators/pod_defaults/site.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -51,8 +52,11 @@ class KubeRayBackend final : public Backend {
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
-    const std::optional<v1::Job> pinned = kueue::PinFlavors(job, context, report);
-    return WriteManifests(pinned ? *pinned : job, context, report);
+    const std::optional<v1::Job> fitted =
+        pod_defaults::WithCompanionDefaults(job, context.profile, report);
+    const v1::Job& whole = fitted ? *fitted : job;
+    const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
+    return WriteManifests(pinned ? *pinned : whole, context, report);
   }
 
   bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }

@@ -113,7 +113,7 @@ void ReadQueueing(const Cursor& object, const std::vector<Cursor>& groups, v1::J
 }
 
 void ReadLifeCycle(const Cursor& spec, v1::Job& job) {
-  if (const auto suspended = spec.TakeBool("suspend", "suspended")) job.set_suspended(*suspended);
+  pod::ReadSuspend(spec, job);
   if (auto limit = pod::TakeSeconds(spec, "activeDeadlineSeconds", "time_limit")) {
     *job.mutable_time_limit() = *std::move(limit);
   }

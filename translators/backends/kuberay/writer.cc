@@ -34,6 +34,7 @@
 #include "translators/pod/schema.h"
 #include "translators/pod/syntax.h"
 #include "translators/pod_defaults/site.h"
+#include "translators/pod_defaults/version.h"
 #include "translators/ray_job/prelude.h"
 
 namespace jobglot::kuberay {
@@ -341,7 +342,7 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
   if (OwnSetting(job, "shutdownAfterJobFinishes") == nullptr) {
     spec.Add("shutdownAfterJobFinishes", Node::Bool(true));
   }
-  if (job.has_suspended()) spec.Add("suspend", Node::Bool(job.suspended()));
+  pod::WriteSuspend(job, spec);
   WriteRetries(cluster.pods, spec, report);
   WriteTimeLimit(cluster.pods, spec, report);
   if (UsesExistingCluster(job)) {
@@ -377,6 +378,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
                                                          Report& report) {
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   const Node object = WriteRayJob(job, context, report);
+  pod_defaults::CheckVersion(object, context.profile, report);
   kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));
   JOBGLOT_RETURN_IF_ERROR(report.status());

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tests/support/testing.h"
 #include "translators/backends/kuberay/submitter.h"
@@ -216,6 +217,15 @@ TEST(KubeRayReader, KeepsTheTwoKindsOfVariablesAndCommandsApart) {
   EXPECT_EQ(again.At(container + "env.0.value"), "c");
   EXPECT_EQ(testing::ParseOne(again.At("spec.runtimeEnvYAML")),
             testing::ParseOne("env_vars: {A: b}"));
+}
+
+TEST(KubeRayReader, LeavesSuspendToKueue) {
+  const std::string queued = absl::StrReplaceAll(
+      RayJobWith("entrypoint: fit, suspend: true, shutdownAfterJobFinishes: true"),
+      {{"{name: a}", "{name: a, labels: {kueue.x-k8s.io/queue-name: q}}"}});
+  EXPECT_THAT(Convert(queued, "slurm").text, HasSubstr("--partition=q"));
+  EXPECT_THAT(Convert(queued, "slurm").text, Not(HasSubstr("--hold")));
+  EXPECT_EQ(Convert(queued, "kuberay").At("spec.suspend"), "true");
 }
 
 TEST(KubeRayReader, ReportsAnotherWorkloadThatIsNotWritten) {
