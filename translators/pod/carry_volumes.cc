@@ -23,8 +23,8 @@ namespace {
 using document::Below;
 using document::Node;
 
-// A pod may have thousands of volumes, and each can copy a config map.
-constexpr int kMostConfigMaps = 100;
+// Each new one needs a search of the others for its name.
+constexpr int kMostConfigMaps = 1000;
 
 bool IsFileMode(const Node& mode) {
   constexpr int kAllPermissions = 0777;
@@ -62,7 +62,7 @@ class KnownFiles {
 
   bool AddConfigMap(const Node& source) {
     const v1::ConfigMap* map = FindConfigMap(job_, source.TextAt("name"));
-    if (map == nullptr) return false;
+    if (map == nullptr || !values_.Spend(map->ByteSizeLong())) return false;
     Node items = Below(source, {"items"});
     if (items.empty()) items = ItemsForAllKeys(*map);
     return absl::c_all_of(items.children(), [&](const Node& item) {
@@ -89,10 +89,8 @@ class KnownFiles {
   }
 
   bool Add(const Node& item, const std::string& content, bool binary) {
-    constexpr size_t kMostBytes = size_t{1} << 20;
     const std::string key = absl::StrCat("file-", files_.items_size() + 1);
-    bytes_ += content.size();
-    if (bytes_ > kMostBytes || !AddFileItem(item, key, files_)) return false;
+    if (!values_.Spend(content.size()) || !AddFileItem(item, key, files_)) return false;
     (*(binary ? map_.mutable_binary_data() : map_.mutable_data()))[key] = content;
     return true;
   }
@@ -101,7 +99,6 @@ class KnownFiles {
   const v1::Job& job_;
   v1::FilesVolume& files_;
   v1::ConfigMap map_;
-  size_t bytes_ = 0;
 };
 
 // A projected volume with one secret or config map is that source's plain volume.

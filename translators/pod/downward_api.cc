@@ -117,8 +117,14 @@ std::optional<std::string> DownwardApi::TextOf(const Node& source, const v1::Con
   std::optional<std::string> text = amount.is_map()
                                         ? Amount(amount, own)
                                         : Field(Below(source, {"fieldRef"}).TextAt("fieldPath"));
-  if (text) room_ -= std::min(room_, text->size());
+  if (text) Spend(text->size());
   return text;
+}
+
+bool DownwardApi::Spend(size_t bytes) {
+  if (room_ == 0) return false;
+  room_ -= std::min(room_, bytes);
+  return true;
 }
 
 v1::Fact DownwardApi::FactOf(const Node& source) const {

@@ -27,6 +27,9 @@ class DownwardApi {
   // The fact that other managers have in its place, or FACT_UNSPECIFIED.
   v1::Fact FactOf(const document::Node& source) const;
 
+  // Subtracts other copied bytes from the room. False if it was used up already.
+  bool Spend(size_t bytes);
+
  private:
   using Entries = absl::flat_hash_map<absl::string_view, absl::string_view>;
 

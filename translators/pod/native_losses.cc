@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -111,10 +112,16 @@ constexpr auto kMadeOfParts = std::to_array<absl::string_view>(
 constexpr auto kSections = std::to_array<absl::string_view>({"jobTemplate", "spec", "template"});
 
 const SettingLoss* FindLoss(absl::string_view key) {
-  const auto* found = absl::c_find_if(kSettingLosses, [&](const SettingLoss& row) {
-    return absl::c_linear_search(absl::StrSplit(row.keys, ' '), key);
-  });
-  return found == kSettingLosses.end() ? nullptr : found;
+  using Index = absl::flat_hash_map<absl::string_view, const SettingLoss*>;
+  static const Index* const index = [] {
+    auto* rows = new Index;
+    for (const SettingLoss& row : kSettingLosses) {
+      for (const absl::string_view each : absl::StrSplit(row.keys, ' ')) rows->emplace(each, &row);
+    }
+    return rows;
+  }();
+  const auto found = index->find(key);
+  return found == index->end() ? nullptr : found->second;
 }
 
 SettingLoss LossOfKey(absl::string_view path) {

@@ -84,7 +84,7 @@ constexpr auto kClusterFeatures = std::to_array<ClusterFeature>({
     {34, "resources for a whole pod", "spec", "resources"},
     {34, "resourceClaims", "spec", "resourceClaims"},
     {35, "image volumes", "volumes", "image"},
-    {35, "restartPolicyRules", "ontainers", "restartPolicyRules"},
+    {35, "restartPolicyRules", "", "restartPolicyRules"},
 });
 
 using UsedFeatures = std::bitset<kClusterFeatures.size()>;

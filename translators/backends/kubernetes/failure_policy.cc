@@ -21,8 +21,7 @@ using document::Node;
 constexpr absl::string_view kLostNodesLast = "kubernetes:lost-nodes-last";
 
 // The API server takes 20 rules, and the writer may need three of its own.
-constexpr int kMostPolicyRules = 20;
-constexpr int kMostOwnRules = 3;
+constexpr int kMostExitRules = 17;
 
 bool RuleAppliesTo(const v1::ExitRule& rule, const v1::TaskGroup& group) {
   const auto is_named = [&](const v1::Container& each) { return each.name() == rule.container(); };
@@ -51,7 +50,7 @@ bool TakeFailurePolicy(const Cursor& spec, v1::Job& job) {
   const bool last = !first && pod::IgnoresLostNodes(rules.back().node());
   const absl::Span<const Cursor> exit_rules =
       absl::MakeSpan(rules).subspan(first ? 1 : 0, rules.size() - (first || last ? 1 : 0));
-  if (std::ssize(exit_rules) > kMostPolicyRules - kMostOwnRules) return false;
+  if (std::ssize(exit_rules) > kMostExitRules) return false;
   v1::Retries retries = job.retries();
   for (const Cursor& each : exit_rules) {
     std::optional<v1::ExitRule> rule = pod::ExitRuleOf(each.node());
@@ -73,6 +72,8 @@ bool TakeFailurePolicy(const Cursor& spec, v1::Job& job) {
 
 void AddFailurePolicy(const v1::Job& job, const v1::TaskGroup& group, Node own_rules,
                       bool per_index, Node& spec) {
+  // ReportExitRules refuses such a job.
+  if (job.retries().exit_rules_size() > kMostExitRules) return;
   Node rules = std::move(own_rules);
   const bool lost_nodes_last = rules.children().size() == 1 && HasSpelling(job, kLostNodesLast);
   for (v1::ExitRule rule : job.retries().exit_rules()) {
@@ -94,18 +95,21 @@ void ReportExitRules(const v1::Job& job, const Layout& layout, bool per_index, R
                       "where containers restart in place, Kubernetes does so for any exit code",
                       "unset retries.in_place");
   }
-  if (rules.size() > kMostPolicyRules - kMostOwnRules) {
+  if (rules.size() > kMostExitRules) {
     return report.Add(Code::kLimitExceeded, "retries.exit_rules",
-                      absl::StrCat("a Job has room for ", kMostPolicyRules - kMostOwnRules,
-                                   " rules on exit codes"),
+                      absl::StrCat("a Job has room for ", kMostExitRules, " rules on exit codes"),
                       "join the rules that have the same action");
+  }
+  const auto gets_all = [&](const v1::TaskGroup& group) {
+    return absl::c_all_of(rules,
+                          [&](const v1::ExitRule& rule) { return RuleAppliesTo(rule, group); });
+  };
+  if (!absl::c_all_of(job.groups(), gets_all)) {
+    report.Add(Code::kConverted, "retries", "each Job gets the rules for its own containers");
   }
   for (int i = 0; i < rules.size(); ++i) {
     const v1::ExitRule& rule = rules[i];
     const std::string field = JoinPath("retries", "exit_rules", i);
-    if (!absl::c_all_of(job.groups(), [&](auto& group) { return RuleAppliesTo(rule, group); })) {
-      report.Add(Code::kConverted, "retries", "each Job gets the rules for its own containers");
-    }
     if (rule.action() == v1::EXIT_ACTION_FAIL_ELEMENT && !per_index) {
       ReportFailedElement(layout, field, report);
     } else if (rule.action() == v1::EXIT_ACTION_FAIL_JOB && layout.split) {

@@ -231,11 +231,11 @@ void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& r
   if (per_index_ || backoff.limit != kDefaultBackoffLimit || !implied) {
     job_spec.Add(backoff.key(), Node::Int(backoff.limit));
   }
-  const bool free = lost_nodes_are_free_ && !in_place_;
+  const bool ignores_lost_nodes = lost_nodes_are_free_ && !in_place_;
   if (!restarts_set_ || RulesEndSet()) {
-    AddFailurePolicy(job_, group, free ? LostNodeRules("Ignore") : Node::List(), per_index_,
-                     job_spec);
-  } else if (free) {
+    AddFailurePolicy(job_, group, ignores_lost_nodes ? LostNodeRules("Ignore") : Node::List(),
+                     per_index_, job_spec);
+  } else if (ignores_lost_nodes) {
     job_spec.Add("podFailurePolicy", pod::MapOf("rules", LostNodeRules("FailJob")));
   }
   const bool either = backoff.limit == 0 && job_spec.Find("podFailurePolicy") == nullptr;

@@ -184,11 +184,12 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
                "only the replica that failed starts again, while the others keep running",
                "set the limit to 0 unless a replica can join the others late");
   }
-  const bool free = retries.has_count_lost_nodes() && !retries.count_lost_nodes();
-  if (free && retries.in_place()) ReportLostNodesCount(report);
-  AddFailurePolicy(job, job.groups(0),
-                   free && !retries.in_place() ? LostNodeRules("Ignore") : Node::List(), per_index,
-                   spec);
+  const bool ignores_lost_nodes = retries.has_count_lost_nodes() && !retries.count_lost_nodes();
+  if (ignores_lost_nodes && retries.in_place()) ReportLostNodesCount(report);
+  AddFailurePolicy(
+      job, job.groups(0),
+      ignores_lost_nodes && !retries.in_place() ? LostNodeRules("Ignore") : Node::List(), per_index,
+      spec);
   ReportExitRules(job, layout, per_index, report);
 }
 
