@@ -48,6 +48,10 @@ bool StartsPlaceholder(absl::string_view line) {
   });
 }
 
+bool StartsWithSlashes(absl::string_view text) {
+  return absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "//");
+}
+
 SyntaxAdvice AdviceForTemplate(absl::string_view text) {
   if (HasHelmPlaceholder(text))
     return {"this is a Helm template, not yet YAML", std::string(kRenderHelmHint)};
@@ -89,8 +93,6 @@ SyntaxAdvice AdviceFor(absl::string_view text, const SyntaxFault& fault) {
     return {"this line is indented with a tab, which YAML forbids", "indent with spaces"};
   for (const auto& [line, number] : lines) {
     if (absl::StartsWith(line, "```")) return {"", "remove the ``` lines around the text"};
-    if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "//"))
-      return {"", absl::StrCat("remove the comment on line ", number, ", or start it with #")};
     if (StartsPlaceholder(line) || HasHelmPlaceholder(line)) return AdviceForTemplate(text);
     if (const std::optional<LookAlike> odd = FindLookAlike(line)) {
       // A visible one may well be meant, as a dash in a comment is.
@@ -98,6 +100,11 @@ SyntaxAdvice AdviceFor(absl::string_view text, const SyntaxFault& fault) {
                                odd->is_blank() ? "" : absl::StrCat(", or ", UsualHint(fault)))};
     }
   }
+  // YAML reads such a comment as text, and may fail only some lines later.
+  const bool has_comment =
+      StartsWithSlashes(text) ||
+      absl::c_any_of(lines, [](const NumberedLine& line) { return StartsWithSlashes(line.text); });
+  if (has_comment) return {"", "remove the // comments, which neither JSON nor YAML has"};
   return {"", std::string(UsualHint(fault))};
 }
 

@@ -74,6 +74,12 @@ TEST(Parse, RefusesTabsAsIndentationAndKeepsOthers) {
   EXPECT_THAT(Refusal("{\n\t\"a\": 1\n\t\"b\": 2\n}"), ::testing::HasSubstr("put commas"));
 }
 
+TEST(Parse, NamesACommentInJson) {
+  for (const absl::string_view text :
+       {"// a\n{\n \"a\": 1\n}", "{\n \"a\": 1,\n // b\n \"c\": 2\n}"})
+    EXPECT_THAT(Refusal(text), ::testing::HasSubstr("remove the // comments")) << text;
+}
+
 TEST(Parse, NamesATemplate) {
   for (const absl::string_view text :
        {"{{- if .Values.on }}\na: 1\n{{- end }}", "a: {{ .Release.Name }}-job\nb: 1",
