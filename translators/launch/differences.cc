@@ -36,7 +36,7 @@ void ReportRetries(const v1::Job& job, Report& report) {
   const bool several_groups = job.groups_size() > 1;
   if (RetryScopeOf(job) != v1::RETRY_SCOPE_JOB) {
     if (several_groups) {
-      report.Add(Code::kBehaviorDiffers, "retries.scope",
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "retries.scope",
                  "a replica that has used up its retries stops all groups",
                  "submit groups that are independent as separate jobs");
     }
@@ -62,8 +62,9 @@ void ReportPorts(const v1::Container& container, ContainerId id, Report& report)
                  "no name or address leads to this port: there is nothing like a Service",
                  "connect to the port on the node that runs the job");
     } else {
-      report.Add(Code::kConverted, field,
-                 "the program listens on the node's own network, which other jobs there share");
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
+                 "the program listens on the node's own network, where the port must be free",
+                 "set placement.exclusive, or remove the port if nothing uses it");
     }
   }
 }

@@ -79,6 +79,10 @@ void Draft::Use(absl::string_view functions) {
   }
 }
 
+void Draft::Prefetch(const std::string& statement) {
+  if (prefetched_.insert(statement).second) absl::StrAppend(&prefetches_, statement, "\n");
+}
+
 std::string Draft::Ask(const Outside& outside, absl::string_view preferred,
                        absl::string_view field) {
   const std::string identity =

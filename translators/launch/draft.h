@@ -54,6 +54,10 @@ class Draft {
   void Use(absl::string_view functions);
   const std::vector<absl::string_view>& functions() const { return functions_; }
 
+  // Adds a statement that fetches an image before any replica starts, unless it is there.
+  void Prefetch(const std::string& statement);
+  const std::string& prefetches() const { return prefetches_; }
+
   // The submitter's variable that supplies `outside`: `preferred` if that is given and free.
   // Reports it on `field`, and checks for it at the start of the script.
   std::string Ask(const Outside& outside, absl::string_view preferred, absl::string_view field);
@@ -80,6 +84,8 @@ class Draft {
   absl::flat_hash_map<std::string, std::string> asked_;
   absl::flat_hash_set<std::string> checked_;
   std::string checks_;
+  absl::flat_hash_set<std::string> prefetched_;
+  std::string prefetches_;
   absl::flat_hash_map<absl::string_view, Usage> config_maps_;
   size_t copied_bytes_ = 0;
 };
@@ -93,12 +99,17 @@ struct Subject {
   // kNone for a container without an image, whatever the site has.
   Runtime runtime;
   bool has_gpus = false;
+  // It gets the host name that the pod's setup has made.
+  bool is_named = false;
+  // It gets the /dev/shm that the pod's setup has made.
+  bool shares_memory = false;
 
   bool in_apptainer() const {
     return runtime == Runtime::kApptainer || runtime == Runtime::kSingularity;
   }
-  void Tell(Code code, absl::string_view field, std::string message, std::string hint = "") const {
-    draft.report().Add(code, id.Field(field), std::move(message), std::move(hint));
+  void Tell(Finding finding, absl::string_view field, std::string message,
+            std::string hint = "") const {
+    draft.report().Add(finding, id.Field(field), std::move(message), std::move(hint));
   }
 };
 

@@ -105,7 +105,7 @@ Environment::Environment(const Subject& subject, Lines& out)
 Word Environment::Argument(absl::string_view text, absl::string_view field) {
   Value value = Expand(text, field);
   if (value.secret) {
-    subject_.Tell(Code::kBehaviorDiffers, field,
+    subject_.Tell({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
                   "this argument holds a secret, which other users of the node can then see",
                   "let the program read the variable instead");
   }
@@ -196,6 +196,9 @@ void Environment::AddKey(const v1::EnvVar& variable, const std::string& field) {
     return;
   }
   const std::string& name = variable.name();
+  // The submitter is not asked for a value that the container cannot be given.
+  const Value unknown = {Word(), secret, key.optional() ? name : ""};
+  if (!CanExport(name, unknown) && !CanList(name, unknown, field)) return;
   const bool usable = !IsReserved(name, subject_.manager) && !IsAmong(name, kRuntimesOwn) &&
                       !bindings_.contains(name);
   const std::string source =
@@ -219,9 +222,6 @@ bool Environment::CanExport(const std::string& name, const Value& value) const {
 
 bool Environment::CanList(const std::string& name, const Value& value,
                           absl::string_view field) const {
-  const v1::Container& container = subject_.container;
-  const bool entrypoint =
-      container.command().empty() && container.script().empty() && container.wrapper().empty();
   const auto refuse = [&](absl::string_view reason, std::string hint) {
     subject_.Tell(Code::kFieldDropped, field,
                   absl::StrCat("variable ", Quoted(name), " is left unset: ", reason),
@@ -235,14 +235,8 @@ bool Environment::CanList(const std::string& name, const Value& value,
     return refuse("it cannot be exported, and the submitter's value would show on a command line",
                   "give it another name, of letters, digits and underscores");
   }
-  if (entrypoint && subject_.runtime == Runtime::kPyxis) {
+  if (!HasProgram(subject_.container) && subject_.runtime == Runtime::kPyxis) {
     return refuse("pyxis cannot pass it to an entrypoint", "give the container a command");
-  }
-  if (entrypoint && subject_.in_apptainer() && !IsShellName(name)) {
-    subject_.Tell(
-        Code::kBehaviorDiffers, field,
-        absl::StrCat("the image's /bin/sh starts its entrypoint, and may drop ", Quoted(name)),
-        "give the container a command");
   }
   return true;
 }
@@ -265,6 +259,12 @@ void Environment::Define(const std::string& name, const Value& value, const Note
         value.only_if.empty() ? absl::StrCat("${", prefix_, name, "}") : ExpansionIfSet(name),
         value.secret};
   } else if (CanList(name, value, field)) {
+    if (!HasProgram(subject_.container) && subject_.in_apptainer() && !IsShellName(name)) {
+      subject_.Tell(
+          {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+          absl::StrCat("the image's /bin/sh starts its entrypoint, and may drop ", Quoted(name)),
+          "give the container a command");
+    }
     const Word entry = Word(name).Literal("=").Append(value.word);
     out_.Add(absl::StrCat(kListedVariables, "+=(", entry.Spelled(/*always_quote=*/true), ")"),
              note);

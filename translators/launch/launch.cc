@@ -6,12 +6,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/embedded.h"
 #include "translators/launch/linter.h"
 #include "translators/launch/notes_mark.h"
+#include "translators/launch/pod_needs.h"
+#include "translators/launch/pod_setup.h"
 #include "translators/launch/runtime.h"
 #include "translators/launch/shell_text.h"
 #include "translators/launch/volumes.h"
@@ -32,6 +35,12 @@ Note HeadingOf(const Subject& subject) {
       .AddIf(subject.container.expand_references(), "expand_references");
 }
 
+bool MountsOwnMemory(const std::vector<Bind>& binds) {
+  return std::any_of(binds.begin(), binds.end(), [](const Bind& bind) {
+    return absl::StripSuffix(bind.target, "/") == "/dev/shm";
+  });
+}
+
 class ReplicaWriter {
  public:
   ReplicaWriter(Launcher& launcher, Draft& draft, int group, const Manager& manager)
@@ -43,18 +52,25 @@ class ReplicaWriter {
         manager_(manager),
         volumes_(draft, group) {
     const bool has_gpus = AmountsOf(group_).milligpus.value_or(0) > 0;
+    const bool is_named = NamesPods(job_, group) && draft.site().runtime != Runtime::kPyxis;
+    const bool has_several = group_.init_containers_size() + group_.containers_size() > 1;
     for (const bool init : {true, false}) {
       const auto& containers = init ? group_.init_containers() : group_.containers();
       for (int i = 0; i < containers.size(); ++i) {
         const bool on_node =
             containers[i].image().empty() || (manager.enters_image && !init && i == 0);
-        const Subject subject = {draft,
-                                 manager,
-                                 containers[i],
-                                 {group, i, init},
-                                 on_node ? Runtime::kNone : draft.site().runtime,
-                                 has_gpus};
-        members_.push_back({subject, volumes_.BindsOf(subject)});
+        Subject subject = {draft,
+                           manager,
+                           containers[i],
+                           {group, i, init},
+                           on_node ? Runtime::kNone : draft.site().runtime,
+                           has_gpus,
+                           is_named};
+        std::vector<Bind> binds = volumes_.BindsOf(subject);
+        subject.shares_memory =
+            has_several && subject.runtime != Runtime::kNone && !MountsOwnMemory(binds);
+        subjects_.push_back(subject);
+        members_.push_back({subject, std::move(binds)});
       }
     }
   }
@@ -71,7 +87,7 @@ class ReplicaWriter {
     if (supervised) {
       WriteSupervised();
     } else if (manager_.remote) {
-      replica_.command = Repeated(WriteFunction(members_[0], /*with_volumes=*/true));
+      replica_.command = Repeated(WriteFunction(members_[0], /*is_whole_pod=*/true));
     } else {
       WriteInline();
     }
@@ -90,8 +106,9 @@ class ReplicaWriter {
   }
 
   bool NeedsSupervisor() const {
-    return members_.size() > 1 || volumes_.needs_cleanup() || manager_.always_supervise ||
-           GraceOf(group_) < kUsualGraceSeconds || UsesRuntime(Runtime::kPodman);
+    return members_.size() > 1 || HasProbes(group_) || volumes_.needs_cleanup() ||
+           manager_.always_supervise || GraceOf(group_) < kUsualGraceSeconds ||
+           UsesRuntime(Runtime::kPodman);
   }
 
   std::string Repeated(absl::string_view command) {
@@ -102,23 +119,49 @@ class ReplicaWriter {
     return absl::StrCat("forever ", command);
   }
 
+  // The pod's setup and its volumes.
+  void Prepare(bool supervised, Lines& out) {
+    Lines setup(out.indent());
+    WriteFetches(setup);
+    WritePodSetup(subjects_, supervised, setup);
+    volumes_.WriteHostPaths(setup);
+    out.AddBlock("pod", setup);
+    volumes_.Write(out);
+  }
+
+  // A container that starts only once, and alone, can fetch its image then.
+  void WriteFetches(Lines& setup) {
+    if (members_.size() == 1 && !manager_.remote && !IsService(job_) &&
+        job_.retries().limit() == 0 && job_.retries().exit_rules().empty()) {
+      return;
+    }
+    for (const Subject& subject : subjects_) {
+      const std::string fetch = FetchOf(subject);
+      if (fetch.empty()) continue;
+      // Such a manager runs the whole script on each replica, which needs only its own images.
+      draft_.site().manager_supervises ? setup.Add(fetch) : draft_.Prefetch(fetch);
+    }
+  }
+
   void WriteInline() {
     const Member& member = members_[0];
+    launcher_.NameFailure(member.subject.container.name(), "replica");
     Lines lines;
     lines.Add("", HeadingOf(member.subject));
-    volumes_.Write(lines);
+    Prepare(/*supervised=*/false, lines);
     const std::string command = WriteContainer(member.subject, member.binds, lines);
     replica_.definitions += lines.text();
-    replica_.command = Repeated("exec " + command);
+    replica_.command = Repeated(command);
   }
 
   // Returns the function's name.
-  std::string WriteFunction(const Member& member, bool with_volumes) {
+  std::string WriteFunction(const Member& member, bool is_whole_pod) {
     const Subject& subject = member.subject;
     std::string name = launcher_.NameFunction(RoleOf(subject), subject.container.name());
     Lines lines("  ");
-    if (with_volumes) volumes_.Write(lines);
-    lines.Add("exec " + WriteContainer(subject, member.binds, lines));
+    launcher_.NameFailure(subject.container.name(), is_whole_pod ? "replica" : name);
+    if (is_whole_pod) Prepare(/*supervised=*/false, lines);
+    lines.Add(WriteContainer(subject, member.binds, lines));
     absl::StrAppend(&replica_.definitions, HeadingOf(subject).Spelled(), "\n", name, "() {\n",
                     lines.text(), "}\n\n");
     return name;
@@ -126,7 +169,9 @@ class ReplicaWriter {
 
   void WriteSupervised() {
     draft_.Use(shell::MarkedOnce<embedded::kSuperviseSh>("supervise"));
-    if (volumes_.needs_cleanup()) draft_.Use(shell::MarkedOnce<embedded::kFoldersSh>("folders"));
+    if (volumes_.needs_cleanup() || SetupMakesFolders(subjects_, /*supervised=*/true)) {
+      draft_.Use(shell::MarkedOnce<embedded::kFoldersSh>("folders"));
+    }
     if (UsesRuntime(Runtime::kPodman)) draft_.Use(shell::MarkedOnce<embedded::kPodmanSh>("podman"));
 
     const bool in_place = IsService(job_) || job_.retries().in_place();
@@ -135,15 +180,16 @@ class ReplicaWriter {
     Lines lines("  ");
     lines.Add(
         absl::StrCat("supervise ", GraceOf(group_), " ", manager_.notice_seconds, " ", restarts));
-    volumes_.Write(lines);
+    Prepare(/*supervised=*/true, lines);
     std::string run = "run";
     for (const Member& member : members_) {
-      const std::string name = WriteFunction(member, /*with_volumes=*/false);
+      const std::string name = WriteFunction(member, /*is_whole_pod=*/false);
       if (!member.subject.id.init) {
         absl::StrAppend(&run, " ", name);
       } else if (member.subject.container.sidecar()) {
         draft_.Use(shell::MarkedOnce<embedded::kSidecarSh>("sidecar"));
         lines.Add("sidecar " + name);
+        if (member.subject.container.has_startup_probe()) lines.Add("await_start " + name);
       } else {
         lines.Add("run " + name);
       }
@@ -163,6 +209,8 @@ class ReplicaWriter {
   const Manager& manager_;
   Volumes volumes_;
   std::vector<Member> members_;
+  // Those of the members.
+  std::vector<Subject> subjects_;
   Replica replica_;
 };
 
@@ -184,6 +232,10 @@ Replica Launcher::Write(int group, const Manager& manager) {
 
 std::string Launcher::WithRetries(absl::string_view command) {
   const int limit = draft_.job().retries().limit();
+  if (AppliesExitRules(draft_.job())) {
+    draft_.Use(shell::MarkedOnce<embedded::kExitRulesSh>("retry_by_rules"));
+    return absl::StrCat("retry_by_rules ", limit, " ", command);
+  }
   if (limit == 0) return std::string(command);
   draft_.Use(shell::MarkedOnce<embedded::kRetrySh>("retry"));
   return absl::StrCat("retry ", limit, " ", command);
@@ -193,12 +245,17 @@ std::string Launcher::NameFunction(absl::string_view kind, absl::string_view nam
   return functions_.Take(absl::StrCat(kind, "_", name.empty() ? "main" : name));
 }
 
+void Launcher::NameFailure(const std::string& container, absl::string_view name) {
+  std::string& names = failure_names_[container];
+  absl::StrAppend(&names, names.empty() ? "" : ",", name);
+}
+
 std::string Launcher::Finish(absl::string_view main) {
   draft_.ReportUnusedConfigMaps();
   (draft_.site().manager_supervises ? ReportLayout : ReportDifferences)(draft_.job(),
                                                                         draft_.report());
 
-  std::string script = absl::StrCat("\n", LinterLineFor(main));
+  std::string script = absl::StrCat("\n", LinterLineFor(absl::StrCat(draft_.prefetches(), main)));
   const std::vector<std::string>& setup = draft_.site().setup;
   if (!setup.empty()) absl::StrAppend(&script, absl::StrJoin(setup, "\n"), "\n\n");
   if (!draft_.checks().empty()) {
@@ -207,8 +264,13 @@ std::string Launcher::Finish(absl::string_view main) {
   for (const absl::string_view functions : draft_.functions()) {
     absl::StrAppend(&script, functions, "\n");
   }
+  if (!draft_.prefetches().empty()) {
+    absl::StrAppend(&script, shell::MarkBlock("images", draft_.prefetches()), "\n");
+  }
   const std::string note = RetryNoteOf(draft_.job()).Spelled();
-  const std::string statements = absl::StrCat(note, note.empty() ? "" : "\n", main);
+  const std::string statements =
+      absl::StrCat(note, note.empty() ? "" : "\n",
+                   WriteExitRules(draft_.job(), failure_names_, draft_.report()), main);
   absl::StrAppend(&script, NotesMarkFor(statements), statements);
   return script;
 }

@@ -8,6 +8,7 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 #include "translators/launch/draft.h"
+#include "translators/launch/exit_rules.h"
 #include "translators/launch/site.h"
 
 namespace jobglot::launch {
@@ -37,6 +38,8 @@ class Launcher {
   void Use(absl::string_view functions) { draft_.Use(functions); }
   // A function's name that no other has.
   std::string NameFunction(absl::string_view kind, absl::string_view name);
+  // Notes the name under which failures of a container are recorded, for the exit rules.
+  void NameFailure(const std::string& container, absl::string_view name);
 
   // The whole script but its "#!" line: the site's setup, checks and functions, then `main`.
   std::string Finish(absl::string_view main);
@@ -44,6 +47,7 @@ class Launcher {
  private:
   Draft draft_;
   NamePool functions_;
+  FailureNames failure_names_;
 };
 
 }  // namespace jobglot::launch

@@ -17,8 +17,10 @@
 #include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/environment.h"
+#include "translators/launch/exit_rules.h"
 #include "translators/launch/lift_command.h"
 #include "translators/launch/notes_mark.h"
+#include "translators/launch/probes.h"
 #include "translators/launch/shell_text.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
@@ -40,6 +42,17 @@ int32_t CountIn(const Word& word) {
 // The path in "${variable}/path".
 std::string PathAfterVariable(const Word& word) {
   return word.pieces().size() == 2 ? word.pieces()[1].text.substr(1) : "";
+}
+
+// Blocks state nothing of the job that its statements do not.
+std::string WithoutBlocks(absl::string_view text) {
+  std::string rest;
+  for (const shell::Block& block : shell::FindBlocks(text)) {
+    const size_t start = block.whole.data() - text.data();
+    absl::StrAppend(&rest, text.substr(0, start));
+    text.remove_prefix(start + block.whole.size());
+  }
+  return absl::StrCat(rest, text);
 }
 
 class Lifter {
@@ -115,6 +128,9 @@ class Lifter {
     const Note& note = statement.note;
     if (note.kind() == "volume") {
       ReadVolume(words, note);
+    } else if (verb == "on_exit") {
+      v1::ExitRule& rule = *job_.mutable_retries()->add_exit_rules() = ReadExitRule(words);
+      rule.set_container(Checked(note.Get("rule_for")));
     } else if (verb == "supervise" && words.size() == 4) {
       ReadSupervisor(words);
     } else if (volume_ != nullptr && (verb == "put_file" || verb == "install")) {
@@ -139,7 +155,7 @@ class Lifter {
   }
 
   void ConsumeLoop(Words& words) {
-    if (words.size() > 2 && words[0].Text() == "retry") {
+    if (words.size() > 2 && (words[0].Text() == "retry" || words[0].Text() == "retry_by_rules")) {
       job_.mutable_retries()->set_limit(CountIn(words[1]));
       words.remove_prefix(2);
     } else if (words.size() > 1 && words[0].Text() == "forever") {
@@ -167,7 +183,9 @@ class Lifter {
       ReadSource(statement.note);
     } else if (verb == "cd" && words.size() > 2) {
       container_->set_working_directory(Checked(words[2].Text()));
-    } else if (verb == "exec") {
+    } else if (verb == "probe") {
+      valid_ &= ReadProbe(words, *container_);
+    } else if (verb == "exec" || verb == "piped" || verb == "in_image" || verb == "in_pyxis") {
       ReadCommand(statement, statement.words.size() - words.size() + 1);
     }
   }
@@ -346,13 +364,8 @@ class Lifter {
 
 std::optional<Lifted> Lift(absl::string_view script) {
   const std::optional<absl::string_view> statements = StatementsOf(script);
-  return statements ? Lifter().Lift(SplitStatements(*statements)) : std::nullopt;
-}
-
-std::string ComparableForm(absl::string_view script) {
-  const std::optional<std::string> code = shell::CodeOutsideBlocks(script);
-  if (!code) return std::string(script);
-  return absl::StrCat(script.substr(0, script.find('\n')), "\n", *code);
+  if (!statements) return std::nullopt;
+  return Lifter().Lift(SplitStatements(WithoutBlocks(*statements)));
 }
 
 void LiftCommandLines(v1::Job& job) {

@@ -23,7 +23,7 @@ struct Lifted {
 std::optional<Lifted> Lift(absl::string_view script);
 
 // The script without what a person or another release may change freely: its comments, other than
-// the "#!" line, and its helpers, unless one is edited.
+// the "#!" line, its helpers, unless one is edited, and the words that only call on those.
 std::string ComparableForm(absl::string_view script);
 
 // Lift leaves scripts and wrappers in the commands, so that the helpers among those words are

@@ -20,7 +20,10 @@ class CommandParser {
       : statement_(statement), next_(first), container_(container) {}
 
   Command Parse() && {
-    if (!ParseApptainer() && !ParsePodman() && !ParsePyxis()) Skip({"--"});
+    if (!ParseApptainer() && !ParsePodman() && !ParsePyxis()) {
+      Skip({"--"});
+      Skip({kEnterPod});
+    }
     Skip({"env", absl::StrCat("${", kListedVariables, "[@]}")});
     if (command_.runtime != Runtime::kNone) {
       Skip({kRunscript});
@@ -68,7 +71,9 @@ class CommandParser {
 
   bool ParseApptainer() {
     const bool singularity = Peek() == "singularity";
-    if ((!singularity && Peek() != "apptainer") || Peek(2) != "--compat") return false;
+    // Stored scripts may call it without the helper.
+    const bool is_ours = statement_.words[next_ - 1].Text() == "in_image" || Peek(2) == "--compat";
+    if ((!singularity && Peek() != "apptainer") || !is_ours) return false;
     command_.runtime = singularity ? Runtime::kSingularity : Runtime::kApptainer;
     SkipLine();
     ParseOptionLines();

@@ -9,7 +9,10 @@
 #include "absl/strings/strip.h"
 #include "translators/core/command_line.h"
 #include "translators/core/source_map.h"
+#include "translators/launch/embedded.h"
 #include "translators/launch/environment.h"
+#include "translators/launch/probes.h"
+#include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
 
 namespace jobglot::launch {
@@ -41,6 +44,25 @@ bool IsAtOrBelow(absl::string_view path, absl::string_view folder) {
          (path.empty() || path.front() == '/');
 }
 
+// Enroot finds Docker Hub's registry only for a name without one.
+absl::string_view WithoutDockerHub(absl::string_view image) {
+  for (const absl::string_view hub : {"docker.io/", "index.docker.io/", "registry-1.docker.io/"}) {
+    if (absl::ConsumePrefix(&image, hub)) break;
+  }
+  return image;
+}
+
+std::string SiteFlagsOf(const Site& site) {
+  std::string flags;
+  for (const std::string& flag : site.flags) absl::StrAppend(&flags, " ", Word(flag).Spelled());
+  return flags;
+}
+
+void UseApptainerHelpers(Draft& draft) {
+  draft.Use(shell::MarkedOnce<embedded::kPipedSh>("piped"));
+  draft.Use(shell::MarkedOnce<embedded::kApptainerSh>("apptainer"));
+}
+
 // Builds the command, a line for each concern.
 class CommandWriter {
  public:
@@ -54,9 +76,7 @@ class CommandWriter {
 
   std::string Write() && {
     for (const Bind& bind : binds_) {
-      if (!bind.is_part) continue;
-      const std::string path = bind.source.Spelled();
-      out_.Add(absl::StrCat("[[ -e ", path, " ]] || mkdir -p ", path, " || exit"));
+      if (bind.is_part) out_.Add(MakeIfMissing(bind.source));
     }
     CheckImage();
     if (subject_.in_apptainer()) {
@@ -69,6 +89,7 @@ class CommandWriter {
       StartOnNode();
     }
     AddProgram();
+    WriteProbes(subject_, out_);
     return std::move(text_);
   }
 
@@ -79,38 +100,37 @@ class CommandWriter {
     return Word(ImageFor(subject_.runtime, container_.image())).Spelled();
   }
 
-  void AddSiteFlags() {
-    for (const std::string& flag : subject_.draft.site().flags) Add(Word(flag).Spelled());
-  }
+  void AddSiteFlags() { text_ += SiteFlagsOf(subject_.draft.site()); }
 
   void StartApptainer() {
+    UseApptainerHelpers(subject_.draft);
     // Only `exec` can put `env` before the entrypoint.
     const bool run = program_.empty() && !environment_.has_listed();
-    Add(absl::StrCat(NameOf(subject_.runtime), run ? " run" : " exec", " --compat --no-home",
+    Add(absl::StrCat("in_image ", NameOf(subject_.runtime), run ? " run" : " exec",
                      subject_.has_gpus ? " --nv" : ""));
     AddSiteFlags();
-    if (directory_.empty()) {
-      Add("--pwd=/");
-      subject_.Tell(
-          Code::kAssumed, "working_directory",
-          absl::StrCat(NameOf(subject_.runtime),
-                       " does not know an image's own directory, so the program starts in /"),
-          "if the image has a WORKDIR that matters, set it as the working directory");
-    }
     AddDirectory("--pwd", "--scratch");
+    AddPodOptions();
     AddMounts();
-    AddLine(SpelledImage());
+    AddLine(absl::StrCat("-- ", SpelledImage()));
     AddListedVariables();
     if (program_.empty() && !run) Add(kRunscript);
   }
 
+  void AddPodOptions() {
+    if (subject_.is_named) AddLine(kHostNameOption);
+    if (subject_.is_named && !subject_.in_apptainer()) AddLine(kPodmanHostsOption);
+    if (subject_.shares_memory) AddLine(kSharedMemoryOption);
+  }
+
   void StartPodman() {
     Add(absl::StrCat(
-        "podman run --rm --name=\"${HOSTNAME}-$$-${FUNCNAME[0]}\" --network=host "
+        "exec podman run --rm --name=\"${HOSTNAME}-$$-${FUNCNAME[0]}\" --network=host "
         "--http-proxy=false",
         kPodmanPulls[container_.pull_policy()], program_.empty() ? "" : " --entrypoint="));
     AddSiteFlags();
     AddDirectory("--workdir", "--tmpfs");
+    AddPodOptions();
     if (subject_.has_gpus) AddLine("--device=nvidia.com/gpu=all --env=CUDA_VISIBLE_DEVICES");
     if (const std::string& inherited = subject_.manager.inherited_prefix; !inherited.empty()) {
       AddLine(absl::StrCat("--env='", inherited, "*'"));
@@ -126,7 +146,8 @@ class CommandWriter {
   }
 
   void StartPyxis() {
-    Add(subject_.manager.pyxis_step);
+    subject_.draft.Use(shell::MarkedOnce<embedded::kPyxisSh>("pyxis"));
+    Add(absl::StrCat("in_pyxis ", subject_.manager.pyxis_step));
     AddLine(
         absl::StrCat("--container-image=", SpelledImage(),
                      " --container-writable --no-container-mount-home --no-container-entrypoint"));
@@ -159,6 +180,12 @@ class CommandWriter {
     if (!directory.empty() && (directory.front() == '/' || !subject_.manager.enters_directory)) {
       out_.Add(absl::StrCat("cd -- ", Word(directory).Spelled(), " || exit"));
     }
+    // A pod's output is a pipe. So is that of a replica which another shell runs.
+    const bool needs_pipes = !container_.image().empty() && !subject_.manager.remote &&
+                             !subject_.manager.enters_image &&
+                             !subject_.draft.site().manager_supervises;
+    if (needs_pipes) subject_.draft.Use(shell::MarkedOnce<embedded::kPipedSh>("piped"));
+    Add(needs_pipes ? "piped" : "exec");
     if (program_.empty()) {
       subject_.Tell(Code::kMissingField, "command",
                     "the container has no command, and no image is run that could supply one",
@@ -168,6 +195,7 @@ class CommandWriter {
     } else if (absl::StartsWith(program_[0], "-")) {
       Add("--");
     }
+    if (subject_.is_named) Add(absl::StrCat("\"", kEnterPod, "\""));
     AddListedVariables();
   }
 
@@ -253,9 +281,10 @@ class CommandWriter {
     const v1::PullPolicy policy = container_.pull_policy();
     if (policy == v1::PULL_POLICY_UNSPECIFIED || runtime == Runtime::kPodman) return;
     if (policy == v1::PULL_POLICY_NEVER && runtime != Runtime::kNone && !IsImageFile(image)) {
-      subject_.Tell(Code::kBehaviorDiffers, "pull_policy",
-                    absl::StrCat(NameOf(runtime), " asks the registry for the image at each start"),
-                    "give the path of an image file in place of the image's name");
+      subject_.Tell(
+          {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "pull_policy",
+          absl::StrCat(NameOf(runtime), " takes the image from its registry, not from the node"),
+          "give the path of an image file in place of the image's name");
     } else {
       subject_.Tell(Code::kConverted, "pull_policy",
                     runtime == Runtime::kNone ? "no image is fetched"
@@ -284,11 +313,42 @@ std::string WriteContainer(const Subject& subject, const std::vector<Bind>& bind
   return CommandWriter(subject, binds, out).Write();
 }
 
+std::string FetchOf(const Subject& subject) {
+  const v1::Container& container = subject.container;
+  if (subject.runtime == Runtime::kNone || IsImageFile(container.image())) return "";
+  const std::string image = Word(ImageFor(subject.runtime, container.image())).Spelled();
+  const std::string flags = SiteFlagsOf(subject.draft.site());
+  if (subject.in_apptainer()) {
+    UseApptainerHelpers(subject.draft);
+    return absl::StrCat("fetch_image ", NameOf(subject.runtime), flags, " ", image);
+  }
+  // Both of these keep images on each node.
+  subject.draft.Use(shell::MarkedOnce<embedded::kPullSh>("pull"));
+  const Manager& manager = subject.manager;
+  if (subject.runtime == Runtime::kPyxis) {
+    return absl::StrCat(
+        "pull ", manager.on_each_node.empty() ? manager.pyxis_step : manager.on_each_node,
+        " --container-image=", image, " --no-container-entrypoint", flags, " -- /bin/sh -c :");
+  }
+  // Unlike `podman pull`, this takes the site's flags and follows the pull policy.
+  return absl::StrCat("pull ", manager.on_each_node, manager.on_each_node.empty() ? "" : " ",
+                      R"sh(sh -c 'podman rm "$(podman create "$@")"' podman)sh",
+                      kPodmanPulls[container.pull_policy()], flags, " -- ", image, " true");
+}
+
 std::string ImageFor(Runtime runtime, absl::string_view image) {
   std::string spelled(image);
   if (runtime == Runtime::kPodman || absl::StrContains(image, "://")) return spelled;
-  if (IsImageFile(image)) return absl::StartsWith(image, "-") ? "./" + spelled : spelled;
+  if (IsImageFile(image)) {
+    // Pyxis takes for a path only what starts with "." or "/".
+    const bool is_unclear =
+        runtime == Runtime::kPyxis ? image.find_first_of("./") != 0 : absl::StartsWith(image, "-");
+    return is_unclear ? "./" + spelled : spelled;
+  }
   if (runtime != Runtime::kPyxis) return "docker://" + WithoutTagBesideDigest(spelled);
+  if (const absl::string_view name = WithoutDockerHub(image); name != image) {
+    return std::string(name);
+  }
   // Enroot puts "#" after a registry, which is a first part that looks like a host.
   const size_t slash = image.find('/');
   const absl::string_view first = image.substr(0, slash);

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
@@ -197,6 +198,13 @@ void Lines::Add(absl::string_view statement, const Note& note) {
   if (const std::string comment = note.Spelled(); !comment.empty())
     text_.append(statement.empty() ? "" : "  ").append(comment);
   text_ += '\n';
+}
+
+void Lines::AddBlock(absl::string_view name, const Lines& statements) {
+  if (statements.text().empty()) return;
+  const std::string block = shell::MarkBlock(name, statements.text());
+  const size_t end_mark = block.rfind("# jobglot: end ");
+  absl::StrAppend(&text_, indent_, block.substr(0, end_mark), indent_, block.substr(end_mark));
 }
 
 std::vector<Statement> SplitStatements(absl::string_view text) {

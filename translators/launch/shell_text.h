@@ -72,7 +72,10 @@ class Lines {
   explicit Lines(absl::string_view indent = "") : indent_(indent) {}
 
   void Add(absl::string_view statement, const Note& note = {});
+  // Adds the statements, which have this depth too, as a marked block, if there are any.
+  void AddBlock(absl::string_view name, const Lines& statements);
 
+  const std::string& indent() const { return indent_; }
   // What continues a statement on the next line.
   std::string Break() const { return " \\\n  " + indent_; }
   const std::string& text() const { return text_; }

@@ -52,6 +52,8 @@ struct Manager {
   std::string inherited_prefix;
   // Shell words that start one task on the replica's own node, for pyxis to add its options to.
   std::string pyxis_step;
+  // Shell words that start one task on each of the group's nodes. Empty: the script runs on each.
+  std::string on_each_node;
   // The longest wait for containers after the manager has asked the shell to end.
   int64_t notice_seconds = 25;
 

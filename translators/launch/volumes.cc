@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "translators/core/source_map.h"
+#include "translators/document/struct.h"
 #include "translators/launch/embedded.h"
 #include "translators/shell/blocks.h"
 
@@ -50,6 +51,11 @@ bool HidesEarlierMount(const std::vector<Bind>& binds) {
 
 }  // namespace
 
+std::string MakeIfMissing(const Word& folder) {
+  const std::string path = folder.Spelled(/*always_quote=*/true);
+  return absl::StrCat("[[ -e ", path, " ]] || mkdir -p ", path, " || exit");
+}
+
 Volumes::Volumes(Draft& draft, int group)
     : draft_(draft),
       group_index_(group),
@@ -65,10 +71,10 @@ absl::string_view Volumes::PathOf(const v1::Volume& volume) const {
 }
 
 bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::Volume& volume,
-                      const std::string& field) const {
+                      const std::string& field) {
   const absl::string_view path = PathOf(volume);
   const auto refuse = [&](absl::string_view reason, std::string hint) {
-    subject.Tell(Code::kFieldDropped, field,
+    subject.Tell({Code::kFieldDropped, v1::IMPACT_RESULT}, field,
                  absl::StrCat("nothing is mounted at ", Quoted(mount.path()), ": ", reason),
                  std::move(hint));
     return false;
@@ -79,12 +85,24 @@ bool Volumes::CanBind(const Subject& subject, const v1::Mount& mount, const v1::
   }
   if (subject.runtime == Runtime::kNone) {
     if (path == mount.path() && mount.sub_path().empty() && !mount.read_only() &&
-        !volume.host().create() && !volume.claim().read_only()) {
+        !volume.claim().read_only()) {
+      if (volume.host().create()) unmounted_folders_.insert(path);
       subject.Tell(Code::kConverted, field, "the program sees this path of the node as it is");
+      return false;
+    }
+    if (mount.path() == "/dev/shm" && volume.scratch().in_memory()) {
+      subject.Tell({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
+                   "the program gets the node's own /dev/shm, which other jobs there share",
+                   "give the profile a container_runtime");
       return false;
     }
     return refuse("the program runs directly on the node",
                   "give the container an image and the profile a container_runtime");
+  }
+  if (subject.in_apptainer() && absl::StartsWith(path, "/dev") && path != mount.path() &&
+      absl::StartsWith(mount.path(), "/dev") && !absl::StartsWith(path, "/dev/shm")) {
+    return refuse(absl::StrCat(NameOf(subject.runtime), " gives a device no other name"),
+                  "mount it at the path that it has on the node");
   }
   if (path.size() > kMaxPathBytes) return refuse("the path is too long for Linux", "shorten it");
   const absl::string_view forbidden = subject.runtime == Runtime::kPyxis ? "\"\n\r,:" : "\"\n\r";
@@ -127,12 +145,28 @@ void Volumes::Write(Lines& out) {
   for (int i = 0; i < group_.volumes_size(); ++i) {
     const std::string field = JoinPath(GroupField(group_index_), "volumes", i);
     if (variables_[i].empty()) {
-      draft_.report().Add(group_.volumes(i).has_native() ? Code::kFieldDropped : Code::kConverted,
-                          field, "the volume is mounted nowhere, so it is left out",
+      draft_.report().Add(Code::kConverted, field,
+                          "the volume is mounted nowhere, so it is left out",
                           "mount it, or remove it");
       continue;
     }
     WriteVolume(group_.volumes(i), variables_[i], field, out);
+  }
+}
+
+void Volumes::WriteHostPaths(Lines& out) const {
+  for (const absl::string_view folder : unmounted_folders_) out.Add(MakeIfMissing(Word(folder)));
+  const google::protobuf::Struct* native = NativeConfigOf(group_, "kubernetes");
+  if (native == nullptr) return;
+  document::Node pod = document::FromStruct(*native);
+  for (const document::Node& volume : pod.At("spec").At("volumes").children()) {
+    const document::Node* host = volume.Find("hostPath");
+    const auto index = indices_.find(volume.TextAt("name"));
+    if (host == nullptr || host->TextAt("type") != "FileOrCreate" || index == indices_.end())
+      continue;
+    const std::string path =
+        Word(group_.volumes(index->second).host().path()).Spelled(/*always_quote=*/true);
+    out.Add(absl::StrCat("[[ -e ", path, " ]] || touch ", path, " || exit"));
   }
 }
 
@@ -142,9 +176,7 @@ void Volumes::WriteVolume(const v1::Volume& volume, const std::string& variable,
   if (volume.has_host()) {
     out.Add(absl::StrCat(variable, "=", Word(volume.host().path()).Spelled(/*always_quote=*/true)),
             note.Add("host"));
-    if (volume.host().create()) {
-      out.Add(absl::StrCat("mkdir -p ", Word::Variable(variable).Spelled(), " || exit"));
-    }
+    if (volume.host().create()) out.Add(MakeIfMissing(Word::Variable(variable)));
   } else if (volume.has_claim()) {
     const v1::ClaimVolume& claim = volume.claim();
     const absl::string_view path = PathOf(volume);
@@ -158,7 +190,7 @@ void Volumes::WriteVolume(const v1::Volume& volume, const std::string& variable,
     out.Add(absl::StrCat("new_folder ", variable, volume.scratch().in_memory() ? " /dev/shm" : ""),
             note.AddIf(volume.has_scratch(), "scratch"));
     if (!volume.scratch().size_limit().empty()) {
-      draft_.report().Add(Code::kFieldDropped, JoinPath(field, "scratch.size_limit"),
+      draft_.report().Add(Code::kBehaviorDiffers, JoinPath(field, "scratch.size_limit"),
                           "nothing limits the size of a temporary folder",
                           "remove the limit, and ask for enough memory or disk instead");
     }
@@ -190,7 +222,11 @@ void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
 
     const Note item_note = Note("item", item.key()).AddIf(item.has_mode(), "own_mode");
     const int item_mode = item.has_mode() ? item.mode() : mode;
-    if (map != nullptr) {
+    if (map != nullptr && files.optional() && !map->data().contains(item.key()) &&
+        !map->binary_data().contains(item.key())) {
+      draft_.report().Add(Code::kConverted, item_field,
+                          "the optional config map lacks this key, so there is no file");
+    } else if (map != nullptr) {
       PutFile(*map, item.key(), PathIn(variable, item.path()), item_mode, item_note, item_field,
               out);
     } else if (CheckFileName(item.key(), item_field, draft_.report())) {
@@ -222,7 +258,7 @@ void Volumes::PutFile(const v1::ConfigMap& map, const std::string& key, const Wo
   const bool binary = !map.data().contains(key);
   if (binary && !map.binary_data().contains(key)) {
     draft_.report().Add(
-        Code::kFieldDropped, field,
+        {Code::kFieldDropped, v1::IMPACT_RESULT}, field,
         absl::StrCat("config map ", Quoted(map.name()), " has no key ", Quoted(key)),
         "add the key, or remove the item");
     return;

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_LAUNCH_VOLUMES_H_
 #define JOBGLOT_TRANSLATORS_LAUNCH_VOLUMES_H_
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct Bind {
   bool has_comma = false;
 };
 
+// The statement that makes a folder where nothing exists.
+std::string MakeIfMissing(const Word& folder);
+
 class Volumes {
  public:
   Volumes(Draft& draft, int group);
@@ -38,12 +42,15 @@ class Volumes {
 
   // Adds statements that give each of those a variable, and make and fill its folder.
   void Write(Lines& out);
+  // Adds statements that make the host paths which Write does not: files, and those that a program
+  // on the node sees as they are.
+  void WriteHostPaths(Lines& out) const;
 
  private:
   // Empty if the path is not known until the job runs.
   absl::string_view PathOf(const v1::Volume& volume) const;
   bool CanBind(const Subject& subject, const v1::Mount& mount, const v1::Volume& volume,
-               const std::string& field) const;
+               const std::string& field);
   void WriteVolume(const v1::Volume& volume, const std::string& variable, const std::string& field,
                    Lines& out);
   void WriteFiles(const v1::Volume& volume, const std::string& variable, const std::string& field,
@@ -57,6 +64,7 @@ class Volumes {
   absl::flat_hash_map<absl::string_view, int> indices_;
   // By volume; empty until a container mounts it.
   std::vector<std::string> variables_;
+  std::set<absl::string_view> unmounted_folders_;
   NamePool names_;
   bool any_ = false;
   bool needs_cleanup_ = false;

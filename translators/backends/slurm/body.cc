@@ -23,6 +23,7 @@ namespace {
 bool NeedsNoLaunch(const v1::Container& container) {
   return container.command().empty() && container.args().empty() && container.wrapper().empty() &&
          container.env().empty() && container.env_from().empty() && container.mounts().empty() &&
+         !container.has_startup_probe() && !container.has_liveness_probe() &&
          !container.expand_references() && container.pull_policy() == v1::PULL_POLICY_UNSPECIFIED &&
          (container.image().empty() || HasSpelling(container, spelling::kContainerImage));
 }
@@ -39,7 +40,7 @@ bool IsOnlyScript(const v1::Job& job, const launch::Site& site) {
   // sbatch refuses a file with CRLF.
   if (script.empty() || absl::StrContains(script, '\r') || !NeedsNoLaunch(group) ||
       job.kind() == v1::JOB_KIND_SERVICE || job.retries().limit() > 0 ||
-      !job.config_maps().empty()) {
+      !job.retries().exit_rules().empty() || !job.config_maps().empty()) {
     return false;
   }
   return StartsOwnTasks(job) ||
@@ -106,14 +107,17 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
   CheckJob(candidate, context.limits, checks);
   if (checks.has_errors()) return std::nullopt;
 
-  const std::string wanted = launch::ComparableForm(script);
+  const auto comparable = [&](absl::string_view text) {
+    return WithoutStepResources(launch::ComparableForm(text), candidate);
+  };
+  const std::string wanted = comparable(script);
   const auto gives_script = [&] {
     // The script may have been written with the source's profile, or with none.
     for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
       site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
       Report report;
       const std::string written = WriteText(candidate, site, report);
-      if (!report.has_errors() && launch::ComparableForm(written) == wanted) return true;
+      if (!report.has_errors() && comparable(written) == wanted) return true;
     }
     return false;
   };

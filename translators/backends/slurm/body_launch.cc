@@ -1,14 +1,19 @@
 #include "translators/backends/slurm/body_launch.h"
 
+#include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "runtime/contract.h"
 #include "translators/backends/slurm/embedded.h"
+#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/core/job_fields.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
+#include "translators/launch/exit_rules.h"
 #include "translators/launch/launch.h"
 #include "translators/shell/blocks.h"
 
@@ -36,21 +41,44 @@ std::string HostsOf(const v1::Job& job, int first, int last) {
                       "\" | paste -sd,)");
 }
 
-// Starts one task on each node of the group. srun would inherit the job's --export=NONE.
-std::string SrunFor(const v1::Job& job, int group) {
-  const bool independent =
-      job.kind() == v1::JOB_KIND_SERVICE ||
-      (job.groups_size() == 1 && !job.has_array() && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
-  return absl::StrCat(
-      "srun", ComponentOption(job, group), " --ntasks=\"${SLURM_JOB_NUM_NODES",
-      ComponentSuffix(job, group),
-      "}\" --ntasks-per-node=1 --export=ALL --kill-on-bad-exit=", independent ? 0 : 1);
+// A step's one task stands for the whole replica, so it takes all that the job has on its node.
+// Slurm 22.05 and 23.02 do not pass the job's --cpus-per-task on to srun.
+std::string StepResources(const v1::Job& job, int group) {
+  const std::string cpus = absl::StrCat("SLURM_CPUS_PER_TASK", ComponentSuffix(job, group));
+  return absl::StrCat(" --whole --mem=0 ${", cpus, ":+\"--cpus-per-task=${", cpus, "}\"}");
 }
 
-// Whether the runtime runs on several nodes. Slurm's job ID is no secret, so it cannot be the key.
+bool HasIndependentReplicas(const v1::Job& job) {
+  return job.kind() == v1::JOB_KIND_SERVICE || (job.groups_size() == 1 && !job.has_array() &&
+                                                RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
+}
+
+// Starts one task on each node of the group. srun would inherit the job's --export=NONE.
+std::string SrunFor(const v1::Job& job, int group) {
+  return absl::StrCat("srun", ComponentOption(job, group), " --ntasks=\"${SLURM_JOB_NUM_NODES",
+                      ComponentSuffix(job, group),
+                      "}\" --ntasks-per-node=1 --export=ALL --kill-on-bad-exit=",
+                      HasIndependentReplicas(job) ? 0 : 1);
+}
+
+// Whether programs on several nodes must know each other. Slurm's job ID is no secret, so it cannot
+// be the key.
 bool NeedsKey(const v1::Job& job) {
-  return emulation::RunsUnderRuntime(job) &&
-         (job.groups_size() > 1 || HasSeveralNodes(job.groups(0)));
+  bool is_used = emulation::RunsUnderRuntime(job);
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    is_used = is_used || Mentions(container, contract::kKeyVariable);
+  });
+  return is_used && (job.groups_size() > 1 || HasSeveralNodes(job.groups(0)));
+}
+
+// Whether an exit rule may have to stop array elements or replicas that would otherwise go on.
+bool NeedsStopJob(const v1::Job& job) {
+  const bool has_others =
+      job.has_array() || (HasIndependentReplicas(job) && HasSeveralNodes(job.groups(0)));
+  return has_others && launch::AppliesExitRules(job) &&
+         absl::c_any_of(job.retries().exit_rules(), [](const v1::ExitRule& rule) {
+           return rule.action() == v1::EXIT_ACTION_FAIL_JOB;
+         });
 }
 
 launch::Manager ManagerFor(const v1::Job& job, int index) {
@@ -68,9 +96,10 @@ launch::Manager ManagerFor(const v1::Job& job, int index) {
   facts[v1::FACT_ADDRESS] = "$(getent ahosts \"${SLURMD_NODENAME}\" | awk 'NR == 1 {print $1}')";
   facts[v1::FACT_NODE_NAME] = "${SLURMD_NODENAME}";
   manager.reserved_prefixes = {"SLURM", "SRUN_"};
-  manager.pyxis_step = absl::StrCat(
-      "srun", ComponentOption(job, index),
-      " --export=ALL --overlap --nodes=1 --ntasks=1 --nodelist=\"${SLURMD_NODENAME}\"");
+  manager.pyxis_step =
+      absl::StrCat("srun", ComponentOption(job, index),
+                   " --export=ALL --overlap --nodes=1 --ntasks=1 --nodelist=\"${SLURMD_NODENAME}\"",
+                   StepResources(job, index));
 
   const v1::TaskGroup& group = job.groups(index);
   const v1::Container& first = group.containers(0);
@@ -87,14 +116,15 @@ launch::Manager ManagerFor(const v1::Job& job, int index) {
   } else {
     manager.remote = HasSeveralNodes(group);
   }
+  if (manager.remote) manager.on_each_node = SrunFor(job, index);
   if (NeedsKey(job)) manager.inherited_prefix = contract::kKeyVariable;
   return manager;
 }
 
 // Standard input has no limit on its size, as arguments do, and srun gives it to every task.
 std::string OnEachNode(const v1::Job& job, int group, absl::string_view command) {
-  return absl::StrCat("exec ", SrunFor(job, group), " \\\n    bash <<<\"$(declare -f); ", command,
-                      "\"");
+  return absl::StrCat("exec ", SrunFor(job, group), " \\\n   ", StepResources(job, group),
+                      " bash <<<\"$(declare -f); ", command, "\"");
 }
 
 void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report& report) {
@@ -103,7 +133,9 @@ void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report
     if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) return;
     for (const absl::string_view command : {"mpirun", "mpiexec"}) {
       if (!Mentions(container, command)) continue;
-      report.Add(Code::kHostDependency, id.Field("image"),
+      const bool loses_nodes = job.groups_size() > 1 || HasSeveralNodes(job.groups(0));
+      report.Add({Code::kHostDependency, loses_nodes ? v1::IMPACT_RESULT : v1::IMPACT_PREREQUISITE},
+                 id.Field("image"),
                  absl::StrCat("the whole script runs inside the image, where ", command,
                               " cannot reach Slurm"),
                  "remove the image, and start it from the script with srun");
@@ -146,10 +178,21 @@ std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& re
   if (own_tasks) ReportSlurmInsideImage(job, site, report);
   launch::Launcher launcher(job, site, report);
   if (NeedsKey(job)) launcher.Use(shell::MarkedOnce<embedded::kNewKeySh>("new_key"));
+  if (NeedsStopJob(job)) launcher.Use(shell::MarkedOnce<embedded::kStopJobSh>("stop_job"));
   const std::string main = own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, launcher)
                                                                : WriteGroups(job, launcher);
   return absl::StrCat("#!/bin/bash\n",
                       launcher.Finish(absl::StrCat(own_tasks ? kOwnTasksNote : "", main)));
+}
+
+std::string WithoutStepResources(absl::string_view body, const v1::Job& job) {
+  std::vector<std::pair<std::string, std::string>> cuts;
+  for (int i = 0; i < job.groups_size() && std::cmp_less(i, kMaxComponents); ++i) {
+    const std::string options = StepResources(job, i);
+    cuts.emplace_back(options, "");
+    cuts.emplace_back(absl::StrCat("\n", options.substr(1), " "), "\n");
+  }
+  return absl::StrReplaceAll(body, cuts);
 }
 
 }  // namespace jobglot::slurm

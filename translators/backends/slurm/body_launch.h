@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/report.h"
@@ -20,6 +21,10 @@ inline bool HasSeveralNodes(const v1::TaskGroup& group) {
 
 // With its "#!" line.
 std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& report);
+
+// A body of this job without the options by which its steps take the job's resources. They state
+// nothing of their own, and stored scripts may lack them.
+std::string WithoutStepResources(absl::string_view body, const v1::Job& job);
 
 }  // namespace jobglot::slurm
 

@@ -17,7 +17,8 @@ hurry() {
 # start CONTAINER [DELAY]: gives it a process group of its own.
 start() {
   set -m
-  { sleep "${2-0}" && "$1"; } </dev/null &
+  #shellcheck disable=SC2034
+  { sleep "${2-0}" && pod_container=$1 && "$1"; } </dev/null &
   pod_pids[$1]=$!
   set +m
 }
@@ -35,15 +36,20 @@ reap() {
   wait "$pid" 2>/dev/null
 }
 
+revive_sidecars() {
+  local name
+  for name in "${pod_sidecars[@]}"; do
+    alive "$name" || { reap "$name"; start "$name" 2; }
+  done
+}
+
 # run CONTAINER...: runs them side by side to their end. If one failed, this shell fails too.
 run() {
   local name status failure=0
   for name; do start "$name"; done
   while (($#)); do
     sleep 0.2
-    for name in "${pod_sidecars[@]}"; do
-      alive "$name" || { reap "$name"; start "$name" 2; }
-    done
+    revive_sidecars
     for name; do
       shift
       if ! alive "$name"; then
@@ -54,8 +60,10 @@ run() {
           [[ $pod_restarts == always && $name != init_* ]] || continue
         elif [[ $pod_restarts == 0 ]]; then
           ((failure)) || failure=$status
+          [[ -z ${JOBGLOT_EXITS-} ]] || echo "$name $status" >>"$JOBGLOT_EXITS"
           continue
         elif [[ $pod_restarts != always ]] && ((pod_failures++ == pod_restarts)); then
+          [[ -z ${JOBGLOT_EXITS-} ]] || echo "$name $status" >>"$JOBGLOT_EXITS"
           exit "$status"
         fi
         start "$name" 2

@@ -9,12 +9,12 @@ run_groups() {
     sleep 0.2
     for i in "${!working[@]}"; do
       kill -0 "${working[i]}" 2>/dev/null && continue
-      wait "${working[i]}" || failure=$?
+      wait "${working[i]}" || failure=$((failure ? failure : $?))
       unset 'working[i]'
     done
     for i in "${!auxiliary[@]}"; do
       kill -0 "${auxiliary[i]}" 2>/dev/null && continue
-      wait "${auxiliary[i]}" || failure=$?
+      wait "${auxiliary[i]}" || failure=$((failure ? failure : $?))
       unset 'auxiliary[i]'
     done
   done

@@ -1,0 +1,62 @@
+// ComparableForm of lift.h.
+
+#include <optional>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "translators/launch/lift.h"
+#include "translators/launch/runtime.h"
+#include "translators/shell/blocks.h"
+
+namespace jobglot::launch {
+namespace {
+
+// Stored scripts may call Apptainer directly, with no "--" before the image, and may make a host
+// path without looking whether it exists. Gives those lines the form that is written today.
+std::string WithTodaysCalls(absl::string_view code) {
+  std::string result;
+  bool before_image = false;
+  for (const absl::string_view line : absl::StrSplit(code, '\n')) {
+    if (absl::StrContains(line, " --compat --no-home")) {
+      result += absl::StrReplaceAll(line, {{"exec apptainer ", "in_image apptainer "},
+                                           {"exec singularity ", "in_image singularity "},
+                                           {" --compat --no-home", ""},
+                                           {" --pwd=/ \\", " \\"}});
+      before_image = true;
+    } else if (before_image && !absl::StartsWith(line, "--")) {
+      absl::StrAppend(&result, "-- ", line);
+      before_image = false;
+    } else if (absl::StartsWith(line, "mkdir -p \"${volume_")) {
+      const absl::string_view path =
+          line.substr(line.find('"'), line.rfind('"') - line.find('"') + 1);
+      absl::StrAppend(&result, "[[ -e ", path, " ]] || ", line);
+    } else {
+      absl::StrAppend(&result, line);
+    }
+    result += '\n';
+  }
+  return result;
+}
+
+// These words only connect a command to the helpers and to the pod's setup, and state no field.
+std::string WithoutWiring(absl::string_view code) {
+  return absl::StrReplaceAll(code, {{"piped ", "exec "},
+                                    {"in_pyxis srun ", "exec srun "},
+                                    {absl::StrCat(" \"", kEnterPod, "\""), ""},
+                                    {absl::StrCat(kSharedMemoryOption, " \\\n"), ""},
+                                    {absl::StrCat(kHostNameOption, " \\\n"), ""},
+                                    {absl::StrCat(kPodmanHostsOption, " \\\n"), ""}});
+}
+
+}  // namespace
+
+std::string ComparableForm(absl::string_view script) {
+  const std::optional<std::string> code = shell::CodeOutsideBlocks(script);
+  if (!code) return std::string(script);
+  return absl::StrCat(script.substr(0, script.find('\n')), "\n",
+                      WithoutWiring(WithTodaysCalls(*code)));
+}
+
+}  // namespace jobglot::launch
