@@ -107,6 +107,9 @@ bool NeedsPodSetup(const v1::Job& job) {
     const v1::TaskGroup& group = job.groups(i);
     if (HasProbes(group) || IndexInHostName(group) != v1::FACT_UNSPECIFIED ||
         LocalhostUseOf(job, i) != LocalhostUse::kNone ||
+        absl::c_any_of(
+            group.spellings(),
+            [](absl::string_view each) { return absl::StartsWith(each, kCreateHostFile); }) ||
         absl::c_any_of(group.volumes(),
                        [](const v1::Volume& volume) { return volume.host().create(); })) {
       return true;

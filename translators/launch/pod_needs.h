@@ -5,9 +5,13 @@
 #include <cstdint>
 #include <set>
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 
 namespace jobglot::launch {
+
+// A group's spelling, before the name of a host volume that is made as an empty file if need be.
+inline constexpr absl::string_view kCreateHostFile = "create-host-file:";
 
 enum class LocalhostUse : uint8_t {
   kNone,

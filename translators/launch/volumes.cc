@@ -8,8 +8,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "translators/core/source_map.h"
-#include "translators/document/struct.h"
 #include "translators/launch/embedded.h"
+#include "translators/launch/pod_needs.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
@@ -156,14 +156,10 @@ void Volumes::Write(Lines& out) {
 
 void Volumes::WriteHostPaths(Lines& out) const {
   for (const absl::string_view folder : unmounted_folders_) out.Add(MakeIfMissing(Word(folder)));
-  const google::protobuf::Struct* native = NativeConfigOf(group_, "kubernetes");
-  if (native == nullptr) return;
-  document::Node pod = document::FromStruct(*native);
-  for (const document::Node& volume : pod.At("spec").At("volumes").children()) {
-    const document::Node* host = volume.Find("hostPath");
-    const auto index = indices_.find(volume.TextAt("name"));
-    if (host == nullptr || host->TextAt("type") != "FileOrCreate" || index == indices_.end())
-      continue;
+  for (absl::string_view name : group_.spellings()) {
+    if (!absl::ConsumePrefix(&name, kCreateHostFile)) continue;
+    const auto index = indices_.find(name);
+    if (index == indices_.end() || !group_.volumes(index->second).has_host()) continue;
     const std::string path =
         Word(group_.volumes(index->second).host().path()).Spelled(/*always_quote=*/true);
     out.Add(absl::StrCat("[[ -e ", path, " ]] || touch ", path, " || exit"));

@@ -7,6 +7,7 @@ piped() {
   pod_pid=$! pod_end='' && exec 7>&- 8>&-
   #shellcheck disable=SC2064
   for pod_each in HUP INT USR1 USR2; do trap "kill -$pod_each $pod_pid" "$pod_each"; done
+  #shellcheck disable=SC2154
   trap 'kill "$pod_pid" 2>/dev/null; : "${pod_end:=$((SECONDS + ${pod_grace:-25}))}"' TERM
   wait "$pod_pid"
   while kill -0 "$pod_pid" 2>/dev/null; do
