@@ -1,5 +1,7 @@
 """Whole manifests on Slurm. test_pods_on_slurm.py takes the parts of a pod one by one."""
 
+import pytest
+
 from harness.cli import convert, translate
 from harness.process import wait_for
 from harness.testbed import SHELL_IMAGE
@@ -41,6 +43,11 @@ spec:
   selector: {{app: web}}
   ports: [{{port: 80}}]
 """
+
+
+@pytest.fixture(autouse=True)
+def ordinary_user(apptainer, slurm):
+    slurm.become_user()
 
 
 def test_a_subdomain_decides_between_nodes_and_an_array(slurm, kubernetes, apptainer):

@@ -1,4 +1,7 @@
-"""Containers, written as batch scripts and run on the real Slurm under each real runtime."""
+"""Containers, written as batch scripts and run on the real Slurm under each real runtime.
+
+An ordinary user submits them, except under Podman: the testbed gives users no subordinate IDs.
+"""
 
 import base64
 import json
@@ -9,7 +12,7 @@ import pytest
 
 from harness.cli import convert
 from harness.process import output_of, run, wait_for
-from harness.testbed import ENTRY_IMAGE, SHELL_IMAGE
+from harness.testbed import APP_IMAGE, ENTRY_IMAGE, SHELL_IMAGE
 
 IN_IMAGES = ["apptainer", "podman"]
 everywhere = pytest.mark.parametrize("runtime", [*IN_IMAGES, "none"])
@@ -22,9 +25,8 @@ class Site:
     def __init__(self, slurm, runtime, root):
         self.slurm, self.runtime, self.root = slurm, runtime, root
         self.settings = {"container_runtime": runtime}
-        self.shared, self.temporary = root / "shared", root / "tmp"
-        self.shared.mkdir()
-        self.temporary.mkdir()
+        self.shared = slurm.make_folder(root / "shared")
+        self.temporary = slurm.make_folder(root / "tmp")
         self.env = {"TMPDIR": str(self.temporary)}
 
     def container(self, shell=None, **fields):
@@ -49,7 +51,7 @@ class Site:
         linted = run("shellcheck", "-", stdin=script)
         assert linted.returncode == 0, linted.stdout
         (neutral,) = convert(script, "jobglot", *self.flags()[:2], "--source-profile", "site")
-        assert "written_for" not in neutral or "written_for" in fields
+        assert "written_for: slurm" not in neutral or "written_for" in fields
         return script
 
     def run(self, *groups, env=None, **fields):
@@ -72,7 +74,7 @@ class Site:
 
 @pytest.fixture
 def site(slurm, apptainer, runtime, tmp_path):
-    return Site(slurm, runtime, tmp_path)
+    return Site(slurm, runtime, tmp_path if runtime == "podman" else slurm.become_user())
 
 
 def values(**variables):
@@ -180,18 +182,19 @@ def test_config_map_files_are_exact(site):
 
 @in_images
 def test_claims_host_paths_and_nested_mounts(site):
-    claimed, made = site.root / "claimed", site.root / "made/here"
-    claimed.mkdir()
+    claimed, made = site.slurm.make_folder(site.root / "claimed"), site.root / "made/here"
+    (site.root / "file").write_text("OUT file\n")
     site.settings["claims"] = {"results": str(claimed)}
     volumes = [{"name": "claim", "claim": {"name": "results"}},
                {"name": "made", "host": {"path": str(made), "create": True}},
+               {"name": "file", "host": {"path": str(site.root / "file"), "create": True}},
                {"name": "memory", "scratch": {"in_memory": True}}]
-    mounts = [{"volume": "made", "path": "/out/inner"},
+    mounts = [{"volume": "made", "path": "/out/inner"}, {"volume": "file", "path": "/file"},
               {"volume": "claim", "path": "/out", "sub_path": "run/1"},
               {"volume": "memory", "path": "/dev/shm"}]
-    writer = site.container("touch /out/a /out/inner/b /dev/shm/c", mounts=mounts)
+    writer = site.container("touch /out/a /out/inner/b /dev/shm/c && cat /file", mounts=mounts)
     outcome = site.run(site.group(writer, volumes=volumes))
-    assert outcome.succeeded, outcome.output
+    assert (outcome.succeeded, outcome.printed) == (True, ["file"]), outcome.output
     assert (claimed / "run/1/a").exists() and (made / "b").exists()
 
 
@@ -438,3 +441,103 @@ def test_setup_lines_and_flags(site):
     site.settings["container_flags"] = ["--env", "SITE=a b"]
     outcome = site.run(site.group(site.container('cat note; echo "OUT $SITE"')))
     assert outcome.printed == ["a b", "set up"], outcome.output
+
+
+@in_images
+def test_the_image_keeps_its_directory_home_and_files_and_has_room(site):
+    shell = ('cat main.txt "$HOME/.config/model" /tmp/baked; echo OUT late >/dev/stderr;'
+             "for f in /tmp/big /big; do head -c 104857600 /dev/zero >$f || exit; done;"
+             "echo OUT $(id -u) >/dev/stdout")
+    outcome = site.run(site.group(site.container(image=APP_IMAGE, command=["sh", "-c", shell])))
+    user = "0" if site.runtime == "podman" else "65534"
+    assert outcome.printed == [user, "baked", "late", "main", "model"], outcome.output
+
+
+INDEX = [{"name": "JOB_COMPLETION_INDEX", "fact": "FACT_ARRAY_INDEX"}]
+
+
+@everywhere
+def test_each_pod_has_its_own_localhost_name_and_memory(site):
+    server = site.container(
+        "mkdir $(hostname); cd $(hostname); hostname | tee index.html >/dev/shm/$(hostname);"
+        "sleep 1; exec busybox httpd -f -p 18474", name="server", sidecar=True, env=INDEX,
+        startup_probe={"port": 18474, "http_path": "/", "period": "1s", "failures": 60})
+    client = site.container(
+        "echo OUT $HOSTNAME $(busybox wget -qO- http://$(hostname):18474) $(cat /dev/shm/$HOSTNAME);"
+        "rm /dev/shm/$HOSTNAME; echo OUT done >/dev/stderr", name="client", env=INDEX)
+    outcome = site.run(site.group(client, init_containers=[server], termination_grace="1s"),
+                       array={"indices": [{"last": 1}]})
+    assert outcome.printed == ["done", "done", "pod-0 pod-0 pod-0", "pod-1 pod-1 pod-1"], (
+        outcome.output)
+
+
+@everywhere
+def test_probes_run_in_the_container(site):
+    check = {"command": ["sh", "-c", f'cd {site.shared}; test -e "$FLAG"'], "period": "1s",
+             "timeout": "9s"}
+    env = values(FLAG="up" if site.runtime == "none" else "/tmp/up")
+    database = site.container('sleep 2; touch ready "$FLAG"; sleep 600', name="db", sidecar=True,
+                              env=env, startup_probe={**check, "failures": 60})
+    stuck = site.container("echo OUT $(ls ready); sleep 600", name="stuck",
+                           liveness_probe={**check, "failures": 2})
+    outcome = site.run(site.group(stuck, init_containers=[database], termination_grace="1s"))
+    assert (outcome.succeeded, outcome.printed) == (False, ["ready"]), outcome.output
+    assert "container_stuck: the liveness probe failed" in outcome.output
+
+
+@pytest.mark.parametrize("runtime", ["none"])
+def test_exit_rules_ignore_count_and_fail_the_job(site):
+    rules = [{"action": "fail_job", "codes": [75], "container": "first"},
+             {"action": "ignore", "codes": [75]},
+             {"action": "fail_job", "codes": [1], "others": True, "container": "main"}]
+    main = site.container("test $ARRAY_INDEX = 1 && exec sleep 600; echo >>n; n=$(wc -l <n);"
+                          "echo OUT $n; case $n in 1) exit 75;; 2) exit 1;; *) exit 42;; esac",
+                          name="main", env=facts("ARRAY_INDEX"))
+    outcome = site.run(site.group(main, init_containers=[site.container("true", name="first")]),
+                       retries={"limit": 5, "exit_rules": rules}, array={"indices": [{"last": 1}]})
+    assert (outcome.succeeded, outcome.printed) == (False, ["1", "2", "3"]), outcome.output
+
+
+@in_images
+def test_a_failed_pull_uses_no_retry(site):
+    absent = site.container("true", image="localhost:5000/shell:absent")
+    outcome = site.run(site.group(absent, replicas=2), retries={"limit": 6})
+    assert not outcome.succeeded and "manifest unknown" in outcome.output.lower(), outcome.output
+    assert "retry 1" not in outcome.output
+
+
+@everywhere
+def test_replicas_have_their_cpus_and_reach_each_other_by_host_name(site):
+    port = 18475 + ["apptainer", "podman", "none"].index(site.runtime)
+    shell = (f"if [ $(hostname) = pod-0 ]; then mkdir www; echo OUT $(hostname) >www/index.html;"
+             f"busybox httpd -f -p {port} -h www & until test -e got; do sleep 0.2; done; kill $!;"
+             f"else until busybox wget -qO- http://pod-0:{port}; do sleep 0.2; done; touch got;"
+             "echo OUT $SLURM_CPUS_PER_TASK; fi")
+    env = [{"name": "JOB_COMPLETION_INDEX", "fact": "FACT_RANK"}]
+    outcome = site.run(site.group(site.container(shell, env=env, resources={"cpu": "12"}),
+                                  replicas=2))
+    assert outcome.printed[-1:] == ["pod-0"], outcome.output
+    assert site.runtime != "none" or outcome.printed[0] == "12"
+
+
+# Pyxis cannot run here. This srun does what its source does to a PyTorch image, under Apptainer.
+PYXIS = """#!/bin/bash
+[[ $* == *--container-image* ]] || exec /usr/bin/srun "$@"
+options=()
+until [[ $1 == -- ]]; do [[ $1 == --container-* || $1 == --no-container-* ]] || options+=("$1"); shift; done
+etc=$(mktemp -d -p "$HOME")
+echo 'exec "$@"' >"$etc/rc.local"
+echo 'cd /bin; . /etc/rc.local; exec sh -c "echo OUT \\$PWD \\$RANK \\${LOCAL_RANK-none} $*"' >"$etc/rc"
+exec /usr/bin/srun "${options[@]}" apptainer exec --unsquash --compat --no-home --pwd=/ \\
+  --env=RANK=0,LOCAL_RANK=0 --bind="$etc/rc:/etc/rc,$etc/rc.local:/etc/rc.local" docker://IMAGE "${@:2}"
+""".replace("IMAGE", SHELL_IMAGE)
+
+
+@pytest.mark.parametrize("runtime", ["pyxis"])
+def test_under_pyxis_the_entrypoint_gets_its_directory_and_rank(site):
+    (site.root / "srun").write_text(PYXIS)
+    (site.root / "srun").chmod(0o755)
+    entry = site.container(args=["fast"], working_directory="/not/there", env=facts("RANK"))
+    outcome = site.run(site.group(entry, replicas=2),
+                       env={"PATH": f"{site.root}:{site.slurm.env['PATH']}"})
+    assert outcome.printed == [f"/not/there {rank} none fast" for rank in "01"], outcome.output

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,10 @@ from harness.outcome import Outcome
 from harness.process import output_of, run, wait_for
 
 UNFINISHED = {"PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "REQUEUED", "SUSPENDED"}
+# An ordinary user whom every Debian has.
+USER, GROUP = "nobody", "nogroup"
+# The testbed's folder, as every user in a manager's sandbox can reach it.
+INSIDE = "/run/job-testbed"
 
 
 class Slurm:
@@ -22,15 +27,40 @@ class Slurm:
         self.env = env
         self._root = root
         self._jobs: list[str] = []
+        self._as_user = False
         self.folder = root
+
+    def become_user(self) -> Path:
+        """Submits as an ordinary user from now on. Returns that user's home, a fresh folder."""
+        self._as_user = True
+        self._root = self.folder = self.make_folder(Path(tempfile.mkdtemp(prefix="jobglot-home-")))
+        env = {"HOME": str(self._root), "USER": USER, "LOGNAME": USER}
+        if cache := self.env.get("APPTAINER_CACHEDIR"):
+            self.make_folder(Path(cache).with_name(USER))
+            env["APPTAINER_CACHEDIR"] = env["APPTAINER_CONFIGDIR"] = (
+                f"{INSIDE}/state/apptainer/{USER}")
+            env["PATH"] = f"{self.env['PATH']}:{INSIDE}/pkg/apptainer/bin"
+        self.env = {**self.env, **env}
+        return self._root
+
+    def make_folder(self, path: Path) -> Path:
+        """One that belongs to whoever submits."""
+        path.mkdir(exist_ok=True)
+        if self._as_user:
+            shutil.chown(path, USER, GROUP)
+        return path
 
     def close(self) -> None:
         if self._jobs:
             run("scancel", *self._jobs, env=self.env)
+        if self._as_user:
+            shutil.rmtree(self._root, ignore_errors=True)
 
     def submit(self, script: str, *flags: str, env: dict[str, str] | None = None) -> str:
         """Returns the job's id. `env` adds to the submitter's environment."""
-        self.folder = Path(tempfile.mkdtemp(dir=self._root))
+        self.folder = self.make_folder(Path(tempfile.mkdtemp(dir=self._root)))
+        if self._as_user:
+            flags = (f"--uid={USER}", f"--gid={GROUP}", *flags)
         printed = output_of("sbatch", "--parsable", *flags, stdin=script, cwd=self.folder,
                             env={**self.env, **(env or {})})
         self._jobs.append(printed.strip())

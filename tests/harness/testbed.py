@@ -21,6 +21,8 @@ BUSYBOX_IMAGE = "localhost:5000/busybox:1"
 SHELL_IMAGE = "localhost:5000/shell:1"
 # The same, with an entrypoint that prints "OUT [ARGUMENT]" for each argument; by default "default".
 ENTRY_IMAGE = "localhost:5000/entry:1"
+# SHELL_IMAGE with the WORKDIR /app and the HOME /home/app, and a file in each of those and in /tmp.
+APP_IMAGE = "localhost:5000/app:1"
 # Debian with Open MPI and MPICH, and tests/testbed/world.c built for each. mpi-image.sh makes it.
 MPI_IMAGE = "localhost:5000/mpi-world:1"
 

@@ -23,10 +23,19 @@ RECORDER = """#!/bin/sh --
 {{ printf '%s\\0' "$#" "$PWD" "$0" "$@"; /bin/cat /proc/$$/environ; }} >{calls}/$$
 printf '\\0' >>{calls}/$$
 /bin/cat >>{calls}/$$
+case "${{0##*/}} $*" in
+  "apptainer "*" cat /etc/passwd") echo / ;;  # The file of the image that is pulled.
+  "mkdir -m 777 "*) /bin/mkdir "$@" ;;
+esac
 [ "${{0##*/}} $1" != "podman kill" ]  # No container is left to signal.
 """
 # Waiting is all that takes time in a script that supervises containers.
-NO_WAITING = "sleep() { :; }\n"
+# Stand-ins end at once, so a probe is only recorded.
+NO_WAITING = """sleep() { :; }
+probe() { command watch "$@" </dev/null; }
+await_start() { :; }
+readonly -f probe await_start
+"""
 OPTIONS_WITH_A_VALUE = {"--pwd", "--scratch", "--mount", "--workdir", "--tmpfs"}
 
 
@@ -102,7 +111,7 @@ class Sandbox:
     def _take_call(self, record: Path) -> Call:
         text = record.read_bytes().decode(errors="surrogateescape")
         record.unlink()
-        text = re.sub(r"jobglot\.\w{8}/|tmp\.\w{10}", "temporary/", text)
+        text = re.sub(r"jobglot\.\w{8}\b/?|tmp\.\w{10}", "temporary/", text)
         count, directory, program, *rest = text.split("\0")
         end = rest.index("", int(count))
         program = program.removeprefix(f"{self._bin}/").removeprefix(f"{self._folder}/")
@@ -131,11 +140,12 @@ class Sandbox:
             elif option == "--container-image":
                 # Enroot has "#" after a registry.
                 yield from (("image", each) for each in (value, value.replace("#", "/", 1)))
-            elif option not in ("--name", "--env", "--container-env", "--scratch", "--tmpfs"):
+            elif option not in ("--name", "--env", "--container-env", "--env-file", "--scratch",
+                                "--tmpfs"):
                 yield "option", option, value
         if runtime != "srun":
             yield "image", words.pop(0)
-        if words:
+        if words and words != ["cat", "/etc/passwd"]:
             yield from self._follow(Call(words, variables, stdin=call.stdin))
 
     def _follow_plan(self, call: Call) -> Iterator[Fact]:

@@ -113,7 +113,9 @@ void WriteLocalhost(Draft& draft, int group, Lines& out) {
       {Code::kBehaviorDiffers, has_peers ? v1::IMPACT_PREREQUISITE : v1::IMPACT_HANDLING},
       GroupField(group),
       absl::StrCat("this pod may use localhost, which is its node's, so ", effect),
-      "set placement.exclusive, so that it gets a node of its own");
+      draft.site().manager_supervises
+          ? "ask for so many CPUs that no two pods fit on a node"
+          : "give it a node of its own, with placement.exclusive or `sbatch --exclusive`");
 }
 
 bool SharesMemory(absl::Span<const Subject> members) {

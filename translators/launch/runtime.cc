@@ -262,6 +262,11 @@ class CommandWriter {
                     "this is longer than Linux allows an argument, 128 KiB",
                     "put the text in a file, and mount that");
     }
+    if (text == ":" && subject_.runtime == Runtime::kPyxis) {
+      subject_.Tell(Code::kUnsupported, field,
+                    "srun takes a lone \":\" for the start of another step",
+                    "join it to another word, or pass it in a variable");
+    }
     return environment_.Argument(text, field).Spelled();
   }
 
@@ -328,7 +333,7 @@ std::string FetchOf(const Subject& subject) {
   if (subject.runtime == Runtime::kPyxis) {
     return absl::StrCat(
         "pull ", manager.on_each_node.empty() ? manager.pyxis_step : manager.on_each_node,
-        " --container-image=", image, " --no-container-entrypoint", flags, " -- /bin/sh -c :");
+        " --container-image=", image, " --no-container-entrypoint", flags, " -- /bin/sh -c true");
   }
   // Unlike `podman pull`, this takes the site's flags and follows the pull policy.
   return absl::StrCat("pull ", manager.on_each_node, manager.on_each_node.empty() ? "" : " ",

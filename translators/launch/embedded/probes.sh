@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # probe RUNTIME startup|liveness [SETTING=VALUE...] [-- COMMAND...]: watches the container that this
 # shell is about to become, and stops it if the probe fails.
+#shellcheck disable=SC2154
 probe() {
   pod_self=$BASHPID pod_started=$pod_scratch/$pod_container.started
   rm -f "$pod_scratch/$pod_container".*
@@ -42,6 +43,7 @@ process_of_container() {
   esac
 }
 
+#shellcheck disable=SC2154
 check_container() {
   local pod_each pod_pid pod_as_user pod_limit=(timeout --signal=KILL "$pod_timeout")
   #shellcheck disable=SC2016

@@ -19,7 +19,8 @@ in_pyxis() {
     unset RANK LOCAL_RANK
     for pod_each in "$1" "$2"; do [ -z "$pod_each" ] || export "$pod_each"; done
     mkdir -p "$3" && cd "$3" && export pod_directory="$PWD" || exit
-    echo "cd \"\$pod_directory\"" >/etc/rc.local
+    { read -r pod_each </etc/rc.local; } 2>/dev/null
+    [ "$pod_each" != "exec \"\$@\"" ] || echo "cd \"\$pod_directory\"" >/etc/rc.local
     [ ! -d /.jobglot ] || echo $$ >"/.jobglot/$0.pid"
     shift 3 && exec "$@"' "${pod_container:-main}" "${RANK+RANK=$RANK}" "${LOCAL_RANK+LOCAL_RANK=$LOCAL_RANK}" \
     "$pod_directory" "${@:2}"

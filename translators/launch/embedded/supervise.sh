@@ -18,7 +18,8 @@ hurry() {
 start() {
   set -m
   #shellcheck disable=SC2034
-  { sleep "${2-0}" && pod_container=$1 && "$1"; } </dev/null &
+  pod_container=$1
+  { sleep "${2-0}" && "$1"; } </dev/null &
   pod_pids[$1]=$!
   set +m
 }

@@ -19,6 +19,7 @@ namespace {
 using ::jobglot::testing::Briefs;
 using ::jobglot::testing::JobOf;
 using ::jobglot::testing::YamlOf;
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -27,7 +28,13 @@ using ::testing::Not;
 
 // Everything that the body writes and can find again, under any runtime.
 constexpr absl::string_view kWholePod = R"yaml(
-  retries: {limit: 2, scope: element, count_lost_nodes: false}
+  retries:
+    limit: 2
+    scope: element
+    count_lost_nodes: false
+    exit_rules:
+      - {action: ignore, codes: [75, 76]}
+      - {action: fail_element, codes: [1], others: true, container: main one}
   config_maps:
     - {name: files, data: {a.conf: "x\r\n'y'"}, binary_data: {logo: AAEC/w==}}
     - {name: tuning, data: {DEPTH: "4", a.b: c}}
@@ -58,7 +65,11 @@ constexpr absl::string_view kWholePod = R"yaml(
         - {name: entry, image: "app:2", args: [--fast]}
       init_containers:
         - {name: first, image: "app:2", script: "#!/usr/bin/env python3\nprint(1)\n"}
-        - {name: log, image: "app:2", sidecar: true}
+        - name: log
+          image: app:2
+          sidecar: true
+          startup_probe: {command: [test, -e, "/it's up", --], delay: 0s, period: 1s, failures: 60}
+          liveness_probe: {port: 80, http_path: "/a?b=$c", timeout: 2s}
       volumes:
         - {name: scratch, scratch: {in_memory: true}}
         - {name: files, config_map: {name: files, mode: 0440}}
@@ -129,8 +140,8 @@ TEST_F(BodyTest, ReferencesExpandAndShellTextStays) {
 }
 
 TEST_F(BodyTest, RunsTheEntrypointUnlessThereIsACommand) {
-  EXPECT_THAT(WriteContainer("{image: app, args: [--fast]}"), HasSubstr("apptainer run "));
-  EXPECT_THAT(WriteContainer("{image: app, command: [a]}"), HasSubstr("apptainer exec "));
+  EXPECT_THAT(WriteContainer("{image: app, args: [--fast]}"), HasSubstr("in_image apptainer run "));
+  EXPECT_THAT(WriteContainer("{image: app, command: [a]}"), HasSubstr("in_image apptainer exec "));
 }
 
 TEST_F(BodyTest, AScriptAloneKeepsItsInterpreterAndText) {
@@ -147,9 +158,9 @@ TEST_F(BodyTest, AWholePodComesBackFromEveryRuntime) {
 }
 
 TEST_F(BodyTest, AnEditedValueShows) {
-  const std::string script =
-      absl::StrReplaceAll(Write(JobOf(kWholePod)),
-                          {{"example.com/app:1", "example.com/app:9"}, {"retry 2 ", "retry 5 "}});
+  const std::string script = absl::StrReplaceAll(
+      Write(JobOf(kWholePod)),
+      {{"example.com/app:1", "example.com/app:9"}, {"retry_by_rules 2 ", "retry_by_rules 5 "}});
   const v1::Job job = Read(script);
   EXPECT_EQ(job.groups(0).containers(0).image(), "example.com/app:9");
   EXPECT_EQ(job.retries().limit(), 5);
@@ -239,9 +250,10 @@ TEST_F(BodyTest, TheUsualSixRetriesCauseNoWarning) {
 TEST_F(BodyTest, ReportsWhatMustComeFromOutside) {
   Write(JobOf(kWholePod));
   EXPECT_THAT(said_, Contains("SECRET_FROM_ENVIRONMENT groups[0].containers[0].env[3]"));
-  EXPECT_THAT(losses_, ElementsAre("NAME_UNMAPPED groups[0].volumes[4]",
-                                   "HOST_DEPENDENCY groups[0].containers[0].env[5]",
-                                   "BEHAVIOR_DIFFERS groups[0].containers[0].args[1]"));
+  EXPECT_THAT(losses_,
+              ElementsAre("BEHAVIOR_DIFFERS groups[0]", "NAME_UNMAPPED groups[0].volumes[4]",
+                          "HOST_DEPENDENCY groups[0].containers[0].env[5]",
+                          "BEHAVIOR_DIFFERS groups[0].containers[0].args[1]"));
 }
 
 TEST_F(BodyTest, WithoutARuntimeThereIsNoImageMountOrEntrypoint) {
@@ -256,7 +268,7 @@ TEST_F(BodyTest, WithoutARuntimeThereIsNoImageMountOrEntrypoint) {
 
 TEST_F(BodyTest, ASecretIsNeverPutOnACommandLineForItsName) {
   EXPECT_THAT(WriteContainer("{command: [a], env: [{name: a.b, secret: {name: s, key: k}}]}"),
-              Not(HasSubstr("pod_env")));
+              AllOf(Not(HasSubstr("pod_env")), Not(HasSubstr("SECRET_S_K"))));
   EXPECT_THAT(losses_, ElementsAre("FIELD_DROPPED groups[0].containers[0].env[0]"));
 }
 
@@ -274,6 +286,44 @@ TEST_F(BodyTest, AKeyCannotLeadOutOfTheSubmittersFolder) {
                      "volumes: [{name: v, secret: {name: s, items: [{key: ../k, path: x}]}}]"),
       "");
   EXPECT_THAT(losses_, ElementsAre("INVALID_VALUE groups[0].volumes[0].secret.items[0]"));
+}
+
+TEST_F(BodyTest, PyxisGetsImagesAndDriversInItsOwnTerms) {
+  Configure("container_runtime: pyxis");
+  EXPECT_THAT(WriteContainer("{image: model.sqsh}"), HasSubstr("--container-image=./model.sqsh "));
+  EXPECT_THAT(WriteContainer("{image: 'docker.io/library/python:3.11', resources: {gpus: 1}}"),
+              AllOf(HasSubstr("--container-image=library/python:3.11 "), HasSubstr(" --mem=0 "),
+                    HasSubstr("export NVIDIA_VISIBLE_DEVICES=all "
+                              "NVIDIA_DRIVER_CAPABILITIES=compute,utility\n")));
+}
+
+TEST_F(BodyTest, OnlyAPodThatMayUseLocalhostTakesTurns) {
+  EXPECT_THAT(WriteContainer("{image: a, env: [{name: NO_PROXY, value: localhost}]}"),
+              Not(HasSubstr("take_turn")));
+  EXPECT_THAT(WriteContainer("{image: a, args: ['localhost:29500']}"),
+              HasSubstr("\ntake_turn --exclusive net\n"));
+  EXPECT_THAT(WriteContainer("{name: a, image: a}, {name: b, image: b, ports: [{port: 6379}]}",
+                             "replicas: 2"),
+              HasSubstr("  take_turn --exclusive net 30\n  need_ports 6379\n"));
+}
+
+TEST_F(BodyTest, ExitRulesThatCannotBeAppliedAreRefused) {
+  WriteContainer("{command: [a]}", "",
+                 "retries: {limit: 1, in_place: true, exit_rules: [{action: ignore, codes: [1]}]}");
+  EXPECT_THAT(losses_, ElementsAre("FIELD_DROPPED retries.exit_rules"));
+}
+
+TEST_F(BodyTest, AnApptainerCallWithoutTheHelperIsReadAlike) {
+  const std::string script = WriteContainer(
+      "{image: app, command: [a], working_directory: /w, mounts: [{volume: v, path: /v}]}",
+      "volumes: [{name: v, host: {path: /h, create: true}}]");
+  const std::string stored = absl::StrReplaceAll(
+      script, {{"\nin_image apptainer exec", "\nexec apptainer exec --compat --no-home"},
+               {"  -- docker://", "  docker://"},
+               {"[[ -e \"${volume_v}\" ]] || ", ""}});
+  ASSERT_NE(stored, script);
+  EXPECT_EQ(Read(stored).groups(0).containers(0).image(), "app");
+  EXPECT_EQ(YamlOf(Read(stored)), YamlOf(Read(script)));
 }
 
 TEST_F(BodyTest, RefusesBadSettings) {
