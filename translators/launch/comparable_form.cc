@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "translators/core/shell_words.h"
+#include "translators/launch/draft.h"
 #include "translators/launch/lift.h"
 #include "translators/launch/runtime.h"
 #include "translators/shell/blocks.h"
@@ -13,12 +15,20 @@
 namespace jobglot::launch {
 namespace {
 
+// Such a line only repeats a container's image, and stored scripts may lack it.
+bool IsPullCall(absl::string_view line) {
+  if (!absl::StartsWith(line, kPullFunction)) return false;
+  const auto words = SplitLiteralWords(line);
+  return words && words->size() == 2;
+}
+
 // Stored scripts may call Apptainer directly, with no "--" before the image, and may make a host
 // path without looking whether it exists. Gives those lines the form that is written today.
 std::string WithTodaysCalls(absl::string_view code) {
   std::string result;
   bool before_image = false;
   for (const absl::string_view line : absl::StrSplit(code, '\n')) {
+    if (IsPullCall(line)) continue;
     if (absl::StrContains(line, " --compat --no-home")) {
       result += absl::StrReplaceAll(line, {{"exec apptainer ", "in_image apptainer "},
                                            {"exec singularity ", "in_image singularity "},
@@ -44,7 +54,7 @@ std::string WithTodaysCalls(absl::string_view code) {
 std::string WithoutWiring(absl::string_view code) {
   return absl::StrReplaceAll(code, {{"piped ", "exec "},
                                     {"in_pyxis srun ", "exec srun "},
-                                    {absl::StrCat(" \"", kEnterPod, "\""), ""},
+                                    {absl::StrCat("\"", kEnterPod, "\" "), ""},
                                     {absl::StrCat(kSharedMemoryOption, " \\\n"), ""},
                                     {absl::StrCat(kHostNameOption, " \\\n"), ""},
                                     {absl::StrCat(kPodmanHostsOption, " \\\n"), ""}});

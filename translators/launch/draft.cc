@@ -79,8 +79,17 @@ void Draft::Use(absl::string_view functions) {
   }
 }
 
-void Draft::Prefetch(const std::string& statement) {
-  if (prefetched_.insert(statement).second) absl::StrAppend(&prefetches_, statement, "\n");
+const std::string& Draft::NamePuller(const std::string& command) {
+  std::string& name = puller_of_[command];
+  if (name.empty()) {
+    name = puller_names_.Take(kPullFunction);
+    absl::StrAppend(&pullers_, name, "() { ", command, "; }\n");
+  }
+  return name;
+}
+
+void Draft::Prefetch(const std::string& call) {
+  if (prefetched_.insert(call).second) absl::StrAppend(&prefetches_, call, "\n");
 }
 
 std::string Draft::Ask(const Outside& outside, absl::string_view preferred,

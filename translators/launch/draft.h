@@ -20,6 +20,9 @@ namespace jobglot::launch {
 // In the message with which a script stops when the submitter's environment lacks a variable.
 inline constexpr absl::string_view kExportAdvice = "export it before you submit, with ";
 
+// What the names of the functions that pull images start with.
+inline constexpr absl::string_view kPullFunction = "pull_image";
+
 // Hands out shell names that differ from each other.
 class NamePool {
  public:
@@ -54,8 +57,12 @@ class Draft {
   void Use(absl::string_view functions);
   const std::vector<absl::string_view>& functions() const { return functions_; }
 
-  // Adds a statement that fetches an image before any replica starts, unless it is there.
-  void Prefetch(const std::string& statement);
+  // The name of a function that runs `command`, which pulls the image in "$1".
+  const std::string& NamePuller(const std::string& command);
+  const std::string& pullers() const { return pullers_; }
+
+  // Adds a call of such a function, to be made before any replica starts, unless it is there.
+  void Prefetch(const std::string& call);
   const std::string& prefetches() const { return prefetches_; }
 
   // The submitter's variable that supplies `outside`: `preferred` if that is given and free.
@@ -84,6 +91,9 @@ class Draft {
   absl::flat_hash_map<std::string, std::string> asked_;
   absl::flat_hash_set<std::string> checked_;
   std::string checks_;
+  NamePool puller_names_;
+  absl::flat_hash_map<std::string, std::string> puller_of_;
+  std::string pullers_;
   absl::flat_hash_set<std::string> prefetched_;
   std::string prefetches_;
   absl::flat_hash_map<absl::string_view, Usage> config_maps_;

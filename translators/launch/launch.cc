@@ -121,8 +121,8 @@ class ReplicaWriter {
 
   // The pod's setup and its volumes.
   void Prepare(bool supervised, Lines& out) {
+    WriteFetches(out);
     Lines setup(out.indent());
-    WriteFetches(setup);
     WritePodSetup(subjects_, supervised, setup);
     volumes_.WriteHostPaths(setup);
     out.AddBlock("pod", setup);
@@ -130,7 +130,7 @@ class ReplicaWriter {
   }
 
   // A container that starts only once, and alone, can fetch its image then.
-  void WriteFetches(Lines& setup) {
+  void WriteFetches(Lines& out) {
     if (members_.size() == 1 && !manager_.remote && !IsService(job_) &&
         job_.retries().limit() == 0 && job_.retries().exit_rules().empty()) {
       return;
@@ -139,7 +139,7 @@ class ReplicaWriter {
       const std::string fetch = FetchOf(subject);
       if (fetch.empty()) continue;
       // Such a manager runs the whole script on each replica, which needs only its own images.
-      draft_.site().manager_supervises ? setup.Add(fetch) : draft_.Prefetch(fetch);
+      draft_.site().manager_supervises ? out.Add(fetch) : draft_.Prefetch(fetch);
     }
   }
 
@@ -255,7 +255,8 @@ std::string Launcher::Finish(absl::string_view main) {
   (draft_.site().manager_supervises ? ReportLayout : ReportDifferences)(draft_.job(),
                                                                         draft_.report());
 
-  std::string script = absl::StrCat("\n", LinterLineFor(absl::StrCat(draft_.prefetches(), main)));
+  std::string script =
+      absl::StrCat("\n", LinterLineFor(absl::StrCat(draft_.pullers(), draft_.prefetches(), main)));
   const std::vector<std::string>& setup = draft_.site().setup;
   if (!setup.empty()) absl::StrAppend(&script, absl::StrJoin(setup, "\n"), "\n\n");
   if (!draft_.checks().empty()) {
@@ -264,8 +265,9 @@ std::string Launcher::Finish(absl::string_view main) {
   for (const absl::string_view functions : draft_.functions()) {
     absl::StrAppend(&script, functions, "\n");
   }
-  if (!draft_.prefetches().empty()) {
-    absl::StrAppend(&script, shell::MarkBlock("images", draft_.prefetches()), "\n");
+  if (!draft_.pullers().empty()) {
+    absl::StrAppend(&script, shell::MarkBlock("images", draft_.pullers()), draft_.prefetches(),
+                    "\n");
   }
   const std::string note = RetryNoteOf(draft_.job()).Spelled();
   const std::string statements =

@@ -63,6 +63,27 @@ void UseApptainerHelpers(Draft& draft) {
   draft.Use(shell::MarkedOnce<embedded::kApptainerSh>("apptainer"));
 }
 
+// Shell that pulls the image in "$1".
+std::string PullCommandOf(const Subject& subject) {
+  const std::string flags = SiteFlagsOf(subject.draft.site());
+  if (subject.in_apptainer()) {
+    UseApptainerHelpers(subject.draft);
+    return absl::StrCat("fetch_image ", NameOf(subject.runtime), flags, R"( "$1")");
+  }
+  // The other two keep images on each node.
+  subject.draft.Use(shell::MarkedOnce<embedded::kPullSh>("pull"));
+  const std::string& on_each_node = subject.manager.on_each_node;
+  if (subject.runtime == Runtime::kPyxis) {
+    return absl::StrCat("pull ", on_each_node.empty() ? subject.manager.pyxis_step : on_each_node,
+                        R"( --container-image="$1" --no-container-entrypoint)", flags,
+                        " -- /bin/sh -c true");
+  }
+  // Unlike `podman pull`, this takes the site's flags and follows the pull policy.
+  return absl::StrCat("pull ", on_each_node, on_each_node.empty() ? "" : " ",
+                      R"sh(sh -c 'podman rm "$(podman create "$@")"' podman)sh",
+                      kPodmanPulls[subject.container.pull_policy()], flags, R"( -- "$1" true)");
+}
+
 // Builds the command, a line for each concern.
 class CommandWriter {
  public:
@@ -319,26 +340,10 @@ std::string WriteContainer(const Subject& subject, const std::vector<Bind>& bind
 }
 
 std::string FetchOf(const Subject& subject) {
-  const v1::Container& container = subject.container;
-  if (subject.runtime == Runtime::kNone || IsImageFile(container.image())) return "";
-  const std::string image = Word(ImageFor(subject.runtime, container.image())).Spelled();
-  const std::string flags = SiteFlagsOf(subject.draft.site());
-  if (subject.in_apptainer()) {
-    UseApptainerHelpers(subject.draft);
-    return absl::StrCat("fetch_image ", NameOf(subject.runtime), flags, " ", image);
-  }
-  // Both of these keep images on each node.
-  subject.draft.Use(shell::MarkedOnce<embedded::kPullSh>("pull"));
-  const Manager& manager = subject.manager;
-  if (subject.runtime == Runtime::kPyxis) {
-    return absl::StrCat(
-        "pull ", manager.on_each_node.empty() ? manager.pyxis_step : manager.on_each_node,
-        " --container-image=", image, " --no-container-entrypoint", flags, " -- /bin/sh -c true");
-  }
-  // Unlike `podman pull`, this takes the site's flags and follows the pull policy.
-  return absl::StrCat("pull ", manager.on_each_node, manager.on_each_node.empty() ? "" : " ",
-                      R"sh(sh -c 'podman rm "$(podman create "$@")"' podman)sh",
-                      kPodmanPulls[container.pull_policy()], flags, " -- ", image, " true");
+  const std::string& image = subject.container.image();
+  if (subject.runtime == Runtime::kNone || IsImageFile(image)) return "";
+  return absl::StrCat(subject.draft.NamePuller(PullCommandOf(subject)), " ",
+                      Word(ImageFor(subject.runtime, image)).Spelled());
 }
 
 std::string ImageFor(Runtime runtime, absl::string_view image) {
