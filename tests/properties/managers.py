@@ -61,6 +61,9 @@ def kubernetes(documents: list[str]) -> Iterator[Fact | Call]:
                for each in documents]
     for container in _containers(objects):
         variables = _take_variables(container)
+        for probe in ("startupProbe", "livenessProbe"):
+            check = container.get(probe, {}).get("exec", {}).get("command", [])
+            check[:] = [_expand(word, variables) for word in check]
         words = container.pop("command", []) + container.pop("args", [])
         if words:
             yield Call([_expand(word, variables) for word in words], variables)

@@ -45,7 +45,8 @@ std::string HostsOf(const v1::Job& job, int first, int last) {
 // Slurm 22.05 and 23.02 do not pass the job's --cpus-per-task on to srun.
 std::string StepResources(const v1::Job& job, int group) {
   const std::string cpus = absl::StrCat("SLURM_CPUS_PER_TASK", ComponentSuffix(job, group));
-  return absl::StrCat(" --whole --mem=0 ${", cpus, ":+\"--cpus-per-task=${", cpus, "}\"}");
+  return absl::StrCat(" --mem=0 ${", cpus, ":+\"--cpus-per-task=$((", cpus,
+                      " * ${SLURM_NTASKS_PER_NODE", ComponentSuffix(job, group), ":-1}))\"}");
 }
 
 bool HasIndependentReplicas(const v1::Job& job) {
