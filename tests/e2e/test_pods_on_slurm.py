@@ -377,8 +377,9 @@ def test_a_failed_replica_retries_alone_and_then_stops_the_others(site):
     assert not is_running(marker)
 
 
-@pytest.mark.parametrize("runtime", ["none"])
-def test_replicas_start_where_the_site_exports_nothing(site):
+def test_replicas_start_where_the_site_exports_nothing(slurm, tmp_path):
+    """Root submits it, since Slurm then needs a login shell, which the tests' user lacks."""
+    site = Site(slurm, "none", tmp_path)
     site.settings["options"] = {"export": "NONE"}
     outcome = site.run(site.group(site.container("echo OUT $RANK", env=facts("RANK")), replicas=2))
     assert outcome.printed == ["0", "1"], outcome.output
