@@ -16,6 +16,7 @@
 #include "translators/backends/kuberay/attempts.h"
 #include "translators/backends/kuberay/existing_cluster.h"
 #include "translators/backends/kuberay/model.h"
+#include "translators/backends/kuberay/ray_needs.h"
 #include "translators/backends/kuberay/start_options.h"
 #include "translators/backends/kuberay/wrapper.h"
 #include "translators/core/job_fields.h"
@@ -382,6 +383,8 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
   if (HasSpelling(job, kEnvVarsSpelling)) {
     MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
   }
+  if (HasSpelling(job, kRayNeedsSpelling))
+    AddRaysMemory(*job.mutable_groups(0)->mutable_containers(0));
   if (settings.lacks_tokens) AcceptRayWithoutTokens(job, report);
   StartCluster(
       job, {.head = true, .time_limit = time_limit, .request = document::ToCompactJson(request)},

@@ -30,6 +30,9 @@ inline constexpr absl::string_view kBareEntrypoint = "kuberay:bare-entrypoint";
 // The head's variables are the env_vars of the runtime environment, which Ray's tasks get too.
 inline constexpr absl::string_view kEnvVarsSpelling = "kuberay:env-vars";
 
+// What the writer adds for Ray's sake was taken off when the job was read, and is added again.
+inline constexpr absl::string_view kRayNeedsSpelling = "kuberay:ray-needs";
+
 // The field of a RayJob's spec for each key of a Jobs API request that has one.
 struct RequestField {
   absl::string_view request;

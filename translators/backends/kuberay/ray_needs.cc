@@ -26,6 +26,10 @@ using document::Node;
 constexpr int64_t kHeadOverhead = 2048 * kMebibyte;
 constexpr int64_t kWorkerOverhead = 1024 * kMebibyte;
 
+constexpr absl::string_view kRayletHealth = "/api/local_raylet_healthz";
+constexpr absl::string_view kHeadHealth = "/api/gcs_healthz";
+constexpr absl::string_view kNoMemoryMonitor = R"('{"memory_monitor_refresh_ms": 0}')";
+
 struct RayPort {
   absl::string_view parameter;
   int usual;
@@ -102,14 +106,13 @@ void DropNativeProbes(Node& native, int index, Report& report) {
 
 // The operator's own checks and numbers, as requests that the kubelet makes without wget.
 void AddRayProbes(bool head, const Node& params, Node& native, v1::Container& container) {
-  constexpr const char* kRayletHealth = "/api/local_raylet_healthz";
   constexpr int kSeconds = 5;
   constexpr int kFirstCheck = 30;
   constexpr int kFailures = 120;
   if (!container.has_liveness_probe() && native.Find("livenessProbe") == nullptr) {
     v1::Probe& probe = *container.mutable_liveness_probe();
     probe.set_port(PortIn(params, kAgentPort));
-    probe.set_http_path(kRayletHealth);
+    probe.set_http_path(std::string(kRayletHealth));
     probe.mutable_delay()->set_seconds(kFirstCheck);
     probe.mutable_period()->set_seconds(kSeconds);
     probe.mutable_timeout()->set_seconds(kSeconds);
@@ -117,7 +120,7 @@ void AddRayProbes(bool head, const Node& params, Node& native, v1::Container& co
   }
   if (native.Find("readinessProbe") != nullptr) return;
   Node& probe = native.At("readinessProbe");
-  probe.At("httpGet").Add("path", head ? "/api/gcs_healthz" : kRayletHealth);
+  probe.At("httpGet").Add("path", head ? kHeadHealth : kRayletHealth);
   probe.At("httpGet").Add("port", Node::Int(PortIn(params, head ? kDashboardPort : kAgentPort)));
   probe.Add("periodSeconds", Node::Int(kSeconds));
   probe.Add("timeoutSeconds", Node::Int(kSeconds));
@@ -190,6 +193,30 @@ void RemoveSparePorts(Node& group, Node& container) {
   }
 }
 
+void RemoveFromGroup(Node& group, int64_t overhead) {
+  Node* containers = pod_defaults::NodeAt(group, {"template", "spec", "containers"});
+  if (containers == nullptr || containers->empty()) return;
+  Node& container = containers->children().front();
+  container.Erase("livenessProbe");
+  container.Erase("readinessProbe");
+  RemoveSparePorts(group, container);
+  if (overhead > 0) ChangeMemory(group, -overhead);
+}
+
+// `head` has a container.
+void RemoveFromHead(Node& head) {
+  Node& container = head.At("template").At("spec").At("containers").children().front();
+  if (Node* ports = container.Find("ports");
+      ports != nullptr && ports->children().size() > 1 &&
+      ports->children().back().TextAt("name") == kDashboardPort.name) {
+    ports->children().pop_back();
+  }
+  if (Below(head, {"rayStartParams"}).TextAt("system-config") == kNoMemoryMonitor) {
+    head.At("rayStartParams").Erase("system-config");
+  }
+  RemoveFromGroup(head, kHeadOverhead);
+}
+
 void CopyKeys(const Node& from, std::initializer_list<absl::string_view> keys, Node& to) {
   for (const absl::string_view key : keys) {
     if (const Node* value = from.Find(key)) to.Add(key, *value);
@@ -215,7 +242,7 @@ void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report) {
     // The head's Service has only the ports that its container names, if it names any.
     if (head && !container.ports().empty()) DeclarePort(kDashboardPort, params, container);
     if (head && NeedsAllItsMemory(job) && params.Find("system-config") == nullptr) {
-      params.Add("system-config", R"('{"memory_monitor_refresh_ms": 0}')");
+      params.Add("system-config", kNoMemoryMonitor);
     }
     AddRayProbes(head, params, native, container);
     if (params.is_null()) settings.Erase("rayStartParams");
@@ -268,21 +295,30 @@ void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node
   }
 }
 
-bool RemoveRayNeeds(Node& ray_job) {
-  Node* cluster = pod_defaults::NodeAt(ray_job, {"spec", "rayClusterSpec"});
-  if (cluster == nullptr) return false;
-  const Node& head = Below(*cluster, {"headGroupSpec", "template", "spec", "containers"});
-  if (head.empty() || head.children().front().Find("readinessProbe") == nullptr) return false;
-  for (Node& group : pod_defaults::ChildrenAt(*cluster, "workerGroupSpecs")) {
-    Node* containers = pod_defaults::NodeAt(group, {"template", "spec", "containers"});
-    if (containers == nullptr || containers->empty()) continue;
-    Node& container = containers->children().front();
-    container.Erase("livenessProbe");
-    container.Erase("readinessProbe");
-    RemoveSparePorts(group, container);
-    ChangeMemory(group, -kWorkerOverhead);
+void AddRaysMemory(v1::Container& head) {
+  const auto raised = [](const std::string& amount) {
+    const int64_t stated = ParseUnits(amount).value_or(Quantity()).value;
+    return stated == 0 ? amount : FormatBytes(SaturatingAdd(stated, kHeadOverhead));
+  };
+  if (head.has_resources()) head.mutable_resources()->set_memory(raised(head.resources().memory()));
+  if (head.has_limits()) head.mutable_limits()->set_memory(raised(head.limits().memory()));
+}
+
+std::optional<Node> WithoutRayNeeds(const Node& ray_job, bool driven) {
+  const Node& containers =
+      Below(ray_job, {"spec", "rayClusterSpec", "headGroupSpec", "template", "spec", "containers"});
+  if (containers.empty() ||
+      Below(containers.children().front(), {"readinessProbe", "httpGet", "path"}).text() !=
+          kHeadHealth) {
+    return std::nullopt;
   }
-  return true;
+  Node without = ray_job;
+  Node& cluster = without.At("spec").At("rayClusterSpec");
+  if (!driven) RemoveFromHead(cluster.At("headGroupSpec"));
+  for (Node& group : pod_defaults::ChildrenAt(cluster, "workerGroupSpecs")) {
+    RemoveFromGroup(group, driven ? kWorkerOverhead : 0);
+  }
+  return without;
 }
 
 }  // namespace jobglot::kuberay

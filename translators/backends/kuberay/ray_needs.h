@@ -3,6 +3,8 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
 
+#include <optional>
+
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/core/profile.h"
@@ -22,8 +24,12 @@ document::Node SubmitterFor(const document::Node& head, bool gpus, bool always);
 void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, document::Node& spec,
                    Report& report);
 
-// Takes all this off the workers of a driven RayJob. False if an earlier release wrote it without.
-bool RemoveRayNeeds(document::Node& ray_job);
+// The same for the head's container, where a wrapper starts Ray in it.
+void AddRaysMemory(v1::Container& head);
+
+// The RayJob without all this but the submitter. Nothing if it was written without, by a person or
+// an earlier release. Only a guess: accept it if writing it gives the same RayJob.
+std::optional<document::Node> WithoutRayNeeds(const document::Node& ray_job, bool driven);
 
 }  // namespace jobglot::kuberay
 

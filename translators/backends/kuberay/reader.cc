@@ -250,6 +250,15 @@ void MakeComparable(Node& node, const Limits& limits) {
   }
 }
 
+// The submitter's template is either the writer's, or a setting of the job.
+std::vector<Node> GuessesWithoutRayNeeds(const Node& object, bool driven) {
+  const std::optional<Node> with_submitter = WithoutRayNeeds(object, driven);
+  if (!with_submitter) return {};
+  std::vector<Node> guesses = {*with_submitter};
+  if (guesses.front().At("spec").Erase("submitterPodTemplate")) guesses.push_back(*with_submitter);
+  return guesses;
+}
+
 // The job whose programs are `work` and whose pods are those of `pods`, if it is written as
 // `object`.
 std::optional<ParsedJob> ReadDrivenAs(const pod::Object& object, const Node& pods, v1::Job work,
@@ -298,13 +307,29 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
     return std::nullopt;
   }
-  Node pods = object.node;
-  const bool as_released = !RemoveRayNeeds(pods);
-  // The submitter's template is either the writer's, or a setting of the job.
-  if (Node without = pods; without.At("spec").Erase("submitterPodTemplate")) {
-    if (auto parsed = ReadDrivenAs(object, without, work, as_released, context)) return parsed;
+  const std::vector<Node> guesses = GuessesWithoutRayNeeds(object.node, /*driven=*/true);
+  if (guesses.empty())
+    return ReadDrivenAs(object, object.node, work, /*as_released=*/true, context);
+  for (const Node& pods : guesses) {
+    if (auto parsed = ReadDrivenAs(object, pods, work, /*as_released=*/false, context))
+      return parsed;
   }
-  return ReadDrivenAs(object, pods, work, as_released, context);
+  return std::nullopt;
+}
+
+// `plain` without what the writer has added for Ray's sake, if that is unedited.
+std::optional<ParsedJob> ReadWithoutRayNeeds(const pod::Object& object, const v1::Job& plain,
+                                             const Context& context) {
+  for (Node& guess : GuessesWithoutRayNeeds(object.node, /*driven=*/false)) {
+    Report report(/*capacity=*/0);
+    ParsedJob parsed = ReadRayJob(std::move(guess), object.path, /*driven=*/false, context, report);
+    parsed.job.add_spellings(std::string(kRayNeedsSpelling));
+    CheckJob(parsed.job, context.limits, report);
+    if (report.has_errors()) break;
+    const Context bare = {.limits = context.limits};
+    if (WriteRayJob(parsed.job, bare, report) == WriteRayJob(plain, bare, report)) return parsed;
+  }
+  return std::nullopt;
 }
 
 void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {
@@ -324,7 +349,13 @@ absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, cons
     if (!object.lifted || !pod::CheckObject(object.node, kRayJob, object.path, report)) continue;
     jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context, report));
     const std::string& runtime_env = Below(object.node, {"spec", "runtimeEnvYAML"}).text();
-    if (!absl::StrContains(runtime_env, ray_job::kDriverVariable)) continue;
+    if (!absl::StrContains(runtime_env, ray_job::kDriverVariable)) {
+      if (report.has_errors()) continue;
+      if (auto own = ReadWithoutRayNeeds(object, jobs.back().job, context)) {
+        jobs.back() = *std::move(own);
+      }
+      continue;
+    }
     const Node env_vars = ParseMapping(runtime_env).At("env_vars");
     if (auto driven = ReadDriven(object, jobs.back().job, env_vars, context)) {
       jobs.back() = *std::move(driven);

@@ -329,6 +329,7 @@ void AddSubmitter(const Node& spec, bool driven, const Context& context, v1::Job
 Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, bool as_released) {
   std::optional<v1::Job> adapted;
   if (given.written_for() != kKubeRay && !as_released) adapted = AdaptedToKubeRay(given, report);
+  if (!adapted && HasSpelling(given, kRayNeedsSpelling)) adapted = given;
   const v1::Job& job = adapted ? *adapted : given;
   Node object = NewRayJob(job, report);
   Node pod_spec = Node::Map();
@@ -348,8 +349,8 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
   if (UsesExistingCluster(job)) {
     ReportUnusedPod(cluster, pod_spec, report);
   } else {
-    if (adapted) {
-      AddRayNeeds(job, cluster, report);
+    if (adapted) AddRayNeeds(job, cluster, report);
+    if (job.written_for() != kKubeRay) {
       report.Add(Code::kAssumed, ContainerId{}.Field("image"),
                  "the image is taken to hold Ray, with its dashboard, and bash",
                  R"(if it does not, build it with: pip install "ray[default]")");

@@ -142,6 +142,21 @@ TEST(KubeRayWriter, AddsRaysMemoryOnce) {
   EXPECT_EQ(Convert(driven.text, "kuberay").text, driven.text);
 }
 
+TEST(KubeRayReader, TakesWhatRayNeedsOffABatchScript) {
+  v1::TranslateRequest request;
+  request.mutable_source()->set_content("#!/bin/sh\n#SBATCH --mem=100M\nserve --port 8080\n");
+  request.set_target("kuberay");
+  request.set_image("ray");
+  v1::TranslateResponse response;
+  ASSERT_EQ(Engine().Translate(request, response), absl::OkStatus());
+  const std::string written = testing::Joined(response, "---\n");
+  EXPECT_THAT(written, HasSubstr("memory: 2148Mi"));
+  EXPECT_EQ(Convert(written, "kuberay").text, written);
+  const std::string back = Convert(written, "slurm").text;
+  EXPECT_THAT(back, HasSubstr("--mem=100M"));
+  EXPECT_THAT(back, Not(HasSubstr("healthz")));
+}
+
 TEST(KubeRayWriter, ProbesRayWithoutWgetAndBeforeTheProgramRuns) {
   const Output written =
       Convert(JobOf("startup_probe: {command: [test, -e, /up]}, "
