@@ -13,6 +13,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shell_words.h"
+#include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
 
 namespace jobglot::skyshift {
@@ -149,6 +150,10 @@ void ReportShellText(const v1::Container& container, Report& report) {
     if (!set) continue;
     report.Add(Code::kConverted, ContainerId().Field(field),
                "this becomes a part of the shell text in run");
+  }
+  // The engine has put the job's included files into the wrapper.
+  if (shell::HasMark(container.wrapper(), "files-inline")) {
+    report.Add(Code::kConverted, "files", "these become a part of the shell text in run");
   }
 }
 
