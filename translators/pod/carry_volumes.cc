@@ -144,24 +144,31 @@ bool CarryFiles(const Node& stated, DownwardApi& values, v1::Job& job, v1::Volum
   return true;
 }
 
-// Every type but the two that create says that the path must exist, and so must any that is
-// mounted.
-void CarryHostPathType(Node& stated, v1::TaskGroup& group, v1::Volume& volume,
-                       const std::string& field, Report& report) {
+// Returns the type that it has removed from the volume in the pod's spec, if that has one.
+std::string TakeHostPathType(Node& stated) {
   Node* host_path = stated.Find("hostPath");
-  const std::string type(host_path == nullptr ? "" : host_path->TextAt("type"));
-  if (type.empty()) return;
+  if (host_path == nullptr) return "";
+  std::string type(host_path->TextAt("type"));
   host_path->Erase("type");
+  return type;
+}
+
+// Each type that creates nothing says that the path must exist, as any that is mounted must.
+void CarryHostPathType(const std::string& type, const BackendTraits& target, v1::TaskGroup& group,
+                       int index, const std::string& field, Report& report) {
+  v1::Volume& volume = *group.mutable_volumes(index);
   if (type == "DirectoryOrCreate" && volume.has_host()) {
     volume.mutable_host()->set_create(true);
-  } else if (type == "FileOrCreate") {
+  } else if (type != "FileOrCreate") {
+    report.Add(Code::kConverted, field,
+               absl::StrCat("the path must exist, as its type ", Quoted(type), " demands"));
+  } else if (target.allocates_nodes || target.provides_ray) {
+    // The script that stands in for the pod there looks for this.
     group.add_spellings(absl::StrCat("create-host-file:", volume.name()));
+  } else {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
                "Kubernetes would create this file if it is missing, and nothing does so there",
                "create the file on the nodes beforehand");
-  } else {
-    report.Add(Code::kConverted, field,
-               absl::StrCat("the path must exist, as its type ", Quoted(type), " demands"));
   }
 }
 
@@ -180,7 +187,8 @@ void CreateUntypedHostPaths(v1::TaskGroup& group) {
   }
 }
 
-void CarryVolumes(DownwardApi& values, v1::Job& job, int group, Report& report) {
+void CarryVolumes(DownwardApi& values, const BackendTraits& target, v1::Job& job, int group,
+                  Report& report) {
   auto& volumes = *job.mutable_groups(group)->mutable_volumes();
   absl::flat_hash_map<absl::string_view, int> indices;
   for (int i = 0; i < volumes.size(); ++i) indices.emplace(volumes[i].name(), i);
@@ -189,8 +197,12 @@ void CarryVolumes(DownwardApi& values, v1::Job& job, int group, Report& report) 
     if (found == indices.end()) return;
     v1::Volume& volume = volumes[found->second];
     const std::string field = JoinPath(GroupField(group), "volumes", found->second);
-    if (volume.native() != kManager)
-      return CarryHostPathType(stated, *job.mutable_groups(group), volume, field, report);
+    if (volume.native() != kManager) {
+      const std::string type = TakeHostPathType(stated);
+      if (type.empty()) return;
+      return CarryHostPathType(type, target, *job.mutable_groups(group), found->second, field,
+                               report);
+    }
     if (CarryFiles(stated, values, job, volume)) {
       report.Add(Code::kConverted, field, "the volume's files become those of a plain volume");
     }

@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_POD_CARRY_VOLUMES_H_
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
 #include "translators/core/report.h"
 #include "translators/pod/downward_api.h"
 
@@ -15,7 +16,8 @@ void CreateUntypedHostPaths(v1::TaskGroup& group);
 // Turns downwardAPI and projected volumes whose files are all known into config maps, and reports
 // what the type of a host path demands. The native settings of the volumes that stay native are
 // removed too, since the target's writer reports those.
-void CarryVolumes(DownwardApi& values, v1::Job& job, int group, Report& report);
+void CarryVolumes(DownwardApi& values, const BackendTraits& target, v1::Job& job, int group,
+                  Report& report);
 
 }  // namespace jobglot::pod
 

@@ -44,7 +44,8 @@ void CarryKueueHold(v1::Job& job) {
                [](Node& spec) { spec.Erase("suspend"); });
 }
 
-void CarryPodValues(v1::Job& job, int index, size_t& room, Report& report) {
+void CarryPodValues(v1::Job& job, int index, const BackendTraits& target, size_t& room,
+                    Report& report) {
   v1::TaskGroup& group = *job.mutable_groups(index);
   DownwardApi values(job, group, room);
   for (const bool init : {true, false}) {
@@ -53,7 +54,7 @@ void CarryPodValues(v1::Job& job, int index, size_t& room, Report& report) {
       CarryVariables(values, containers[i], {index, i, init}, report);
     }
   }
-  CarryVolumes(values, job, index, report);
+  CarryVolumes(values, target, job, index, report);
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) 
     if (job.written_for() == kManager && !target.carries_native_configs) {
       CreateUntypedHostPaths(*job.mutable_groups(i));
     }
-    CarryPodValues(job, i, room, report);
+    CarryPodValues(job, i, target, room, report);
   }
   ReportLossesByValue(job, target.name, report);
 }

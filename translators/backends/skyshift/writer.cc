@@ -130,7 +130,9 @@ absl::string_view RestartPolicyOf(const v1::Job& job, Report& report) {
   const v1::Retries& retries = job.retries();
   if (job.kind() == v1::JOB_KIND_SERVICE) {
     if (job.has_retries()) {
-      report.Add(Code::kFieldDropped, "retries", "a service starts again however it ends",
+      const v1::Impact impact =
+          retries.exit_rules().empty() ? v1::IMPACT_HANDLING : v1::IMPACT_RESULT;
+      report.Add({Code::kFieldDropped, impact}, "retries", "a service starts again however it ends",
                  "remove this, or make it a batch job");
     }
     return "Always";

@@ -90,6 +90,20 @@ TEST(NativeVolumes, AHostPathIsMadeUnlessItsTypeSaysThatItExists) {
   EXPECT_EQ(job.groups(0).containers(0).mounts(0).sub_path(), "runs/r1");
 }
 
+TEST(NativeVolumes, AHostFileIsMadeOnlyWhereAScriptStandsInForThePod) {
+  const auto convert = [](absl::string_view type, absl::string_view target) {
+    return Convert(
+        JobManifest("",
+                    absl::StrCat("volumes: [{name: v, hostPath: {path: /f, type: ", type, "}}]"),
+                    "volumeMounts: [{name: v, mountPath: /v}]"),
+        target);
+  };
+  EXPECT_THAT(convert("FileOrCreate", "slurm").text, ::testing::HasSubstr("touch '/f'"));
+  EXPECT_THAT(convert("File", "slurm").text, ::testing::Not(::testing::HasSubstr("touch '/f'")));
+  EXPECT_EQ(convert("FileOrCreate", "skyshift").impacts["spec.template.spec.volumes[0]"],
+            v1::IMPACT_PREREQUISITE);
+}
+
 // The worst impact on Slurm at a path that starts with `place`.
 v1::Impact ImpactBelow(const std::string& manifest, absl::string_view place) {
   v1::Impact worst = v1::IMPACT_UNSPECIFIED;
@@ -122,7 +136,6 @@ TEST(NativeSettings, HaveTheImpactOfTheirValue) {
   for (const auto& [pod, mount, impact] : {
            std::tuple{"nfs: {server: s, path: /}", "", v1::IMPACT_RESULT},
            {"emptyDir: {}", "subPathExpr: $(POD)", v1::IMPACT_RESULT},
-           {"hostPath: {path: /f, type: FileOrCreate}", "", v1::IMPACT_PREREQUISITE},
        }) {
     EXPECT_EQ(ImpactBelow(JobManifest("", absl::StrCat("volumes: [{name: v, ", pod, "}]"),
                                       absl::StrCat("volumeMounts: [{name: v, mountPath: /v, ",
