@@ -127,6 +127,20 @@ def test_a_pod_keeps_its_log_its_thread_count_and_its_host_name(ray, job, host):
     assert f"threads 1{host}" in ray.run([json.dumps(request)]).printed
 
 
+def test_a_probe_gates_a_pod_and_a_rule_tells_its_containers_apart(ray, tmp_path):
+    probe = {"command": ["test", "-e", f"{tmp_path}/up"], "period": "1s", "failures": 60}
+    store = {"name": "store", "sidecar": True, "startup_probe": probe,
+             "script": f"sleep 3; touch {tmp_path}/up; sleep 300"}
+    containers = [{"name": "first", "script": f"echo OUT $(ls {tmp_path}); exit 1"},
+                  {"name": "the-second", "script": "sleep 1; exit 42"}]
+    rules = [{"action": "ignore", "codes": [42], "container": "first"},
+             {"action": "fail_job", "codes": [42], "container": "the-second"}]
+    group = {"init_containers": [store], "containers": containers, "termination_grace": "1s"}
+    job = {"groups": [group], "retries": {"limit": 2, "exit_rules": rules}}
+    outcome = ray.run(convert(json.dumps(job), "ray"))
+    assert (outcome.succeeded, outcome.printed) == (False, ["up"]), outcome.output[-1000:]
+
+
 def test_a_retry_can_succeed(ray, tmp_path):
     script = f"echo OUT attempt; ! mkdir {tmp_path}/once"
     outcome = ray.run(request_for(script, retries={"limit": 3}))

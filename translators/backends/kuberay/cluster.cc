@@ -103,6 +103,17 @@ v1::TaskGroup& TakeProgram(int index, v1::Job& pods, v1::Job& work, Report& repo
   return taken;
 }
 
+void ReportProgramInScript(const v1::Container& program, Report& report) {
+  for (const auto& [set, field] :
+       {std::pair(!program.command().empty(), "command"),
+        std::pair(!program.args().empty(), "args"), std::pair(!program.script().empty(), "script"),
+        std::pair(!program.wrapper().empty(), "wrapper")}) {
+    if (!set) continue;
+    report.Add(Code::kConverted, ContainerId{}.Field(field),
+               "this becomes part of the script that makes the probes");
+  }
+}
+
 // The kubelet would probe before the program has started, so the entrypoint's script does.
 void MoveProbes(Cluster& cluster, v1::Job& work, Report& report) {
   for (int i = 0; i < work.groups_size(); ++i) {
@@ -114,6 +125,9 @@ void MoveProbes(Cluster& cluster, v1::Job& work, Report& report) {
     };
     if (pod.has_startup_probe()) tell("startup_probe");
     if (pod.has_liveness_probe()) tell("liveness_probe");
+    if (!cluster.driven && (pod.has_startup_probe() || pod.has_liveness_probe())) {
+      ReportProgramInScript(program, report);
+    }
     program.set_allocated_startup_probe(pod.release_startup_probe());
     program.set_allocated_liveness_probe(pod.release_liveness_probe());
   }
@@ -122,10 +136,12 @@ void MoveProbes(Cluster& cluster, v1::Job& work, Report& report) {
 // The driver sees only the exit code of each pod's first container.
 void KeepRulesForPrograms(const v1::Job& pods, v1::Job& work, Report& report) {
   if (work.retries().exit_rules().empty()) return;
+  Names named;
+  for (const v1::ExitRule& rule : work.retries().exit_rules()) named.insert(rule.container());
   Names programs;
   for (int i = 0; i < work.groups_size(); ++i) {
     const std::string& name = pods.groups(i).containers(0).name();
-    work.mutable_groups(i)->mutable_containers(0)->set_name(name);
+    if (named.contains(name)) work.mutable_groups(i)->mutable_containers(0)->set_name(name);
     programs.insert(name);
   }
   auto& rules = *work.mutable_retries()->mutable_exit_rules();
