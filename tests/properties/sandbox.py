@@ -95,7 +95,8 @@ class Sandbox:
             yield "directory", program, call.directory
             yield "input", program, call.stdin
             yield from (("argument", program, str(i), word) for i, word in enumerate(call.words))
-            yield from (("variable", program, *each) for each in call.variables.items())
+            if program != "mkdir":  # The script's own, which need not get the job's variables.
+                yield from (("variable", program, *each) for each in call.variables.items())
 
     def _run(self, call: Call) -> list[Call]:
         text = " ".join([*call.words, call.stdin])
