@@ -91,17 +91,17 @@ void WriteLocalhost(Draft& draft, int group, Lines& out) {
   const bool has_peers = job.groups_size() > 1 || MostReplicasOf(pod) > 1;
   absl::string_view effect = "such pods take turns on a node, within their time limits";
   if (!has_peers) {
-    out.Add("take_turn --exclusive net");
+    out.Add("take_turn --exclusive /proc/self/ns/net");
   } else if (use == LocalhostUse::kLikely) {
-    out.Add(absl::StrCat("take_turn --exclusive net ", kSecondsForSamePorts));
+    out.Add(absl::StrCat("take_turn --exclusive /proc/self/ns/net ", kSecondsForSamePorts));
     effect = "a replica fails if its node has another such pod";
   } else {
     // Nothing says that the replicas stand in each other's way, so they may share a network.
-    out.Add(absl::StrCat("take_turn --shared net ", kSecondsForOtherJobs));
+    out.Add(absl::StrCat("take_turn --shared /proc/self/ns/net ", kSecondsForOtherJobs));
     if (draft.site().manager_supervises) {
       effect = "replicas on one node must not listen on the same port";
     } else {
-      out.Add(absl::StrCat("take_turn --exclusive uts ", kSecondsForOtherJobs));
+      out.Add(absl::StrCat("take_turn --exclusive /proc/self/ns/uts ", kSecondsForOtherJobs));
     }
   }
   if (const std::set<int32_t> ports = ListeningPortsOf(pod);

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# take_turn --exclusive|--shared net|uts [SECONDS]: pods share their node's network, so those that may
-# use localhost lock its namespace, or the node's, until they end.
+# take_turn --exclusive|--shared NAMESPACE [SECONDS]: pods share their node's network, so those that
+# may use localhost lock its namespace, or the node's, until they end.
 take_turn() {
   local lock
-  exec {lock}<"/proc/self/ns/$2" || exit
+  exec {lock}<"$2" || exit
   flock "$1" --nonblock "$lock" && return
   echo "jobglot: waiting for another pod on this node that uses localhost" >&2
   flock "$1" ${3:+"--wait=$3"} "$lock" && return

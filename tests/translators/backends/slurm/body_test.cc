@@ -310,10 +310,10 @@ TEST_F(BodyTest, OnlyAPodThatMayUseLocalhostTakesTurns) {
   EXPECT_THAT(WriteContainer("{image: a, env: [{name: NO_PROXY, value: localhost}]}"),
               Not(HasSubstr("take_turn")));
   EXPECT_THAT(WriteContainer("{image: a, args: ['localhost:29500']}"),
-              HasSubstr("\ntake_turn --exclusive net\n"));
+              HasSubstr("\ntake_turn --exclusive /proc/self/ns/net\n"));
   EXPECT_THAT(WriteContainer("{name: a, image: a}, {name: b, image: b, ports: [{port: 6379}]}",
                              "replicas: 2"),
-              HasSubstr("  take_turn --exclusive net 30\n  need_ports 6379\n"));
+              HasSubstr("  take_turn --exclusive /proc/self/ns/net 30\n  need_ports 6379\n"));
 }
 
 TEST_F(BodyTest, ExitRulesThatCannotBeAppliedAreRefused) {
