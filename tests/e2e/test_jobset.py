@@ -14,7 +14,7 @@ LONG = "Long_Name." * 9
 
 def test_heterogeneous_script_becomes_a_jobset(kubernetes, crds):
     script = (CASES / "slurm/groups-to-jobset/input.sbatch").read_text()
-    [stored] = kubernetes.dry_run(convert(script, "kubernetes", "--image", SHELL_IMAGE))
+    stored = kubernetes.dry_run(convert(script, "kubernetes", "--image", SHELL_IMAGE))[-1]
     jobs = [each["template"]["spec"] for each in stored["spec"]["replicatedJobs"]]
     assert stored["kind"] == "JobSet"
     assert [job["parallelism"] for job in jobs] == [1, 2]
@@ -34,7 +34,9 @@ def test_round_trip_stores_the_same(kubernetes, crds):
 
 @pytest.mark.parametrize("job", [
     {"name": LONG, "array": {"indices": [{"first": 999, "last": 1000}]}},
-    {"queue": "q", "priority_class": "high", "suspended": True, "deadline": "1h"},
+    {"queue": "q", "priority_class": "high", "deadline": "1h"},
+    {"suspended": True,
+     "retries": {"limit": 2, "exit_rules": [{"action": "fail_job", "codes": [124]}]}},
     {"retries": {"limit": 2, "count_lost_nodes": False}, "time_limit": "1h"},
     {"retries": {"limit": 2, "scope": "element", "count_lost_nodes": False}},
     {"retries": {"limit": 2, "in_place": True, "count_lost_nodes": False}},
