@@ -4,7 +4,7 @@ jobglot_library(ray_job jobglot_core jobglot_document jobglot_emulation jobglot_
 foreach(name driver keeper)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/embedded/${name}.py)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
-  execute_process(COMMAND gzip --best --no-name --stdout ${source} COMMAND base64 --wrap=0
+  execute_process(COMMAND gzip --best --no-name --stdout ${source} COMMAND base64 --wrap=100
     OUTPUT_VARIABLE ${name} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 configure_file(compressed.h.in ${JOBGLOT_GENERATED}/translators/ray_job/compressed.h @ONLY)

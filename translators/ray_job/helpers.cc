@@ -19,8 +19,8 @@ constexpr absl::string_view kKeeperBlock = "keeper.py";
 template <const absl::string_view& kProgram>
 const std::string& UnpackingBlock(absl::string_view name) {
   static const auto* const marked = new std::string(shell::MarkBlock(
-      name, absl::StrCat("import base64, gzip\nexec(gzip.decompress(base64.b64decode(\"", kProgram,
-                         "\")))\n")));
+      name, absl::StrCat("import base64, gzip\nexec(gzip.decompress(base64.b64decode(\"\"\"\n",
+                         kProgram, "\"\"\")))\n")));
   return *marked;
 }
 
