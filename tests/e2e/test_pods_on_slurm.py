@@ -464,8 +464,9 @@ def test_each_pod_has_its_own_localhost_name_and_memory(site):
         "sleep 1; exec busybox httpd -f -p 18474", name="server", sidecar=True, env=INDEX,
         startup_probe={"port": 18474, "http_path": "/", "period": "1s", "failures": 60})
     client = site.container(
-        "echo OUT $HOSTNAME $(busybox wget -qO- http://$(hostname):18474) $(cat /dev/shm/$HOSTNAME);"
-        "rm /dev/shm/$HOSTNAME; echo OUT done >/dev/stderr", name="client", env=INDEX)
+        "echo OUT $HOSTNAME $(busybox wget -qO- http://$(hostname):18474)"
+        " $(cat /dev/shm/$HOSTNAME); rm /dev/shm/$HOSTNAME; echo OUT done >/dev/stderr",
+        name="client", env=INDEX)
     outcome = site.run(site.group(client, init_containers=[server], termination_grace="1s"),
                        array={"indices": [{"last": 1}]})
     assert outcome.printed == ["done", "done", "pod-0 pod-0 pod-0", "pod-1 pod-1 pod-1"], (
@@ -525,12 +526,14 @@ def test_replicas_have_their_cpus_and_reach_each_other_by_host_name(site):
 PYXIS = """#!/bin/bash
 [[ $* == *--container-image* ]] || exec /usr/bin/srun "$@"
 options=()
-until [[ $1 == -- ]]; do [[ $1 == --container-* || $1 == --no-container-* ]] || options+=("$1"); shift; done
+until [[ $1 == -- ]]; do [[ $1 == --*container-* ]] || options+=("$1"); shift; done
 etc=$(mktemp -d -p "$HOME")
 echo 'exec "$@"' >"$etc/rc.local"
-echo 'cd /bin; . /etc/rc.local; exec sh -c "echo OUT \\$PWD \\$RANK \\${LOCAL_RANK-none} $*"' >"$etc/rc"
+echo 'cd /bin; . /etc/rc.local
+exec sh -c "echo OUT \\$PWD \\$RANK \\${LOCAL_RANK-none} $*"' >"$etc/rc"
 exec /usr/bin/srun "${options[@]}" apptainer exec --unsquash --compat --no-home --pwd=/ \\
-  --env=RANK=0,LOCAL_RANK=0 --bind="$etc/rc:/etc/rc,$etc/rc.local:/etc/rc.local" docker://IMAGE "${@:2}"
+  --env=RANK=0,LOCAL_RANK=0 --bind="$etc/rc:/etc/rc,$etc/rc.local:/etc/rc.local" \\
+  docker://IMAGE "${@:2}"
 """.replace("IMAGE", SHELL_IMAGE)
 
 
