@@ -25,7 +25,8 @@ int FindVariable(const Words& entries, std::string_view name) {
 
 Environment Environment::Current() {
   Environment current;
-  for (char** entry = environ; *entry != nullptr; ++entry) AddWord(current.entries, {*entry});
+  for (const char* const* entry = environ; *entry != nullptr; ++entry)
+    AddWord(current.entries, {*entry});
   return current;
 }
 

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <ctime>
 #include <string_view>
+#include <utility>
 
 #include "runtime/base/list.h"
 #include "runtime/base/poller.h"
@@ -77,7 +78,7 @@ bool Outlet::WriteChunk(Chunk& chunk) {
       rest = {};
     }
     if (written > 0) rest.remove_prefix(written);
-    if (written != static_cast<ssize_t>(part.size())) break;
+    if (std::cmp_not_equal(written, part.size())) break;
   }
   if (may_stall) InterruptEvery(0);
   size_ -= chunk.data.size() - rest.size() - chunk.written;

@@ -16,14 +16,14 @@ void Piece::AppendTo(std::string& text) const {
     return;
   }
   char digits[20];
-  char* first = std::end(digits);
+  size_t first = sizeof digits;
   uint64_t rest = number_ < 0 ? -static_cast<uint64_t>(number_) : number_;
   do {
-    *--first = '0' + rest % 10;
+    digits[--first] = '0' + rest % 10;
     rest /= 10;
   } while (rest != 0);
   if (number_ < 0) text += '-';
-  text.append(first, std::end(digits) - first);
+  text.append(digits + first, sizeof digits - first);
 }
 
 void Append(std::string& text, Pieces pieces) {

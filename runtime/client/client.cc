@@ -72,15 +72,15 @@ std::string RuntimeFolder() {
   return Cat({folder.substr(0, folder.rfind("/bin/"))});
 }
 
-// What the client knows of its tasks on one node.
-struct NodePart {
-  bool running = false;
-  bool reads_input = false;
-  bool input_under_way = false;
-  int unconfirmed = 0;  // Bytes of output for which the node has had no credit yet.
-};
-
 struct Client::Parts {
+  // What the client knows of its tasks on one node.
+  struct NodePart {
+    bool running = false;
+    bool reads_input = false;
+    bool input_under_way = false;
+    int unconfirmed = 0;  // Bytes of output for which the node has had no credit yet.
+  };
+
   // Sends and prints what it can, and waits once for anything to happen.
   void Exchange(int64_t deadline);
   // Returns the number in the answer, or -1.
@@ -249,9 +249,9 @@ bool Client::Hold(const std::vector<Resources>& shares, int cursor) {
 
 void Client::Start(const Launch& launch, const std::vector<Task>& tasks) {
   Parts& self = *parts_;
-  self.nodes = std::vector<NodePart>(self.job.nodes.size());
+  self.nodes = std::vector<Parts::NodePart>(self.job.nodes.size());
   for (const Task& task : tasks) {
-    NodePart& part = self.nodes.at(task.node);
+    Parts::NodePart& part = self.nodes.at(task.node);
     if (!std::exchange(part.running, true)) ++self.running_nodes;
     part.reads_input |= task.input_from_client;
     self.node_of_task.push_back(task.node);
@@ -305,7 +305,7 @@ Event Client::Next(int64_t deadline) {
 
 void Client::Signal(int signal, int task) {
   Parts& self = *parts_;
-  for (int node = 0; const NodePart& part : self.nodes) {
+  for (int node = 0; const Parts::NodePart& part : self.nodes) {
     if (part.running && (task == kAllTasks || self.node_of_task.at(task) == node)) {
       self.link.Send({.type = Type::kSignal, .node = node, .task = task, .number = signal});
     }

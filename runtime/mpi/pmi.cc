@@ -83,7 +83,7 @@ class PmiRequest {
         if (end + 1 == rest.size() || rest[end + 1] != ';') break;
         ++end;
       }
-      std::string_view field(rest.data(), end);
+      std::string_view field = rest.substr(0, end);
       if (ConsumeUntil(field, '=') == name) return field;
       rest.remove_prefix(std::min(end + 1, rest.size()));
     }

@@ -66,7 +66,7 @@ class PmixWriter {
 // Past the end it reads zeros and empty text.
 struct PmixReader {
   [[gnu::noinline]] std::string_view Raw(uint64_t size) {
-    const std::string_view taken(rest.data(), std::min<uint64_t>(size, rest.size()));
+    const std::string_view taken = rest.substr(0, size);
     rest.remove_prefix(taken.size());
     return taken;
   }

@@ -144,7 +144,7 @@ bool Folder::Provide(const Words& launchers, bool replace_hostname, Environment&
   init = Cat({ReplaceAll(init, "BIN", bin), kInitEnd});
   if (!environment.Get("BASH_ENV").empty()) {
     const std::string own = ReplaceAll(environment.Get("BASH_ENV"), "\"", "\\\"");
-    init = Cat({"[ -z \"${BASH-}\" ] || [ ! -f \"", own, "\" ] || . \"", own, "\"\n", init});
+    init = Cat({R"([ -z "${BASH-}" ] || [ ! -f ")", own, "\" ] || . \"", own, "\"\n", init});
   }
   environment.Set("PATH", Cat({bin, ":", path}));
   environment.Set("BASH_ENV", PathOf("init"));

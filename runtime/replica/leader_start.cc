@@ -83,8 +83,7 @@ void Leader::DescribeNodes() {
     const Introduction& replica = peers_[replicas.size()].introduction;
     replicas.push_back(&replica);
     place.restarts = std::max(place.restarts, replica.restarts);
-    job_.nodes.push_back(Node());
-    Node& node = job_.nodes.back();
+    Node& node = job_.nodes.emplace_back();
     node.group = size.group;
     node.gpus = replica.gpus;
     const size_t gpus = node.gpus.size();
@@ -155,8 +154,7 @@ void Leader::StartScript() {
   part.launch.error_prefix = "jobglot-run: ";
   part.launch.pid_variable = setup_.manager->pid_variable;
   part.numbers.push_back(0);
-  part.tasks.push_back(Task());
-  Task& task = part.tasks[0];
+  Task& task = part.tasks.emplace_back();
   task.command = command;
   task.input_file = job_.input;
   task.output = {false, !job_.output.empty(), job_.output};

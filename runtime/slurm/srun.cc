@@ -82,13 +82,18 @@ void PrintReport(Report& report) {
   report.text.clear();
 }
 
+// When a waiting step gives up or says that it waits.
+int64_t EndOfFirstWait(int64_t patience_seconds, bool quiet) {
+  if (patience_seconds > 0) return NowMs() + patience_seconds * 1000;
+  return quiet ? kNever : NowMs() + kSilentWaitMs;
+}
+
 // Places the step, and waits if it must. One that would not fit an idle job fails at once.
 bool AwaitResources(Step& step, Client& client, Report& report) {
   const JobState& job = client.job();
   const Options& options = step.front().options;
   const std::string_view id = job.variables.Get("SLURM_JOB_ID");
   const int64_t patience = options.Number("immediate");
-  const int64_t first_wait = patience > 0 ? patience * 1000 : kSilentWaitMs;
   const bool quiet = options.Has("quiet");
   const std::string shape = ShapeOf(step);
   int64_t deadline = kNever;
@@ -111,7 +116,7 @@ bool AwaitResources(Step& step, Client& client, Report& report) {
       return report.Unable(job, obstacle);
     // Slurm takes one second to mean none.
     if (patience == 1) return report.Unable(job, kNodesBusy);
-    if (!waited && (patience > 0 || !quiet)) deadline = NowMs() + first_wait;
+    if (!waited) deadline = EndOfFirstWait(patience, quiet);
   }
   if (const Event event = client.Next(0); event.kind == Event::kSignal) {
     report.Info({"Cancelled pending job step with signal ", event.number});

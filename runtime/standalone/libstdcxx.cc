@@ -42,6 +42,7 @@ void __throw_bad_function_call() { AbortBecause("an empty function was called");
 void __throw_length_error(const char* what) { AbortBecause(what); }
 void __throw_logic_error(const char* what) { AbortBecause(what); }
 void __throw_out_of_range(const char* what) { AbortBecause(what); }
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): libstdc++ declares it so.
 void __throw_out_of_range_fmt(const char* what, ...) { AbortBecause(what); }
 
 }  // namespace std

@@ -84,10 +84,10 @@ Environment EnvironmentOf(const Host& host, const NodeLaunch& part, const Task& 
 }
 
 // As execve takes them, and with this node's private folder in place of the caller's.
-char** ForThisNode(const Words& words, const Host& host, const NodeLaunch& part) {
+char* const* ForThisNode(const Words& words, const Host& host, const NodeLaunch& part) {
   char** list = new char*[words.size() + 1]();
-  for (char** next = list; const std::string& word : words) {
-    *next++ = (new std::string(ReplaceAll(word, part.caller_folder, host.folder)))->data();
+  for (size_t next = 0; const std::string& word : words) {
+    list[next++] = (new std::string(ReplaceAll(word, part.caller_folder, host.folder)))->data();
   }
   return list;
 }
@@ -108,8 +108,8 @@ char** ForThisNode(const Words& words, const Host& host, const NodeLaunch& part)
   const Environment environment = EnvironmentOf(host, part, task, ends);
   // A script may have made its TMPDIR on the first node only.
   MakeFoldersOf(Cat({environment.Get("TMPDIR"), "/"}));
-  char** const variables = ForThisNode(environment.entries, host, part);
-  char** const arguments = ForThisNode(task.command, host, part);
+  char* const* const variables = ForThisNode(environment.entries, host, part);
+  char* const* const arguments = ForThisNode(task.command, host, part);
   std::string program = Cat({task.command.empty() ? "" : arguments[0]});
   if (program.find('/') == std::string::npos) {
     const std::string_view path =

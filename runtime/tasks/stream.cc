@@ -139,7 +139,7 @@ void Stream::PassOnHeld() {
     const size_t before = rest.size();
     const std::string_view line = ConsumeUntil(rest, '\n');
     in_line_ = line.size() == before;
-    labelled.append(line.data(), before - rest.size());
+    labelled.append(held_, held_.size() - before, before - rest.size());
   }
   PassOn(label_.empty() ? held_ : labelled);
   held_.clear();

@@ -108,7 +108,8 @@ void ReadAnswers(std::string_view reply, std::vector<Address>& addresses) {
     ConsumeBytes(reply, 6);  // The class and the time to live.
     const size_t size = ConsumeBytes(reply, 2);
     const bool is_ipv4 = record == kIpv4Record;
-    if ((is_ipv4 || record == kIpv6Record) && size == (is_ipv4 ? 4 : 16) && size <= reply.size()) {
+    if ((is_ipv4 || record == kIpv6Record) && size == (is_ipv4 ? 4U : 16U) &&
+        size <= reply.size()) {
       Address address = Address::Any(is_ipv4 ? AF_INET : AF_INET6);
       memcpy(is_ipv4 ? static_cast<void*>(&address.ipv4.sin_addr) : &address.ipv6.sin6_addr,
              reply.data(), size);

@@ -137,8 +137,8 @@ seq 100000 | srun wc -l | sed 's/^ */OUT /'
 """,
     "no launcher": """#!/bin/bash
 #SBATCH -J One_Task -p gpu -c3 --mem-per-cpu=20M --gres=gpu:2 --export=ALL,RATE=0.5
-env | grep -E '^(SLURM_(CPUS|MEM|GPUS|N[NTP]|TASKS|JOB_(CPU|NAM|NUM|PAR)|PROC|EXP)|RATE|OMP_|KUBERNETES)' |
-  sed 's/^/OUT /'
+names='CPUS|MEM|GPUS|N[NTP]|TASKS|JOB_(CPU|NAM|NUM|PAR)|PROC|EXP'
+env | grep -E "^(SLURM_($names)|RATE|OMP_|KUBERNETES)" | sed 's/^/OUT /'
 [[ $SLURM_JOB_NODELIST = "$(hostname)" && $SLURM_SUBMIT_DIR = "$PWD" ]] && echo OUT here
 echo "OUT $(tr , '\\n' <<<"$CUDA_VISIBLE_DEVICES" | wc -l) GPUs"
 exit 3
@@ -148,11 +148,13 @@ exit 3
 set -u
 trap 'echo OUT interrupted' INT && kill -INT $$
 timeout -s INT 1 sleep 100
-echo "OUT $((SECONDS < 90)) $((SLURM_JOB_END_TIME - SLURM_JOB_START_TIME)) ${SLURM_JOB_PARTITION:+set}"
+echo "OUT $((SECONDS < 90)) $((SLURM_JOB_END_TIME - SLURM_JOB_START_TIME))"
+echo "OUT ${SLURM_JOB_PARTITION:+set}"
 """,
     "tasks for each GPU": """#!/bin/bash
 #SBATCH -p gpu -N1 --gpus=2 --ntasks-per-gpu=2 --mem=64M
-srun bash -c 'echo "OUT $SLURM_PROCID/$SLURM_NTASKS sees $CUDA_VISIBLE_DEVICES"' | sed 's/s [0-9]$//'
+srun bash -c 'echo "OUT $SLURM_PROCID/$SLURM_NTASKS sees $CUDA_VISIBLE_DEVICES"' |
+  sed 's/s [0-9]$//'
 env | grep -E '^(OMP_|KUBERNETES)' | sed 's/^/OUT /'
 """,
     "array of two nodes": """#!/bin/bash
@@ -277,8 +279,9 @@ def test_heterogeneous_steps_in_a_job_set(slurm24, kubernetes):
     runtime, job_set = map(yaml.safe_load, for_kubernetes(HETEROGENEOUS))
     name = job_set["metadata"]["name"]
     labels = {"jobset.sigs.k8s.io/jobset-uid": str(uuid.uuid4())}
-    objects = [runtime, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": {
-        "clusterIP": "None", "publishNotReadyAddresses": True, "selector": labels}}]
+    objects = [runtime, {"apiVersion": "v1", "kind": "Service", "metadata": {"name": name},
+                         "spec": {"clusterIP": "None", "publishNotReadyAddresses": True,
+                                  "selector": labels}}]
     for each in job_set["spec"]["replicatedJobs"]:
         spec = each["template"]["spec"]
         spec["template"]["metadata"] = {"labels": labels}

@@ -102,7 +102,8 @@ def test_applies_at_the_restricted_level(kubernetes, runtime_image, tmp_path, wa
     kubernetes.kubectl("create", "service", "clusterip", "other", "--tcp=80")
     profile = tmp_path / "profiles.yaml"
     profile.write_text(RESTRICTED.format(runtime_image=runtime_image if "image" in way else "null"))
-    script = "#!/bin/bash\n#SBATCH -J safe" + ("\n" if way == "shell" else " -N2\nsrun ") + """sh -c '
+    launch = "\n" if way == "shell" else " -N2\nsrun "
+    script = "#!/bin/bash\n#SBATCH -J safe" + launch + """sh -c '
   dd if=/dev/zero of=/dev/shm/batch bs=1M count=100 2>/dev/null && echo "OUT $(id -u) has room"
   env | grep _SERVICE_HOST | sed "s/^/OUT /"
   for node in $(echo "$SLURM_JOB_NODELIST" | tr , " "); do
@@ -139,7 +140,7 @@ def test_a_stored_job_reads_back(kubernetes):
 
 
 def test_the_runtime_needs_no_shell(kubernetes):
-    script = '#!/bin/awk -f\n#SBATCH -N2 --mem=64M\nBEGIN { print "OUT", ENVIRON["SLURM_NNODES"] }\n'
+    script = '#!/bin/awk -f\n#SBATCH -N2 --mem=64M\nBEGIN {print "OUT", ENVIRON["SLURM_NNODES"]}\n'
     documents = convert(script, "kubernetes", "--image", BUSYBOX_IMAGE)
     assert "/bin/sh" not in documents[-1]
     assert kubernetes.run(documents).printed == ["2"]

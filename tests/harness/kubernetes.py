@@ -60,7 +60,7 @@ class Kubernetes:
         volume = f"{self.namespace}-{name}"
         self._volumes.append(f"persistentvolume/{volume}")
         size = {"storage": "1Gi"}
-        shared = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
+        shared: Object = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
         self._create([json.dumps(each) for each in (
             {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": volume},
              "spec": {**shared, "capacity": size, "hostPath": {"path": str(folder)}}},

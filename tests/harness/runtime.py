@@ -120,8 +120,8 @@ class Job:
         try:
             statuses = [self.replicas[rank].wait(timeout) for rank in ranks]
         except subprocess.TimeoutExpired:
-            logs = "\n".join(self.log(rank)[-2000:] for rank in ranks[:4])
-            raise TimeoutError(f"{shlex.join(self.command)} did not end:\n{logs}") from None
+            ends = "\n".join(self.log(rank)[-2000:] for rank in ranks[:4])
+            raise TimeoutError(f"{shlex.join(self.command)} did not end:\n{ends}") from None
         logs = [self.log(rank) for rank in ranks]
         for log in logs:
             assert "Sanitizer" not in log and "runtime error:" not in log, log

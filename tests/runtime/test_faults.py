@@ -120,7 +120,7 @@ def test_a_silent_replica_is_lost(rank, settings):
         job.replicas[rank].send_signal(signal.SIGCONT)
         finished = job.wait()
     assert "has gone silent" in finished.logs[1 - rank]
-    assert all(status != 0 and (status == RESTART) != bool(settings) for status in finished.statuses)
+    assert all(each != 0 and (each == RESTART) != bool(settings) for each in finished.statuses)
 
 
 def test_heartbeats_keep_a_quiet_job_alive():

@@ -26,7 +26,8 @@ def has_ipv6():
 
 
 def test_a_single_replica_has_its_own_host_name():
-    assert run_job("echo $SLURM_JOB_NODELIST $(hostname)").lines == [" ".join([socket.gethostname()] * 2)]
+    finished = run_job("echo $SLURM_JOB_NODELIST $(hostname)")
+    assert finished.lines == [" ".join([socket.gethostname()] * 2)]
 
 
 def test_replicas_that_share_an_address_get_names_of_their_own():
@@ -67,7 +68,8 @@ def start_pods(job, header, mount_options):
 def test_short_names_are_added_to_a_pods_own_hosts_file_once():
     script = """[ "$SLURM_RESTART_COUNT" ] || exec scontrol requeue $SLURM_JOB_ID
 echo $SLURM_JOB_NODELIST
-srun sh -c 'echo $(uname -n) $(grep -c "\ttrain-.\ttrain-..train$" /etc/hosts) $LOCALDOMAIN' | sort"""
+srun sh -c 'echo $(uname -n) $(grep -c "\ttrain-.\ttrain-..train$" /etc/hosts) $LOCALDOMAIN' |
+  sort"""
     with Job(script, 2, started=[]) as job:
         start_pods(job, POD_HEADER, "bind")
         assert job.wait().lines == ["train-0,train-1", "train-0 2", "train-1 2"]

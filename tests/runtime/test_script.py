@@ -118,13 +118,16 @@ def test_the_images_own_module_and_startup_file_stay(tmp_path):
 
 
 def test_the_private_folder_is_the_users_alone_and_is_removed():
-    with Job('rm -rf "$TMPDIR"/*; stat -c %a "$JOBGLOT_RUN_FOLDER"; env -i "$(which srun)" /bin/echo in') as job:
+    script = """rm -rf "$TMPDIR"/*; stat -c %a "$JOBGLOT_RUN_FOLDER"
+env -i "$(which srun)" /bin/echo in"""
+    with Job(script) as job:
         assert job.wait().lines == ["700", "in"]
         assert not list((job.scratch / "tmp").iterdir())
 
 
 def test_one_file_keeps_the_order_of_both_streams(tmp_path):
-    job = run_job("for i in $(seq 200); do echo o$i; echo e$i >&2; done", 1, "--output=new/%x.log", cwd=tmp_path)
+    job = run_job("for i in $(seq 200); do echo o$i; echo e$i >&2; done", 1,
+                  "--output=new/%x.log", cwd=tmp_path)
     expected = "".join(f"o{i}\ne{i}\n" for i in range(1, 201))
     assert (tmp_path / "new/test.log").read_text() == job.logs[0] == expected
 

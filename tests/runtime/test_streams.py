@@ -33,7 +33,8 @@ def test_a_progress_bar_shows_before_its_line_ends():
 
 
 def test_files_of_a_step_also_reach_the_log_but_not_the_caller(tmp_path):
-    job = run_job("echo \"[$(srun -o 'logs/%t' sh -c 'echo task $SLURM_PROCID')]\"", 2, cwd=tmp_path)
+    job = run_job("echo \"[$(srun -o 'logs/%t' sh -c 'echo task $SLURM_PROCID')]\"", 2,
+                  cwd=tmp_path)
     assert sorted(job.lines) == ["[]", "task 0", "task 1"]
     assert (tmp_path / "logs/1").read_text() == "task 1\n"
 
@@ -91,13 +92,15 @@ srun echo free"""
 
 
 def test_a_step_ends_with_its_tasks_and_kills_what_they_left():
-    script = """srun sh -c 'sleep 600 & echo $! >>pids; sleep 600 >&- 2>&- & echo $! >>pids; printf end'
+    script = """srun sh -c 'sleep 600 & echo $! >>pids
+  sleep 600 >&- 2>&- & echo $! >>pids; printf end'
 while kill -0 $(cat pids) 2>/dev/null; do sleep 0.05; done"""
     assert run_job(script, 2).stdout == "endend"
 
 
 def test_a_task_on_another_node_starts_steps_with_its_folder_and_limits():
-    inner = "srun --overlap -N2 -n2 -w $SLURM_JOB_NODELIST sh -c 'echo $(hostname) $(umask) $(ulimit -n) $(pwd)'"
+    inner = ("srun --overlap -N2 -n2 -w $SLURM_JOB_NODELIST "
+             "sh -c 'echo $(hostname) $(umask) $(ulimit -n) $(pwd)'")
     script = f"cat >inner <<'END'\ncd /usr; umask 027; ulimit -Sn 99\n{inner}\nEND\n"
     job = run_job(script + "srun -N1 -n1 -w 127.0.0.2 sh inner", 2)
     assert sorted(job.lines) == [f"127.0.0.{node} 0027 99 /usr" for node in (1, 2)], job.stderr
@@ -115,7 +118,8 @@ until [ -e up ]; do sleep 0.05; done
 for i in 0 1 2 3; do
   srun echo $i & pids[i]=$!
   # It has asked for its turn once it sleeps with its signals caught.
-  until ls -l /proc/$!/fd | grep -q signalfd && grep -q '(sleeping)' /proc/$!/status; do sleep 0.05; done
+  until ls -l /proc/$!/fd | grep -q signalfd && grep -q '(sleeping)' /proc/$!/status
+  do sleep 0.05; done
 done
 kill -STOP ${pids[0]}; touch go; wait ${pids[@]:1}; kill -CONT ${pids[0]}; wait"""
     assert run_job(script).lines == ["1", "2", "3", "0"]

@@ -109,7 +109,7 @@ def test_fields_that_a_plugin_does_not_write_are_reported_and_strict_refuses_the
     assert dropped["message"] == 'gridengine does not write "resources.gpus"'
     refusal = refusal_of(grid, "Translate", request | {"strict": True})
     assert refusal.code == "INVALID_ARGUMENT"
-    assert findings(refusal.diagnostics) == findings([emulated, dropped])
+    assert findings(refusal.diagnostics) == findings([dropped, emulated])
     listed = backends(grid)["gridengine"]
     assert listed["plugin"] and listed["file_extension"] == ".qsub"
     assert "groups.containers.resources.gpus" in listed["unsupported_fields"]

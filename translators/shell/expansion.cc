@@ -150,7 +150,7 @@ std::string Parser::ReadBraces() {
   std::string operand;
   ReadQuoted('}', operand);
   if (muted_ || name.empty()) return std::string(kSomeNumber);
-  if (operation == '-' || operation == '=' || operation == '+') {
+  if (CharSet("-=+").Has(operation)) {
     scope_.Excuse(name);
     std::optional<std::string> value = scope_.Find(name);
     const bool is_set = value && !(colon && value->empty());
@@ -162,7 +162,7 @@ std::string Parser::ReadBraces() {
   std::string value = scope_.Expand(name, line);
   // The first element stands for any.
   if (is_element) return value.substr(0, value.find(kFieldBreak));
-  if (operation == '}' || operation == '?') return value;
+  if (CharSet("}?").Has(operation)) return value;
   // What is cut from the end or replaced seldom changes the folder that a path starts from.
   return operation == '%' || operation == '/' ? value + scope_.Computed() : scope_.Computed();
 }

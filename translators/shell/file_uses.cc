@@ -288,20 +288,24 @@ class UseFinder {
     }
   }
 
+  void FindInWebRequest() {
+    if (const Word* sent = ValueOf("-T --upload-file")) return Tell(Use::kUploads, *sent);
+    for (const Word& word : arguments_) {
+      const absl::string_view text = word.value;
+      const size_t at = text.find('@');
+      if (at != absl::string_view::npos && (at == 0 || text[at - 1] == '='))
+        Tell(Use::kUploads, word, text.substr(at + 1));
+      if (absl::StrContains(text, "://")) Tell(Use::kFetches, word, FileNameOf(text));
+    }
+    if (const Word* file = ValueOf(name_ == "curl" ? "-o --output" : "-O -P"))
+      Tell(Use::kFetches, *file);
+  }
+
   void FindFetches() {
     const std::vector<const Word*> operands = Operands("-b --branch --depth -d");
     if (operands.empty()) return;
     if (IsAmong(name_, "curl wget")) {
-      if (const Word* sent = ValueOf("-T --upload-file")) return Tell(Use::kUploads, *sent);
-      for (const Word& word : arguments_) {
-        const absl::string_view text = word.value;
-        const size_t at = text.find('@');
-        if (at != absl::string_view::npos && (at == 0 || text[at - 1] == '='))
-          Tell(Use::kUploads, word, text.substr(at + 1));
-        if (absl::StrContains(text, "://")) Tell(Use::kFetches, word, FileNameOf(text));
-      }
-      if (const Word* file = ValueOf(name_ == "curl" ? "-o --output" : "-O -P"))
-        Tell(Use::kFetches, *file);
+      FindInWebRequest();
     } else if (name_ == "unzip") {
       Tell(Use::kReads, *operands.front());
       const Word* folder = ValueOf("-d");

@@ -100,18 +100,22 @@ bool Parser::ParseOperator(List& list) {
   } else if (c == '<' || c == '>' || (c == '&' && Peek(1) == '>')) {
     ParseRedirection(list.statement);
   } else {
-    Finish(list);
-    if (Take("||")) {
-      scope_.conditions() = list.conditions + 1;
-    } else if (Take("&&")) {
-      if (list.after_test && !list.after_test_for_file) scope_.conditions() = list.conditions + 1;
-    } else {
-      if (c != '|') scope_.conditions() = list.conditions;
-      list.in_pattern = !csh_ && (Take(";;") || Take(";&"));
-      if (!list.in_pattern) ++at_;
-    }
+    ParseSeparator(list);
   }
   return true;
+}
+
+void Parser::ParseSeparator(List& list) {
+  Finish(list);
+  if (Take("||")) {
+    scope_.conditions() = list.conditions + 1;
+  } else if (Take("&&")) {
+    if (list.after_test && !list.after_test_for_file) scope_.conditions() = list.conditions + 1;
+  } else {
+    if (Peek() != '|') scope_.conditions() = list.conditions;
+    list.in_pattern = !csh_ && (Take(";;") || Take(";&"));
+    if (!list.in_pattern) ++at_;
+  }
 }
 
 void Parser::ParseParenthesis(List& list) {

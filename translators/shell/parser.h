@@ -66,6 +66,7 @@ class Parser {
   // In parser.cc: commands.
   void ParseList(char closer);
   bool ParseOperator(List& list);
+  void ParseSeparator(List& list);
   void ParseParenthesis(List& list);
   void ParseFunction(List& list);
   void ParseRedirection(Statement& statement);

@@ -61,13 +61,14 @@ class Scanner final : public Interpreter {
       if (!absl::StrContains(content, '\0')) files_[path].text = {std::string(content), content};
     }
     Follow({std::string(script_.text), script_.text, 1});
-    // What follows may add to these lists.
+    // NOLINTBEGIN(modernize-loop-convert): what is followed may add to these lists.
     for (size_t i = 0; i < traps_.size(); ++i) Follow(Word(traps_[i]));
     scope_.arguments().reset();
     for (size_t i = 0; i < function_order_.size(); ++i) {
       Body& function = *function_order_[i];
       if (function.calls++ == 0) Follow(Word(function.text));
     }
+    // NOLINTEND(modernize-loop-convert)
     for (const auto& [path, content] : script_.files) {
       Body* file = Find(files_, path);
       if (file == nullptr || file->calls > 0) continue;
@@ -168,7 +169,7 @@ class Scanner final : public Interpreter {
       for (const Word& argument : arguments) values->push_back(argument.value);
     }
     std::swap(values, scope_.arguments());
-    Word text = body.text;
+    const Word text = body.text;
     // The lines of a file that travels are not the script's, so its call stands for them.
     const int file_call =
         std::exchange(file_call_, text.line == 0 && file_call_ == 0 ? line : file_call_);

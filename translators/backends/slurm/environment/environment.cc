@@ -217,7 +217,7 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
                           Report& report) {
   v1::Container& first = *job.mutable_groups(0)->mutable_containers(0);
   if (!HasBatchScript(first) || !CheckNodes(job, target, report)) return;
-  const Settings* site = SectionOf<Settings>(
+  const auto* site = SectionOf<Settings>(
       context.profile, target.borrowed_section.empty() ? target.name : target.borrowed_section);
   const bool in_image = target.needs_image || !first.image().empty() || !context.image.empty();
   CarryExports(job);
