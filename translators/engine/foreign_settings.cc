@@ -65,9 +65,13 @@ bool IsSection(const Backend& owner, const std::string& key, const Struct& below
 
 class ForeignSettings {
  public:
-  ForeignSettings(const BackendTraits& target, const Context& context, const Catalog& catalog,
-                  Report& report)
-      : target_(target), context_(context), catalog_(catalog), report_(report) {}
+  ForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
+                  const Catalog& catalog, Report& report)
+      : stays_with_its_manager_(job.written_for() == target.name),
+        target_(target),
+        context_(context),
+        catalog_(catalog),
+        report_(report) {}
 
   void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool carried,
                      absl::FunctionRef<std::string()> owner) {
@@ -80,7 +84,8 @@ class ForeignSettings {
         report_.Add(Code::kConverted, field,
                     absl::StrCat("these settings are kept for when the file goes to ", manager,
                                  "; ", target_.name, " itself does not act on them yet"));
-        ReportSettings(entry->second, *backend, field, "", /*only_losses=*/true);
+        if (!stays_with_its_manager_)
+          ReportSettings(entry->second, *backend, field, "", /*only_losses=*/true);
       } else if (backend != nullptr) {
         ReportSettings(entry->second, *backend, field, "");
       } else if (catalog_.plugins.contains(manager)) {
@@ -168,6 +173,8 @@ class ForeignSettings {
                 std::move(hint));
   }
 
+  // Settings that were only carried before are then no more lost than they were.
+  bool stays_with_its_manager_;
   const BackendTraits& target_;
   const Context& context_;
   const Catalog& catalog_;
@@ -178,7 +185,7 @@ class ForeignSettings {
 
 void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
                            const Catalog& catalog, Report& report) {
-  ForeignSettings foreign(target, context, catalog, report);
+  ForeignSettings foreign(job, target, context, catalog, report);
   const bool carried = target.carries_native_configs;
   foreign.ReportConfigs(job.native_configs(), carried, [] { return std::string(); });
   for (int i = 0; i < job.groups_size(); ++i) {
