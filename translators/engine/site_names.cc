@@ -184,7 +184,7 @@ void ReportUnsizedNodes(const v1::Job& job, Report& report) {
     if (id.init || id.index > 0 || !job.groups(id.group).placement().exclusive())
       return tell(id.group, field);
     // The warning about the group has said it.
-    report.Add({Code::kFieldDropped, v1::IMPACT_NONE}, field,
+    report.Add(Code::kAssumed, field,
                "this too needs the size of a node, so no memory is reserved");
   });
 }

@@ -212,6 +212,12 @@ std::shared_ptr<const Section> LoadSection(const Cursor& block, const LoadOption
   LoadInterruptible(keys, *section);
   LoadCoPilot(keys["co-pilot"], section->co_pilot);
   keys.ReportIgnored();
+  // A site that only states its version has not asked for Flyte's defaults.
+  if (section->minor_version != 0 && block.node().children().size() == 1) {
+    section->annotations.clear();
+    section->cpu.clear();
+    section->memory.clear();
+  }
   return section;
 }
 

@@ -67,6 +67,11 @@ void CheckUnquotedText(absl::string_view text, absl::string_view field, Report& 
              "choose a name that YAML reads as plain text");
 }
 
+bool SurvivesQuotes(absl::string_view text) {
+  text = absl::StripTrailingAsciiWhitespace(text);
+  return text.find_first_of("\"\\\n") == absl::string_view::npos && !absl::StrContains(text, "$$");
+}
+
 void CheckQuotedText(const v1::Job& job, absl::string_view text, absl::string_view field,
                      Report& report) {
   if (text.size() > kMaxArgumentBytes) {
@@ -78,10 +83,7 @@ void CheckQuotedText(const v1::Job& job, absl::string_view text, absl::string_vi
                "the text holds a NUL character, which no program can be given",
                "remove it, or encode the value");
   }
-  text = absl::StripTrailingAsciiWhitespace(text);
-  const bool harmed =
-      text.find_first_of("\"\\\n") != absl::string_view::npos || absl::StrContains(text, "$$");
-  if (!harmed || job.written_for() == kManager) return;
+  if (SurvivesQuotes(text) || job.written_for() == kManager) return;
   report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
              "this needs a double quote, a backslash, a line break or $$, which SkyShift does not "
              "pass on unchanged to a Kubernetes cluster",

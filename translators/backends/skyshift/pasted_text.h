@@ -21,6 +21,9 @@ std::string PlainLabel(absl::string_view name);
 // Reports a name or a path that does not.
 void CheckUnquotedText(absl::string_view text, absl::string_view field, Report& report);
 
+// Whether the text is still the same after it was pasted between double quotes.
+bool SurvivesQuotes(absl::string_view text);
+
 // For `run`, or the value of a variable.
 void CheckQuotedText(const v1::Job& job, absl::string_view text, absl::string_view field,
                      Report& report);

@@ -6,10 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/skyshift/pasted_text.h"
+#include "translators/backends/skyshift/schema.h"
+#include "translators/core/command_line.h"
+#include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shell_words.h"
@@ -23,6 +28,22 @@ using Words = std::vector<std::string>;
 
 constexpr absl::string_view kRunShell = "/bin/sh";
 constexpr absl::string_view kThen = " && ";
+
+// Around text in base64. With no splitting and no globbing, the decoded text needs no quotes.
+constexpr absl::string_view kDecodeStart = "set -f; IFS=; eval $(echo ";
+constexpr absl::string_view kDecodeEnd = " | base64 -d)";
+constexpr absl::string_view kResetShell = "set +f; unset IFS\n";
+constexpr absl::string_view kEncodedSpelling = "skyshift:encoded-run";
+
+std::optional<std::string> DecodedRun(absl::string_view run) {
+  std::string text;
+  if (!absl::ConsumePrefix(&run, kDecodeStart) || !absl::ConsumeSuffix(&run, kDecodeEnd) ||
+      !absl::Base64Unescape(run, &text) || !absl::StartsWith(text, kResetShell) || !IsUtf8(text) ||
+      absl::StrContains(text, '\0')) {
+    return std::nullopt;
+  }
+  return text.substr(kResetShell.size());
+}
 
 // To `sh -c` and to `exec`, such a program would be an option.
 bool LooksLikeOption(const std::string& program) { return program.find_first_of("-+") == 0; }
@@ -193,7 +214,24 @@ std::string WriteRun(const v1::Container& container, Variables& variables, Repor
   return absl::StrJoin(steps.lines, kThen);
 }
 
-void ReadRun(const std::string& run, v1::Container& container) {
+std::string ProtectRun(const v1::Job& job, std::string run, absl::string_view field,
+                       Report& report) {
+  const bool is_own =
+      job.written_for() == kManager && !HasSpelling(job.groups(0).containers(0), kEncodedSpelling);
+  if (is_own || SurvivesQuotes(run) || absl::StrContains(run, '\0')) return run;
+  std::string encoded =
+      absl::StrCat(kDecodeStart, absl::Base64Escape(absl::StrCat(kResetShell, run)), kDecodeEnd);
+  if (encoded.size() > kMaxArgumentBytes) return run;
+  report.Add(Code::kHostDependency, field,
+             "SkyShift would alter this text's quotes or line breaks, so it travels in base64",
+             "make sure that the image has the program base64");
+  return encoded;
+}
+
+void ReadRun(const std::string& stated, v1::Container& container) {
+  const std::optional<std::string> decoded = DecodedRun(stated);
+  if (decoded) container.add_spellings(std::string(kEncodedSpelling));
+  const std::string& run = decoded ? *decoded : stated;
   if (run.empty()) return;
   std::optional<Words> words = PlainWords(run);
   if (words && ActsAsProgram(*words) && !IsShellCall(*words)) {

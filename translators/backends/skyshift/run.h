@@ -14,8 +14,13 @@ namespace jobglot::skyshift {
 // variables that only a replica knows) is joined to it with &&, on one line.
 std::string WriteRun(const v1::Container& container, Variables& variables, Report& report);
 
-// The inverse. Text that WriteRun would not make becomes the argument of /bin/sh -c.
-void ReadRun(const std::string& run, v1::Container& container);
+// `run` in base64, with the shell that decodes it, if SkyShift would not pass it on as it is. A job
+// that was written for SkyShift keeps its own text.
+std::string ProtectRun(const v1::Job& job, std::string run, absl::string_view field,
+                       Report& report);
+
+// The inverse of both. Text that WriteRun would not make becomes the argument of /bin/sh -c.
+void ReadRun(const std::string& stated, v1::Container& container);
 
 }  // namespace jobglot::skyshift
 

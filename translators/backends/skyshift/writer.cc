@@ -181,9 +181,9 @@ void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
     envs.Add(each.name, each.value.text);
   }
   AddUnlessEmpty(spec, "envs", std::move(envs));
-  const std::string run = WriteRun(container, variables, report);
-  CheckQuotedText(job, run, ContainerId().Field(container.script().empty() ? "command" : "script"),
-                  report);
+  const std::string field = ContainerId().Field(container.script().empty() ? "command" : "script");
+  const std::string run = ProtectRun(job, WriteRun(container, variables, report), field, report);
+  CheckQuotedText(job, run, field, report);
   if (!run.empty()) spec.Add("run", run);
 }
 

@@ -125,7 +125,8 @@ TEST(SkyShift, ReferencesCannotExhaustMemory) {
 TEST(SkyShift, SaysWhatItCannotRun) {
   for (const auto& [job, problem] : Cases{
            {Neutral("args: [a]"), "UNSUPPORTED groups[0].containers[0].args:1"},
-           {Neutral(R"(command: [a, '"'])"), "BEHAVIOR_DIFFERS groups[0].containers[0].command:1"},
+           {Neutral(R"(command: [a], env: [{name: A, value: '"'}])"),
+            "BEHAVIOR_DIFFERS groups[0].containers[0].env[0]:1"},
            {Neutral("", "retries: {limit: 2}"), "BEHAVIOR_DIFFERS retries.limit:1"},
            {Neutral("", "native_configs: {skyshift: {placement: {filters: [{name: f}]}}}"),
             "MISSING_FIELD native_configs.skyshift.placement.filters[0]:1"},

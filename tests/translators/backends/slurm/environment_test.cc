@@ -29,6 +29,7 @@ v1::TranslateResponse SentTo(const std::string& target, const std::string& text,
   request.mutable_source()->set_content(text);
   request.set_target(target);
   if (target != "ray") request.set_image("busybox");
+  if (target == "skyshift") request.add_allow("BEHAVIOR_DIFFERS");
   if (!folder.empty()) {
     request.mutable_submission()->set_directory(folder);
     request.add_volumes()->set_claim("lab");
