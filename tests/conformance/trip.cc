@@ -88,6 +88,16 @@ bool Names(const v1::Diagnostic& diagnostic, absl::string_view leaf) {
          absl::StartsWith(leaf, field + "[");
 }
 
+// A variable or a volume whose source is native is reported once, where the job lists it.
+bool NamesNativeSourceOf(const v1::Diagnostic& diagnostic, absl::string_view leaf,
+                         const Leaves& sent) {
+  const std::string& field = diagnostic.field();
+  const size_t last_step = field.rfind('.');
+  return sent.contains(field + ".native") &&
+         absl::StartsWith(leaf, field.substr(0, last_step) + ".native_configs.") &&
+         absl::StrContains(leaf, field.substr(last_step, field.rfind('[') + 1 - last_step));
+}
+
 Fate FateOf(const v1::Diagnostic& diagnostic) {
   if (diagnostic.severity() == v1::SEVERITY_ERROR || diagnostic.impact() == v1::IMPACT_RESULT)
     return Fate::kRefused;
@@ -102,15 +112,17 @@ std::map<std::string, Fate> FatesOf(const v1::Job& sent, const v1::Job& returned
                                     const std::vector<v1::Diagnostic>& diagnostics) {
   const Leaves after = LeavesOf(returned, sent);
   std::map<std::string, Fate> fates;
-  for (const auto& [leaf, value] : LeavesOf(sent, sent)) {
+  const Leaves before = LeavesOf(sent, sent);
+  for (const auto& [leaf, value] : before) {
     const auto found = after.find(leaf);
     const bool survived = found != after.end() && found->second == value;
     // SpellWithReferences sets the flag on every container; the text shows whether it was honoured.
     if (absl::EndsWith(leaf, ".expand_references")) continue;
     std::optional<Fate> reported;
     for (const v1::Diagnostic& diagnostic : diagnostics) {
-      if (!Names(diagnostic, leaf) || (survived && diagnostic.severity() == v1::SEVERITY_INFO))
-        continue;
+      const bool names_it =
+          Names(diagnostic, leaf) || NamesNativeSourceOf(diagnostic, leaf, before);
+      if (!names_it || (survived && diagnostic.severity() == v1::SEVERITY_INFO)) continue;
       reported = std::max(reported.value_or(Fate::kExact), FateOf(diagnostic));
     }
     fates[leaf] = reported.value_or(survived ? Fate::kExact : Fate::kLostSilently);

@@ -119,7 +119,7 @@ void ReportStaleFacts(const v1::Job& job, Report& report) {
         if ((!lists && each.fact != v1::FACT_SIZE) || variable.name() != each.name ||
             StandsFor(variable, each, job.name(), replicas))
           continue;
-        report.Add({Code::kSuspiciousValue, v1::IMPACT_RESULT}, id.Field(JoinPath("", "env", i)),
+        report.Add(Code::kSuspiciousValue, id.Field(JoinPath("", "env", i)),
                    absl::StrCat(each.name,
                                 " has a fixed value that does not fit the job's replicas, of "
                                 "which there are ",

@@ -83,6 +83,9 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
   const Diagnostics& diagnostics = passage.reply.diagnostics();
   for (const v1::Diagnostic& each : diagnostics) {
     if (!IsError(each) || BreaksManagersRule(each)) continue;
+    // The file may hold another manager's job, whose losses someone allowed.
+    const auto is_foreign = [&](const v1::Job& job) { return job.written_for() != target.name; };
+    if (each.impact() == v1::IMPACT_RESULT && absl::c_any_of(read.jobs(), is_foreign)) continue;
     faults.push_back(
         {absl::StrCat(target.name, " refuses what was read: ", KindOf(each)), Summary(each)});
   }

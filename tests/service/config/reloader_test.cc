@@ -147,7 +147,7 @@ TEST_F(Reload, ServesOthersWhileOneTeamsValidationGoesOn) {
 }
 
 TEST_F(Reload, CarriesLastGoodVersionsOverARestart) {
-  const std::string text = "# caf\xe9 \\\n" + ProfileText("a", "good");
+  const std::string text = "# café \\\n" + ProfileText("a", "good");
   {
     Reloader first({.cache_dir = folder_}, current_);
     first.Offer("files", OneFile("a\xff", text));

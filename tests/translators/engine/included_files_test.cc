@@ -39,7 +39,11 @@ TEST(IncludedFiles, AreReadBackWithNothingLeftOver) {
       EXPECT_EQ(read.submit_directory(), absl::StartsWith(job, "submit") ? "/a" : "") << fields;
       read.clear_files();
       read.clear_submit_directory();
-      EXPECT_EQ(testing::YamlOf(read), testing::YamlOf(ReadBack(Ask(fields + "}")))) << fields;
+      v1::Job plain = ReadBack(Ask(fields + "}"));
+      // On SkyShift the files' shell text makes for another spelling.
+      for (v1::Job* each : {&read, &plain})
+        each->mutable_groups(0)->mutable_containers(0)->clear_spellings();
+      EXPECT_EQ(testing::YamlOf(read), testing::YamlOf(plain)) << fields;
     }
   }
 }

@@ -143,7 +143,8 @@ void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field
     report_.Add(
         Code::kFieldDropped, field,
         absl::StrCat("SkyShift cannot supply the value of ", Quoted(name), ", so it is left unset"),
-        "give the variable a value");
+        variable.fact() == v1::FACT_JOB_ID ? "give the job a name, which stands for its identifier"
+                                           : "give the variable a value");
     return;
   }
   if (variable.has_secret()) {

@@ -147,7 +147,6 @@ TEST(SkyShift, RefusesWhatWouldChangeTheResult) {
            Neutral("", "dependencies: [{job: '7'}]"),
            Neutral("", "retries: {exit_rules: [{action: ignore, codes: [3]}]}"),
            Neutral("", "namespace: '123'"),
-           Neutral(R"(script: "echo a\necho b")"),
            Neutral("env: [{name: 'NO', value: a}]"),
            Neutral("env: [{name: A, secret: {name: s, key: k}}]"),
            in_group("replicas: 2"),

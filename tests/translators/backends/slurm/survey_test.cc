@@ -271,11 +271,12 @@ TEST(Survey, SaysThatAJobGetsNoGpus) {
 TEST(Survey, RefusesOptionsWhoseLossChangesTheResult) {
   for (const char* target : {"kubernetes", "kuberay", "ray", "skyshift"}) {
     for (const char* option : {"-d afterok:7", "-d singleton", "--begin=now+1hour"}) {
-      EXPECT_THAT(Refusals(Surveyed(BatchScript("app", option), "{image: a}", target)),
+      EXPECT_THAT(Refusals(Surveyed(BatchScript("app", absl::StrCat("-J a ", option)), "{image: a}",
+                                    target)),
                   ::testing::SizeIs(1))
           << target << " " << option;
     }
-    EXPECT_THAT(Refusals(Surveyed(BatchScript("app", "-A a -q b -C c --mail-type=END"),
+    EXPECT_THAT(Refusals(Surveyed(BatchScript("app", "-J a -A a -q b -C c --mail-type=END"),
                                   "{image: a}", target)),
                 IsEmpty());
   }
