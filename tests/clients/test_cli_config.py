@@ -11,7 +11,7 @@ import yaml
 from harness.certificates import KeyPair
 from harness.cli import jobglot
 from harness.daemon import Daemon
-from harness.process import ROOT, wait_for
+from harness.process import ROOT, output_of, wait_for
 from harness.samples import MISSPELT_PROFILES, PROFILES
 from harness.webhook import WebhookClient, config_map
 
@@ -255,3 +255,16 @@ def test_wrong_call(arguments, words):
 def test_help_has_examples():
     assert "jobglot config check profiles.yaml" in check("--help").stdout
     assert "127.0.0.1:50051" in status("--help").stdout
+
+
+@pytest.mark.parametrize(("saved", "mend", "cause"), [
+    (b"# Z\xfcrich\nprofiles: [{name: lab}]\n", "iconv -f windows-1252 -t UTF-8", "UTF-8"),
+    (b"profiles:\n\t- name: lab\n\t\tdefault_image: app\n", "expand -i -t 2", "tab")])
+def test_the_changelogs_steps_mend_a_profile_of_the_last_release(tmp_path, saved, mend, cause):
+    assert f"`{mend}`" in (ROOT / "CHANGELOG.md").read_text()
+    old, new = tmp_path / "old.yaml", tmp_path / "new.yaml"
+    old.write_bytes(saved)
+    refused = check(old)
+    assert refused.returncode != 0 and cause in refused.stderr + refused.stdout
+    new.write_text(output_of(*mend.split(), old))
+    assert check(new).returncode == 0

@@ -136,15 +136,19 @@ std::optional<v1::Job> WithOwnIndices(const v1::Job& job, const Limits& limits) 
   const absl::string_view script = job.groups(0).containers(0).script();
   if (!job.has_array() || !absl::StrContains(script, kRunIndices)) return std::nullopt;
   const std::vector<shell::Block> blocks = shell::FindBlocks(script);
-  if (blocks.empty() || blocks.front().name != kRunIndices || blocks.front().edited)
-    return std::nullopt;
-  const size_t start = blocks.front().whole.data() - script.data();
-  const std::pair<absl::string_view, absl::string_view> after =
-      absl::StrSplit(script.substr(start + blocks.front().whole.size()), absl::MaxSplits('\n', 1));
+  const auto block = absl::c_find_if(blocks, [](auto& each) { return each.name == kRunIndices; });
+  if (block == blocks.end() || block->edited) return std::nullopt;
+  const size_t start = block->whole.data() - script.data();
+  // The first line of code after the block, and the rest.
+  std::pair<absl::string_view, absl::string_view> after = {
+      "", script.substr(start + block->whole.size())};
+  while (shell::CodeOf(after.first).empty() && !after.second.empty())
+    after = absl::StrSplit(after.second, absl::MaxSplits('\n', 1));
   const std::optional<IndicesCall> call =
       ParseIndicesCall(absl::StripAsciiWhitespace(shell::CodeOf(after.first)));
-  if (!call || !shell::CodeOf(script.substr(0, start)).empty() || !CountsFromZero(job.array()) ||
-      SizeOf(job.array()) != call->elements || SizeOf(call->array) > limits.array_size)
+  if (!call || shell::CodeOutsideBlocks(script.substr(0, start)) != std::string() ||
+      !CountsFromZero(job.array()) || SizeOf(job.array()) != call->elements ||
+      SizeOf(call->array) > limits.array_size)
     return std::nullopt;
 
   v1::Job own = job;
