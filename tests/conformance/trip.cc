@@ -98,11 +98,12 @@ bool NamesNativeSourceOf(const v1::Diagnostic& diagnostic, absl::string_view lea
          absl::StrContains(leaf, field.substr(last_step, field.rfind('[') + 1 - last_step));
 }
 
-Fate FateOf(const v1::Diagnostic& diagnostic) {
+Fate FateOf(const v1::Diagnostic& diagnostic, bool survived) {
   if (diagnostic.severity() == v1::SEVERITY_ERROR || diagnostic.impact() == v1::IMPACT_RESULT)
     return Fate::kRefused;
   const bool carried = diagnostic.severity() == v1::SEVERITY_INFO ||
-                       diagnostic.code() == InfoOf(Code::kBehaviorDiffers).name;
+                       diagnostic.code() == InfoOf(Code::kBehaviorDiffers).name ||
+                       (survived && diagnostic.code() != InfoOf(Code::kFieldDropped).name);
   return carried ? Fate::kApproximated : Fate::kDropped;
 }
 
@@ -123,7 +124,7 @@ std::map<std::string, Fate> FatesOf(const v1::Job& sent, const v1::Job& returned
       const bool names_it =
           Names(diagnostic, leaf) || NamesNativeSourceOf(diagnostic, leaf, before);
       if (!names_it || (survived && diagnostic.severity() == v1::SEVERITY_INFO)) continue;
-      reported = std::max(reported.value_or(Fate::kExact), FateOf(diagnostic));
+      reported = std::max(reported.value_or(Fate::kExact), FateOf(diagnostic, survived));
     }
     fates[leaf] = reported.value_or(survived ? Fate::kExact : Fate::kLostSilently);
   }

@@ -454,6 +454,20 @@ def test_the_image_keeps_its_directory_home_and_files_and_has_room(site):
     assert outcome.printed == [user, "baked", "late", "main", "model"], outcome.output
 
 
+def test_the_root_is_the_pods_own_and_a_new_directory_is_empty(slurm, apptainer):
+    shell = ("rm -r /home/app/.config && mv /tmp /old && "
+             'echo "OUT $PWD [$(ls -A)] $(id -un) $(hostname)"')
+    pod = {"restartPolicy": "Never", "containers": [
+        {"name": "main", "image": APP_IMAGE, "workingDir": "/app/src",
+         "command": ["sh", "-c", shell.replace("$", "$$")]}]}
+    manifest = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "pair"},
+                "spec": {"completions": 2, "parallelism": 2, "template": {"spec": pod}}}
+    slurm.become_user()
+    outcome = slurm.run(convert(json.dumps(manifest), "slurm"))
+    starts, hosts = zip(*(line.rsplit(" ", 1) for line in outcome.printed))
+    assert starts == ("/app/src [] nobody",) * 2 and len(set(hosts)) == 2, outcome.output
+
+
 INDEX = [{"name": "JOB_COMPLETION_INDEX", "fact": "FACT_ARRAY_INDEX"}]
 
 

@@ -76,6 +76,7 @@ def kuberay(documents: list[str]) -> Iterator[Fact | Call]:
     spec = objects[-1]["spec"]
     spec["runtimeEnvYAML"] = _load(spec.get("runtimeEnvYAML", "{}"))
     entrypoint = spec.pop("entrypoint")
+    spec.pop("submissionMode", None)  # It is chosen so that no submitter's shell sees the text.
     if "JOBGLOT_ENTRYPOINT" in head:
         yield Call(["sh", "-c", head.pop("JOBGLOT_ENTRYPOINT")], head)
     else:

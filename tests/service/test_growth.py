@@ -87,7 +87,8 @@ def test_names_that_are_copied_are_short(daemon, field):
 def test_the_jobs_of_a_file_share_the_limit_on_a_reply():
     def request(count):
         sweep = job(replicas=2) | {"array": {"indices": [{"first": 1, "last": 10}]}}
-        return {"source": file_of([sweep] * count) | {"format": "jobglot"}, "target": "kubernetes"}
+        jobs = [sweep | {"name": f"big{number}"} for number in range(count)]
+        return {"source": file_of(jobs) | {"format": "jobglot"}, "target": "kubernetes"}
 
     with Daemon("--max-reply-bytes=100000") as daemon:
         assert daemon.call("Translate", request(2))["documents"]

@@ -46,7 +46,7 @@ def test_it_drains_before_it_stops():
 
 
 def test_a_call_in_flight_is_finished():
-    batch = {"requests": [{"job": job(), "target": "slurm"}] * 5000}
+    batch = {"requests": [{"job": job(), "target": "kubernetes"}] * 5000}
     with Daemon("--shutdown-grace", "120") as daemon, ThreadPoolExecutor() as pool:
         call = pool.submit(daemon.call, "BatchTranslate", batch)
         while not call.done() and daemon.metrics()["jobglot_calls_in_flight"] == 0:

@@ -52,7 +52,7 @@ def test_what_the_job_has_no_field_for_is_kept_and_reported_elsewhere(grid):
     assert job["native_configs"]["ge"] == {
         "cwd": True, "j": "y", "o": "my logs", "p": "-10", "pe": ["mpi", "8-16"], "v": "HOME",
         "l": "gpu=1,h_rt=INFINITY,arch=lx-amd64"}
-    diagnostics = grid.call("Translate", source(MANY) | {"target": "slurm"})["diagnostics"]
+    diagnostics = refusal_of(grid, "Translate", source(MANY) | {"target": "slurm"}).diagnostics
     assert {each["path"]: each["line"] for each in diagnostics} == {
         "-cwd": 3, "-j": 3, "-o": 3, "-p": 3, "-l": 4, "-pe": 4, "-v": 4, "NSLOTS": 6}
 
@@ -90,7 +90,7 @@ def test_amounts_are_rounded_up(grid, resources, directive):
 def test_it_reports_what_it_cannot_carry_of_the_fields_that_it_writes(grid):
     env = [{"name": "a.b", "value": "c"}, {"name": "IP", "fact": "FACT_ADDRESS"}]
     reply = grid.call("Translate", request({"env": env}, retries={"limit": 2}, name="a",
-                                           native_configs={"ge": {"N": "b"}}))
+                                           native_configs={"ge": {"N": "b"}}) | {"allow": ["all"]})
     assert found(reply["diagnostics"]) == [
         ("FIELD_DROPPED", "retries.limit"), ("FIELD_DROPPED", "groups[0].containers[0].env[0]"),
         ("FIELD_DROPPED", "groups[0].containers[0].env[1]"),

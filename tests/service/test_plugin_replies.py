@@ -122,7 +122,7 @@ def test_a_plugins_job_is_checked_as_any_other(daemon, replies, job, field):
 def test_a_field_from_a_newer_release_is_reported(daemon, replies):
     job = Job(**JOB).SerializeToString() + b"\xf8\x07\x01"  # Field 127.
     replies["Read"] = {"jobs": [{"job": Job.FromString(job)}]}
-    (dropped,) = daemon.call("Translate", CALLS["Read"])["diagnostics"]
+    (dropped,) = refusal_of(daemon, "Translate", CALLS["Read"]).diagnostics
     assert dropped["code"] == "FIELD_DROPPED" and "does not know" in dropped["message"]
 
 
@@ -193,5 +193,5 @@ def test_a_new_release_of_a_plugin_is_taken_at_its_word(tmp_path):
         assert codes(CALLS["Read"]) == ["UNSUPPORTED"]
         assert "IMAGE_REQUIRED" in codes(CALLS["Write"])
         request = {"job": JOB | {"name": "a"}, "target": "lab", "image": "example.com/a:1"}
-        assert [each["field"] for each in daemon.call("Translate", request)["diagnostics"]] == [
+        assert [each["field"] for each in refusal_of(daemon, "Translate", request).diagnostics] == [
             "groups[0].containers[0].command", "name"]

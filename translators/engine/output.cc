@@ -127,12 +127,15 @@ void ReportNameClashes(const Input& input, absl::Span<const v1::Document> docume
   absl::flat_hash_map<std::string, int> uses;
   for (const v1::Document& document : documents) ++uses[document.name()];
   std::vector<WrittenDocument> suspects;
-  for (const v1::Document& document : documents) {
-    if (uses[document.name()] > 1) suspects.push_back({&document, /*holds_job=*/true});
+  std::vector<const ParsedJob*> their_owners;
+  for (size_t i = 0; i < documents.size(); ++i) {
+    if (uses[documents[i].name()] == 1) continue;
+    suspects.push_back({&documents[i], /*holds_job=*/true});
+    their_owners.push_back(owners[i]);
   }
   const ParsedJob* last_told = nullptr;
   for (const NameClash& clash : FindNameClashes(suspects)) {
-    const ParsedJob* owner = owners[suspects[clash.later].document - documents.data()];
+    const ParsedJob* owner = their_owners[clash.later];
     if (std::exchange(last_told, owner) == owner) continue;
     report.set_origins(input.OriginsOf(*owner));
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "name",

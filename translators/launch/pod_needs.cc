@@ -16,6 +16,9 @@ constexpr auto kLocalhostNames =
     std::to_array<absl::string_view>({"localhost", "127.0.0.1", "[::1]"});
 constexpr auto kHostNameReaders =
     std::to_array<absl::string_view>({"hostname", "HOSTNAME", "uname -n", "getfqdn"});
+constexpr auto kRootCommands = std::to_array<absl::string_view>(
+    {"chown", "gosu", "su-exec", "runuser", "useradd", "adduser", "id -u", "apt-get install",
+     "apt install", "apk add", "yum install", "dnf install"});
 // Config maps are searched again for each group, so only in jobs of a usual size.
 constexpr int kMostGroupsSearched = 16;
 
@@ -96,6 +99,15 @@ v1::Fact IndexInHostName(const v1::TaskGroup& group) {
 
 bool ReadsHostName(const v1::Job& job, int group) { return NamesAny(job, group, kHostNameReaders); }
 
+bool NeedsHostNames(const v1::Job& job, int group) {
+  const v1::TaskGroup& pod = job.groups(group);
+  const bool has_several = job.has_array() || job.groups_size() > 1 || pod.replicas() > 1;
+  return IndexInHostName(pod) != v1::FACT_UNSPECIFIED ||
+         (has_several && job.written_for() == "kubernetes" && ReadsHostName(job, group));
+}
+
+bool SeemsToNeedRoot(const v1::Job& job, int group) { return NamesAny(job, group, kRootCommands); }
+
 bool HasProbes(const v1::TaskGroup& group) {
   return AnyContainer(group, [](const v1::Container& container) {
     return container.has_startup_probe() || container.has_liveness_probe();
@@ -105,7 +117,7 @@ bool HasProbes(const v1::TaskGroup& group) {
 bool NeedsPodSetup(const v1::Job& job) {
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
-    if (HasProbes(group) || IndexInHostName(group) != v1::FACT_UNSPECIFIED ||
+    if (HasProbes(group) || NeedsHostNames(job, i) ||
         LocalhostUseOf(job, i) != LocalhostUse::kNone ||
         absl::c_any_of(
             group.spellings(),

@@ -13,6 +13,10 @@ namespace jobglot::launch {
 // A group's spelling, before the name of a host volume that is made as an empty file if need be.
 inline constexpr absl::string_view kCreateHostFile = "create-host-file:";
 
+// Likewise, before the letter of `test` that a host volume must pass, a colon and the volume's
+// name.
+inline constexpr absl::string_view kCheckHostPath = "check-host-path:";
+
 enum class LocalhostUse : uint8_t {
   kNone,
   // Containers run side by side, or the job names localhost.
@@ -31,6 +35,13 @@ v1::Fact IndexInHostName(const v1::TaskGroup& group);
 
 // Whether the group's commands, variables or config maps speak of the host name.
 bool ReadsHostName(const v1::Job& job, int group);
+
+// Whether the group's pods need host names of their own: to carry their index, or because there are
+// several and the job may tell them apart by name.
+bool NeedsHostNames(const v1::Job& job, int group);
+
+// Whether the group's commands name a program that changes users or owners, or installs packages.
+bool SeemsToNeedRoot(const v1::Job& job, int group);
 
 bool HasProbes(const v1::TaskGroup& group);
 

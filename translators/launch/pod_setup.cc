@@ -43,6 +43,9 @@ std::string HostNameStem(const v1::Job& job, int group) {
 
 std::string NamePodCall(const v1::Job& job, int group, const Manager& manager) {
   const v1::Fact index = IndexInHostName(job.groups(group));
+  if (index == v1::FACT_UNSPECIFIED) {
+    return absl::StrCat("name_pod \"", manager.facts[v1::FACT_REPLICA_NAME], "\"");
+  }
   std::string call =
       absl::StrCat("name_pod \"", HostNameStem(job, group), "-", manager.facts[index], "\"");
   if (index != v1::FACT_RANK) return call;
@@ -61,13 +64,13 @@ void WriteHostName(absl::Span<const Subject> members, Lines& out) {
   Draft& draft = first.draft;
   const v1::Job& job = draft.job();
   const int group = first.id.group;
-  if (IndexInHostName(job.groups(group)) == v1::FACT_UNSPECIFIED) return;
+  if (!NeedsHostNames(job, group)) return;
   const bool is_read = ReadsHostName(job, group);
   if (!NamesPods(job, group) || AnyUses(members, Runtime::kPyxis)) {
     draft.report().Add({Code::kBehaviorDiffers, is_read ? v1::IMPACT_RESULT : v1::IMPACT_HANDLING},
                        ContainerId{group}.Field(),
-                       "the host name is the node's, and does not end in the pod's index",
-                       "take the index from JOB_COMPLETION_INDEX");
+                       "the host name is the node's, and not the pod's own",
+                       "take the index from JOB_COMPLETION_INDEX, or the name from metadata.name");
     return;
   }
   draft.Use(shell::MarkedOnce<embedded::kNamePodSh>("name_pod"));
@@ -118,6 +121,20 @@ void WriteLocalhost(Draft& draft, int group, Lines& out) {
           : "give it a node of its own, with placement.exclusive or `sbatch --exclusive`");
 }
 
+// Podman alone gives a container the user that its image names.
+void ReportUser(absl::Span<const Subject> members) {
+  const Subject& first = members.front();
+  const v1::Job& job = first.draft.job();
+  if (job.written_for() != "kubernetes" || AnyUses(members, Runtime::kPodman) ||
+      !SeemsToNeedRoot(job, first.id.group)) {
+    return;
+  }
+  first.draft.report().Add(
+      {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(first.id.group),
+      "the containers run as the user who submits the job, but their commands seem to expect root",
+      "install packages and set owners when the image is built, or use container_runtime: podman");
+}
+
 bool SharesMemory(absl::Span<const Subject> members) {
   return absl::c_any_of(members, [](const Subject& each) { return each.shares_memory; });
 }
@@ -133,8 +150,7 @@ bool NeedsScratch(absl::Span<const Subject> members, bool supervised) {
 }  // namespace
 
 bool NamesPods(const v1::Job& job, int group) {
-  return job.groups_size() <= kMostNamedGroups &&
-         IndexInHostName(job.groups(group)) != v1::FACT_UNSPECIFIED;
+  return job.groups_size() <= kMostNamedGroups && NeedsHostNames(job, group);
 }
 
 bool SetupMakesFolders(absl::Span<const Subject> members, bool supervised) {
@@ -149,6 +165,7 @@ void WritePodSetup(absl::Span<const Subject> members, bool supervised, Lines& ou
   }
   WriteLocalhost(first.draft, first.id.group, out);
   WriteHostName(members, out);
+  ReportUser(members);
   if (SharesMemory(members)) out.Add("new_folder pod_shm /dev/shm");
   if (NeedsScratch(members, supervised)) out.Add("new_folder pod_scratch");
   if (first.has_gpus && AnyUses(members, Runtime::kPyxis)) {

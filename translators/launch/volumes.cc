@@ -28,6 +28,18 @@ bool CheckFileName(absl::string_view key, absl::string_view field, Report& repor
 
 bool IsFiles(const v1::Volume& volume) { return volume.has_config_map() || volume.has_secret(); }
 
+bool LacksOptionalKey(const v1::ConfigMap* map, const v1::FilesVolume& files,
+                      const std::string& key) {
+  return map != nullptr && files.optional() && !map->data().contains(key) &&
+         !map->binary_data().contains(key);
+}
+
+// Shell that skips the next command if an optional file is not in the submitter's folder.
+std::string UnlessMissing(const v1::FilesVolume& files, absl::string_view folder,
+                          absl::string_view source) {
+  return files.optional() ? absl::StrCat("[[ -z ${", folder, "-} || ! -e ", source, " ]] || ") : "";
+}
+
 std::string Octal(int mode) { return absl::StrFormat("%04o", mode); }
 
 Word PathIn(absl::string_view variable, absl::string_view path) {
@@ -146,8 +158,7 @@ void Volumes::Write(Lines& out) {
     const std::string field = JoinPath(GroupField(group_index_), "volumes", i);
     if (variables_[i].empty()) {
       draft_.report().Add(Code::kConverted, field,
-                          "the volume is mounted nowhere, so it is left out",
-                          "mount it, or remove it");
+                          "no container gets this volume, so it is left out");
       continue;
     }
     WriteVolume(group_.volumes(i), variables_[i], field, out);
@@ -157,12 +168,22 @@ void Volumes::Write(Lines& out) {
 void Volumes::WriteHostPaths(Lines& out) const {
   for (const absl::string_view folder : unmounted_folders_) out.Add(MakeIfMissing(Word(folder)));
   for (absl::string_view name : group_.spellings()) {
-    if (!absl::ConsumePrefix(&name, kCreateHostFile)) continue;
+    char kind = 0;
+    if (absl::ConsumePrefix(&name, kCheckHostPath)) {
+      if (name.size() < 2 || !absl::StrContains("dfScb", name.front())) continue;
+      kind = name.front();
+      name.remove_prefix(2);
+    } else if (!absl::ConsumePrefix(&name, kCreateHostFile)) {
+      continue;
+    }
     const auto index = indices_.find(name);
     if (index == indices_.end() || !group_.volumes(index->second).has_host()) continue;
     const std::string path =
         Word(group_.volumes(index->second).host().path()).Spelled(/*always_quote=*/true);
-    out.Add(absl::StrCat("[[ -e ", path, " ]] || touch ", path, " || exit"));
+    out.Add(kind == 0
+                ? absl::StrCat("[[ -e ", path, " ]] || touch ", path, " || exit")
+                : absl::StrCat("[[ -", std::string(1, kind), " ", path, " ]] || { echo ", path,
+                               " is missing, or not of its stated type >&2 && exit 1; }"));
   }
 }
 
@@ -218,8 +239,7 @@ void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
 
     const Note item_note = Note("item", item.key()).AddIf(item.has_mode(), "own_mode");
     const int item_mode = item.has_mode() ? item.mode() : mode;
-    if (map != nullptr && files.optional() && !map->data().contains(item.key()) &&
-        !map->binary_data().contains(item.key())) {
+    if (LacksOptionalKey(map, files, item.key())) {
       draft_.report().Add(Code::kConverted, item_field,
                           "the optional config map lacks this key, so there is no file");
     } else if (map != nullptr) {
@@ -227,11 +247,8 @@ void Volumes::WriteFiles(const v1::Volume& volume, const std::string& variable,
               out);
     } else if (CheckFileName(item.key(), item_field, draft_.report())) {
       const std::string source = PathIn(folder, item.key()).Spelled();
-      out.Add(absl::StrCat(files.optional()
-                               ? absl::StrCat("[[ -z ${", folder, "-} || ! -e ", source, " ]] || ")
-                               : "",
-                           "install -D -m ", Octal(item_mode), " ", source, " ",
-                           PathIn(variable, item.path()).Spelled(), " || exit"),
+      out.Add(absl::StrCat(UnlessMissing(files, folder, source), "install -D -m ", Octal(item_mode),
+                           " ", source, " ", PathIn(variable, item.path()).Spelled(), " || exit"),
               item_note);
     }
   }

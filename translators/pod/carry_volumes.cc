@@ -1,5 +1,6 @@
 #include "translators/pod/carry_volumes.h"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,6 +26,14 @@ using document::Node;
 
 // Each new one needs a search of the others for its name.
 constexpr int kMostConfigMaps = 1000;
+
+// For each type of hostPath that creates nothing, the letter with which a shell's `test` checks it.
+constexpr auto kHostPathTests =
+    std::to_array<std::pair<absl::string_view, absl::string_view>>({{"Directory", "d"},
+                                                                    {"File", "f"},
+                                                                    {"Socket", "S"},
+                                                                    {"CharDevice", "c"},
+                                                                    {"BlockDevice", "b"}});
 
 bool IsFileMode(const Node& mode) {
   constexpr int kAllPermissions = 0777;
@@ -160,6 +169,11 @@ void CarryHostPathType(const std::string& type, const BackendTraits& target, v1:
   if (type == "DirectoryOrCreate" && volume.has_host()) {
     volume.mutable_host()->set_create(true);
   } else if (type != "FileOrCreate") {
+    const auto* test =
+        absl::c_find_if(kHostPathTests, [&](auto& each) { return each.first == type; });
+    if (test != kHostPathTests.end() && (target.allocates_nodes || target.provides_ray)) {
+      group.add_spellings(absl::StrCat("check-host-path:", test->second, ":", volume.name()));
+    }
     report.Add(Code::kConverted, field,
                absl::StrCat("the path must exist, as its type ", Quoted(type), " demands"));
   } else if (target.allocates_nodes || target.provides_ray) {

@@ -64,12 +64,17 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
      "ResourceQuota ServiceMonitor WorkloadPriorityClass",
      IMPACT_HANDLING},
 
+    {"allowPrivilegeEscalation drop readOnlyRootFilesystem runAsNonRoot seccompProfile",
+     IMPACT_HANDLING, "the job is confined there as the site confines any job of its submitter"},
+
+    {"fsGroup runAsGroup runAsUser supplementalGroups", IMPACT_PREREQUISITE,
+     "the job runs as the user who submits it, who must be able to use its files"},
     {"imagePullSecrets", IMPACT_PREREQUISITE, "log in to the registry on the other cluster"},
     {"automountServiceAccountToken serviceAccount serviceAccountName ServiceAccount",
      IMPACT_PREREQUISITE, "the job runs as the user who submits it, and gets no API token"},
     {"add fsGroup=0 privileged procMount runAsGroup=0 runAsUser=0 sysctls", IMPACT_PREREQUISITE,
      "the job gets no more rights there than the site gives any job"},
-    {"coordinator enableDNSHostnames hostname setHostnameAsFQDN subdomain", IMPACT_PREREQUISITE,
+    {"coordinator enableDNSHostnames setHostnameAsFQDN subdomain", IMPACT_PREREQUISITE,
      "take the replicas' names from JOBGLOT_HOSTS or JOBGLOT_ALL_HOSTS"},
     {"claims resourceClaims resources", IMPACT_PREREQUISITE,
      "state what each container needs in its own resources"},
@@ -87,6 +92,9 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
     // Any setting that no row names has this impact too.
     {"securityContext", IMPACT_RESULT,
      "the job runs there with the site's own user and rights; remove the setting if they will do"},
+    {"hostname", IMPACT_RESULT, "give the program that name in a variable"},
+    {"hostAliases", IMPACT_RESULT,
+     "give the program the addresses, or add the names to the site's DNS"},
     {"startupProbe", IMPACT_RESULT, "probe with a command, a TCP port or plain HTTP"},
     {"lifecycle", IMPACT_RESULT, "move the hook's commands into the container's own"},
     {"volumeMounts", IMPACT_RESULT, "mount a fixed subPath, and let the program choose its folder"},

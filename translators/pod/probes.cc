@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -105,7 +104,7 @@ bool ReadProbePort(const Node& action, const v1::Container& container, v1::Probe
         container.ports(), [&](const v1::Port& each) { return each.name() == port.text(); });
     if (named != container.ports().end()) number = named->port();
   }
-  if (number < 1 || number > std::numeric_limits<uint16_t>::max()) return false;
+  if (number < 1 || !std::in_range<uint16_t>(number)) return false;
   probe.set_port(static_cast<int32_t>(number));
   return action.TextAt("host").empty();
 }

@@ -57,7 +57,7 @@ bool NeedsDriver(const v1::Job& job);
 // of each group but its placement, labels, annotations, min_replicas, max_replicas and
 // native_configs. A caller that sees to one of them itself, such as images, clears it first.
 // `profile` may be null.
-Work WriteWork(const v1::Job& job, const Site& site, const Profile* profile, Report& report);
+Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, Report& report);
 
 // Where the parts of a Work stand in a file. Any may be absent. They must not come from For().
 struct Source {

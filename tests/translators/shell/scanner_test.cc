@@ -140,6 +140,7 @@ source $SITE/env; app $SOURCED
 )sh"),
            [](const Command&) {});
   std::vector<std::string> found;
+  found.reserve(result.unset_variables.size());
   for (const auto& [name, line] : result.unset_variables)
     found.push_back(absl::StrCat(name, ":", line));
   EXPECT_THAT(found, ElementsAre("MISSING:1", "2:2", "SITE:3"));
@@ -149,7 +150,7 @@ source $SITE/env; app $SOURCED
 TEST(Scanner, StopsWhereTextNestsOrGrowsWithoutEnd) {
   for (const std::string& text :
        {Times(5000, "$("), Times(5000, "\"${a:-"), Times(5000, "f() {\n"),
-        std::string("x='eval \"$x\"'; eval \"$x\""),
+        std::string(R"(x='eval "$x"'; eval "$x")"),
         absl::StrCat("a='", Times(4000, "b "), "'\n", Times(1000, "app $a\n"))}) {
     EXPECT_TRUE(Scan(ScriptFrom(text), [](const Command&) {}).stopped_at) << text.substr(0, 20);
   }

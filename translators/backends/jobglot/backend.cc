@@ -62,6 +62,7 @@ class NeutralBackend final : public Backend {
         ApplyNativeTextRules(child);
         continue;
       }
+      // NOLINTNEXTLINE(misc-const-correctness): the rule changes it.
       for (document::Node& config : child.children()) {
         if (const auto rule = rules_.find(config.key()); rule != rules_.end()) rule->second(config);
       }

@@ -63,7 +63,7 @@ constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
 });
 
 const NativeAdvice* FindAdvice(absl::string_view key) {
-  const auto found = absl::c_find_if(kNativeAdvice, [&](const NativeAdvice& each) {
+  const auto* found = absl::c_find_if(kNativeAdvice, [&](const NativeAdvice& each) {
     return absl::StrContains(key, each.key_part);
   });
   return found == kNativeAdvice.end() ? nullptr : &*found;

@@ -14,7 +14,7 @@ namespace jobglot::kuberay {
 
 // `as_released` leaves out what earlier releases did not add for Ray's sake, to recognise their
 // work.
-document::Node WriteRayJob(const v1::Job& job, const Context& context, Report& report,
+document::Node WriteRayJob(const v1::Job& given, const Context& context, Report& report,
                            bool as_released = false);
 
 // The RayJob, after its companions and config maps.

@@ -2,6 +2,7 @@
 # fetch_image RUNTIME [OPTION...] IMAGE: pulls it once, and sets pod_image to its file, WORKDIR and HOME.
 fetch_image() {
   local key found config user try=0 text='((\\.|[^"\\])*)"' directory=/ home
+  command -v "$1" >/dev/null || { echo "jobglot: $1 is not on the PATH; load it in the profile's setup" >&2 && exit 127; }
   [[ -w /dev/fuse ]] || export "${1^^}_UNSQUASH=1"
   key=pod_image_$(cksum <<<"$HOSTTYPE ${*: -1}" | tr -d ' ') && mapfile -t pod_image <<<"${!key-}"
   [[ ! -e ${pod_image[0]} ]] || return 0
@@ -19,16 +20,27 @@ fetch_image() {
 
 # in_image RUNTIME run|exec [OPTION...] -- IMAGE [ARGUMENT...]: gives it a root that is written to disk.
 in_image() {
-  local call=("$1" "$2") options=() && shift 2
-  # The runtime mounts nothing from a path that starts with /dev.
-  while [[ $1 != -- ]]; do options+=("${1/src=\/dev\/shm/src=/proc/self/root/dev/shm}") && shift; done
-  fetch_image "${call[0]}" "${options[@]}" "$2"
+  local call=("$1" --quiet "$2") options=() folder='' image && shift 2
+  while [[ $1 != -- ]]; do
+    # The runtime mounts nothing from a path that starts with /dev.
+    if [[ $1 == --scratch && $2 == */.jobglot ]]; then folder=${2%/*} && shift; else options+=("${1/src=\/dev\/shm/src=/proc/self/root/dev/shm}"); fi
+    shift
+  done
+  fetch_image "${call[0]}" "${options[@]}" "$2" && image=${pod_image[0]}
   pod_root=$(mktemp -d -p "${pod_scratch-}" jobglot.XXXXXXXX) && export "${call[0]^^}_TMPDIR=$pod_root" || exit
   trap 'chmod -R u+rwX "$pod_root"; rm -rf "$pod_root"' EXIT
   if ((EUID == 0)); then options+=(--overlay="$pod_root")
-  elif unshare --user true; then options+=(--overlay="$pod_root" --userns)
-  else options+=(--writable-tmpfs); fi
+  elif ! unshare --user true; then options+=(--writable-tmpfs)
+  else
+    options+=(--overlay="$pod_root" --userns)
+    # An image that must be unpacked goes into the upper layer, where a user can remove its folders.
+    [[ -w /dev/fuse ]] || { "${call[@]:0:2}" build --sandbox "$pod_root/upper" "$image" && image=$pod_root/lower &&
+      mkdir -p "$image/etc" && { cp -P "$pod_root"/upper/etc/{passwd,group} "$image/etc" 2>/dev/null || :; }; } || exit
+  fi
   [[ -z ${pod_hosts-} ]] || { echo "$pod_hosts" >"$pod_root/hosts" && options+=(--bind="$pod_root/hosts:/etc/hosts"); }
-  piped "${call[@]}" --containall --no-init --no-umask --no-eval --no-mount=home,tmp,cwd \
-    --pwd="${pod_image[1]}" --home="${pod_image[2]}" "${options[@]}" "${pod_image[0]}" "${@:3}"
+  options=(--containall --no-init --no-umask --no-eval "--no-mount=home,tmp,cwd" --pwd="${pod_image[1]}" --home="${pod_image[2]}" "${options[@]}")
+  # Where mkdir cannot make the working directory, a mount inside it does.
+  [[ -z $folder ]] || { [[ ${options[*]} != *-tmpfs* ]] && "${call[@]:0:2}" exec "${options[@]}" --pwd=/ "$image" mkdir -p "$folder" &>/dev/null; } ||
+    options+=(--scratch "$folder/.jobglot")
+  piped "${call[@]}" "${options[@]}" "$image" "${@:3}"
 }

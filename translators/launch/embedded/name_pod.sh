@@ -2,9 +2,9 @@
 # name_pod NAME [HOSTS PEER...]: sets the pod's host name, and makes each peer's lead to its node.
 name_pod() {
   local hosts host address
-  #shellcheck disable=SC2034
-  pod_name=$1 pod_hosts=$(</etc/hosts) pod_aliases=()
-  (($# > 1)) || set -- "$1" "$HOSTNAME" "$1"
+  pod_name=${1//[^A-Za-z0-9.-]/-} pod_hosts=$(</etc/hosts) pod_aliases=()
+  ((${#pod_name} < 64)) || pod_name=x${pod_name: -62}
+  (($# > 1)) || set -- "$1" "$HOSTNAME" "$pod_name"
   IFS=, read -ra hosts <<<"$2" && shift 2
   for host in "${hosts[@]}"; do
     read -r address _ < <(getent ahosts "$host")
