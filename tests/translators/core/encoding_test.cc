@@ -56,7 +56,7 @@ TEST(DecodeText, OffersTheFlagOnlyWhereItApplies) {
   Report job;
   Report configuration;
   EXPECT_THAT(DecodeText("\xE9", "", job).status().message(), ::testing::HasSubstr("--encoding"));
-  EXPECT_THAT(DecodeText("\xE9", configuration).status().message(),
+  EXPECT_THAT(std::string(DecodeText("\xE9", configuration).status().message()),
               ::testing::EndsWith("(save the file as UTF-8)"));
 }
 
