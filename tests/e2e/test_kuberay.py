@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from harness.cli import convert
-from harness.process import output_of
+from harness.process import output_of, wait_for
 
 IMAGE = ("--image", "rayproject/ray:2.54.0")
 FOREIGN = {
@@ -113,7 +113,8 @@ def run_on_slurm(slurm, site, job):
     marker = uuid.uuid4().hex
     folders = set(Path("/tmp").glob("ray.[0-9]*"))
     outcome = slurm.run(convert(job, "slurm", *site), env={"A_MARKER": marker}, timeout=400)
-    assert processes_with(marker) == []
+    # Ray's agents end by themselves, a moment after their node.
+    wait_for(lambda: not processes_with(marker) or None, "the job's processes to end", 20)
     assert set(Path("/tmp").glob("ray.[0-9]*")) <= folders
     (log,) = slurm.folder.glob("*.out")
     state = output_of("scontrol", "show", "job", re.findall(r"\d+", log.name)[-1])

@@ -150,5 +150,5 @@ def test_files_reach_a_manager_without_pods(request, convert, tmp_path, manager,
     assert outcome.succeeded, outcome.output
     # Slurm's log is in the folder that the job starts in.
     logs = "".join(each.read_text() for each in tmp_path.glob("slurm-*.out"))
-    assert (outcome.output + logs).count(f"OUT {SEEN}\n") == 2
+    assert (logs if named else outcome.output).count(f"OUT {SEEN}\n") == 2
     assert (tmp_path / "tool").exists() == named
