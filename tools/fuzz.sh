@@ -5,9 +5,9 @@
 fuzz_words() {
   local folders=("translators/backends/$1")
   case $1 in
-    config) folders=(translators/{config,kueue,pod_defaults,launch} translators/backends/*/site.cc
+    config) folders=(translators/{config,kueue,site_defaults,launch} translators/backends/*/site.cc
       translators/backends/slurm/partitions) ;;
-    kubernetes | kuberay) folders+=(translators/pod) ;;
+    kubernetes | kuberay) folders+=(translators/kube/pod) ;;
     ray) folders+=(translators/ray_job) ;;
     runtime-*) folders=(runtime/{contract.h,job,slurm}) ;;
     jobglot) folders=(translators/backends) ;;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints translators/pod/schema_table.inc, from the API server that kubectl points at."""
+"""Prints translators/kube/pod/schema_table.inc, from the API server that kubectl points at."""
 
 import json
 import re

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "translators/config/claims.h"
+#include "translators/config/name_conflicts.h"
 #include "translators/config/source.h"
 
 namespace jobglot::service {

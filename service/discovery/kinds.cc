@@ -19,7 +19,7 @@ std::string WatchedKind::Path(size_t version) const {
 
 std::vector<WatchedKind> KindsOf(v1::SourceKind source_kind) {
   constexpr const char* kKueue = "kueue.x-k8s.io";
-  // The versions are those that translators/kueue/read.cc reads.
+  // The versions are those that translators/kube/kueue/read.cc reads.
   std::vector<WatchedKind> kinds = {
       {.kind = "ConfigMap",
        .plural = "configmaps",

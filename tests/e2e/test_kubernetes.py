@@ -122,4 +122,4 @@ def test_stored_objects_can_be_applied_again(kubernetes):
 
 def test_schema_table_is_current(crds):
     generated = output_of(ROOT / "tools/generate_kubernetes_schema.py")
-    assert generated == (ROOT / "translators/pod/schema_table.inc").read_text()
+    assert generated == (ROOT / "translators/kube/pod/schema_table.inc").read_text()

@@ -9,7 +9,7 @@ from harness.process import ROOT
 from harness.testbed import SHELL_IMAGE
 
 SITES = {
-    "full": ROOT / "tests/translators/pod_defaults/full.yaml",
+    "full": ROOT / "tests/translators/kube/site_defaults/full.yaml",
     "gpu-cluster": ROOT / "examples/sites",
 }
 DEMANDING = """

@@ -18,7 +18,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/engine/engine.h"
-#include "translators/pod/leave_kubernetes.h"
+#include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::testing {

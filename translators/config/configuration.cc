@@ -5,7 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/config/settle.h"
+#include "translators/config/choose_versions.h"
 
 namespace jobglot::config {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "absl/types/span.h"
 #include "jobglot/v1/config.pb.h"
-#include "translators/config/claims.h"
+#include "translators/config/name_conflicts.h"
 #include "translators/config/plugin_spec.h"
 #include "translators/config/policy.h"
 #include "translators/config/source.h"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "translators/config/settle.h"
+#include "translators/config/choose_versions.h"
 
 namespace jobglot::config {
 

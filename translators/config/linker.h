@@ -13,8 +13,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
-#include "translators/config/claims.h"
 #include "translators/config/loaded_profile.h"
+#include "translators/config/name_conflicts.h"
 
 namespace jobglot::config {
 

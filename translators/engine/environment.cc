@@ -11,8 +11,8 @@
 #include "translators/core/shape.h"
 #include "translators/core/source_map.h"
 #include "translators/emulation/runtime_call.h"
-#include "translators/pod/leave_kubernetes.h"
-#include "translators/pod/schema.h"
+#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/schema.h"
 
 namespace jobglot {
 namespace {

@@ -15,10 +15,10 @@
 #include "translators/engine/images.h"
 #include "translators/engine/included_files.h"
 #include "translators/engine/job_names.h"
-#include "translators/engine/proofread.h"
 #include "translators/engine/request_volumes.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
+#include "translators/engine/verify_output.h"
 
 namespace jobglot {
 namespace {

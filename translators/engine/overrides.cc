@@ -13,7 +13,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/engine/site_names.h"
-#include "translators/pod/metadata.h"
+#include "translators/kube/pod/metadata.h"
 
 namespace jobglot {
 namespace {

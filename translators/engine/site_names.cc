@@ -14,8 +14,8 @@
 #include "translators/core/shape.h"
 #include "translators/engine/images.h"
 #include "translators/engine/overrides.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot {
 namespace {

@@ -7,9 +7,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "translators/core/shell_words.h"
-#include "translators/launch/draft.h"
-#include "translators/launch/lift.h"
+#include "translators/launch/read_back.h"
 #include "translators/launch/runtime.h"
+#include "translators/launch/script_builder.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::launch {

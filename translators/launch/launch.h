@@ -7,8 +7,8 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
-#include "translators/launch/draft.h"
 #include "translators/launch/exit_rules.h"
+#include "translators/launch/script_builder.h"
 #include "translators/launch/site.h"
 
 namespace jobglot::launch {

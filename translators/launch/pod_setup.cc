@@ -11,7 +11,7 @@
 #include "translators/core/shape.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/embedded.h"
-#include "translators/launch/environment.h"
+#include "translators/launch/env_vars.h"
 #include "translators/launch/pod_needs.h"
 #include "translators/shell/blocks.h"
 

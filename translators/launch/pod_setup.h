@@ -4,7 +4,7 @@
 
 #include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/launch/draft.h"
+#include "translators/launch/script_builder.h"
 #include "translators/launch/shell_text.h"
 
 namespace jobglot::launch {

@@ -10,7 +10,7 @@
 #include "translators/core/command_line.h"
 #include "translators/core/source_map.h"
 #include "translators/launch/embedded.h"
-#include "translators/launch/environment.h"
+#include "translators/launch/env_vars.h"
 #include "translators/launch/probes.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "translators/launch/draft.h"
+#include "translators/launch/script_builder.h"
 #include "translators/launch/shell_text.h"
 #include "translators/launch/volumes.h"
 

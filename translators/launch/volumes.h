@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "translators/launch/draft.h"
+#include "translators/launch/script_builder.h"
 #include "translators/launch/shell_text.h"
 
 namespace jobglot::launch {

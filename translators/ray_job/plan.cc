@@ -16,7 +16,7 @@
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 #include "translators/emulation/runtime_call.h"
-#include "translators/launch/lift.h"
+#include "translators/launch/read_back.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/reservation.h"

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
-#include "translators/launch/lift.h"
 #include "translators/launch/linter.h"
+#include "translators/launch/read_back.h"
 
 namespace jobglot::launch {
 namespace {

@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "translators/backends/kuberay/environment.h"
+#include "translators/backends/kuberay/emulation.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/reader.h"
 #include "translators/backends/kuberay/writer.h"
-#include "translators/kueue/pin.h"
-#include "translators/pod/schema.h"
-#include "translators/pod/unchecked.h"
-#include "translators/pod/unsupported.h"
-#include "translators/pod_defaults/site.h"
+#include "translators/kube/kueue/pin.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/unchecked.h"
+#include "translators/kube/pod/unsupported.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -53,7 +53,7 @@ class KubeRayBackend final : public Backend {
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
     const std::optional<v1::Job> fitted =
-        pod_defaults::WithCompanionDefaults(job, context.profile, report);
+        site_defaults::WithCompanionDefaults(job, context.profile, report);
     const v1::Job& whole = fitted ? *fitted : job;
     const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
     return WriteManifests(pinned ? *pinned : whole, context, report);

@@ -11,8 +11,8 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/emit.h"
-#include "translators/pod/native.h"
-#include "translators/pod/schema.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {

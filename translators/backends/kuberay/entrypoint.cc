@@ -13,7 +13,7 @@
 #include "translators/core/shell_words.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
-#include "translators/pod/fields.h"
+#include "translators/kube/pod/fields.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/work.h"

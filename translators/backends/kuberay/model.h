@@ -7,7 +7,7 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::kuberay {
 

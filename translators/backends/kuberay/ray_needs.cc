@@ -14,8 +14,8 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
-#include "translators/pod/fields.h"
-#include "translators/pod_defaults/workload.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -146,10 +146,10 @@ void TolerateGpuNodes(v1::Placement& placement) {
 
 // Adds the bytes to the request and the limit that the group's Ray container states.
 bool ChangeMemory(Node& group, int64_t bytes) {
-  Node* containers = pod_defaults::NodeAt(group, {"template", "spec", "containers"});
+  Node* containers = site_defaults::NodeAt(group, {"template", "spec", "containers"});
   if (containers == nullptr || containers->empty()) return false;
   bool changed = false;
-  for (Node& amounts : pod_defaults::ChildrenAt(containers->children().front(), "resources")) {
+  for (Node& amounts : site_defaults::ChildrenAt(containers->children().front(), "resources")) {
     const int64_t stated = ParseUnits(amounts.TextAt("memory")).value_or(Quantity()).value;
     if (stated == 0 || stated <= -bytes) continue;
     const int64_t sum = bytes < 0 ? stated + bytes : SaturatingAdd(stated, bytes);
@@ -188,13 +188,13 @@ void RemoveSparePorts(Node& group, Node& container) {
       std::erase_if(ports->children(), [&](const Node& port) {
         return Below(port, {"containerPort"}).as_int() == ray.spare;
       });
-      pod_defaults::EraseIfEmpty(container, "ports");
+      site_defaults::EraseIfEmpty(container, "ports");
     }
   }
 }
 
 void RemoveFromGroup(Node& group, int64_t overhead) {
-  Node* containers = pod_defaults::NodeAt(group, {"template", "spec", "containers"});
+  Node* containers = site_defaults::NodeAt(group, {"template", "spec", "containers"});
   if (containers == nullptr || containers->empty()) return;
   Node& container = containers->children().front();
   container.Erase("livenessProbe");
@@ -290,7 +290,7 @@ void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node
     return;
   }
   int index = 0;
-  for (Node& group : pod_defaults::ChildrenAt(*cluster, "workerGroupSpecs")) {
+  for (Node& group : site_defaults::ChildrenAt(*cluster, "workerGroupSpecs")) {
     AddOverhead(job, index++, kWorkerOverhead, profile, group, report);
   }
 }
@@ -315,7 +315,7 @@ std::optional<Node> WithoutRayNeeds(const Node& ray_job, bool driven) {
   Node without = ray_job;
   Node& cluster = without.At("spec").At("rayClusterSpec");
   if (!driven) RemoveFromHead(cluster.At("headGroupSpec"));
-  for (Node& group : pod_defaults::ChildrenAt(cluster, "workerGroupSpecs")) {
+  for (Node& group : site_defaults::ChildrenAt(cluster, "workerGroupSpecs")) {
     RemoveFromGroup(group, driven ? kWorkerOverhead : 0);
   }
   return without;

@@ -17,13 +17,13 @@
 #include "translators/core/references.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/manifest.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/native.h"
-#include "translators/pod/pod_template.h"
-#include "translators/pod/schema.h"
-#include "translators/pod_defaults/site.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_template.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
 #include "translators/ray_job/helpers.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/work.h"
@@ -170,7 +170,7 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Cont
       job.add_spellings(std::string(kImplicitShutdown));
     }
   }
-  const pod_defaults::SiteTerms site_terms(context.profile, node, driven);
+  const site_defaults::SiteTerms site_terms(context.profile, node, driven);
   const Cursor object = Cursor(node, path, report, &parsed.origins).For("");
   object.At("apiVersion").Take();
   object.At("kind").Take("kind");

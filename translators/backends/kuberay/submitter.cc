@@ -8,7 +8,7 @@
 #include "translators/core/references.h"
 #include "translators/core/shell_words.h"
 #include "translators/document/struct.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::kuberay {
 namespace {

@@ -24,17 +24,17 @@
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
 #include "translators/document/struct.h"
-#include "translators/kueue/admission.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/leave_kubernetes.h"
-#include "translators/pod/manifest.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/native.h"
-#include "translators/pod/pod_template.h"
-#include "translators/pod/schema.h"
-#include "translators/pod/syntax.h"
-#include "translators/pod_defaults/site.h"
-#include "translators/pod_defaults/version.h"
+#include "translators/kube/kueue/admission.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_template.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/syntax.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
+#include "translators/kube/site_defaults/version.h"
 #include "translators/ray_job/prelude.h"
 
 namespace jobglot::kuberay {
@@ -365,7 +365,7 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
       !object.At("spec").At("shutdownAfterJobFinishes").as_bool()) {
     object.At("spec").Erase("shutdownAfterJobFinishes");
   }
-  pod_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
+  site_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
   if (adapted) AddRaysMemory(job, cluster.driven, context.profile, object.At("spec"), report);
   if (cluster.driven && SectionOf<Settings>(context.profile, pod::kManager) != nullptr) {
     SortRuntimeEnv(object.At("spec"), report);
@@ -379,7 +379,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
                                                          Report& report) {
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   const Node object = WriteRayJob(job, context, report);
-  pod_defaults::CheckVersion(object, context.profile, report);
+  site_defaults::CheckVersion(object, context.profile, report);
   kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));
   JOBGLOT_RETURN_IF_ERROR(report.status());

@@ -5,22 +5,22 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "translators/backends/kubernetes/environment.h"
+#include "translators/backends/kubernetes/emulation.h"
 #include "translators/backends/kubernetes/reader.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/backends/kubernetes/writer.h"
-#include "translators/kueue/cluster.h"
-#include "translators/kueue/pin.h"
-#include "translators/kueue/queues.h"
-#include "translators/kueue/read.h"
-#include "translators/pod/leave_kubernetes.h"
-#include "translators/pod/native_losses.h"
-#include "translators/pod/schema.h"
-#include "translators/pod/unchecked.h"
-#include "translators/pod/unsupported.h"
-#include "translators/pod_defaults/section.h"
-#include "translators/pod_defaults/site.h"
+#include "translators/kube/kueue/cluster.h"
+#include "translators/kube/kueue/pin.h"
+#include "translators/kube/kueue/queues.h"
+#include "translators/kube/kueue/read.h"
+#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/native_losses.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/unchecked.h"
+#include "translators/kube/pod/unsupported.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
+#include "translators/kube/site_defaults/section.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -61,7 +61,7 @@ class KubernetesBackend final : public Backend {
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
                                                   Report& report) const override {
     const std::optional<v1::Job> fitted =
-        pod_defaults::WithCompanionDefaults(job, context.profile, report);
+        site_defaults::WithCompanionDefaults(job, context.profile, report);
     const v1::Job& whole = fitted ? *fitted : job;
     const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
     const v1::Job& placed = pinned ? *pinned : whole;
@@ -108,7 +108,7 @@ class KubernetesBackend final : public Backend {
 
   std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
                                                const LoadOptions& options) const override {
-    return pod_defaults::LoadSection(section, options);
+    return site_defaults::LoadSection(section, options);
   }
 
  private:

@@ -8,8 +8,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
-#include "translators/pod/failure_rules.h"
-#include "translators/pod/fields.h"
+#include "translators/kube/pod/failure_rules.h"
+#include "translators/kube/pod/fields.h"
 
 namespace jobglot::kubernetes {
 namespace {

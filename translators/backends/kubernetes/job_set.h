@@ -8,7 +8,7 @@
 #include "translators/core/source_map.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::kubernetes {
 

@@ -11,7 +11,7 @@
 #include "translators/core/shape.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::kubernetes {
 namespace {

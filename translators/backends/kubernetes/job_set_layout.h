@@ -11,7 +11,7 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/document/node.h"
-#include "translators/pod/facts.h"
+#include "translators/kube/pod/facts.h"
 
 namespace jobglot::kubernetes {
 

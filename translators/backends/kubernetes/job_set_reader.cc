@@ -12,9 +12,9 @@
 #include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/pod_template.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/pod_template.h"
 
 namespace jobglot::kubernetes {
 namespace {

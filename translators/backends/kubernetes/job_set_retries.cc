@@ -11,9 +11,9 @@
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/merge.h"
-#include "translators/pod/failure_rules.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/schema.h"
+#include "translators/kube/pod/failure_rules.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
 namespace {

@@ -12,11 +12,11 @@
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/struct.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/pod_template.h"
-#include "translators/pod/schema.h"
-#include "translators/pod/syntax.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/pod_template.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/syntax.h"
 
 namespace jobglot::kubernetes {
 namespace {

@@ -14,11 +14,11 @@
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
-#include "translators/pod/failure_rules.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/native.h"
-#include "translators/pod/schema.h"
-#include "translators/pod/syntax.h"
+#include "translators/kube/pod/failure_rules.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/syntax.h"
 
 namespace jobglot::kubernetes {
 namespace {

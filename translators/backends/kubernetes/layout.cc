@@ -12,10 +12,10 @@
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/document/struct.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/native.h"
-#include "translators/pod/server_fields.h"
-#include "translators/pod/syntax.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/server_fields.h"
+#include "translators/kube/pod/syntax.h"
 
 namespace jobglot::kubernetes {
 namespace {

@@ -12,8 +12,8 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
-#include "translators/pod/facts.h"
-#include "translators/pod/metadata.h"
+#include "translators/kube/pod/facts.h"
+#include "translators/kube/pod/metadata.h"
 
 namespace jobglot::kubernetes {
 

@@ -12,12 +12,12 @@
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/status_macros.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/manifest.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/native.h"
-#include "translators/pod/schema.h"
-#include "translators/pod_defaults/site.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -35,7 +35,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
   const bool counts_each_pod = HasLimitPerIndex(object.node);
   std::optional<v1::Array> array = UnfoldRuntimeJob(object.node);
-  const pod_defaults::SiteTerms site_terms(profile, object.node);
+  const site_defaults::SiteTerms site_terms(profile, object.node);
   const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
   v1::Job& job = parsed.job;
   source.At("apiVersion").Take();

@@ -20,18 +20,18 @@
 #include "translators/document/merge.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
-#include "translators/pod/failure_rules.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/native.h"
-#include "translators/pod_defaults/workload.h"
+#include "translators/kube/pod/failure_rules.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::kubernetes {
 namespace {
 
 using document::Below;
 using document::Node;
-using pod_defaults::ChildrenAt;
-using pod_defaults::NodeAt;
+using site_defaults::ChildrenAt;
+using site_defaults::NodeAt;
 
 // The Job controller counts here how often it has replaced an index's pod for free.
 constexpr absl::string_view kRestartsPath =

@@ -9,8 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/syntax.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/syntax.h"
 
 namespace jobglot::kubernetes {
 namespace {

@@ -11,10 +11,10 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/job_fields.h"
-#include "translators/pod/container.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/manifest.h"
-#include "translators/pod/native.h"
+#include "translators/kube/pod/container.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::kubernetes {
 namespace {

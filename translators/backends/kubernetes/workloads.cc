@@ -11,10 +11,10 @@
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/schedule.h"
 #include "translators/core/job_fields.h"
-#include "translators/pod/fields.h"
-#include "translators/pod/metadata.h"
-#include "translators/pod/native.h"
-#include "translators/pod/pod_template.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_template.h"
 
 namespace jobglot::kubernetes {
 namespace {

@@ -16,12 +16,12 @@
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/struct.h"
-#include "translators/kueue/admission.h"
-#include "translators/pod/manifest.h"
-#include "translators/pod/native.h"
-#include "translators/pod/syntax.h"
-#include "translators/pod_defaults/site.h"
-#include "translators/pod_defaults/version.h"
+#include "translators/kube/kueue/admission.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/syntax.h"
+#include "translators/kube/site_defaults/fit_to_site.h"
+#include "translators/kube/site_defaults/version.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -49,10 +49,10 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   } else {
     pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
   }
-  pod_defaults::ApplyProfile(job, context.profile, object, report);
+  site_defaults::ApplyProfile(job, context.profile, object, report);
   const Node service = layout.has_service ? WriteService(job, layout) : Node();
   if (layout.has_service) documents.push_back(pod::ToDocument(service));
-  pod_defaults::CheckVersion(object, context.profile, report, service);
+  site_defaults::CheckVersion(object, context.profile, report, service);
   kueue::CheckAdmission(job, object, context, report);
   documents.push_back(pod::ToDocument(object));
 }

@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/ray/request.h"
-#include "translators/backends/ray/site.h"
+#include "translators/backends/ray/site_settings.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "translators/backends/skyshift/environment.h"
+#include "translators/backends/skyshift/emulation.h"
 #include "translators/backends/skyshift/reader.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/backends/skyshift/writer.h"

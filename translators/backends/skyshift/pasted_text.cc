@@ -11,7 +11,7 @@
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
-#include "translators/pod/syntax.h"
+#include "translators/kube/pod/syntax.h"
 
 namespace jobglot::skyshift {
 namespace {

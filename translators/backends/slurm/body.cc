@@ -6,14 +6,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body_launch.h"
-#include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/directives.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
-#include "translators/launch/lift.h"
 #include "translators/launch/notes_mark.h"
+#include "translators/launch/read_back.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::slurm {

@@ -11,7 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/native.h"
-#include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/job_fields.h"

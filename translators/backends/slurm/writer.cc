@@ -8,12 +8,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/slurm/fit_to_site.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/admission.h"
 #include "translators/backends/slurm/releases.h"
-#include "translators/backends/slurm/settings.h"
-#include "translators/backends/slurm/site.h"
+#include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/directives.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
@@ -23,7 +23,7 @@
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
-#include "translators/launch/draft.h"
+#include "translators/launch/script_builder.h"
 
 namespace jobglot::slurm {
 namespace {

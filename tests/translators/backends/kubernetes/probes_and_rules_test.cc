@@ -5,7 +5,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "tests/translators/backends/kubernetes/helpers.h"
-#include "translators/pod/leave_kubernetes.h"
+#include "translators/kube/pod/leave_kubernetes.h"
 
 namespace jobglot::kubernetes {
 namespace {

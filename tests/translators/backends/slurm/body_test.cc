@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/backends/slurm/backend.h"
-#include "translators/backends/slurm/settings.h"
+#include "translators/backends/slurm/site_settings.h"
 #include "translators/core/check_job.h"
 #include "translators/shell/blocks.h"
 

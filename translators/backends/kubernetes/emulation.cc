@@ -1,0 +1,191 @@
+#include "translators/backends/kubernetes/emulation.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/job_set_layout.h"
+#include "translators/backends/kubernetes/job_set_retries.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/backends/kubernetes/peer_names.h"
+#include "translators/core/array.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/document/struct.h"
+#include "translators/kube/pod/schema.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+struct ClusterTrace {
+  absl::string_view text;
+  absl::string_view what;
+  absl::string_view hint;
+};
+
+constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
+constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
+constexpr ClusterTrace kHostNameTrace = {"{HOSTNAME#", "the form of a pod's host name",
+                                         "take the index from JOB_COMPLETION_INDEX"};
+constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
+    {".svc.", "a name from the cluster's DNS", kDnsHint},
+    {".svc:", "a name from the cluster's DNS", kDnsHint},
+    {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
+    {"/var/run/secrets/kubernetes.io", "the service account's files", kApiHint},
+});
+
+// What the Job controller would put in JOB_COMPLETION_INDEX, if anything.
+v1::Fact CompletionIndexFact(const v1::Job& job) {
+  if (job.kind() == v1::JOB_KIND_SERVICE || job.groups().empty()) return v1::FACT_UNSPECIFIED;
+  if (IsJobSet(job) || job.groups(0).replicas() > 1) return v1::FACT_RANK;
+  const bool indexed = job.has_array() && CountsFromZero(job.array()) &&
+                       !HasSpelling(job, kNonIndexed) && !HasSpelling(job, kWorkQueue);
+  return indexed ? v1::FACT_ARRAY_INDEX : v1::FACT_UNSPECIFIED;
+}
+
+// The field in which the container mentions `text`, or empty.
+std::string FieldThatMentions(const v1::Container& container, absl::string_view text) {
+  if (!Mentions(container, text)) return "";
+  for (int i = 0; i < container.env_size(); ++i) {
+    if (absl::StrContains(container.env(i).value(), text)) return JoinPath("", "env", i);
+  }
+  for (int i = 0; i < container.args_size(); ++i) {
+    if (absl::StrContains(container.args(i), text)) return JoinPath("", "args", i);
+  }
+  return container.script().empty() ? "command" : "script";
+}
+
+void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTrace& trace,
+                 Report& report) {
+  const std::string field = FieldThatMentions(container, trace.text);
+  if (field.empty()) return;
+  report.Add(Code::kHostDependency, id.Field(field),
+             absl::StrCat("this uses ", trace.what, ", which only Kubernetes provides"),
+             std::string(trace.hint));
+}
+
+// The first "JOB-GROUP-" in the container, or empty. A pod's name is a DNS label.
+std::string MentionedPodPrefix(const v1::Container& container, absl::string_view job,
+                               const absl::flat_hash_set<absl::string_view>& groups) {
+  if (job.size() > kMaxDnsLabel) return "";
+  for (const absl::string_view rest : TextsAfter(container, absl::StrCat(job, "-"))) {
+    for (size_t end = 0; end < std::min(rest.size(), kMaxDnsLabel); ++end) {
+      if (rest[end] == '-' && groups.contains(rest.substr(0, end)))
+        return absl::StrCat(job, "-", rest.substr(0, end + 1));
+    }
+  }
+  return "";
+}
+
+// Elsewhere a group is one set of replicas, with the other manager's host names.
+void ReportJobSetTraces(const v1::Job& job, Report& report) {
+  const std::vector<int64_t> pods_per_job = StatedPodsPerJob(job);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const v1::TaskGroup& group = job.groups(i);
+    if (pods_per_job[i] > 0 && pods_per_job[i] < group.replicas()) {
+      report.Add(
+          {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, JoinPath(GroupField(i), "replicas"),
+          absl::StrCat(kCompletionIndex, " counts through all ", group.replicas(),
+                       " replicas, and no longer starts anew in each Job of ", pods_per_job[i]),
+          absl::StrCat("take its remainder after division by ", pods_per_job[i]));
+    }
+    if (HasSpelling(group, kOwnRetries)) {
+      report.Add(Code::kBehaviorDiffers, JoinPath(GroupField(i), "name"),
+                 "this group had retries of its own, and now shares those of the job",
+                 "check that retries suits every group");
+    }
+  }
+  absl::flat_hash_set<absl::string_view> groups;
+  for (const v1::TaskGroup& group : job.groups()) groups.insert(group.name());
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
+    if (prefix.empty()) return;
+    ReportTrace(container, id,
+                {prefix, "the DNS name of a JobSet's pod",
+                 "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
+                report);
+  });
+}
+
+// If any variable gets the real hosts, returns the container without those values.
+std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& container,
+                                            ContainerId id, Report& report) {
+  const v1::TaskGroup& group = job.groups(id.group);
+  if (job.kind() == v1::JOB_KIND_SERVICE || IsJobSet(job) || group.replicas() < 2)
+    return std::nullopt;
+  const google::protobuf::Struct* native = NativeConfigOf(group, pod::kManager);
+  document::Node own = native == nullptr ? document::Node() : document::FromStruct(*native);
+  const absl::string_view subdomain = own.At("spec").TextAt("subdomain");
+  const std::vector<int> repointed = RepointPeerVariables(
+      job.name(), subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
+  if (repointed.empty()) return std::nullopt;
+  v1::Container rest = container;
+  for (const int index : repointed) {
+    rest.mutable_env(index)->clear_value();
+    report.Add(Code::kEnvironmentEmulated, JoinPath(id.Field(), "env", index),
+               "a wrapper puts the replicas' real hosts in place of their pods' DNS names",
+               "the image needs /bin/sh and cut");
+  }
+  return rest;
+}
+
+}  // namespace
+
+void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
+  const v1::Fact fact = CompletionIndexFact(job);
+  // Where a script stands in for the pod, it gives an Indexed Job's containers their host name.
+  const bool has_host_name = fact != v1::FACT_UNSPECIFIED && !target.has_pods &&
+                             (target.allocates_nodes || target.provides_ray);
+  if (HasSpelling(job, kWorkQueue) && job.has_array()) {
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
+               "this Job is a work queue, which succeeds if any pod does; as an array, each "
+               "element must succeed",
+               "let each worker exit with 0 once the queue is empty");
+  }
+  if (IsJobSet(job)) ReportJobSetTraces(job, report);
+  const std::string first_host = absl::StrCat(job.name(), "-0");
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
+    const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
+    const v1::Container& uncarried = rest ? *rest : container;
+    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(uncarried, id, trace, report);
+    if (!has_host_name) ReportTrace(uncarried, id, kHostNameTrace, report);
+    if (fact == v1::FACT_RANK) {
+      ReportTrace(uncarried, id,
+                  {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
+                  report);
+    }
+    if (fact == v1::FACT_UNSPECIFIED || DefinesCompletionIndex(container)) return;
+    v1::EnvVar& variable = *container.add_env();
+    variable.set_name(std::string(kCompletionIndex));
+    variable.set_fact(fact);
+  });
+}
+
+bool UnpackEnvironment(v1::Job& job) {
+  const v1::Fact fact = CompletionIndexFact(job);
+  if (fact == v1::FACT_UNSPECIFIED) return false;
+  const auto ends_with_index = [&](const v1::Container& container) {
+    return !container.env().empty() && container.env().rbegin()->name() == kCompletionIndex &&
+           container.env().rbegin()->fact() == fact;
+  };
+  bool all_define = true;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
+    all_define = all_define && DefinesCompletionIndex(container);
+  });
+  bool removed = false;
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
+    if (!all_define || !ends_with_index(container)) return;
+    container.mutable_env()->RemoveLast();
+    removed = true;
+  });
+  return removed;
+}
+
+}  // namespace jobglot::kubernetes

@@ -1,0 +1,118 @@
+// What admission needs of Kueue's objects, the same for every API version.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
+#define JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "translators/core/profile.h"
+#include "translators/core/source_map.h"
+
+namespace jobglot::kueue {
+
+// The namespace of an object that states none, and the queue of a job that names none.
+inline constexpr absl::string_view kDefaultName = "default";
+// Every namespace has this label, with its own name as the value.
+inline constexpr absl::string_view kNamespaceNameLabel = "kubernetes.io/metadata.name";
+
+using Labels = std::map<std::string, std::string>;
+
+// One expression of a label selector or of a node affinity.
+struct Requirement {
+  std::string key;
+  std::string operation;
+  std::vector<std::string> values;
+  bool operator==(const Requirement&) const = default;
+};
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+  bool operator==(const Taint&) const = default;
+};
+
+struct Toleration {
+  std::string key;
+  // Empty means Equal.
+  std::string operation;
+  std::string value;
+  std::string effect;
+  std::optional<int64_t> seconds;
+  bool operator==(const Toleration&) const = default;
+};
+
+struct ResourceFlavor {
+  Labels node_labels;
+  std::vector<Taint> taints;
+  std::vector<Toleration> tolerations;
+  std::string topology;
+  bool operator==(const ResourceFlavor&) const = default;
+};
+
+struct Quota {
+  int64_t nominal = 0;
+  std::optional<int64_t> borrowing_limit;
+  std::optional<int64_t> lending_limit;
+  bool operator==(const Quota&) const = default;
+};
+
+struct FlavorQuotas {
+  std::string name;
+  // For each resource that its group covers.
+  std::map<std::string, Quota> quotas;
+  bool operator==(const FlavorQuotas&) const = default;
+};
+
+struct ResourceGroup {
+  std::vector<std::string> covered;
+  std::vector<FlavorQuotas> flavors;
+  bool operator==(const ResourceGroup&) const = default;
+};
+
+// A Cohort, or a ClusterQueue's place in one.
+struct QuotaHolder {
+  // The cohort that it belongs to, if any.
+  std::string parent;
+  std::vector<ResourceGroup> groups;
+  bool operator==(const QuotaHolder&) const = default;
+};
+
+struct ClusterQueue {
+  QuotaHolder quota;
+  // Without one, no namespace is admitted.
+  std::optional<std::vector<Requirement>> namespace_selector;
+  bool stopped = false;
+  bool operator==(const ClusterQueue&) const = default;
+};
+
+struct LocalQueue {
+  std::string cluster_queue;
+  bool stopped = false;
+  bool operator==(const LocalQueue&) const = default;
+};
+
+template <typename T>
+struct Defined {
+  // For a LocalQueue, "namespace/name".
+  std::string name;
+  Place place;
+  T value;
+};
+
+// The objects of one file, in its order. They may refer to those of others.
+struct Objects final : Settings {
+  std::vector<Defined<LocalQueue>> local_queues;
+  std::vector<Defined<ClusterQueue>> cluster_queues;
+  std::vector<Defined<ResourceFlavor>> flavors;
+  std::vector<Defined<QuotaHolder>> cohorts;
+  std::vector<Defined<Labels>> namespaces;
+};
+
+}  // namespace jobglot::kueue
+
+#endif  // JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_

@@ -1,0 +1,144 @@
+#include "translators/kube/kueue/queues.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "translators/kube/kueue/amounts.h"
+#include "translators/kube/kueue/matching.h"
+
+namespace jobglot::kueue {
+namespace {
+
+constexpr absl::string_view kClusterQueueInactive = "ClusterQueueIsInactive";
+
+std::string NameOfPool(const Route& route) {
+  return absl::StrCat("the ClusterQueue ", Quoted(route.local->cluster_queue));
+}
+
+void DescribeNodes(const ResourceFlavor& flavor, v1::Flavor& out) {
+  out.mutable_node_labels()->insert(flavor.node_labels.begin(), flavor.node_labels.end());
+  for (const Taint& taint : flavor.taints) {
+    v1::Taint& shown = *out.add_taints();
+    shown.set_key(taint.key);
+    shown.set_value(taint.value);
+    shown.set_effect(taint.effect);
+  }
+  for (const Toleration& toleration : flavor.tolerations) {
+    v1::Toleration& shown = *out.add_tolerations();
+    shown.set_key(toleration.key);
+    shown.set_value(toleration.value);
+    shown.set_any_value(toleration.operation == "Exists");
+    shown.set_effect(toleration.effect);
+    if (toleration.seconds) {
+      shown.mutable_duration()->set_seconds(std::max<int64_t>(*toleration.seconds, 0));
+    }
+  }
+}
+
+v1::Flavor DescribeOffer(const Offer& offer, const ResourceGroup& group) {
+  v1::Flavor out;
+  out.set_name(offer.name());
+  out.set_missing(offer.flavor == nullptr);
+  for (const std::string& resource : group.covered) {
+    out.add_resources(resource);
+    const Quota& quota = offer.quotas->quotas.at(resource);
+    v1::Quota& shown = (*out.mutable_quota())[resource];
+    shown.set_nominal(FormatAmount(resource, quota.nominal));
+    if (quota.borrowing_limit) {
+      shown.set_borrowing_limit(FormatAmount(resource, *quota.borrowing_limit));
+    }
+    if (quota.lending_limit) shown.set_lending_limit(FormatAmount(resource, *quota.lending_limit));
+  }
+  if (offer.flavor != nullptr) DescribeNodes(*offer.flavor, out);
+  return out;
+}
+
+v1::Queue DescribeQueue(const Cluster& cluster, const Route& route) {
+  v1::Queue queue;
+  queue.set_name(route.queue);
+  queue.set_namespace_(route.name_space);
+  queue.set_cluster_queue(route.local->cluster_queue);
+  queue.set_is_default(route.queue == kDefaultName);
+  Activity activity = ActivityOf(cluster, route);
+  queue.set_active(activity.active);
+  queue.set_reason(std::string(activity.reason));
+  queue.set_message(std::move(activity.message));
+  if (route.pool == nullptr) return queue;
+  for (size_t i = 0; i < route.pool->offers.size(); ++i) {
+    for (const Offer& offer : route.pool->offers[i]) {
+      *queue.add_flavors() = DescribeOffer(offer, route.pool->spec->quota.groups[i]);
+    }
+  }
+  return queue;
+}
+
+}  // namespace
+
+Finding CheckNamespace(const Cluster& cluster, const Route& route) {
+  const auto& selector = route.pool->spec->namespace_selector;
+  if (!selector) {
+    return {v1::ADMISSION_STATE_NEVER,
+            absl::StrCat(NameOfPool(route), " has no namespaceSelector, so it takes no namespace")};
+  }
+  const Labels* labels = FindNamed(cluster.namespaces, route.name_space);
+  const Labels name_only = {{std::string(kNamespaceNameLabel), route.name_space}};
+  Finding finding;
+  for (const Requirement& each : *selector) {
+    if (labels == nullptr && each.key != kNamespaceNameLabel) {
+      finding = {v1::ADMISSION_STATE_UNKNOWN,
+                 absl::StrCat(NameOfPool(route), " selects by the label ", Quoted(each.key),
+                              ", and the Namespace ", Quoted(route.name_space), " is not loaded")};
+    } else if (!Satisfies(labels == nullptr ? name_only : *labels, each)) {
+      return {v1::ADMISSION_STATE_NEVER,
+              absl::StrCat(NameOfPool(route), " excludes the namespace ", Quoted(route.name_space),
+                           " by the label ", Quoted(each.key))};
+    }
+  }
+  return finding;
+}
+
+Activity ActivityOf(const Cluster& cluster, const Route& route) {
+  if (route.local->stopped) return {false, "Stopped", "the LocalQueue is stopped"};
+  if (route.pool == nullptr) {
+    return {false, "ClusterQueueDoesNotExist", absl::StrCat(NameOfPool(route), " is not loaded")};
+  }
+  if (route.pool->spec->stopped) {
+    return {false, kClusterQueueInactive, absl::StrCat(NameOfPool(route), " is stopped")};
+  }
+  for (const std::vector<Offer>& offers : route.pool->offers) {
+    for (const Offer& offer : offers) {
+      if (offer.flavor != nullptr) continue;
+      return {false, kClusterQueueInactive,
+              absl::StrCat(NameOfPool(route), " lacks its ResourceFlavor ", Quoted(offer.name()))};
+    }
+  }
+  if (route.pool->in_cycle) {
+    return {false, kClusterQueueInactive,
+            absl::StrCat("the cohorts above ", NameOfPool(route), " form a cycle")};
+  }
+  Finding space = CheckNamespace(cluster, route);
+  const bool excluded = space.state == v1::ADMISSION_STATE_NEVER;
+  return {!excluded, excluded ? "NamespaceMismatch" : "Ready", std::move(space.reason)};
+}
+
+std::vector<v1::Queue> ListQueues(const Context& context, absl::string_view name_space) {
+  const Cluster* cluster = ClusterOf(context);
+  if (cluster == nullptr) return {};
+  std::vector<std::pair<absl::string_view, absl::string_view>> names;
+  for (const auto& [key, local] : cluster->local_queues) {
+    const std::pair<absl::string_view, absl::string_view> name =
+        absl::StrSplit(key, absl::MaxSplits('/', 1));
+    if (name_space.empty() || name.first == name_space) names.push_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  std::vector<v1::Queue> queues;
+  queues.reserve(names.size());
+  for (const auto& [space, name] : names) {
+    queues.push_back(DescribeQueue(*cluster, RouteOf(*cluster, space, name)));
+  }
+  return queues;
+}
+
+}  // namespace jobglot::kueue

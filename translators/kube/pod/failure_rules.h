@@ -1,0 +1,26 @@
+// Single rules of a Job's podFailurePolicy.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_FAILURE_RULES_H_
+#define JOBGLOT_TRANSLATORS_KUBE_POD_FAILURE_RULES_H_
+
+#include <optional>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/document/node.h"
+
+namespace jobglot::pod {
+
+// The rule that takes `action` when a pod loses its node.
+document::Node LostNodeRule(absl::string_view action);
+
+// Whether the rule says that losing a node is no failure.
+bool IgnoresLostNodes(document::Node rule);
+
+document::Node ExitRuleNode(const v1::ExitRule& rule);
+
+// The inverse. Nothing if ExitRuleNode would not write `rule`.
+std::optional<v1::ExitRule> ExitRuleOf(document::Node rule);
+
+}  // namespace jobglot::pod
+
+#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_FAILURE_RULES_H_

@@ -1,0 +1,268 @@
+#include "translators/kube/pod/manifest.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/names.h"
+#include "translators/core/status_macros.h"
+#include "translators/document/cursor.h"
+#include "translators/document/emit.h"
+#include "translators/document/parse.h"
+#include "translators/document/struct.h"
+#include "translators/kube/pod/config_maps.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/server_fields.h"
+
+namespace jobglot::pod {
+namespace {
+
+using document::Node;
+
+absl::string_view MetadataText(const Node& object, absl::string_view key) {
+  const Node* metadata = object.Find("metadata");
+  return metadata == nullptr ? "" : metadata->TextAt(key);
+}
+
+bool HasType(const Node& object) {
+  return !object.TextAt("apiVersion").empty() && !object.TextAt("kind").empty();
+}
+
+// Any group may define kinds, so only their form is checked. Those of the core group are known.
+void CheckKind(const Node& object, const std::string& path, Report& report) {
+  static constexpr auto kCoreKinds = std::to_array<absl::string_view>(
+      {"Binding", "ConfigMap", "Endpoints", "Event", "LimitRange", "List", "Namespace", "Node",
+       "PersistentVolume", "PersistentVolumeClaim", "Pod", "PodTemplate", "ReplicationController",
+       "ResourceQuota", "Secret", "Service", "ServiceAccount"});
+  const absl::string_view kind = object.TextAt("kind");
+  const bool core = object.TextAt("apiVersion") == "v1";
+  if (core ? std::find(kCoreKinds.begin(), kCoreKinds.end(), kind) != kCoreKinds.end()
+           : std::all_of(kind.begin(), kind.end(),
+                         [](char c) { return absl::ascii_isalnum(c) || c == '-'; })) {
+    return;
+  }
+  std::string hint = core
+                         ? "check it, and apiVersion: a Job is in batch/v1, a Deployment in apps/v1"
+                         : "a kind has only letters and digits, like CronJob";
+  if (const absl::string_view nearest = Nearest(kind, kCoreKinds);
+      core && !nearest.empty() && kind != "Job") {
+    hint = absl::StrCat("did you mean ", Quoted(nearest), "?");
+  }
+  report.AddAt(Code::kInvalidValue, {JoinPath(path, "kind"), object.Find("kind")->line()},
+               absl::StrCat(Quoted(object.TextAt("apiVersion")), " has no kind ", Quoted(kind)),
+               std::move(hint));
+}
+
+void CollectObjects(Node node, const std::string& path, std::vector<Object>& objects,
+                    Report& report) {
+  if (!HasType(node)) {
+    const absl::string_view missing = node.TextAt("kind").empty() ? "kind" : "apiVersion";
+    report.AddAt(Code::kMissingField, {JoinPath(path, missing), node.line()},
+                 absl::StrCat("this is no Kubernetes object: it has no ", missing),
+                 R"(start it with lines such as "apiVersion: batch/v1" and "kind: Job")");
+    return;
+  }
+  absl::string_view kind = node.TextAt("kind");
+  Node* items = node.Find("items");
+  if (!absl::ConsumeSuffix(&kind, "List") || items == nullptr || !items->is_list()) {
+    CheckKind(node, path, report);
+    RemoveServerFields(node, path, report);
+    objects.push_back({std::move(node), path});
+    return;
+  }
+  int index = 0;
+  for (Node& item : items->children()) {
+    // The API's own lists, such as a JobList, state the type only once.
+    if (item.is_map() && !kind.empty() && !HasType(item)) {
+      item.Set("apiVersion", Node::String(node.TextAt("apiVersion")));
+      item.Set("kind", Node::String(kind));
+    }
+    CollectObjects(std::move(item), JoinPath(path, "items", index++), objects, report);
+  }
+}
+
+bool CanServe(const Object& object, const v1::Job& job) {
+  return job.namespace_().empty() || object.Metadata("namespace") == job.namespace_();
+}
+
+// By name, the jobs that refer to a config map.
+using ConfigMapUsers = absl::flat_hash_map<absl::string_view, std::vector<ParsedJob*>>;
+
+ConfigMapUsers FindConfigMapUsers(absl::Span<ParsedJob> jobs) {
+  ConfigMapUsers users;
+  for (ParsedJob& parsed : jobs) {
+    const auto use = [&](absl::string_view name) {
+      std::vector<ParsedJob*>& of_name = users[name];
+      if (of_name.empty() || of_name.back() != &parsed) of_name.push_back(&parsed);
+    };
+    for (const v1::TaskGroup& group : parsed.job.groups()) {
+      for (const v1::Volume& volume : group.volumes()) use(volume.config_map().name());
+    }
+    ForEachContainer(parsed.job, [&](const v1::Container& container, ContainerId /*id*/) {
+      for (const v1::EnvVar& variable : container.env()) use(variable.config_map().name());
+      for (const v1::EnvSource& set : container.env_from()) use(set.config_map());
+    });
+  }
+  return users;
+}
+
+// Each job that uses a config map gets a copy, so a small file could ask for a huge result.
+void ShareConfigMap(const Object& object, absl::Span<ParsedJob* const> users, size_t& copied_bytes,
+                    Report& report) {
+  constexpr size_t kMaxCopiedBytes = size_t{32} << 20;
+  ReadConfigMap(object.node, object.path, *users.front(), report);
+  if (users.size() == 1 || copied_bytes > kMaxCopiedBytes) return;
+  copied_bytes += (users.size() - 1) * users.front()->job.config_maps().rbegin()->SpaceUsedLong();
+  if (copied_bytes > kMaxCopiedBytes) {
+    return report.AddAt(Code::kLimitExceeded, {JoinPath(object.path, "data"), object.node.line()},
+                        "the copies of config maps for the jobs that share them would pass 32 MiB",
+                        "put fewer jobs in one file");
+  }
+  for (ParsedJob* user : users.subspan(1)) ReadConfigMap(object.node, object.path, *user, report);
+}
+
+// Returns whether any job has taken it.
+bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, size_t& copied_bytes,
+                     Report& report) {
+  const absl::string_view name = object.Metadata("name");
+  if (name.empty()) return false;
+  if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;
+  // A job that is served leaves the list, so that it takes no second one of that name.
+  std::vector<ParsedJob*>& waiting = users.try_emplace(name, 1, &first).first->second;
+  const auto served = std::stable_partition(waiting.begin(), waiting.end(), [&](ParsedJob* user) {
+    return !CanServe(object, user->job);
+  });
+  const bool taken = served != waiting.end();
+  if (taken) {
+    ShareConfigMap(object, absl::MakeSpan(waiting).subspan(served - waiting.begin()), copied_bytes,
+                   report);
+  }
+  waiting.erase(served, waiting.end());
+  return taken;
+}
+
+bool Selects(const Node& object, const v1::Job& job) {
+  const Node* spec = object.Find("spec");
+  const Node* selector = spec == nullptr ? nullptr : spec->Find("selector");
+  if (selector == nullptr) return false;
+  if (const Node* labels = selector->Find("matchLabels")) selector = labels;
+  return std::any_of(job.groups().begin(), job.groups().end(), [&](const v1::TaskGroup& group) {
+    return std::all_of(selector->children().begin(), selector->children().end(),
+                       [&](const Node& label) {
+                         if (label.key() == "job-name" || label.key() == kJobNameLabel) {
+                           return label.text() == job.name();
+                         }
+                         const auto found = group.labels().find(label.key());
+                         return found != group.labels().end() && found->second == label.text();
+                       });
+  });
+}
+
+void AttachCompanion(const Object& object, ParsedJob& owner, Report& report) {
+  owner.origins.Record(JoinPath("", "companions", owner.job.companions_size()),
+                       {object.path.empty() ? "kind" : object.path, object.node.line()});
+  v1::Companion& companion = *owner.job.add_companions();
+  companion.set_manager(std::string(kManager));
+  *companion.mutable_object() = document::ToStruct(object.node, object.path, report);
+}
+
+// A Struct has no order. People expect the type and the name first.
+Node CompanionNode(const v1::Companion& companion) {
+  Node object = document::FromStruct(companion.object());
+  std::stable_partition(object.children().begin(), object.children().end(), [](const Node& entry) {
+    return entry.key() == "apiVersion" || entry.key() == "kind" || entry.key() == "metadata";
+  });
+  return object;
+}
+
+}  // namespace
+
+absl::string_view Object::Metadata(absl::string_view key) const { return MetadataText(node, key); }
+
+absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
+                                                Report& report) {
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents,
+                           context.parsed != nullptr
+                               ? context.parsed->Take(report)
+                               : document::Parse(text, context.limits, report));
+  std::vector<Object> objects;
+  for (Node& node : documents) CollectObjects(std::move(node), "", objects, report);
+  return objects;
+}
+
+Place PlaceOfFirstKind(const std::vector<Object>& objects) {
+  if (objects.empty()) return {};
+  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+}
+
+void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
+  if (objects.size() == jobs.size()) return;
+  ConfigMapUsers users = FindConfigMapUsers(jobs);
+  size_t copied_bytes = 0;
+  for (Object& object : objects) {
+    if (object.lifted) continue;
+    if (object.Is("v1", "ConfigMap") &&
+        AttachConfigMap(object, users, jobs.front(), copied_bytes, report)) {
+      continue;
+    }
+    auto* owner = std::find_if(jobs.begin(), jobs.end(), [&](const ParsedJob& parsed) {
+      return CanServe(object, parsed.job) && Selects(object.node, parsed.job);
+    });
+    AttachCompanion(object, owner == jobs.end() ? jobs.front() : *owner, report);
+  }
+}
+
+std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
+  std::vector<v1::Document> documents;
+  // Of two config maps with one name, the reader makes the later a companion. It must stay later.
+  std::vector<v1::Document> later;
+  int namespaces = 0;
+  for (int i = 0; i < job.companions_size(); ++i) {
+    if (job.companions(i).manager() != kManager) continue;
+    Node object = CompanionNode(job.companions(i));
+    if (!HasType(object)) {
+      report.Add(Code::kMissingField, JoinPath("", "companions", i),
+                 "a Kubernetes object needs apiVersion and kind", "add both");
+    }
+    if (const std::string name(MetadataText(object, "name"));
+        object.TextAt("kind") == "ConfigMap" && FindConfigMap(job, name) != nullptr) {
+      object.At("metadata").Set("name", Node::String(ConfigMapName(job, name)));
+      later.push_back(ToDocument(object));
+      continue;
+    }
+    const bool first = object.TextAt("kind") == "Namespace";
+    documents.insert(first ? documents.begin() + namespaces++ : documents.end(),
+                     ToDocument(object));
+  }
+  for (int i = 0; i < job.config_maps_size(); ++i) {
+    documents.push_back(ToDocument(WriteConfigMap(job, i, report)));
+  }
+  documents.insert(documents.end(), later.begin(), later.end());
+  return documents;
+}
+
+Node NewObject(absl::string_view api_version, absl::string_view kind, absl::string_view name,
+               const v1::Job& job) {
+  Node object = MapOf("apiVersion", api_version);
+  object.Add("kind", kind);
+  AddText(object.Add("metadata", MapOf("name", name)), "namespace", job.namespace_());
+  return object;
+}
+
+v1::Document ToDocument(const Node& object) {
+  absl::string_view name = MetadataText(object, "name");
+  if (name.empty()) name = absl::StripSuffix(MetadataText(object, "generateName"), "-");
+  v1::Document document;
+  document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
+                                 absl::AsciiStrToLower(object.TextAt("kind")), ".yaml"));
+  document.set_content(document::ToYaml(object));
+  return document;
+}
+
+}  // namespace jobglot::pod

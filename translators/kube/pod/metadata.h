@@ -1,0 +1,44 @@
+// Names, labels and annotations, and the labels through which Kueue queues a workload.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_METADATA_H_
+#define JOBGLOT_TRANSLATORS_KUBE_POD_METADATA_H_
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+#include "translators/kube/pod/fields.h"
+
+namespace jobglot::pod {
+
+inline constexpr absl::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
+inline constexpr absl::string_view kAdmissionGate = "kueue.x-k8s.io/admission-gated-by";
+
+// A job's spellings: generateName is the name and a hyphen, or the name alone.
+inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
+inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
+
+// Takes the name, or the generateName, and the namespace.
+void ReadName(const document::Cursor& metadata, v1::Job& job);
+
+// Adds the labels and annotations of the Job's `field` to `metadata`, made valid. Entries that
+// `metadata` already has stay.
+void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::string_view field,
+                 document::Node& metadata, Report& report);
+
+// Takes the queue from `metadata`, and the priority class from there or from `pod_spec`.
+void ReadQueueing(const document::Cursor& metadata, const document::Cursor& pod_spec, v1::Job& job);
+void WriteQueueing(const v1::Job& job, document::Node& metadata, document::Node& pod_spec,
+                   Report& report);
+
+// Takes `suspend` from a workload's spec, once the job has its queue. Kueue suspends every workload
+// of a queue and starts it when there is room, so there `suspend: true` is only a spelling.
+void ReadSuspend(const document::Cursor& spec, v1::Job& job);
+void WriteSuspend(const v1::Job& job, document::Node& spec);
+
+// Whether the job has the annotation with which Kueue keeps it from being admitted.
+bool HasAdmissionGate(const v1::Job& job);
+
+}  // namespace jobglot::pod
+
+#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_METADATA_H_

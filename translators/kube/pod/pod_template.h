@@ -1,0 +1,28 @@
+// Between a pod template and a TaskGroup. What depends on the workload (replicas, restartPolicy,
+// subdomain, time limit, priority) is the caller's: it takes those first, and hands them in to
+// write.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
+#define JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+#include "translators/kube/pod/facts.h"
+
+namespace jobglot::pod {
+
+// Takes all that is left of the template, or of a Pod, into the job's existing group `index`.
+// The template has passed CheckObject.
+void ReadTemplate(const document::Cursor& source, const Facts& facts, int index, v1::Job& job,
+                  SourceMap& origins);
+
+// The template of group `index`, with native_configs applied. It starts from `metadata` and `spec`,
+// which are mappings that hold the workload's own settings.
+document::Node WriteTemplate(const v1::Job& job, int index, const Facts& facts,
+                             document::Node metadata, document::Node spec, Report& report);
+
+}  // namespace jobglot::pod
+
+#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_

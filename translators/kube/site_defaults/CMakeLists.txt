@@ -1,0 +1,1 @@
+jobglot_library(site_defaults jobglot_pod jobglot_emulation absl::time)

@@ -1,0 +1,44 @@
+// Fits a workload to the cluster that a profile describes, and takes that cluster's names out of
+// one that is read. The profile may be null. `driven`: a RayJob's head is none of the job's groups.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
+#define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
+
+namespace jobglot::site_defaults {
+
+// `workload` is finished, with the job's native_configs in it. Reports `interruptible`, `data` and
+// `gpu_models` where the profile has nothing for them.
+void ApplyProfile(const v1::Job& job, const Profile* profile, document::Node& workload,
+                  Report& report, bool driven = false);
+
+// The job with the profile's defaults in the pods of its companions, which are objects of kinds
+// that no backend reads. Nothing if there are no such pods, or no defaults.
+std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
+                                             Report& report);
+
+// What a workload says in a site's own terms.
+class SiteTerms {
+ public:
+  // Takes them out of `workload`, whose types have been checked.
+  SiteTerms(const Profile* profile, document::Node& workload, bool driven = false);
+
+  // `job` was read from what is left.
+  void AddTo(v1::Job& job) const;
+
+ private:
+  bool interruptible_ = false;
+  std::vector<std::pair<int, std::vector<std::string>>> models_by_group_;
+};
+
+}  // namespace jobglot::site_defaults
+
+#endif  // JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_

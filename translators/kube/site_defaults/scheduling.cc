@@ -1,0 +1,116 @@
+#include "translators/kube/site_defaults/scheduling.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+
+namespace jobglot::site_defaults {
+namespace {
+
+using document::Node;
+
+constexpr absl::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+
+bool IsSameToleration(const Node& a, const Node& b) {
+  return a.TextAt("key") == b.TextAt("key") && a.TextAt("value") == b.TextAt("value") &&
+         a.TextAt("effect") == b.TextAt("effect") &&
+         (a.TextAt("operator") == "Exists") == (b.TextAt("operator") == "Exists");
+}
+
+}  // namespace
+
+bool HasToleration(absl::Span<const Node> list, const Node& toleration) {
+  return absl::c_any_of(list, [&](const Node& each) { return IsSameToleration(each, toleration); });
+}
+
+void AddTolerations(absl::Span<const Node> tolerations, absl::string_view key, Node& spec,
+                    const Notes& notes) {
+  for (const Node& toleration : tolerations) {
+    Node& list = spec.At("tolerations");
+    std::vector<Node>& items = list.children();
+    const auto other = [&](const Node& each) { return !IsSameToleration(each, toleration); };
+    if (std::stable_partition(items.begin(), items.end(), other) != items.end()) continue;
+    // A list that spells the operator in one way reads back without a native setting.
+    const bool spelled =
+        absl::c_any_of(items, [](const Node& each) { return each.TextAt("operator") == "Equal"; });
+    Node& added = list.Append(toleration);
+    if (spelled && added.Find("operator") == nullptr) added.Add("operator", "Equal");
+    notes.Added(key, absl::StrCat("a toleration for ", Quoted(toleration.TextAt("key"))));
+  }
+}
+
+void RemoveToleration(const Node& toleration, Node& spec) {
+  std::erase_if(spec.At("tolerations").children(),
+                [&](const Node& each) { return IsSameToleration(each, toleration); });
+  EraseIfEmpty(spec, "tolerations");
+}
+
+void AddEntries(const TextMap& entries, absl::string_view key, absl::string_view name, Node& owner,
+                const Notes& notes, absl::string_view whose) {
+  for (const auto& [entry, value] : entries) {
+    Node& map = owner.At(name);
+    if (map.Find(entry) != nullptr) continue;
+    map.Add(entry, value);
+    notes.Added(key, absl::StrCat(Quoted(entry), " to the ", whose, name));
+  }
+}
+
+bool Selects(Node& spec, const TextMap& labels) {
+  return absl::c_all_of(labels, [&](const auto& label) {
+    const Node* value = NodeAt(spec, {"nodeSelector", label.first});
+    return value != nullptr && value->text() == label.second;
+  });
+}
+
+absl::Span<Node> TermsOf(Node& spec) {
+  Node* required = NodeAt(spec, {"affinity", "nodeAffinity", kRequired});
+  return required == nullptr ? absl::Span<Node>() : ChildrenAt(*required, "nodeSelectorTerms");
+}
+
+void SetTerms(Nodes terms, Node& spec) {
+  Node& nodes = spec.At("affinity").At("nodeAffinity");
+  if (absl::c_any_of(terms, [](const Node& term) { return !term.empty(); })) {
+    nodes.At(kRequired).Set("nodeSelectorTerms", Node::List()).children() = std::move(terms);
+    return;
+  }
+  nodes.Erase(kRequired);
+  EraseIfEmpty(spec.At("affinity"), "nodeAffinity");
+  EraseIfEmpty(spec, "affinity");
+}
+
+bool HasExpression(const Node& term, const Node& expression) {
+  const Node* list = term.Find("matchExpressions");
+  return list != nullptr && absl::c_linear_search(list->children(), expression);
+}
+
+void RemoveExpression(const Node& expression, Node& term) {
+  std::erase(term.At("matchExpressions").children(), expression);
+  EraseIfEmpty(term, "matchExpressions");
+}
+
+bool Requires(Node& spec, const Node& expression) {
+  const absl::Span<Node> terms = TermsOf(spec);
+  return !terms.empty() &&
+         absl::c_all_of(terms, [&](const Node& term) { return HasExpression(term, expression); });
+}
+
+void RequireOneOf(absl::Span<const Nodes> alternatives, Node& spec) {
+  if (alternatives.empty()) return;
+  Nodes old(TermsOf(spec).begin(), TermsOf(spec).end());
+  if (old.empty()) old.push_back(Node::Map());
+  Nodes terms;
+  for (const Node& base : old) {
+    for (const Nodes& expressions : alternatives) {
+      Node& term = terms.emplace_back(base);
+      for (const Node& each : expressions) {
+        if (!HasExpression(term, each)) term.At("matchExpressions").Append(each);
+      }
+    }
+  }
+  SetTerms(std::move(terms), spec);
+}
+
+}  // namespace jobglot::site_defaults

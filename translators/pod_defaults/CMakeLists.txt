@@ -1,1 +1,0 @@
-jobglot_library(pod_defaults jobglot_pod jobglot_emulation absl::time)
