@@ -5,7 +5,7 @@
 fuzz_words() {
   local folders=("translators/backends/$1")
   case $1 in
-    config) folders=(translators/{config,kueue,site_defaults,launch} translators/backends/*/site.cc
+    config) folders=(translators/{config,kube/kueue,kube/site_defaults,launch} translators/backends/*/site_settings.cc
       translators/backends/slurm/partitions) ;;
     kubernetes | kuberay) folders+=(translators/kube/pod) ;;
     ray) folders+=(translators/ray_job) ;;

@@ -1,3 +1,3 @@
 # Core must exist before the targets that share its precompiled header.
 add_subdirectory(core)
-jobglot_add_subdirectories(*/CMakeLists.txt kube/*/CMakeLists.txt backends/*/CMakeLists.txt)
+jobglot_add_subdirectories(*/CMakeLists.txt)

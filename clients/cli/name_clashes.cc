@@ -12,7 +12,8 @@ namespace jobglot::cli {
 
 bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inputs,
                              absl::Span<v1::TranslateResponse> responses) {
-  if (inputs.size() < 2) return false;
+  const Backend* writer = BuiltinCatalog()->backends.Find(options.targets.front());
+  if (inputs.size() < 2 || writer == nullptr) return false;
   std::vector<WrittenDocument> documents;
   std::vector<size_t> owners;
   for (size_t i = 0; i < responses.size(); ++i) {
@@ -23,7 +24,7 @@ bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inp
   }
   // One for each input: the last, since a job's own document follows those that serve it.
   std::map<size_t, NameClash> clashes;
-  for (NameClash& clash : FindNameClashes(documents)) {
+  for (NameClash& clash : FindNameClashes(documents, *writer)) {
     const size_t owner = owners[clash.later];
     if (owners[clash.earlier] != owner) clashes[owner] = std::move(clash);
   }

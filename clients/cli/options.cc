@@ -54,7 +54,7 @@ std::string Footer(absl::string_view more) {
   std::string text = "Examples:";
   const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
   for (const auto& backend : catalog->backends.all()) {
-    const BackendTraits& format = backend->traits();
+    const BackendTraits& format = backend->traits;
     absl::StrAppend(&text, "\n  jobglot convert FILE --to ", format.name, " > job",
                     format.file_extension);
   }

@@ -93,7 +93,7 @@ absl::StatusOr<Input> ReadSubmittedScript(const Options& options) {
   const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
   Report report;
   const ScriptSource script =
-      FindSubmitCommand(catalog->backends, command.front())->FindScript(command, report);
+      FindSubmitCommand(catalog->backends, command.front())->format.find_script(command, report);
   if (script.text || report.has_errors()) {
     Input input = {.label = kCommandLineFile};
     input.document.set_format(options.from);

@@ -18,8 +18,9 @@ using google::protobuf::FieldDescriptor;
 
 // Spellings hold no values, and the engine turns the others into further fields.
 bool NeedsNoWriter(const FieldDescriptor& field) {
-  return field.name() == "written_for" || field.name() == "spellings" ||
-         field.name() == "submit_directory" || field.name() == "files";
+  return field.name() == "written_for" || field.name() == "read_from" ||
+         field.name() == "spellings" || field.name() == "submit_directory" ||
+         field.name() == "files";
 }
 
 // A map, a Duration or a Struct is written whole or not at all.

@@ -1,6 +1,7 @@
 #include "support/plugins/remote_backend.h"
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -15,18 +16,15 @@ namespace {
 // For all the replies to one call, which a batch holds in memory together.
 constexpr int64_t kMostBytesForACall = int64_t{128} << 20;
 
-class RemoteBackend final : public Backend {
+// What one call of the service asks of a plugin.
+class PluginCalls {
  public:
-  RemoteBackend(const RemotePlugin& plugin, std::shared_ptr<const Description> description,
-                const Caller& caller)
+  PluginCalls(const RemotePlugin& plugin, std::shared_ptr<const Description> description,
+              const Caller& caller)
       : plugin_(plugin), description_(std::move(description)), caller_(caller) {}
 
-  const BackendTraits& traits() const override { return description_->traits; }
-
-  Likeness Recognize(const Sample& /*sample*/) const override { return Likeness::kNone; }
-
   absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
-                                              Report& report) const override {
+                                              Report& report) const {
     if (!description_->reads) return Refuse("source.format", "read", "target", report);
     auto request = RequestIn<v1::ReadRequest>(context);
     request.set_content(text.data(), text.size());
@@ -35,7 +33,7 @@ class RemoteBackend final : public Backend {
   }
 
   absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
-                                                  Report& report) const override {
+                                                  Report& report) const {
     if (!description_->writes) return Refuse("target", "write", "source", report);
     auto request = RequestIn<v1::WriteRequest>(context);
     *request.mutable_job() = job;
@@ -48,8 +46,9 @@ class RemoteBackend final : public Backend {
   template <typename Request>
   Request RequestIn(const Context& context) const {
     Request request;
-    request.set_backend(traits().name);
-    if (const auto* settings = SectionOf<PluginSettings>(context.profile, traits().name))
+    request.set_backend(description_->traits.name);
+    if (const auto* settings =
+            SectionOf<PluginSettings>(context.profile, description_->traits.name))
       *request.mutable_settings() = settings->values;
     return request;
   }
@@ -57,7 +56,7 @@ class RemoteBackend final : public Backend {
   absl::Status Refuse(const char* field, absl::string_view verb, absl::string_view role,
                       Report& report) const {
     report.AddAt(Code::kUnsupported, {field},
-                 absl::StrCat(traits().name, " does not ", verb, " files"),
+                 absl::StrCat(description_->traits.name, " does not ", verb, " files"),
                  absl::StrCat("it can only be a ", role));
     return report.status();
   }
@@ -101,10 +100,13 @@ class RemoteBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<const Backend> MakeRemoteBackend(const RemotePlugin& plugin,
-                                                 std::shared_ptr<const Description> description,
-                                                 const Caller& caller) {
-  return std::make_unique<RemoteBackend>(plugin, std::move(description), caller);
+std::unique_ptr<const Backend> MakeRemoteBackend(
+    const RemotePlugin& plugin, const std::shared_ptr<const Description>& description,
+    const Caller& caller) {
+  const auto calls = std::make_shared<PluginCalls>(plugin, description, caller);
+  return std::make_unique<Backend>(Backend{description->traits,
+                                           {.read = std::bind_front(&PluginCalls::Read, calls),
+                                            .write = std::bind_front(&PluginCalls::Write, calls)}});
 }
 
 }  // namespace jobglot::plugins

@@ -13,9 +13,9 @@ namespace jobglot::plugins {
 
 // It asks one thing at a time, and nothing more once the plugin has been slow or unreachable.
 // `plugin` and `caller` must outlive it.
-std::unique_ptr<const Backend> MakeRemoteBackend(const RemotePlugin& plugin,
-                                                 std::shared_ptr<const Description> description,
-                                                 const Caller& caller);
+std::unique_ptr<const Backend> MakeRemoteBackend(
+    const RemotePlugin& plugin, const std::shared_ptr<const Description>& description,
+    const Caller& caller);
 
 }  // namespace jobglot::plugins
 

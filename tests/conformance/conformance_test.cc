@@ -32,7 +32,8 @@ void AddEveryField(const Descriptor& message, const std::string& path,
   for (int i = 0; i < message.field_count(); ++i) {
     const FieldDescriptor& field = *message.field(i);
     // These two say how a job was written, not what it does. The golden tests send them round.
-    if (field.name() == "spellings" || field.name() == "written_for") continue;
+    if (field.name() == "spellings" || field.name() == "written_for" || field.name() == "read_from")
+      continue;
     fields.insert(JoinPath(path, field.name()));
     if (IsPartOfTheModel(field))
       AddEveryField(*field.message_type(), JoinPath(path, field.name()), fields);
@@ -90,7 +91,7 @@ class EveryBackend : public ::testing::TestWithParam<absl::string_view> {
  protected:
   // Returns whether the backend took the job.
   bool ExpectNoSilentLoss(const v1::Job& job, const std::string& title) const {
-    const BackendTraits& backend = engine_.catalog().backends.Find(GetParam())->traits();
+    const BackendTraits& backend = engine_.catalog().backends.Find(GetParam())->traits;
     const Trip trip = TakeTrip(engine_, job, backend);
     const bool verbose = std::getenv("VERBOSE") != nullptr;
     EXPECT_THAT(trip.SilentLosses(), IsEmpty())

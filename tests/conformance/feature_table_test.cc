@@ -78,9 +78,9 @@ TEST(FeatureTable, IsUpToDate) {
   std::string heading = "| Feature |";
   std::string rule = "| --- |";
   for (const auto& backend : engine.catalog().backends.all()) {
-    if (backend->traits().neutral) continue;
-    backends.push_back(&backend->traits());
-    absl::StrAppend(&heading, " ", backend->traits().name, " |");
+    if (backend->traits.is_neutral()) continue;
+    backends.push_back(&backend->traits);
+    absl::StrAppend(&heading, " ", backend->name(), " |");
     rule += " --- |";
   }
   std::string page = absl::StrCat(kIntroduction, heading, "\n", rule, "\n");

@@ -30,7 +30,7 @@ std::shared_ptr<const Cluster> JoinFiles(absl::Span<const ClusterFile* const> fi
   }
   auto settings = std::make_shared<SettingsMap>();
   for (const auto& [manager, own] : parts) {
-    settings->emplace(manager, BuiltinCatalog()->backends.Find(manager)->JoinCluster(own));
+    settings->emplace(manager, BuiltinCatalog()->backends.Find(manager)->queues.join(own));
   }
   cluster->settings = std::move(settings);
   // Their order matters only if they disagree.

@@ -38,8 +38,8 @@ std::vector<const Backend*> ProbeTargets(const Profile& profile, const Registry&
   const auto has_section = [&](const std::string& name) { return profile.sections.contains(name); };
   std::vector<const Backend*> targets;
   for (const auto& backend : backends.all()) {
-    const BackendTraits& traits = backend->traits();
-    if (!traits.neutral && (profile.sections.empty() || has_section(traits.name))) {
+    const BackendTraits& traits = backend->traits;
+    if (!traits.is_neutral() && (profile.sections.empty() || has_section(traits.name))) {
       targets.push_back(backend.get());
     }
   }
@@ -55,7 +55,7 @@ bool IsProfilesFault(const v1::Diagnostic& diagnostic) {
 // puts each value that the profile has added to the checks that a job's own values get.
 Report TryProbe(v1::Job job, const Backend& target, const Profile& profile) {
   const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
-  const bool lacks_image = target.traits().needs_image && profile.default_image.empty();
+  const bool lacks_image = target.traits.needs_image && profile.default_image.empty();
   Input input;
   input.jobs.push_back({std::move(job)});
   Report report;
@@ -76,7 +76,7 @@ void Probe(const Profile& profile, const Place& place, Report& report) {
       const Report outcome = TryProbe(std::move(job), *target, profile);
       const auto fault = absl::c_find_if(outcome.diagnostics(), IsProfilesFault);
       if (fault == outcome.diagnostics().end()) continue;
-      const std::string& name = target->traits().name;
+      const std::string& name = target->name();
       report.AddAt(Code::kInvalidValue, place,
                    absl::StrCat("with this profile, an ordinary job cannot go to ", name, ": ",
                                 fault->message()),

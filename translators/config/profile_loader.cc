@@ -224,16 +224,15 @@ void LoadNodeSize(const Cursor& node, Profile& profile) {
 void LoadSections(const Cursor& entry, const Registry& backends, const LoadOptions& options,
                   Profile& profile) {
   for (const auto& backend : backends.all()) {
-    const std::string& name = backend->traits().name;
+    const std::string& name = backend->name();
     const Cursor section = entry.Map(name);
     if (!section) continue;
-    const std::shared_ptr<const Settings> settings = backend->LoadSettings(section, options);
-    if (settings == nullptr) {
-      const std::string& borrowed = backend->traits().borrowed_section;
-      section.Add(Code::kUnknownField, absl::StrCat(name, " has no section in a profile"),
-                  borrowed.empty() ? "remove it" : absl::StrCat("it uses the section ", borrowed));
-    }
-    profile.sections.emplace(name, settings);
+    const SiteSettings& own = backend->site_settings;
+    profile.sections.emplace(name, own.load ? own.load(section, options) : nullptr);
+    if (own.load) continue;
+    section.Add(
+        Code::kUnknownField, absl::StrCat(name, " has no section in a profile"),
+        own.section.empty() ? "remove it" : absl::StrCat("it uses the section ", own.section));
   }
 }
 

@@ -119,15 +119,15 @@ class VersionReader {
 
     const Sample sample = SampleOf(*text, documents);
     const auto describer = absl::c_find_if(built_in_->backends.all(), [&](const auto& backend) {
-      return backend->DescribesCluster(sample);
+      return backend->queues.recognize && backend->queues.recognize(sample);
     });
     if (describer != built_in_->backends.all().end()) {
       // A short text may stand for many hosts, so a key is charged for all that it may grow to.
       const size_t bytes = source_.kind == v1::SOURCE_KIND_CONFIG_MAP
                                ? static_cast<size_t>(limits.document_bytes)
                                : text->size();
-      version_.cluster_files.push_back({file.name, (*describer)->traits().name,
-                                        (*describer)->ReadClusterPart(*text, limits, report),
+      version_.cluster_files.push_back({file.name, (*describer)->name(),
+                                        (*describer)->queues.read_part(*text, limits, report),
                                         RevisionOf({*text}), bytes});
       return;
     }

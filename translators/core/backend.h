@@ -1,8 +1,11 @@
-// What a cluster manager must provide: a reader and a writer around the neutral Job.
+// What Jobglot needs of a cluster manager. A backend always has a Format, and may have an
+// Emulation, SiteSettings and Queues. Each of these is a table of functions, of which all but
+// `read` and `write` may be null. They hold no changing state, and serve many calls at once.
 #ifndef JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,37 +29,58 @@ class Cursor;
 class Parsed;
 }  // namespace document
 
+// The format that holds any Job as it is, so that nothing is adapted or dropped for it.
+inline constexpr absl::string_view kNeutralFormat = "jobglot";
+
+// What one replica of a job is on a manager.
+enum class ReplicaKind : uint8_t {
+  kUnknown,
+  // A pod, which can mount claims and config maps.
+  kPod,
+  // A share of a node, or all of one. Jobs expect to see the node's own files.
+  kNode,
+  // A process that a driver starts on some node. The driver also brings the runtime there.
+  kProcess,
+  // A container that starts by itself, and knows of no other.
+  kContainer,
+};
+
+// What a writer does with one manager's entries of native_configs.
+enum class NativeUse : uint8_t {
+  kDropped,
+  // They are written, for when the file goes on to that manager, but have no effect.
+  kKept,
+  kApplied,
+};
+
+// What the engine and other managers' emulations may know about a target.
 struct BackendTraits {
+  bool is_neutral() const { return name == kNeutralFormat; }
+  bool has_pods() const { return replica == ReplicaKind::kPod; }
+  bool allocates_nodes() const { return replica == ReplicaKind::kNode; }
+  // Whether a generated script does on a node what a kubelet would do for a pod.
+  bool runs_on_nodes() const { return allocates_nodes() || replica == ReplicaKind::kProcess; }
+
+  NativeUse UseOfNatives(absl::string_view manager) const {
+    if (manager == name) return NativeUse::kApplied;
+    return use_of_foreign_natives ? use_of_foreign_natives(manager) : NativeUse::kDropped;
+  }
+  // Whether the target is that manager or runs on it, and so applies its native settings.
+  bool Includes(absl::string_view manager) const {
+    return UseOfNatives(manager) == NativeUse::kApplied;
+  }
+
   std::string name;
   std::string description;
   std::string file_extension;
   // Joins several documents into one file; empty if they cannot be joined.
   std::string document_separator;
-  // The program that submits a file of this format, if its line can be read: "sbatch".
-  std::string submit_command;
   bool needs_image = false;
-  // Replicas are pods, which can mount claims and config maps.
-  bool has_pods = false;
-  // The format holds any Job as it is, so nothing is adapted, packed or dropped for it.
-  bool neutral = false;
-  // Jobs run on a Ray cluster, which takes their runtime environment: none need be started for
-  // them.
-  bool provides_ray = false;
-  // The writer keeps other managers' native_configs of the job, its groups and its containers, for
-  // when the file goes to them.
-  bool carries_native_configs = false;
-  // A job has one kind of replica, so it is written without the groups that only serve its first.
-  bool holds_one_group = false;
-  // The manager can give a job whole nodes, and the nodes' own files are what jobs expect to see.
-  bool allocates_nodes = false;
-  // The manager reserves only amounts, so a request for a whole node needs the node's size.
-  bool reserves_amounts = false;
-  // Further keys of native_configs that the writer applies, besides its own name.
-  std::vector<std::string> borrowed_native_configs;
-  // The section of a profile that it uses, if it has none of its own.
-  std::string borrowed_section;
-  // The keys of its native_configs that only hold settings, which are then reported one by one.
-  std::vector<std::string> native_sections;
+  ReplicaKind replica = ReplicaKind::kUnknown;
+  // The manager sets OMP_NUM_THREADS for every job.
+  bool sets_thread_count = false;
+  // Null: those of all other managers are dropped.
+  std::function<NativeUse(absl::string_view manager)> use_of_foreign_natives;
   // The fields that the writer never writes. The engine reports each one that a job sets.
   FieldRules unsupported;
 };
@@ -89,17 +113,10 @@ struct Context {
   absl::Span<const std::string> submit_command;
   // For writing: the request's image, for containers that name none.
   absl::string_view image;
-  // For packing: the job before it was given the amounts of whole nodes. Null if it was given none.
+  // For writing: the target's section of the profile. May be null.
+  const Settings* section = nullptr;
+  // For writing: the job before it was given the amounts of whole nodes. Null if it was given none.
   const v1::Job* as_asked = nullptr;
-};
-
-// What a backend has read from one file that describes a cluster. Where two disagree, both get a
-// CONFLICT.
-struct ClusterPart {
-  std::string file;
-  std::shared_ptr<const Settings> content;
-  // For findings about this file.
-  Report* report;
 };
 
 // Where a submit command's line takes its script from. If neither is set: from standard input.
@@ -115,101 +132,130 @@ struct ParsedJob {
   SourceMap origins;
 };
 
+// A manager's files. `read` and `write` add every problem that they find to the report, and return
+// its status if any is an error.
+struct Format {
+  std::function<Likeness(const Sample&)> recognize;
+
+  // `text` is valid UTF-8 without NUL, and its lines end in LF.
+  std::function<absl::StatusOr<std::vector<ParsedJob>>(absl::string_view text, const Context&,
+                                                       Report&)>
+      read;
+
+  // The job has passed CheckJob. Each document needs content and a name; the engine sets the
+  // format and makes the names safe and distinct.
+  std::function<absl::StatusOr<std::vector<v1::Document>>(const v1::Job&, const Context&, Report&)>
+      write;
+
+  // Removes from a job what the format cannot hold, before any emulation is added to it.
+  std::function<void(v1::Job&, Report&)> prepare;
+
+  // The program that submits such a file, if `read` takes its command line: "sbatch".
+  std::string submit_command;
+  // For that line. Reports what keeps it from finding the script; `read` reports the rest.
+  std::function<ScriptSource(absl::Span<const std::string> command, Report&)> find_script;
+
+  // Whether this job can do without the image that the traits ask for.
+  std::function<bool(const v1::Job&)> runs_without_image;
+
+  // The field of a native setting or companion with which `write` might give an invalid document,
+  // or empty. The engine then checks the documents with `read`.
+  std::function<std::string(const v1::Job&)> unchecked_field;
+
+  // What the document creates, if a cluster holds only one of that name: `the Job "train"`.
+  // Otherwise empty.
+  std::function<std::string(const v1::Document&)> object_of;
+
+  // Whether the list is one that `write` gives as JOBGLOT_HOSTS to a job of this name or, if the
+  // name is empty, to any job.
+  std::function<bool(absl::string_view hosts, absl::string_view job_name)> is_host_list;
+
+  // Whether this manager's native settings state the job's "namespace" or its "queue".
+  std::function<bool(const v1::Job&, absl::string_view field)> states_natively;
+
+  // Called before the overrides replace the job's own values. Updates what refers to the old ones
+  // in this manager's terms. `source` has read the job, and may be null.
+  std::function<void(const v1::Overrides&, const BackendTraits* source, v1::Job&, Report&)>
+      follow_overrides;
+};
+
 // What it does to a job that one of its native settings is not applied.
 struct NativeLoss {
   v1::Impact impact = v1::IMPACT_UNSPECIFIED;
+  // Empty: a general hint will do.
+  absl::string_view hint;
   // Neighbouring settings with the same topic, such as "mail", share one diagnostic.
   absl::string_view topic;
 };
 
-// Backends hold no changing state, and serve many calls at once. Read and Write add every problem
-// that they find to the report, and return its status if any is an error.
-class Backend {
- public:
-  virtual ~Backend() = default;
+// A manager's run-time environment and native settings, for jobs that go to another manager.
+struct Emulation {
+  // For a job that is written for this manager. Gives its containers whatever of the manager's
+  // variables and commands they may need, at the end of `env` and as a `wrapper`, and reports what
+  // cannot travel. It removes the native settings that it has carried over in this way.
+  std::function<void(v1::Job&, const BackendTraits& target, const Context&, Report&)> pack;
 
-  virtual const BackendTraits& traits() const = 0;
+  // For a job that any backend has read. If it holds what `pack` adds, removes that and returns
+  // true.
+  std::function<bool(v1::Job&, Report&)> unpack;
 
-  virtual Likeness Recognize(const Sample& sample) const = 0;
+  // Whether a job would be cut off from the manager even when it runs there, as inside an image,
+  // and so must be packed all the same.
+  std::function<bool(const v1::Job&, const Context&)> is_needed_at_home;
 
-  // `text` is valid UTF-8 without NUL, and its lines end in LF.
-  virtual absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text,
-                                                      const Context& context,
-                                                      Report& report) const = 0;
+  // For a job that is not written for this manager, but may have native settings for it. Moves
+  // those that the job's own fields can hold.
+  std::function<void(v1::Job&, const BackendTraits& target, Report&)> carry_natives;
 
-  // For a line that starts with the traits' `submit_command`. Reports what keeps it from finding
-  // the script; Read reports the rest.
-  virtual ScriptSource FindScript(absl::Span<const std::string> /*command*/,
-                                  Report& /*report*/) const {
-    return {};
-  }
+  // For each native setting that is left. `key` is its path below native_configs.NAME, or a
+  // companion's kind. The context is the target's.
+  std::function<NativeLoss(absl::string_view key, const Context&)> loss_of_native;
 
-  // `job` has passed CheckJob. Each document needs content and a name; the engine sets the format
-  // and makes the names safe and distinct.
-  virtual absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job,
-                                                          const Context& context,
-                                                          Report& report) const = 0;
+  // The native keys that only hold further settings, which are then reported one by one.
+  std::vector<std::string> native_sections;
+};
 
-  // Whether this job can do without the image that the traits ask for.
-  virtual bool RunsWithoutImage(const v1::Job& /*job*/) const { return false; }
+// A manager's section of a profile.
+struct SiteSettings {
+  // The section that the writer uses. Empty: the one that has the backend's name.
+  std::string section;
+  // Checks the backend's own section, and reports through the cursor.
+  std::function<std::shared_ptr<const Settings>(const document::Cursor&, const LoadOptions&)> load;
+};
 
-  // The field of a native setting or companion with which Write might give an invalid document, or
-  // empty. The engine then checks the documents with Read.
-  virtual std::string UncheckedField(const v1::Job& /*job*/) const { return ""; }
+// What a backend has read from one file that describes a cluster. Where two disagree, both get a
+// CONFLICT.
+struct ClusterPart {
+  std::string file;
+  std::shared_ptr<const Settings> content;
+  // For findings about this file.
+  Report* report;
+};
 
-  // Called when a job written for this manager goes to another. Gives its containers whatever of
-  // this manager's run-time environment they may need, as variables added to the end of `env` and
-  // as a `wrapper`, and reports what cannot travel. It removes the native settings that it has
-  // carried over in this way; the engine reports those that are left.
-  virtual void PackEnvironment(v1::Job& /*job*/, const BackendTraits& /*target*/,
-                               const Context& /*context*/, Report& /*report*/) const {}
-
-  // Whether a job written for this manager would be cut off from it even here, as inside an image,
-  // and so must be packed as if it went to another.
-  virtual bool HidesOwnEnvironment(const v1::Job& /*job*/, const Context& /*context*/) const {
-    return false;
-  }
-
-  // Called on a job that another backend has read. If the job holds what PackEnvironment adds,
-  // removes that and returns true.
-  virtual bool UnpackEnvironment(v1::Job& /*job*/, Report& /*report*/) const { return false; }
-
-  // A hint for one of this manager's native settings that another manager does not apply. `key` is
-  // its path below native_configs.NAME. Empty: a general hint will do.
-  virtual std::string NativeHint(absl::string_view /*key*/) const { return ""; }
-
-  // For the same setting. `context` is the target's.
-  virtual NativeLoss LossOfNative(absl::string_view /*key*/, const Context& /*context*/) const {
-    return {};
-  }
-
-  // Checks this backend's section of a profile, reporting through the cursor. Null: it has none.
-  virtual std::shared_ptr<const Settings> LoadSettings(const document::Cursor& /*section*/,
-                                                       const LoadOptions& /*options*/) const {
-    return nullptr;
-  }
-
-  // Whether a configuration file describes a cluster of this manager: its queues and nodes.
-  virtual bool DescribesCluster(const Sample& /*sample*/) const { return false; }
-
+// The queues and nodes of a manager's clusters, as configuration files describe them.
+struct Queues {
+  // Whether a configuration file is such a description. If this is set, so are the next two.
+  std::function<bool(const Sample&)> recognize;
   // Reads one such file by itself.
-  virtual std::shared_ptr<const Settings> ReadClusterPart(absl::string_view /*text*/,
-                                                          const Limits& /*limits*/,
-                                                          Report& /*report*/) const {
-    return nullptr;
-  }
-
+  std::function<std::shared_ptr<const Settings>(absl::string_view text, const Limits&, Report&)>
+      read_part;
   // Makes one cluster of the parts, for Context::cluster. Where two disagree, the earlier counts.
-  virtual std::shared_ptr<const Settings> JoinCluster(
-      absl::Span<const ClusterPart> /*parts*/) const {
-    return nullptr;
+  std::function<std::shared_ptr<const Settings>(absl::Span<const ClusterPart>)> join;
+  // The queues in the context's cluster and profile. An empty namespace means all.
+  std::function<std::vector<v1::Queue>(const Context&, absl::string_view name_space)> list;
+};
+
+struct Backend {
+  const std::string& name() const { return traits.name; }
+  const std::string& section_name() const {
+    return site_settings.section.empty() ? name() : site_settings.section;
   }
 
-  // This manager's queues in the context's cluster and profile. An empty namespace means all.
-  virtual std::vector<v1::Queue> ListQueues(const Context& /*context*/,
-                                            absl::string_view /*name_space*/) const {
-    return {};
-  }
+  BackendTraits traits;
+  Format format;
+  Emulation emulation;
+  SiteSettings site_settings;
+  Queues queues;
 };
 
 }  // namespace jobglot

@@ -52,6 +52,19 @@ void ForEachMutableContainer(v1::Job& job, Visit visit) {
   });
 }
 
+// Whether the job came from a file of this format. A writer leaves such a job as its author wrote
+// it. To ask what the job's programs expect at run time, read `written_for`.
+inline bool IsReadFrom(const v1::Job& job, absl::string_view format) {
+  return (job.read_from().empty() ? job.written_for() : job.read_from()) == format;
+}
+
+// For a step that has given the job's programs what they expect, so that they now need no more than
+// `manager` provides. Empty: they need nothing. The job's format stays known.
+inline void SetWrittenFor(absl::string_view manager, v1::Job& job) {
+  if (job.read_from().empty()) job.set_read_from(job.written_for());
+  job.set_written_for(std::string(manager));
+}
+
 // Whether the container says what to run, rather than leave that to its image.
 inline bool HasProgram(const v1::Container& container) {
   return !container.command().empty() || !container.script().empty() ||

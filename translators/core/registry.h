@@ -14,7 +14,7 @@ namespace jobglot {
 class Registry {
  public:
   // Refuses a name that is taken.
-  absl::Status Add(std::shared_ptr<const Backend> backend);
+  absl::Status Add(Backend backend);
 
   // Null if there is none.
   const Backend* Find(absl::string_view name) const;

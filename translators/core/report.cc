@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/allowances.h"
 #include "translators/core/field_impacts.h"
@@ -97,12 +96,10 @@ void Report::Adopt(v1::Diagnostic diagnostic) {
   const bool is_error = diagnostic.severity() == v1::SEVERITY_ERROR;
   if (is_error) ++(IsHardError(diagnostic) ? errors_ : pending_refusals_);
 
-  // Another report's count joins this one's. Its message starts with the number.
-  const absl::string_view message = diagnostic.message();
-  if (int count = 0; diagnostic.code() == InfoOf(Code::kMoreDiagnostics).name &&
-                     absl::SimpleAtoi(message.substr(0, message.find(' ')), &count) && count > 0) {
+  // The diagnostics that another report has left out count as left out here too.
+  if (diagnostic.omitted() > 0) {
     Omit(diagnostic);
-    omitted_ += std::min(count - 1, kMostCounted - omitted_);
+    omitted_ += std::min(diagnostic.omitted() - 1, kMostCounted - omitted_);
     return;
   }
   if (!HasRoomFor(diagnostic.severity())) return Omit(diagnostic);
@@ -185,6 +182,7 @@ std::vector<v1::Diagnostic> Report::Release() {
       rest.set_impact(v1::IMPACT_RESULT);
     rest.set_allowed(worst_omitted_ == v1::SEVERITY_WARNING && !omitted_unallowed_warning_);
     rest.set_code(std::string(InfoOf(Code::kMoreDiagnostics).name));
+    rest.set_omitted(omitted_);
     rest.set_message(absl::StrCat(omitted_, " more diagnostics are left out"));
     rest.set_hint("deal with those above, and try again");
   }

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/document/parse_json.h"
 #include "translators/document/parse_yaml.h"
@@ -30,16 +32,35 @@ void AllowScalarsAsText(Node& node) {
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
                                         Report& report, Dialect dialect) {
   absl::StatusOr<std::vector<Node>> documents = ParseJsonOrYaml(text, limits, report, dialect);
-  if (documents.ok() && dialect == Dialect::kJobglot) {
-    for (Node& document : *documents) AllowScalarsAsText(document);
-  }
+  if (documents.ok() && dialect == Dialect::kJobglot)
+    absl::c_for_each(*documents, AllowScalarsAsText);
   return documents;
 }
 
-absl::StatusOr<std::vector<Node>> Parsed::Take(Report& report) {
+Node ParseWritten(absl::string_view text) {
+  Report ignored;
+  absl::StatusOr<std::vector<Node>> documents = Parse(text, {}, ignored);
+  return documents.ok() && documents->size() == 1 ? std::move(documents->front()) : Node();
+}
+
+Parsed::Parsed(absl::string_view text, const Limits& limits)
+    : for_kubectl_(absl::StrContains(text, "apiVersion")),
+      report_(limits.diagnostics),
+      documents_(Parse(text, limits, report_, for_kubectl_ ? Dialect::kKubectl : Dialect::kPlain)) {
+}
+
+absl::StatusOr<std::vector<Node>> Parsed::Take(Report& report, Dialect dialect) {
   for (v1::Diagnostic& diagnostic : report_.Release()) report.Adopt(std::move(diagnostic));
   if (!documents_.ok()) return report.status();
+  if (dialect == Dialect::kJobglot) absl::c_for_each(*documents_, AllowScalarsAsText);
   return std::move(documents_);
+}
+
+absl::StatusOr<std::vector<Node>> ParseOnce(absl::string_view text, const Context& context,
+                                            Report& report, Dialect dialect) {
+  if (context.parsed != nullptr && context.parsed->Suits(dialect))
+    return context.parsed->Take(report, dialect);
+  return Parse(text, context.limits, report, dialect);
 }
 
 }  // namespace jobglot::document

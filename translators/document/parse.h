@@ -8,8 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "translators/core/limits.h"
-#include "translators/core/report.h"
+#include "translators/core/backend.h"
 #include "translators/document/node.h"
 
 namespace jobglot::document {
@@ -30,24 +29,34 @@ enum class Dialect : uint8_t {
 absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, const Limits& limits,
                                         Report& report, Dialect dialect = Dialect::kKubectl);
 
-// The outcome of a Parse for kKubectl, made before it was known who would want it.
+// The single document of a text that Jobglot wrote itself; a null node for any other text.
+Node ParseWritten(absl::string_view text);
+
+// The outcome of a Parse that is made to detect a file's format, and so before its reader is known.
+// The text is taken for kubectl's if it holds "apiVersion".
 class Parsed {
  public:
-  Parsed(absl::string_view text, const Limits& limits)
-      : report_(limits.diagnostics), documents_(Parse(text, limits, report_)) {}
+  Parsed(absl::string_view text, const Limits& limits);
 
   // Empty if the text could not be parsed.
   absl::Span<const Node> documents() const {
     return documents_.ok() ? *documents_ : absl::Span<const Node>();
   }
 
-  // As Parse would have done it now. Call it once.
-  absl::StatusOr<std::vector<Node>> Take(Report& report);
+  bool Suits(Dialect dialect) const { return for_kubectl_ == (dialect == Dialect::kKubectl); }
+
+  // Gives what Parse would, and reports the same. Call it once.
+  absl::StatusOr<std::vector<Node>> Take(Report& report, Dialect dialect = Dialect::kPlain);
 
  private:
+  bool for_kubectl_;
   Report report_;
   absl::StatusOr<std::vector<Node>> documents_;
 };
+
+// For a reader: as Parse, but takes over what format detection has parsed already.
+absl::StatusOr<std::vector<Node>> ParseOnce(absl::string_view text, const Context& context,
+                                            Report& report, Dialect dialect);
 
 }  // namespace jobglot::document
 

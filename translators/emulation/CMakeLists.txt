@@ -1,4 +1,8 @@
+# What a job needs when it leaves the manager that it was written for: the JOBGLOT_ variables, the
+# runtime, the amounts of whole nodes and, in survey/, what of a script cannot travel. It knows no
+# particular manager. It may use core/, document/ and shell/.
 jobglot_library(emulation jobglot_core jobglot_document jobglot_shell)
+add_subdirectory(survey)
 
 # The runtime's bytes get a unit of their own, so that a change to it compiles nothing else.
 set(assembly "")

@@ -1,3 +1,5 @@
+# The steps of a translation, from a request to its documents. Only builtin_backends.cc knows a
+# particular backend. The rest may use core/, document/, shell/ and emulation/.
 jobglot_library(engine
   jobglot_document
   jobglot_files

@@ -15,7 +15,7 @@ namespace jobglot {
 std::shared_ptr<const Catalog> BuiltinCatalog() {
   static const auto* const kBuiltin = [] {
     auto catalog = std::make_shared<Catalog>();
-    for (const std::shared_ptr<const Backend>& backend : {
+    for (const Backend& backend : {
              kuberay::NewBackend(),
              kubernetes::NewBackend(),
              neutral::NewBackend({{"slurm", slurm::KeepOptionsAsWritten}}),

@@ -25,7 +25,7 @@ void AddObjects(const document::Node& node, Sample& sample) {
 std::pair<const Backend*, Likeness> MostLike(const Sample& sample, const Registry& backends) {
   std::pair<const Backend*, Likeness> best = {nullptr, Likeness::kNone};
   for (const auto& backend : backends.all()) {
-    const Likeness likeness = backend->Recognize(sample);
+    const Likeness likeness = backend->format.recognize(sample);
     if (likeness > best.second) best = {backend.get(), likeness};
   }
   return best;

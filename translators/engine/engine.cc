@@ -172,7 +172,7 @@ class Call {
         request.has_job() ? ReadInput(request.job(), request.submission(), context, report)
                           : Read(request.source(), request.submission(), context, report);
     if (!input.ok() || !request.has_overrides()) return input;
-    ApplyOverrides(request.overrides(), limits_, *input, report);
+    ApplyOverrides(request.overrides(), catalog_.backends, limits_, *input, report);
     JOBGLOT_RETURN_IF_ERROR(report.status());
     return input;
   }
@@ -180,7 +180,7 @@ class Call {
   // Writes for the site, with the request's volumes among its paths.
   absl::StatusOr<std::vector<v1::Document>> Write(Input& input, const Backend& target, Context site,
                                                   const std::string& image, Report& report) {
-    if (site.profile != nullptr) CheckProfileSuits(*site.profile, target.traits(), report);
+    if (site.profile != nullptr) CheckProfileSuits(*site.profile, target, report);
     std::optional<Profile> with_volumes;
     if (!volumes_.empty())
       site.profile = &with_volumes.emplace(WithVolumes(site.profile, volumes_));
@@ -213,7 +213,7 @@ class Call {
     for (v1::Admission& each : report.ReleaseAdmissions())
       *verdict.add_admissions() = std::move(each);
     for (v1::Diagnostic& diagnostic : *verdict.mutable_diagnostics()) {
-      diagnostic.set_target(target->traits().name);
+      diagnostic.set_target(target->name());
     }
     return absl::OkStatus();
   }
@@ -240,7 +240,7 @@ class Call {
       SupplyImages(input.jobs.front().job, image, {.name = "any manager"}, nullptr, report_);
       return report_.status();
     }
-    const auto plugin = catalog_.plugins.find(input.source->traits().name);
+    const auto plugin = catalog_.plugins.find(input.source->name());
     if (plugin != catalog_.plugins.end() && !plugin->second->Info().writes())
       return absl::OkStatus();
     return Write(input, *input.source, source, image, report_).status();
@@ -335,7 +335,7 @@ absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
   }
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(input.status(), false, call.report(), *response.mutable_diagnostics()));
-  response.set_format(input->source->traits().name);
+  response.set_format(input->source->name());
   for (ParsedJob& parsed : input->jobs) *response.add_jobs() = std::move(parsed.job);
   return absl::OkStatus();
 }
@@ -363,7 +363,7 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
   if (std::vector<v1::Admission> admissions = call.report().ReleaseAdmissions();
       !admissions.empty()) {
     v1::Verdict& own = *response.add_verdicts();
-    own.mutable_target()->set_format(input->source->traits().name);
+    own.mutable_target()->set_format(input->source->name());
     own.set_valid(input_is_valid);
     own.mutable_admissions()->Add(admissions.begin(), admissions.end());
   }
@@ -396,8 +396,9 @@ absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(absl::OkStatus(), false, call.report(), *response.mutable_diagnostics()));
   for (const auto& backend : catalog_->backends.all()) {
-    for (v1::Queue& queue : backend->ListQueues(context, request.namespace_())) {
-      queue.set_manager(backend->traits().name);
+    if (!backend->queues.list) continue;
+    for (v1::Queue& queue : backend->queues.list(context, request.namespace_())) {
+      queue.set_manager(backend->name());
       *response.add_queues() = std::move(queue);
     }
   }
@@ -408,7 +409,7 @@ absl::Status Engine::ListBackends(const v1::ListBackendsRequest& /*request*/,
                                   v1::ListBackendsResponse& response) const {
   response.set_config_revision(catalog_->revision);
   for (const auto& backend : catalog_->backends.all()) {
-    const BackendTraits& traits = backend->traits();
+    const BackendTraits& traits = backend->traits;
     v1::BackendInfo& info = *response.add_backends();
     info.set_name(traits.name);
     info.set_description(traits.description);

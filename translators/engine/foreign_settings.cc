@@ -58,7 +58,7 @@ bool StartsContainers(const Struct& object) {
 
 // A section, or a template around the last kind of section, as a pod's is around its spec.
 bool IsSection(const Backend& owner, const std::string& key, const Struct& below) {
-  const std::vector<std::string>& sections = owner.traits().native_sections;
+  const std::vector<std::string>& sections = owner.emulation.native_sections;
   return absl::c_linear_search(sections, key) ||
          (!sections.empty() && below.fields().contains(sections.back()));
 }
@@ -67,20 +67,21 @@ class ForeignSettings {
  public:
   ForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
                   const Catalog& catalog, Report& report)
-      : stays_with_its_manager_(job.written_for() == target.name),
+      : stays_with_its_manager_(IsReadFrom(job, target.name)),
         target_(target),
         context_(context),
         catalog_(catalog),
         report_(report) {}
 
-  void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool carried,
+  // `has_place`: a target that keeps other managers' settings keeps these too.
+  void ReportConfigs(const google::protobuf::Map<std::string, Struct>& configs, bool has_place,
                      absl::FunctionRef<std::string()> owner) {
     for (const auto* entry : SortedEntries(configs)) {
       const std::string& manager = entry->first;
-      if (Applies(manager)) continue;
+      if (target_.Includes(manager)) continue;
       const std::string field = JoinPath(owner(), absl::StrCat("native_configs.", manager));
       const Backend* backend = catalog_.backends.Find(manager);
-      if (backend != nullptr && carried) {
+      if (backend != nullptr && has_place && target_.UseOfNatives(manager) == NativeUse::kKept) {
         report_.Add(Code::kConverted, field,
                     absl::StrCat("these settings are kept for when the file goes to ", manager,
                                  "; ", target_.name, " itself does not act on them yet"));
@@ -104,11 +105,9 @@ class ForeignSettings {
   }
 
   void ReportCompanion(const v1::Companion& companion, int index) {
-    if (Applies(companion.manager())) return;
+    if (target_.Includes(companion.manager())) return;
     const std::string kind = StringAt(companion.object(), "kind");
     const std::string name = StringAt(StructAt(companion.object(), "metadata"), "name");
-    const Backend* backend = catalog_.backends.Find(companion.manager());
-    const std::string hint = backend == nullptr ? "" : backend->NativeHint(kind);
     const std::string field = JoinPath("", "companions", index);
     const std::string object = absl::StrCat("the ", Quoted(kind), " object ", Quoted(name));
     if (StartsContainers(companion.object())) {
@@ -117,18 +116,17 @@ class ForeignSettings {
           absl::StrCat(object, " starts containers, which would not run on ", target_.name),
           "write its pods as a Job or a Deployment, or take it out of the file");
     }
-    const v1::Impact impact =
-        backend == nullptr ? v1::IMPACT_UNSPECIFIED : backend->LossOfNative(kind, context_).impact;
-    report_.Add({Code::kNativeNotApplied, impact}, field,
-                absl::StrCat(object, " is not written for ", target_.name),
-                hint.empty() ? "if the job needs it, provide its like at the target" : hint);
+    const auto [impact, hint, topic] = LossOf(catalog_.backends.Find(companion.manager()), kind);
+    report_.Add(
+        {Code::kNativeNotApplied, impact}, field,
+        absl::StrCat(object, " is not written for ", target_.name),
+        hint.empty() ? "if the job needs it, provide its like at the target" : std::string(hint));
   }
 
  private:
-  bool Applies(const std::string& manager) const {
-    const std::vector<std::string>& borrowed = target_.borrowed_native_configs;
-    return manager == target_.name ||
-           std::find(borrowed.begin(), borrowed.end(), manager) != borrowed.end();
+  NativeLoss LossOf(const Backend* owner, absl::string_view key) const {
+    if (owner == nullptr || !owner->emulation.loss_of_native) return {};
+    return owner->emulation.loss_of_native(key, context_);
   }
 
   // Names each setting about as a person would: "spec.affinity", not every leaf below it.
@@ -140,21 +138,20 @@ class ForeignSettings {
       const auto& [name, value] = *entries[i];
       const std::string key = JoinPath(parent, name);
       const Struct& below = value.struct_value();
-      std::string hint = owner.NativeHint(key);
-      if (hint.empty() && !below.fields().empty() && IsSection(owner, name, below)) {
+      const NativeLoss loss = LossOf(&owner, key);
+      if (loss.hint.empty() && !below.fields().empty() && IsSection(owner, name, below)) {
         ReportSettings(below, owner, field, key, only_losses);
         continue;
       }
-      const NativeLoss loss = owner.LossOfNative(key, context_);
       if (only_losses && loss.impact <= v1::IMPACT_NONE) continue;
       std::vector<std::string> names = {Quoted(key) + EntriesOf(value)};
       while (!loss.topic.empty() && i + 1 < entries.size()) {
         const std::string next = JoinPath(parent, entries[i + 1]->first);
-        if (owner.LossOfNative(next, context_).topic != loss.topic) break;
+        if (LossOf(&owner, next).topic != loss.topic) break;
         names.push_back(Quoted(next));
         ++i;
       }
-      ReportLoss(loss.impact, JoinPath(field, key), names, owner.traits().name, std::move(hint));
+      ReportLoss(loss.impact, JoinPath(field, key), names, owner.name(), std::string(loss.hint));
     }
   }
 
@@ -186,16 +183,17 @@ class ForeignSettings {
 void ReportForeignSettings(const v1::Job& job, const BackendTraits& target, const Context& context,
                            const Catalog& catalog, Report& report) {
   ForeignSettings foreign(job, target, context, catalog, report);
-  const bool carried = target.carries_native_configs;
-  foreign.ReportConfigs(job.native_configs(), carried, [] { return std::string(); });
+  foreign.ReportConfigs(job.native_configs(), /*has_place=*/true, [] { return std::string(); });
   for (int i = 0; i < job.groups_size(); ++i) {
-    foreign.ReportConfigs(job.groups(i).native_configs(), carried, [&] { return GroupField(i); });
+    foreign.ReportConfigs(job.groups(i).native_configs(), /*has_place=*/true,
+                          [&] { return GroupField(i); });
   }
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    foreign.ReportConfigs(container.native_configs(), carried, [&] { return id.Field(); });
+    foreign.ReportConfigs(container.native_configs(), /*has_place=*/true,
+                          [&] { return id.Field(); });
   });
   for (int i = 0; i < job.config_maps_size(); ++i) {
-    foreign.ReportConfigs(job.config_maps(i).native_configs(), /*carried=*/false,
+    foreign.ReportConfigs(job.config_maps(i).native_configs(), /*has_place=*/false,
                           [&] { return JoinPath("", "config_maps", i); });
   }
   for (int i = 0; i < job.companions_size(); ++i) foreign.ReportCompanion(job.companions(i), i);

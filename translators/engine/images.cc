@@ -32,8 +32,7 @@ void NameImagesForSite(v1::Job& job, const BackendTraits& target, const Profile*
       RenameImage(SiteImage(profile->images, container.image(), opens_files), container, id,
                   *profile, report);
     }
-    if (opens_files || job.written_for() == target.name || !NamesImageFile(container.image()))
-      return;
+    if (opens_files || IsReadFrom(job, target.name) || !NamesImageFile(container.image())) return;
     report.Add({Code::kNameUnmapped, v1::IMPACT_RESULT}, id.Field("image"),
                absl::StrCat(Quoted(container.image()), " is a file, and ", target.name,
                             " takes images only from registries"),
@@ -75,7 +74,7 @@ void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& t
                  "give it a command, a script or an image");
     }
   });
-  if (!target.neutral) NameImagesForSite(job, target, profile, report);
+  if (!target.is_neutral()) NameImagesForSite(job, target, profile, report);
 }
 
 void NameImagesCommonly(v1::Job& job, const Profile& source, Report& report) {

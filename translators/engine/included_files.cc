@@ -40,15 +40,15 @@ std::string FolderFor(const v1::Job& job, const v1::Container& container,
   if (!job.submit_directory().empty()) return job.submit_directory();
   if (absl::StartsWith(start, "/")) return start;
   // A batch manager starts a job in the folder that it is submitted from.
-  return !target.has_pods &&
-                 (!start.empty() || (target.allocates_nodes && container.image().empty()))
+  return !target.has_pods() &&
+                 (!start.empty() || (target.allocates_nodes() && container.image().empty()))
              ? "."
              : "";
 }
 
 bool FitsTarget(const v1::Job& job, const BackendTraits& target, Report& report) {
   const size_t bytes = IncludedBytes(job);
-  if (!target.has_pods && bytes > kMostInlineBytes) {
+  if (!target.has_pods() && bytes > kMostInlineBytes) {
     report.Add(Code::kLimitExceeded, "files",
                absl::StrCat("the included files have ", bytes, " bytes, and a job for ",
                             target.name, " can hold ", kMostInlineBytes),
@@ -57,7 +57,7 @@ bool FitsTarget(const v1::Job& job, const BackendTraits& target, Report& report)
     report.Add(Code::kLimitExceeded, "files",
                "the copies of the included files for the job's containers would pass 8 MiB",
                "put the files into the image");
-  } else if (target.has_pods && absl::c_any_of(job.groups(), files::HasFilesVolume)) {
+  } else if (target.has_pods() && absl::c_any_of(job.groups(), files::HasFilesVolume)) {
     report.Add(Code::kConflict, "files",
                "the job has a volume of included files already, which has been edited",
                "include the files in the job that this one was translated from");
@@ -114,13 +114,13 @@ bool TakeFiles(v1::Job& job, bool from_pods, Report& report) {
 void PackFiles(v1::Job& job, const BackendTraits& target, const Registry& backends,
                Report& report) {
   if (job.files().empty() || !FitsTarget(job, target, report)) return;
-  if (target.has_pods) files::AddFilesVolume(job);
+  if (target.has_pods()) files::AddFilesVolume(job);
   bool in_scratch = false;
   bool read_only = false;
   for (const ContainerId id : MainContainers(job)) {
     v1::Container& container = MainContainer(job, id);
     const std::string folder = FolderFor(job, container, target);
-    if (target.has_pods) {
+    if (target.has_pods()) {
       read_only |= files::MountFiles(job, id, folder, report);
     } else if (HasProgram(container)) {
       files::AddBlock({folder, /*mounted=*/false, {job.files().begin(), job.files().end()}},
@@ -137,7 +137,7 @@ void PackFiles(v1::Job& job, const BackendTraits& target, const Registry& backen
   }
   const Backend* origin = backends.Find(job.written_for());
   if (in_scratch)
-    ReportScratchFolder(origin != nullptr && origin->traits().allocates_nodes, report);
+    ReportScratchFolder(origin != nullptr && origin->traits.allocates_nodes(), report);
   if (read_only) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "files",
                "the included files are mounted one by one, so the job can read but not change them",

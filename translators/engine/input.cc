@@ -14,10 +14,10 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/detect.h"
-#include "translators/engine/environment.h"
 #include "translators/engine/included_files.h"
 #include "translators/engine/odd_characters.h"
 #include "translators/engine/other_tools.h"
+#include "translators/engine/run_time_environment.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
 #include "translators/shell/container_call.h"
@@ -45,7 +45,7 @@ absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* re
   const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
   JOBGLOT_RETURN_IF_ERROR(CheckFileSize(bytes, context.limits, report));
   if (!context.submit_command.empty()) {
-    const ScriptSource script = reader->FindScript(context.submit_command, report);
+    const ScriptSource script = reader->format.find_script(context.submit_command, report);
     if (script.text && !bytes.empty() && !report.has_errors()) {
       report.AddAt(Code::kConflict, {"source"},
                    "the submit command's line holds a script, and the request has a file too",
@@ -138,7 +138,7 @@ absl::Status ReadJobs(const std::string& text, const Backend* reader, const Cata
                      : DetectFormat(text, catalog.backends, context.limits, parsed_text, report);
   if (input.source == nullptr) return report.status();
   if (parsed_text) context.parsed = &*parsed_text;
-  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->Read(text, context, report);
+  absl::StatusOr<std::vector<ParsedJob>> jobs = input.source->format.read(text, context, report);
   report.set_origins(nullptr);
   JOBGLOT_ASSIGN_OR_RETURN(input.jobs, std::move(jobs));
   if (input.jobs.empty()) return RefuseEmpty(report);
@@ -164,12 +164,12 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   if (absl::Status read = ReadJobs(text, reader, catalog, reading, input, report); !read.ok()) {
     PointAtLookAlikes(text, report);
     // A plugin may be there to read just such a file.
-    if (reader != nullptr && catalog.backends.Find(reader->traits().name) == reader)
+    if (reader != nullptr && catalog.backends.Find(reader->name()) == reader)
       PointAtOtherTool(text, context.limits, report);
     return read;
   }
-  if (!input.source->traits().submit_command.empty()) input.script_name = ScriptNameOf(source);
-  if (!input.source->traits().neutral) TakeOffGeneratedText(input, catalog, report);
+  if (!input.source->format.submit_command.empty()) input.script_name = ScriptNameOf(source);
+  if (!input.source->traits.is_neutral()) TakeOffGeneratedText(input, catalog, report);
   for (const ParsedJob& parsed : input.jobs) {
     report.set_origins(&parsed.origins);
     WarnOfLookAlikesInPrograms(parsed, report);

@@ -6,36 +6,16 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/printable.h"
-#include "translators/document/parse.h"
 
 namespace jobglot {
-namespace {
-
-// What the document makes on a cluster. Empty if any number of it may exist, as of a batch script.
-std::string ObjectOf(const v1::Document& written) {
-  Report ignored;
-  const auto nodes = document::Parse(written.content(), {}, ignored);
-  if (!nodes.ok() || nodes->size() != 1) return "";
-  const document::Node& root = nodes->front();
-  if (const absl::string_view id = root.TextAt("submission_id"); !id.empty())
-    return absl::StrCat("the submission \"", id, "\"");
-  const document::Node& metadata = document::Below(root, {"metadata"});
-  const absl::string_view name = metadata.TextAt("name");
-  const absl::string_view name_space = metadata.TextAt("namespace");
-  if (name.empty() || root.TextAt("kind").empty()) return "";
-  return absl::StrCat("the ", root.TextAt("kind"), " \"", name_space, name_space.empty() ? "" : "/",
-                      name, "\"");
-}
-
-}  // namespace
 
 void NameJobAfterFile(const Input& input, const Backend& target, v1::Job& job, Report& report) {
   if (!job.name().empty() || input.script_name.empty()) return;
-  if (input.source == &target || target.traits().neutral) return;
+  if (input.source == &target || target.traits.is_neutral()) return;
   job.set_name(input.script_name);
   report.Add(Code::kAssumed, "name",
              absl::StrCat("the script states no name, so the job is called ", Quoted(job.name()),
-                          ", as ", input.source->traits().submit_command, " would call it"));
+                          ", as ", input.source->format.submit_command, " would call it"));
 }
 
 void NameDocumentsAfterFile(const Input& input, const v1::Job& job,
@@ -49,12 +29,13 @@ void NameDocumentsAfterFile(const Input& input, const v1::Job& job,
   }
 }
 
-std::vector<NameClash> FindNameClashes(absl::Span<const WrittenDocument> documents) {
+std::vector<NameClash> FindNameClashes(absl::Span<const WrittenDocument> documents,
+                                       const Backend& writer) {
   constexpr size_t kLongestShown = 200;
   std::vector<NameClash> clashes;
   absl::flat_hash_map<std::string, size_t> first_makers;
-  for (size_t i = 0; i < documents.size(); ++i) {
-    const std::string object = ObjectOf(*documents[i].document);
+  for (size_t i = 0; writer.format.object_of && i < documents.size(); ++i) {
+    const std::string object = writer.format.object_of(*documents[i].document);
     if (object.empty()) continue;
     const size_t first = first_makers.emplace(object, i).first->second;
     const bool is_shared = !documents[i].holds_job &&

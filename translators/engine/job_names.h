@@ -34,7 +34,8 @@ struct WrittenDocument {
   bool holds_job = false;
 };
 
-std::vector<NameClash> FindNameClashes(absl::Span<const WrittenDocument> documents);
+std::vector<NameClash> FindNameClashes(absl::Span<const WrittenDocument> documents,
+                                       const Backend& writer);
 
 }  // namespace jobglot
 

@@ -10,12 +10,12 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
-#include "translators/engine/environment.h"
 #include "translators/engine/foreign_settings.h"
 #include "translators/engine/images.h"
 #include "translators/engine/included_files.h"
 #include "translators/engine/job_names.h"
 #include "translators/engine/request_volumes.h"
+#include "translators/engine/run_time_environment.h"
 #include "translators/engine/site_names.h"
 #include "translators/engine/submission.h"
 #include "translators/engine/verify_output.h"
@@ -48,39 +48,29 @@ void NameDocuments(std::vector<v1::Document>& documents, const BackendTraits& ta
   }
 }
 
-void DropAuxiliaryGroups(v1::Job& job, const BackendTraits& target, Report& report) {
-  while (job.groups_size() > 1 && job.groups().rbegin()->auxiliary()) {
-    report.Add(
-        Code::kFieldDropped, GroupField(job.groups_size() - 1),
-        absl::StrCat("a job of ", target.name,
-                     " has one kind of replica, so it runs without this group"),
-        "give the first group the resources for all the work, or run this one as a job of its own");
-    job.mutable_groups()->RemoveLast();
-  }
-}
-
 absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destination& destination,
                                                    const std::string& image, const Catalog& catalog,
                                                    Report& report) {
   const Backend& target = *destination.backend;
-  const BackendTraits& traits = target.traits();
+  const BackendTraits& traits = target.traits;
   const int errors_before = report.error_count();
-  if (traits.holds_one_group) DropAuxiliaryGroups(job, traits, report);
-  if (!traits.neutral) {
+  if (target.format.prepare) target.format.prepare(job, report);
+  if (!traits.is_neutral()) {
     Context context = destination.context;
     context.image = image;
+    context.section = SectionOf<Settings>(context.profile, target.section_name());
     PackEnvironment(job, target, catalog, context, report);
     PackFiles(job, traits, catalog.backends, report);
     traits.unsupported.Apply(job, report);
     ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
-  if (!target.RunsWithoutImage(job)) {
+  if (!target.format.runs_without_image || !target.format.runs_without_image(job)) {
     SupplyImages(job, image, traits, destination.context.profile, report);
   }
   // A missing image does not stop the writer, so that its findings come in the same answer.
   if (!packed) return report.status();
-  return target.Write(job, destination.context, report);
+  return target.format.write(job, destination.context, report);
 }
 
 // From the input's site and manager to the destination's.
@@ -89,7 +79,7 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   const std::string& image, const Catalog& catalog,
                                                   Report& report) {
   const Backend& target = *destination.backend;
-  const BackendTraits& traits = target.traits();
+  const BackendTraits& traits = target.traits;
   NameJobAfterFile(input, target, job, report);
   std::optional<v1::Job> as_asked;
   if (absl::c_any_of(job.groups(), [](auto& group) { return group.placement().exclusive(); })) {
@@ -97,17 +87,17 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
   }
   Destination entered = destination;
   entered.context.as_asked = as_asked ? &*as_asked : nullptr;
-  if (!traits.neutral) {
+  if (!traits.is_neutral()) {
     EnterSubmitFolder(job, catalog.backends, report);
-    EnterSite(job, input.profile, destination.context, traits, report);
+    EnterSite(job, input.profile, destination.context, traits, catalog.backends, report);
   }
-  if (destination.context.profile != nullptr && (traits.has_pods || traits.neutral))
+  if (destination.context.profile != nullptr && (traits.has_pods() || traits.is_neutral()))
     MountRequestedClaims(job, *destination.context.profile, report);
   auto written = WriteJob(job, entered, image, catalog, report);
   if (written.ok()) NameDocumentsAfterFile(input, job, *written);
   // A file's own reader has checked its native settings already.
   if (written.ok() && input.source != &target)
-    Proofread(job, *written, target, destination.context.limits, report);
+    VerifyOutput(job, *written, target, destination.context.limits, report);
   return written;
 }
 
@@ -122,7 +112,8 @@ absl::Status RefuseLargeOutput(const Limits& limits, Report& report) {
 
 // `owners` has the job of each document. Reading the documents is slow, so only those with equal
 // file names are compared.
-void ReportNameClashes(const Input& input, absl::Span<const v1::Document> documents,
+void ReportNameClashes(const Input& input, const Backend& target,
+                       absl::Span<const v1::Document> documents,
                        absl::Span<const ParsedJob* const> owners, Report& report) {
   absl::flat_hash_map<std::string, int> uses;
   for (const v1::Document& document : documents) ++uses[document.name()];
@@ -134,7 +125,7 @@ void ReportNameClashes(const Input& input, absl::Span<const v1::Document> docume
     their_owners.push_back(owners[i]);
   }
   const ParsedJob* last_told = nullptr;
-  for (const NameClash& clash : FindNameClashes(suspects)) {
+  for (const NameClash& clash : FindNameClashes(suspects, target)) {
     const ParsedJob* owner = their_owners[clash.later];
     if (std::exchange(last_told, owner) == owner) continue;
     report.set_origins(input.OriginsOf(*owner));
@@ -184,8 +175,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
   if (report.has_errors()) return report.status();
   // For its own manager, a file only says again what it said.
   if (input.jobs.size() > 1 && input.source != destination.backend)
-    ReportNameClashes(input, documents, owners, report);
-  NameDocuments(documents, destination.backend->traits());
+    ReportNameClashes(input, *destination.backend, documents, owners, report);
+  NameDocuments(documents, destination.backend->traits);
   return documents;
 }
 

@@ -13,11 +13,8 @@ namespace jobglot {
 void CheckOverrides(const v1::Overrides& overrides, Report& report);
 
 // For overrides that have passed that check.
-void ApplyOverrides(const v1::Overrides& overrides, const Limits& limits, Input& input,
-                    Report& report);
-
-// Also moves the objects that travel with the job, since it finds them only in its own namespace.
-void MoveToNamespace(const std::string& name_space, v1::Job& job);
+void ApplyOverrides(const v1::Overrides& overrides, const Registry& backends, const Limits& limits,
+                    Input& input, Report& report);
 
 }  // namespace jobglot
 

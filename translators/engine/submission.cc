@@ -20,8 +20,7 @@ constexpr const char* kSubmitCommandField = "submission.command";
 std::vector<absl::string_view> SubmitCommands(const Registry& backends) {
   std::vector<absl::string_view> names;
   for (const auto& backend : backends.all()) {
-    if (!backend->traits().submit_command.empty())
-      names.emplace_back(backend->traits().submit_command);
+    if (!backend->format.submit_command.empty()) names.emplace_back(backend->format.submit_command);
   }
   return names;
 }
@@ -31,7 +30,7 @@ std::vector<absl::string_view> SubmitCommands(const Registry& backends) {
 const Backend* FindSubmitCommand(const Registry& backends, absl::string_view program) {
   const absl::string_view name = program.substr(program.rfind('/') + 1);
   const auto found = absl::c_find_if(backends.all(), [&](const auto& backend) {
-    return !name.empty() && backend->traits().submit_command == name;
+    return !name.empty() && backend->format.submit_command == name;
   });
   return found == backends.all().end() ? nullptr : found->get();
 }
@@ -54,10 +53,10 @@ const Backend* CheckSubmitCommand(absl::Span<const std::string> command, const s
     report.AddAt(Code::kUnknownFormat, place,
                  absl::StrCat(Quoted(command.front()), " is not a known submit command"),
                  SuggestName(command.front(), SubmitCommands(backends)));
-  } else if (!format.empty() && format != reader->traits().name) {
+  } else if (!format.empty() && format != reader->name()) {
     report.AddAt(Code::kConflict, place,
-                 absl::StrCat(reader->traits().submit_command, " submits files of the format ",
-                              reader->traits().name, ", not ", Quoted(format)),
+                 absl::StrCat(reader->format.submit_command, " submits files of the format ",
+                              reader->name(), ", not ", Quoted(format)),
                  "leave the format out");
   } else {
     return reader;
@@ -87,7 +86,7 @@ bool OnlyLendsNode(const v1::Job& job, const Registry& backends, int group,
                    const v1::Container& container) {
   const Backend* manager = backends.Find(job.written_for());
   return group > 0 && !HasProgram(container) && manager != nullptr &&
-         manager->traits().allocates_nodes;
+         manager->traits.allocates_nodes();
 }
 
 void EnterSubmitFolder(v1::Job& job, const Registry& backends, Report& report) {

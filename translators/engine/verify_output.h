@@ -9,8 +9,8 @@ namespace jobglot {
 
 // If the job has a setting that the target's writer cannot vouch for, gives the documents to the
 // target's reader, and reports at that setting whatever the reader refuses.
-void Proofread(const v1::Job& job, absl::Span<const v1::Document> documents, const Backend& target,
-               const Limits& limits, Report& report);
+void VerifyOutput(const v1::Job& job, absl::Span<const v1::Document> documents,
+                  const Backend& target, const Limits& limits, Report& report);
 
 }  // namespace jobglot
 

@@ -1,3 +1,5 @@
+# A job's work as Ray's entrypoint, and the driver that starts replicas. The formats ray and kuberay
+# share it. It may use launch/ and all that launch/ may.
 jobglot_library(ray_job jobglot_core jobglot_document jobglot_emulation jobglot_launch)
 
 # The driver and its keeper, compressed, for jobs in whose variables the runtime takes most room.

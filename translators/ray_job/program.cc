@@ -35,7 +35,7 @@ bool NeedsSetup(const v1::Job& job, const Site& site) {
   const v1::TaskGroup& group = job.groups(0);
   const auto has = [&](absl::string_view line) { return Mentions(group.containers(0), line); };
   if (site.launch.setup.empty()) return false;
-  return job.written_for() != kRay || !group.has_termination_grace() || !has("#!/bin/bash") ||
+  return !IsReadFrom(job, kRay) || !group.has_termination_grace() || !has("#!/bin/bash") ||
          !absl::c_all_of(site.launch.setup, has);
 }
 
@@ -74,7 +74,7 @@ void ReportImageUri(const v1::Job& job, Report& report) {
       report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, id.Field("image"),
                  "Ray has one image for a replica, so this runs where the first container does",
                  std::string(kUseRuntime));
-    } else if (!image.empty() && id.index == 0 && !id.init && job.written_for() != kRay) {
+    } else if (!image.empty() && id.index == 0 && !id.init && !IsReadFrom(job, kRay)) {
       report.Add(Code::kAssumed, id.Field("image"),
                  "Ray runs its worker in the image, which must hold the cluster's versions of Ray "
                  "and Python",
@@ -111,7 +111,7 @@ void ReportWithoutScript(const v1::Job& job, const Site& site, Report& report) {
                  "Ray fetches an image only if it uses it and the node lacks it");
     }
     const std::string& script = container.script();
-    if (!script.empty() && !absl::StartsWith(script, "#!") && job.written_for() != kRay) {
+    if (!script.empty() && !absl::StartsWith(script, "#!") && !IsReadFrom(job, kRay)) {
       report.Add(Code::kConverted, id.Field("script"), "the script is given to /bin/sh");
     }
   });

@@ -283,7 +283,7 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
   }
 }
 
-std::string HintForRuntimeEnv(absl::string_view key) {
+absl::string_view HintForRuntimeEnv(absl::string_view key) {
   constexpr absl::string_view kInstall = "install these in the image, or on the nodes";
   constexpr absl::string_view kCopy =
       "put the files in the image or on a shared file system, and set working_directory";
@@ -302,7 +302,7 @@ std::string HintForRuntimeEnv(absl::string_view key) {
       {"worker_process_setup_hook", "pass it to ray.init() in the program"},
   });
   for (const auto& [name, hint] : kHints) {
-    if (name == key) return std::string(hint);
+    if (name == key) return hint;
   }
   return "";
 }

@@ -28,7 +28,7 @@ MillisByName OtherOf(const v1::Job& job, const v1::Container& container, Contain
   const auto add = [&](const auto& other, absl::string_view part) {
     for (const auto* entry : SortedEntries(other)) {
       const std::string field = id.Field(absl::StrCat(part, ".other.", entry->first));
-      if (IsHugePages(entry->first) && job.written_for() != kRay) {
+      if (IsHugePages(entry->first) && !IsReadFrom(job, kRay)) {
         report.Add(Code::kNameUnmapped, field,
                    "Ray does not count huge pages, so none are reserved",
                    "make sure that the nodes have them");

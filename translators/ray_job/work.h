@@ -74,7 +74,7 @@ struct Source {
 void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed);
 
 // A hint for a key of runtime_env, such as "pip", that another manager does not apply, or empty.
-std::string HintForRuntimeEnv(absl::string_view key);
+absl::string_view HintForRuntimeEnv(absl::string_view key);
 
 }  // namespace jobglot::ray_job
 

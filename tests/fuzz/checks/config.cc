@@ -67,8 +67,8 @@ void UseProfile(const Engine& engine, const std::string& profile, Faults& faults
       request.mutable_job()->set_namespace_(queue.namespace_());
     }
     for (const auto& backend : engine.catalog().backends.all()) {
-      if (backend->traits().neutral) request.set_source_profile(profile);
-      examiner.WriteAndRead(request, backend->traits());
+      if (backend->traits.is_neutral()) request.set_source_profile(profile);
+      examiner.WriteAndRead(request, backend->traits);
       request.clear_source_profile();
     }
   }

@@ -116,7 +116,7 @@ Passage Examiner::WriteAndRead(v1::TranslateRequest request, const BackendTraits
   if (target.needs_image && request.source().format() != target.name)
     request.set_image("example.com/app:1");
   // So that what is written for a job with a loss is looked at too.
-  if (request.source().format() != target.name && !target.neutral) request.add_allow("all");
+  if (request.source().format() != target.name && !target.is_neutral()) request.add_allow("all");
   Passage passage;
   const absl::Status status = engine_.Translate(request, passage.reply);
   CheckReply("writing " + target.name, status, passage.reply, passage.reply.diagnostics());

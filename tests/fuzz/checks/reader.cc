@@ -14,7 +14,7 @@
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
-#include "translators/engine/environment.h"
+#include "translators/engine/run_time_environment.h"
 
 namespace jobglot::fuzz {
 namespace {
@@ -61,7 +61,7 @@ void LiftFacts(v1::Container& container, int64_t replicas, const std::string& wr
 
 // With the variables that the job is given anyway, since it may state any of them or not.
 v1::Job AsItRuns(v1::Job job, const BackendTraits& target, const std::string& written) {
-  if (target.neutral) return job;
+  if (target.is_neutral()) return job;
   const auto catalog = BuiltinCatalog();
   Report report;
   PackEnvironment(job, *catalog->backends.Find(target.name), *catalog, {}, report);
@@ -106,7 +106,7 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
       continue;
     std::vector<Change> changes = SilentChanges(read.jobs(i), after, diagnostics);
     // Another manager's environment may stay in the job as text; what that changes shows by itself.
-    if (!target.neutral && after.written_for() == target.name)
+    if (!target.is_neutral() && after.written_for() == target.name)
       std::erase_if(changes, [](const Change& each) { return each.path == "written_for"; });
     if (changes.empty() || SilentChanges(AsItRuns(read.jobs(i), target, passage.written),
                                          AsItRuns(after, target, passage.written), diagnostics)
@@ -121,8 +121,7 @@ void CheckReturn(const v1::DetranslateResponse& read, const BackendTraits& targe
 }
 
 // Moves the first line into the request if it starts with the format's submit command.
-void TakeSubmitLine(const BackendTraits& format, absl::string_view& input,
-                    v1::TranslateRequest& request) {
+void TakeSubmitLine(const Format& format, absl::string_view& input, v1::TranslateRequest& request) {
   const absl::string_view line = input.substr(0, input.find('\n'));
   if (format.submit_command.empty() || !absl::StartsWith(line, format.submit_command) ||
       !IsUtf8(line))
@@ -138,7 +137,7 @@ Faults CheckReader(const Engine& engine, const std::string& format, absl::string
   Faults faults;
   Examiner examiner(engine, faults);
   v1::TranslateRequest request;
-  TakeSubmitLine(engine.catalog().backends.Find(format)->traits(), input, request);
+  TakeSubmitLine(engine.catalog().backends.Find(format)->format, input, request);
   request.mutable_source()->set_raw_content(std::string(input));
   // Detection reads the input in a way of its own, but seldom needs to for an accepted one.
   const v1::Document unnamed = request.source();
@@ -149,9 +148,9 @@ Faults CheckReader(const Engine& engine, const std::string& format, absl::string
     return faults;
   }
   for (const auto& backend : engine.catalog().backends.all()) {
-    const BackendTraits& target = backend->traits();
+    const BackendTraits& target = backend->traits;
     const Passage passage = examiner.WriteAndRead(request, target);
-    if (target.neutral || target.name == format) CheckReturn(read, target, passage, faults);
+    if (target.is_neutral() || target.name == format) CheckReturn(read, target, passage, faults);
   }
   return faults;
 }

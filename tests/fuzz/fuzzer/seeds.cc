@@ -63,7 +63,8 @@ std::set<std::string> ConfigSeeds() {
 std::set<std::string> GatherSeeds(const std::string& target) {
   if (target == kConfigTarget) return ConfigSeeds();
   const Engine engine;
-  const BackendTraits& traits = engine.catalog().backends.Find(target)->traits();
+  const BackendTraits& traits = engine.catalog().backends.Find(target)->traits;
+  const std::string& command = engine.catalog().backends.Find(target)->format.submit_command;
   std::vector<std::string> texts = TextsOfTheProject();
   const testing::FeatureSet features;
   for (const testing::Feature& feature : features.all())
@@ -71,8 +72,7 @@ std::set<std::string> GatherSeeds(const std::string& target) {
 
   std::set<std::string> seeds;
   for (const std::string& text : texts) {
-    if (!traits.submit_command.empty() && absl::StartsWith(text, traits.submit_command + " "))
-      seeds.insert(text);
+    if (!command.empty() && absl::StartsWith(text, command + " ")) seeds.insert(text);
     v1::DetranslateRequest reading;
     reading.mutable_source()->set_raw_content(text);
     v1::DetranslateResponse read;

@@ -3,7 +3,6 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_JOBGLOT_BACKEND_H_
 
 #include <map>
-#include <memory>
 #include <string>
 
 #include "translators/core/backend.h"
@@ -15,7 +14,7 @@ namespace jobglot::neutral {
 // name: a function that makes strings of those scalars in one of its native_configs.
 using NativeTextRules = std::map<std::string, void (*)(document::Node& config)>;
 
-std::shared_ptr<const Backend> NewBackend(NativeTextRules rules);
+Backend NewBackend(NativeTextRules rules);
 
 }  // namespace jobglot::neutral
 

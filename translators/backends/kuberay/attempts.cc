@@ -7,6 +7,7 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/quantity.h"
 #include "translators/launch/differences.h"
+#include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -53,11 +54,11 @@ int64_t MakeTimeoutFinal(v1::Job& job, const BackendTraits& target, Report& repo
   report.Add(Code::kConverted, "time_limit",
              absl::StrCat("an attempt that runs out of time ends with exit code ", kTimedOut,
                           ", which is not retried"));
-  if (target.provides_ray) return 0;
+  if (target.Includes(ray_job::kRay)) return 0;
   const int64_t seconds = job.time_limit().seconds();
   job.clear_time_limit();
   // One allocation holds all attempts.
-  if (target.allocates_nodes && !job.has_deadline()) {
+  if (target.allocates_nodes() && !job.has_deadline()) {
     job.mutable_deadline()->set_seconds(
         SaturatingMultiply(seconds + kSecondsAroundAttempt, int64_t{job.retries().limit()} + 1));
   }

@@ -10,6 +10,7 @@
 #include "translators/backends/kuberay/reader.h"
 #include "translators/backends/kuberay/writer.h"
 #include "translators/kube/kueue/pin.h"
+#include "translators/kube/pod/job_names.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/unchecked.h"
 #include "translators/kube/pod/unsupported.h"
@@ -31,77 +32,62 @@ FieldRules UnsupportedFields() {
   });
 }
 
-class KubeRayBackend final : public Backend {
- public:
-  const BackendTraits& traits() const override { return traits_; }
-
-  Likeness Recognize(const Sample& sample) const override {
-    Likeness likeness = Likeness::kNone;
-    for (const Sample::Object& object : sample.objects) {
-      if (object.kind == kRayJob) return Likeness::kCertain;
-      // So that a RayCluster, or a misspelt kind, gets this reader's advice.
-      if (absl::StartsWithIgnoreCase(object.api_version, "ray.io/")) likeness = Likeness::kPossible;
-    }
-    return likeness;
+Likeness Recognize(const Sample& sample) {
+  Likeness likeness = Likeness::kNone;
+  for (const Sample::Object& object : sample.objects) {
+    if (object.kind == kRayJob) return Likeness::kCertain;
+    // So that a RayCluster, or a misspelt kind, gets this reader's advice.
+    if (absl::StartsWithIgnoreCase(object.api_version, "ray.io/")) likeness = Likeness::kPossible;
   }
+  return likeness;
+}
 
-  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
-                                              Report& report) const override {
-    return ReadManifest(text, context, report);
+absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& job, const Context& context,
+                                                       Report& report) {
+  const std::optional<v1::Job> fitted =
+      site_defaults::WithCompanionDefaults(job, context.profile, report);
+  const v1::Job& whole = fitted ? *fitted : job;
+  const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
+  return WriteManifests(pinned ? *pinned : whole, context, report);
+}
+
+std::string UncheckedField(const v1::Job& job) {
+  for (const absl::string_view manager : {kKubeRay, pod::kManager, ray_job::kRay}) {
+    if (std::string field = pod::UncheckedField(job, manager); !field.empty()) return field;
   }
+  return "";
+}
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
-                                                  Report& report) const override {
-    const std::optional<v1::Job> fitted =
-        site_defaults::WithCompanionDefaults(job, context.profile, report);
-    const v1::Job& whole = fitted ? *fitted : job;
-    const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
-    return WriteManifests(pinned ? *pinned : whole, context, report);
-  }
-
-  bool RunsWithoutImage(const v1::Job& job) const override { return UsesExistingCluster(job); }
-
-  std::string UncheckedField(const v1::Job& job) const override {
-    for (const absl::string_view manager : {kKubeRay, pod::kManager, ray_job::kRay}) {
-      if (std::string field = pod::UncheckedField(job, manager); !field.empty()) return field;
-    }
-    return "";
-  }
-
-  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
-                       Report& report) const override {
-    kuberay::PackEnvironment(job, target, context.limits, report);
-  }
-
-  bool UnpackEnvironment(v1::Job& job, Report& report) const override {
-    return kuberay::UnpackEnvironment(job, report);
-  }
-
-  std::string NativeHint(absl::string_view key) const override { return kuberay::NativeHint(key); }
-
-  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
-    return kuberay::LossOfNative(key);
-  }
-
- private:
-  BackendTraits traits_ = {
-      .name = std::string(kKubeRay),
-      .description = "KubeRay's RayJob: an entrypoint with the Ray cluster that runs it",
-      .file_extension = ".yaml",
-      .document_separator = "---\n",
-      .needs_image = true,
-      .has_pods = true,
-      .provides_ray = true,
-      .reserves_amounts = true,
-      .borrowed_native_configs = {std::string(pod::kManager), std::string(ray_job::kRay)},
-      .borrowed_section = std::string(pod::kManager),
-      .native_sections = {"metadata", "rayClusterSpec", "spec"},
-      .unsupported = UnsupportedFields(),
-  };
-};
+NativeUse UseOfForeignNatives(absl::string_view manager) {
+  return manager == pod::kManager || manager == ray_job::kRay ? NativeUse::kApplied
+                                                              : NativeUse::kDropped;
+}
 
 }  // namespace
 
-std::shared_ptr<const Backend> NewBackend() { return std::make_shared<KubeRayBackend>(); }
+Backend NewBackend() {
+  return {
+      .traits = {.name = std::string(kKubeRay),
+                 .description = "KubeRay's RayJob: an entrypoint with the Ray cluster that runs it",
+                 .file_extension = ".yaml",
+                 .document_separator = "---\n",
+                 .needs_image = true,
+                 .replica = ReplicaKind::kPod,
+                 .sets_thread_count = true,
+                 .use_of_foreign_natives = UseOfForeignNatives,
+                 .unsupported = UnsupportedFields()},
+      .format = {.recognize = Recognize,
+                 .read = ReadManifest,
+                 .write = WriteForSite,
+                 .runs_without_image = UsesExistingCluster,
+                 .unchecked_field = UncheckedField,
+                 .object_of = pod::ObjectOf},
+      .emulation = {.pack = PackEnvironment,
+                    .unpack = UnpackEnvironment,
+                    .loss_of_native = LossOfNative,
+                    .native_sections = {"metadata", "rayClusterSpec", "spec"}},
+      .site_settings = {.section = std::string(pod::kManager)},
+  };
+}
 
 }  // namespace jobglot::kuberay

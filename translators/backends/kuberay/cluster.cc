@@ -95,7 +95,7 @@ v1::TaskGroup& TakeProgram(int index, v1::Job& pods, v1::Job& work, Report& repo
   v1::TaskGroup& taken = *work.add_groups();
   MoveProgram(pod, *taken.add_containers());
   ResolveReferences(pod, {index}, *taken.mutable_containers(0), report);
-  for (int i = 1; i < group.containers_size() && work.written_for() != kKubeRay; ++i) {
+  for (int i = 1; i < group.containers_size() && !IsReadFrom(work, kKubeRay); ++i) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId{index, i}.Field(),
                "this container runs beside Ray, and the job neither waits for it nor fails with it",
                "make it a sidecar if it only serves the first, or start its program from there");
@@ -316,7 +316,7 @@ void MoveToEnvVars(v1::Container& head, Node& env_vars) {
 
 bool MayLackEntrypoint(const v1::Job& job) {
   const auto& configs = job.native_configs();
-  return job.written_for() == kKubeRay ||
+  return IsReadFrom(job, kKubeRay) ||
          pod::FindNative(configs, {"spec", "submissionMode"}, kKubeRay) != nullptr ||
          pod::FindNative(configs, {"spec", "submitterPodTemplate"}, kKubeRay) != nullptr;
 }
@@ -335,6 +335,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released) {
   const int errors = report.error_count();
   v1::Job work;
   work.set_written_for(job.written_for());
+  work.set_read_from(job.read_from());
   work.set_name(job.name());
   if (DescribesCluster(job)) {
     if (!HasEntrypoint(job.groups(0).containers(0)) && !MayLackEntrypoint(job)) {
@@ -349,9 +350,9 @@ Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released) {
   } else {
     Drive(cluster, work, report);
   }
-  if (job.written_for() != kKubeRay && !as_released) MoveProbes(cluster, work, report);
+  if (!IsReadFrom(job, kKubeRay) && !as_released) MoveProbes(cluster, work, report);
   // A pod that runs alone knows its facts, and a manifest's own metadata.uid is one of them.
-  if (cluster.pods.groups_size() > 1 && job.written_for() != kKubeRay) {
+  if (cluster.pods.groups_size() > 1 && !IsReadFrom(job, kKubeRay)) {
     ForEachMutableContainer(cluster.pods, [&](v1::Container& container, ContainerId id) {
       DropLayoutFacts(container, id, report);
     });

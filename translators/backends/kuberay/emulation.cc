@@ -353,7 +353,7 @@ bool UnwrapCluster(v1::Job& job) {
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                      Report& report) {
   const auto has_program = [](const v1::TaskGroup& group) {
     return !group.auxiliary() || HasEntrypoint(group.containers(0));
@@ -374,7 +374,7 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
   ClusterSettings settings;
   Node request = TakeRequest(job, settings, report);
   const int64_t time_limit = MakeTimeoutFinal(job, target, report);
-  if (target.provides_ray) {
+  if (target.Includes(ray_job::kRay)) {
     DropCluster(job, target, report);
     LiftJobId(request, job, report);
     LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
@@ -388,7 +388,7 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& li
   if (settings.lacks_tokens) AcceptRayWithoutTokens(job, report);
   StartCluster(
       job, {.head = true, .time_limit = time_limit, .request = document::ToCompactJson(request)},
-      settings.autoscales, limits, report);
+      settings.autoscales, context.limits, report);
 }
 
 bool UnpackEnvironment(v1::Job& job, Report& report) {
@@ -409,14 +409,9 @@ bool UnpackEnvironment(v1::Job& job, Report& report) {
   return false;
 }
 
-std::string NativeHint(absl::string_view key) {
+NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) {
   const NativeAdvice* advice = FindAdvice(key);
-  return advice == nullptr ? "" : std::string(advice->hint);
-}
-
-NativeLoss LossOfNative(absl::string_view key) {
-  const NativeAdvice* advice = FindAdvice(key);
-  return {.impact = advice == nullptr ? v1::IMPACT_UNSPECIFIED : advice->impact};
+  return advice == nullptr ? NativeLoss() : NativeLoss{advice->impact, advice->hint};
 }
 
 }  // namespace jobglot::kuberay

@@ -11,12 +11,11 @@
 
 namespace jobglot::kuberay {
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, const Limits& limits,
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                      Report& report);
 bool UnpackEnvironment(v1::Job& job, Report& report);
 
-std::string NativeHint(absl::string_view key);
-NativeLoss LossOfNative(absl::string_view key);
+NativeLoss LossOfNative(absl::string_view key, const Context& context);
 
 }  // namespace jobglot::kuberay
 

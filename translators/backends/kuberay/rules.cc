@@ -6,6 +6,7 @@
 
 #include "absl/strings/string_view.h"
 #include "translators/backends/kuberay/model.h"
+#include "translators/core/job_fields.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -61,7 +62,7 @@ void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
        })) {
     if (!refusal.applies) continue;
     // A RayJob that stays one fares as its source would.
-    const v1::Impact impact = job.written_for() == kKubeRay ? v1::IMPACT_HANDLING : refusal.impact;
+    const v1::Impact impact = IsReadFrom(job, kKubeRay) ? v1::IMPACT_HANDLING : refusal.impact;
     report.Add({Code::kSuspiciousValue, impact}, refusal.field, std::string(refusal.message),
                std::string(refusal.hint));
   }

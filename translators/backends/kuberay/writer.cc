@@ -103,7 +103,7 @@ void WriteTimeLimit(const v1::Job& job, Node& spec, Report& report) {
                "a RayJob's time limit is at most 68 years", "leave it out for no limit");
   }
   spec.Add("activeDeadlineSeconds", Node::Int(seconds));
-  if (job.has_time_limit() && job.written_for() != kKubeRay) {
+  if (job.has_time_limit() && !IsReadFrom(job, kKubeRay)) {
     report.Add(Code::kConverted, "time_limit",
                "the limit, or the deadline if that is shorter, includes the cluster's start");
   }
@@ -194,7 +194,7 @@ Node WriteHead(Cluster& cluster, const Node& pod_spec, Report& report) {
   }
   const v1::TaskGroup& group = cluster.pods.groups(0);
   ReportFixedSize(group, 0, report);
-  if (!group.name().empty() && cluster.pods.written_for() != kKubeRay) {
+  if (!group.name().empty() && !IsReadFrom(cluster.pods, kKubeRay)) {
     report.Add(Code::kConverted, "groups[0].name", "the group becomes the head, which has no name");
   }
   return FinishGroup(cluster.pods, 0, pod_spec, kHeadType, std::move(out), report);
@@ -254,7 +254,7 @@ void ReportUnusedPod(const Cluster& cluster, const Node& pod_spec, Report& repor
 
 void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
   const Node* metadata = spec.Find("metadata");
-  if (job.written_for() == kKubeRay || spec.TextAt("submissionMode") == "HTTPMode" ||
+  if (IsReadFrom(job, kKubeRay) || spec.TextAt("submissionMode") == "HTTPMode" ||
       (SurvivesQuoting(spec.TextAt("runtimeEnvYAML")) &&
        (metadata == nullptr || SurvivesQuoting(document::ToCompactJson(*metadata))))) {
     return;
@@ -328,7 +328,7 @@ void AddSubmitter(const Node& spec, bool driven, const Context& context, v1::Job
 
 Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, bool as_released) {
   std::optional<v1::Job> adapted;
-  if (given.written_for() != kKubeRay && !as_released) adapted = AdaptedToKubeRay(given, report);
+  if (!IsReadFrom(given, kKubeRay) && !as_released) adapted = AdaptedToKubeRay(given, report);
   if (!adapted && HasSpelling(given, kRayNeedsSpelling)) adapted = given;
   const v1::Job& job = adapted ? *adapted : given;
   Node object = NewRayJob(job, report);
@@ -350,7 +350,7 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
     ReportUnusedPod(cluster, pod_spec, report);
   } else {
     if (adapted) AddRayNeeds(job, cluster, report);
-    if (job.written_for() != kKubeRay) {
+    if (!IsReadFrom(job, kKubeRay)) {
       report.Add(Code::kAssumed, ContainerId{}.Field("image"),
                  "the image is taken to hold Ray, with its dashboard, and bash",
                  R"(if it does not, build it with: pip install "ray[default]")");

@@ -19,6 +19,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
@@ -138,11 +139,11 @@ std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& c
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) {
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
+                     Report& report) {
   const v1::Fact fact = CompletionIndexFact(job);
   // Where a script stands in for the pod, it gives an Indexed Job's containers their host name.
-  const bool has_host_name = fact != v1::FACT_UNSPECIFIED && !target.has_pods &&
-                             (target.allocates_nodes || target.provides_ray);
+  const bool has_host_name = fact != v1::FACT_UNSPECIFIED && target.runs_on_nodes();
   if (HasSpelling(job, kWorkQueue) && job.has_array()) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
                "this Job is a work queue, which succeeds if any pod does; as an array, each "
@@ -166,9 +167,11 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report) 
     variable.set_name(std::string(kCompletionIndex));
     variable.set_fact(fact);
   });
+  // Last, since it removes native settings that say how the pods were laid out.
+  pod::LeaveKubernetes(job, target, report);
 }
 
-bool UnpackEnvironment(v1::Job& job) {
+bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
   const v1::Fact fact = CompletionIndexFact(job);
   if (fact == v1::FACT_UNSPECIFIED) return false;
   const auto ends_with_index = [&](const v1::Container& container) {

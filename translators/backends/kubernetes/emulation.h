@@ -8,9 +8,10 @@
 
 namespace jobglot::kubernetes {
 
-// See the functions of Backend with these names.
-void PackEnvironment(v1::Job& job, const BackendTraits& target, Report& report);
-bool UnpackEnvironment(v1::Job& job);
+// See Emulation, in core/backend.h.
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
+                     Report& report);
+bool UnpackEnvironment(v1::Job& job, Report& report);
 
 }  // namespace jobglot::kubernetes
 

@@ -196,7 +196,7 @@ void SetRetries::ReportDifferences(Report& report) const {
   } else {
     ReportExitRules(job_, layout_, per_index_, report);
   }
-  if (job_.written_for() == pod::kManager) return;
+  if (IsReadFrom(job_, pod::kManager)) return;
   if (!restarts_set_ && (per_index_ || job_.retries().limit() > 0)) {
     report.Add(Code::kBehaviorDiffers, "retries.limit",
                "each group counts its own failures, and one that fails for good stops the others",

@@ -179,7 +179,7 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
   } else if (limit != kDefaultBackoffLimit) {
     spec.Add("backoffLimit", Node::Int(limit));
   }
-  if (layout.gang && retries.limit() > 0 && job.written_for() != pod::kManager) {
+  if (layout.gang && retries.limit() > 0 && !IsReadFrom(job, pod::kManager)) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "retries.limit",
                "only the replica that failed starts again, while the others keep running",
                "set the limit to 0 unless a replica can join the others late");

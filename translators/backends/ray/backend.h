@@ -2,13 +2,11 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_RAY_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_RAY_BACKEND_H_
 
-#include <memory>
-
 #include "translators/core/backend.h"
 
 namespace jobglot::ray {
 
-std::shared_ptr<const Backend> NewBackend();
+Backend NewBackend();
 
 }  // namespace jobglot::ray
 

@@ -86,7 +86,7 @@ void ReportMisplacedNative(const v1::Job& job, Report& report) {
 std::string SubmissionIdOf(const v1::Job& job, Report& report) {
   constexpr size_t kLongest = 200;
   const std::string& name = job.name();
-  if (job.written_for() == kRay) return name;
+  if (IsReadFrom(job, kRay)) return name;
   const bool fits = name.size() <= kLongest && name[0] != '.' && absl::c_all_of(name, [](char c) {
                       return absl::ascii_isalnum(c) || absl::StrContains("._-", c);
                     });

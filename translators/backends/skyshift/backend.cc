@@ -10,6 +10,7 @@
 #include "translators/backends/skyshift/schema.h"
 #include "translators/backends/skyshift/writer.h"
 #include "translators/core/job_fields.h"
+#include "translators/kube/pod/job_names.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -77,84 +78,77 @@ FieldRules UnsupportedFields() {
   };
 }
 
-class SkyShiftBackend final : public Backend {
- public:
-  const BackendTraits& traits() const override { return traits_; }
-
-  Likeness Recognize(const Sample& sample) const override {
-    Likeness likeness = Likeness::kNone;
-    for (const Sample::Object& object : sample.objects) {
-      if (!object.api_version.empty()) return Likeness::kNone;
-      if (absl::EqualsIgnoreCase(object.kind, "Job") || object.kind == "JobList") {
-        likeness = Likeness::kLikely;
-      } else if (!object.kind.empty() &&
-                 std::count(object.keys.begin(), object.keys.end(), "spec") > 0) {
-        likeness = std::max(likeness, Likeness::kPossible);
-      }
+Likeness Recognize(const Sample& sample) {
+  Likeness likeness = Likeness::kNone;
+  for (const Sample::Object& object : sample.objects) {
+    if (!object.api_version.empty()) return Likeness::kNone;
+    if (absl::EqualsIgnoreCase(object.kind, "Job") || object.kind == "JobList") {
+      likeness = Likeness::kLikely;
+    } else if (!object.kind.empty() &&
+               std::count(object.keys.begin(), object.keys.end(), "spec") > 0) {
+      likeness = std::max(likeness, Likeness::kPossible);
     }
-    // So that a file with a syntax error is reported as that.
-    const bool broken = sample.objects.empty() && !absl::StrContains(sample.text, "apiVersion") &&
-                        absl::StartsWith(sample.text, "kind: Job");
-    return broken ? Likeness::kPossible : likeness;
   }
+  // So that a file with a syntax error is reported as that.
+  const bool broken = sample.objects.empty() && !absl::StrContains(sample.text, "apiVersion") &&
+                      absl::StartsWith(sample.text, "kind: Job");
+  return broken ? Likeness::kPossible : likeness;
+}
 
-  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
-                                              Report& report) const override {
-    return ReadJobs(text, context, report);
+std::string UncheckedField(const v1::Job& job) {
+  if (NativeConfigOf(job, kManager) != nullptr) return "native_configs.skyshift";
+  if (NativeConfigOf(job.groups(0), kManager) != nullptr)
+    return JoinPath(GroupField(0), "native_configs.skyshift");
+  if (NativeConfigOf(job.groups(0).containers(0), kManager) != nullptr)
+    return ContainerId().Field("native_configs.skyshift");
+  return job.companions().empty() ? "" : "companions";
+}
+
+void DropAuxiliaryGroups(v1::Job& job, Report& report) {
+  while (job.groups_size() > 1 && job.groups().rbegin()->auxiliary()) {
+    report.Add(
+        Code::kFieldDropped, GroupField(job.groups_size() - 1),
+        "a job of skyshift has one kind of replica, so it runs without this group",
+        "give the first group the resources for all the work, or run this one as a job of its own");
+    job.mutable_groups()->RemoveLast();
   }
+}
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& job, const Context& context,
-                                                  Report& report) const override {
-    return WriteJob(job, context.limits, report);
-  }
-
-  std::string UncheckedField(const v1::Job& job) const override {
-    if (NativeConfigOf(job, kManager) != nullptr) return "native_configs.skyshift";
-    if (NativeConfigOf(job.groups(0), kManager) != nullptr)
-      return JoinPath(GroupField(0), "native_configs.skyshift");
-    if (NativeConfigOf(job.groups(0).containers(0), kManager) != nullptr)
-      return ContainerId().Field("native_configs.skyshift");
-    return job.companions().empty() ? "" : "companions";
-  }
-
-  void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
-                       Report& report) const override {
-    skyshift::PackEnvironment(job, report);
-  }
-
-  bool UnpackEnvironment(v1::Job& job, Report& /*report*/) const override {
-    return skyshift::UnpackEnvironment(job);
-  }
-
-  std::string NativeHint(absl::string_view key) const override {
-    if (key == "placement")
-      return "it chooses among clusters; submit the job to one that it allows";
-    if (key == "Service") return "expose the ports at the target, or give clients the node's name";
-    return "";
-  }
-
-  NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) const override {
-    const bool only_places = key == "placement" || key == "FilterPolicy" || key == "Namespace";
-    return {.impact = only_places ? v1::IMPACT_HANDLING : v1::IMPACT_PREREQUISITE};
-  }
-
- private:
-  BackendTraits traits_ = {
-      .name = std::string(kManager),
-      .description = "SkyShift's job file",
-      .file_extension = ".yaml",
-      .document_separator = "---\n",
-      .needs_image = true,
-      .carries_native_configs = true,
-      .holds_one_group = true,
-      .reserves_amounts = true,
-      .native_sections = {"metadata", "spec"},
-      .unsupported = UnsupportedFields(),
-  };
-};
+NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) {
+  if (key == "placement")
+    return {v1::IMPACT_HANDLING, "it chooses among clusters; submit the job to one that it allows"};
+  if (key == "Service")
+    return {v1::IMPACT_PREREQUISITE,
+            "expose the ports at the target, or give clients the node's name"};
+  const bool only_places = key == "FilterPolicy" || key == "Namespace";
+  return {only_places ? v1::IMPACT_HANDLING : v1::IMPACT_PREREQUISITE};
+}
 
 }  // namespace
 
-std::shared_ptr<const Backend> NewBackend() { return std::make_shared<SkyShiftBackend>(); }
+Backend NewBackend() {
+  return {
+      .traits = {.name = std::string(kManager),
+                 .description = "SkyShift's job file",
+                 .file_extension = ".yaml",
+                 .document_separator = "---\n",
+                 .needs_image = true,
+                 .replica = ReplicaKind::kContainer,
+                 .use_of_foreign_natives = [](auto /*manager*/) { return NativeUse::kKept; },
+                 .unsupported = UnsupportedFields()},
+      .format = {.recognize = Recognize,
+                 .read = ReadJobs,
+                 .write = [](auto& job, auto& context,
+                             auto& report) { return WriteJob(job, context.limits, report); },
+                 .prepare = DropAuxiliaryGroups,
+                 .unchecked_field = UncheckedField,
+                 .object_of = pod::ObjectOf},
+      .emulation = {
+          .pack = [](auto& job, auto&, auto&, auto& report) { PackEnvironment(job, report); },
+          .unpack = [](auto& job, auto&) { return UnpackEnvironment(job); },
+          .loss_of_native = LossOfNative,
+          .native_sections = {"metadata", "spec"}},
+  };
+}
 
 }  // namespace jobglot::skyshift

@@ -83,7 +83,7 @@ void CheckQuotedText(const v1::Job& job, absl::string_view text, absl::string_vi
                "the text holds a NUL character, which no program can be given",
                "remove it, or encode the value");
   }
-  if (SurvivesQuotes(text) || job.written_for() == kManager) return;
+  if (SurvivesQuotes(text) || IsReadFrom(job, kManager)) return;
   report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
              "this needs a double quote, a backslash, a line break or $$, which SkyShift does not "
              "pass on unchanged to a Kubernetes cluster",
@@ -91,7 +91,7 @@ void CheckQuotedText(const v1::Job& job, absl::string_view text, absl::string_vi
 }
 
 void CheckLabels(const v1::Job& job, Node& labels, Report& report) {
-  const bool keep = job.written_for() == kManager;
+  const bool keep = IsReadFrom(job, kManager);
   std::erase_if(labels.children(), [&](const Node& label) {
     const absl::string_view fault = FaultOfLabel(label);
     if (fault.empty()) return false;

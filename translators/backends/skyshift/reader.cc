@@ -176,9 +176,8 @@ void AttachCompanion(const Cursor& object, std::vector<ParsedJob>& jobs) {
 
 absl::StatusOr<std::vector<ParsedJob>> ReadJobs(absl::string_view text, const Context& context,
                                                 Report& report) {
-  JOBGLOT_ASSIGN_OR_RETURN(
-      std::vector<Node> documents,
-      document::Parse(text, context.limits, report, document::Dialect::kPlain));
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents,
+                           document::ParseOnce(text, context, report, document::Dialect::kPlain));
   std::vector<Cursor> objects;
   for (Node& node : documents) CollectObjects(Cursor(node, "", report), objects);
   std::vector<ParsedJob> jobs;

@@ -217,7 +217,7 @@ std::string WriteRun(const v1::Container& container, Variables& variables, Repor
 std::string ProtectRun(const v1::Job& job, std::string run, absl::string_view field,
                        Report& report) {
   const bool is_own =
-      job.written_for() == kManager && !HasSpelling(job.groups(0).containers(0), kEncodedSpelling);
+      IsReadFrom(job, kManager) && !HasSpelling(job.groups(0).containers(0), kEncodedSpelling);
   if (is_own || SurvivesQuotes(run) || absl::StrContains(run, '\0')) return run;
   std::string encoded =
       absl::StrCat(kDecodeStart, absl::Base64Escape(absl::StrCat(kResetShell, run)), kDecodeEnd);

@@ -119,7 +119,7 @@ Node WriteVolumes(const v1::Job& job, Report& report) {
     while (!names.insert(name).second) name = ToDnsLabel(absl::StrCat(name, "-", i));
     as_stated = as_stated && name == group.volumes(i).name() && mount.sub_path().empty();
     const Node& entry = out.Add(name, VolumeEntry(volume, mount, field, report));
-    if (job.written_for() == kManager) continue;
+    if (IsReadFrom(job, kManager)) continue;
     for (const Node& part : entry.children()) CheckUnquotedText(part.text(), field, report);
   }
   if (as_stated) return out;

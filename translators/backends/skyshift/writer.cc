@@ -53,7 +53,7 @@ Node JoinedEntries(StringMap entries, const StringMap& of_replicas, absl::string
 Node MetadataOf(const v1::Job& job, Report& report) {
   Node metadata = Node::Map();
   // A job of SkyShift's own may be meant for clusters that are not Kubernetes.
-  const bool own = job.written_for() == kManager;
+  const bool own = IsReadFrom(job, kManager);
   if (IsDnsLabel(job.name()) && (own || StaysText(job.name()))) {
     metadata.Add("name", job.name());
   } else if (!job.name().empty()) {
@@ -104,7 +104,7 @@ void WriteReplicas(const v1::Job& job, Node& spec, Report& report) {
   } else if (replicas > 1 || group.has_replicas()) {
     spec.Add("replicas", Node::Int(replicas));
   }
-  if (replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE && job.written_for() != kManager) {
+  if (replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE && !IsReadFrom(job, kManager)) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
                "SkyShift starts each replica by itself and tells it no host names; it numbers them "
                "from 0 on each cluster and only on Kubernetes",
@@ -169,7 +169,7 @@ void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
   for (const Variable& each : variables.all()) {
     if (each.value.expands) continue;
     CheckQuotedText(job, each.value.text, each.field, report);
-    if (!IsShellName(each.name) && job.written_for() != kManager) {
+    if (!IsShellName(each.name) && !IsReadFrom(job, kManager)) {
       report.Add(
           {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, each.field,
           absl::StrCat("SkyShift starts the program through /bin/sh, which may not pass on a "
@@ -177,7 +177,7 @@ void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
                        Quoted(each.name)),
           "use only letters, digits and underscores in the name");
     }
-    if (job.written_for() != kManager) CheckUnquotedText(each.name, each.field, report);
+    if (!IsReadFrom(job, kManager)) CheckUnquotedText(each.name, each.field, report);
     envs.Add(each.name, each.value.text);
   }
   AddUnlessEmpty(spec, "envs", std::move(envs));

@@ -10,9 +10,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body.h"
-#include "translators/backends/slurm/environment/environment.h"
-#include "translators/backends/slurm/environment/read_back.h"
-#include "translators/backends/slurm/environment/site_software.h"
+#include "translators/backends/slurm/emulation/pack.h"
+#include "translators/backends/slurm/emulation/script_survey.h"
+#include "translators/backends/slurm/emulation/unpack.h"
 #include "translators/backends/slurm/fit_to_site.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
@@ -51,119 +51,100 @@ FieldRules FieldsWithoutDirective() {
   };
 }
 
-class SlurmBackend final : public Backend {
- public:
-  const BackendTraits& traits() const override { return traits_; }
-
-  Likeness Recognize(const Sample& sample) const override {
-    const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
-    if (HasLiveDirective(sample.text)) {
-      const bool is_manifest = absl::c_any_of(
-          sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
-      if (is_manifest) return Likeness::kPossible;
-      return is_script ? Likeness::kCertain : Likeness::kLikely;
-    }
-    return is_script ? Likeness::kPossible : Likeness::kNone;
+Likeness Recognize(const Sample& sample) {
+  const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
+  if (HasLiveDirective(sample.text)) {
+    const bool is_manifest = absl::c_any_of(
+        sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
+    if (is_manifest) return Likeness::kPossible;
+    return is_script ? Likeness::kCertain : Likeness::kLikely;
   }
+  return is_script ? Likeness::kPossible : Likeness::kNone;
+}
 
-  absl::StatusOr<std::vector<ParsedJob>> Read(absl::string_view text, const Context& context,
-                                              Report& report) const override {
-    std::vector<ParsedJob> jobs(1);
-    JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context, report));
-    // The containers of a generated body would not get the script's arguments.
-    if (jobs.front().job.groups(0).containers(0).args().empty())
-      LiftBody(jobs.front(), context, report);
-    if (context.profile != nullptr) {
-      report.set_origins(&jobs.front().origins);
-      LeaveSlurmSite(jobs.front().job, *context.profile, report);
-      MapBatchSoftware(jobs.front().job, *context.profile, report);
-      report.set_origins(nullptr);
-    }
-    return jobs;
+absl::StatusOr<std::vector<ParsedJob>> ReadFromSite(absl::string_view text, const Context& context,
+                                                    Report& report) {
+  std::vector<ParsedJob> jobs(1);
+  JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context, report));
+  // The containers of a generated body would not get the script's arguments.
+  if (jobs.front().job.groups(0).containers(0).args().empty())
+    LiftBody(jobs.front(), context, report);
+  if (context.profile != nullptr) {
+    report.set_origins(&jobs.front().origins);
+    LeaveSlurmSite(jobs.front().job, *context.profile, report);
+    MapBatchSoftware(jobs.front().job, *context.profile, report);
+    report.set_origins(nullptr);
   }
+  return jobs;
+}
 
-  ScriptSource FindScript(absl::Span<const std::string> command, Report& report) const override {
-    const SubmitLine line = SplitSubmitLine(command, report);
-    if (line.wrapped) return {.text = WrappedScript(*line.wrapped)};
-    return {.file = line.file};
-  }
+ScriptSource FindScript(absl::Span<const std::string> command, Report& report) {
+  const SubmitLine line = SplitSubmitLine(command, report);
+  if (line.wrapped) return {.text = WrappedScript(*line.wrapped)};
+  return {.file = line.file};
+}
 
-  absl::StatusOr<std::vector<v1::Document>> Write(const v1::Job& given, const Context& context,
-                                                  Report& report) const override {
-    const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
-    const v1::Job& job = named ? *named : given;
-    if (job.written_for() == kManager) ReportStaleVariables(job, report);
-    const std::string body = WriteBody(job, context, report);
-    std::vector<v1::Document> documents(1);
-    JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
-                             WriteBatchScript(job, body, context, report));
-    documents.front().set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".sbatch"));
-    return documents;
-  }
+absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& given, const Context& context,
+                                                       Report& report) {
+  const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
+  const v1::Job& job = named ? *named : given;
+  if (job.written_for() == kManager) ReportStaleVariables(job, report);
+  const std::string body = WriteBody(job, context, report);
+  std::vector<v1::Document> documents(1);
+  JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
+                           WriteBatchScript(job, body, context, report));
+  documents.front().set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".sbatch"));
+  return documents;
+}
 
-  void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
-                       Report& report) const override {
-    if (context.profile != nullptr) {
-      MapBatchSoftware(job, *context.profile, report);
-      CarryContainerMounts(job, *context.profile, report);
-    }
-    PackBatchEnvironment(job, target, context, report);
-  }
-
-  bool HidesOwnEnvironment(const v1::Job& job, const Context& context) const override {
-    const v1::Container& first = job.groups(0).containers(0);
-    return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
-           SettingsOf(context.profile).site.runtime != launch::Runtime::kNone &&
-           (Mentions(first, "srun") || Mentions(first, "scontrol") ||
-            HasSpelling(first, spelling::kModulesInImage));
-  }
-
-  bool UnpackEnvironment(v1::Job& job, Report& report) const override {
-    return UnpackBatchEnvironment(job, report);
-  }
-
-  std::string NativeHint(absl::string_view key) const override { return HintForOption(key); }
-
-  NativeLoss LossOfNative(absl::string_view key, const Context& context) const override {
-    return LossOfOption(key, /*image_is_given=*/!context.image.empty());
-  }
-
-  std::shared_ptr<const Settings> LoadSettings(const document::Cursor& section,
-                                               const LoadOptions& /*options*/) const override {
-    return LoadSlurmSettings(section);
-  }
-
-  bool DescribesCluster(const Sample& sample) const override {
-    return IsScontrolOutput(sample.text);
-  }
-
-  std::shared_ptr<const Settings> ReadClusterPart(absl::string_view text, const Limits& limits,
-                                                  Report& report) const override {
-    return ReadScontrolOutput(text, limits, report);
-  }
-
-  std::shared_ptr<const Settings> JoinCluster(absl::Span<const ClusterPart> parts) const override {
-    return JoinScontrolOutput(parts);
-  }
-
-  std::vector<v1::Queue> ListQueues(const Context& context,
-                                    absl::string_view /*name_space*/) const override {
-    return QueuesOf(PartitionsOf(context));
-  }
-
- private:
-  const BackendTraits traits_ = {
-      .name = std::string(kManager),
-      .description = "A batch script for Slurm's sbatch",
-      .file_extension = ".sbatch",
-      .submit_command = "sbatch",
-      .allocates_nodes = true,
-      .unsupported = FieldsWithoutDirective(),
+// Native options are applied last, so one that says the same would beat an override.
+void FollowOverrides(const v1::Overrides& overrides, const BackendTraits* /*source*/, v1::Job& job,
+                     Report& /*report*/) {
+  const auto erase = [](auto& owner, const char* option) {
+    const auto native = owner.mutable_native_configs()->find(std::string(kManager));
+    if (native != owner.mutable_native_configs()->end())
+      native->second.mutable_fields()->erase(option);
   };
-};
+  if (!overrides.name().empty()) erase(job, "job-name");
+  if (overrides.queue().empty()) return;
+  erase(job, "partition");
+  for (v1::TaskGroup& group : *job.mutable_groups()) erase(group, "partition");
+}
+
+// An image has none of the node's commands: no srun, and no `module`.
+bool ImageHidesSlurm(const v1::Job& job, const Context& context) {
+  const v1::Container& first = job.groups(0).containers(0);
+  return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
+         SettingsOf(context.profile).site.runtime != launch::Runtime::kNone &&
+         (Mentions(first, "srun") || Mentions(first, "scontrol") ||
+          HasSpelling(first, spelling::kModulesInImage));
+}
 
 }  // namespace
 
-std::shared_ptr<const Backend> NewBackend() { return std::make_shared<SlurmBackend>(); }
+Backend NewBackend() {
+  return {
+      .traits = {.name = std::string(kManager),
+                 .description = "A batch script for Slurm's sbatch",
+                 .file_extension = ".sbatch",
+                 .replica = ReplicaKind::kNode,
+                 .unsupported = FieldsWithoutDirective()},
+      .format = {.recognize = Recognize,
+                 .read = ReadFromSite,
+                 .write = WriteForSite,
+                 .submit_command = "sbatch",
+                 .find_script = FindScript,
+                 .follow_overrides = FollowOverrides},
+      .emulation = {.pack = PackBatchEnvironment,
+                    .unpack = UnpackBatchEnvironment,
+                    .is_needed_at_home = ImageHidesSlurm,
+                    .loss_of_native = LossOfOption},
+      .site_settings = {.load = [](auto& section, auto&) { return LoadSlurmSettings(section); }},
+      .queues = {.recognize = [](const Sample& sample) { return IsScontrolOutput(sample.text); },
+                 .read_part = ReadScontrolOutput,
+                 .join = JoinScontrolOutput,
+                 .list = [](auto& context, auto) { return QueuesOf(PartitionsOf(context)); }},
+  };
+}
 
 }  // namespace jobglot::slurm

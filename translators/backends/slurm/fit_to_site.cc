@@ -142,7 +142,7 @@ void NameGpuModels(v1::Job& job, v1::Container& container, ContainerId id, const
     const GpuModelNames* names = FindGpuModel(&profile, model);
     if (names != nullptr && !(names->type.empty() && names->feature.empty())) {
       models.push_back(names);
-    } else if (job.written_for() != kManager) {
+    } else if (!IsReadFrom(job, kManager)) {
       report.Add(Code::kNameUnmapped, field,
                  absl::StrCat("profile ", Quoted(profile.name), " has no type or feature for ",
                               Quoted(model)),

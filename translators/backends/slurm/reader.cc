@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/slurm/body.h"
+#include "translators/backends/slurm/body_launch.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/lifter.h"
 #include "translators/backends/slurm/read_group.h"
@@ -238,7 +239,7 @@ void LiftOwnIndices(const Context& context, ParsedJob& parsed) {
   ParsedJob trial = {*own};
   Report unheard;
   LiftBody(trial, context, unheard);
-  if (trial.job.written_for() != kManager) parsed.job = *std::move(own);
+  if (!StartsOwnTasks(trial.job)) parsed.job = *std::move(own);
 }
 
 }  // namespace

@@ -177,7 +177,7 @@ GresCounts GresFor(const v1::Job& job, int group, const Demand& demand, const Pr
     const Quantity count = ParseUnits(other->second).value_or(Quantity{});
     const auto mapped = names.find(name);
     const bool is_gres =
-        IsPlainName(name) && name != "gpu" && (job.written_for() == kManager || !IsHugePages(name));
+        IsPlainName(name) && name != "gpu" && (IsReadFrom(job, kManager) || !IsHugePages(name));
     if (!is_gres && count.value == 0) {
       report.Add(Code::kConverted, field, "a count of zero needs no directive");
     } else if (!is_gres && mapped == names.end()) {

@@ -94,12 +94,12 @@ UnappliedOptions RowOfOption(absl::string_view name) {
 
 }  // namespace
 
-NativeLoss LossOfOption(absl::string_view name, bool image_is_given) {
-  if (image_is_given && shell::IsAmong(name, kContainerOptions)) return {v1::IMPACT_PREREQUISITE};
+NativeLoss LossOfOption(absl::string_view name, const Context& context) {
   const UnappliedOptions row = RowOfOption(name);
-  return {row.impact, row.topic};
+  // The request's image stands in for the container that the option names.
+  if (!context.image.empty() && shell::IsAmong(name, kContainerOptions))
+    return {v1::IMPACT_PREREQUISITE, row.hint};
+  return {row.impact, row.hint, row.topic};
 }
-
-std::string HintForOption(absl::string_view name) { return std::string(RowOfOption(name).hint); }
 
 }  // namespace jobglot::slurm

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "translators/backends/slurm/body_launch.h"
 #include "translators/backends/slurm/demand.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/site_gres.h"
@@ -54,7 +55,7 @@ class GroupWriter {
       : group_(job.groups(index)),
         container_(group_.containers(0)),
         id_{index},
-        foreign_(job.written_for() != kManager),
+        foreign_(!StartsOwnTasks(job)),
         demand_(DemandOf(job, index, report)),
         wants_(demand_.resources),
         gres_(GresFor(job, index, demand_, profile, report)),

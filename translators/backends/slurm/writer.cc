@@ -138,7 +138,7 @@ void WriteLogs(const v1::Job& job, Directives& out, Report& report) {
 void WriteUrgency(const v1::Job& job, Directives& out, Report& report) {
   if (job.suspended()) out.Set("hold", std::nullopt, "suspended");
   if (!job.has_priority()) return;
-  const bool on_own_scale = job.written_for().empty() || job.written_for() == kManager;
+  const bool on_own_scale = IsReadFrom(job, "") || IsReadFrom(job, kManager);
   if (on_own_scale && job.priority() > 0) {
     out.Set("priority", absl::StrCat(job.priority()), "priority");
   } else {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "translators/core/job_fields.h"
 #include "translators/kube/kueue/assignment.h"
 #include "translators/kube/kueue/cluster.h"
 #include "translators/kube/kueue/pin.h"
@@ -43,7 +44,7 @@ void CheckHold(const v1::Job& job, const document::Node& workload, const Cluster
     return;
   }
   // A manifest without the label has always had its namespace's default queue.
-  const bool gets_default = cluster != nullptr && job.written_for() != pod::kManager &&
+  const bool gets_default = cluster != nullptr && !IsReadFrom(job, pod::kManager) &&
                             RouteOf(*cluster, NamespaceOf(workload), "").local != nullptr;
   if (QueueLabelOf(workload).empty() && !gets_default) return;
   report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, "suspended",

@@ -171,12 +171,12 @@ void CarryHostPathType(const std::string& type, const BackendTraits& target, v1:
   } else if (type != "FileOrCreate") {
     const auto* test =
         absl::c_find_if(kHostPathTests, [&](auto& each) { return each.first == type; });
-    if (test != kHostPathTests.end() && (target.allocates_nodes || target.provides_ray)) {
+    if (test != kHostPathTests.end() && target.runs_on_nodes()) {
       group.add_spellings(absl::StrCat("check-host-path:", test->second, ":", volume.name()));
     }
     report.Add(Code::kConverted, field,
                absl::StrCat("the path must exist, as its type ", Quoted(type), " demands"));
-  } else if (target.allocates_nodes || target.provides_ray) {
+  } else if (target.runs_on_nodes()) {
     // The script that stands in for the pod there looks for this.
     group.add_spellings(absl::StrCat("create-host-file:", volume.name()));
   } else {

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/kube/pod/env.h"
@@ -160,7 +161,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
             WordsNode(shell::CommandLineOf(container), container,
                       id.Field(container.script().empty() ? "command" : "script"), report));
   AddFilled(out, "args", WordsNode(container.args(), container, id.Field("args"), report));
-  if (job.written_for() == kManager || !ReportRelativeDirectory(container, id, report)) {
+  if (IsReadFrom(job, kManager) || !ReportRelativeDirectory(container, id, report)) {
     AddText(out, "workingDir", container.working_directory());
   }
   WriteEnv(job, container, id, facts, out, report);

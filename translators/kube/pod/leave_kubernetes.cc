@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "translators/core/job_fields.h"
 #include "translators/kube/pod/carry_variables.h"
 #include "translators/kube/pod/carry_volumes.h"
@@ -71,15 +70,13 @@ void LiftNativeFields(v1::Job& job) {
 }
 
 void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) {
-  if (target.name == kManager || absl::c_linear_search(target.borrowed_native_configs, kManager)) {
-    return;
-  }
+  if (target.Includes(kManager)) return;
   LiftNativeFields(job);
   CarryKueueHold(job);
   size_t room = kMostCopiedBytes;
   for (int i = 0; i < job.groups_size(); ++i) {
     // A target that keeps native settings hands host paths to Kubernetes again.
-    if (job.written_for() == kManager && !target.carries_native_configs) {
+    if (job.written_for() == kManager && target.UseOfNatives(kManager) != NativeUse::kKept) {
       CreateUntypedHostPaths(*job.mutable_groups(i));
     }
     CarryPodValues(job, i, target, room, report);

@@ -188,9 +188,7 @@ absl::string_view Object::Metadata(absl::string_view key) const { return Metadat
 absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report) {
   JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents,
-                           context.parsed != nullptr
-                               ? context.parsed->Take(report)
-                               : document::Parse(text, context.limits, report));
+                           document::ParseOnce(text, context, report, document::Dialect::kKubectl));
   std::vector<Object> objects;
   for (Node& node : documents) CollectObjects(std::move(node), "", objects, report);
   return objects;

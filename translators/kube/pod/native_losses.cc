@@ -206,9 +206,10 @@ struct LossesByValue {
 
 }  // namespace
 
-NativeLoss LossOfNative(absl::string_view key) { return {.impact = LossOfKey(key).impact}; }
-
-std::string NativeHint(absl::string_view key) { return std::string(LossOfKey(key).hint); }
+NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) {
+  const auto loss = LossOfKey(key);
+  return {loss.impact, loss.hint};
+}
 
 void ReportLossesByValue(v1::Job& job, absl::string_view target, Report& report) {
   const auto remove = [&](NativeConfigs& configs, std::string owner, bool others_wait = false) {

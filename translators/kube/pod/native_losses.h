@@ -11,9 +11,8 @@
 
 namespace jobglot::pod {
 
-// See the functions of Backend with these names. `key` is a setting's path, or a companion's kind.
-NativeLoss LossOfNative(absl::string_view key);
-std::string NativeHint(absl::string_view key);
+// See Emulation, in core/backend.h. `key` is a setting's path, or a companion's kind.
+NativeLoss LossOfNative(absl::string_view key, const Context& context);
 
 // Removes each native setting whose value means another loss than its key does, and reports that
 // loss. One that only states Kubernetes' default is removed in silence.

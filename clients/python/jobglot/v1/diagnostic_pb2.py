@@ -13,19 +13,19 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bjobglot/v1/diagnostic.proto\x12\njobglot.v1\"\xdf\x01\n\nDiagnostic\x12&\n\x08severity\x18\x01 \x01(\x0e\x32\x14.jobglot.v1.Severity\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04line\x18\x04 \x01(\x05\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x0c\n\x04hint\x18\x06 \x01(\t\x12\r\n\x05\x66ield\x18\x07 \x01(\t\x12\x0e\n\x06target\x18\x08 \x01(\t\x12\x0c\n\x04\x66ile\x18\t \x01(\t\x12\"\n\x06impact\x18\n \x01(\x0e\x32\x12.jobglot.v1.Impact\x12\x0f\n\x07\x61llowed\x18\x0b \x01(\x08\"N\n\x0e\x44iagnosticList\x12+\n\x0b\x64iagnostics\x18\x01 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x0f\n\x07omitted\x18\x02 \x01(\x05*r\n\x06Impact\x12\x16\n\x12IMPACT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bIMPACT_NONE\x10\x01\x12\x13\n\x0fIMPACT_HANDLING\x10\x02\x12\x17\n\x13IMPACT_PREREQUISITE\x10\x03\x12\x11\n\rIMPACT_RESULT\x10\x04*a\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_INFO\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x12\n\x0eSEVERITY_ERROR\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bjobglot/v1/diagnostic.proto\x12\njobglot.v1\"\xf0\x01\n\nDiagnostic\x12&\n\x08severity\x18\x01 \x01(\x0e\x32\x14.jobglot.v1.Severity\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04line\x18\x04 \x01(\x05\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x0c\n\x04hint\x18\x06 \x01(\t\x12\r\n\x05\x66ield\x18\x07 \x01(\t\x12\x0e\n\x06target\x18\x08 \x01(\t\x12\x0c\n\x04\x66ile\x18\t \x01(\t\x12\"\n\x06impact\x18\n \x01(\x0e\x32\x12.jobglot.v1.Impact\x12\x0f\n\x07\x61llowed\x18\x0b \x01(\x08\x12\x0f\n\x07omitted\x18\x0c \x01(\x05\"N\n\x0e\x44iagnosticList\x12+\n\x0b\x64iagnostics\x18\x01 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x0f\n\x07omitted\x18\x02 \x01(\x05*r\n\x06Impact\x12\x16\n\x12IMPACT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bIMPACT_NONE\x10\x01\x12\x13\n\x0fIMPACT_HANDLING\x10\x02\x12\x17\n\x13IMPACT_PREREQUISITE\x10\x03\x12\x11\n\rIMPACT_RESULT\x10\x04*a\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_INFO\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x12\n\x0eSEVERITY_ERROR\x10\x03\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jobglot.v1.diagnostic_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _IMPACT._serialized_start=349
-  _IMPACT._serialized_end=463
-  _SEVERITY._serialized_start=465
-  _SEVERITY._serialized_end=562
+  _IMPACT._serialized_start=366
+  _IMPACT._serialized_end=480
+  _SEVERITY._serialized_start=482
+  _SEVERITY._serialized_end=579
   _DIAGNOSTIC._serialized_start=44
-  _DIAGNOSTIC._serialized_end=267
-  _DIAGNOSTICLIST._serialized_start=269
-  _DIAGNOSTICLIST._serialized_end=347
+  _DIAGNOSTIC._serialized_end=284
+  _DIAGNOSTICLIST._serialized_start=286
+  _DIAGNOSTICLIST._serialized_end=364
 # @@protoc_insertion_point(module_scope)

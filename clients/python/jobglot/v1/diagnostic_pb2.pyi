@@ -104,6 +104,7 @@ class Diagnostic(google.protobuf.message.Message):
     FILE_FIELD_NUMBER: builtins.int
     IMPACT_FIELD_NUMBER: builtins.int
     ALLOWED_FIELD_NUMBER: builtins.int
+    OMITTED_FIELD_NUMBER: builtins.int
     severity: global___Severity.ValueType
     """How much it matters."""
 
@@ -141,6 +142,9 @@ class Diagnostic(google.protobuf.message.Message):
     allowed: builtins.bool
     """Whether the request or its profile accepts the finding through `allow`. It is then a warning."""
 
+    omitted: builtins.int
+    """For MORE_DIAGNOSTICS: how many diagnostics this one stands for."""
+
     def __init__(self,
         *,
         severity: global___Severity.ValueType = ...,
@@ -154,8 +158,9 @@ class Diagnostic(google.protobuf.message.Message):
         file: typing.Text = ...,
         impact: global___Impact.ValueType = ...,
         allowed: builtins.bool = ...,
+        omitted: builtins.int = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["allowed",b"allowed","code",b"code","field",b"field","file",b"file","hint",b"hint","impact",b"impact","line",b"line","message",b"message","path",b"path","severity",b"severity","target",b"target"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["allowed",b"allowed","code",b"code","field",b"field","file",b"file","hint",b"hint","impact",b"impact","line",b"line","message",b"message","omitted",b"omitted","path",b"path","severity",b"severity","target",b"target"]) -> None: ...
 global___Diagnostic = Diagnostic
 
 class DiagnosticList(google.protobuf.message.Message):

@@ -421,6 +421,7 @@ class Job(google.protobuf.message.Message):
     NATIVE_CONFIGS_FIELD_NUMBER: builtins.int
     SUBMIT_DIRECTORY_FIELD_NUMBER: builtins.int
     FILES_FIELD_NUMBER: builtins.int
+    READ_FROM_FIELD_NUMBER: builtins.int
     name: typing.Text
     """What people call the job. A target that forbids the name gets a valid one derived from it."""
 
@@ -524,6 +525,11 @@ class Job(google.protobuf.message.Message):
     def files(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___File]:
         """Small files that are put into the submit folder before the job's programs start."""
         pass
+    read_from: typing.Text
+    """The format that the job was read from. Written to that format, the job keeps its author's names and values
+    as they are; for any other they are checked and adapted. Empty: the same as `written_for`.
+    """
+
     def __init__(self,
         *,
         name: typing.Text = ...,
@@ -553,9 +559,10 @@ class Job(google.protobuf.message.Message):
         native_configs: typing.Optional[typing.Mapping[typing.Text, google.protobuf.struct_pb2.Struct]] = ...,
         submit_directory: typing.Text = ...,
         files: typing.Optional[typing.Iterable[global___File]] = ...,
+        read_from: typing.Text = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","array",b"array","data",b"data","deadline",b"deadline","interruptible",b"interruptible","logs",b"logs","priority",b"priority","retries",b"retries","schedule",b"schedule","suspended",b"suspended","time_limit",b"time_limit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","account",b"account","annotations",b"annotations","array",b"array","companions",b"companions","config_maps",b"config_maps","data",b"data","deadline",b"deadline","dependencies",b"dependencies","files",b"files","groups",b"groups","interruptible",b"interruptible","kind",b"kind","labels",b"labels","logs",b"logs","name",b"name","namespace",b"namespace","native_configs",b"native_configs","priority",b"priority","priority_class",b"priority_class","queue",b"queue","retries",b"retries","schedule",b"schedule","spellings",b"spellings","submit_directory",b"submit_directory","suspended",b"suspended","time_limit",b"time_limit","written_for",b"written_for"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_interruptible",b"_interruptible","_priority",b"_priority","_suspended",b"_suspended","account",b"account","annotations",b"annotations","array",b"array","companions",b"companions","config_maps",b"config_maps","data",b"data","deadline",b"deadline","dependencies",b"dependencies","files",b"files","groups",b"groups","interruptible",b"interruptible","kind",b"kind","labels",b"labels","logs",b"logs","name",b"name","namespace",b"namespace","native_configs",b"native_configs","priority",b"priority","priority_class",b"priority_class","queue",b"queue","read_from",b"read_from","retries",b"retries","schedule",b"schedule","spellings",b"spellings","submit_directory",b"submit_directory","suspended",b"suspended","time_limit",b"time_limit","written_for",b"written_for"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_interruptible",b"_interruptible"]) -> typing.Optional[typing_extensions.Literal["interruptible"]]: ...
     @typing.overload

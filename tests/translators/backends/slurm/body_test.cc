@@ -83,7 +83,7 @@ class BodyTest : public ::testing::Test {
   std::vector<std::string> Configure(absl::string_view yaml) {
     document::Node section = testing::ParseOne(yaml);
     Report report;
-    profile_.sections["slurm"] = backend_->LoadSettings({section, "slurm", report}, {});
+    profile_.sections["slurm"] = backend_.site_settings.load({section, "slurm", report}, {});
     return Briefs(report.diagnostics());
   }
 
@@ -92,7 +92,7 @@ class BodyTest : public ::testing::Test {
     Report report;
     CheckJob(job, Limits(), report);
     EXPECT_EQ(report.status(), absl::OkStatus());
-    const auto documents = backend_->Write(job, {.profile = &profile_}, report);
+    const auto documents = backend_.format.write(job, {.profile = &profile_}, report);
     said_ = Briefs(report.diagnostics());
     losses_.clear();
     for (const v1::Diagnostic& each : report.diagnostics()) {
@@ -109,11 +109,11 @@ class BodyTest : public ::testing::Test {
 
   v1::Job Read(absl::string_view script, const Profile* source = nullptr) const {
     Report report;
-    const auto jobs = backend_->Read(script, {.profile = source}, report);
+    const auto jobs = backend_.format.read(script, {.profile = source}, report);
     return jobs.ok() ? jobs->front().job : v1::Job();
   }
 
-  const std::shared_ptr<const Backend> backend_ = NewBackend();
+  const Backend backend_ = NewBackend();
   Profile profile_;
   std::vector<std::string> said_;
   std::vector<std::string> losses_;
@@ -228,7 +228,7 @@ TEST_F(BodyTest, AScriptThatWritesAGeneratedOneIsNotTakenForIt) {
   const std::string script =
       absl::StrCat("#!/bin/bash\nsbatch <<'END'\n", Write(JobOf(kWholePod)), "END\n");
   Report report;
-  const auto jobs = backend_->Read(script, {}, report);
+  const auto jobs = backend_.format.read(script, {}, report);
   ASSERT_TRUE(jobs.ok());
   EXPECT_EQ(jobs->front().job.groups(0).containers(0).script(), script);
   EXPECT_THAT(Briefs(report.diagnostics()), IsEmpty());

@@ -193,7 +193,9 @@ TEST(ReadDirectives, PyxisImagesBecomeReferences) {
 }
 
 TEST(SlurmBackend, RecognizesScripts) {
-  const auto likeness = [](absl::string_view text) { return NewBackend()->Recognize({text, {}}); };
+  const auto likeness = [](absl::string_view text) {
+    return NewBackend().format.recognize({text, {}});
+  };
   EXPECT_EQ(likeness("#!/bin/sh\n#SBATCH -N1\n"), Likeness::kCertain);
   EXPECT_EQ(likeness("#SBATCH -N1\nls\n"), Likeness::kLikely);
   EXPECT_EQ(likeness("#!/bin/sh\nls\n"), Likeness::kPossible);

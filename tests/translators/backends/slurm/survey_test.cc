@@ -1,12 +1,11 @@
 // What a user is told when a batch script goes to another manager.
-#include "translators/backends/slurm/environment/survey.h"
-
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
+#include "translators/backends/slurm/emulation/script_survey.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::slurm {
@@ -313,7 +312,7 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
       job.mutable_files(0)->set_content(helper);
     }
     Report report;
-    const ScriptUses found = SurveyScript(job, {}, report);
+    const emulation::ScriptUses found = SurveyScript(job, true, {}, report);
     return absl::StrCat(found.launcher ? "L" : "", found.modules ? "M" : "",
                         found.restart_count ? "R" : "");
   };

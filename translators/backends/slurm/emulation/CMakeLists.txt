@@ -1,0 +1,1 @@
+jobglot_library(slurm_emulation jobglot_emulation jobglot_slurm_syntax jobglot_survey)

@@ -1,1 +1,0 @@
-jobglot_library(slurm_environment jobglot_emulation jobglot_shell jobglot_slurm_syntax)

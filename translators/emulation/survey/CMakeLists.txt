@@ -1,0 +1,1 @@
+jobglot_library(survey jobglot_shell)
