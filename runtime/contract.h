@@ -5,16 +5,27 @@
 //   jobglot-run slurm SETTINGS --script TEXT [ARGUMENT...]   the first replica runs this script
 //   jobglot-run slurm SETTINGS -- PROGRAM [ARGUMENT...]      the first replica runs this program
 //   jobglot-run slurm SETTINGS                               a replica that is never the first
+//   jobglot-run batch SETTINGS ...                           the same three, without Slurm
 //   jobglot-run install FOLDER                               copies itself into FOLDER
 //
 // SETTINGS is one argument that holds words. Blanks and line breaks separate them, single quotes
 // and backslashes quote as in a shell, and nothing is expanded. A word NAME=VALUE is a variable for
 // the script, which beats the environment. Any other word is one of the options below.
 //
-// The job's size is in Slurm's own variables, which are among the settings: SLURM_JOB_NUM_NODES,
-// SLURM_TASKS_PER_NODE, SLURM_JOB_CPUS_PER_NODE, SLURM_GPUS_ON_NODE and SLURM_MEM_PER_NODE, _CPU or
-// _GPU. A heterogeneous job has SLURM_HET_SIZE, and each of them again with _HET_GROUP_n. The
-// runtime adds the variables that are known only once the job runs, and Slurm's older spellings.
+// Under `slurm`, the job's size is in Slurm's own variables, which are among the settings:
+// SLURM_JOB_NUM_NODES, SLURM_TASKS_PER_NODE, SLURM_JOB_CPUS_PER_NODE, SLURM_GPUS_ON_NODE and
+// SLURM_MEM_PER_NODE, _CPU or _GPU. A heterogeneous job has SLURM_HET_SIZE, and each of them again
+// with _HET_GROUP_n. The runtime adds the variables that are known only once the job runs, and
+// Slurm's older spellings.
+//
+// `batch` is for the scripts of other batch managers, and the job's size is in --nodes and --slots.
+// The script gets kRemoteCommand on its PATH, an mpirun that reaches all slots, and these:
+//
+//   JOBGLOT_HOSTS           the first group's nodes, as `hostname` names them, with commas between
+//   JOBGLOT_ALL_HOSTS       likewise, the nodes of all groups
+//   JOBGLOT_JOB_ID          a number of seven digits, which the elements of an array share
+//   JOBGLOT_ARRAY_INDEX     only in an array
+//   JOBGLOT_RESTART_COUNT   0 in the first attempt
 #ifndef JOBGLOT_RUNTIME_CONTRACT_H_
 #define JOBGLOT_RUNTIME_CONTRACT_H_
 
@@ -28,18 +39,34 @@ inline constexpr char kPath[] = "/.jobglot/jobglot-run";
 inline constexpr char kPathInImage[] = "/jobglot-run";
 
 inline constexpr char kSlurmCommand[] = "slurm";
+inline constexpr char kBatchCommand[] = "batch";
 inline constexpr char kInstallCommand[] = "install";
 inline constexpr char kScriptFlag[] = "--script";
 inline constexpr char kProgramFlag[] = "--";
 
+// `jobglot-rsh HOST WORD...` runs a command on a node of the job, with no shell in between. It gets
+// the caller's environment, folder and input, and its output and status come back.
+inline constexpr char kRemoteCommand[] = "jobglot-rsh";
+
+// For `batch`: how many nodes each group has, as in "2" or "1,4". Without it: 1.
+inline constexpr char kNodesOption[] = "--nodes=";
+// For `batch`: how many MPI ranks each node has room for, through all groups, as in "4(x2),1". The
+// nodes that the list does not reach have 1.
+inline constexpr char kSlotsOption[] = "--slots=";
+inline constexpr int kMostSlots = 4096;
+// Exit statuses of the script after which the whole job runs again, as in "99" or "1-3,7". They do
+// so even with --no-requeue.
+inline constexpr char kRestartOnOption[] = "--restart-on=";
 // Seconds that one attempt may take. Then every process gets SIGTERM, and SIGKILL after the grace.
 inline constexpr char kTimeOption[] = "--time=";
 // Seconds between SIGTERM and SIGKILL. Without it: 30.
 inline constexpr char kGraceOption[] = "--grace=";
-// The value of sbatch's option: [R:][B:]SIGNAL[@SECONDS].
+// The value of sbatch's option: [R:][B:]SIGNAL[@SECONDS]. With B: it goes to the script's own
+// process. Otherwise it goes to the steps or, under `batch`, to the script's process group.
 inline constexpr char kSignalOption[] = "--signal=";
 // Files, in sbatch's patterns, that get the script's output as well as the replica's own log does.
 // Without --error, --output gets both streams. Without either, no file is written.
+// Under `batch` the fields are %j and %A for JOBGLOT_JOB_ID, %a, %N, %u and %%.
 inline constexpr char kOutputOption[] = "--output=";
 inline constexpr char kErrorOption[] = "--error=";
 // The files are added to rather than replaced.

@@ -30,10 +30,20 @@ bool HasReferences(const v1::Container& container) {
 
 }  // namespace
 
-bool RunsUnderRuntime(const v1::Container& container) {
+absl::string_view RuntimeCommandOf(const v1::Container& container) {
   const auto& words = container.command();
-  return words.size() > kSettingsWord && words[1] == contract::kSlurmCommand &&
-         (words[0] == contract::kPath || words[0] == contract::kProgramName);
+  if (words.size() <= kSettingsWord ||
+      (words[0] != contract::kPath && words[0] != contract::kProgramName)) {
+    return {};
+  }
+  for (const char* command : {contract::kSlurmCommand, contract::kBatchCommand}) {
+    if (words[1] == command) return command;
+  }
+  return {};
+}
+
+bool RunsUnderRuntime(const v1::Container& container) {
+  return !RuntimeCommandOf(container).empty();
 }
 
 bool RunsUnderRuntime(const v1::Job& job) {
@@ -53,9 +63,9 @@ void FoldIntoCommand(v1::Container& container) {
   container.clear_wrapper();
 }
 
-void PutUnderRuntime(const Words& settings, v1::Container& container) {
+void PutUnderRuntime(absl::string_view command, const Words& settings, v1::Container& container) {
   if (!container.wrapper().empty()) FoldIntoCommand(container);
-  Words words = {contract::kPath, contract::kSlurmCommand, FormatSettings(settings)};
+  Words words = {contract::kPath, std::string(command), FormatSettings(settings)};
   if (!container.script().empty()) {
     words.emplace_back(contract::kScriptFlag);
     words.push_back(std::move(*container.mutable_script()));
@@ -70,9 +80,9 @@ void PutUnderRuntime(const Words& settings, v1::Container& container) {
   container.mutable_command()->Assign(words.begin(), words.end());
 }
 
-bool TakeFromRuntime(v1::Container& container) {
+bool TakeFromRuntime(absl::string_view command, v1::Container& container) {
   auto& words = *container.mutable_command();
-  if (!RunsUnderRuntime(container) || !container.wrapper().empty()) return false;
+  if (RuntimeCommandOf(container) != command || !container.wrapper().empty()) return false;
   if (words.size() == kFlagWord) {
     words.Clear();
   } else if (words.size() > kProgramWord && words[kFlagWord] == contract::kProgramFlag) {

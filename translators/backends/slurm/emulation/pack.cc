@@ -155,10 +155,12 @@ void RunUnderRuntime(Words settings, const BackendTraits& target, const Context&
   for (int i = 1; i < job.groups_size(); ++i) {
     LendNodes(i, job, report);
     settings.push_back(absl::StrCat(contract::kGroupOption, i));
-    emulation::PutUnderRuntime(settings, *job.mutable_groups(i)->mutable_containers(0));
+    emulation::PutUnderRuntime(contract::kSlurmCommand, settings,
+                               *job.mutable_groups(i)->mutable_containers(0));
     settings.pop_back();
   }
-  emulation::PutUnderRuntime(settings, *job.mutable_groups(0)->mutable_containers(0));
+  emulation::PutUnderRuntime(contract::kSlurmCommand, settings,
+                             *job.mutable_groups(0)->mutable_containers(0));
   if (target.has_pods() && context.profile != nullptr && !context.profile->runtime_image.empty()) {
     emulation::CopyRuntimeFrom(context.profile->runtime_image, job);
   } else if (target.has_pods() || target.name == kManager) {

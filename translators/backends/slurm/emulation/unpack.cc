@@ -48,7 +48,8 @@ void RemoveLentSettings(const v1::Container& first, v1::Container& other) {
 bool TakeAllFromRuntime(v1::Job& job) {
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
-    if (HasVariable(container, contract::kPodsVariable) || !emulation::TakeFromRuntime(container) ||
+    if (HasVariable(container, contract::kPodsVariable) ||
+        !emulation::TakeFromRuntime(contract::kSlurmCommand, container) ||
         HasProgram(container) != (i == 0)) {
       return false;
     }
@@ -104,8 +105,8 @@ bool RestoreFromSettings(const Words& settings, v1::Job& job) {
 }  // namespace
 
 bool UnpackBatchEnvironment(v1::Job& job, Report& report) {
-  const bool under_runtime = emulation::RunsUnderRuntime(job);
   const v1::Container& packed = job.groups(0).containers(0);
+  const bool under_runtime = emulation::RuntimeCommandOf(packed) == contract::kSlurmCommand;
   if (!under_runtime && !LooksLikeShellWrapper(packed.wrapper())) return false;
   const std::optional<Words> settings =
       under_runtime ? emulation::RuntimeSettingsOf(packed) : SettingsInWrapper(packed.wrapper());
