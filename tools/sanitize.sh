@@ -13,8 +13,10 @@ compile_sanitized() {
   ninja -C "build/$1" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:3}" >&2
 }
 
+sanitize_build() { compile_sanitized address address,undefined; }
+
 sanitize_address() {
-  compile_sanitized address address,undefined
+  sanitize_build
   ctest --test-dir build/address --output-on-failure --no-tests=error --parallel "$(nproc)"
   JOBGLOT=build/address/bin/jobglot "$python" -m pytest --numprocesses="$(nproc)" tests/service \
     tests/runtime
@@ -33,7 +35,7 @@ dev_sanitize() {
     "${runtime_test_packages[@]}" "${sanitizer_packages[@]}"
   find_tool grpcurl || say "the tests that use grpcurl will be skipped"
   for kind in "$@"; do
-    [[ $kind == address || $kind == thread ]] || die "no such sanitizer: $kind; give address or thread"
+    [[ $kind =~ ^(address|thread|build)$ ]] || die "no such sanitizer: $kind; give address, thread or build"
     "sanitize_$kind"
   done
 }
