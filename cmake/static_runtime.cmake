@@ -95,6 +95,7 @@ jobglot_ucx_finalize_end:
     COMMENT "Linking ${name}"
     COMMAND ${compiler} -static -no-pie -nostdlib -s -o ${program} -Wl,-T,${script}
       -Wl,--gc-sections,--build-id=none,-z,norelro,-z,noseparate-code,-z,noexecstack
+      -Wl,--sort-section=alignment # Less padding, so it packs better.
       -Wl,--defsym=__dso_handle=0 # Static destructors name it, and musl ignores it.
       ${lib}/crt1.o ${lib}/crti.o ${object} ${preload}.o
       -Wl,--start-group ${lib}/libc.a -lgcc -Wl,--end-group ${lib}/crtn.o

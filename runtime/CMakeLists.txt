@@ -18,7 +18,7 @@ endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/static_runtime.cmake)
 jobglot_static_runtime(amd64 x86_64 "--x86;--lzma2=preset=9e,dict=1MiB,lc=3,pb=0" ${all_sources})
 # Without the filter for arm64, which xz before 5.4 cannot read.
-jobglot_static_runtime(arm64 aarch64 "--lzma2=preset=9e,dict=1MiB,lc=2,lp=2,pb=2,nice=32" ${all_sources})
+jobglot_static_runtime(arm64 aarch64 "--lzma2=preset=9e,dict=1MiB,lc=1,lp=2,pb=2,mf=bt2,nice=32" ${all_sources})
 
 # bin/jobglot-run is the one for this machine.
 set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/jobglot-run)

@@ -50,8 +50,8 @@ inline constexpr char kRemoteCommand[] = "jobglot-rsh";
 
 // For `batch`: how many nodes each group has, as in "2" or "1,4". Without it: 1.
 inline constexpr char kNodesOption[] = "--nodes=";
-// For `batch`: how many MPI ranks each node has room for, through all groups, as in "4(x2),1". The
-// nodes that the list does not reach have 1.
+// For `batch`: how many MPI ranks each node has room for, through all groups, as in "4(x2),1".
+// Without it: 1 on each.
 inline constexpr char kSlotsOption[] = "--slots=";
 inline constexpr int kMostSlots = 4096;
 // Exit statuses of the script after which the whole job runs again, as in "99" or "1-3,7". They do

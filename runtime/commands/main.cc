@@ -7,6 +7,7 @@
 
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
+#include "runtime/batch/manager.h"
 #include "runtime/commands/commands.h"
 #include "runtime/contract.h"
 #include "runtime/job/manager.h"
@@ -24,11 +25,12 @@ constexpr char kProgramUsage[] =
   jobglot-run slurm SETTINGS --script TEXT [ARGUMENT...]   Run a batch script.
   jobglot-run slurm SETTINGS -- PROGRAM [ARGUMENT...]      Run a program in its place.
   jobglot-run slurm SETTINGS                               Only run tasks for the first replica.
+  jobglot-run batch SETTINGS ...                           The same, without Slurm.
   jobglot-run install FOLDER                               Copy this program into FOLDER.
   jobglot-run --version)";
 
 int Dispatch(std::string_view name, Words& arguments) {
-  for (const auto& commands : {slurm::kManager.commands, kOwnCommands}) {
+  for (const auto& commands : {slurm::kManager.commands, batch::kManager.commands, kOwnCommands}) {
     for (const Command& command : commands) {
       if (name == command.name) return command.run(arguments);
     }
@@ -37,6 +39,9 @@ int Dispatch(std::string_view name, Words& arguments) {
   if (!arguments.empty()) arguments.erase(arguments.begin());
   if (verb == contract::kSlurmCommand) {
     return RunReplica(slurm::kManager, {mpi::AddFiles, mpi::Prepare}, arguments);
+  }
+  if (verb == contract::kBatchCommand) {
+    return RunReplica(batch::kManager, {mpi::AddFiles, mpi::PrepareForRemoteShell}, arguments);
   }
   if (verb == contract::kInstallCommand && arguments.size() == 1) return Install(arguments[0]);
   if (verb == "--version" || verb == "--help") {

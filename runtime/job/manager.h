@@ -30,13 +30,16 @@ struct NodeSize {
   int gpus = 0;
 };
 
+// Who gets the signal that warns of the time limit.
+enum class Warned : uint8_t { kSteps, kScript, kScriptGroup };
+
 // What the settings ask for.
 struct Plan {
   std::vector<NodeSize> nodes;  // At least one, in the order of their groups.
   // A signal, or 0, that is sent so many seconds before the time limit.
   int warning_signal = 0;
   int64_t warning_seconds = 0;
-  bool warn_script_only = false;  // Otherwise it goes to the steps' tasks, and not to the script.
+  Warned warned = Warned::kSteps;
 };
 
 struct Manager {
@@ -46,7 +49,7 @@ struct Manager {
   // `job.variables` holds the replica's environment with the settings applied, and this adds the
   // manager's own. It also sets `job.input`, `job.output` and `job.error` from their patterns.
   void (*prepare)(const Settings& settings, JobState& job);
-  // The variable that gets the script's process ID.
+  // The variable that gets the script's process ID. It may be empty.
   const char* pid_variable;
   std::span<const Command> commands;
 };

@@ -32,10 +32,9 @@ struct TextOption {
   std::string Settings::*field;
 };
 constexpr TextOption kTextOptions[] = {
-    {contract::kSignalOption, &Settings::signal},
-    {contract::kInputOption, &Settings::input},
-    {contract::kOutputOption, &Settings::output},
-    {contract::kErrorOption, &Settings::error},
+    {contract::kNodesOption, &Settings::nodes},   {contract::kSlotsOption, &Settings::slots},
+    {contract::kSignalOption, &Settings::signal}, {contract::kInputOption, &Settings::input},
+    {contract::kOutputOption, &Settings::output}, {contract::kErrorOption, &Settings::error},
 };
 
 bool ParseIndices(std::string_view text, std::vector<int>& indices) {
@@ -65,6 +64,9 @@ bool ParseSetting(std::string_view word, Settings& settings) {
   }
   if (word.starts_with(contract::kIgnoredOption)) return true;
   if (ConsumePrefix(word, contract::kArrayOption)) return ParseIndices(word, settings.array);
+  if (ConsumePrefix(word, contract::kRestartOnOption)) {
+    return ParseIndices(word, settings.restart_statuses);
+  }
   if (ConsumePrefix(word, contract::kUnsetOption)) {
     AddWord(settings.unset, {word});
   } else if (word == contract::kAppendOption) {

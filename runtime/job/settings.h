@@ -19,8 +19,9 @@ struct Settings {
   bool append = false;
   bool no_requeue = false;
   // In the manager's own syntax. Each may be empty.
-  std::string signal, input, output, error;
+  std::string nodes, slots, signal, input, output, error;
   std::vector<int> array;  // Every index, in the order given. Empty outside an array.
+  std::vector<int> restart_statuses;
   Words unset;
   Environment variables;  // Only those among the settings.
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdint>
 
 #include "runtime/base/system.h"
 #include "runtime/job/manager.h"
@@ -23,6 +24,20 @@ constexpr char kMultiarch[] = "aarch64";
 #else
 constexpr char kMultiarch[] = "x86_64";
 #endif
+
+// How each library's mpirun is told to use the host file and kRemoteShell, whatever manager's
+// variables the script has. "@" stands for the private folder, and "#" for the slots of a host that
+// a host file names only once, for which Open MPI would otherwise count the machine's cores.
+// Without AUTOFORK=0, MPICH starts the first node's ranks itself, and they lack the fix for UCX.
+constexpr char kRemoteShellVariables[] =
+    "OMPI_MCA_plm=rsh OMPI_MCA_plm_rsh_agent=@/bin/jobglot-ssh "
+    "PRTE_MCA_plm=ssh PRTE_MCA_plm_ssh_agent=@/bin/jobglot-ssh "
+    "OMPI_MCA_ras=^tm,pbs,lsf,gridengine,slurm PRTE_MCA_ras=^tm,pbs,lsf,gridengine,slurm "
+    "OMPI_MCA_orte_default_hostfile=@/hosts OMPI_MCA_orte_set_default_slots=# "
+    "PRTE_MCA_prte_default_hostfile=@/hosts PRTE_MCA_prte_set_default_slots=# "
+    "I_MPI_HYDRA_BOOTSTRAP=rsh I_MPI_HYDRA_BOOTSTRAP_EXEC=@/bin/jobglot-ssh "
+    "HYDRA_BOOTSTRAP=rsh HYDRA_BOOTSTRAP_EXEC=@/bin/jobglot-ssh "
+    "I_MPI_HYDRA_HOST_FILE=@/hosts HYDRA_HOST_FILE=@/hosts HYDRA_LAUNCHER_AUTOFORK=0";
 
 // Gives each variable of a list such as "A=1 B=2" its value, unless it has one.
 void SetDefaults(Environment& environment, std::string_view list) {
@@ -135,6 +150,31 @@ void Prepare(JobState& job) {
   if (geteuid() == 0) {
     SetDefaults(job.variables, "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1");
   }
+}
+
+void PrepareForRemoteShell(JobState& job) {
+  Prepare(job);
+  // A line for each slot is the one form of host file that Open MPI and MPICH both read.
+  std::string hosts;
+  int64_t fewest = INT64_MAX;
+  for (const Node& node : job.nodes) {
+    fewest = std::min(fewest, node.total.cpus);
+    for (int64_t slot = 0; slot < node.total.cpus; ++slot) Append(hosts, {node.name, "\n"});
+  }
+  const std::string folder = Cat({job.variables.Get(kFolderVariable)});
+  WriteFile(Cat({folder, "/hosts"}), hosts, 0600);
+  SetDefaults(job.variables,
+              ReplaceAll(ReplaceAll(kRemoteShellVariables, "@", folder), "#", Cat({fewest})));
+}
+
+void PrepareDaemon(const JobState& job, int node, std::string& text, Environment& environment) {
+  PreloadUcxFinalize(job, environment);
+  // Open MPI 5 hangs if two daemons report one host name. Only its module for Slurm lets a daemon
+  // take another name than the machine's.
+  const std::string renamed = ReplaceAll(text, R"(prtemca ess "env")", "prtemca ess slurm");
+  if (renamed == text || !NodesShareMachine(job)) return;
+  text = Cat(
+      {"export SLURM_JOBID=0 SLURM_NODEID=0 SLURMD_NODENAME=", job.nodes[node].name, ";", renamed});
 }
 
 bool IsType(std::string_view type) {

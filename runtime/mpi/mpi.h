@@ -3,9 +3,11 @@
 #define JOBGLOT_RUNTIME_MPI_MPI_H_
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/environment.h"
 #include "runtime/client/client.h"
 #include "runtime/job/launch.h"
 #include "runtime/job/state.h"
@@ -17,6 +19,15 @@ void AddFiles(std::string_view folder);
 
 // Adds the variables that fit the image's mpirun to a container. The job's own values stay.
 void Prepare(JobState& job);
+
+// The command with which mpirun starts its daemons where there is no srun.
+inline constexpr char kRemoteShell[] = "jobglot-ssh";
+// Like Prepare. It also writes a host file, in which each CPU of a node is a slot, and has mpirun
+// use that and kRemoteShell.
+void PrepareForRemoteShell(JobState& job);
+
+// Adjusts the shell text and the environment with which kRemoteShell starts a daemon on `node`.
+void PrepareDaemon(const JobState& job, int node, std::string& text, Environment& environment);
 
 // The values that a launcher's --mpi takes, one on each line.
 inline constexpr std::string_view kTypeList = "\tnone\n\tpmi2\n\tpmix\n";

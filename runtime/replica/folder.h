@@ -3,6 +3,7 @@
 //   socket   where commands reach the runtime
 //   bin/     a link to the runtime for each command
 //   init     shell text that keeps the commands within reach when PATH is reset
+//   hosts    mpirun's host file, under `jobglot-run batch`
 //   node     the node's name and address, for `hostname`
 //   script   the job's script
 #ifndef JOBGLOT_RUNTIME_REPLICA_FOLDER_H_

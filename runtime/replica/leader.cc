@@ -1,5 +1,7 @@
 #include "runtime/replica/leader.h"
 
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstddef>
@@ -61,8 +63,8 @@ void Leader::Supervise() {
     Turn();
     if (NowMs() >= warning_at) {
       warning_at = kNever;
-      Answer({plan.warn_script_only ? Type::kSignalScript : Type::kSignalStep, 0, 0, -1,
-              plan.warning_signal});
+      Answer({plan.warned == Warned::kSteps ? Type::kSignalStep : Type::kSignalScript, 0, 0,
+              plan.warned == Warned::kScriptGroup ? kProcessGroup : -1, plan.warning_signal});
     }
     if (NowMs() >= asker_deadline_) Stop(Ending::kFinal, {});
     if (NowMs() >= limit_at) Stop(Ending::kTimeLimit, {"the job has reached its time limit"});
@@ -176,7 +178,7 @@ int Leader::Answer(const Message& request) {
     case Type::kHold:
       return ledger_.Hold(request);
     case Type::kSignalScript:
-      replica_.Deliver({Type::kSignal, 0, kScriptClient, 0, request.number});
+      replica_.Deliver({Type::kSignal, 0, kScriptClient, request.task, request.number});
       return 0;
     case Type::kSignalStep:
       return ledger_.Signal(request.number, request.task) || request.task < 0 ? 0 : -1;
@@ -196,6 +198,11 @@ int Leader::Answer(const Message& request) {
 
 void Leader::EndScript(int wait_status) {
   outcome_.status = ShellStatus(wait_status);
+  for (const int status : setup_.settings.restart_statuses) {
+    if (!WIFEXITED(wait_status) || status != outcome_.status) continue;
+    Stop(Ending::kRequeued, {"the job is requeued by the script's status ", status},
+         kLeftoversWaitMs);
+  }
   if (setup_.statuses_are_reserved && (outcome_.status == contract::kRestartStatus ||
                                        outcome_.status == contract::kStoppedStatus)) {
     replica_.Say({"the script's status ", outcome_.status,

@@ -72,18 +72,6 @@ bool PlanGroup(const Environment& variables, int group, Plan& plan, std::string&
   return true;
 }
 
-// Reads sbatch's [R:][B:]SIGNAL[@SECONDS].
-bool PlanWarning(std::string_view text, Plan& plan) {
-  constexpr int64_t kDefaultSeconds = 60;
-  if (text.empty()) return true;
-  while (text.find(':') != std::string_view::npos) {
-    plan.warn_script_only |= ConsumeUntil(text, ':').find_first_of("Bb") != std::string_view::npos;
-  }
-  plan.warning_signal = ParseSignal(ConsumeUntil(text, '@'));
-  plan.warning_seconds = text.empty() ? kDefaultSeconds : ParseNumber(text).value_or(-1);
-  return plan.warning_signal > 0 && plan.warning_seconds >= 0;
-}
-
 // As in Slurm, an array's last element has the array's own number, and the others those after it.
 int64_t JobNumber(const Settings& settings, const JobState& job) {
   for (size_t at = 0; at + 1 < settings.array.size(); ++at) {
@@ -166,8 +154,7 @@ bool PlanJob(const Settings& settings, Plan& plan, std::string& error) {
   do {
     if (!PlanGroup(variables, group, plan, error)) return false;
   } while (++group < variables.Number("SLURM_HET_SIZE", 1));
-  return PlanWarning(settings.signal, plan) ||
-         Fail(error, {"--signal=", settings.signal, " is not of the form [B:]SIGNAL[@SECONDS]"});
+  return PlanWarning(settings.signal, plan, error);
 }
 
 void PrepareJob(const Settings& settings, JobState& job) {
@@ -208,9 +195,7 @@ void PrepareJob(const Settings& settings, JobState& job) {
   if (variables.Get("I_MPI_HYDRA_BOOTSTRAP") == "slurm") {
     SetListed("I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher", false, variables);
   }
-  job.input = ExpandFileName(settings.input, variables);
-  job.output = ExpandFileName(settings.output, variables);
-  job.error = ExpandFileName(settings.error, variables);
+  NameScriptFiles(settings, variables, job);
 }
 
 std::string_view GroupVariable(const Environment& variables, std::string_view name, int group) {

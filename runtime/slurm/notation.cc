@@ -11,6 +11,9 @@
 
 #include "runtime/base/environment.h"
 #include "runtime/base/text.h"
+#include "runtime/job/manager.h"
+#include "runtime/job/settings.h"
+#include "runtime/job/state.h"
 
 namespace jobglot::run::slurm {
 namespace {
@@ -227,6 +230,21 @@ int64_t ParseGpus(std::string_view text) {
   return sum;
 }
 
+bool PlanWarning(std::string_view option, Plan& plan, std::string& error) {
+  constexpr int64_t kDefaultSeconds = 60;
+  if (option.empty()) return true;
+  std::string_view text = option;
+  while (text.find(':') != std::string_view::npos) {
+    if (ConsumeUntil(text, ':').find_first_of("Bb") != std::string_view::npos) {
+      plan.warned = Warned::kScript;
+    }
+  }
+  plan.warning_signal = ParseSignal(ConsumeUntil(text, '@'));
+  plan.warning_seconds = text.empty() ? kDefaultSeconds : ParseNumber(text).value_or(-1);
+  return (plan.warning_signal > 0 && plan.warning_seconds >= 0) ||
+         Fail(error, {"--signal=", option, " is not of the form [B:]SIGNAL[@SECONDS]"});
+}
+
 std::string FormatDuration(int64_t seconds, bool brief) {
   std::string text;
   if (seconds >= 86400) Append(text, {seconds / 86400, "-"});
@@ -270,6 +288,12 @@ std::string ExpandFileName(std::string_view pattern, const Environment& variable
     pattern.remove_prefix(1);
   }
   return name;
+}
+
+void NameScriptFiles(const Settings& settings, const Environment& variables, JobState& job) {
+  job.input = ExpandFileName(settings.input, variables);
+  job.output = ExpandFileName(settings.output, variables);
+  job.error = ExpandFileName(settings.error, variables);
 }
 
 bool EqualsIgnoringCase(std::string_view a, std::string_view b) {

@@ -9,6 +9,9 @@
 
 #include "runtime/base/environment.h"
 #include "runtime/base/text.h"
+#include "runtime/job/manager.h"
+#include "runtime/job/settings.h"
+#include "runtime/job/state.h"
 
 namespace jobglot::run::slurm {
 
@@ -36,6 +39,9 @@ int ParseSignal(std::string_view text);
 // The GPUs in "2", "a100:2" or "a100:1,v100:1".
 int64_t ParseGpus(std::string_view text);
 
+// Reads sbatch's [R:][B:]SIGNAL[@SECONDS] into the plan. Empty text asks for no signal.
+bool PlanWarning(std::string_view option, Plan& plan, std::string& error);
+
 // [DAYS-]HH:MM:SS, or with `brief` without hours that are zero, as squeue has it.
 std::string FormatDuration(int64_t seconds, bool brief);
 // As 2025-01-31T23:59:00, in UTC.
@@ -43,6 +49,8 @@ std::string FormatDate(int64_t seconds);
 
 // Fills in a name such as "%x-%j.%t.out" from a task's variables.
 std::string ExpandFileName(std::string_view pattern, const Environment& variables);
+// Sets the script's input, output and error files from their patterns in the settings.
+void NameScriptFiles(const Settings& settings, const Environment& variables, JobState& job);
 
 bool EqualsIgnoringCase(std::string_view a, std::string_view b);
 

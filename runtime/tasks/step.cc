@@ -155,7 +155,7 @@ void Step::Signal(int signal, int task) {
   const bool whole_tree = ReachesChildren(signal) && client() != kScriptClient;
   for (const int pid : sessions) {
     // A task that has only just been forked has no session yet, and no children either.
-    if (!whole_tree || getsid(pid) != pid) kill(pid, signal);
+    if (!whole_tree || getsid(pid) != pid) kill(task == kProcessGroup ? -pid : pid, signal);
   }
   if (!whole_tree || SignalSessions(signal, sessions)) return;
   for (const int pid : sessions) kill(-pid, signal);

@@ -28,7 +28,7 @@ class Step {
   void Watch(Poller& poller);
   void Work(const Poller& poller);
 
-  // `task` is -1 for all.
+  // `task` is -1 for all, or kProcessGroup.
   void Signal(int signal, int task);
   // The job is being stopped. From now on the step's processes are left their grace, whatever
   // becomes of their client or their parents.

@@ -28,14 +28,14 @@ enum class Type : uint8_t {
   kHold,   // number: the cursor; data: the shares.
   kRequeue,
   kCancel,
-  kSignalScript,  // number: the signal.
+  kSignalScript,  // number: the signal; task: as for kSignal.
   kSignalStep,    // number: the signal; task: the step, or -1 for all.
   kClientEnded,   // Its replica sends this for it.
 
   // From a client to `node`.
   kStart,      // number: the bytes of output that may be under way; data: a NodeLaunch.
   kInput,      // data: input, or nothing for its end. The next waits for kInputTaken.
-  kSignal,     // task, or -1 for all; number: the signal.
+  kSignal,     // task, or -1 for all, or kProcessGroup; number: the signal.
   kToChannel,  // task; number: the channel; data, or nothing to close it.
   kCredit,     // number: the bytes of output that the client has dealt with.
   kGone,       // The client has ended.
@@ -63,6 +63,9 @@ using ClientId = uint64_t;
 inline uint64_t NodeOf(ClientId client) { return client >> 32; }
 // Stands for the first replica itself, which starts the script as a client would.
 inline constexpr ClientId kScriptClient = 0;
+
+// In place of a task that is to be signalled: every task, with the rest of its process group.
+inline constexpr int kProcessGroup = -2;
 
 struct Message {
   Type type = Type::kHeartbeat;

@@ -42,7 +42,8 @@ class Job:
     """A job in the background. Use it in a `with` statement, which ends what is left of it.
 
     A script without a "#!" line runs under bash. Unless `settings` say otherwise, each node has one
-    task and `cpus` CPUs. `started` chooses the replicas that start at once.
+    task and `cpus` CPUs. `started` chooses the replicas that start at once. With `manager` "batch",
+    each node has one slot.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Job:
         cwd: Path | None = None,
         hosts: Sequence[str] | None = None,
         started: Iterable[int] | None = None,
+        manager: str = "slurm",
     ) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="run"))
         self.cwd = cwd or self.scratch / "work"
@@ -64,8 +66,10 @@ class Job:
         (self.scratch / "tmp").mkdir()
         size = f"SLURM_JOB_NUM_NODES={nodes} SLURM_TASKS_PER_NODE=1(x{nodes})"
         size += f" SLURM_JOB_CPUS_PER_NODE={cpus}(x{nodes}) SLURM_JOB_NAME=test"
+        if manager == "batch":
+            size = f"--nodes={nodes}"
         text = script if script.startswith("#!") else f"#!/bin/bash\n{script}"
-        self.command = [str(runtime()), "slurm", f"{size} {settings}", "--script", text, *arguments]
+        self.command = [str(runtime()), manager, f"{size} {settings}", "--script", text, *arguments]
         kept = ("PATH", "HOME", "ASAN_OPTIONS", "UBSAN_OPTIONS")
         self.env = {name: os.environ[name] for name in kept if name in os.environ}
         self.env |= {"TMPDIR": str(self.scratch / "tmp"), "JOBGLOT_JOB_ID": secrets.token_hex(16)}
@@ -154,9 +158,9 @@ def run_job(
     cwd: Path | None = None,
     hosts: Sequence[str] | None = None,
     timeout: float = 90,
+    manager: str = "slurm",
 ) -> Finished:
     """Runs a job to its end. The arguments are those of Job."""
-    with Job(
-        script, nodes, settings, cpus=cpus, arguments=arguments, env=env, cwd=cwd, hosts=hosts
-    ) as job:
+    with Job(script, nodes, settings, cpus=cpus, arguments=arguments, env=env, cwd=cwd, hosts=hosts,
+             manager=manager) as job:
         return job.wait(timeout)

@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "runtime/base/text.h"
+#include "runtime/batch/manager.h"
+#include "runtime/contract.h"
 #include "runtime/job/manager.h"
 #include "runtime/job/settings.h"
 #include "runtime/job/state.h"
@@ -22,7 +24,7 @@ namespace {
 // Larger jobs take no other paths, and would make each try slow.
 constexpr size_t kMostCheckedNodes = 64;
 
-JobState JobOf(const Settings& settings, const Plan& plan) {
+JobState JobOf(const Manager& manager, const Settings& settings, const Plan& plan) {
   JobState job;
   for (const NodeSize& size : plan.nodes) {
     Node& node = job.nodes.emplace_back();
@@ -38,7 +40,7 @@ JobState JobOf(const Settings& settings, const Plan& plan) {
   job.array_index = settings.array.empty() ? -1 : settings.array.back();
   job.time_limit = settings.time_limit;
   job.variables = settings.variables;
-  slurm::kManager.prepare(settings, job);
+  manager.prepare(settings, job);
   return job;
 }
 
@@ -66,6 +68,28 @@ std::string_view CheckStep(const Words& words, const JobState& job) {
   return {};
 }
 
+std::string_view CheckBatch(const Settings& settings) {
+  Plan plan;
+  if (std::string error; !batch::kManager.plan(settings, plan, error)) {
+    return error.empty() ? "the settings fail in silence" : "";
+  }
+  if (plan.nodes.empty() || plan.nodes.size() > kMostNodes) return "the job's size is out of range";
+  for (const NodeSize& node : plan.nodes) {
+    if (node.cpus < 1 || node.cpus > contract::kMostSlots) return "a node's slots are out of range";
+  }
+  if (plan.nodes.size() > kMostCheckedNodes) return {};
+  const JobState job = JobOf(batch::kManager, settings, plan);
+  if (Split(job.variables.Get("JOBGLOT_ALL_HOSTS"), ',').size() != plan.nodes.size()) {
+    return "JOBGLOT_ALL_HOSTS does not name every node";
+  }
+  for (const std::string& entry : job.variables.entries) {
+    if (entry.starts_with("SLURM") && IndexOf(settings.variables.entries, entry) < 0) {
+      return "batch sets a variable of Slurm's";
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string_view CheckOptions(std::string_view text) {
@@ -76,13 +100,16 @@ std::string_view CheckOptions(std::string_view text) {
   Settings settings;
   Plan plan;
   std::string error;
-  if (!ParseSettings({Cat({ConsumeUntil(text, '\n')})}, settings, error) ||
-      !slurm::kManager.plan(settings, plan, error)) {
+  if (!ParseSettings({Cat({ConsumeUntil(text, '\n')})}, settings, error)) {
+    return error.empty() ? "the settings fail in silence" : "";
+  }
+  if (const std::string_view fault = CheckBatch(settings); !fault.empty()) return fault;
+  if (!slurm::kManager.plan(settings, plan, error)) {
     return error.empty() ? "the settings fail in silence" : "";
   }
   if (plan.nodes.empty()) return "the job has no node";
   if (plan.nodes.size() > kMostCheckedNodes) return {};
-  const JobState job = JobOf(settings, plan);
+  const JobState job = JobOf(slurm::kManager, settings, plan);
   const Words words = SplitWords(text).value_or(Words());
   for (const std::string& word : words) slurm::ExpandFileName(word, job.variables);
   return CheckStep(words, job);
