@@ -121,12 +121,12 @@ def test_a_script_that_is_stopped_or_killed_does_not_restart():
         assert job.wait().lines == ["ready"]
 
 
-@pytest.mark.parametrize("option, expected", [("USR2", ["child", "script"]), ("B:USR2", ["script"])])
-def test_the_warning_reaches_the_process_group_or_only_the_script(option, expected):
+@pytest.mark.parametrize("option, warned", [("USR2", ["child", "script"]), ("B:USR2", ["script"])])
+def test_the_warning_reaches_the_process_group_or_only_the_script(option, warned):
     done = run("""trap 'echo script' USR2
         sh -c "trap 'echo child; exit' USR2; until [ -e over ]; do sleep 0.05; done" &
         wait; touch over; wait""", 1, f"--time=600 --signal={option}@597")
-    assert sorted(done.lines) == expected, done.stderr
+    assert sorted(done.lines) == warned, done.stderr
 
 
 @pytest.fixture(scope="module")
