@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/config/default_cluster.h"
+#include "translators/config/hidden_backends.h"
 
 namespace jobglot::config {
 namespace {
@@ -154,7 +155,10 @@ class Settler {
       standing.conflicts = std::move(conflicts[i]);
     }
     next_.holders = HoldersOf(versions_, claims_);
-    next_.catalog.backends = BuiltinCatalog()->backends;
+    // A name that two teams dispute hides the backend too, since their jobs are not meant for it.
+    next_.catalog.backends =
+        WithoutHidden(BuiltinCatalog()->backends,
+                      [&](const std::string& name) { return claims_.backends.contains(name); });
     std::vector<std::string> digests;
     for (const auto& [name, claimants] : claims_.profiles) {
       if (claims_.unheld.contains(Subject("profile", name))) continue;

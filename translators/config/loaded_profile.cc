@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "translators/config/hidden_backends.h"
 #include "translators/config/probe.h"
 #include "translators/config/profile_loader.h"
 #include "translators/document/emit.h"
@@ -53,15 +54,21 @@ std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const 
   loaded->cluster = std::move(cluster);
 
   std::string facts = absl::StrCat(entry.name, "\n", document::ToCompactJson(loaded->whole));
+  // The same text means something else where one of its sections is a plugin's.
+  for (const auto& [key, plugin] : loaded->plugins) {
+    if (CanBeHidden(key)) absl::StrAppend(&facts, "\n", key, " is ", plugin);
+  }
+  const auto is_plugin = [&](const std::string& key) { return loaded->plugins.contains(key); };
+  const Catalog built_in{.backends = WithoutHidden(BuiltinCatalog()->backends, is_plugin)};
   document::Node consumed = loaded->whole;
   Report report;
   const std::shared_ptr<Profile> profile =
-      LoadProfile({consumed, entry.path, report}, BuiltinCatalog()->backends, loaded->plugins,
+      LoadProfile({consumed, entry.path, report}, built_in.backends, loaded->plugins,
                   OptionsFor(*version.source, policy, *loaded, facts));
   profile->name = entry.name;
   loaded->own_digest = RevisionOf({facts});
   if (!report.has_errors() && !sound.contains(loaded->own_digest))
-    Probe(*profile, entry.PlaceOf("name"), report);
+    Probe(*profile, built_in, entry.PlaceOf("name"), report);
   if (loaded->cluster != nullptr) {
     profile->cluster = loaded->cluster->settings;
     absl::StrAppend(&facts, "\n", loaded->cluster->digest);

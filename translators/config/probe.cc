@@ -53,27 +53,26 @@ bool IsProfilesFault(const v1::Diagnostic& diagnostic) {
 
 // What is written must also be read back, and be written again without the profile's help. That
 // puts each value that the profile has added to the checks that a job's own values get.
-Report TryProbe(v1::Job job, const Backend& target, const Profile& profile) {
-  const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
+Report TryProbe(v1::Job job, const Backend& target, const Profile& profile,
+                const Catalog& catalog) {
   const bool lacks_image = target.traits.needs_image && profile.default_image.empty();
   Input input;
   input.jobs.push_back({std::move(job)});
   Report report;
   const auto documents =
-      WriteOutput(input, {&target, {&profile}}, lacks_image ? "probe" : "", *catalog, {}, report);
+      WriteOutput(input, {&target, {&profile}}, lacks_image ? "probe" : "", catalog, {}, report);
   if (!documents.ok()) return report;
-  absl::StatusOr<Input> read = ReadInput(documents->back(), {}, &target, *catalog, {}, report);
-  if (read.ok()) WriteOutput(*read, {&target}, "", *catalog, {}, report).IgnoreError();
+  absl::StatusOr<Input> read = ReadInput(documents->back(), {}, &target, catalog, {}, report);
+  if (read.ok()) WriteOutput(*read, {&target}, "", catalog, {}, report).IgnoreError();
   return report;
 }
 
 }  // namespace
 
-void Probe(const Profile& profile, const Place& place, Report& report) {
-  const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
-  for (const Backend* target : ProbeTargets(profile, catalog->backends)) {
+void Probe(const Profile& profile, const Catalog& catalog, const Place& place, Report& report) {
+  for (const Backend* target : ProbeTargets(profile, catalog.backends)) {
     for (v1::Job& job : ProbeJobs(profile)) {
-      const Report outcome = TryProbe(std::move(job), *target, profile);
+      const Report outcome = TryProbe(std::move(job), *target, profile, catalog);
       const auto fault = absl::c_find_if(outcome.diagnostics(), IsProfilesFault);
       if (fault == outcome.diagnostics().end()) continue;
       const std::string& name = target->name();

@@ -4,12 +4,13 @@
 
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
+#include "translators/engine/catalog.h"
 
 namespace jobglot::config {
 
-// Translates two ordinary jobs for each built-in manager that the profile is meant for, and
+// Translates two ordinary jobs for each backend of `catalog` that the profile is meant for, and
 // reports at `place` why one is refused.
-void Probe(const Profile& profile, const Place& place, Report& report);
+void Probe(const Profile& profile, const Catalog& catalog, const Place& place, Report& report);
 
 }  // namespace jobglot::config
 

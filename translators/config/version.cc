@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/config/hidden_backends.h"
 #include "translators/core/encoding.h"
 #include "translators/document/cursor.h"
 #include "translators/document/parse.h"
@@ -175,10 +176,7 @@ class VersionReader {
                          .endpoint_place = entry.At("endpoint").place()};
     backend.key = std::exchange(backend.spec.name, Qualified(source_, backend.spec.name));
     if (!backend.key.empty()) CheckIsNew(entry, "backend", backend.key);
-    if (built_in_->backends.Find(backend.spec.name) != nullptr) {
-      entry.At("name").Add(Code::kConflict, absl::StrCat(Quoted(backend.key), " is built in"),
-                           "choose another name");
-    }
+    CheckAgainstBuiltIn(entry.At("name"), backend.spec.name);
     const std::string& endpoint = backend.spec.endpoint;
     if (!endpoint.empty() && !policy_.AllowsEndpoint(source_, endpoint)) {
       entry.At("endpoint")
@@ -187,6 +185,18 @@ class VersionReader {
                "ask the operator to allow it, with --allow-endpoint");
     }
     version_.backends.push_back(std::move(backend));
+  }
+
+  // `name` is as requests say it. A ConfigMap's has its namespace, and so is never a built-in one.
+  void CheckAgainstBuiltIn(const document::Cursor& place, const std::string& name) const {
+    if (!CanBeHidden(name) && built_in_->backends.Find(name) != nullptr) {
+      place.Add(Code::kConflict, absl::StrCat(Quoted(name), " is built in"), "choose another name");
+    } else if (CanBeHidden(name) && source_.from_team) {
+      place.Add(Code::kSuspiciousValue,
+                absl::StrCat("every team's calls that name ", Quoted(name),
+                             " go to this plugin, and not to the built-in backend"),
+                "rename the plugin, or move it to a ConfigMap");
+    }
   }
 
   void CheckIsNew(const document::Cursor& entry, absl::string_view what, const std::string& name) {

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
+#include "translators/config/hidden_backends.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::config {
@@ -248,6 +249,61 @@ TEST(Names, OfOthersCannotBeTaken) {
   EXPECT_EQ(Images(Configuration().With({team}).With({team, OwnFile("b", WithImage("p", "own"))}))
                 .at("p"),
             "own");
+}
+
+TEST(Names, OfTheFirstSixBackendsAreReserved) {
+  for (const char* name : {"jobglot", "kuberay", "kubernetes", "ray", "skyshift", "slurm"}) {
+    EXPECT_THAT(States(Configuration().With({OwnFile("a", BackendAt(name, "h:1"))})),
+                ElementsAre("a REJECTED CONFLICT"))
+        << name;
+  }
+}
+
+TEST(Names, OfLaterBackendsStayWithPluginsThatHaveThem) {
+  const Configuration empty({.allowed_endpoints = {"*"}});
+  for (const std::string name : {"gridengine", "htcondor", "lsf", "pbs"}) {
+    SCOPED_TRACE(name);
+    const std::string text =
+        absl::StrCat(BackendAt(name, "h:1"), "\nprofiles: [{name: p, ", name, ": {own_key: 1}}]");
+    const auto is_built_in = [&](const Configuration& configuration) {
+      return configuration.MakeCatalog()->backends.Find(name) != nullptr;
+    };
+    const auto has_section = [](const Configuration& configuration, const std::string& profile,
+                                const std::string& plugin) {
+      const auto catalog = configuration.MakeCatalog();
+      return SectionOf<PluginSettings>(catalog->profiles.at(profile).get(), plugin) != nullptr;
+    };
+
+    const Configuration operators =
+        empty.With({OwnFile("a", text), TeamMap("t/a", "profiles: [{name: child, extends: p}]")});
+    EXPECT_THAT(States(operators), ElementsAre("a CURRENT", "t/a CURRENT"));
+    EXPECT_FALSE(is_built_in(operators));
+    EXPECT_TRUE(has_section(operators, "p", name));
+    EXPECT_TRUE(has_section(operators, "t/child", name));
+    EXPECT_EQ(is_built_in(operators.With({})), is_built_in(empty));
+
+    const Configuration config_map = empty.With({TeamMap("t/a", text)});
+    EXPECT_THAT(States(config_map), ElementsAre("t/a CURRENT"));
+    EXPECT_EQ(is_built_in(config_map), is_built_in(empty));
+    EXPECT_TRUE(has_section(config_map, "t/p", "t/" + name));
+
+    const SourcePointer team_file = OwnFile("a", text, /*from_team=*/true);
+    EXPECT_THAT(States(empty.With({team_file})), ElementsAre("a CURRENT SUSPICIOUS_VALUE"));
+    EXPECT_FALSE(is_built_in(empty.With({team_file})));
+    EXPECT_FALSE(is_built_in(empty.With({team_file, OwnFile("b", text, /*from_team=*/true)})));
+    const Configuration not_allowed = Configuration().With({team_file});
+    EXPECT_THAT(States(not_allowed), ElementsAre("a REJECTED NOT_ALLOWED"));
+    EXPECT_EQ(is_built_in(not_allowed), is_built_in(empty));
+  }
+}
+
+TEST(Names, OfPluginsHideOnlyLaterBackends) {
+  Registry built_in;
+  for (const char* name : {"gridengine", "pbs", "slurm"})
+    ASSERT_EQ(built_in.Add({.traits = {.name = name}}), absl::OkStatus());
+  const Registry visible =
+      WithoutHidden(built_in, [](const std::string& name) { return name != "pbs"; });
+  EXPECT_THAT(visible.names(), ElementsAre("pbs", "slurm"));
 }
 
 TEST(Extends, ReachesTheOperatorAndTheOwnNamespaceOnly) {
