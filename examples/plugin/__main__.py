@@ -1,4 +1,4 @@
-"""Serves the plugin until SIGTERM or SIGINT. Only `Describe` is particular to Grid Engine."""
+"""Serves the plugin until SIGTERM or SIGINT. Only `Describe` is particular to Nomad."""
 
 import argparse
 import signal
@@ -10,7 +10,7 @@ import grpc
 from jobglot.v1 import backend_plugin_pb2 as plugin
 from jobglot.v1 import backend_plugin_pb2_grpc as service
 
-from .reader import Reader
+from .reader import read
 from .writer import WRITTEN_FIELDS, Writer
 
 # More than the max_concurrency of all the daemons together, or their health checks have to queue.
@@ -24,28 +24,28 @@ OPTIONS = [
 STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 
-class GridEngine(service.BackendPluginServiceServicer):
+class Nomad(service.BackendPluginServiceServicer):
     def Describe(self, request: plugin.DescribeRequest, context: object) -> plugin.DescribeResponse:
-        return plugin.DescribeResponse(description="Grid Engine's qsub scripts", reads=True,
-                                       writes=True, file_extension=".qsub",
+        return plugin.DescribeResponse(description="Nomad's JSON jobs", reads=True,
+                                       writes=True, file_extension=".json",
                                        written_fields=WRITTEN_FIELDS)
 
     def Read(self, request: plugin.ReadRequest, context: object) -> plugin.ReadResponse:
-        return Reader(request).read()
+        return read(request)
 
     def Write(self, request: plugin.WriteRequest, context: object) -> plugin.WriteResponse:
         return Writer(request).write()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="A Jobglot backend for Grid Engine.")
+    parser = argparse.ArgumentParser(description="A Jobglot backend for Nomad.")
     parser.add_argument("--listen", default="127.0.0.1:7001", metavar="HOST:PORT")
     parser.add_argument("--tls", nargs=2, type=Path, metavar=("CERT", "KEY"), help="files in PEM")
     flags = parser.parse_args()
 
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # Before any thread starts.
     server = grpc.server(ThreadPoolExecutor(THREADS), options=OPTIONS)
-    service.add_BackendPluginServiceServicer_to_server(GridEngine(), server)
+    service.add_BackendPluginServiceServicer_to_server(Nomad(), server)
     try:
         if flags.tls:
             cert, key = (each.read_bytes() for each in flags.tls)

@@ -1,3 +1,3 @@
 backends:
-  - name: gridengine
+  - name: nomad
     endpoint: 127.0.0.1:7001

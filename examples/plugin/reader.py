@@ -1,210 +1,159 @@
-"""Reads a qsub script. What the Job has no field for goes to its native_configs."""
+"""Reads a Nomad job. Each key becomes a field, is kept in native_configs, or is refused."""
 
+import math
 import re
-import shlex
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from jobglot.v1 import backend_plugin_pb2 as plugin
 from jobglot.v1 import job_pb2 as model
-from jobglot.v1.diagnostic_pb2 import SEVERITY_ERROR, SEVERITY_INFO
+from jobglot.v1.diagnostic_pb2 import SEVERITY_ERROR
 
-from . import qsub
-from .qsub import CONTAINER
-
-NUMBER = "[0-9]{1,9}"
-UNITS = {"": "", "k": "k", "m": "M", "g": "G", "K": "Ki", "M": "Mi", "G": "Gi"}
-OTHER_VARIABLES = re.compile(r"\b(SGE_\w+|NSLOTS|NHOSTS|PE_HOSTFILE|JOB_NAME|TMPDIR)\b")
+from . import nomad
+from .nomad import CONTAINER, GROUP
+from .sections import Refusal, Section, parse
 
 
-@dataclass
-class Option:
-    name: str
-    words: list[str]
-    line: int
+def read(request: plugin.ReadRequest) -> plugin.ReadResponse:
+    response = plugin.ReadResponse()
+    try:
+        root = parse(request.content)
+        Reader(request, response.jobs.add()).read_job(
+            root.section("Job") if "Job" in root.values else root)
+        refusals = list(root.leftovers())
+    except Refusal as refusal:
+        refusals = [refusal]
+    # A bad file is answered with diagnostics. An exception would mean that the plugin has failed.
+    for each in refusals:
+        response.diagnostics.add(severity=SEVERITY_ERROR, **each.fields)
+    return response
 
-    @property
-    def value(self) -> str:
-        return " ".join(self.words)
 
-
-def options_in(directive: str, line: int) -> list[Option]:
-    # To qsub a backslash is plain text, and # starts a comment even between quotes.
-    lexer = shlex.shlex(text := directive.partition("#")[0], posix=True)
-    lexer.whitespace_split, lexer.escape = True, ""
-    words = list(lexer)
-    before = re.split("[\"']", text)[0]
-    if before != text and len(words) > len(f"{before}x".split()):
-        raise ValueError("qsub would join all that follows a quote into one word")
-    options: list[Option] = []
-    for word in words:
-        if re.fullmatch("-[A-Za-z_@]+", word):
-            options.append(Option(word[1:], [], line))
-        elif options:
-            options[-1].words.append(word)
-        else:
-            raise ValueError("it does not start with an option")
-    return options
+def literal(config: Section, key: str, text: object) -> str:
+    """The text that a string of a task's Config stands for."""
+    plain = str(text).replace("$${", "${").replace("%%{", "%{")
+    if nomad.escaped(plain) != text:
+        raise config.refusal(key, "only strings without interpolation are supported",
+                             "let a shell expand the variable, as $NAME")
+    return plain
 
 
 class Reader:
-    def __init__(self, request: plugin.ReadRequest) -> None:
+    def __init__(self, request: plugin.ReadRequest, located: plugin.LocatedJob) -> None:
         self.request = request
-        self.response = plugin.ReadResponse()
-        self.located = self.response.jobs.add()
-        self.job = self.located.job
-        self.container = self.job.groups.add().containers.add()
-        self.shell = ""
-        self.native: dict[str, list[str]] = {}
+        self.origins = located.origins
+        self.job = located.job
+        self.group = self.job.groups.add()
+        self.container = self.group.containers.add()
 
-    def read(self) -> plugin.ReadResponse:
-        # Each sets a field and returns its name, or returns None for a value that it cannot hold.
-        lifters: dict[str, Callable[[str], str | None]] = {
-            "N": self.name, "A": self.account, "q": self.queue, "t": self.array, "r": self.rerun,
-            "tc": self.max_running, "pe": self.slots, "l": self.resource, "v": self.variable,
-            "S": self.interpreter}
-        self.job.retries.limit = 0
-        for option in self.options():
-            lift = lifters.get(option.name)
-            field = (lift(option.value) if lift else None) or self.keep(option)
-            self.located.origins.add(field=field, path=f"-{option.name}", line=option.line)
-        for name, words in self.native.items():
-            self.job.native_configs[self.request.backend][name] = (
-                words if len(words) > 1 else words[0] if words else True)
-        self.script()
-        self.environment()
-        return self.response
+    def record(self, field: str, section: Section, key: str) -> None:
+        """Says where a field came from, so that any writer's diagnostics can point there."""
+        self.origins.add(field=field, **section.place(key))
 
-    def options(self) -> Iterator[Option]:
-        """Those that count, with one for each entry of -l and -v."""
-        found: dict[str, Option] = {}
-        for option in self.directives():
-            if option.name in qsub.REFUSED_OPTIONS:
-                self.refuse("UNSUPPORTED", option.line, f"-{option.name} is not supported")
-            elif option.name in ("l", "v"):
-                for entry in filter(None, option.value.split(",")):
-                    key = f"{option.name} {entry.partition('=')[0]}"
-                    found[key] = Option(option.name, [entry], option.line)
-            elif option.name in qsub.LIST_OPTIONS and option.name in found:
-                found[option.name].words = [f"{found[option.name].value},{option.value}"]
-            else:
-                found[option.name] = option
-        return iter(found.values())
+    def read_job(self, job: Section) -> None:
+        if job.take("Type", "service") != "batch":
+            raise job.refusal("Type", "only batch jobs are supported", 'set Type to "batch"')
+        self.job.name, self.job.namespace = job.take("ID", ""), job.take("Namespace", "")
+        self.record("name", job, "ID")
+        self.record("namespace", job, "Namespace")
+        for key in nomad.NATIVE_KEYS:
+            value = job.values.pop(key, None)
+            if value is not None and (key, value) != ("Name", self.job.name):
+                self.job.native_configs[self.request.backend][key] = value
+                self.record(f"native_configs.{self.request.backend}.{key}", job, key)
 
-    def directives(self) -> Iterator[Option]:
-        for number, line in enumerate(self.request.content.split("\n"), start=1):
-            if not line.startswith(qsub.PREFIX):
-                continue
-            try:
-                yield from options_in(line.removeprefix(qsub.PREFIX), number)
-            except ValueError as fault:
-                self.refuse("SYNTAX_ERROR", number, f"the directive cannot be read: {fault}")
+        group = job.only_item("TaskGroups")
+        task = group.only_item("Tasks")
+        self.group.name, self.container.name = group.take("Name", ""), task.take("Name", "")
+        self.record(GROUP, job, "TaskGroups")
+        self.record(CONTAINER, group, "Tasks")
+        self.read_retries(group)
+        self.read_resources(task.section("Resources"))
+        config = self.read_program(task)
+        self.read_own_variables(task)
+        self.read_env(task.section("Env"))
+        self.read_count(group)
+        if nomad.needs_path_search(self.container):
+            raise config.refusal("command", "Nomad ignores work_dir and PATH when it looks for "
+                                 "this program, and other managers do not", "give its whole path")
 
-    def refuse(self, code: str, line: int, message: str) -> None:
-        self.response.diagnostics.add(severity=SEVERITY_ERROR, code=code, line=line,
-                                      message=message, hint="mend or remove the directive")
+    def read_count(self, group: Section) -> None:
+        """A group's allocations are independent of each other, as an array's elements are."""
+        count = group.take("Count", 1)
+        if count == 0:
+            raise group.refusal("Count", "the group would never run", "give a count from 1")
+        if count > 1 or any(each.fact == model.FACT_ARRAY_INDEX for each in self.container.env):
+            self.job.array.indices.add(first=0, last=count - 1)
+            self.record("array", group, "Count")
 
-    def keep(self, option: Option) -> str:
-        earlier = self.native.get(option.name)
-        self.native[option.name] = [f"{earlier[0]},{option.value}"] if earlier else option.words
-        return f"native_configs.{self.request.backend}.{option.name}"
+    def read_retries(self, group: Section) -> None:
+        restart, reschedule = group.section("RestartPolicy"), group.section("ReschedulePolicy")
+        self.record("retries", group, "ReschedulePolicy")
+        if not (restart.values or reschedule.values):
+            self.job.retries.limit = nomad.DEFAULT_RETRIES
+            self.job.spellings.append(nomad.default_retries_spelling(self.request.backend))
+        elif (restart.take("Attempts", 3), restart.take("Mode", "fail")) == (0, "fail"):
+            self.job.retries.limit = reschedule.take("Attempts", 1)
+        else:
+            raise group.refusal("RestartPolicy", "restarts on the same node are not supported",
+                                'set Attempts to 0 and Mode to "fail", and use ReschedulePolicy')
 
-    def name(self, value: str) -> str:
-        self.job.name = value
-        return "name"
-
-    def account(self, value: str) -> str:
-        self.job.account = value
-        return "account"
-
-    def queue(self, value: str) -> str:
-        self.job.queue = value
-        return "queue"
-
-    def interpreter(self, value: str) -> str | None:
-        if not re.fullmatch(r"/[^\s,:]+", value):
-            return None
-        self.shell = value
-        return f"{CONTAINER}.script"
-
-    def rerun(self, value: str) -> str | None:
-        if value not in ("y", "yes", "n", "no"):
-            return None
-        self.job.retries.count_lost_nodes = value.startswith("n")
-        return "retries.count_lost_nodes"
-
-    def array(self, value: str) -> str | None:
-        if not (found := re.fullmatch(f"({NUMBER})(?:-({NUMBER})(?::({NUMBER}))?)?", value)):
-            return None
-        first, last, step = found.groups()
-        self.job.array.indices.add(first=int(first), last=int(last) if last else None,
-                                   step=int(step) if step else None)
-        return "array"
-
-    def max_running(self, value: str) -> str | None:
-        if not re.fullmatch(NUMBER, value) or int(value) == 0:
-            return None
-        self.job.array.max_running = int(value)
-        return "array.max_running"
-
-    def slots(self, value: str) -> str | None:
-        environment, _, count = value.partition(" ")
-        if environment != qsub.parallel_environment(self.request) or not count.isdecimal():
-            return None
-        self.container.resources.cpu = count
-        return f"{CONTAINER}.resources.cpu"
-
-    def resource(self, value: str) -> str | None:
+    def read_resources(self, stated: Section) -> None:
         resources = self.container.resources
-        if found := re.fullmatch(f"h_rt=(?:({NUMBER}):({NUMBER}):)?({NUMBER})", value):
-            hours, minutes, seconds = (int(each or 0) for each in found.groups())
-            self.job.time_limit.seconds = (hours * 60 + minutes) * 60 + seconds
-            return "time_limit"
-        found = re.fullmatch(r"(h_vmem|mem_free)=([0-9]+(?:\.[0-9]+)?)([kmgKMG]?)", value)
-        if not found or resources.memory_per_cpu:
-            return None
-        resources.memory_per_cpu = found[2] + UNITS[found[3]]
-        resources.memory_is_limit = found[1] == "h_vmem"
-        return f"{CONTAINER}.resources.memory_per_cpu"
+        if (speed := nomad.mhz_per_cpu(self.request)) is None:
+            raise Refusal(**nomad.BAD_MHZ)
+        if mhz := stated.take("CPU", 0):
+            millis = math.ceil(mhz * 1000 / speed)
+            resources.cpu = f"{millis}m" if millis % 1000 else str(millis // 1000)
+            self.record(f"{CONTAINER}.resources.cpu", stated, "CPU")
+        if mebibytes := stated.take("MemoryMB", 0):
+            resources.memory, resources.memory_is_limit = f"{mebibytes}Mi", True
+            self.record(f"{CONTAINER}.resources.memory", stated, "MemoryMB")
 
-    def variable(self, value: str) -> str | None:
-        name, _, text = value.partition("=")
-        if not text:  # It comes from the submitter's environment.
-            return None
-        self.container.env.add(name=name, value=text)
-        return f"{CONTAINER}.env[{len(self.container.env) - 1}]"
+    def read_program(self, task: Section) -> Section:
+        """Returns the task's Config."""
+        if task.take("Driver", "") != "raw_exec":
+            raise task.refusal("Driver", "only the driver raw_exec is supported", "use raw_exec")
+        container, config = self.container, task.section("Config")
+        container.working_directory = literal(config, "work_dir", config.take("work_dir", ""))
+        words = [config.take("command", ""), *config.take("args", list[str]())]
+        if words[:2] == nomad.WRAPPER_SHELL and words[3:4] == [nomad.WRAPPER_NAME] and words[4:]:
+            container.wrapper, words = literal(config, "args", words[2]), words[4:]
+        if words[0] == nomad.SCRIPT_PATH:
+            self.read_script(task.only_item("Templates"))
+        else:
+            container.command.append(literal(config, "command", words[0]))
+        container.args.extend(literal(config, "args", each) for each in words[1:])
+        self.record(f"{CONTAINER}.command", config, "command")
+        self.record(f"{CONTAINER}.args", config, "args")
+        return config
 
-    def script(self) -> None:
-        lines = self.request.content.split("\n")
-        own_shebang = lines.pop(0) if lines[0].startswith("#!") else ""
-        shebang = f"#!{self.shell}" if self.shell else own_shebang or "#!/bin/sh"
-        if not self.shell:
-            self.response.diagnostics.add(
-                severity=SEVERITY_INFO, code="ASSUMED", line=1,
-                message=f"without -S the queue chooses the shell; it is taken to be {shebang[2:]}")
-        # A directive below the first command may also be text that the script uses, and stays.
-        top = next((i for i, line in enumerate(lines) if line.strip() and line[0] != "#"),
-                   len(lines))
-        comments = [line for line in lines[:top] if not line.startswith(qsub.PREFIX)]
-        self.container.script = "\n".join([shebang, *comments, *lines[top:]])
-        self.located.origins.add(field=f"{CONTAINER}.script", path="script",
-                                 line=top - len(comments) + bool(own_shebang))
-        self.job.spellings.append(qsub.spelling(self.request.backend))
+    def read_script(self, template: Section) -> None:
+        text = template.take("EmbeddedTmpl", "")
+        self.container.script = text.replace(nomad.TEMPLATE_BRACES, "{{")
+        for key, value in nomad.SCRIPT_TEMPLATE.items():
+            if template.take(key, "") != value:
+                raise template.refusal(key, "the template is not the script", f"give {value}")
+        if self.container.script.replace("{{", nomad.TEMPLATE_BRACES) != text:
+            raise template.refusal("EmbeddedTmpl", "a template's actions are not supported",
+                                   "let the script compute the value")
 
-    def environment(self) -> None:
-        """Asks for the variables that any manager can give, and owns up to the others."""
-        script, env = self.container.script, self.container.env
-        for name, fact in qsub.OWN_VARIABLES.items():
-            is_set = fact != model.FACT_ARRAY_INDEX or self.job.HasField("array")
-            if is_set and re.search(rf"\b{name}\b", script):
-                env.add(name=name, fact=fact)
-        if "NSLOTS" in script and "pe" not in self.native:
-            env.add(name="NSLOTS", value=self.container.resources.cpu or "1")
-        given = {each.name for each in env}
-        for found in OTHER_VARIABLES.finditer(script):
-            if found[0] not in given:
+    def read_own_variables(self, task: Section) -> None:
+        """Asks for those of Nomad's variables that any manager can give, as facts."""
+        for name in sorted(set(re.findall(r"\bNOMAD_\w+", nomad.program_text(self.container)))):
+            if fact := nomad.FACTS.get(f"${{{name}}}"):
+                self.container.env.add(name=name, fact=fact)
+            else:
+                # With this, Jobglot refuses to send the job to a manager that lacks the variable.
                 self.job.written_for = self.request.backend
-                before = self.request.content.partition(found[0])[0]
-                self.located.origins.add(field="written_for", path=found[0],
-                                         line=before.count("\n") + 1)
-                break
+                self.record("written_for", task, "Config")
+
+    def read_env(self, env: Section) -> None:
+        for name in list(env.values):
+            self.record(f"{CONTAINER}.env[{len(self.container.env)}]", env, name)
+            value = env.take(name, "")
+            if value in nomad.FACTS:
+                self.container.env.add(name=name, fact=nomad.FACTS[value])
+            elif nomad.REFERENCE.search(value):
+                raise env.refusal(name, "this interpolation is not supported",
+                                  f"give plain text, or one of {', '.join(nomad.FACTS)}")
+            else:
+                self.container.env.add(name=name, value=value)

@@ -1,243 +1,196 @@
-"""Writes a job as a qsub script."""
+"""Writes a job as a Nomad batch job, with one task that the driver raw_exec runs."""
 
+import json
 import math
 import re
-import shlex
+import unicodedata
 from fractions import Fraction
+from typing import Any
 
-from google.protobuf.struct_pb2 import ListValue
+from google.protobuf.json_format import MessageToJson
 from jobglot.v1 import backend_plugin_pb2 as plugin
 from jobglot.v1 import job_pb2 as model
-from jobglot.v1.diagnostic_pb2 import SEVERITY_ERROR, SEVERITY_INFO, SEVERITY_WARNING
+from jobglot.v1.diagnostic_pb2 import (IMPACT_HANDLING, IMPACT_NONE, IMPACT_RESULT, SEVERITY_ERROR,
+                                       SEVERITY_WARNING)
 
-from . import qsub
-from .qsub import CONTAINER, GROUP
+from . import nomad
+from .nomad import CONTAINER, GROUP
 
 # Jobglot reports every other field that a job sets, so nothing below need mention them.
 WRITTEN_FIELDS = [
-    "name", "queue", "account", "time_limit", "retries", "array", "native_configs",
+    "name", "namespace", "retries.limit", "array.indices", "native_configs",
     "groups.name", "groups.replicas",
     *(f"groups.containers.{field}" for field in (
         "name", "command", "args", "script", "wrapper", "working_directory",
-        "env.name", "env.value", "env.fact", "resources.cpu", "resources.memory",
-        "resources.memory_per_cpu", "resources.memory_is_limit")),
+        "env.name", "env.value", "env.fact",
+        "resources.cpu", "resources.memory", "resources.memory_is_limit")),
 ]
 
+FACT_VALUES = {**{fact: text for text, fact in nomad.FACTS.items()},
+               model.FACT_RANK: "0", model.FACT_SIZE: "1",
+               model.FACT_HOSTS: "localhost", model.FACT_ALL_HOSTS: "localhost"}
 SCALES = {"": Fraction(1),
           **{unit: Fraction(1, 1000) ** (i + 1) for i, unit in enumerate("mun")},
           **{unit: Fraction(1000) ** (i + 1) for i, unit in enumerate("kMGTPE")},
           **{f"{unit}i": Fraction(1024) ** (i + 1) for i, unit in enumerate("KMGTPE")}}
-FACTS = {model.FACT_RANK: "0", model.FACT_SIZE: "1", model.FACT_JOB_ID: "$JOB_ID",
-         **dict.fromkeys((model.FACT_HOSTS, model.FACT_ALL_HOSTS, model.FACT_NODE_NAME,
-                          model.FACT_REPLICA_NAME), "$HOSTNAME")}
-# Grid Engine runs a job again that exits with 99, and holds one that exits with 100.
-LAST_LINES = ["status=$?", 'case $status in 99 | 100) exit 1 ;; *) exit "$status" ;; esac']
+
+Json = dict[str, Any]
 
 
 def amount(quantity: str) -> Fraction:
+    """The value of a quantity such as "500m" or "16Gi"."""
     number = quantity.rstrip("numkKMGTPEi")
     return Fraction(number) * SCALES[quantity[len(number):]]
 
 
-def fits_directive(word: str) -> bool:
-    return word.isprintable() and not re.search(r"""^$|^-\D|[#"']""", word)
-
-
-def quoted(text: str) -> str:
-    """One word for the shell, no line of which is a directive."""
-    return shlex.quote(text).replace(f"\n{qsub.PREFIX}", f"\n''{qsub.PREFIX}")
+def stated(values: Json) -> Json:
+    """Without the empty values, which leave the choice to Nomad."""
+    return {key: value for key, value in values.items() if value}
 
 
 class Writer:
     def __init__(self, request: plugin.WriteRequest) -> None:
         self.request = request
         self.job = request.job
-        self.container = self.job.groups[0].containers[0]
-        self.from_qsub = qsub.spelling(request.backend) in self.job.spellings
+        self.group = self.job.groups[0]
+        self.container = self.group.containers[0]
         self.response = plugin.WriteResponse()
-        self.directives: list[str] = []
-        self.index = "$SGE_TASK_ID"
-        self.slots = 1
 
     def write(self) -> plugin.WriteResponse:
         self.check_shape()
-        name = self.name()
-        self.scheduling()
-        self.array()
-        self.resources()
-        shell, body = self.program(self.environment())
-        self.option(f"{CONTAINER}.script", "S", shell)
-        self.native()
-        self.response.documents.add(name=f"{name or 'job'}.qsub",
-                                    content="\n".join([f"#!{shell}", *self.directives, body]))
+        task = {"Name": self.container.name or "main", "Driver": "raw_exec", **self.program(),
+                **stated({"Env": self.env(), "Resources": self.resources()})}
+        group = {"Name": self.group.name or "main", "Count": self.count(), **self.retries(),
+                 "Tasks": [task]}
+        job = {"ID": self.job_id(), "Type": "batch", **stated({"Namespace": self.job.namespace}),
+               **self.native(), "TaskGroups": [group]}
+        text = json.dumps({"Job": job}, indent=2, ensure_ascii=False)
+        self.response.documents.add(name=f"{job['ID']}.json", content=f"{text}\n")
         return self.response
 
-    def refuse(self, field: str, message: str, hint: str, code: str = "UNSUPPORTED") -> None:
-        self.response.diagnostics.add(severity=SEVERITY_ERROR, code=code, field=field,
+    def refuse(self, field: str, message: str, hint: str) -> None:
+        """For a job that cannot be written at all."""
+        self.response.diagnostics.add(severity=SEVERITY_ERROR, code="UNSUPPORTED", field=field,
                                       message=message, hint=hint)
 
-    def warn(self, field: str, message: str, code: str = "FIELD_DROPPED") -> None:
-        self.response.diagnostics.add(severity=SEVERITY_WARNING, code=code, field=field,
-                                      message=message)
-
-    def note(self, field: str, message: str, code: str) -> None:
-        self.response.diagnostics.add(severity=SEVERITY_INFO, code=code, field=field,
-                                      message=message)
-
-    def option(self, field: str, name: str, *words: str) -> None:
-        """Directives have no escapes, and only the last word of one can be quoted."""
-        if " " in "".join(words[:-1]) or not all(map(fits_directive, words)):
-            self.refuse(field, f"the value cannot stand after -{name} in a qsub script",
-                        "leave out quotes, #, control characters and a leading hyphen",
-                        "INVALID_VALUE")
-        shown = (f'"{word}"' if " " in word else word for word in words)
-        self.directives.append(" ".join([qsub.PREFIX, f"-{name}", *shown]))
+    def report(self, impact: Any, code: str, field: str, message: str, hint: str = "") -> None:
+        """For a job that is written, but differs. Jobglot derives the severity from the impact."""
+        self.response.diagnostics.add(severity=SEVERITY_WARNING, impact=impact, code=code,
+                                      field=field, message=message, hint=hint)
 
     def check_shape(self) -> None:
-        group = self.job.groups[0]
-        counts = {"groups": len(self.job.groups), f"{GROUP}.replicas": group.replicas,
-                  f"{GROUP}.containers": len(group.containers),
-                  "array.indices": len(self.job.array.indices)}
+        counts = {"groups": len(self.job.groups), f"{GROUP}.replicas": self.group.replicas,
+                  f"{GROUP}.containers": len(self.group.containers)}
         for field, count in counts.items():
             if count > 1:
-                self.refuse(field, f"there are {count}, and a qsub script holds one",
+                self.refuse(field, f"there are {count}, and this plugin writes one",
                             "make a job of each")
-        if not (self.container.command or self.container.script):
-            self.refuse(f"{CONTAINER}.command", "Grid Engine cannot run an image's entrypoint",
-                        "give a command or a script")
 
-    def name(self) -> str:
-        if not self.job.name:
-            return ""
-        name = re.sub(r"[^A-Za-z0-9_.+=-]", "_", self.job.name)[:200]
-        if not re.match(r"(?i)(?!(none|all|template)$)[a-z_]", name):
-            name = f"job-{name}"
+    def job_id(self) -> str:
+        name = re.sub(r"\s", "-", self.job.name)
         if name != self.job.name:
-            self.note("name", f"the job is called {name}", "RENAMED")
-        self.option("name", "N", name)
-        return name
+            self.report(IMPACT_NONE, "RENAMED", "name", f"the job is called {name}")
+        return name or "job"
 
-    def scheduling(self) -> None:
-        job, retries = self.job, self.job.retries
-        if job.queue:
-            self.option("queue", "q", job.queue)
-        if job.account:
-            self.option("account", "A", job.account)
-        if job.HasField("time_limit"):
-            seconds = job.time_limit.seconds + (job.time_limit.nanos > 0)
-            self.option("time_limit", "l", f"h_rt={seconds}")
-        if retries.HasField("count_lost_nodes"):
-            self.option("retries", "r", "n" if retries.count_lost_nodes else "y")
-        if retries.limit > 0:
-            self.warn("retries.limit", "Grid Engine does not retry a job that fails")
-        if retries.scope == model.RETRY_SCOPE_JOB and job.HasField("array"):
-            self.warn("retries.scope", "an element that fails does not stop the others")
-
-    def array(self) -> None:
+    def count(self) -> int:
         if not self.job.HasField("array"):
-            return
-        indices = self.job.array.indices[0]
-        shift = 1 if indices.first == 0 else 0
-        if shift:
-            self.index = "$((SGE_TASK_ID - 1))"
-            self.note("array", "tasks count from 1, so each is one above its index", "CONVERTED")
-        first, last = indices.first + shift, max(indices.first, indices.last) + shift
-        self.option("array", "t", f"{first}-{last}" + (f":{indices.step}" if indices.step else ""))
-        if self.job.array.max_running:
-            self.option("array.max_running", "tc", str(self.job.array.max_running))
+            return 1
+        indices, *others = self.job.array.indices
+        if others or indices.first != 0 or indices.step > 1:
+            self.refuse("array.indices", "Nomad numbers allocations from 0, without gaps",
+                        "use the indices 0 to N")
+        return int(indices.last) + 1
 
-    def resources(self) -> None:
+    def retries(self) -> Json:
+        limit = self.job.retries.limit
+        was_default = nomad.default_retries_spelling(self.request.backend) in self.job.spellings
+        if not self.job.retries.HasField("limit") or (
+                was_default and limit == nomad.DEFAULT_RETRIES):
+            return {}
+        if limit:
+            self.report(IMPACT_HANDLING, "BEHAVIOR_DIFFERS", "retries.limit",
+                        "Nomad counts only the failures of the last 24 hours")
+        return {"RestartPolicy": {"Attempts": 0, "Mode": "fail"},
+                "ReschedulePolicy": {"Attempts": limit, "Unlimited": False}}
+
+    def resources(self) -> Json:
         resources, field = self.container.resources, f"{CONTAINER}.resources"
-        if resources.cpu:
-            self.slots = max(1, math.ceil(amount(resources.cpu)))
-            if self.slots != amount(resources.cpu):
-                self.note(f"{field}.cpu", f"it is rounded up to {self.slots}", "VALUE_ROUNDED")
-            self.option(f"{field}.cpu", "pe", qsub.parallel_environment(self.request),
-                        str(self.slots))
-        # It counts address space, and would kill a job that was sized for another manager.
-        resource = "h_vmem" if resources.memory_is_limit and self.from_qsub else "mem_free"
-        if resources.memory_is_limit and resource != "h_vmem":
-            self.warn(f"{field}.memory_is_limit", "the memory is asked for, but is no limit")
-        if resources.memory or resources.memory_per_cpu:
-            each = (amount(resources.memory) / self.slots if resources.memory
-                    else amount(resources.memory_per_cpu)) / SCALES["Mi"]
-            if each.denominator != 1:
-                self.note(f"{field}.memory", "it is rounded up to MiB a slot", "VALUE_ROUNDED")
-            size = f"{math.ceil(each)}M" if each % 1024 else f"{each / 1024}G"
-            self.option(f"{field}.memory", "l", f"{resource}={size}")
+        written = {}
+        if (speed := nomad.mhz_per_cpu(self.request)) is None:
+            self.response.diagnostics.add(severity=SEVERITY_ERROR, **nomad.BAD_MHZ)
+        elif resources.cpu:
+            written["CPU"] = self.rounded(f"{field}.cpu", amount(resources.cpu) * speed, 1, "MHz")
+        if resources.memory:
+            mebibytes = amount(resources.memory) / SCALES["Mi"]
+            written["MemoryMB"] = self.rounded(f"{field}.memory", mebibytes, 10, "MiB")
+            if not resources.memory_is_limit:
+                self.report(IMPACT_HANDLING, "BEHAVIOR_DIFFERS", f"{field}.memory",
+                            "Nomad may stop a task that uses more memory than it has reserved")
+        return written
 
-    def environment(self) -> list[str]:
-        """Gives -v what it can hold, and returns the assignments that are left to the shell."""
-        facts = FACTS | {model.FACT_ARRAY_INDEX: self.index}
-        assignments = []
-        latest = {each.name: (i, each) for i, each in enumerate(self.container.env)}
-        if self.from_qsub and "JOBGLOT_ARRAY_INDEX" not in self.container.script:
-            latest.pop("JOBGLOT_ARRAY_INDEX", None)  # Jobglot offers it to every array.
-        for name, (i, variable) in latest.items():
-            field, source = f"{CONTAINER}.env[{i}]", variable.WhichOneof("source")
-            if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-                self.warn(field, "a shell cannot set a variable of this name")
-            elif source == "fact" and variable.fact not in facts:
-                self.warn(field, "Grid Engine does not tell a job this")
-            elif source == "fact" and facts[variable.fact] != f"${name}":
-                assignments.append(f'{name}="{facts[variable.fact]}"')
-            elif source not in ("value", None) or (name, variable.value) == (
-                    "NSLOTS", str(self.slots)):
-                continue  # Grid Engine sets it, or Jobglot reports it.
-            elif self.from_qsub and re.fullmatch(r"[\w ./:=@%+-]+", variable.value):
-                self.option(field, "v", f"{name}={variable.value}")
-            else:
-                assignments.append(f"{name}={quoted(variable.value)}")
-        return assignments
+    def rounded(self, field: str, exact: Fraction, least: int, unit: str) -> int:
+        whole = max(least, math.ceil(exact))
+        if whole != exact:
+            self.report(IMPACT_NONE, "VALUE_ROUNDED", field, f"it is rounded up to {whole} {unit}")
+        return whole
 
-    def program(self, assignments: list[str]) -> tuple[str, str]:
-        """The script's interpreter, and its text after the directives."""
-        container = self.container
-        first, _, rest = container.script.partition("\n")
-        as_it_is = self.from_qsub and re.fullmatch(r"#!/\S+", first) and not (
-            assignments or container.args or container.wrapper or container.working_directory
-            or f"\n{qsub.PREFIX}" in container.script)
-        if as_it_is:
-            return first[2:], rest
+    def env(self) -> Json:
+        written = {}
+        for index, variable in enumerate(self.container.env):
+            field, source = f"{CONTAINER}.env[{index}]", variable.WhichOneof("source")
+            if source == "fact" and variable.fact in FACT_VALUES:
+                written[variable.name] = FACT_VALUES[variable.fact]
+            elif source == "fact":
+                self.report(IMPACT_RESULT, "FIELD_DROPPED", field, "this fact is not provided",
+                            "let the program find it out")
+            elif nomad.REFERENCE.search(variable.value):
+                self.refuse(field, "Nomad would replace the ${...} in this value",
+                            "set the variable in the script")
+            elif source in ("value", None):  # Jobglot reports the other sources.
+                written[variable.name] = variable.value
+        # Jobglot offers this to every array, but a job that is written for Nomad has its own.
+        if self.job.written_for == self.request.backend and (
+                "JOBGLOT_ARRAY_INDEX" not in nomad.program_text(self.container)):
+            written.pop("JOBGLOT_ARRAY_INDEX", None)
+        return {name: value for name, value in written.items()
+                if not (value in nomad.FACTS and value == f"${{{name}}}")}  # Nomad sets these.
 
-        # In one command, so that no variable changes what another is made of.
-        lines = ["export " + " \\\n  ".join(assignments)] if assignments else []
-        if container.working_directory:
-            lines.append(f"cd -- {quoted(container.working_directory)} || exit")
-        words = [quoted(each) for each in container.command]
-        if container.script:
-            # Grid Engine removes the folder that mktemp uses.
-            lines += ['set -- "$(mktemp)"', f'printf %s {quoted(container.script)} >"$1" || exit']
-            interpreter = first[2:].strip().split(maxsplit=1) if first.startswith("#!") else []
-            words = [*map(quoted, interpreter or ["/bin/sh"]), '"$1"']
-        if container.wrapper:
-            words = ["/bin/sh", "-c", quoted(container.wrapper), "sh", *words]
-        # With exec, a command's name is never taken for a keyword or an assignment.
-        lines.append(f"(exec {' '.join([*words, *map(quoted, container.args)])})")
-        return "/bin/sh", "\n".join([*lines, *LAST_LINES, ""])
+    def program(self) -> Json:
+        container, script, templates = self.container, self.container.script, []
+        words = [self.literal("command", each) for each in container.command]
+        if script:
+            text = script if script.startswith("#!") else f"#!/bin/sh\n{script}"
+            templates = [{**nomad.SCRIPT_TEMPLATE,
+                          "EmbeddedTmpl": text.replace("{{", nomad.TEMPLATE_BRACES)}]
+            words = [nomad.SCRIPT_PATH]
+        elif not words:
+            self.refuse(f"{CONTAINER}.command", "raw_exec cannot run an image's entrypoint",
+                        "give a command or a script")
+            return {}
+        words += [self.literal("args", each) for each in container.args]
+        if wrapper := 'exec "$@"' if nomad.needs_path_search(container) else container.wrapper:
+            words[:0] = [*nomad.WRAPPER_SHELL, self.literal("wrapper", wrapper), nomad.WRAPPER_NAME]
+        folder = self.literal("working_directory", container.working_directory)
+        if folder and not folder.startswith("/"):
+            self.refuse(f"{CONTAINER}.working_directory", "Nomad takes no relative folder",
+                        "give its whole path")
+        config = stated({"command": words[0], "args": words[1:], "work_dir": folder})
+        return stated({"Config": config, "Templates": templates})
 
-    def native(self) -> None:
-        settings = dict(self.job.native_configs[self.request.backend].items())
-        if not self.from_qsub and "wd" not in settings:
-            settings.setdefault("cwd", True)  # Rather than the home folder.
-        written = {each.split()[1][1:] for each in self.directives}
-        for name, value in sorted(settings.items()):
-            field = f"native_configs.{self.request.backend}.{name}"
-            if not re.fullmatch("[A-Za-z_]+", name) or name in qsub.REFUSED_OPTIONS:
-                self.refuse(field, "this is no option that can be written",
-                            "give an option of qsub, without its hyphen")
-            elif name in written - qsub.LIST_OPTIONS:
-                self.warn(field, f"it replaces the job's own -{name}", "NATIVE_OVERRIDE")
-            if value is not False and value is not None:
-                self.option(field, name, *words_of(value))
+    def literal(self, field: str, text: str) -> str:
+        """Every string of a job is literal, and must reach the program as it is."""
+        if not unicodedata.is_normalized("NFC", text):
+            self.report(IMPACT_RESULT, "BEHAVIOR_DIFFERS", f"{CONTAINER}.{field}",
+                        "Nomad changes this text to Unicode's composed form",
+                        "put it into a script or a variable")
+        return nomad.escaped(text)
 
-
-def words_of(value: object) -> list[str]:
-    """What follows an option of native_configs: nothing for `true`, one word, or a list of them."""
-    if isinstance(value, bool):
-        return []
-    if isinstance(value, float):
-        return [str(value).removesuffix(".0")]
-    if isinstance(value, ListValue):
-        return [word for each in value.items() for word in words_of(each)]
-    return [value if isinstance(value, str) else ""]  # An empty word is refused.
+    def native(self) -> Json:
+        # A Struct holds every number as a float, and Nomad refuses 50.0 for an integer.
+        settings: Json = json.loads(
+            MessageToJson(self.job.native_configs[self.request.backend], sort_keys=True),
+            parse_float=lambda text: int(float(text)) if text.endswith(".0") else float(text))
+        for key in sorted(settings.keys() - nomad.NATIVE_KEYS):
+            self.refuse(f"native_configs.{self.request.backend}.{key}",
+                        "this key is not supported", f"use only {', '.join(nomad.NATIVE_KEYS)}")
+        return settings

@@ -7,7 +7,9 @@ import pytest
 
 from harness.api_server import ApiServer
 from harness.crds import install_crds
+from harness.gridengine import GridEngine
 from harness.kubernetes import Kubernetes
+from harness.nomad import Nomad
 from harness.ray import Ray
 from harness.slurm import Slurm
 from harness.teams import Teams
@@ -100,3 +102,15 @@ def each_slurm(request: pytest.FixtureRequest) -> Slurm:
 def ray(managers: Managers) -> Ray:
     managers.require("ray")
     return Ray()
+
+
+@pytest.fixture
+def gridengine(managers: Managers, tmp_path: Path) -> GridEngine:
+    managers.require("gridengine")
+    return GridEngine(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def nomad(managers: Managers) -> Nomad:
+    managers.require("nomad")
+    return Nomad()

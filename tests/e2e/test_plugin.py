@@ -1,4 +1,4 @@
-"""The example plugin against the real Grid Engine, and a team's plugin on the real API server."""
+"""The example plugin against the real Nomad, and a team's plugin on the real API server."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -9,95 +9,89 @@ from harness.api_server import ApiServer
 from harness.calls import ContinuousCalls
 from harness.cli import convert
 from harness.daemon import Daemon
-from harness.gridengine import GridEngine
 from harness.plugins import (ExamplePlugin, HungPlugin, ScriptedPlugin, await_health, backends,
                              configuration, refusal_of)
-from harness.process import wait_for
+from harness.process import ROOT, output_of, wait_for
 from harness.samples import job
 from harness.testbed import BUSYBOX_IMAGE
 from harness.webhook import config_map
 
-AWKWARD = "a 'b' \"c\", $HOME `id` $(id) \\ # é\n#$ -h\n#$ -N other"
+AWKWARD = "a 'b' \"c\", $HOME `id` $(id) \\ # é\n%{if} %%{ {{ env \"HOME\" }} {{{"
+REFERENCES = "${NOMAD_TASK_NAME} $${a} $$${b} $$ ${"
 
-QSUB = """\
-#!/bin/sh
-#$ -N sweep -S /bin/sh  # a comment
-#$ -t 2-6:2 -tc 2
-#$ -l h_rt=0:5:0 -v WHO="the lab",PLACE=a\\b
-printf 'OUT %s\\n' "$SGE_TASK_ID $NSLOTS $WHO $PLACE"
-[ "$SGE_TASK_ID" != "${FAIL:-}" ]
-"""
-SWEPT = [f"{index} 1 the lab a\\b" for index in (2, 4, 6)]
+SWEEP = (ROOT / "examples/plugin/sweep.json").read_text().replace("echo ", "echo OUT ")
+SWEPT = [f"small, seed {index}" for index in range(4)]
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The flags that make the example the backend "gridengine"."""
+    """The flags that make the example the backend "nomad"."""
     path = tmp_path_factory.mktemp("site") / "site.yaml"
     with ExamplePlugin() as plugin:
-        path.write_text(configuration(plugin.entry("gridengine")))
+        path.write_text(configuration(plugin.entry("nomad")))
         yield "--config", path
 
 
-@pytest.fixture
-def gridengine(managers, tmp_path):
-    managers.require("gridengine")
-    return GridEngine(tmp_path)
-
-
 def job_file(container, **fields):
-    return json.dumps({"groups": [{"containers": [container]}], **fields})
+    return json.dumps({"groups": [{"containers": [container]}], "retries": {"limit": 0}, **fields})
 
 
-def test_an_array_runs_with_its_text_intact(gridengine, site, tmp_path):
-    folder = tmp_path / "it's here"
+def test_an_array_runs_with_its_text_intact(nomad, site, tmp_path):
+    folder = tmp_path / "it's ${here}"
     folder.mkdir()
-    script = ("#!/usr/bin/env python3\nimport json, os, sys\n#$ -h\n"
-              "names = 'JOBGLOT_ARRAY_INDEX', 'TEXT', 'NSLOTS', 'JOB_NAME'\n"
-              "print('OUT', json.dumps([*map(os.getenv, names), os.getcwd(), *sys.argv[1:]]))\n")
-    container = {"script": script, "args": [AWKWARD, ""], "working_directory": str(folder),
-                 "env": [{"name": "TEXT", "value": AWKWARD}],
-                 "resources": {"cpu": "1500m", "memory": "10M"}}
-    text = job_file(container, name="7 up: go", queue="all.q", time_limit="300s",
-                    array={"indices": [{"first": 0, "last": 4, "step": 2}]})
-    outcome = gridengine.run(convert(text, "gridengine", "--strict", *site))
+    script = (f"#!/usr/bin/env python3\nimport json, os, sys\nown = {AWKWARD + REFERENCES!r}\n"
+              "variables = map(os.getenv, ['JOBGLOT_ARRAY_INDEX', 'TEXT'])\n"
+              "print('OUT', json.dumps([*variables, own, os.getcwd(), *sys.argv[1:]]))\n")
+    container = {"script": script, "args": [AWKWARD, REFERENCES, ""],
+                 "working_directory": str(folder), "env": [{"name": "TEXT", "value": AWKWARD}],
+                 "resources": {"cpu": "1500m"}}
+    text = job_file(container, name="7 up: go", array={"indices": [{"first": 0, "last": 1}]})
+    outcome = nomad.run(convert(text, "nomad", "--strict", *site))
     assert outcome.succeeded, outcome.output
     assert [json.loads(each) for each in outcome.printed] == [
-        [index, AWKWARD, "2", "job-7_up__go", str(folder), AWKWARD, ""] for index in "024"]
+        [index, AWKWARD, AWKWARD + REFERENCES, str(folder), AWKWARD, REFERENCES, ""]
+        for index in "01"]
 
 
-# To Grid Engine, 99 would mean "run me again" and 100 "hold me".
-@pytest.mark.parametrize("status", [3, 99, 100])
-def test_a_job_that_fails_has_failed_and_ran_once(gridengine, site, status):
-    text = job_file({"command": ["sh", "-c", f"echo OUT ran; exit {status}"]})
-    outcome = gridengine.run(convert(text, "gridengine", *site))
+def test_a_program_is_found_in_its_folder_and_fails_once(nomad, site, tmp_path):
+    (tmp_path / "fail").write_text("#!/bin/sh\necho OUT ran\nexit 3\n")
+    (tmp_path / "fail").chmod(0o755)
+    text = job_file({"command": ["./fail"], "working_directory": str(tmp_path)})
+    outcome = nomad.run(convert(text, "nomad", *site))
     assert (outcome.succeeded, outcome.printed) == (False, ["ran"])
 
 
-def test_a_batch_script_has_slurms_variables_on_grid_engine(gridengine, site):
-    script = "#!/bin/bash\n#SBATCH --array=0-1\nsrun echo OUT $SLURM_ARRAY_TASK_ID\n"
-    outcome = gridengine.run(convert(script, "gridengine", *site))
+def test_a_batch_script_has_slurms_variables_and_srun_on_nomad(nomad, site):
+    script = "#!/bin/bash\n#SBATCH --array=0-1\nsrun echo OUT ${SLURM_ARRAY_TASK_ID}\n"
+    outcome = nomad.run(convert(script, "nomad", *site))
     assert (outcome.succeeded, outcome.printed) == (True, ["0", "1"])
 
 
-def test_a_qsub_script_does_the_same_after_a_round_trip(gridengine, site):
-    again = convert(QSUB, "gridengine", "--from", "gridengine", "--strict", *site)
-    for outcome in gridengine.run([QSUB]), gridengine.run(again):
+def test_a_nomad_job_does_the_same_after_a_round_trip_and_on_slurm(nomad, slurm, site):
+    again = convert(SWEEP, "nomad", "--from", "nomad", "--strict", *site)
+    script = convert(SWEEP, "slurm", "--from", "nomad", *site)
+    for outcome in nomad.run([SWEEP]), nomad.run(again), slurm.run(script):
         assert (outcome.succeeded, outcome.printed) == (True, SWEPT)
 
 
-def test_a_qsub_script_runs_on_slurm(slurm, site):
-    script = convert(QSUB, "slurm", "--from", "gridengine", "--strict", *site)
-    outcome = slurm.run(script)
-    assert (outcome.succeeded, outcome.printed) == (True, SWEPT)
-    outcome = slurm.run(script, env={"FAIL": "4"})
-    assert (outcome.succeeded, outcome.printed) == (False, SWEPT)
-
-
-def test_a_qsub_script_runs_on_kubernetes(kubernetes, site):
+def test_nomads_own_json_for_an_hcl_file_runs_on_kubernetes(nomad, kubernetes, site):
+    hcl = """job "hello" {
+      type = "batch"
+      group "g" {
+        count = 2
+        task "t" {
+          driver = "raw_exec"
+          config {
+            command = "/bin/sh"
+            args = ["-c", "echo OUT $NOMAD_ALLOC_INDEX"]
+          }
+        }
+      }
+    }"""
+    text = output_of("nomad", "job", "run", "-output", "-", stdin=hcl)
     outcome = kubernetes.run(
-        convert(QSUB, "kubernetes", "--from", "gridengine", "--image", BUSYBOX_IMAGE, *site))
-    assert (outcome.succeeded, outcome.printed) == (True, SWEPT)
+        convert(text, "kubernetes", "--from", "nomad", "--image", BUSYBOX_IMAGE, *site))
+    assert (outcome.succeeded, outcome.printed) == (True, ["0", "1"])
 
 
 def test_one_teams_hung_plugin_fails_no_other_call(managers, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from harness.process import ROOT, output_of, run
 
 SCRIPT = ROOT / "tests/testbed/testbed.sh"
-FROM_CONDA_FORGE = {"kubernetes", "ray", "apptainer", "tools"}
+FROM_CONDA_FORGE = {"kubernetes", "ray", "nomad", "apptainer", "tools"}
 # The variable through which worker processes find the ledger.
 LEDGER = "JOBGLOT_TESTBED_LEDGER"
 

@@ -21,8 +21,8 @@ from harness.process import ROOT, wait_for
 from harness.samples import SCRIPT, job
 from harness.webhook import WebhookClient, config_map
 
-SWEEP = ROOT / "examples/sweep.qsub"
-QSUB = {"format": "gridengine", "content": SWEEP.read_text()}
+SWEEP = ROOT / "examples/plugin/sweep.json"
+NOMAD = {"format": "nomad", "content": SWEEP.read_text()}
 PLAIN = {"name": "plain", "groups": [{"containers": [{"command": ["echo", "hi"]}]}]}
 
 
@@ -44,90 +44,91 @@ def findings(diagnostics):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """A file that names the example "gridengine"."""
+    """A file that names the example "nomad"."""
     path = tmp_path_factory.mktemp("site") / "site.yaml"
-    profiles = [{"name": "lab", "gridengine": {"parallel_environment": "threads"}}]
+    profiles = [{"name": "lab", "nomad": {"mhz_per_cpu": 2500}}]
     with ExamplePlugin() as plugin:
-        path.write_text(configuration(plugin.entry("gridengine"), profiles=profiles))
+        path.write_text(configuration(plugin.entry("nomad"), profiles=profiles))
         yield path
 
 
 @pytest.fixture(scope="module")
-def grid(site):
+def lab(site):
     with Daemon("--config", site) as running:
         yield running
 
 
-def test_a_plugin_is_a_target(grid):
-    reply = grid.call("Translate", to("gridengine", strict=True))
+def test_a_plugin_is_a_target(lab):
+    reply = lab.call("Translate", to("nomad", strict=True))
     (document,) = reply["documents"]
-    assert (document["format"], document["name"]) == ("gridengine", "plain.qsub")
-    assert "#$ -N plain\n" in document["content"] and "echo hi" in document["content"]
+    assert (document["format"], document["name"]) == ("nomad", "plain.json")
+    assert json.loads(document["content"])["Job"]["ID"] == "plain"
 
 
-def test_a_plugin_is_a_source_and_findings_point_into_its_file(grid):
-    reply = grid.call("Translate", {"source": QSUB, "target": "slurm"})
-    assert "#SBATCH --array=1-20%5\n" in reply["documents"][0]["content"]
-    assert findings(reply["diagnostics"]) == [("NATIVE_NOT_APPLIED", "-m", 5)]
-    read = grid.call("Detranslate", {"source": QSUB})
-    assert (read["format"], read["jobs"][0]["time_limit"]) == ("gridengine", "1800s")
+def test_a_plugin_is_a_source_and_findings_point_into_its_file(lab):
+    reply = lab.call("Translate", {"source": NOMAD, "target": "slurm"})
+    assert "#SBATCH --array=0-3\n" in reply["documents"][0]["content"]
+    assert findings(reply["diagnostics"]) == [("NATIVE_NOT_APPLIED", "Job.Datacenters", 5),
+                                              ("RENAMED", "Job.TaskGroups", 6)]
+    read = lab.call("Detranslate", {"source": NOMAD})
+    assert (read["format"], read["jobs"][0]["name"]) == ("nomad", "sweep")
 
 
-def test_validate_asks_a_plugin_about_either_side(grid):
+def test_validate_asks_a_plugin_about_either_side(lab):
     two_nodes = {"content": "#!/bin/sh\n#SBATCH --nodes=2\ntrue\n"}
-    reply = grid.call("Validate", {"source": two_nodes,
-                                   "targets": [{"format": "gridengine"}, {"format": "slurm"}]})
+    reply = lab.call("Validate", {"source": two_nodes,
+                                  "targets": [{"format": "nomad"}, {"format": "slurm"}]})
     assert [each["valid"] for each in reply["verdicts"]] == [False, True]
     assert ("UNSUPPORTED", "--nodes", 2) in findings(reply["verdicts"][0]["diagnostics"])
-    assert grid.call("Validate", {"source": QSUB, "strict": True})["valid"]
-    reply = grid.call("Validate", {"source": QSUB | {"content": "#$ -S /bin/sh\n#$ oops\ntrue\n"}})
+    assert lab.call("Validate", {"source": NOMAD, "strict": True})["valid"]
+    reply = lab.call("Validate", {"source": NOMAD | {"content": "{\noops}\n"}})
     assert (reply["valid"], findings(reply["diagnostics"])) == (False, [("SYNTAX_ERROR", None, 2)])
 
 
-def test_a_batch_mixes_plugins_and_built_in_backends(grid):
-    requests = [to("gridengine"), to("slurm"), {"source": QSUB, "target": "jobglot"},
-                {"source": QSUB | {"content": "#$ -soft\n"}, "target": "slurm"}]
-    *good, bad = grid.call("BatchTranslate", {"requests": requests})["results"]
+def test_a_batch_mixes_plugins_and_built_in_backends(lab):
+    requests = [to("nomad"), to("slurm"), {"source": NOMAD, "target": "jobglot"},
+                {"source": NOMAD | {"content": "{}"}, "target": "slurm"}]
+    *good, bad = lab.call("BatchTranslate", {"requests": requests})["results"]
     assert [each["response"]["documents"][0]["format"] for each in good] == [
-        "gridengine", "slurm", "jobglot"]
+        "nomad", "slurm", "jobglot"]
     assert bad["error"]["code"] == grpc.StatusCode.INVALID_ARGUMENT.value[0]
 
 
-def test_a_profile_has_a_section_for_a_plugin(grid):
-    reply = grid.call("Translate", {"source": QSUB, "target": "gridengine", "profile": "lab"})
+def test_a_profile_has_a_section_for_a_plugin(lab):
+    reply = lab.call("Translate", {"source": NOMAD, "target": "nomad", "profile": "lab"})
     text = reply["documents"][0]["content"]
-    assert "#$ -pe threads 4\n" in text
-    read = grid.call("Detranslate", {"source": QSUB | {"content": text}, "source_profile": "lab"})
-    assert read["jobs"][0]["groups"][0]["containers"][0]["resources"]["cpu"] == "4"
+    assert '"CPU": 5000,' in text
+    read = lab.call("Detranslate", {"source": NOMAD | {"content": text}, "source_profile": "lab"})
+    assert read["jobs"][0]["groups"][0]["containers"][0]["resources"]["cpu"] == "2"
 
 
-def test_fields_that_a_plugin_does_not_write_are_reported_and_strict_refuses_them(grid):
+def test_fields_that_a_plugin_does_not_write_are_reported_and_strict_refuses_them(lab):
     request = {"source": {"content": "#!/bin/sh\n#SBATCH --gres=gpu:1\ntrue\n"},
-               "target": "gridengine"}
-    emulated, dropped = grid.call("Translate", request)["diagnostics"]
+               "target": "nomad"}
+    emulated, dropped, requeue = lab.call("Translate", request)["diagnostics"]
     assert findings([dropped]) == [("FIELD_DROPPED", "--gres", 2)]
-    assert dropped["message"] == 'gridengine does not write "resources.gpus"'
-    refusal = refusal_of(grid, "Translate", request | {"strict": True})
+    assert dropped["message"] == 'nomad does not write "resources.gpus"'
+    refusal = refusal_of(lab, "Translate", request | {"strict": True})
     assert refusal.code == "INVALID_ARGUMENT"
-    assert findings(refusal.diagnostics) == findings([dropped, emulated])
-    listed = backends(grid)["gridengine"]
-    assert listed["plugin"] and listed["file_extension"] == ".qsub"
+    assert findings(refusal.diagnostics) == findings([dropped, requeue, emulated])
+    listed = backends(lab)["nomad"]
+    assert listed["plugin"] and listed["file_extension"] == ".json"
     assert "groups.containers.resources.gpus" in listed["unsupported_fields"]
-    assert "queue" not in listed["unsupported_fields"]
+    assert "namespace" not in listed["unsupported_fields"]
 
 
 @pytest.mark.parametrize("arguments, code, shown", [
-    (("convert", SWEEP, "--from", "gridengine", "--to", "slurm"), 0, "#SBATCH --array=1-20%5"),
-    (("convert", "-", "--to", "gridengine"), 0, "#$ -N hello"),
-    (("convert", "-", "--to", "gridengine", "--strict"), 1, "NATIVE_NOT_APPLIED"),
-    (("validate", "-", "--target", "gridengine"), 0, "is no limit"),
-    (("backends",), 0, "gridengine  read write  up"),
+    (("convert", SWEEP, "--from", "nomad", "--to", "slurm"), 0, "#SBATCH --array=0-3"),
+    (("convert", "-", "--to", "nomad"), 0, '"ID": "hello"'),
+    (("convert", "-", "--to", "nomad", "--strict"), 1, "NATIVE_NOT_APPLIED"),
+    (("validate", "-", "--target", "nomad"), 0, "NATIVE_NOT_APPLIED"),
+    (("backends",), 0, "nomad       read write  up"),
 ])
-def test_the_command_line_answers_alike_by_itself_and_through_the_daemon(grid, site, arguments,
+def test_the_command_line_answers_alike_by_itself_and_through_the_daemon(lab, site, arguments,
                                                                          code, shown):
-    await_health(grid, "gridengine", "SERVING")
+    await_health(lab, "nomad", "SERVING")
     local, remote = (jobglot(*arguments, *flags, stdin=SCRIPT)
-                     for flags in (("--config", site), ("--server", grid.address)))
+                     for flags in (("--config", site), ("--server", lab.address)))
     assert local.returncode == code and shown in local.stdout + local.stderr
     assert (remote.returncode, remote.stdout, remote.stderr) == (code, local.stdout, local.stderr)
 
@@ -146,7 +147,7 @@ def test_health_follows_the_plugin_and_a_dead_one_fails_only_its_own_calls(tmp_p
         assert daemon.metrics()[up] == 0
         blame = f'the backend "lab" at {plugin.endpoint} is unavailable'
         for method, request in [("Translate", to("lab")),
-                                ("Detranslate", {"source": QSUB | {"format": "lab"}}),
+                                ("Detranslate", {"source": NOMAD | {"format": "lab"}}),
                                 ("Validate", {"job": PLAIN, "targets": [{"format": "lab"}]})]:
             refusal = refusal_of(daemon, method, request)
             assert refusal.code == "UNAVAILABLE" and refusal.message.startswith(blame)
@@ -156,7 +157,7 @@ def test_health_follows_the_plugin_and_a_dead_one_fails_only_its_own_calls(tmp_p
 
         with ExamplePlugin(listen=plugin.endpoint):
             assert "health_reason" not in await_health(daemon, "lab", "SERVING")
-            assert "#$ -N plain" in written(daemon, "lab")
+            assert '"ID": "plain"' in written(daemon, "lab")
             wait_for(lambda: health_events(daemon) == ["up", "down", "up"] or None, "the log", 30)
 
 
@@ -347,7 +348,7 @@ def test_tls_needs_the_right_authority_and_name(tmp_path):
             "remove tls": plain.entry("no-tls", tls=trusted),
             "is unavailable": secure.entry("plain-text")}
         with serving(tmp_path, secure.entry("right", tls=trusted), *wrong.values()) as daemon:
-            assert "#$ -N plain" in written(daemon, "right")
+            assert '"ID": "plain"' in written(daemon, "right")
             for cause, entry in wrong.items():
                 refusal = refusal_of(daemon, "Translate", to(entry["name"]))
                 assert refusal.code == "UNAVAILABLE" and cause in refusal.message
