@@ -22,7 +22,7 @@ void AddBatchLimitFlags(CLI::App& app, Limits& limits) {
                "The jobs of a batch, and the targets of a Validate")
       ->group(kLimitsGroup);
   AddLimitFlag(app, "--max-reply-bytes", limits.reply_bytes,
-               "The size of a reply for several jobs or targets")
+               "The output of one call, for all its jobs and targets")
       ->group(kLimitsGroup);
 }
 

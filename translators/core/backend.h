@@ -143,7 +143,8 @@ struct Format {
       read;
 
   // The job has passed CheckJob. Each document needs content and a name; the engine sets the
-  // format and makes the names safe and distinct.
+  // format, makes the names safe and distinct, and counts them against the call's budget. A writer
+  // that can make far more than the job holds must spend as it goes: see Report::SpendOnCopy.
   std::function<absl::StatusOr<std::vector<v1::Document>>(const v1::Job&, const Context&, Report&)>
       write;
 

@@ -214,6 +214,17 @@ void CheckAttachments(const v1::Job& job, const Checker& check) {
 
 void CheckJob(v1::Job& job, const Limits& limits, Report& report) {
   const Checker check(report);
+  // A container may take a few bytes in a request, and takes many kilobytes while it is written.
+  constexpr int kMostContainers = 16'384;
+  int containers = 0;
+  for (const v1::TaskGroup& group : job.groups())
+    containers += group.init_containers_size() + group.containers_size();
+  if (containers > kMostContainers) {
+    check.Refuse(Code::kLimitExceeded, "groups",
+                 absl::StrCat("the job has ", containers, " containers, more than the limit of ",
+                              kMostContainers),
+                 "use replicas or an array for containers that are alike");
+  }
   check.NoNul("name", job.name());
   CheckNameSizes(job, check);
   CheckLifeCycle(job, limits, check);

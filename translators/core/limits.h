@@ -17,7 +17,7 @@ struct Limits {
   int64_t replicas = 100'000;
   // The requests of a BatchTranslate, and the targets of a Validate.
   int batch_size = 5'000;
-  // Of the reply to either, and of the documents for a file of several jobs.
+  // The size of each call's OutputBudget.
   int64_t reply_bytes = int64_t{64} << 20;
   // In each list of a reply.
   int diagnostics = Report::kDefaultCapacity;

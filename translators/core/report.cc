@@ -16,6 +16,8 @@ constexpr size_t kMaxQuotedBytes = 80;
 constexpr size_t kMaxPathBytes = 400;
 constexpr int kErrorsInStatus = 3;
 constexpr int kMostCounted = 1 << 30;
+constexpr int64_t kLimitWithoutBudget = int64_t{64} << 20;
+constexpr int64_t kCostOfCopiedByte = 8;
 
 // Paths hold keys from the input, so they get the same care as any text of a user's.
 std::string PrintablePath(absl::string_view path) {
@@ -113,6 +115,30 @@ void Report::Adopt(v1::Diagnostic diagnostic) {
   }
   if (!is_error) ++lesser_kept_;
   diagnostics_.push_back(std::move(diagnostic));
+}
+
+bool Report::Spend(int64_t bytes, absl::string_view field) {
+  if (overspent_) return false;
+  Report& payer = FirstPayer();
+  OutputBudget* budget = payer.budget_;
+  payer.spent_ += bytes;
+  overspent_ = budget == nullptr ? payer.spent_ > kLimitWithoutBudget : !budget->Spend(bytes);
+  if (overspent_ && !Has(Code::kLimitExceeded)) {
+    Add(Code::kLimitExceeded, field,
+        absl::StrCat("the output and the copies of text in it would pass the limit of ",
+                     budget == nullptr ? kLimitWithoutBudget : budget->limit(), " bytes"),
+        "translate fewer jobs or array elements at a time, and keep large data out of the job");
+  }
+  return !overspent_;
+}
+
+bool Report::SpendOnCopy(size_t bytes, absl::string_view field) {
+  return Spend(kCostOfCopiedByte * static_cast<int64_t>(bytes), field);
+}
+
+int64_t Report::room() const {
+  if (payer_ != nullptr) return payer_->room();
+  return std::max<int64_t>(budget_ == nullptr ? kLimitWithoutBudget - spent_ : budget_->room(), 0);
 }
 
 bool Report::HasRoomFor(v1::Severity severity) const {

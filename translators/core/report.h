@@ -1,7 +1,8 @@
-// Collects the diagnostics of one translation.
+// Collects the diagnostics of one translation, and counts what it builds against the call's budget.
 #ifndef JOBGLOT_TRANSLATORS_CORE_REPORT_H_
 #define JOBGLOT_TRANSLATORS_CORE_REPORT_H_
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/queue.pb.h"
 #include "translators/core/codes.h"
+#include "translators/core/output_budget.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot {
@@ -32,6 +34,9 @@ class Report {
   Report() = default;
   // Past `capacity`, diagnostics are only counted; an error still displaces a lesser one.
   explicit Report(int capacity) : capacity_(capacity) {}
+  Report(int capacity, OutputBudget& budget) : capacity_(capacity), budget_(&budget) {}
+  // Keeps its diagnostics to itself, but spends as `payer` does, which may be null.
+  Report(int capacity, Report* payer) : capacity_(capacity), payer_(payer) {}
 
   // About a field of the Job.
   void Add(Finding finding, absl::string_view field, std::string message, std::string hint = "");
@@ -58,6 +63,19 @@ class Report {
 
   // A diagnostic that was made elsewhere.
   void Adopt(v1::Diagnostic diagnostic);
+
+  // Counts bytes that are about to be built. Returns false, with an error about the Job's `field`,
+  // once the budget is exhausted. A report that has no budget, as for a trial run of a writer, may
+  // spend a fixed amount.
+  bool Spend(int64_t bytes, absl::string_view field = "");
+  // Call this before each copy of text whose number of copies the job decides. A copy counts
+  // several times over, since it may yet be quoted and escaped.
+  bool SpendOnCopy(size_t bytes, absl::string_view field);
+  // Replaces all that was spent since spent() gave `mark` with the real size of the result.
+  bool Settle(int64_t mark, int64_t bytes) { return Spend(bytes - (spent() - mark)); }
+  int64_t spent() const { return payer_ == nullptr ? spent_ : payer_->spent(); }
+  // How much more may be spent.
+  int64_t room() const;
 
   // Fields are located through `origins` from now on; with null they stand for themselves.
   void set_origins(const SourceMap* origins) { origins_ = origins; }
@@ -90,8 +108,13 @@ class Report {
   // Whether the place of a new diagnostic is worth looking up.
   bool NeedsPlace(const v1::Diagnostic& diagnostic) const;
   void Omit(const v1::Diagnostic& diagnostic);
+  Report& FirstPayer() { return payer_ == nullptr ? *this : payer_->FirstPayer(); }
 
   int capacity_ = kDefaultCapacity;
+  OutputBudget* budget_ = nullptr;
+  Report* payer_ = nullptr;
+  int64_t spent_ = 0;
+  bool overspent_ = false;
   int errors_ = 0;
   int pending_refusals_ = 0;
   int omitted_ = 0;

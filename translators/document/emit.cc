@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -65,7 +66,7 @@ void AppendInline(const Node& node, bool in_flow, std::string& out) {
   }
 }
 
-void AppendBlock(absl::string_view text, size_t indent, std::string& out) {
+void AppendBlock(absl::string_view text, size_t indent, size_t most, std::string& out) {
   out += '|';
   // A parser takes the indentation from the first line, unless it is told.
   if (absl::StrContains(" \t\n", text.front())) absl::StrAppend(&out, kIndent);
@@ -76,6 +77,7 @@ void AppendBlock(absl::string_view text, size_t indent, std::string& out) {
   }
   out += '\n';
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (out.size() > most) return;
     if (!line.empty()) out.append(indent, ' ');
     out.append(line.data(), line.size());
     out += '\n';
@@ -93,10 +95,11 @@ void AppendKey(const std::string& key, size_t indent, std::string& out) {
   out += ':';
 }
 
-// The output stands where the node's first line begins; later lines get `indent`.
-void AppendYaml(const Node& node, size_t indent, std::string& out) {
+// The output stands where the node's first line begins; later lines get `indent`. Stops soon after
+// `out` has more than `most` bytes.
+void AppendYaml(const Node& node, size_t indent, size_t most, std::string& out) {
   if (node.is_string() && indent > 0 && CanBeBlock(node.text())) {
-    AppendBlock(node.text(), indent, out);
+    AppendBlock(node.text(), indent, most, out);
     return;
   }
   if (FitsOnOneLine(node)) {
@@ -105,6 +108,7 @@ void AppendYaml(const Node& node, size_t indent, std::string& out) {
     return;
   }
   for (const Node& child : node.children()) {
+    if (out.size() > most) return;
     if (&child != node.children().data()) out.append(indent, ' ');
     if (node.is_list()) {
       out += "- ";
@@ -117,7 +121,7 @@ void AppendYaml(const Node& node, size_t indent, std::string& out) {
         out.append(indent + kIndent, ' ');
       }
     }
-    AppendYaml(child, indent + kIndent, out);
+    AppendYaml(child, indent + kIndent, most, out);
   }
 }
 
@@ -130,7 +134,7 @@ void AppendJsonScalar(const Node& node, std::string& out) {
   }
 }
 
-void AppendJson(const Node& node, bool compact, size_t indent, std::string& out) {
+void AppendJson(const Node& node, bool compact, size_t indent, size_t most, std::string& out) {
   if (node.is_scalar()) {
     AppendJsonScalar(node, out);
     return;
@@ -142,37 +146,59 @@ void AppendJson(const Node& node, bool compact, size_t indent, std::string& out)
   };
   out += node.is_map() ? '{' : '[';
   for (const Node& child : node.children()) {
+    if (out.size() > most) return;
     if (&child != node.children().data()) out += compact ? ", " : ",";
     break_line(indent + kIndent);
     if (node.is_map()) {
       AppendDoubleQuoted(child.key(), out);
       out += ": ";
     }
-    AppendJson(child, compact, indent + kIndent, out);
+    AppendJson(child, compact, indent + kIndent, most, out);
   }
   if (!node.empty()) break_line(indent);
   out += node.is_map() ? '}' : ']';
 }
 
-}  // namespace
-
-std::string ToYaml(const Node& node) {
+std::string YamlUpTo(size_t most, const Node& node) {
   std::string out;
-  out.reserve(RoomFor(node));
-  AppendYaml(node, 0, out);
+  out.reserve(std::min(RoomFor(node), most));
+  AppendYaml(node, 0, most, out);
   return out;
 }
 
-std::string ToJson(const Node& node) {
+std::string JsonUpTo(size_t most, const Node& node) {
   std::string out;
-  AppendJson(node, false, 0, out);
+  AppendJson(node, false, 0, most, out);
   out += '\n';
   return out;
 }
 
+std::string WithinBudget(std::string (*emit)(size_t, const Node&), const Node& node,
+                         Report& report) {
+  const int64_t room = report.room();
+  std::string text = emit(room, node);
+  // Text that may be cut must exhaust the budget, even if another thread has made room meanwhile.
+  constexpr int64_t kMoreThanAnyBudget = int64_t{1} << 48;
+  if (!report.Spend(std::ssize(text) > room ? kMoreThanAnyBudget : std::ssize(text))) return "";
+  return text;
+}
+
+}  // namespace
+
+std::string ToYaml(const Node& node) { return YamlUpTo(SIZE_MAX, node); }
+std::string ToJson(const Node& node) { return JsonUpTo(SIZE_MAX, node); }
+
+std::string ToYaml(const Node& node, Report& report) {
+  return WithinBudget(YamlUpTo, node, report);
+}
+
+std::string ToJson(const Node& node, Report& report) {
+  return WithinBudget(JsonUpTo, node, report);
+}
+
 std::string ToCompactJson(const Node& node) {
   std::string out;
-  AppendJson(node, true, 0, out);
+  AppendJson(node, true, 0, SIZE_MAX, out);
   return out;
 }
 

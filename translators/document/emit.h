@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "translators/core/report.h"
 #include "translators/document/node.h"
 
 namespace jobglot::document {
@@ -14,6 +15,11 @@ std::string ToYaml(const Node& node);
 
 // Indented, with a final newline.
 std::string ToJson(const Node& node);
+
+// For writers: these spend the report's budget. Indentation can make text many times longer, so
+// they stop once it is exhausted, and the report then has an error.
+std::string ToYaml(const Node& node, Report& report);
+std::string ToJson(const Node& node, Report& report);
 
 // On one line.
 std::string ToCompactJson(const Node& node);

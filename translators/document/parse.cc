@@ -43,9 +43,9 @@ Node ParseWritten(absl::string_view text) {
   return documents.ok() && documents->size() == 1 ? std::move(documents->front()) : Node();
 }
 
-Parsed::Parsed(absl::string_view text, const Limits& limits)
+Parsed::Parsed(absl::string_view text, const Limits& limits, Report* payer)
     : for_kubectl_(absl::StrContains(text, "apiVersion")),
-      report_(limits.diagnostics),
+      report_(limits.diagnostics, payer),
       documents_(Parse(text, limits, report_, for_kubectl_ ? Dialect::kKubectl : Dialect::kPlain)) {
 }
 

@@ -36,7 +36,8 @@ Node ParseWritten(absl::string_view text);
 // The text is taken for kubectl's if it holds "apiVersion".
 class Parsed {
  public:
-  Parsed(absl::string_view text, const Limits& limits);
+  // Expanding aliases spends the budget of `payer`.
+  Parsed(absl::string_view text, const Limits& limits, Report* payer = nullptr);
 
   // Empty if the text could not be parsed.
   absl::Span<const Node> documents() const {

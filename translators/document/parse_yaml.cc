@@ -188,6 +188,8 @@ class YamlReader {
     deepest_ = std::max(deepest_, depth + anchored.height);
     if (!budget_.AllowDepth(deepest_, line()) || !budget_.Spend(anchored.cost, line()))
       return false;
+    constexpr int64_t kOutputBytesOfNode = 32;
+    if (!measuring_ && !report_.Spend(anchored.cost * kOutputBytesOfNode)) return false;
     node = anchored.node;
     node.set_line(line());
     node.set_literal_block(false);

@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
+#include "translators/core/output_budget.h"
 
 namespace jobglot {
 
@@ -15,6 +16,8 @@ struct Caller {
   // Gives DEADLINE_EXCEEDED or CANCELLED once nobody waits, and the work then stops at its next
   // step. It may be called from several threads, and may be null.
   std::function<absl::Status()> check;
+  // If set, the call spends this rather than a budget of Limits::reply_bytes.
+  OutputBudget* budget = nullptr;
 
   absl::Status Check() const { return check ? check() : absl::OkStatus(); }
 };

@@ -45,7 +45,7 @@ const Backend* DetectFormat(absl::string_view text, const Registry& backends, co
   if (const auto [backend, likeness] = MostLike(sample, backends); likeness == Likeness::kCertain) {
     return backend;
   }
-  sample = SampleOf(text, parsed.emplace(text, limits).documents());
+  sample = SampleOf(text, parsed.emplace(text, limits, &report).documents());
   const auto [backend, likeness] = MostLike(sample, backends);
   if (likeness <= Likeness::kPossible && RefuseOtherToolsFile(sample, report)) return nullptr;
   if (backend != nullptr) return backend;

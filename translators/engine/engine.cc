@@ -63,15 +63,27 @@ Allowances AllowancesOf(const Request& request, absl::Span<const Context> sites)
   return allowances;
 }
 
+// What the items of a batch share. Any other call has one to itself.
+struct CallResources {
+  CallResources(const Caller& caller, const Limits& limits)
+      : plugins(caller),
+        own_budget(limits.reply_bytes),
+        budget(caller.budget == nullptr ? own_budget : *caller.budget) {}
+
+  OpenPlugins plugins;
+  OutputBudget own_budget;
+  OutputBudget& budget;
+};
+
 // One call's view of the engine.
 class Call {
  public:
-  Call(const Catalog& catalog, const Limits& limits, OpenPlugins& plugins)
+  Call(const Catalog& catalog, const Limits& limits, CallResources& resources)
       : catalog_(catalog),
         limits_(limits),
-        caller_(plugins.caller()),
-        plugins_(plugins),
-        report_(limits.diagnostics) {
+        caller_(resources.plugins.caller()),
+        plugins_(resources.plugins),
+        report_(limits.diagnostics, resources.budget) {
     report_.set_allowances(&allowances_);
   }
 
@@ -172,7 +184,7 @@ class Call {
         request.has_job() ? ReadInput(request.job(), request.submission(), context, report)
                           : Read(request.source(), request.submission(), context, report);
     if (!input.ok() || !request.has_overrides()) return input;
-    ApplyOverrides(request.overrides(), catalog_.backends, limits_, *input, report);
+    ApplyOverrides(request.overrides(), catalog_.backends, *input, report);
     JOBGLOT_RETURN_IF_ERROR(report.status());
     return input;
   }
@@ -203,7 +215,7 @@ class Call {
                      v1::Verdict& verdict) {
     JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(verdict.target().format()));
     const Allowances allowances = AllowancesOf(request, {site});
-    Report report(limits_.diagnostics);
+    Report report(limits_.diagnostics, &report_);
     report.set_allowances(&allowances);
     const auto documents = Write(input, *target, site, request.image(), report);
     if (!IsAboutTheJob(documents.status(), report)) return documents.status();
@@ -226,7 +238,7 @@ class Call {
     const auto [known, is_new] = accepted_inputs_.emplace(site.profile, false);
     if (!is_new) return known->second;
     const Allowances allowances = AllowancesOf(request, {site});
-    Report report(limits_.diagnostics);
+    Report report(limits_.diagnostics, &report_);
     report.set_allowances(&allowances);
     absl::Status read = Read(request, source, report).status();
     if (!IsAboutTheJob(read, report)) return read;
@@ -259,9 +271,9 @@ class Call {
 };
 
 absl::Status TranslateOne(const Engine& engine, const v1::TranslateRequest& request,
-                          v1::TranslateResponse& response, OpenPlugins& plugins) {
+                          v1::TranslateResponse& response, CallResources& resources) {
   response.set_config_revision(engine.catalog().revision);
-  Call call(engine.catalog(), engine.limits(), plugins);
+  Call call(engine.catalog(), engine.limits(), resources);
   absl::StatusOr<std::vector<v1::Document>> documents = call.Translate(request);
   for (v1::Admission& each : call.report().ReleaseAdmissions())
     *response.add_admissions() = std::move(each);
@@ -271,9 +283,12 @@ absl::Status TranslateOne(const Engine& engine, const v1::TranslateRequest& requ
   return absl::OkStatus();
 }
 
-void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, OpenPlugins& plugins,
-                   v1::TranslateResult& result) {
-  const absl::Status status = TranslateOne(engine, request, *result.mutable_response(), plugins);
+void TranslateItem(const Engine& engine, const v1::TranslateRequest& request,
+                   CallResources& resources, v1::TranslateResult& result) {
+  const absl::Status status = TranslateOne(engine, request, *result.mutable_response(), resources);
+  // The documents are counted already.
+  for (const v1::Diagnostic& diagnostic : result.response().diagnostics())
+    resources.budget.Spend(diagnostic.ByteSizeLong());
   if (status.ok()) return;
   Diagnostics diagnostics = std::move(*result.mutable_response()->mutable_diagnostics());
   v1::TranslateError& error = *result.mutable_error();
@@ -286,8 +301,8 @@ void TranslateItem(const Engine& engine, const v1::TranslateRequest& request, Op
 
 absl::Status Engine::Translate(const v1::TranslateRequest& request, v1::TranslateResponse& response,
                                const Caller& caller) const {
-  OpenPlugins plugins(caller);
-  return TranslateOne(*this, request, response, plugins);
+  CallResources resources(caller, limits_);
+  return TranslateOne(*this, request, response, resources);
 }
 
 absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
@@ -299,19 +314,17 @@ absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
   CheckBatchSize(count, "requests", limits_, report);
   JOBGLOT_RETURN_IF_ERROR(report.status());
   for (int i = 0; i < count; ++i) response.add_results();
-  OpenPlugins plugins(caller);
-  ReplyBudget budget(limits_);
+  CallResources resources(caller, limits_);
   const auto step = [&](int i) {
-    if (budget.overspent() || !caller.Check().ok()) return;
-    TranslateItem(*this, request.requests(i), plugins, *response.mutable_results(i));
-    budget.Spend(response.results(i));
+    if (resources.budget.exhausted() || !caller.Check().ok()) return;
+    TranslateItem(*this, request.requests(i), resources, *response.mutable_results(i));
   };
   if (for_each) {
     for_each(count, step);
   } else {
     for (int i = 0; i < count; ++i) step(i);
   }
-  absl::Status status = budget.Check("requests");
+  absl::Status status = CheckBatchOutput(resources.budget, "requests");
   status.Update(caller.Check());
   if (!status.ok()) response.clear_results();
   return status;
@@ -320,8 +333,8 @@ absl::Status Engine::BatchTranslate(const v1::BatchTranslateRequest& request,
 absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
                                  v1::DetranslateResponse& response, const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
-  OpenPlugins plugins(caller);
-  Call call(*catalog_, limits_, plugins);
+  CallResources resources(caller, limits_);
+  Call call(*catalog_, limits_, resources);
   const Context source = call.CheckSource(request);
   call.Allow(request, {});
   absl::StatusOr<Input> input =
@@ -330,6 +343,7 @@ absl::Status Engine::Detranslate(const v1::DetranslateRequest& request,
     for (const ParsedJob& parsed : input->jobs) {
       call.report().set_origins(input->OriginsOf(parsed));
       CheckNestingForReply(parsed.job, call.report());
+      call.report().Spend(parsed.job.ByteSizeLong());
     }
     call.report().set_origins(nullptr);
   }
@@ -344,8 +358,8 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
                               const Caller& caller) const {
   response.set_config_revision(catalog_->revision);
   Diagnostics& diagnostics = *response.mutable_diagnostics();
-  OpenPlugins plugins(caller);
-  Call call(*catalog_, limits_, plugins);
+  CallResources resources(caller, limits_);
+  Call call(*catalog_, limits_, resources);
   const Context source = call.CheckRequest(request);
   const std::vector<Context> sites = call.CheckTargets(request);
   call.Allow(request, sites.empty() ? absl::MakeConstSpan(&source, 1) : sites);
@@ -367,7 +381,6 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
     own.set_valid(input_is_valid);
     own.mutable_admissions()->Add(admissions.begin(), admissions.end());
   }
-  ReplyBudget budget(limits_);
   for (int i = 0; i < request.targets_size(); ++i) {
     v1::Verdict& verdict = *response.add_verdicts();
     *verdict.mutable_target() = request.targets(i);
@@ -379,8 +392,10 @@ absl::Status Engine::Validate(const v1::ValidateRequest& request, v1::ValidateRe
       verdict.set_valid(accepted);
     }
     response.set_valid(response.valid() && verdict.valid());
-    budget.Spend(verdict);
-    JOBGLOT_RETURN_IF_ERROR(budget.Check("targets"));
+    // Among several targets, the one that exhausts the budget may not be at fault.
+    if (request.targets_size() == 1) break;
+    resources.budget.Spend(verdict.ByteSizeLong());
+    JOBGLOT_RETURN_IF_ERROR(CheckBatchOutput(resources.budget, "targets"));
   }
   Gather(response.verdicts(), limits_, diagnostics);
   return absl::OkStatus();
@@ -390,8 +405,8 @@ absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
                                 v1::ListQueuesResponse& response) const {
   response.set_config_revision(catalog_->revision);
   const Caller caller;
-  OpenPlugins plugins(caller);
-  Call call(*catalog_, limits_, plugins);
+  CallResources resources(caller, limits_);
+  Call call(*catalog_, limits_, resources);
   const Context context = call.ContextFor(request.profile(), "profile");
   JOBGLOT_RETURN_IF_ERROR(
       Conclude(absl::OkStatus(), false, call.report(), *response.mutable_diagnostics()));

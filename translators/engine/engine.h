@@ -30,7 +30,7 @@ class Engine {
   absl::Status Translate(const v1::TranslateRequest& request, v1::TranslateResponse& response,
                          const Caller& caller = {}) const;
 
-  // Fails only for too many requests, or once the caller has left.
+  // Fails only for too many requests or too much output, or once the caller has left.
   absl::Status BatchTranslate(const v1::BatchTranslateRequest& request,
                               v1::BatchTranslateResponse& response, const Caller& caller = {},
                               const ForEachIndex& for_each = nullptr) const;
@@ -38,8 +38,8 @@ class Engine {
   absl::Status Detranslate(const v1::DetranslateRequest& request, v1::DetranslateResponse& response,
                            const Caller& caller = {}) const;
 
-  // Fails only for a wrong request (no input, an unknown format or source profile), never for a bad
-  // job. A target whose profile is unknown is invalid.
+  // Fails only for a wrong request (no input, an unknown format or source profile, too much output
+  // for its targets), never for a bad job. A target whose profile is unknown is invalid.
   absl::Status Validate(const v1::ValidateRequest& request, v1::ValidateResponse& response,
                         const Caller& caller = {}) const;
 

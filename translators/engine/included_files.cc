@@ -19,7 +19,6 @@ namespace {
 
 // A wrapper is one argument of at most 128 KiB, and holds four characters for three bytes.
 constexpr size_t kMostInlineBytes = size_t{64} << 10;
-constexpr size_t kMostCopiedBytes = size_t{8} << 20;
 
 std::vector<ContainerId> MainContainers(const v1::Job& job) {
   std::vector<ContainerId> ids;
@@ -53,16 +52,12 @@ bool FitsTarget(const v1::Job& job, const BackendTraits& target, Report& report)
                absl::StrCat("the included files have ", bytes, " bytes, and a job for ",
                             target.name, " can hold ", kMostInlineBytes),
                "put larger files into the image, or on a shared file system");
-  } else if (bytes * MainContainers(job).size() > kMostCopiedBytes) {
-    report.Add(Code::kLimitExceeded, "files",
-               "the copies of the included files for the job's containers would pass 8 MiB",
-               "put the files into the image");
   } else if (target.has_pods() && absl::c_any_of(job.groups(), files::HasFilesVolume)) {
     report.Add(Code::kConflict, "files",
                "the job has a volume of included files already, which has been edited",
                "include the files in the job that this one was translated from");
   } else {
-    return true;
+    return report.SpendOnCopy(bytes * MainContainers(job).size(), "files");
   }
   return false;
 }

@@ -104,15 +104,9 @@ void TakeOffGeneratedText(Input& input, const Catalog& catalog, Report& report) 
   report.set_origins(nullptr);
 }
 
-absl::Status AddSubmission(Input& input, const v1::Submission& submission, const Limits& limits,
-                           Report& report) {
+absl::Status AddSubmission(Input& input, const v1::Submission& submission, Report& report) {
   if (submission.directory().empty() && submission.files().empty()) return absl::OkStatus();
-  if (std::cmp_greater(submission.ByteSizeLong() * input.jobs.size(), limits.reply_bytes)) {
-    report.AddAt(Code::kLimitExceeded, {"submission"},
-                 absl::StrCat("the copies for the file's jobs would have more than the limit of ",
-                              limits.reply_bytes, " bytes"),
-                 "translate fewer jobs at a time, or include fewer files");
-  }
+  report.Spend(submission.ByteSizeLong() * (input.jobs.size() - 1));
   for (ParsedJob& parsed : input.jobs) {
     if (report.has_errors()) break;
     ApplySubmission(submission, parsed);
@@ -126,7 +120,7 @@ absl::Status AddSubmission(Input& input, const v1::Submission& submission, const
 // Says so if a refused text is another tool's file. Detection does that before it reads the text.
 void PointAtOtherTool(absl::string_view text, const Limits& limits, Report& report) {
   if (report.Has(Code::kLimitExceeded) || report.Has(Code::kSyntaxError)) return;
-  RefuseOtherToolsFile(SampleOf(text, document::Parsed(text, limits).documents()), report);
+  RefuseOtherToolsFile(SampleOf(text, document::Parsed(text, limits, &report).documents()), report);
 }
 
 // Gives the input its source and its checked jobs. With no `reader`, the format is detected.
@@ -175,7 +169,7 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
     WarnOfLookAlikesInPrograms(parsed, report);
   }
   report.set_origins(nullptr);
-  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, context.limits, report));
+  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, report));
   return input;
 }
 
@@ -190,7 +184,7 @@ absl::StatusOr<Input> ReadInput(const v1::Job& job, const v1::Submission& submis
   Input input;
   input.jobs.emplace_back().job = job;
   JOBGLOT_RETURN_IF_ERROR(CheckInput(input, context, report));
-  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, context.limits, report));
+  JOBGLOT_RETURN_IF_ERROR(AddSubmission(input, submission, report));
   return input;
 }
 

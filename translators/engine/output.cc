@@ -73,6 +73,12 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   return target.format.write(job, destination.context, report);
 }
 
+int64_t ContentBytes(absl::Span<const v1::Document> documents) {
+  int64_t bytes = 0;
+  for (const v1::Document& document : documents) bytes += std::ssize(document.content());
+  return bytes;
+}
+
 // From the input's site and manager to the destination's.
 absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& input,
                                                   const Destination& destination,
@@ -80,6 +86,9 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
                                                   Report& report) {
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits;
+  // A job that is refused takes work too, so it counts with at least its own size.
+  const int64_t mark = report.spent();
+  const int64_t job_bytes = job.ByteSizeLong();
   NameJobAfterFile(input, target, job, report);
   std::optional<v1::Job> as_asked;
   if (absl::c_any_of(job.groups(), [](auto& group) { return group.placement().exclusive(); })) {
@@ -94,20 +103,15 @@ absl::StatusOr<std::vector<v1::Document>> MoveJob(v1::Job& job, const Input& inp
   if (destination.context.profile != nullptr && (traits.has_pods() || traits.is_neutral()))
     MountRequestedClaims(job, *destination.context.profile, report);
   auto written = WriteJob(job, entered, image, catalog, report);
-  if (written.ok()) NameDocumentsAfterFile(input, job, *written);
+  const int64_t built = written.ok() ? ContentBytes(*written) : report.spent() - mark;
+  const bool fits = report.Settle(mark, std::max(job_bytes, built));
+  if (!written.ok()) return written;
+  if (!fits) return report.status();
+  NameDocumentsAfterFile(input, job, *written);
   // A file's own reader has checked its native settings already.
-  if (written.ok() && input.source != &target)
+  if (input.source != &target)
     VerifyOutput(job, *written, target, destination.context.limits, report);
   return written;
-}
-
-// An array or a list of hosts makes a small job large, and a file may hold thousands of jobs.
-absl::Status RefuseLargeOutput(const Limits& limits, Report& report) {
-  report.AddAt(Code::kLimitExceeded, {},
-               absl::StrCat("the documents would have more than the limit of ", limits.reply_bytes,
-                            " bytes"),
-               "translate fewer or smaller jobs at a time");
-  return report.status();
 }
 
 // `owners` has the job of each document. Reading the documents is slow, so only those with equal
@@ -145,8 +149,6 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
   std::vector<v1::Document> documents;
   std::vector<const ParsedJob*> owners;
   absl::flat_hash_map<std::string, const ParsedJob*> first_users;
-  const Limits& limits = destination.context.limits;
-  int64_t bytes = 0;
   for (ParsedJob& parsed : input.jobs) {
     JOBGLOT_RETURN_IF_ERROR(caller.Check());
     report.set_origins(input.OriginsOf(parsed));
@@ -160,9 +162,6 @@ absl::StatusOr<std::vector<v1::Document>> WriteOutput(Input& input, const Destin
       continue;
     }
     for (v1::Document& document : *written) {
-      bytes += std::ssize(document.content());
-      if (input.jobs.size() > 1 && bytes > limits.reply_bytes)
-        return RefuseLargeOutput(limits, report);
       // What comes before a job's own document may serve several jobs, and is written once.
       const bool may_be_shared = input.jobs.size() > 1 && &document != &written->back();
       if (may_be_shared &&

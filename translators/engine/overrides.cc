@@ -1,7 +1,6 @@
 #include "translators/engine/overrides.h"
 
 #include <map>
-#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -66,20 +65,15 @@ void CheckOverrides(const v1::Overrides& overrides, Report& report) {
   }
 }
 
-void ApplyOverrides(const v1::Overrides& overrides, const Registry& backends, const Limits& limits,
-                    Input& input, Report& report) {
+void ApplyOverrides(const v1::Overrides& overrides, const Registry& backends, Input& input,
+                    Report& report) {
   if (!overrides.name().empty() && input.jobs.size() > 1) {
     report.AddAt(
         Code::kConflict, {"overrides.name"},
         absl::StrCat("the file holds ", input.jobs.size(), " jobs, which cannot share a name"),
         "translate one job at a time, or leave their names as they are");
   }
-  if (std::cmp_greater(overrides.ByteSizeLong() * input.jobs.size(), limits.reply_bytes)) {
-    report.AddAt(Code::kLimitExceeded, {"overrides"},
-                 absl::StrCat("the copies for the file's jobs would have more than the limit of ",
-                              limits.reply_bytes, " bytes"),
-                 "translate fewer jobs at a time, or give fewer labels");
-  }
+  report.Spend(overrides.ByteSizeLong() * (input.jobs.size() - 1));
   if (!overrides.namespace_().empty()) CheckNamesStayApart(input, report);
   if (report.has_errors()) return;
   for (ParsedJob& parsed : input.jobs) {

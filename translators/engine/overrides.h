@@ -13,8 +13,8 @@ namespace jobglot {
 void CheckOverrides(const v1::Overrides& overrides, Report& report);
 
 // For overrides that have passed that check.
-void ApplyOverrides(const v1::Overrides& overrides, const Registry& backends, const Limits& limits,
-                    Input& input, Report& report);
+void ApplyOverrides(const v1::Overrides& overrides, const Registry& backends, Input& input,
+                    Report& report);
 
 }  // namespace jobglot
 

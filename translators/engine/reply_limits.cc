@@ -51,10 +51,10 @@ void CheckBatchSize(int size, const char* field, const Limits& limits, Report& r
                "send them in several calls");
 }
 
-absl::Status ReplyBudget::Check(const char* field) const {
-  if (!overspent()) return absl::OkStatus();
+absl::Status CheckBatchOutput(const OutputBudget& budget, const char* field) {
+  if (!budget.exhausted()) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat(field, ": the reply would have more than the limit of ", most_bytes_,
+      absl::StrCat(field, ": the output would have more than the limit of ", budget.limit(),
                    " bytes (send them in several calls)"));
 }
 

@@ -10,8 +10,6 @@
 namespace jobglot::launch {
 namespace {
 
-// Each use of a config map copies it, so a small job could otherwise ask for a huge script.
-constexpr size_t kMaxCopiedBytes = size_t{8} << 20;
 constexpr size_t kBytesAroundCopy = 64;
 
 std::string KeepOnly(absl::string_view text, absl::string_view punctuation) {
@@ -118,21 +116,16 @@ std::string Draft::Ask(const Outside& outside, absl::string_view preferred,
 
 const v1::ConfigMap* Draft::Open(absl::string_view config_map) {
   const auto found = config_maps_.find(config_map);
-  if (found == config_maps_.end() || copied_bytes_ > kMaxCopiedBytes) return nullptr;
+  if (found == config_maps_.end() || !report_.Spend(0)) return nullptr;
   found->second.opened = true;
   return &job_.config_maps(found->second.index);
 }
 
 bool Draft::Copy(const v1::ConfigMap& config_map, absl::string_view key, size_t bytes) {
-  if (copied_bytes_ > kMaxCopiedBytes) return false;
   Usage& usage = config_maps_[config_map.name()];
   usage.keys.emplace(key);
-  copied_bytes_ += bytes + key.size() + kBytesAroundCopy;
-  if (copied_bytes_ <= kMaxCopiedBytes) return true;
-  report_.Add(Code::kLimitExceeded, JoinPath("", "config_maps", usage.index),
-              "the copies of config maps in the script would pass 8 MiB",
-              "keep large files in a folder of the site, and mount that");
-  return false;
+  return report_.SpendOnCopy(bytes + key.size() + kBytesAroundCopy,
+                             JoinPath("", "config_maps", usage.index));
 }
 
 void Draft::ReportUnusedConfigMaps() const {

@@ -97,7 +97,6 @@ class Draft {
   absl::flat_hash_set<std::string> prefetched_;
   std::string prefetches_;
   absl::flat_hash_map<absl::string_view, Usage> config_maps_;
-  size_t copied_bytes_ = 0;
 };
 
 // One container that is being written.

@@ -153,7 +153,7 @@ void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, R
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
   site.variables_go_in = std::string(kNodesEnvironment);
-  Report findings(/*capacity=*/std::numeric_limits<int>::max());
+  Report findings(/*capacity=*/std::numeric_limits<int>::max(), &report);
   launch::Launcher launcher(job, site, findings);
   std::string main;
   for (int i = 0; i < job.groups_size(); ++i) {

@@ -127,8 +127,32 @@ Work WithDriver(const v1::Job& job, const Site& site, const Program& program, Re
   return work;
 }
 
-// Ray passes the entrypoint as one argument, and the runtime_env as another, in JSON within JSON.
-void CheckSizes(const Work& work, Report& report) {
+// The size of the user's text that the entrypoint must hold, before it is quoted.
+size_t LeastEntrypointBytes(const v1::Job& job, const Program& program) {
+  if (!program.script.empty()) return program.script.size();
+  size_t bytes = 0;
+  for (const v1::TaskGroup& group : job.groups()) {
+    const v1::Container& container = group.containers(0);
+    bytes += container.script().size() + container.wrapper().size();
+    for (const auto* words : {&container.command(), &container.args()}) {
+      for (const std::string& word : *words) bytes += word.size();
+    }
+  }
+  return bytes;
+}
+
+// Ray passes the entrypoint as one argument.
+bool CheckEntrypointSize(size_t bytes, Report& report) {
+  if (bytes <= kMaxArgumentBytes) return true;
+  report.Add(Code::kLimitExceeded, ContainerId{}.Field(),
+             absl::StrCat("the entrypoint would have at least ", bytes,
+                          " bytes, and Linux allows an argument only 128 KiB"),
+             "keep long scripts and data in files, on the nodes or in runtime_env.working_dir");
+  return false;
+}
+
+// Ray passes the runtime_env as one argument too, in JSON within JSON.
+void CheckVariablesSize(const Work& work, Report& report) {
   constexpr size_t kAroundVariable = 12;
   constexpr size_t kRaysOwn = 4096;
   size_t bytes = kRaysOwn;
@@ -141,12 +165,6 @@ void CheckSizes(const Work& work, Report& report) {
     report.Add(Code::kLimitExceeded, ContainerId{}.Field("env"),
                "Ray passes all variables as one argument, and Linux allows that only 128 KiB",
                "keep large values in a file");
-  }
-  if (work.entrypoint.size() > kMaxArgumentBytes) {
-    report.Add(Code::kLimitExceeded, ContainerId{}.Field(),
-               absl::StrCat("the entrypoint would have ", work.entrypoint.size(),
-                            " bytes, and Linux allows an argument only 128 KiB"),
-               "keep long scripts and data in files, on the nodes or in runtime_env.working_dir");
   }
 }
 
@@ -171,10 +189,13 @@ Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, R
       carries_runtime ? std::optional(WithUnpackedRuntime(given, site)) : std::nullopt;
   const v1::Job& job = unpacked ? *unpacked : given;
   const Program program = WriteProgram(job, site, report);
+  // The driver's plan takes over a hundred bytes of memory for each line, so this comes first.
+  if (!CheckEntrypointSize(LeastEntrypointBytes(job, program), report)) return {};
   Work work = NeedsDriver(job) ? WithDriver(job, site, program, report)
                                : WithoutDriver(job, program, report);
   if (carries_runtime) AddRuntimeVariable(job, profile, work.runtime_env.At("env_vars"), report);
-  CheckSizes(work, report);
+  CheckVariablesSize(work, report);
+  CheckEntrypointSize(work.entrypoint.size(), report);
   return work;
 }
 

@@ -66,11 +66,10 @@ absl::StatusOr<std::vector<ParsedJob>> ReadJobFile(const NativeTextRules& rules,
 }
 
 absl::StatusOr<std::vector<v1::Document>> WriteJobFile(const v1::Job& job,
-                                                       const Context& /*context*/,
-                                                       Report& /*report*/) {
+                                                       const Context& /*context*/, Report& report) {
   std::vector<v1::Document> documents(1);
   documents[0].set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".jobglot.yaml"));
-  documents[0].set_content(document::ToYaml(document::FromMessage(job)));
+  documents[0].set_content(document::ToYaml(document::FromMessage(job), report));
   return documents;
 }
 

@@ -105,7 +105,7 @@ void ApplyRequestSettings(const v1::Job& job, Node env_vars, Node& spec, Report&
     return;
   }
   AddEnvVars(std::move(env_vars), runtime_env, report);
-  if (!runtime_env.empty()) spec.Add("runtimeEnvYAML", document::ToYaml(runtime_env));
+  if (!runtime_env.empty()) spec.Add("runtimeEnvYAML", document::ToYaml(runtime_env, report));
   for (const RequestField& field : kRequestFields) {
     Node value = Extract(request, field.request);
     if (value.is_null()) continue;

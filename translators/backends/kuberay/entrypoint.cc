@@ -111,7 +111,7 @@ void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool lift_variable
                     ParsedJob& parsed) {
   const Cursor source = spec.At("runtimeEnvYAML");
   if (!source) return;
-  Report inner;
+  Report inner(Report::kDefaultCapacity, &source.report());
   auto documents = document::Parse(source.node().text(), limits, inner);
   for (v1::Diagnostic& diagnostic : inner.Release()) {
     diagnostic.set_path(source.path());

@@ -90,7 +90,10 @@ Node Extract(Node& map, absl::string_view key) {
 
 Node ParseMapping(absl::string_view text) {
   Report ignored(/*capacity=*/0);
-  auto documents = document::Parse(text, Limits(), ignored);
+  // Text has about one node for each byte at most, unless aliases multiply them.
+  constexpr int64_t kSpareNodes = 256;
+  const Limits limits = {.nodes = std::min(Limits().nodes, std::ssize(text) + kSpareNodes)};
+  auto documents = document::Parse(text, limits, ignored);
   if (!documents.ok() || documents->size() != 1 || !documents->front().is_map()) return {};
   return std::move(documents->front());
 }

@@ -161,16 +161,19 @@ Node TemplateOf(v1::Job& pods, int index, const Node& pod_spec, Report& report) 
 Node FinishGroup(v1::Job& pods, int index, const Node& pod_spec, absl::string_view type, Node out,
                  Report& report) {
   Node pod = TemplateOf(pods, index, pod_spec, report);
-  ForEachContainer(pods, [&](const v1::Container& container, ContainerId id) {
-    if (id.group != index || container.native_configs().empty()) return;
-    Node& list = pod.At("spec").At(id.init ? "initContainers" : "containers");
-    if (id.index >= std::ssize(list.children())) return;
-    pod::ApplyNative(container.native_configs(), id.Field(), "Container", list.children()[id.index],
-                     report, kKubeRay);
-  });
+  const v1::TaskGroup& group = pods.groups(index);
+  for (const bool init : {true, false}) {
+    const auto& containers = init ? group.init_containers() : group.containers();
+    for (int i = 0; i < containers.size(); ++i) {
+      if (containers[i].native_configs().empty()) continue;
+      Node& list = pod.At("spec").At(init ? "initContainers" : "containers");
+      if (i >= std::ssize(list.children())) break;
+      pod::ApplyNative(containers[i].native_configs(), ContainerId{index, i, init}.Field(),
+                       "Container", list.children()[i], report, kKubeRay);
+    }
+  }
   out.Add("template", std::move(pod));
-  pod::ApplyNative(pods.groups(index).native_configs(), GroupField(index), type, out, report,
-                   kKubeRay);
+  pod::ApplyNative(group.native_configs(), GroupField(index), type, out, report, kKubeRay);
   return out;
 }
 
@@ -188,7 +191,7 @@ Node WriteHead(Cluster& cluster, const Node& pod_spec, Report& report) {
   Node out = pod::MapOf("rayStartParams", Node::Map());
   if (cluster.driven) {
     out.At("rayStartParams").Add("num-cpus", "0");
-    Report said_for_the_workers(/*capacity=*/0);
+    Report said_for_the_workers(/*capacity=*/0, &report);
     return FinishGroup(cluster.pods, cluster.head, pod_spec, kHeadType, std::move(out),
                        said_for_the_workers);
   }
@@ -381,7 +384,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
   const Node object = WriteRayJob(job, context, report);
   site_defaults::CheckVersion(object, context.profile, report);
   kueue::CheckAdmission(job, object, context, report);
-  documents.push_back(pod::ToDocument(object));
+  documents.push_back(pod::ToDocument(object, report));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;
 }

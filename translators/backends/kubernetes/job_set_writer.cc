@@ -131,7 +131,8 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
     if (job.has_deadline()) {
       job_spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
     }
-    const size_t longest = CountUses(group, v1::FACT_HOSTS) > 0 ? kMaxArgumentBytes : 0;
+    const bool lists_hosts = CountUses(group, v1::FACT_HOSTS) > 0 && report.room() > 0;
+    const size_t longest = lists_hosts ? kMaxArgumentBytes : 0;
     Node pods = pod::WriteTemplate(job, i, GroupFactsOf(facts, part, layout, longest), Node::Map(),
                                    std::move(pod_spec), report);
     RemoveClaimedVolumes(claims, job_spec.Add("template", std::move(pods)));

@@ -1,8 +1,8 @@
 #include "translators/backends/kubernetes/writer.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
@@ -11,7 +11,6 @@
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
-#include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
@@ -28,11 +27,8 @@ namespace {
 
 using document::Node;
 
-// Bounds on an array whose elements are each written out.
+// For an array whose elements are each written out.
 constexpr int64_t kMaxSplitElements = 1000;
-constexpr size_t kMaxSplitBytes = size_t{32} << 20;
-// Each variable that lists hosts gets a copy, so a small job could ask for a huge manifest.
-constexpr size_t kMaxHostListBytes = size_t{8} << 20;
 
 void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& context,
                     std::vector<v1::Document>& documents, Report& report) {
@@ -51,17 +47,10 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   }
   site_defaults::ApplyProfile(job, context.profile, object, report);
   const Node service = layout.has_service ? WriteService(job, layout) : Node();
-  if (layout.has_service) documents.push_back(pod::ToDocument(service));
+  if (layout.has_service) documents.push_back(pod::ToDocument(service, report));
   site_defaults::CheckVersion(object, context.profile, report, service);
   kueue::CheckAdmission(job, object, context, report);
-  documents.push_back(pod::ToDocument(object));
-}
-
-void RefuseSplit(Report& report) {
-  report.Add(Code::kLimitExceeded, "array",
-             "each element of this array needs a Job of its own, and that is done for at most 1000 "
-             "elements and 32 MiB of manifests",
-             "translate the array in parts");
+  documents.push_back(pod::ToDocument(object, report));
 }
 
 std::string WhySplit(const Layout& layout) {
@@ -79,7 +68,12 @@ std::string WhySplit(const Layout& layout) {
 void AppendElements(const v1::Job& job, const Layout& layout, const Context& context,
                     std::vector<v1::Document>& documents, Report& report) {
   const int64_t size = SizeOf(job.array());
-  if (size > kMaxSplitElements) return RefuseSplit(report);
+  if (size > kMaxSplitElements) {
+    return report.Add(Code::kLimitExceeded, "array",
+                      "each element of this array needs a Job of its own, and that is done for at "
+                      "most 1000 elements",
+                      "translate the array in parts");
+  }
   report.Add(Code::kConverted, "array", WhySplit(layout));
   report.Add(Code::kRenamed, "name", "each element's index is added to the name");
   if (job.array().has_max_running() && job.array().max_running() < size) {
@@ -92,13 +86,13 @@ void AppendElements(const v1::Job& job, const Layout& layout, const Context& con
                "use time_limit, which is for each element");
   }
   // The elements differ only in their names, so the first one's findings stand for all.
-  Report repeated(/*capacity=*/0);
-  size_t bytes = 0;
+  Report repeated(/*capacity=*/0, &report);
+  Report* findings = &report;
   for (const int32_t index : IndicesOf(job.array())) {
+    const int64_t mark = report.spent();
     AppendWorkload(job, ElementOf(layout, index), context, documents,
-                   bytes == 0 ? report : repeated);
-    bytes += documents.back().content().size();
-    if (bytes > kMaxSplitBytes) return RefuseSplit(report);
+                   *std::exchange(findings, &repeated));
+    if (!report.Settle(mark, std::ssize(documents.back().content()))) return;
   }
 }
 
@@ -149,37 +143,6 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
   }
 }
 
-// So few that they fit whatever their size, since a list stops soon after it is too long.
-bool HasFewHostLists(const v1::Job& job) {
-  size_t lists = 0;
-  for (const v1::TaskGroup& group : job.groups())
-    lists += CountUses(group, v1::FACT_HOSTS) + CountUses(group, v1::FACT_ALL_HOSTS);
-  return lists * 4 * kMaxArgumentBytes <= kMaxHostListBytes;
-}
-
-bool HostListsFit(const v1::Job& job, const Layout& layout, Report& report) {
-  if (HasFewHostLists(job)) return true;
-  const bool is_set = layout.workload == Workload::kJobSet;
-  std::optional<pod::Facts> shared;
-  size_t bytes = 0;
-  for (int i = 0; i < job.groups_size(); ++i) {
-    const size_t own = CountUses(job.groups(i), v1::FACT_HOSTS);
-    const size_t all = CountUses(job.groups(i), v1::FACT_ALL_HOSTS);
-    if (own + all == 0) continue;
-    if (!shared) shared = is_set ? JobSetFactsOf(layout) : FactsOf(layout);
-    const pod::Facts facts = is_set && own > 0
-                                 ? GroupFactsOf(*shared, layout.parts[i], layout, kMaxArgumentBytes)
-                                 : *shared;
-    bytes += own * facts[v1::FACT_HOSTS].text.size() + all * facts[v1::FACT_ALL_HOSTS].text.size();
-    if (bytes <= kMaxHostListBytes) continue;
-    report.Add(Code::kLimitExceeded, GroupField(i),
-               "the lists of hosts in the job's variables would pass 8 MiB",
-               "ask for the hosts in fewer variables");
-    return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
@@ -187,7 +150,6 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, con
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   CheckNames(job, layout, report);
-  if (!HostListsFit(job, layout, report)) return report.status();
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   if (layout.split) {
     AppendElements(job, layout, context, documents, report);

@@ -92,7 +92,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& job, const
   JOBGLOT_RETURN_IF_ERROR(report.status());
   std::vector<v1::Document> documents(1);
   documents[0].set_name(absl::StrCat(job.name().empty() ? "job" : job.name(), ".ray.json"));
-  documents[0].set_content(document::ToJson(request));
+  documents[0].set_content(document::ToJson(request, report));
   return documents;
 }
 

@@ -15,8 +15,6 @@
 namespace jobglot::skyshift {
 namespace {
 
-// References may double a value again and again, and each use of a config map or a fact copies it.
-constexpr size_t kMaxExpandedBytes = size_t{8} << 20;
 constexpr size_t kBytesAroundVariable = 64;
 
 // The array's elements run as replicas, so the rank is an element's position.
@@ -83,7 +81,7 @@ Value Variables::Expand(const std::string& text, absl::string_view field) {
       continue;
     }
     const Value& part = variables_[found->second].value;
-    if (!Spend(part.text.size(), field)) return {};
+    if (!report_.SpendOnCopy(part.text.size(), field)) return {};
     value.Append(part);
   }
   return value;
@@ -94,17 +92,8 @@ const v1::ConfigMap* Variables::MapCalled(absl::string_view name) const {
   return found == maps_.end() ? nullptr : found->second;
 }
 
-bool Variables::Spend(size_t bytes, absl::string_view field) {
-  if (expanded_bytes_ > kMaxExpandedBytes) return false;
-  expanded_bytes_ += bytes;
-  if (expanded_bytes_ <= kMaxExpandedBytes) return true;
-  report_.Add(Code::kLimitExceeded, field, "references expand to more than 8 MiB of text",
-              "refer to fewer or shorter values");
-  return false;
-}
-
 void Variables::AddSet(const v1::EnvSource& set, const std::string& field) {
-  if (expanded_bytes_ > kMaxExpandedBytes) return;
+  if (!report_.Spend(0)) return;
   const v1::ConfigMap* map = set.has_config_map() ? MapCalled(set.config_map()) : nullptr;
   if (map == nullptr) {
     report_.Add(Code::kFieldDropped, field,
@@ -117,13 +106,13 @@ void Variables::AddSet(const v1::EnvSource& set, const std::string& field) {
   report_.Add(Code::kConverted, field, "the config map's values are written out under envs");
   for (const auto* entry : SortedEntries(map->data())) {
     const size_t bytes = set.prefix().size() + entry->first.size() + entry->second.size();
-    if (!Spend(bytes + kBytesAroundVariable, field)) return;
+    if (!report_.SpendOnCopy(bytes + kBytesAroundVariable, field)) return;
     Define({.name = set.prefix() + entry->first, .value = {entry->second}, .field = field});
   }
 }
 
 void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field) {
-  if (expanded_bytes_ > kMaxExpandedBytes) return;
+  if (!report_.Spend(0)) return;
   const std::string& name = variable.name();
   std::optional<Value> value;
   if (variable.has_value() || variable.source_case() == v1::EnvVar::SOURCE_NOT_SET) {
@@ -135,7 +124,7 @@ void Variables::AddVariable(const v1::EnvVar& variable, const std::string& field
   } else if (variable.has_secret()) {
     value = {absl::StrCat("\"$", name, "\""), true};
   }
-  if (value && !variable.has_value() && !Spend(value->text.size(), field)) return;
+  if (value && !variable.has_value() && !report_.SpendOnCopy(value->text.size(), field)) return;
   as_stated_ = as_stated_ && variable.has_value() && value && value->text == variable.value();
   if (!value || (value->expands && !IsShellName(name))) {
     // The writer says once that replicas cannot find each other.

@@ -57,8 +57,6 @@ class Variables {
   std::optional<Value> ValueOfFact(v1::Fact fact) const;
   std::optional<Value> ValueInMap(const v1::KeyReference& reference);
   const v1::ConfigMap* MapCalled(absl::string_view name) const;
-  // Whether there is room to copy that much more text. Reports the first time that there is not.
-  bool Spend(size_t bytes, absl::string_view field);
   void Define(Variable variable);
   void ReportConfigMaps();
 
@@ -70,7 +68,6 @@ class Variables {
   absl::flat_hash_map<std::string, size_t> positions_;
   absl::flat_hash_map<absl::string_view, const v1::ConfigMap*> maps_;
   std::vector<const v1::ConfigMap*> used_maps_;
-  size_t expanded_bytes_ = 0;
   // Whether `envs` will be the container's `env`, entry for entry.
   bool as_stated_ = true;
 };

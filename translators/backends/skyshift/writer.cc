@@ -231,13 +231,13 @@ Node SpecOf(const v1::Job& job, Report& report) {
 }
 
 // Named like "train.job.skyshift.yaml".
-v1::Document DocumentOf(const Node& object) {
+v1::Document DocumentOf(const Node& object, Report& report) {
   const Node* metadata = object.Find("metadata");
   const absl::string_view name = metadata == nullptr ? "" : metadata->TextAt("name");
   v1::Document document;
   document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
                                  absl::AsciiStrToLower(object.TextAt("kind")), ".skyshift.yaml"));
-  document.set_content(document::ToYaml(object));
+  document.set_content(document::ToYaml(object, report));
   return document;
 }
 
@@ -264,13 +264,13 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Lim
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a SkyShift object needs a kind", "add one");
     }
-    documents.push_back(DocumentOf(companion));
+    documents.push_back(DocumentOf(companion, report));
   }
   Node object = Node::Map();
   object.Add("kind", "Job");
   AddUnlessEmpty(object, "metadata", MetadataOf(job, report));
   object.Add("spec", SpecOf(job, report));
-  documents.push_back(DocumentOf(object));
+  documents.push_back(DocumentOf(object, report));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;
 }

@@ -1,6 +1,5 @@
 #include "translators/kube/pod/downward_api.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 
@@ -92,8 +91,8 @@ std::optional<int64_t> RequestFor(absl::string_view resource, const v1::Containe
 
 }  // namespace
 
-DownwardApi::DownwardApi(const v1::Job& job, const v1::TaskGroup& group, size_t& room)
-    : job_(job), group_(group), room_(room) {
+DownwardApi::DownwardApi(const v1::Job& job, const v1::TaskGroup& group, Report& report)
+    : job_(job), group_(group), report_(report) {
   for (const auto& [key, value] : group.labels()) labels_.emplace(key, value);
   for (const auto& [key, value] : group.annotations()) annotations_.emplace(key, value);
   for (const auto* containers : {&group.init_containers(), &group.containers()}) {
@@ -112,19 +111,13 @@ DownwardApi::DownwardApi(const v1::Job& job, const v1::TaskGroup& group, size_t&
 }
 
 std::optional<std::string> DownwardApi::TextOf(const Node& source, const v1::Container* own) {
-  if (room_ == 0) return std::nullopt;
+  if (!Spend(0)) return std::nullopt;
   const Node& amount = Below(source, {"resourceFieldRef"});
   std::optional<std::string> text = amount.is_map()
                                         ? Amount(amount, own)
                                         : Field(Below(source, {"fieldRef"}).TextAt("fieldPath"));
   if (text) Spend(text->size());
   return text;
-}
-
-bool DownwardApi::Spend(size_t bytes) {
-  if (room_ == 0) return false;
-  room_ -= std::min(room_, bytes);
-  return true;
 }
 
 v1::Fact DownwardApi::FactOf(const Node& source) const {

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
 #include "translators/document/node.h"
 
 namespace jobglot::pod {
@@ -17,9 +18,9 @@ namespace jobglot::pod {
 // of a volume.
 class DownwardApi {
  public:
-  // Each value is a copy, so a small job could ask for a huge result. Values are subtracted from
-  // `room`, and none is given once that is used up.
-  DownwardApi(const v1::Job& job, const v1::TaskGroup& group, size_t& room);
+  // Each value is a copy, so a small job could ask for a huge result. Values spend the report's
+  // budget, and none is given once that is exhausted.
+  DownwardApi(const v1::Job& job, const v1::TaskGroup& group, Report& report);
 
   // Nothing if only a running cluster knows the value. `own` is the container that asks, or null.
   std::optional<std::string> TextOf(const document::Node& source, const v1::Container* own);
@@ -27,8 +28,8 @@ class DownwardApi {
   // The fact that other managers have in its place, or FACT_UNSPECIFIED.
   v1::Fact FactOf(const document::Node& source) const;
 
-  // Subtracts other copied bytes from the room. False if it was used up already.
-  bool Spend(size_t bytes);
+  // For other text that is copied. False if the budget is exhausted.
+  bool Spend(size_t bytes) { return report_.SpendOnCopy(bytes, ""); }
 
  private:
   using Entries = absl::flat_hash_map<absl::string_view, absl::string_view>;
@@ -39,7 +40,7 @@ class DownwardApi {
 
   const v1::Job& job_;
   const v1::TaskGroup& group_;
-  size_t& room_;
+  Report& report_;
   Entries labels_;
   Entries annotations_;
   absl::flat_hash_map<absl::string_view, const v1::Container*> containers_;

@@ -212,6 +212,7 @@ class EnvWriter {
       has_owner_variable_ = true;
     }
     CheckSize(variable.name(), source.text);
+    if (!report_.SpendOnCopy(source.text.size(), Field())) return;
     item.Add("value", source.text);
     if (absl::StartsWith(variable.name(), "JOBGLOT_")) return;
     report_.Add(Code::kConverted, Field(),

@@ -20,8 +20,6 @@ namespace {
 
 using document::Node;
 
-constexpr size_t kMostCopiedBytes = size_t{8} << 20;
-
 void LiftFailureRules(Node& rules, v1::Job& job) {
   if (!job.retries().exit_rules().empty()) return;
   std::erase_if(rules.children(), [&](const Node& rule) {
@@ -43,10 +41,9 @@ void CarryKueueHold(v1::Job& job) {
                [](Node& spec) { spec.Erase("suspend"); });
 }
 
-void CarryPodValues(v1::Job& job, int index, const BackendTraits& target, size_t& room,
-                    Report& report) {
+void CarryPodValues(v1::Job& job, int index, const BackendTraits& target, Report& report) {
   v1::TaskGroup& group = *job.mutable_groups(index);
-  DownwardApi values(job, group, room);
+  DownwardApi values(job, group, report);
   for (const bool init : {true, false}) {
     auto& containers = init ? *group.mutable_init_containers() : *group.mutable_containers();
     for (int i = 0; i < containers.size(); ++i) {
@@ -73,13 +70,12 @@ void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) 
   if (target.Includes(kManager)) return;
   LiftNativeFields(job);
   CarryKueueHold(job);
-  size_t room = kMostCopiedBytes;
   for (int i = 0; i < job.groups_size(); ++i) {
     // A target that keeps native settings hands host paths to Kubernetes again.
     if (job.written_for() == kManager && target.UseOfNatives(kManager) != NativeUse::kKept) {
       CreateUntypedHostPaths(*job.mutable_groups(i));
     }
-    CarryPodValues(job, i, target, room, report);
+    CarryPodValues(job, i, target, report);
   }
   ReportLossesByValue(job, target.name, report);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -113,23 +114,16 @@ ConfigMapUsers FindConfigMapUsers(absl::Span<ParsedJob> jobs) {
 }
 
 // Each job that uses a config map gets a copy, so a small file could ask for a huge result.
-void ShareConfigMap(const Object& object, absl::Span<ParsedJob* const> users, size_t& copied_bytes,
-                    Report& report) {
-  constexpr size_t kMaxCopiedBytes = size_t{32} << 20;
+void ShareConfigMap(const Object& object, absl::Span<ParsedJob* const> users, Report& report) {
   ReadConfigMap(object.node, object.path, *users.front(), report);
-  if (users.size() == 1 || copied_bytes > kMaxCopiedBytes) return;
-  copied_bytes += (users.size() - 1) * users.front()->job.config_maps().rbegin()->SpaceUsedLong();
-  if (copied_bytes > kMaxCopiedBytes) {
-    return report.AddAt(Code::kLimitExceeded, {JoinPath(object.path, "data"), object.node.line()},
-                        "the copies of config maps for the jobs that share them would pass 32 MiB",
-                        "put fewer jobs in one file");
-  }
+  if (users.size() == 1) return;
+  const size_t bytes = users.front()->job.config_maps().rbegin()->SpaceUsedLong();
+  if (!report.Spend((users.size() - 1) * bytes)) return;
   for (ParsedJob* user : users.subspan(1)) ReadConfigMap(object.node, object.path, *user, report);
 }
 
 // Returns whether any job has taken it.
-bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, size_t& copied_bytes,
-                     Report& report) {
+bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Report& report) {
   const absl::string_view name = object.Metadata("name");
   if (name.empty()) return false;
   if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;
@@ -139,30 +133,71 @@ bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, si
     return !CanServe(object, user->job);
   });
   const bool taken = served != waiting.end();
-  if (taken) {
-    ShareConfigMap(object, absl::MakeSpan(waiting).subspan(served - waiting.begin()), copied_bytes,
-                   report);
-  }
+  if (taken)
+    ShareConfigMap(object, absl::MakeSpan(waiting).subspan(served - waiting.begin()), report);
   waiting.erase(served, waiting.end());
   return taken;
 }
 
-bool Selects(const Node& object, const v1::Job& job) {
-  const Node* spec = object.Find("spec");
-  const Node* selector = spec == nullptr ? nullptr : spec->Find("selector");
-  if (selector == nullptr) return false;
-  if (const Node* labels = selector->Find("matchLabels")) selector = labels;
+bool IsJobNameKey(absl::string_view key) { return key == "job-name" || key == kJobNameLabel; }
+
+bool Selects(const Node& selector, const v1::Job& job) {
   return std::any_of(job.groups().begin(), job.groups().end(), [&](const v1::TaskGroup& group) {
-    return std::all_of(selector->children().begin(), selector->children().end(),
+    return std::all_of(selector.children().begin(), selector.children().end(),
                        [&](const Node& label) {
-                         if (label.key() == "job-name" || label.key() == kJobNameLabel) {
-                           return label.text() == job.name();
-                         }
+                         if (IsJobNameKey(label.key())) return label.text() == job.name();
                          const auto found = group.labels().find(label.key());
                          return found != group.labels().end() && found->second == label.text();
                        });
   });
 }
+
+// Finds the job whose pods an object such as a Service selects, without trying every job.
+class JobsByLabel {
+ public:
+  explicit JobsByLabel(absl::Span<ParsedJob> jobs) {
+    for (ParsedJob& parsed : jobs) {
+      const auto add = [&](absl::string_view key, absl::string_view value) {
+        std::vector<ParsedJob*>& list = jobs_[{parsed.job.namespace_(), key, value}];
+        if (list.empty() || list.back() != &parsed) list.push_back(&parsed);
+      };
+      add("", "");  // An empty selector selects every job.
+      add("job-name", parsed.job.name());
+      add(kJobNameLabel, parsed.job.name());
+      for (const v1::TaskGroup& group : parsed.job.groups()) {
+        for (const auto& [key, value] : group.labels()) add(key, value);
+      }
+    }
+  }
+
+  // The first such job in the object's namespace or in none. Null if there is no such job.
+  ParsedJob* SelectedBy(const Object& object) {
+    const Node* spec = object.node.Find("spec");
+    const Node* selector = spec == nullptr ? nullptr : spec->Find("selector");
+    if (selector == nullptr) return nullptr;
+    if (const Node* labels = selector->Find("matchLabels")) selector = labels;
+    ParsedJob* own = FirstIn(object.Metadata("namespace"), *selector);
+    ParsedJob* any = FirstIn("", *selector);
+    return own == nullptr || (any != nullptr && any < own) ? any : own;
+  }
+
+ private:
+  // Tries only the jobs that have the selector's rarest label.
+  ParsedJob* FirstIn(absl::string_view space, const Node& selector) {
+    absl::Span<ParsedJob* const> candidates = jobs_[{space, "", ""}];
+    for (const Node& label : selector.children()) {
+      const std::vector<ParsedJob*>& list = jobs_[{space, label.key(), label.text()}];
+      if (list.size() < candidates.size()) candidates = list;
+    }
+    for (ParsedJob* candidate : candidates) {
+      if (Selects(selector, candidate->job)) return candidate;
+    }
+    return nullptr;
+  }
+
+  // By namespace, key and value.
+  std::map<std::array<absl::string_view, 3>, std::vector<ParsedJob*>> jobs_;
+};
 
 void AttachCompanion(const Object& object, ParsedJob& owner, Report& report) {
   owner.origins.Record(JoinPath("", "companions", owner.job.companions_size()),
@@ -202,17 +237,14 @@ Place PlaceOfFirstKind(const std::vector<Object>& objects) {
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
   if (objects.size() == jobs.size()) return;
   ConfigMapUsers users = FindConfigMapUsers(jobs);
-  size_t copied_bytes = 0;
+  JobsByLabel by_label(jobs);
   for (Object& object : objects) {
     if (object.lifted) continue;
-    if (object.Is("v1", "ConfigMap") &&
-        AttachConfigMap(object, users, jobs.front(), copied_bytes, report)) {
+    if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report)) {
       continue;
     }
-    auto* owner = std::find_if(jobs.begin(), jobs.end(), [&](const ParsedJob& parsed) {
-      return CanServe(object, parsed.job) && Selects(object.node, parsed.job);
-    });
-    AttachCompanion(object, owner == jobs.end() ? jobs.front() : *owner, report);
+    ParsedJob* owner = by_label.SelectedBy(object);
+    AttachCompanion(object, owner == nullptr ? jobs.front() : *owner, report);
   }
 }
 
@@ -231,15 +263,15 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
     if (const std::string name(MetadataText(object, "name"));
         object.TextAt("kind") == "ConfigMap" && FindConfigMap(job, name) != nullptr) {
       object.At("metadata").Set("name", Node::String(ConfigMapName(job, name)));
-      later.push_back(ToDocument(object));
+      later.push_back(ToDocument(object, report));
       continue;
     }
     const bool first = object.TextAt("kind") == "Namespace";
     documents.insert(first ? documents.begin() + namespaces++ : documents.end(),
-                     ToDocument(object));
+                     ToDocument(object, report));
   }
   for (int i = 0; i < job.config_maps_size(); ++i) {
-    documents.push_back(ToDocument(WriteConfigMap(job, i, report)));
+    documents.push_back(ToDocument(WriteConfigMap(job, i, report), report));
   }
   documents.insert(documents.end(), later.begin(), later.end());
   return documents;
@@ -253,13 +285,13 @@ Node NewObject(absl::string_view api_version, absl::string_view kind, absl::stri
   return object;
 }
 
-v1::Document ToDocument(const Node& object) {
+v1::Document ToDocument(const Node& object, Report& report) {
   absl::string_view name = MetadataText(object, "name");
   if (name.empty()) name = absl::StripSuffix(MetadataText(object, "generateName"), "-");
   v1::Document document;
   document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
                                  absl::AsciiStrToLower(object.TextAt("kind")), ".yaml"));
-  document.set_content(document::ToYaml(object));
+  document.set_content(document::ToYaml(object, report));
   return document;
 }
 

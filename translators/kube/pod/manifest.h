@@ -48,7 +48,7 @@ document::Node NewObject(absl::string_view api_version, absl::string_view kind,
                          absl::string_view name, const v1::Job& job);
 
 // Named like "train.job.yaml".
-v1::Document ToDocument(const document::Node& object);
+v1::Document ToDocument(const document::Node& object, Report& report);
 
 }  // namespace jobglot::pod
 

@@ -93,13 +93,6 @@ void AddRuntimeOptions(const v1::Job& job, Words& options) {
   if (job.retries().count_lost_nodes()) options.emplace_back(contract::kNoRequeueOption);
 }
 
-// Each later component gets a copy of the first one's variables and volumes.
-bool CanLendNodes(const v1::Job& job) {
-  constexpr size_t kMaxCopiedBytes = size_t{8} << 20;
-  return job.groups_size() == 1 ||
-         (job.groups_size() - 1) * job.groups(0).ByteSizeLong() <= kMaxCopiedBytes;
-}
-
 // On Slurm the later components only lend their nodes, where tasks see what the script sees.
 void LendNodes(int index, v1::Job& job, Report& report) {
   const v1::Container& first = job.groups(0).containers(0);
@@ -133,20 +126,16 @@ void LendNodes(int index, v1::Job& job, Report& report) {
 
 // Whether the target can run the job's replicas as the nodes of one batch job.
 bool CheckNodes(const v1::Job& job, const BackendTraits& target, Report& report) {
-  if (!CanLendNodes(job)) {
-    report.Add(Code::kLimitExceeded, GroupField(0),
-               "the copies of the job's variables and volumes for its components would pass 8 MiB",
-               "use fewer components");
-  } else if (SpansNodes(job) &&
-             (job.kind() == v1::JOB_KIND_SERVICE || target.replica == ReplicaKind::kContainer)) {
+  if (SpansNodes(job) &&
+      (job.kind() == v1::JOB_KIND_SERVICE || target.replica == ReplicaKind::kContainer)) {
     report.Add(Code::kUnsupported, JoinPath(GroupField(0), "replicas"),
                "these replicas would not know each other, so the script could not start tasks on "
                "them",
                "use one node, or run it as a batch job on another target");
-  } else {
-    return true;
+    return false;
   }
-  return false;
+  // Each later component gets a copy of the first one's variables and volumes.
+  return report.SpendOnCopy((job.groups_size() - 1) * job.groups(0).ByteSizeLong(), GroupField(0));
 }
 
 void RunUnderRuntime(Words settings, const BackendTraits& target, const Context& context,
