@@ -98,6 +98,7 @@ void AddCapacityFlags(CLI::App& app, Capacity& capacity) {
   };
   add("--max-request-bytes", capacity.request_bytes, "The size of a request");
   add("--max-calls-in-flight", capacity.calls, "The calls that are being worked on or wait");
+  add("--max-connections", capacity.connections, "The open connections to the gRPC port");
   add("--threads", capacity.threads, "The threads that translate (default: one for each core)")
       ->default_str("");
 }

@@ -1,43 +1,57 @@
-// Counts a server's calls from their arrival until their replies have been written.
+// Follows a server's calls until their replies have been written, and bounds the memory that
+// unsent replies hold.
 #ifndef JOBGLOT_SERVICE_RPC_OPEN_CALLS_H_
 #define JOBGLOT_SERVICE_RPC_OPEN_CALLS_H_
 
 #include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <memory>
+#include <mutex>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "grpcpp/server_context.h"
 
 namespace jobglot::service {
 
+// A call that holds no more than this, or builds no more, is a small one.
+inline constexpr int64_t kSmallReplyBytes = 512 << 10;
+
 class OpenCalls {
  public:
+  // Large replies are taken until they hold `reply_bytes`.
+  explicit OpenCalls(int64_t reply_bytes);
+
   int count() const { return count_; }
 
+  // Counts `bytes` until the call's reply is written. If there is no room, this disconnects the
+  // callers who are slow to read theirs, and gives RESOURCE_EXHAUSTED if that does not make room.
+  absl::Status HoldReply(const grpc::CallbackServerContext& context, int64_t bytes);
+
   // For the server's builder. It must not outlive this.
-  std::unique_ptr<grpc::ContextAllocator> NewCounter() { return std::make_unique<Counter>(count_); }
+  std::unique_ptr<grpc::ContextAllocator> NewTracker();
 
  private:
-  // gRPC makes the context itself when it is given none, and still reports its release.
-  class Counter final : public grpc::ContextAllocator {
-   public:
-    explicit Counter(std::atomic<int>& count) : count_(count) {}
-
-    grpc::CallbackServerContext* NewCallbackServerContext() override {
-      ++count_;
-      return nullptr;
-    }
-    grpc::GenericCallbackServerContext* NewGenericCallbackServerContext() override {
-      ++count_;
-      return nullptr;
-    }
-    void Release(grpc::CallbackServerContext* /*context*/) override { --count_; }
-    void Release(grpc::GenericCallbackServerContext* /*context*/) override { --count_; }
-
-   private:
-    std::atomic<int>& count_;
+  class Tracker;
+  using Clock = std::chrono::steady_clock;
+  struct Room {
+    int64_t free_bytes;
+    // How long a reply may stay while others need its place.
+    Clock::duration patience;
+  };
+  struct Reply {
+    Room* room;
+    int64_t bytes;
+    Clock::time_point due;
   };
 
   std::atomic<int> count_ = 0;
+  std::mutex mutex_;
+  // Apart, so that large replies cannot keep small ones out.
+  Room small_;
+  Room large_;
+  absl::flat_hash_map<const grpc::CallbackServerContext*, Reply> replies_;
 };
 
 }  // namespace jobglot::service

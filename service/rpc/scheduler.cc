@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <latch>
 #include <memory>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -22,52 +23,52 @@ int UsableCores() {
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-// Small requests are bounded by their number, and so are never turned away for others' bytes.
-int64_t CountedBytes(size_t bytes) {
-  return Scheduler::IsSmall(bytes) ? 0 : static_cast<int64_t>(bytes);
-}
-
 }  // namespace
 
-absl::Status Gate::Enter(size_t bytes) {
-  const int64_t counted = CountedBytes(bytes);
+// Small calls weigh nothing, and so are never turned away for others' bytes. A large call weighs
+// at least so much that large ones leave a quarter of the places to them.
+int64_t Gate::WeightOf(Lane lane, size_t request_bytes) const {
+  if (lane != Lane::kLarge && request_bytes <= kSmallRequestBytes) return 0;
+  const int large_places = capacity_.calls - (capacity_.calls / 4);
+  return std::max<int64_t>(request_bytes, kLargeRequests * capacity_.request_bytes / large_places);
+}
+
+absl::Status Gate::Enter(Lane lane, size_t request_bytes) {
+  const int64_t weight = WeightOf(lane, request_bytes);
   const bool too_many = ++calls_ > capacity_.calls;
   const bool too_large =
-      counted > 0 && (bytes_ += counted) > kLargeRequests * capacity_.request_bytes;
+      weight > 0 && (weight_ += weight) > kLargeRequests * capacity_.request_bytes;
   if (!too_many && !too_large) return absl::OkStatus();
-  Leave(bytes);
+  Leave(lane, request_bytes);
   return absl::ResourceExhaustedError(
       absl::StrCat("this replica is overloaded: ",
                    too_many ? absl::StrCat("it has ", capacity_.calls, " calls in flight")
-                            : "it holds too many large requests",
+                            : "it holds too many large calls",
                    " (try again after a pause, or add replicas)"));
 }
 
-void Gate::Leave(size_t bytes) {
+void Gate::Leave(Lane lane, size_t request_bytes) {
   --calls_;
-  if (const int64_t counted = CountedBytes(bytes); counted > 0) bytes_ -= counted;
+  weight_ -= WeightOf(lane, request_bytes);
 }
 
-Scheduler::Scheduler(const Capacity& capacity, const OpenCalls& open_calls)
+Scheduler::Scheduler(const Capacity& capacity)
     : threads_(capacity.threads > 0 ? capacity.threads : UsableCores()),
-      open_calls_(open_calls),
-      gate_(capacity),
+      gate_(std::make_shared<Gate>(capacity)),
       plugin_capacity_({.calls = kMostPluginCalls, .request_bytes = capacity.request_bytes}),
-      plugin_workers_(kMostPluginThreads),
-      workers_(threads_),
-      small_calls_(threads_) {}
+      plugin_lane_(kMostPluginThreads),
+      large_lane_(threads_),
+      small_lane_(threads_) {}
 
-void Scheduler::Run(size_t bytes, std::function<Reply()> task) {
-  if (!IsSmall(bytes)) {
-    workers_.Submit([task = std::move(task)] { task()(); });
-  } else if (open_calls_.count() > 1) {
-    small_calls_.Submit(std::move(task));
-  } else {
-    task()();
-  }
+void Scheduler::Submit(Lane lane, std::function<void()> task) {
+  Workers& workers = lane == Lane::kSmall   ? small_lane_
+                     : lane == Lane::kLarge ? large_lane_
+                                            : plugin_lane_;
+  workers.Submit(std::move(task));
 }
 
 std::shared_ptr<Gate> Scheduler::GateOf(const PluginNames& plugins) {
+  if (plugins.empty()) return gate_;
   const std::scoped_lock lock(mutex_);
   if (std::shared_ptr<Gate> open = plugin_gates_[plugins].lock()) return open;
   std::erase_if(plugin_gates_, [](const auto& entry) { return entry.second.expired(); });
@@ -91,7 +92,8 @@ void Scheduler::ForEach(int count, absl::FunctionRef<void(int)> step) {
     if (done > 0) progress->unfinished.count_down(done);
     return progress;
   };
-  for (int i = 1; i < std::min(threads_, count / kItemsPerThread); ++i) workers_.Submit(take_part);
+  for (int i = 1; i < std::min(threads_, count / kItemsPerThread); ++i)
+    large_lane_.Submit(take_part);
   take_part()->unfinished.wait();
 }
 

@@ -10,15 +10,14 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "service/rpc/open_calls.h"
-#include "service/workers/runs.h"
 #include "service/workers/workers.h"
 
 namespace jobglot::service {
+
+inline constexpr size_t kSmallRequestBytes = 16 << 10;
 
 struct Capacity {
   // Being worked on, or waiting for a thread.
@@ -27,6 +26,16 @@ struct Capacity {
   int request_bytes = 16 << 20;
   // Zero: one for each core that the process may use.
   int threads = 0;
+  int connections = 2048;
+};
+
+// Each lane has its own threads, so that a call waits only for others of its kind.
+enum class Lane : uint8_t {
+  // The request is small, and so is the budget for its output.
+  kSmall,
+  kLarge,
+  // The call may wait for a plugin, and gets a thread of its own.
+  kPlugin,
 };
 
 // Counts the calls that are inside, and turns away those that would only make a queue grow.
@@ -35,49 +44,42 @@ class Gate {
   explicit Gate(const Capacity& capacity) : capacity_(capacity) {}
 
   // RESOURCE_EXHAUSTED, or OK and then Leave must follow.
-  absl::Status Enter(size_t bytes);
-  void Leave(size_t bytes);
+  absl::Status Enter(Lane lane, size_t request_bytes);
+  void Leave(Lane lane, size_t request_bytes);
 
  private:
+  int64_t WeightOf(Lane lane, size_t request_bytes) const;
+
   const Capacity capacity_;
   std::atomic<int> calls_ = 0;
-  std::atomic<int64_t> bytes_ = 0;
+  std::atomic<int64_t> weight_ = 0;
 };
 
 using PluginNames = std::set<std::string>;
 
 class Scheduler {
  public:
-  Scheduler(const Capacity& capacity, const OpenCalls& open_calls);
+  explicit Scheduler(const Capacity& capacity);
 
-  Gate& gate() { return gate_; }
-  // For the calls that name just these plugins, so that a slow one fills no other's gate.
+  // For the calls that name just these plugins, or none, so that a slow one fills no other's gate.
   std::shared_ptr<Gate> GateOf(const PluginNames& plugins);
 
-  // A small call that is the only open one runs where it is, which saves waking a thread. So one of
-  // gRPC's threads is always free to answer probes, and to see and refuse an overload.
-  void Run(size_t bytes, std::function<Reply()> task);
+  void Submit(Lane lane, std::function<void()> task);
 
-  // For a task that may wait for a plugin: it gets a thread of its own.
-  void RunApart(std::function<void()> task) { plugin_workers_.Submit(std::move(task)); }
-
-  // As jobglot::ForEachIndex. The calling thread takes part, so this ends even if no other is free.
+  // As jobglot::ForEachIndex, on the large lane. The calling thread takes part, so this ends even
+  // if no other is free.
   void ForEach(int count, absl::FunctionRef<void(int)> step);
-
-  static constexpr size_t kSmallRequestBytes = 16 << 10;
-  static bool IsSmall(size_t bytes) { return bytes <= kSmallRequestBytes; }
 
  private:
   const int threads_;
-  const OpenCalls& open_calls_;
-  Gate gate_;
+  const std::shared_ptr<Gate> gate_;
   const Capacity plugin_capacity_;
   std::mutex mutex_;
   std::map<PluginNames, std::weak_ptr<Gate>> plugin_gates_;
-  // They end from last to first, since each hands tasks to those above it.
-  Workers plugin_workers_;
-  Workers workers_;
-  Runs small_calls_;
+  // They end from last to first, since each hands calls to those above it.
+  Workers plugin_lane_;
+  Workers large_lane_;
+  Workers small_lane_;
 };
 
 }  // namespace jobglot::service

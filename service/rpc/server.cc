@@ -4,9 +4,11 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -21,6 +23,7 @@
 #include "grpcpp/server_builder.h"
 #include "service/log/log.h"
 #include "service/rpc/credentials.h"
+#include "service/rpc/listener.h"
 #include "service/rpc/open_calls.h"
 #include "service/rpc/translation_service.h"
 #include "translators/core/status_macros.h"
@@ -35,10 +38,15 @@ constexpr const char* kLiveness = "liveness";
 constexpr int kMostSyncThreads = 32;
 // For what is still being received, in requests of the largest size.
 constexpr size_t kBufferedRequests = 8;
+constexpr int kLeastStreams = 256;
+
+// The shares of the process's file descriptors at which each port stops taking connections. The
+// rest is for files, plugins and the other ports.
+constexpr double kShareForCalls = 0.75;
+constexpr double kShareForProbes = 0.9;
+constexpr int kProbeConnections = 64;
 
 constexpr auto kChannelSettings = std::to_array<std::pair<const char*, int>>({
-    // By default a second daemon would share the port in silence, and get some of the calls.
-    {GRPC_ARG_ALLOW_REUSEPORT, 0},
     // gRPC would inflate a request whole before it looks at the size.
     {GRPC_COMPRESSION_CHANNEL_ENABLED_ALGORITHMS_BITSET, 1 << GRPC_COMPRESS_NONE},
     {GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0},
@@ -80,12 +88,36 @@ void CaptureLibraryLogs() {
   });
 }
 
-absl::StatusOr<std::unique_ptr<grpc::Server>> Build(grpc::ServerBuilder& builder,
-                                                    const std::string& address,
-                                                    absl::string_view flag) {
+// A gRPC server and what accepts its connections.
+struct Port {
+  std::unique_ptr<grpc::Server> server;
+  std::optional<Listener> listener;
+};
+
+// Each server has its own quota, so that a flood of calls cannot starve the probes. Past it, gRPC
+// closes idle connections and cancels streams.
+void Confine(grpc::ServerBuilder& builder, const Capacity& capacity) {
+  constexpr size_t kLeastBytes = size_t{32} << 20;
   for (const auto& [name, value] : kChannelSettings) builder.AddChannelArgument(name, value);
-  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (server == nullptr) {
+  // More than the calls in flight, so that a caller with one connection learns of an overload.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             std::max(kLeastStreams, capacity.calls + (capacity.calls / 2)));
+  builder.SetMaxReceiveMessageSize(capacity.request_bytes);
+  builder.SetResourceQuota(
+      grpc::ResourceQuota()
+          .Resize(std::max(kLeastBytes, kBufferedRequests * capacity.request_bytes))
+          .SetMaxThreads(kMostSyncThreads));
+}
+
+// For a port that has its listener.
+absl::Status Open(Port& port, grpc::ServerBuilder& builder,
+                  std::shared_ptr<grpc::ServerCredentials> credentials, const std::string& address,
+                  absl::string_view flag, std::function<void(bool full)> on_state) {
+  auto acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      std::move(credentials));
+  if (port.listener->port() != 0) port.server = builder.BuildAndStart();
+  if (port.server == nullptr) {
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ", address,
         ": the port is in use or not allowed, or the host is not this machine; choose another "
@@ -93,17 +125,9 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Build(grpc::ServerBuilder& builder
         flag));
   }
   for (const char* name : {kLiveness, v1::TranslationService::service_full_name()})
-    server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
-  return server;
-}
-
-// Each server has its own, so that a flood of calls cannot starve the probes.
-void Confine(grpc::ServerBuilder& builder, int request_bytes) {
-  constexpr size_t kLeastBytes = size_t{64} << 20;
-  builder.SetMaxReceiveMessageSize(request_bytes);
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .Resize(std::max(kLeastBytes, kBufferedRequests * request_bytes))
-                               .SetMaxThreads(kMostSyncThreads));
+    port.server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/true);
+  port.listener->Start(std::move(acceptor), std::move(on_state));
+  return absl::OkStatus();
 }
 
 // gRPC waits for each client to confirm that it is leaving, which an idle one may never do. So the
@@ -126,58 +150,68 @@ class GrpcServer final : public Server {
              const CurrentSnapshot& snapshot, const Metrics& metrics)
       : options_(options),
         credentials_(CredentialsOf(certificates)),
+        open_calls_(snapshot.Get()->engine.limits().reply_bytes),
         service_(snapshot, metrics, options.capacity, open_calls_) {}
 
   ~GrpcServer() override {
     Drain();
-    if (calls_ != nullptr)
-      ShutDown(*calls_, open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
-    if (probes_ != nullptr) probes_->Shutdown(std::chrono::system_clock::now());
+    calls_.listener.reset();
+    if (calls_.server != nullptr)
+      ShutDown(*calls_.server, open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
+    probes_.listener.reset();
+    if (probes_.server != nullptr) probes_.server->Shutdown(std::chrono::system_clock::now());
   }
 
-  absl::Status ListenForCalls() {
+  absl::Status Listen() {
+    // Until both ports are open, no listener may report its state.
+    const std::scoped_lock lock(mutex_);
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(options_.listen, credentials_, &port_);
-    Confine(builder, options_.capacity.request_bytes);
+    Confine(builder, options_.capacity);
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
-    builder.SetContextAllocator(open_calls_.NewCounter());
+    builder.SetContextAllocator(open_calls_.NewTracker());
     builder.RegisterService(&service_);
-    JOBGLOT_ASSIGN_OR_RETURN(calls_, Build(builder, options_.listen, "--listen"));
-    return absl::OkStatus();
-  }
-
-  absl::Status ListenForProbes() {
+    calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls);
+    JOBGLOT_RETURN_IF_ERROR(Open(calls_, builder, credentials_, options_.listen, "--listen",
+                                 [this](bool full) { Set(full_, full); }));
     if (options_.probe_listen.empty()) return absl::OkStatus();
-    grpc::ServerBuilder builder;
-    builder.AddListeningPort(options_.probe_listen, grpc::InsecureServerCredentials(),
-                             &probe_port_);
-    Confine(builder, Scheduler::kSmallRequestBytes);
-    JOBGLOT_ASSIGN_OR_RETURN(probes_, Build(builder, options_.probe_listen, "--probe-listen"));
-    return absl::OkStatus();
+
+    grpc::ServerBuilder for_probes;
+    Confine(for_probes, {.calls = 0, .request_bytes = kSmallRequestBytes});
+    probes_.listener.emplace(options_.probe_listen,
+                             options_.capacity.connections + kProbeConnections, kShareForProbes);
+    return Open(probes_, for_probes, grpc::InsecureServerCredentials(), options_.probe_listen,
+                "--probe-listen", [](bool /*full*/) {});
   }
 
-  void Drain() override {
-    for (const grpc::Server* server : {calls_.get(), probes_.get()}) {
+  void Drain() override { Set(draining_, true); }
+
+  int port() const override { return calls_.listener->port(); }
+  int probe_port() const override { return probes_.listener ? probes_.listener->port() : 0; }
+
+ private:
+  // Changes one of the reasons not to serve, and tells the health services.
+  void Set(bool& reason, bool value) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(reason, value) == value) return;
+    for (const grpc::Server* server : {calls_.server.get(), probes_.server.get()}) {
       if (server == nullptr) continue;
       for (const char* name : {"", v1::TranslationService::service_full_name()})
-        server->GetHealthCheckService()->SetServingStatus(name, /*serving=*/false);
+        server->GetHealthCheckService()->SetServingStatus(name, !draining_ && !full_);
     }
   }
 
-  int port() const override { return port_; }
-  int probe_port() const override { return probe_port_; }
-
- private:
   const ServerOptions options_;
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
   OpenCalls open_calls_;
   TranslationService service_;
-  std::unique_ptr<grpc::Server> calls_;
-  std::unique_ptr<grpc::Server> probes_;
-  int port_ = 0;
-  int probe_port_ = 0;
+  std::mutex mutex_;
+  bool draining_ = false;
+  // No further connection can be taken.
+  bool full_ = false;
+  Port calls_;
+  Port probes_;
 };
 
 }  // namespace
@@ -193,8 +227,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
 
   auto server = std::make_unique<GrpcServer>(options, certificates, snapshot, metrics);
-  JOBGLOT_RETURN_IF_ERROR(server->ListenForCalls());
-  JOBGLOT_RETURN_IF_ERROR(server->ListenForProbes());
+  JOBGLOT_RETURN_IF_ERROR(server->Listen());
   return server;
 }
 

@@ -1,5 +1,6 @@
 #include "service/rpc/translation_service.h"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <memory>
@@ -63,6 +64,9 @@ absl::Status AskStatus(const Snapshot& snapshot, const v1::GetConfigStatusReques
 }  // namespace
 
 // One call, from its arrival to its answer. What gRPC lends it is gone after that.
+//
+// A small request is first tried in the small lane, with a small budget for output. If it needs
+// more, or names a plugin, it starts again in another lane. While it waits it holds only its bytes.
 template <typename Request, typename Response>
 class TranslationService::Call final
     : public std::enable_shared_from_this<Call<Request, Response>> {
@@ -73,7 +77,7 @@ class TranslationService::Call final
       : service_(service),
         method_(method),
         work_(work),
-        caller_(CallerOf(context)),
+        context_(context),
         reactor_(reactor),
         input_(input),
         output_(output),
@@ -82,84 +86,86 @@ class TranslationService::Call final
 
   void Start() {
     service_.metrics_.in_flight().Increment();
-    if (const absl::Status entered = Enter(service_.scheduler_.gate()); !entered.ok())
-      return Answer(entered)();
-    service_.scheduler_.Run(bytes_, [self = this->shared_from_this()] { return self->Parse(); });
+    MoveTo(bytes_ <= kSmallRequestBytes ? Lane::kSmall : Lane::kLarge, Request::default_instance());
   }
 
  private:
-  absl::Status Enter(Gate& gate) {
-    if (gate_ != nullptr) std::exchange(gate_, nullptr)->Leave(bytes_);
-    absl::Status entered = gate.Enter(bytes_);
-    if (entered.ok()) gate_ = &gate;
-    return entered;
+  void MoveTo(Lane lane, const Request& request, const PluginNames& plugins = {}) {
+    LeaveGate();
+    lane_ = lane;
+    std::shared_ptr<Gate> gate = service_.scheduler_.GateOf(plugins);
+    if (const absl::Status entered = gate->Enter(lane, bytes_); !entered.ok())
+      return Answer(entered, request, Response::default_instance());
+    gate_ = std::move(gate);
+    // The only open call runs where it is, which saves waking a thread. So one of gRPC's threads is
+    // always free to answer probes, and to see and refuse an overload.
+    if (lane == Lane::kSmall && service_.open_calls_.count() == 1) return Run();
+    service_.scheduler_.Submit(lane, [self = this->shared_from_this()] { self->Run(); });
   }
 
-  Reply Parse() {
-    absl::Status status = caller_.Check();
-    if (status.ok()) status = ParseRequest(input_, snapshot_->engine.limits().nodes, *request_);
-    if (!status.ok()) return Answer(status);
-    Scheduler& scheduler = service_.scheduler_;
-    const PluginNames plugins = PluginsOf(*request_, snapshot_->engine.catalog());
-    if (plugins.empty()) {
-      const size_t weight = bytes_ * PassesOf(*request_);
-      if (Scheduler::IsSmall(weight) == Scheduler::IsSmall(bytes_)) return PerformOnAllCores();
-      scheduler.Run(weight,
-                    [self = this->shared_from_this()] { return self->PerformOnAllCores(); });
-      return [] {};
-    }
-
-    plugin_gate_ = scheduler.GateOf(plugins);
-    if (status = Enter(*plugin_gate_); !status.ok()) return Answer(status);
-    // Items that wait for a plugin must stay off the threads that others need.
-    scheduler.RunApart([self = this->shared_from_this()] { self->Perform(nullptr)(); });
-    return [] {};
+  void LeaveGate() {
+    if (gate_ != nullptr) std::exchange(gate_, nullptr)->Leave(lane_, bytes_);
   }
 
-  Reply PerformOnAllCores() {
-    return Perform([this](int count, auto step) { service_.scheduler_.ForEach(count, step); });
+  void Run() {
+    alignas(8) std::array<char, 2048> first_block;  // Holds a typical request.
+    google::protobuf::Arena arena(first_block.data(), first_block.size());
+    Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
+    Response response;
+    const Limits& limits = snapshot_->engine.limits();
+    Caller caller = CallerOf(context_);
+    absl::Status status = caller.Check();
+    if (status.ok()) status = ParseRequest(input_, limits.nodes, request);
+    if (!status.ok()) return Answer(status, request, response);
+
+    const PluginNames plugins = PluginsOf(request, snapshot_->engine.catalog());
+    if (!plugins.empty() && lane_ != Lane::kPlugin) return MoveTo(Lane::kPlugin, request, plugins);
+    const bool small = lane_ == Lane::kSmall;
+    if (small && bytes_ * PassesOf(request) > kSmallRequestBytes)
+      return MoveTo(Lane::kLarge, request);
+
+    OutputBudget budget(small ? std::min(limits.reply_bytes, kSmallReplyBytes)
+                              : limits.reply_bytes);
+    caller.budget = &budget;
+    ForEachIndex for_each;
+    if (lane_ == Lane::kLarge)
+      for_each = [this](int count, auto step) { service_.scheduler_.ForEach(count, step); };
+    status = work_(*snapshot_, request, response, caller, for_each);
+    if (small && budget.exhausted()) return MoveTo(Lane::kLarge, request);
+    Answer(status, request, response);
   }
 
-  Reply Perform(const ForEachIndex& for_each) {
-    return Answer(work_(*snapshot_, *request_, response_, caller_, for_each));
-  }
-
-  // The reply needs nothing of this call, which may end before it is sent.
-  Reply Answer(const absl::Status& status) {
+  void Answer(absl::Status status, const Request& request, const Response& response) {
+    // gRPC keeps the request too, until the reply is written.
+    if (status.ok())
+      status = service_.open_calls_.HoldReply(context_, bytes_ + response.ByteSizeLong());
     if (status.ok()) {
-      grpc::ByteBuffer bytes = SerializeResponse(response_);
+      grpc::ByteBuffer bytes = SerializeResponse(response);
       output_.Swap(&bytes);
     }
-    if (gate_ != nullptr) gate_->Leave(bytes_);
+    LeaveGate();
     const auto duration = std::chrono::steady_clock::now() - start_;
-    CallSeries& series = snapshot_->metrics.Of(method_, BackendOf(*request_, response_));
+    CallSeries& series = snapshot_->metrics.Of(method_, BackendOf(request, response));
     series.Record(status.code(), duration);
     service_.metrics_.in_flight().Decrement();
-    CountDiagnostics(response_, service_.metrics_);
-    LogCall(method_, series, status.code(), DiagnosticsOf(response_).size(), duration);
-    return [&reactor = reactor_, outcome = ToGrpcStatus(status, DiagnosticsOf(response_))] {
-      reactor.Finish(outcome);
-    };
+    CountDiagnostics(response, service_.metrics_);
+    LogCall(method_, series, status.code(), DiagnosticsOf(response).size(), duration);
+    reactor_.Finish(ToGrpcStatus(status, DiagnosticsOf(response)));
   }
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   TranslationService& service_;
   const Method method_;
   const Work<Request, Response> work_;
-  const Caller caller_;
+  const grpc::CallbackServerContext& context_;
   grpc::ServerUnaryReactor& reactor_;
   const grpc::ByteBuffer& input_;
   grpc::ByteBuffer& output_;
   const size_t bytes_;
   const std::shared_ptr<const Snapshot> snapshot_;
+  Lane lane_ = Lane::kSmall;
   // The one that it is inside, if any.
-  Gate* gate_ = nullptr;
-  std::shared_ptr<Gate> plugin_gate_;
-  // Holds a typical request.
-  alignas(8) std::array<char, 2048> first_block_;
-  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
-  Request* const request_ = google::protobuf::Arena::CreateMessage<Request>(&arena_);
-  Response response_;
+  std::shared_ptr<Gate> gate_;
 };
 
 template <typename Request, typename Response>
@@ -181,8 +187,8 @@ void TranslationService::Serve(Method method, Work<Request, Response> work) {
 }
 
 TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                                       const Capacity& capacity, const OpenCalls& open_calls)
-    : snapshot_(snapshot), metrics_(metrics), scheduler_(capacity, open_calls) {
+                                       const Capacity& capacity, OpenCalls& open_calls)
+    : snapshot_(snapshot), metrics_(metrics), open_calls_(open_calls), scheduler_(capacity) {
   Serve(Method::kTranslate,
         AskEngine<&Engine::Translate, v1::TranslateRequest, v1::TranslateResponse>);
   Serve(Method::kDetranslate,

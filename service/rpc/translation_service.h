@@ -5,6 +5,7 @@
 #include "jobglot/v1/translation_service.grpc.pb.h"
 #include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
+#include "service/rpc/open_calls.h"
 #include "service/rpc/scheduler.h"
 
 namespace jobglot::service {
@@ -13,7 +14,7 @@ namespace jobglot::service {
 class TranslationService final : public v1::TranslationService::Service {
  public:
   TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                     const Capacity& capacity, const OpenCalls& open_calls);
+                     const Capacity& capacity, OpenCalls& open_calls);
 
  private:
   template <typename Request, typename Response>
@@ -29,6 +30,7 @@ class TranslationService final : public v1::TranslationService::Service {
 
   const CurrentSnapshot& snapshot_;
   const Metrics& metrics_;
+  OpenCalls& open_calls_;
   Scheduler scheduler_;
 };
 

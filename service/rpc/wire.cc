@@ -36,7 +36,7 @@ absl::Status ParseRequest(const grpc::ByteBuffer& bytes, int64_t most_fields,
 }
 
 grpc::ByteBuffer SerializeResponse(const google::protobuf::Message& response) {
-  grpc_slice bytes = grpc_slice_malloc(response.ByteSizeLong());
+  grpc_slice bytes = grpc_slice_malloc(response.GetCachedSize());
   response.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(bytes));
   const grpc::Slice owned(bytes, grpc::Slice::STEAL_REF);
   return {&owned, 1};

@@ -15,6 +15,7 @@ namespace jobglot::service {
 absl::Status ParseRequest(const grpc::ByteBuffer& bytes, int64_t most_fields,
                           google::protobuf::Message& request);
 
+// ByteSizeLong() must have been called since the response last changed.
 grpc::ByteBuffer SerializeResponse(const google::protobuf::Message& response);
 
 }  // namespace jobglot::service
