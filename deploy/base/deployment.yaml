@@ -102,11 +102,11 @@ spec:
             requests:
               cpu: 250m
               memory: 128Mi
-            # Enough for requests as large as the limits allow (docs/limits.md). The rest is
-            # for configuration, and for replies that slow callers have yet to read.
+            # Enough for any mix of calls within the limits, read or unread: 1Gi, and 512Mi for each
+            # CPU (docs/limits.md).
             limits:
               cpu: "2"
-              memory: 1Gi
+              memory: 2Gi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -1,4 +1,4 @@
-"""What a refusal costs past each limit, and how time and memory grow below them."""
+"""What a refusal costs past each limit, how time and memory grow below them, and the worst case."""
 
 import json
 import time
@@ -7,7 +7,7 @@ from typing import Any
 
 import grpc
 
-from bench import workloads
+from bench import workloads, worst_case
 from bench.instruments import Call, in_process, load, megabytes, print_table
 from harness.daemon import Daemon, Json
 
@@ -96,3 +96,4 @@ def main() -> None:
     print_table(("Variables", *(f"{size:,}" for size in sizes)), *growth(sizes))
     print_table(("Calls at once", "Answered", "`RESOURCE_EXHAUSTED`", "p99", "Peak memory"),
                 overload())
+    worst_case.main()

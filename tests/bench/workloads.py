@@ -35,6 +35,12 @@ def of_file(text: str, target: str) -> Json:
     return {"source": {"content": text}, "target": target, "image": IMAGE}
 
 
+def sweep(elements: int = 1000, lines: int = 0) -> Json:
+    """A small request for much output: each element becomes a Job, with the script's lines."""
+    return of_file(f"#!/bin/bash\n#SBATCH -N2 --array=1-{elements}\nsrun hostname\n" + ":\n" * lines,
+                   "kubernetes")
+
+
 def queued(number: int) -> Json:
     """For the profile and the queue of this number in sites()."""
     return {"job": {**job(), "namespace": "team", "queue": f"queue-{number}"},

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -40,22 +41,22 @@ def jobs_that_share(count):
 
 
 LONG = {"key": "x" * 100_000}
-# A request of that many parts, and the limit in its refusal.
+# A request of that many parts.
 COPIES = {
-    "hosts in variables": (lambda count: {"target": "kubernetes", "job": job(
-        replicas=5000, env=variables(count, fact="FACT_HOSTS"))}, "8 MiB"),
-    "hosts in groups": (lambda count: {"target": "kubernetes", "job": job(
-        groups=count, replicas=20, env=variables(1, fact="FACT_ALL_HOSTS"))}, "8 MiB"),
-    "a key in variables": (lambda count: {"target": "skyshift", "job": job(
-        config=LONG, env=variables(count, config_map={"name": "shared", "key": "key"}))}, "8 MiB"),
-    "a map under prefixes": (lambda count: {"target": "skyshift", "job": job(
+    "hosts in variables": lambda count: {"target": "kubernetes", "job": job(
+        replicas=5000, env=variables(count, fact="FACT_HOSTS"))},
+    "hosts in groups": lambda count: {"target": "kubernetes", "job": job(
+        groups=count, replicas=20, env=variables(1, fact="FACT_ALL_HOSTS"))},
+    "a key in variables": lambda count: {"target": "skyshift", "job": job(
+        config=LONG, env=variables(count, config_map={"name": "shared", "key": "key"}))},
+    "a key in a script": lambda count: {"target": "slurm", "job": job(
+        config=LONG, env=variables(count, config_map={"name": "shared", "key": "key"}))},
+    "a map under prefixes": lambda count: {"target": "skyshift", "job": job(
         config=LONG, env_from=[{"config_map": "shared", "prefix": f"P{n}"} for n in range(count)])},
-        "8 MiB"),
-    "a map in jobs": (lambda count: {"target": "kubernetes", "source": jobs_that_share(count)},
-                      "32 MiB"),
-    "a script in components": (lambda count: {"target": "kubernetes", "image": "bash", "source": {
+    "a map in jobs": lambda count: {"target": "kubernetes", "source": jobs_that_share(count)},
+    "a script in components": lambda count: {"target": "kubernetes", "image": "bash", "source": {
         "content": "#!/bin/sh\n" + "#SBATCH hetjob\n".join(["#SBATCH -N1\n"] * min(count, 100))
-        + f"srun echo {'x' * 90_000}\n"}}, "8 MiB"),
+        + f"srun echo {'x' * 90_000}\n"}},
 }
 
 
@@ -68,9 +69,50 @@ def limit_met(daemon, request):
 
 @pytest.mark.parametrize("kind", COPIES)
 def test_copies_are_bounded(daemon, kind):
-    request, limit = COPIES[kind]
+    request = COPIES[kind]
     assert daemon.call("Translate", request(2))["documents"]
-    assert limit in limit_met(daemon, request(300))
+    assert f"limit of {64 << 20} bytes" in limit_met(daemon, request(300))
+
+
+@pytest.mark.parametrize("target", ["jobglot", "kubernetes", "kuberay"])
+def test_indentation_counts_as_output(target):
+    request = {"job": job(config={"key": "x\n" * 20_000}), "target": target}
+    with Daemon("--max-reply-bytes=100000") as daemon:
+        assert "limit of 100000 bytes" in limit_met(daemon, request)
+
+
+@pytest.mark.parametrize("target", ["ray", "kuberay"])
+def test_a_long_script_is_refused_before_rays_plan_is_built(daemon, target):
+    script = "#!/bin/sh\n" + "\n" * 200_000 + "env\n"
+    request = {"job": job(replicas=2, command=[], script=script), "target": target}
+    # The plan would take many bytes for each line.
+    size = int(re.findall(r"at least (\d+) bytes", limit_met(daemon, request))[0])
+    assert len(script) <= size < 2 * len(script)
+
+
+def test_a_job_has_a_limit_on_its_containers(daemon):
+    many = {"groups": [{"containers": [{"name": f"c{n}"} for n in range(16_385)]}]}
+    assert "limit of 16384" in limit_met(daemon, {"job": many, "target": "kubernetes"})
+
+
+def test_a_service_goes_with_the_first_job_that_it_selects(daemon):
+    def labelled(name, space, **labels):
+        each = manifest(container()) | {"metadata": {"name": name, "namespace": space}}
+        each["spec"]["template"]["metadata"] = {"labels": labels}
+        return each
+
+    def service(name, space, selector):
+        return {"apiVersion": "v1", "kind": "Service", "spec": {"selector": selector},
+                "metadata": {"name": name, "namespace": space}}
+
+    source = file_of([
+        labelled("a", "x", app="web"), labelled("b", "y", app="web"),
+        labelled("c", "", app="web", tier="db"), labelled("d", "y", app="web", tier="db"),
+        service("by-namespace", "y", {"app": "web"}), service("by-name", "y", {"job-name": "d"}),
+        service("by-both", "y", {"app": "web", "tier": "db"}), service("by-none", "y", {"a": "b"})])
+    jobs = daemon.call("Detranslate", {"source": source})["jobs"]
+    assert [[each["object"]["metadata"]["name"] for each in owner["companions"]]
+            for owner in jobs] == [["by-none"], ["by-namespace"], ["by-both"], ["by-name"]]
 
 
 @pytest.mark.parametrize("field", ["name", "namespace", "queue", "priority_class", "image"])

@@ -143,9 +143,9 @@ def test_overload_is_refused_and_passes():
 
 @pytest.mark.parametrize("how", ["CANCELLED", "DEADLINE_EXCEEDED"])
 def test_work_stops_when_the_caller_leaves(how):
-    """Done in full, this call would take minutes and count as OK."""
+    """Done in full, this call would take far longer than its deadline, and end otherwise."""
     request = {"job": workloads.job(10_000), "targets": [{"format": "slurm"}] * 5000}
-    with Daemon() as daemon:
+    with Daemon(f"--max-reply-bytes={1 << 30}") as daemon:
         send = daemon.channel.unary_unary(f"/{SERVICE}/Validate")
         call = send.future(serialize("Validate", request), timeout=600 if how == "CANCELLED" else 2)
         if how == "CANCELLED":
