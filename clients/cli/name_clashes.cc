@@ -12,7 +12,7 @@ namespace jobglot::cli {
 
 bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inputs,
                              absl::Span<v1::TranslateResponse> responses) {
-  const Backend* writer = BuiltinCatalog()->backends.Find(options.targets.front());
+  const Backend* writer = BuiltinCatalog()->backends.Find(options.to);
   if (inputs.size() < 2 || writer == nullptr) return false;
   std::vector<WrittenDocument> documents;
   std::vector<size_t> owners;
