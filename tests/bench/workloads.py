@@ -35,10 +35,11 @@ def of_file(text: str, target: str) -> Json:
     return {"source": {"content": text}, "target": target, "image": IMAGE}
 
 
-def sweep(elements: int = 1000, lines: int = 0) -> Json:
-    """A small request for much output: each element becomes a Job, with the script's lines."""
-    return of_file(f"#!/bin/bash\n#SBATCH -N2 --array=1-{elements}\nsrun hostname\n" + ":\n" * lines,
-                   "kubernetes")
+def sweep(elements: int = 1000) -> Json:
+    """A small request for much output: on Kubernetes each element becomes a Job of 30 KB."""
+    container = {"image": IMAGE, "script": "#!/bin/sh\n" + ":\n" * 2000}
+    return {"job": {"name": "sweep", "groups": [{"replicas": 2, "containers": [container]}],
+                    "array": {"indices": [{"first": 1, "last": elements}]}}, "target": "kubernetes"}
 
 
 def queued(number: int) -> Json:

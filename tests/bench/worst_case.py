@@ -66,7 +66,7 @@ def heavy_inputs() -> dict[str, Json]:
     listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": manifests})
     return {**{name: {"job": job, "image": workloads.IMAGE} for name, job in jobs.items()},
             "3,000 Jobs with 3,000 Services": workloads.of_file(listed, ""),
-            "An array of 1,000 on two nodes": workloads.sweep()}
+            "An array of 1,000 with two replicas each": workloads.sweep()}
 
 
 def for_target(call: Call, target: str) -> bytes:
@@ -90,7 +90,7 @@ def alone(path: str, message: bytes) -> tuple[float, str]:
 def bad_callers(daemon: Daemon) -> Iterator[None]:
     """Replies of both sizes that are never read, streams with no request, and idle connections."""
     large = Call("Translate", workloads.sweep())
-    small = Call("Translate", workloads.sweep(elements=1))
+    small = Call("Translate", workloads.of_file(workloads.script(), "kubernetes"))
     with contextlib.ExitStack() as stack:
         def connect(**how: bool) -> http2.Connection:
             return stack.enter_context(http2.Connection(daemon.address, **how))

@@ -65,13 +65,13 @@ def test_a_connection_with_too_many_streams_is_closed(daemon):
 
 @pytest.mark.parametrize("open_window", [False, True], ids=["flow control", "TCP"])
 def test_unread_replies_count_until_their_caller_is_dropped(open_window):
-    large = workloads.sweep(elements=500, lines=1200)
+    large = workloads.sweep()
     with Daemon() as daemon, http2.Connection(daemon.address, open_window) as deaf:
-        deaf.start(TRANSLATE, serialize("Translate", large), 10)
-        wait_for(lambda: calls(daemon, "OK") + calls(daemon, "RESOURCE_EXHAUSTED") == 10 or None,
+        deaf.start(TRANSLATE, serialize("Translate", large), 3)
+        wait_for(lambda: calls(daemon, "OK") + calls(daemon, "RESOURCE_EXHAUSTED") == 3 or None,
                  "the calls to end")
         assert daemon.call("Translate", SMALL)["documents"]
-        wait_for(lambda: is_served(daemon, large), "room for a large reply")
+        wait_for(lambda: is_served(daemon, workloads.sweep(elements=30)), "room for a large reply")
         # Only the daemon can end this, since the caller has sent nothing wrong.
         with contextlib.suppress(ConnectionError):
             while deaf.socket.recv(1 << 20):
@@ -79,8 +79,8 @@ def test_unread_replies_count_until_their_caller_is_dropped(open_window):
 
 
 def test_a_small_request_with_a_large_reply_is_answered_whole(daemon):
-    documents = daemon.call("Translate", workloads.sweep(elements=100))["documents"]
-    assert sum(each["name"].endswith(".job.yaml") for each in documents) == 100
+    documents = daemon.call("Translate", workloads.sweep(elements=50))["documents"]
+    assert sum(each["name"].endswith(".job.yaml") for each in documents) == 50
 
 
 def test_the_targets_of_a_call_share_its_budget():
