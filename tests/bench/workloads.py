@@ -35,6 +35,13 @@ def of_file(text: str, target: str) -> Json:
     return {"source": {"content": text}, "target": target, "image": IMAGE}
 
 
+def sweep(elements: int = 1000) -> Json:
+    """A small request for much output: on Kubernetes each element becomes a Job of 30 KB."""
+    container = {"image": IMAGE, "script": "#!/bin/sh\n" + ":\n" * 2000}
+    return {"job": {"name": "sweep", "groups": [{"replicas": 2, "containers": [container]}],
+                    "array": {"indices": [{"first": 1, "last": elements}]}}, "target": "kubernetes"}
+
+
 def queued(number: int) -> Json:
     """For the profile and the queue of this number in sites()."""
     return {"job": {**job(), "namespace": "team", "queue": f"queue-{number}"},
