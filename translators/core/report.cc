@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "translators/core/allowances.h"
+#include "translators/core/chars.h"
 #include "translators/core/field_impacts.h"
 #include "translators/core/printable.h"
-#include "translators/core/shell_words.h"
 
 namespace jobglot {
 namespace {
@@ -18,6 +19,13 @@ constexpr int kErrorsInStatus = 3;
 constexpr int kMostCounted = 1 << 30;
 constexpr int64_t kLimitWithoutBudget = int64_t{64} << 20;
 constexpr int64_t kCostOfCopiedByte = 8;
+
+// The argument of --allow as a user types it. A path such as "env[0]" needs quotes in a shell.
+std::string AllowArgumentFor(const v1::Diagnostic& diagnostic) {
+  std::string entry = AllowEntryFor(diagnostic);
+  if (CharSet::AlnumAnd("_-+./:,@%=").HasAll(entry)) return entry;
+  return absl::StrCat("'", absl::StrReplaceAll(entry, {{"'", "'\\''"}}), "'");
+}
 
 // Paths hold keys from the input, so they get the same care as any text of a user's.
 std::string PrintablePath(absl::string_view path) {
@@ -176,7 +184,7 @@ void Report::EnforceRefusals() {
   for (v1::Diagnostic& diagnostic : diagnostics_) {
     if (diagnostic.severity() != v1::SEVERITY_ERROR || IsHardError(diagnostic)) continue;
     absl::StrAppend(diagnostic.mutable_hint(), diagnostic.hint().empty() ? "" : "; or ",
-                    "accept this with --allow ", ShellQuote(AllowEntryFor(diagnostic)));
+                    "accept this with --allow ", AllowArgumentFor(diagnostic));
   }
 }
 

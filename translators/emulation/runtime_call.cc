@@ -77,7 +77,7 @@ bool TakeFromRuntime(v1::Container& container) {
     words.Clear();
   } else if (words.size() > kProgramWord && words[kFlagWord] == contract::kProgramFlag) {
     words.DeleteSubrange(0, kProgramWord);
-    shell::LiftCommandLine(container);
+    shell::ReadBackCommandLine(container);
   } else if (words.size() > kProgramWord && words[kFlagWord] == contract::kScriptFlag) {
     container.set_script(LiteralWord(container, kProgramWord));
     // A manager that has one list of words has the script's arguments there too.

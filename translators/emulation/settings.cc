@@ -1,25 +1,22 @@
 #include "translators/emulation/settings.h"
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "translators/core/chars.h"
+#include "translators/shell/lexer.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::emulation {
 namespace {
 
 constexpr size_t kLineWidth = 88;
+constexpr CharSet kSeparators(" \t\n");
 
 // Only the value is quoted, so that the name stays easy to find.
 std::string QuotedSetting(absl::string_view word) {
-  static constexpr CharSet kBare = CharSet::AlnumAnd("_-+./:,@%=");
-  if (kBare.HasAll(word)) return std::string(word);
-  const size_t start = word.substr(0, kBare.RunIn(word)).find('=') + 1;
-  // sbatch refuses a file that holds CR before LF.
-  return absl::StrCat(word.substr(0, start), "'",
-                      absl::StrReplaceAll(word.substr(start), {{"'", "'\\''"}, {"\r\n", "\r''\n"}}),
-                      "'");
+  const size_t safe = shell::kSafeUnquoted.RunIn(word);
+  if (safe == word.size()) return std::string(word);
+  const size_t start = word.substr(0, safe).find('=') + 1;
+  return absl::StrCat(word.substr(0, start), shell::SingleQuote(word.substr(start)));
 }
 
 }  // namespace
@@ -42,22 +39,15 @@ std::string FormatSettings(absl::Span<const std::string> words, absl::string_vie
 std::optional<Words> ParseSettings(absl::string_view text) {
   Words words;
   bool in_word = false;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (absl::ascii_isblank(text[at]) || text[at] == '\n') {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    if (text[at] == '\'') {
-      const size_t end = text.find('\'', at + 1);
-      if (end == absl::string_view::npos) return std::nullopt;
-      absl::StrAppend(&words.back(), text.substr(at + 1, end - at - 1));
-      at = end;
-    } else {
-      if (text[at] == '\\' && at + 1 < text.size()) ++at;
-      words.back() += text[at];
-    }
+  while (!text.empty()) {
+    if (absl::ConsumePrefix(&text, "\\\n")) continue;
+    const bool is_blank = kSeparators.Has(text[0]);
+    // The runtime does not know bash's $'...', so "$" is a token by itself.
+    const shell::Token token = shell::FirstToken(text[0] == '$' ? text.substr(0, 1) : text);
+    if (token.unclosed) return std::nullopt;
+    text.remove_prefix(token.size);
+    if (!is_blank) absl::StrAppend(in_word ? &words.back() : &words.emplace_back(), token.text);
+    in_word = !is_blank;
   }
   return words;
 }

@@ -17,7 +17,7 @@ using Words = std::vector<std::string>;
 // The words, quoted, in whole lines of a readable length. Each line starts with `lead`.
 std::string FormatSettings(absl::Span<const std::string> words, absl::string_view lead = "");
 
-// The inverse. Nothing if a quote is not closed.
+// The inverse of FormatSettings. Returns nothing if a quote is not closed.
 std::optional<Words> ParseSettings(absl::string_view text);
 
 // The rest of the last word that starts with `start`, such as "--time=".

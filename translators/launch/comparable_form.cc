@@ -1,4 +1,4 @@
-// ComparableForm of lift.h.
+// ComparableForm of read_back.h.
 
 #include <optional>
 
@@ -6,25 +6,25 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "translators/core/shell_words.h"
+#include "translators/launch/container_runtime.h"
 #include "translators/launch/read_back.h"
-#include "translators/launch/runtime.h"
 #include "translators/launch/script_builder.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::launch {
 namespace {
 
-// Such a line only repeats a container's image, and stored scripts may lack it.
+// Whether the line pulls an image. It only repeats a container's image, and older scripts lack it.
 bool IsPullCall(absl::string_view line) {
   if (!absl::StartsWith(line, kPullFunction)) return false;
-  const auto words = SplitLiteralWords(line);
+  const auto words = shell::SplitLiteralWords(line);
   return words && words->size() == 2;
 }
 
-// Stored scripts may call Apptainer directly, with no "--" before the image, and may make a host
+// Older scripts call Apptainer directly, with no "--" before the image, and make a host
 // path without looking whether it exists. Gives those lines the form that is written today.
-std::string WithTodaysCalls(absl::string_view code) {
+std::string WithCurrentCalls(absl::string_view code) {
   std::string result;
   bool before_image = false;
   for (const absl::string_view line : absl::StrSplit(code, '\n')) {
@@ -50,8 +50,8 @@ std::string WithTodaysCalls(absl::string_view code) {
   return result;
 }
 
-// These words only connect a command to the helpers and to the pod's setup, and state no field.
-std::string WithoutWiring(absl::string_view code) {
+// Removes the words that only connect a command to the helpers and to the pod's setup.
+std::string WithoutHelperCalls(absl::string_view code) {
   return absl::StrReplaceAll(code, {{"piped ", "exec "},
                                     {"in_pyxis srun ", "exec srun "},
                                     {absl::StrCat("\"", kEnterPod, "\" "), ""},
@@ -66,7 +66,7 @@ std::string ComparableForm(absl::string_view script) {
   const std::optional<std::string> code = shell::CodeOutsideBlocks(script);
   if (!code) return std::string(script);
   return absl::StrCat(script.substr(0, script.find('\n')), "\n",
-                      WithoutWiring(WithTodaysCalls(*code)));
+                      WithoutHelperCalls(WithCurrentCalls(*code)));
 }
 
 }  // namespace jobglot::launch

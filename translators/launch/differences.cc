@@ -11,8 +11,8 @@
 namespace jobglot::launch {
 namespace {
 
-// What a Kubernetes Job gets without asking, so that its exact meaning was nobody's choice.
-constexpr int kCustomaryRetries = 6;
+// The default backoffLimit. Nobody chose it, so a change in how it is counted is only a note.
+constexpr int kKubernetesDefaultRetries = 6;
 
 void ReportService(const v1::Job& job, Report& report) {
   report.Add(Code::kBehaviorDiffers, "kind",
@@ -27,7 +27,7 @@ void ReportService(const v1::Job& job, Report& report) {
 
 void ReportRetries(const v1::Job& job, Report& report) {
   const int limit = job.retries().limit();
-  const Code code = limit == kCustomaryRetries ? Code::kConverted : Code::kBehaviorDiffers;
+  const Code code = limit == kKubernetesDefaultRetries ? Code::kConverted : Code::kBehaviorDiffers;
   if (limit > 0 && job.has_time_limit()) {
     report.Add(code, "time_limit",
                "all attempts share the time limit, and none follows one that reaches it",

@@ -6,11 +6,11 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::launch {
 
-// What Kubernetes gives a container to stop in, and Slurm too.
+// The default time between SIGTERM and SIGKILL, on Kubernetes and on Slurm.
 inline constexpr int64_t kUsualGraceSeconds = 30;
 
 inline int64_t GraceOf(const v1::TaskGroup& group) {
@@ -20,13 +20,14 @@ inline int64_t GraceOf(const v1::TaskGroup& group) {
 // Whether a failure runs all groups again, rather than the replica that failed.
 bool RetriesAllGroups(const v1::Job& job);
 
+// Reports a termination grace period that the manager does not honour.
 void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, bool supervised,
                  Report& report);
 
-// For the job's kind, retries and ports.
+// Reports what changes for the job's kind and retries, and calls ReportLayout.
 void ReportDifferences(const v1::Job& job, Report& report);
 
-// The part of that which is not about failures: ports, sidecars and auxiliary groups.
+// Reports what changes for ports, sidecars and auxiliary groups.
 void ReportLayout(const v1::Job& job, Report& report);
 
 }  // namespace jobglot::launch

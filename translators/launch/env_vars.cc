@@ -14,31 +14,30 @@
 #include "translators/core/references.h"
 #include "translators/core/source_map.h"
 #include "translators/launch/embedded.h"
-#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
 
 // In these tables a final "*" stands for any ending.
 // Bash gives these a meaning or a value of its own, or the script needs them.
-constexpr auto kShellsOwn = std::to_array<absl::string_view>(
+constexpr auto kShellVariables = std::to_array<absl::string_view>(
     {"_",      "BASH*",           "CDPATH",   "COMP_*", "DIRSTACK",   "EPOCH*",
      "EUID",   "FUNCNAME",        "FUNCNEST", "GROUPS", "HISTCMD",    "IFS",
      "LINENO", "OLDPWD",          "OPTIND",   "PATH",   "PIPESTATUS", "PPID",
      "PS1",    "POSIXLY_CORRECT", "PWD",      "RANDOM", "SECONDS",    "SHELLOPTS",
      "SHLVL",  "SRANDOM",         "UID",      "pod_*",  "volume_*"});
 // Apptainer refuses, drops or reinterprets these.
-constexpr auto kApptainersOwn =
+constexpr auto kApptainerVariables =
     std::to_array<absl::string_view>({"APPEND_PATH", "EUID", "GID", "HOME", "PREPEND_PATH", "UID"});
 // These would change what the runtime itself does on the node.
-constexpr auto kRuntimesOwn = std::to_array<absl::string_view>(
+constexpr auto kRuntimeVariables = std::to_array<absl::string_view>(
     {"BUILDAH_*",   "CONTAINER*", "DBUS_*",         "DOCKER_*",     "ENROOT_*",
      "GODEBUG",     "GOMAXPROCS", "HOME",           "HOSTNAME",     "HTTP_PROXY",
      "HTTPS_PROXY", "LD_*",       "NO_PROXY",       "PODMAN_*",     "PYXIS_*",
      "REGISTRY_*",  "SSL_CERT_*", "STORAGE_DRIVER", "STORAGE_OPTS", "TMPDIR",
      "USER",        "XDG_*",      "http_proxy",     "https_proxy",  "no_proxy"});
 
-bool IsAmong(absl::string_view name, absl::Span<const absl::string_view> patterns) {
+bool MatchesAny(absl::string_view name, absl::Span<const absl::string_view> patterns) {
   return std::any_of(patterns.begin(), patterns.end(), [&](absl::string_view pattern) {
     if (name.empty() || name.front() != pattern.front()) return false;
     return absl::ConsumeSuffix(&pattern, "*") ? absl::StartsWith(name, pattern) : name == pattern;
@@ -47,12 +46,12 @@ bool IsAmong(absl::string_view name, absl::Span<const absl::string_view> pattern
 
 // Whether the job's shell, or its manager, has a use of its own for the name.
 bool IsReserved(absl::string_view name, const Manager& manager) {
-  return !IsShellName(name) || IsAmong(name, kShellsOwn) ||
+  return !IsShellName(name) || MatchesAny(name, kShellVariables) ||
          std::any_of(manager.reserved_prefixes.begin(), manager.reserved_prefixes.end(),
                      [&](const std::string& prefix) { return absl::StartsWith(name, prefix); });
 }
 
-// With a space before each.
+// The names of the variables that come from a secret's or config map's key, each after a space.
 std::string NamesFromKeys(const v1::Container& container) {
   std::string names;
   for (const v1::EnvVar& variable : container.env()) {
@@ -70,9 +69,9 @@ std::string IfSet(absl::string_view variable, std::string statement) {
 
 }  // namespace
 
-absl::string_view ExportPrefixOf(Runtime runtime) {
-  if (runtime == Runtime::kApptainer) return "APPTAINERENV_";
-  return runtime == Runtime::kSingularity ? "SINGULARITYENV_" : "";
+absl::string_view ExportPrefixOf(ContainerRuntime runtime) {
+  if (runtime == ContainerRuntime::kApptainer) return "APPTAINERENV_";
+  return runtime == ContainerRuntime::kSingularity ? "SINGULARITYENV_" : "";
 }
 
 std::string ToReferences(const Word& word) {
@@ -89,9 +88,9 @@ std::string ToReferences(const Word& word) {
   return text;
 }
 
-Environment::Environment(const Subject& subject, Lines& out)
-    : subject_(subject), out_(out), prefix_(ExportPrefixOf(subject.runtime)) {
-  const v1::Container& container = subject.container;
+EnvVarWriter::EnvVarWriter(const ContainerContext& context, Lines& out)
+    : context_(context), out_(out), prefix_(ExportPrefixOf(context.runtime)) {
+  const v1::Container& container = context.container;
   bindings_.reserve(container.env_size());
   AddManagerVariables();
   for (int i = 0; i < container.env_from_size(); ++i) {
@@ -102,130 +101,132 @@ Environment::Environment(const Subject& subject, Lines& out)
   }
 }
 
-Word Environment::Argument(absl::string_view text, absl::string_view field) {
+Word EnvVarWriter::Argument(absl::string_view text, absl::string_view field) {
   Value value = Expand(text, field);
   if (value.secret) {
-    subject_.Tell({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
-                  "this argument holds a secret, which other users of the node can then see",
-                  "let the program read the variable instead");
+    context_.AddFinding({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+                        "this argument holds a secret, which other users of the node can then see",
+                        "let the program read the variable instead");
   }
   return std::move(value.word);
 }
 
-void Environment::AddManagerVariables() {
-  if (!subject_.in_apptainer()) return;
-  if (subject_.has_gpus) {
+void EnvVarWriter::AddManagerVariables() {
+  if (!context_.in_apptainer()) return;
+  if (context_.has_gpus) {
     out_.Add(IfSet(
         "CUDA_VISIBLE_DEVICES",
         absl::StrCat("declare -x ", prefix_, "CUDA_VISIBLE_DEVICES=\"${CUDA_VISIBLE_DEVICES}\"")));
   }
-  if (const std::string& inherited = subject_.manager.inherited_prefix; !inherited.empty()) {
+  if (const std::string& inherited = context_.manager.inherited_prefix; !inherited.empty()) {
     out_.Add(absl::StrCat("for pod_each in \"${!", inherited, "@}\"; do export \"", prefix_,
                           "${pod_each}=${!pod_each}\"; done"));
   }
 }
 
-void Environment::AddSource(const v1::EnvSource& source, const std::string& field) {
+void EnvVarWriter::AddSource(const v1::EnvSource& source, const std::string& field) {
   const std::string& name = source.has_secret() ? source.secret() : source.config_map();
-  Note note("variables_from");
-  note.Add(source.has_secret() ? "secret" : "config_map", name);
-  if (!source.prefix().empty()) note.Add("prefix", source.prefix());
-  note.AddIf(source.optional(), "optional");
+  Annotation annotation("variables_from");
+  annotation.Add(source.has_secret() ? "secret" : "config_map", name);
+  if (!source.prefix().empty()) annotation.Add("prefix", source.prefix());
+  annotation.AddIf(source.optional(), "optional");
 
-  Draft& draft = subject_.draft;
-  if (const v1::ConfigMap* map = source.has_secret() ? nullptr : draft.Open(name)) {
-    out_.Add("", note);
+  ScriptBuilder& builder = context_.builder;
+  if (const v1::ConfigMap* map = source.has_secret() ? nullptr : builder.UseConfigMap(name)) {
+    out_.Add("", annotation);
     for (const auto* entry : SortedEntries(map->data())) {
-      if (!draft.Copy(*map, entry->first, source.prefix().size() + entry->second.size())) return;
-      Define(source.prefix() + entry->first, {Word(entry->second)}, Note("key", entry->first),
+      if (!builder.CountCopy(*map, entry->first, source.prefix().size() + entry->second.size()))
+        return;
+      Define(source.prefix() + entry->first, {Word(entry->second)}, Annotation("key", entry->first),
              field);
     }
     return;
   }
-  const std::string folder =
-      draft.Ask({source.has_secret() ? "secret" : "config map", name, "", source.optional()}, "",
-                subject_.id.Field(field));
-  draft.Use(shell::MarkedOnce<embedded::kExportFilesSh>("export_files"));
+  const std::string folder = builder.RequireInput(
+      {source.has_secret() ? "secret" : "config map", name, "", source.optional()}, "",
+      context_.id.Field(field));
+  builder.AddHelper<embedded::kExportFilesSh>("export_files");
   const std::string call =
-      absl::StrCat("export_files ", Word(prefix_).Literal(source.prefix()).Spelled(), " ",
-                   Word::Variable(folder).Spelled());
+      absl::StrCat("export_files ", Word(prefix_).Literal(source.prefix()).ToShell(), " ",
+                   Word::Variable(folder).ToShell());
   // A file must not replace what the submitter gave for a later variable.
   if (!std::exchange(has_unknown_names_, true) && prefix_.empty()) {
-    const std::string kept = NamesFromKeys(subject_.container);
+    const std::string kept = NamesFromKeys(context_.container);
     if (!kept.empty()) out_.Add(absl::StrCat("pod_kept='", kept, " '"));
   }
-  out_.Add(IfSet(source.optional() ? folder : "", call), note);
+  out_.Add(IfSet(source.optional() ? folder : "", call), annotation);
 }
 
-void Environment::AddVariable(const v1::EnvVar& variable, const std::string& field) {
+void EnvVarWriter::AddVariable(const v1::EnvVar& variable, const std::string& field) {
   if (variable.has_native()) {
-    subject_.Tell(Code::kFieldDropped, field,
-                  absl::StrCat("only ", Quoted(variable.native()), " knows the value of ",
-                               Quoted(variable.name()), ", so it is left unset"),
-                  "give the variable a value of its own");
+    context_.AddFinding(Code::kFieldDropped, field,
+                        absl::StrCat("only ", Quoted(variable.native()), " knows the value of ",
+                                     Quoted(variable.name()), ", so it is left unset"),
+                        "give the variable a value of its own");
   } else if (variable.has_secret() || variable.has_config_map()) {
     AddKey(variable, field);
   } else if (variable.has_fact()) {
     // No manager has a longer namespace, and each use copies it.
     constexpr size_t kLongestNamespace = 253;
-    const std::string space = subject_.draft.job().namespace_().substr(0, kLongestNamespace);
+    const std::string space = context_.builder.job().namespace_().substr(0, kLongestNamespace);
     const Word word = variable.fact() == v1::FACT_NAMESPACE
                           ? Word(space.empty() ? "default" : space)
-                          : Word().Expansion(subject_.manager.facts[variable.fact()]);
+                          : Word().Expansion(context_.manager.facts[variable.fact()]);
     const std::string fact = absl::AsciiStrToLower(v1::Fact_Name(variable.fact()));
-    Define(variable.name(), {word}, Note("fact", absl::StripPrefix(fact, "fact_")), field);
+    Define(variable.name(), {word}, Annotation("fact", absl::StripPrefix(fact, "fact_")), field);
   } else {
     Define(variable.name(), Expand(variable.value(), field),
-           variable.has_value() ? Note() : Note("no_value"), field);
+           variable.has_value() ? Annotation() : Annotation("no_value"), field);
   }
 }
 
-void Environment::AddKey(const v1::EnvVar& variable, const std::string& field) {
+void EnvVarWriter::AddKey(const v1::EnvVar& variable, const std::string& field) {
   const bool secret = variable.has_secret();
   const v1::KeyReference& key = secret ? variable.secret() : variable.config_map();
-  Note note(secret ? "secret" : "config_map", key.name());
-  note.Add("key", key.key()).AddIf(key.optional(), "optional");
+  Annotation annotation(secret ? "secret" : "config_map", key.name());
+  annotation.Add("key", key.key()).AddIf(key.optional(), "optional");
 
-  Draft& draft = subject_.draft;
-  const v1::ConfigMap* map = secret ? nullptr : draft.Open(key.name());
+  ScriptBuilder& builder = context_.builder;
+  const v1::ConfigMap* map = secret ? nullptr : builder.UseConfigMap(key.name());
   if (map != nullptr && map->data().contains(key.key())) {
     const std::string& value = map->data().at(key.key());
-    if (draft.Copy(*map, key.key(), value.size())) {
-      Define(variable.name(), {Word(value)}, note, field);
+    if (builder.CountCopy(*map, key.key(), value.size())) {
+      Define(variable.name(), {Word(value)}, annotation, field);
     }
     return;
   }
   const std::string& name = variable.name();
   // The submitter is not asked for a value that the container cannot be given.
   const Value unknown = {Word(), secret, key.optional() ? name : ""};
-  if (!CanExport(name, unknown) && !CanList(name, unknown, field)) return;
-  const bool usable = !IsReserved(name, subject_.manager) && !IsAmong(name, kRuntimesOwn) &&
+  if (!CanExport(name, unknown) && !CanPassOnCommandLine(name, unknown, field)) return;
+  const bool usable = !IsReserved(name, context_.manager) && !MatchesAny(name, kRuntimeVariables) &&
                       !bindings_.contains(name);
-  const std::string source =
-      draft.Ask({secret ? "secret" : "config map", key.name(), key.key(), key.optional()},
-                usable ? name : "", subject_.id.Field(field));
-  Define(name, {Word::Variable(source), secret, key.optional() ? source : ""}, note, field);
+  const std::string source = builder.RequireInput(
+      {secret ? "secret" : "config map", key.name(), key.key(), key.optional()}, usable ? name : "",
+      context_.id.Field(field));
+  Define(name, {Word::Variable(source), secret, key.optional() ? source : ""}, annotation, field);
 }
 
-bool Environment::CanExport(const std::string& name, const Value& value) const {
+bool EnvVarWriter::CanExport(const std::string& name, const Value& value) const {
   const auto earlier = bindings_.find(name);
-  // What is listed overrides what is exported, whichever came first.
-  if (earlier != bindings_.end() && earlier->second.listed) return false;
-  if (subject_.in_apptainer()) {
+  // A variable on the command line overrides an exported one, whichever came first.
+  if (earlier != bindings_.end() && earlier->second.on_command_line) return false;
+  if (context_.in_apptainer()) {
     // Apptainer drops the CR of a CRLF.
-    return IsShellName(name) && !IsAmong(name, kApptainersOwn) &&
+    return IsShellName(name) && !MatchesAny(name, kApptainerVariables) &&
            !absl::StrContains(value.word.Text(), '\r');
   }
-  return !IsReserved(name, subject_.manager) &&
-         (subject_.runtime == Runtime::kNone || value.secret || !IsAmong(name, kRuntimesOwn));
+  return !IsReserved(name, context_.manager) &&
+         (context_.runtime == ContainerRuntime::kNone || value.secret ||
+          !MatchesAny(name, kRuntimeVariables));
 }
 
-bool Environment::CanList(const std::string& name, const Value& value,
-                          absl::string_view field) const {
+bool EnvVarWriter::CanPassOnCommandLine(const std::string& name, const Value& value,
+                                        absl::string_view field) const {
   const auto refuse = [&](absl::string_view reason, std::string hint) {
-    subject_.Tell(Code::kFieldDropped, field,
-                  absl::StrCat("variable ", Quoted(name), " is left unset: ", reason),
-                  std::move(hint));
+    context_.AddFinding(Code::kFieldDropped, field,
+                        absl::StrCat("variable ", Quoted(name), " is left unset: ", reason),
+                        std::move(hint));
     return false;
   };
   if (name.empty() || name.front() == '-' || absl::StrContains(name, '=')) {
@@ -235,49 +236,52 @@ bool Environment::CanList(const std::string& name, const Value& value,
     return refuse("it cannot be exported, and the submitter's value would show on a command line",
                   "give it another name, of letters, digits and underscores");
   }
-  if (!HasProgram(subject_.container) && subject_.runtime == Runtime::kPyxis) {
+  if (!HasProgram(context_.container) && context_.runtime == ContainerRuntime::kPyxis) {
     return refuse("pyxis cannot pass it to an entrypoint", "give the container a command");
   }
   return true;
 }
 
-void Environment::Define(const std::string& name, const Value& value, const Note& note,
-                         absl::string_view field) {
+void EnvVarWriter::Define(const std::string& name, const Value& value, const Annotation& annotation,
+                          absl::string_view field) {
   const std::string text = value.word.Text();
   if (name.size() + text.size() >= kMaxArgumentBytes || absl::StrContains(text, '\0')) {
-    subject_.Tell(Code::kLimitExceeded, field,
-                  absl::StrCat("the value of ", Quoted(name),
-                               " holds NUL or is longer than Linux allows a variable, 128 KiB"),
-                  "pass it as a file");
+    context_.AddFinding(
+        Code::kLimitExceeded, field,
+        absl::StrCat("the value of ", Quoted(name),
+                     " holds NUL or is longer than Linux allows a variable, 128 KiB"),
+        "pass it as a file");
   } else if (CanExport(name, value)) {
     out_.Add(
-        IfSet(value.only_if, absl::StrCat("export ", prefix_, name, "=", value.word.Spelled())),
-        note);
+        IfSet(value.only_if, absl::StrCat("export ", prefix_, name, "=", value.word.ToShell())),
+        annotation);
     const auto [binding, is_new] = bindings_.try_emplace(name);
     if (is_new) exported_.push_back(name);
     binding->second = {
         value.only_if.empty() ? absl::StrCat("${", prefix_, name, "}") : ExpansionIfSet(name),
         value.secret};
-  } else if (CanList(name, value, field)) {
-    if (!HasProgram(subject_.container) && subject_.in_apptainer() && !IsShellName(name)) {
-      subject_.Tell(
+  } else if (CanPassOnCommandLine(name, value, field)) {
+    if (!HasProgram(context_.container) && context_.in_apptainer() && !IsShellName(name)) {
+      context_.AddFinding(
           {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
           absl::StrCat("the image's /bin/sh starts its entrypoint, and may drop ", Quoted(name)),
           "give the container a command");
     }
     const Word entry = Word(name).Literal("=").Append(value.word);
-    out_.Add(absl::StrCat(kListedVariables, "+=(", entry.Spelled(/*always_quote=*/true), ")"),
-             note);
-    bindings_[name] = {absl::StrCat("${", kListedVariables, "[", listed_++, "]#*=}"), false, true};
+    out_.Add(absl::StrCat(kCommandLineVariables, "+=(", entry.ToShell(/*always_quote=*/true), ")"),
+             annotation);
+    bindings_[name] = {
+        absl::StrCat("${", kCommandLineVariables, "[", command_line_variables_++, "]#*=}"), false,
+        true};
   }
 }
 
-std::string Environment::ExpansionIfSet(absl::string_view name) const {
+std::string EnvVarWriter::ExpansionIfSet(absl::string_view name) const {
   return absl::StrCat("${", prefix_, name, "-\\$(", name, ")}");
 }
 
-Environment::Value Environment::Expand(absl::string_view text, absl::string_view field) const {
-  if (!subject_.container.expand_references() || !HasReferenceSyntax(text)) return {Word(text)};
+EnvVarWriter::Value EnvVarWriter::Expand(absl::string_view text, absl::string_view field) const {
+  if (!context_.container.expand_references() || !HasReferenceSyntax(text)) return {Word(text)};
   Value value;
   Word named;
   for (const TextPiece& piece : SplitReferences(text)) {
@@ -287,7 +291,7 @@ Environment::Value Environment::Expand(absl::string_view text, absl::string_view
       value.secret |= binding->second.secret;
       named.Expansion(piece.text);
     } else if (piece.is_reference && has_unknown_names_ &&
-               !IsReserved(piece.text, subject_.manager)) {
+               !IsReserved(piece.text, context_.manager)) {
       value.word.Expansion(ExpansionIfSet(piece.text));
       named.Expansion(piece.text);
     } else {
@@ -298,7 +302,7 @@ Environment::Value Environment::Expand(absl::string_view text, absl::string_view
     }
   }
   if (ToReferences(named) != text) {
-    subject_.Tell(
+    context_.AddFinding(
         Code::kConverted, field,
         "escapes and references to no earlier variable are written as the text they give");
   }

@@ -8,30 +8,29 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "translators/launch/script_builder.h"
-#include "translators/launch/shell_text.h"
 
 namespace jobglot::launch {
 
 // The array of NAME=VALUE words for variables that the shell cannot export, or must not because
 // they would steer it or the runtime. They go on the command line.
-inline constexpr absl::string_view kListedVariables = "pod_env";
+inline constexpr absl::string_view kCommandLineVariables = "pod_env";
 
-// What an exported name starts with for the runtime to pass it on.
-absl::string_view ExportPrefixOf(Runtime runtime);
+// The prefix that an exported variable needs for the container runtime to pass it on.
+absl::string_view ExportPrefixOf(ContainerRuntime runtime);
 
-// The text that expands to `word`, whose expansions are the names of variables.
+// `word` as text with $(NAME) references. Each of its expansions must be a variable's bare name.
 std::string ToReferences(const Word& word);
 
-class Environment {
+class EnvVarWriter {
  public:
-  // Adds the statements to `out`.
-  Environment(const Subject& subject, Lines& out);
+  // Adds the statements that define the container's variables to `out`.
+  EnvVarWriter(const ContainerContext& context, Lines& out);
 
-  // A word of the command line, which is `field` of the container.
+  // A word of the container's command, with its $(NAME) references resolved. `field` is its place.
   Word Argument(absl::string_view text, absl::string_view field);
 
   const std::vector<std::string>& exported() const { return exported_; }
-  bool has_listed() const { return listed_ > 0; }
+  bool has_command_line_variables() const { return command_line_variables_ > 0; }
   // Whether more names are exported at run time, and put in the array pod_names.
   bool has_unknown_names() const { return has_unknown_names_; }
 
@@ -40,7 +39,7 @@ class Environment {
     // Shell that gives the value, or the reference itself if the variable turns out to be unset.
     std::string expansion;
     bool secret = false;
-    bool listed = false;
+    bool on_command_line = false;
   };
   struct Value {
     Word word;
@@ -53,19 +52,20 @@ class Environment {
   void AddVariable(const v1::EnvVar& variable, const std::string& field);
   void AddKey(const v1::EnvVar& variable, const std::string& field);
   void AddManagerVariables();
-  void Define(const std::string& name, const Value& value, const Note& note,
+  void Define(const std::string& name, const Value& value, const Annotation& annotation,
               absl::string_view field);
   bool CanExport(const std::string& name, const Value& value) const;
-  bool CanList(const std::string& name, const Value& value, absl::string_view field) const;
+  bool CanPassOnCommandLine(const std::string& name, const Value& value,
+                            absl::string_view field) const;
   Value Expand(absl::string_view text, absl::string_view field) const;
   std::string ExpansionIfSet(absl::string_view name) const;
 
-  const Subject& subject_;
+  const ContainerContext& context_;
   Lines& out_;
   absl::string_view prefix_;
   absl::flat_hash_map<std::string, Binding> bindings_;
   std::vector<std::string> exported_;
-  int listed_ = 0;
+  int command_line_variables_ = 0;
   bool has_unknown_names_ = false;
 };
 

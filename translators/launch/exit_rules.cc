@@ -17,8 +17,8 @@ constexpr absl::string_view kActionPrefix = "EXIT_ACTION_";
 // Each rule lists the functions of its container, of which each group may have one.
 constexpr size_t kLongestFailureNames = size_t{16} << 10;
 
-// The cause and the hint. Both are empty if the rules can be applied.
-std::pair<absl::string_view, absl::string_view> ObstacleToRules(const v1::Job& job) {
+// The warning's message and hint. Both are empty if the rules can be applied.
+std::pair<absl::string_view, absl::string_view> WhyRulesCannotApply(const v1::Job& job) {
   if (job.kind() == v1::JOB_KIND_SERVICE || job.retries().in_place()) {
     return {"containers that restart in place do so whatever their exit code",
             "make it a batch job without retries.in_place"};
@@ -39,12 +39,12 @@ std::pair<absl::string_view, absl::string_view> ObstacleToRules(const v1::Job& j
 }  // namespace
 
 bool AppliesExitRules(const v1::Job& job) {
-  return !job.retries().exit_rules().empty() && ObstacleToRules(job).first.empty();
+  return !job.retries().exit_rules().empty() && WhyRulesCannotApply(job).first.empty();
 }
 
 std::string WriteExitRules(const v1::Job& job, const FailureNames& names, Report& report) {
   if (job.retries().exit_rules().empty()) return "";
-  if (const auto [cause, hint] = ObstacleToRules(job); !cause.empty()) {
+  if (const auto [cause, hint] = WhyRulesCannotApply(job); !cause.empty()) {
     report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, "retries.exit_rules", std::string(cause),
                std::string(hint));
     return "";
@@ -64,7 +64,8 @@ std::string WriteExitRules(const v1::Job& job, const FailureNames& names, Report
         absl::AsciiStrToLower(absl::StripPrefix(v1::ExitAction_Name(rule.action()), kActionPrefix)),
         " ", who, rule.others() ? " not_in" : " in");
     for (const int32_t code : rule.codes()) absl::StrAppend(&text, " ", code);
-    lines.Add(text, rule.container().empty() ? Note() : Note("rule_for", rule.container()));
+    lines.Add(text,
+              rule.container().empty() ? Annotation() : Annotation("rule_for", rule.container()));
   }
   return absl::StrCat("exit_rules() {\n", lines.text(), "}\n\n");
 }

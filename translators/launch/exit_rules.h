@@ -18,10 +18,10 @@ using FailureNames = absl::flat_hash_map<std::string, std::string>;
 // Whether the job has rules, and a script can apply them.
 bool AppliesExitRules(const v1::Job& job);
 
-// The function's definition. Empty if there are no rules, or if they are reported as dropped.
+// The definition of `exit_rules`. Empty if there are no rules, or if they are reported as dropped.
 std::string WriteExitRules(const v1::Job& job, const FailureNames& names, Report& report);
 
-// The inverse, for one statement of it, but without the container, which its note names.
+// Reads one statement of that function. The rule's container is in the statement's annotation.
 v1::ExitRule ReadExitRule(absl::Span<const Word> words);
 
 }  // namespace jobglot::launch

@@ -27,8 +27,9 @@ bool AnyContainer(const v1::TaskGroup& group, Test test) {
   return absl::c_any_of(group.init_containers(), test) || absl::c_any_of(group.containers(), test);
 }
 
-// Leaves out wrappers, which are mostly Jobglot's own, and lists of hosts that need no proxy.
-bool NamesAny(const v1::Job& job, int group, Texts names) {
+// Whether the group's commands, variables or config maps hold one of the names. Wrappers, which are
+// mostly generated, and NO_PROXY do not count.
+bool MentionsAny(const v1::Job& job, int group, Texts names) {
   const auto has = [&](absl::string_view text) {
     return absl::c_any_of(names,
                           [&](absl::string_view name) { return absl::StrContains(text, name); });
@@ -58,7 +59,7 @@ bool RunsSideBySide(const v1::TaskGroup& group) {
 LocalhostUse LocalhostUseOf(const v1::Job& job, int group) {
   const v1::TaskGroup& pod = job.groups(group);
   if (RunsSideBySide(pod)) {
-    return !ListeningPortsOf(pod).empty() || NamesAny(job, group, kLocalhostNames)
+    return !ListeningPortsOf(pod).empty() || MentionsAny(job, group, kLocalhostNames)
                ? LocalhostUse::kLikely
                : LocalhostUse::kPossible;
   }
@@ -68,8 +69,9 @@ LocalhostUse LocalhostUseOf(const v1::Job& job, int group) {
   // A program that was written for a node has always shared that node's localhost.
   const bool is_pod = !pod.containers().empty() && !pod.containers(0).image().empty() &&
                       (job.written_for().empty() || job.written_for() == "kubernetes");
-  return probes_port || (is_pod && NamesAny(job, group, kLocalhostNames)) ? LocalhostUse::kPossible
-                                                                          : LocalhostUse::kNone;
+  return probes_port || (is_pod && MentionsAny(job, group, kLocalhostNames))
+             ? LocalhostUse::kPossible
+             : LocalhostUse::kNone;
 }
 
 std::set<int32_t> ListeningPortsOf(const v1::TaskGroup& group) {
@@ -97,7 +99,9 @@ v1::Fact IndexInHostName(const v1::TaskGroup& group) {
   return v1::FACT_UNSPECIFIED;
 }
 
-bool ReadsHostName(const v1::Job& job, int group) { return NamesAny(job, group, kHostNameReaders); }
+bool ReadsHostName(const v1::Job& job, int group) {
+  return MentionsAny(job, group, kHostNameReaders);
+}
 
 bool NeedsHostNames(const v1::Job& job, int group) {
   const v1::TaskGroup& pod = job.groups(group);
@@ -106,28 +110,14 @@ bool NeedsHostNames(const v1::Job& job, int group) {
          (has_several && job.written_for() == "kubernetes" && ReadsHostName(job, group));
 }
 
-bool SeemsToNeedRoot(const v1::Job& job, int group) { return NamesAny(job, group, kRootCommands); }
+bool SeemsToNeedRoot(const v1::Job& job, int group) {
+  return MentionsAny(job, group, kRootCommands);
+}
 
 bool HasProbes(const v1::TaskGroup& group) {
   return AnyContainer(group, [](const v1::Container& container) {
     return container.has_startup_probe() || container.has_liveness_probe();
   });
-}
-
-bool NeedsPodSetup(const v1::Job& job) {
-  for (int i = 0; i < job.groups_size(); ++i) {
-    const v1::TaskGroup& group = job.groups(i);
-    if (HasProbes(group) || NeedsHostNames(job, i) ||
-        LocalhostUseOf(job, i) != LocalhostUse::kNone ||
-        absl::c_any_of(
-            group.spellings(),
-            [](absl::string_view each) { return absl::StartsWith(each, kCreateHostFile); }) ||
-        absl::c_any_of(group.volumes(),
-                       [](const v1::Volume& volume) { return volume.host().create(); })) {
-      return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace jobglot::launch

@@ -5,19 +5,18 @@
 #include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/launch/script_builder.h"
-#include "translators/launch/shell_text.h"
 
 namespace jobglot::launch {
 
 // Whether the script gives the group's pods host names of their own, where its runtime can.
-bool NamesPods(const v1::Job& job, int group);
+bool SetsHostNames(const v1::Job& job, int group);
 
-// Whether WritePodSetup makes folders, which only a supervisor removes.
-bool SetupMakesFolders(absl::Span<const Subject> members, bool supervised);
+// Whether WritePodSetup makes temporary folders for a supervised replica.
+bool SetupMakesFolders(absl::Span<const ContainerContext> containers);
 
-// Adds the statements for one replica with these containers. They follow from the job's fields and
-// state none, so they belong in a marked block.
-void WritePodSetup(absl::Span<const Subject> members, bool supervised, Lines& out);
+// Adds the statements for one replica with these containers. ReadBack needs none of them, so they
+// belong in a marked block.
+void WritePodSetup(absl::Span<const ContainerContext> containers, bool supervised, Lines& out);
 
 }  // namespace jobglot::launch
 

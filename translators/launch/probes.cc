@@ -6,27 +6,25 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/core/encoding.h"
 #include "translators/launch/embedded.h"
-#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 namespace {
 
-void WriteProbe(const Subject& subject, absl::string_view kind, const v1::Probe& probe,
+void WriteProbe(const ContainerContext& context, absl::string_view kind, const v1::Probe& probe,
                 Lines& out) {
-  subject.draft.Use(shell::MarkedOnce<embedded::kProbesSh>("probes"));
-  std::string text = absl::StrCat("probe ", NameOf(subject.runtime), " ", kind);
+  context.builder.AddHelper<embedded::kProbesSh>("probes");
+  std::string text = absl::StrCat("probe ", NameOf(context.runtime), " ", kind);
   if (probe.has_delay()) absl::StrAppend(&text, " delay=", probe.delay().seconds());
   if (probe.has_period()) absl::StrAppend(&text, " period=", probe.period().seconds());
   if (probe.has_timeout()) absl::StrAppend(&text, " timeout=", probe.timeout().seconds());
   if (probe.has_failures()) absl::StrAppend(&text, " failures=", probe.failures());
   if (probe.port() > 0) absl::StrAppend(&text, " port=", probe.port());
   if (!probe.http_path().empty()) {
-    absl::StrAppend(&text, " path=", Word(probe.http_path()).Spelled());
+    absl::StrAppend(&text, " path=", Word(probe.http_path()).ToShell());
   }
   if (!probe.command().empty()) text += " --";
-  for (const std::string& word : probe.command()) absl::StrAppend(&text, " ", Word(word).Spelled());
+  for (const std::string& word : probe.command()) absl::StrAppend(&text, " ", Word(word).ToShell());
   out.Add(text);
 }
 
@@ -45,27 +43,25 @@ void ReadProbeSetting(absl::string_view setting, v1::Probe& probe) {
 
 }  // namespace
 
-void WriteProbes(const Subject& subject, Lines& out) {
-  const v1::Container& container = subject.container;
-  if (container.has_startup_probe()) WriteProbe(subject, "startup", container.startup_probe(), out);
+void WriteProbes(const ContainerContext& context, Lines& out) {
+  const v1::Container& container = context.container;
+  if (container.has_startup_probe()) WriteProbe(context, "startup", container.startup_probe(), out);
   if (container.has_liveness_probe()) {
-    WriteProbe(subject, "liveness", container.liveness_probe(), out);
+    WriteProbe(context, "liveness", container.liveness_probe(), out);
   }
 }
 
-bool ReadProbe(absl::Span<const Word> words, v1::Container& container) {
+void ReadProbe(absl::Span<const Word> words, v1::Container& container) {
   constexpr size_t kFirstSetting = 3;
-  if (words.size() <= kFirstSetting) return true;
+  if (words.size() <= kFirstSetting) return;
   v1::Probe& probe = words[2].Text() == "startup" ? *container.mutable_startup_probe()
                                                   : *container.mutable_liveness_probe();
   bool in_command = false;
   for (const Word& word : words.subspan(kFirstSetting)) {
     const std::string text = word.Text();
-    if (!IsUtf8(text)) return false;
     in_command ? probe.add_command(text) : ReadProbeSetting(text, probe);
     in_command |= text == "--";
   }
-  return true;
 }
 
 }  // namespace jobglot::launch

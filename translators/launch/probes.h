@@ -5,15 +5,14 @@
 #include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/launch/script_builder.h"
-#include "translators/launch/shell_text.h"
 
 namespace jobglot::launch {
 
-// Adds statements for the container's function, which must come last before its command.
-void WriteProbes(const Subject& subject, Lines& out);
+// Adds a statement for each probe. They must come directly before the container's command.
+void WriteProbes(const ContainerContext& context, Lines& out);
 
-// The inverse, for one such statement. False if its text is not UTF-8.
-bool ReadProbe(absl::Span<const Word> words, v1::Container& container);
+// The inverse of WriteProbes, for one statement.
+void ReadProbe(absl::Span<const Word> words, v1::Container& container);
 
 }  // namespace jobglot::launch
 

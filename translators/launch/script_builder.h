@@ -1,4 +1,5 @@
-// What the parts of one launch script share while it is written.
+// The state that all parts of one launch script share while it is written: its helpers, its names,
+// and the inputs that the submitter must supply.
 #ifndef JOBGLOT_TRANSLATORS_LAUNCH_SCRIPT_BUILDER_H_
 #define JOBGLOT_TRANSLATORS_LAUNCH_SCRIPT_BUILDER_H_
 
@@ -7,17 +8,20 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/report.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
+#include "translators/launch/shell_text.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::launch {
 
-// In the message with which a script stops when the submitter's environment lacks a variable.
+// The start of the message with which a script stops if the submitter has not set a variable.
 inline constexpr absl::string_view kExportAdvice = "export it before you submit, with ";
 
 // What the names of the functions that pull images start with.
@@ -35,92 +39,112 @@ class NamePool {
   absl::flat_hash_map<std::string, int> uses_;
 };
 
-// Something that the job needs and does not carry, so that the submitter must supply it.
-struct Outside {
+// Data that the job needs and does not carry. The submitter supplies it through a variable.
+struct ExternalInput {
   // "secret", "config map" or "claim".
   absl::string_view kind;
   absl::string_view name;
-  // Empty: all of it, as a folder.
+  // The variable holds this key's value. Without a key, it holds the path of a folder.
   absl::string_view key;
   bool optional = false;
 };
 
-class Draft {
+class ScriptBuilder {
  public:
-  Draft(const v1::Job& job, const Site& site, Report& report);
+  ScriptBuilder(const v1::Job& job, const ContainerSettings& site, Report& report);
 
   const v1::Job& job() const { return job_; }
-  const Site& site() const { return site_; }
+  const ContainerSettings& site() const { return site_; }
   Report& report() const { return report_; }
 
-  // Adds a marked block of shell functions, which must outlive the draft, unless it is there.
-  void Use(absl::string_view functions);
-  const std::vector<absl::string_view>& functions() const { return functions_; }
+  // Adds a marked block of shell functions, once. The text must outlive the builder.
+  void AddHelper(absl::string_view block);
+  template <const absl::string_view& kText>
+  void AddHelper(absl::string_view name) {
+    AddHelper(shell::MarkedOnce<kText>(name));
+  }
 
-  // The name of a function that runs `command`, which pulls the image in "$1".
-  const std::string& NamePuller(const std::string& command);
-  const std::string& pullers() const { return pullers_; }
+  // Defines a function that runs `command`, which pulls the image in "$1", and returns its name.
+  const std::string& PullFunctionFor(const std::string& command);
+  // Adds a call of such a function, once, to be made before any replica starts.
+  void AddEarlyPull(const std::string& call);
 
-  // Adds a call of such a function, to be made before any replica starts, unless it is there.
-  void Prefetch(const std::string& call);
-  const std::string& prefetches() const { return prefetches_; }
+  // Returns the submitter's variable that supplies `input`: `preferred` if that is given and free.
+  // Reports the need on `field`, and makes the script check for the variable when it starts.
+  std::string RequireInput(const ExternalInput& input, absl::string_view preferred,
+                           absl::string_view field);
 
-  // The submitter's variable that supplies `outside`: `preferred` if that is given and free.
-  // Reports it on `field`, and checks for it at the start of the script.
-  std::string Ask(const Outside& outside, absl::string_view preferred, absl::string_view field);
-  const std::string& checks() const { return checks_; }
-
-  // Null if the config map does not travel with the job.
-  const v1::ConfigMap* Open(absl::string_view config_map);
-  // Notes that a value is copied into the script. False, with an error, if that grows too large.
-  bool Copy(const v1::ConfigMap& config_map, absl::string_view key, size_t bytes);
+  // Marks the config map as used, and returns it. Null if it does not travel with the job.
+  const v1::ConfigMap* UseConfigMap(absl::string_view config_map);
+  // Counts a value that is copied into the script. False, with an error, if that grows too large.
+  bool CountCopy(const v1::ConfigMap& config_map, absl::string_view key, size_t bytes);
   void ReportUnusedConfigMaps() const;
+
+  // What precedes the job's own statements: the site's setup, the checks, the helpers and the
+  // pulls.
+  std::string Preamble() const;
 
  private:
   struct Usage {
     int index = 0;
-    bool opened = false;
+    bool used = false;
     absl::flat_hash_set<std::string> keys;
   };
 
   const v1::Job& job_;
-  const Site& site_;
+  const ContainerSettings& site_;
   Report& report_;
-  std::vector<absl::string_view> functions_;
+  std::vector<absl::string_view> helpers_;
   NamePool variables_;
-  absl::flat_hash_map<std::string, std::string> asked_;
+  absl::flat_hash_map<std::string, std::string> input_variables_;
   absl::flat_hash_set<std::string> checked_;
   std::string checks_;
-  NamePool puller_names_;
-  absl::flat_hash_map<std::string, std::string> puller_of_;
-  std::string pullers_;
-  absl::flat_hash_set<std::string> prefetched_;
-  std::string prefetches_;
+  NamePool pull_function_names_;
+  absl::flat_hash_map<std::string, std::string> pull_function_by_command_;
+  std::string pull_functions_;
+  absl::flat_hash_set<std::string> seen_pulls_;
+  std::string early_pulls_;
   absl::flat_hash_map<absl::string_view, Usage> config_maps_;
 };
 
-// One container that is being written.
-struct Subject {
-  Draft& draft;
+// A path of the node that is mounted in a container.
+struct BindMount {
+  Word source;
+  // The source is a path inside its volume, and may not exist yet.
+  bool is_sub_path = false;
+  std::string target;
+  // The mount asks to be read-only, or its volume is read-only whatever the mount asks.
+  bool read_only = false;
+  bool volume_read_only = false;
+  bool has_comma = false;
+};
+
+// One container that is being written, with all that its statements depend on.
+struct ContainerContext {
+  ScriptBuilder& builder;
   const Manager& manager;
   const v1::Container& container;
   ContainerId id;
   // kNone for a container without an image, whatever the site has.
-  Runtime runtime;
+  ContainerRuntime runtime;
   bool has_gpus = false;
-  // It gets the host name that the pod's setup has made.
-  bool is_named = false;
-  // It gets the /dev/shm that the pod's setup has made.
+  // Whether the container gets the host name and the /dev/shm that WritePodSetup makes.
+  bool has_pod_host_name = false;
   bool shares_memory = false;
+  std::vector<BindMount> binds;
 
   bool in_apptainer() const {
-    return runtime == Runtime::kApptainer || runtime == Runtime::kSingularity;
+    return runtime == ContainerRuntime::kApptainer || runtime == ContainerRuntime::kSingularity;
   }
-  void Tell(Finding finding, absl::string_view field, std::string message,
-            std::string hint = "") const {
-    draft.report().Add(finding, id.Field(field), std::move(message), std::move(hint));
+  void AddFinding(Finding finding, absl::string_view field, std::string message,
+                  std::string hint = "") const {
+    builder.report().Add(finding, id.Field(field), std::move(message), std::move(hint));
   }
 };
+
+inline bool AnyUses(absl::Span<const ContainerContext> containers, ContainerRuntime runtime) {
+  return absl::c_any_of(containers, [&](const auto& each) { return each.runtime == runtime; });
+}
 
 }  // namespace jobglot::launch
 

@@ -1,12 +1,12 @@
-// The small part of bash that launch scripts are made of, written and read.
+// The words and statements of a launch script: how they are written, and split again.
 #ifndef JOBGLOT_TRANSLATORS_LAUNCH_SHELL_TEXT_H_
 #define JOBGLOT_TRANSLATORS_LAUNCH_SHELL_TEXT_H_
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "translators/launch/annotations.h"
 
 namespace jobglot::launch {
 
@@ -31,53 +31,28 @@ class Word {
   bool is_literal() const;
   // The pieces, one after the other, without quotes.
   std::string Text() const;
-  // The word without its first bytes.
-  Word After(size_t bytes) const;
+  // The part of the word that gives this part of Text().
+  Word Substr(size_t start, size_t size = std::string::npos) const;
 
-  // As the shell reads it back. Control characters other than tab and newline are escaped.
-  std::string Spelled(bool always_quote = false) const;
+  // The word quoted for bash. Control characters other than tab and newline are written as $'\xNN'.
+  std::string ToShell(bool always_quote = false) const;
 
  private:
   std::vector<Piece> pieces_;
 };
 
-// A comment such as "#: secret=db key=password optional". It names what a line stands for in the
-// job, where the shell alone would not tell. The colon sets it apart from a person's comments.
-class Note {
- public:
-  Note() = default;
-  explicit Note(absl::string_view key, absl::string_view value = "") { Add(key, value); }
-  // `comment` starts with its "#". Any other kind of comment gives a note without keys.
-  static Note Parse(absl::string_view comment);
-
-  Note& Add(absl::string_view key, absl::string_view value = "");
-  Note& AddIf(bool condition, absl::string_view key) { return condition ? Add(key) : *this; }
-
-  // The first key.
-  absl::string_view kind() const;
-  bool Has(absl::string_view key) const;
-  // Empty if the key is absent or has no value.
-  std::string Get(absl::string_view key) const;
-
-  // With its "#:"; empty if there is no key.
-  std::string Spelled() const;
-
- private:
-  std::vector<std::pair<std::string, std::string>> entries_;
-};
-
-// Statements at one depth of indentation.
+// Collects statements at one depth of indentation.
 class Lines {
  public:
   explicit Lines(absl::string_view indent = "") : indent_(indent) {}
 
-  void Add(absl::string_view statement, const Note& note = {});
-  // Adds the statements, which have this depth too, as a marked block, if there are any.
+  void Add(absl::string_view statement, const Annotation& annotation = {});
+  // Adds `statements`, which have the same depth, as a marked block, unless there are none.
   void AddBlock(absl::string_view name, const Lines& statements);
 
   const std::string& indent() const { return indent_; }
-  // What continues a statement on the next line.
-  std::string Break() const { return " \\\n  " + indent_; }
+  // The backslash, line break and indentation that continue a statement on the next line.
+  std::string Continuation() const { return " \\\n  " + indent_; }
   const std::string& text() const { return text_; }
 
  private:
@@ -86,13 +61,13 @@ class Lines {
 };
 
 struct Statement {
-  std::vector<Word> words;
-  // For each word, whether a continued line starts with it.
-  std::vector<bool> starts_line;
-  Note note;
+  // The words of its first line, and of each continuation line. No line is empty.
+  std::vector<std::vector<Word>> lines;
+  Annotation annotation;
 };
 
-// Reads what Lines and Word write, and makes some guess at any other text. Operators are words.
+// Splits what Lines has written. Only blanks separate words, so an operator is a word or part of
+// one. Other shell text is accepted, but its words may come out wrong.
 std::vector<Statement> SplitStatements(absl::string_view text);
 
 }  // namespace jobglot::launch

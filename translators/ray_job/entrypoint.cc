@@ -12,8 +12,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -26,9 +26,9 @@ std::string SpellWord(const std::string& word, bool double_quotes) {
   std::string ascii = word;
   absl::c_replace_if(
       ascii, [](char c) { return !absl::ascii_isascii(c); }, 'x');
-  if (ShellQuote(ascii) == ascii) return word;
+  if (shell::Quote(ascii) == ascii) return word;
   const bool fits = double_quotes && word.find_first_of(R"("$`\)") == std::string::npos;
-  return fits ? absl::StrCat("\"", word, "\"") : ShellQuote(word);
+  return fits ? absl::StrCat("\"", word, "\"") : shell::Quote(word);
 }
 
 // Whether the container's script is the whole entrypoint, with no call of a shell around it.
@@ -59,13 +59,13 @@ void LiftWords(const std::vector<std::string>& words, v1::Container& container) 
     const auto split = words.begin() + static_cast<int>(size);
     candidate.mutable_command()->Assign(words.begin(), split);
     candidate.mutable_args()->Assign(split, words.end());
-    shell::LiftCommandLine(candidate);
+    shell::ReadBackCommandLine(candidate);
     if (candidate.script().empty()) continue;
     container.MergeFrom(candidate);
     return;
   }
   container.mutable_command()->Assign(words.begin(), words.end());
-  shell::LiftCommandLine(container);
+  shell::ReadBackCommandLine(container);
 }
 
 std::string EntrypointOf(const v1::Container& container) {
@@ -79,13 +79,13 @@ std::string EntrypointOf(const v1::Container& container) {
       });
   // `sh -c` would take the text for an option of its own.
   if (text.find_first_of("-+") == 0) return "''" + text;
-  return absl::StrCat(MeetsBuiltin(words) ? "exec " : "", text);
+  return absl::StrCat(shell::BuiltinHidesProgram(words) ? "exec " : "", text);
 }
 
 v1::Container ContainerOf(absl::string_view entrypoint) {
   const std::optional<std::vector<std::string>> words =
-      SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
-  if (words && !words->empty() && !IsBuiltin(words->front())) {
+      shell::SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
+  if (words && !words->empty() && !shell::IsBuiltin(words->front())) {
     v1::Container container;
     container.mutable_command()->Assign(words->begin(), words->end());
     if (EntrypointOf(container) != entrypoint) container.add_spellings(std::string(kDoubleQuotes));

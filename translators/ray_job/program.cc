@@ -61,7 +61,8 @@ bool NeedsScript(const v1::Job& job, const Site& site) {
     return group.containers_size() == 1 && group.init_containers().empty() &&
            container.env_from().empty() && !container.expand_references() &&
            !launch::HasProbes(group) && container.working_directory().empty() &&
-           HasProgram(container) && (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
+           HasProgram(container) &&
+           (!has_image || site.launch.runtime == launch::ContainerRuntime::kNone) &&
            HasSimpleVariables(container, driver, has_image && site.image_uri);
   });
 }
@@ -149,15 +150,15 @@ v1::Job ScriptsShare(v1::Job job, const Site& site) {
 
 void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, Report& report) {
   const v1::Job job = ScriptsShare(whole, ray_site);
-  launch::Site site = ray_site.launch;
+  launch::ContainerSettings site = ray_site.launch;
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
   site.variables_go_in = std::string(kNodesEnvironment);
   Report findings(/*capacity=*/std::numeric_limits<int>::max(), &report);
-  launch::Launcher launcher(job, site, findings);
+  launch::ScriptWriter writer(job, site, findings);
   std::string main;
   for (int i = 0; i < job.groups_size(); ++i) {
-    const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
+    const launch::Replica replica = writer.WriteReplica(i, ManagerFor(job, i));
     main += replica.definitions;
     if (job.groups_size() == 1) {
       main += replica.command;
@@ -166,7 +167,7 @@ void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, R
     }
   }
   absl::StrAppend(&main, program.calls.empty() ? "" : "\"$@\"", "\n");
-  program.script = absl::StrCat("#!/bin/bash\n", launcher.Finish(main));
+  program.script = absl::StrCat("#!/bin/bash\n", writer.Finish(main));
   AdoptLaunchFindings(findings, ray_site.EntersImageOf(whole), report);
 }
 

@@ -12,9 +12,7 @@
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
-#include "translators/core/shell_words.h"
 #include "translators/launch/differences.h"
-#include "translators/launch/notes_mark.h"
 #include "translators/launch/read_back.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/helpers.h"
@@ -25,6 +23,7 @@
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -115,7 +114,7 @@ std::string ScriptForBash(absl::string_view entrypoint) {
   const std::string code = shell::CodeOf(entrypoint);
   absl::string_view rest = absl::StripSuffix(code, "\n");
   if (!absl::ConsumePrefix(&rest, kBashCall)) return "";
-  const auto words = SplitLiteralWords(rest);
+  const auto words = shell::SplitLiteralWords(rest);
   return words && words->size() == 1 ? words->front() : "";
 }
 
@@ -138,7 +137,8 @@ class Unwrapper {
     Program program;
     v1::Job job = LiftPlan(*plan_, program);
     if (!program.script.empty()) return FromScript(program.script, std::move(job));
-    return Confirm(job, std::nullopt) ? std::optional(std::move(job)) : std::nullopt;
+    return Confirm(job, launch::ContainerRuntime::kNone) ? std::optional(std::move(job))
+                                                         : std::nullopt;
   }
 
   // `job` has the entrypoint's image and resources.
@@ -155,7 +155,7 @@ class Unwrapper {
   // For when neither has found a job.
   void ReportGeneratedText() const {
     ReportEditedPrelude(entrypoint_.node().text(), entrypoint_.place(), entrypoint_.report());
-    if (launch::LooksLaunched(script_)) {
+    if (launch::IsLaunchScript(script_)) {
       shell::ReportNotReadBackAt(script_, entrypoint_.place(), entrypoint_.report());
     } else if (variables_) {
       ReportUnreadDriver(variables_.node(), entrypoint_.place(), entrypoint_.report());
@@ -164,32 +164,31 @@ class Unwrapper {
 
  private:
   std::optional<v1::Job> FromScript(absl::string_view script, v1::Job job) const {
-    const std::optional<launch::Lifted> lifted = launch::Lift(script);
-    if (!lifted || lifted->job.groups_size() != job.groups_size()) return std::nullopt;
-    launch::Merge(lifted->job, job);
-    if (!lifted->runtime) {
+    const std::optional<launch::ScriptFields> fields = launch::ReadBack(script);
+    if (!fields || fields->job.groups_size() != job.groups_size()) return std::nullopt;
+    launch::MergeFields(fields->job, job);
+    if (fields->runtime == launch::ContainerRuntime::kNone) {
       ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
         const auto& containers = job.groups(id.group).containers();
         if (!containers.empty()) container.set_image(containers[0].image());
       });
     }
-    const bool confirmed = Confirm(job, lifted->runtime);
-    launch::LiftCommandLines(job);
-    // The writer knows a call of the runtime only once a wrapper in front of it is off the command.
-    if (!confirmed && !Confirm(job, lifted->runtime)) return std::nullopt;
+    if (!launch::ConfirmReadBack(job, [&] { return Confirm(job, fields->runtime); })) {
+      return std::nullopt;
+    }
     return job;
   }
 
-  bool Confirm(v1::Job& job, std::optional<launch::Runtime> runtime) const {
+  bool Confirm(v1::Job& job, launch::ContainerRuntime runtime) const {
     Report checks;
     CheckJob(job, limits_, checks);
     if (checks.has_errors()) return false;
     // The job may have been written with the source's profile, or with none.
     for (Site site : {site_, Site()}) {
-      site.image_uri = !runtime;
+      site.image_uri = runtime == launch::ContainerRuntime::kNone;
       site.has_pods = site_.has_pods;
       site.sets_up_pods = !plan_ || plan_->Find("script") != nullptr;
-      site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
+      site.launch.runtime = runtime;
       Report report;
       const Work work = WriteWork(job, site, nullptr, report);
       if (!report.has_errors() && IsSame(work.entrypoint) && TakeVariables(work)) return true;

@@ -29,7 +29,7 @@ v1::Job WithUnpackedRuntime(v1::Job job, const Site& site) {
     const bool mounted = absl::c_any_of(
         group.volumes(), [](auto& each) { return each.name() == emulation::kRuntimeVolume; });
     if (mounted || !emulation::RunsUnderRuntime(container)) continue;
-    if (container.image().empty() || site.launch.runtime == launch::Runtime::kNone) {
+    if (container.image().empty() || site.launch.runtime == launch::ContainerRuntime::kNone) {
       container.set_command(0, contract::kProgramName);
     } else {
       v1::Volume volume;

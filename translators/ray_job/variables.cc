@@ -11,6 +11,7 @@
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -47,8 +48,7 @@ std::string ExpandingWord(absl::string_view value, const Names& not_yet_set) {
       value.remove_prefix(reference.size());
       continue;
     }
-    if (absl::StrContains("$`\"\\", value[0])) word += '\\';
-    word += value[0];
+    word += shell::EscapeInDoubleQuotes(value.substr(0, 1));
     value.remove_prefix(1);
   }
   return word + '"';

@@ -12,7 +12,7 @@
 #include "translators/core/report.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::ray_job {
 
@@ -22,7 +22,7 @@ inline constexpr absl::string_view kRay = "ray";
 struct Site {
   // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
   bool image_uri = true;
-  launch::Site launch = {.runtime = launch::Runtime::kNone};
+  launch::ContainerSettings launch = {.runtime = launch::ContainerRuntime::kNone};
   // The replicas are pods, which have jobglot-run mounted if they need it.
   bool has_pods = false;
   // For reading back: whether the text has a launch script, which may be there only to set up a

@@ -9,7 +9,6 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
-#include "translators/core/shell_words.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/pod_needs.h"
@@ -22,6 +21,7 @@
 #include "translators/ray_job/runtime.h"
 #include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -72,7 +72,7 @@ Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
       variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group)));
     }
   } else {
-    work.entrypoint = absl::StrCat(kBashCall, ShellQuote(program.script));
+    work.entrypoint = absl::StrCat(kBashCall, shell::Quote(program.script));
     variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group) + kCleanupSeconds));
   }
   work.entrypoint.insert(0, std::string(PreludeFor(job)));
@@ -112,7 +112,7 @@ void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
 bool NeedsHostNames(const v1::Job& job, const Site& site) {
   const v1::Container& first = job.groups(0).containers(0);
   return launch::IndexInHostName(job.groups(0)) != v1::FACT_UNSPECIFIED && !job.name().empty() &&
-         (first.image().empty() || site.launch.runtime == launch::Runtime::kNone);
+         (first.image().empty() || site.launch.runtime == launch::ContainerRuntime::kNone);
 }
 
 Work WithDriver(const v1::Job& job, const Site& site, const Program& program, Report& report) {

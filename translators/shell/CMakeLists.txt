@@ -1,3 +1,3 @@
-# Shell text: quoting, the scanner of users' scripts, and the marks around generated blocks. It may use
-# core/.
+# Shell text. lexer.h reads quotes and quoting.h writes them. On those stand the marks around generated
+# blocks (blocks.h) and the scan of users' scripts (scanner.h). It may use core/.
 jobglot_library(shell jobglot_core)

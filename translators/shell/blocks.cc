@@ -75,7 +75,7 @@ std::string EditedMessage(const Block& block) {
                       " has been edited, so the generated text stays part of the job");
 }
 
-// The message and the hint.
+// The message and the hint of the warning that `text` was not read back.
 std::pair<std::string, std::string> WhyNotReadBack(absl::string_view text) {
   for (const Block& block : FindBlocks(text)) {
     if (block.edited) return {EditedMessage(block), std::string(kUndoHint)};
@@ -118,13 +118,9 @@ bool HasMark(absl::string_view script, absl::string_view name) {
   return absl::c_any_of(MarksIn(script), [&](const BlockMark& mark) { return mark.name == name; });
 }
 
-bool IsOnlyBlocks(absl::string_view text) {
-  return !FindBlocks(text).empty() && CodeOutsideBlocks(text) == "";
-}
-
 bool IsOnlyBlocks(absl::string_view text, absl::string_view name) {
-  return absl::c_any_of(FindBlocks(text), [&](const Block& block) { return block.name == name; }) &&
-         CodeOutsideBlocks(text) == "";
+  const auto is_wanted = [&](const Block& block) { return name.empty() || block.name == name; };
+  return absl::c_any_of(FindBlocks(text), is_wanted) && CodeOutsideBlocks(text) == "";
 }
 
 std::string CodeOf(absl::string_view text) { return CodeIn(text, Language::kShell); }

@@ -23,7 +23,7 @@ namespace jobglot::shell {
 // `text` between its two marks. `name` has no blanks, and `text` ends in a line break.
 std::string MarkBlock(absl::string_view name, absl::string_view text);
 
-// The same for a constant, which is hashed at the first call and must always get the same name.
+// MarkBlock for a constant. It is hashed at the first call, so it must always get the same name.
 template <const absl::string_view& kText>
 const std::string& MarkedOnce(absl::string_view name) {
   static const auto* const marked = new std::string(MarkBlock(name, kText));
@@ -48,10 +48,9 @@ std::vector<Block> FindBlocks(absl::string_view script);
 // Whether the script has a mark with this name, even one that has lost its partner.
 bool HasMark(absl::string_view script, absl::string_view name);
 
-// Whether the text has a block, and nothing but unedited blocks and comments.
-bool IsOnlyBlocks(absl::string_view text);
-// The same, and one of the blocks has this name.
-bool IsOnlyBlocks(absl::string_view text, absl::string_view name);
+// Whether the text is nothing but unedited blocks and comments, and has a block of this name.
+// Without a name, any block will do.
+bool IsOnlyBlocks(absl::string_view text, absl::string_view name = "");
 
 // What a shell acts on: the text without comments, blank lines and the blanks at either end of a
 // line. Quoted text and here-documents stay as they are.

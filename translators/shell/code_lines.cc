@@ -4,14 +4,13 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "translators/core/chars.h"
+#include "translators/shell/lexer.h"
 
 namespace jobglot::shell {
 namespace {
 
 constexpr CharSet kLineBlanks(" \t");
-constexpr CharSet kMayChangeContext(" \t\n#\\'\"`$(){}<");
-constexpr CharSet kEndsHereDocumentWord(" \t\n;&|<>()");
+constexpr CharSet kEndsPythonText(" \t\n'\"");
 
 char CloserOf(char open) {
   if (open == '(' || open == '+') return ')';
@@ -61,57 +60,41 @@ bool CodeLineReader::Skip(absl::string_view start) {
 
 void CodeLineReader::SkipToLineEnd() { at_ = std::min(text_.find('\n', at_), text_.size()); }
 
-void CodeLineReader::SkipQuoted(bool has_escapes) {
-  while (!done() && text_[at_] != '\'') at_ += has_escapes && text_[at_] == '\\' ? 2 : 1;
-  ++at_;
-}
-
-void CodeLineReader::ReadHereDocumentEnd() {
-  HereDocument& document = awaited_.emplace_back();
-  document.strips_tabs = Skip("-");
-  at_ += kLineBlanks.RunIn(text_.substr(at_));
-  for (char quote = 0; !done() && (quote != 0 || !kEndsHereDocumentWord.Has(text_[at_])); ++at_) {
-    const char c = text_[at_];
-    if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else if (c != '\\' || quote != 0) {
-      document.end += c;
-    }
-  }
+void CodeLineReader::ReadDelimiter() {
+  const bool strips_tabs = Skip("-");
+  absl::string_view rest = text_.substr(at_);
+  rest.remove_prefix(kLineBlanks.RunIn(rest));
+  pending_documents_.push_back({ConsumeDelimiter(rest), strips_tabs});
+  at_ = text_.size() - rest.size();
 }
 
 void CodeLineReader::SkipHereDocuments() {
-  for (const HereDocument& document : std::exchange(awaited_, {})) {
+  for (const HereDocument& document : std::exchange(pending_documents_, {})) {
     for (bool ended = false; !ended && !done(); Skip("\n")) {
       while (document.strips_tabs && Skip("\t")) continue;
       const size_t start = at_;
       SkipToLineEnd();
-      ended = text_.substr(start, at_ - start) == document.end;
+      ended = text_.substr(start, at_ - start) == document.delimiter;
     }
   }
 }
 
 void CodeLineReader::StepInShell() {
-  if (const size_t plain = kMayChangeContext.RunOutside(text_.substr(at_)); plain > 0) {
-    at_ += plain;
-    return;
-  }
-  const char c = text_[at_++];
-  if (c == '\\') {
-    ++at_;
-  } else if (!open_.empty() && c == CloserOf(open_.back())) {
+  // Between backticks only the closing one matters, so single quotes hide nothing there either.
+  const bool in_backticks = absl::EndsWith(open_, "`");
+  const bool in_double_quotes = absl::EndsWith(open_, "\"") || absl::EndsWith(open_, "\"{");
+  const Token token = FirstToken(text_.substr(at_), in_backticks || in_double_quotes);
+  at_ += token.size;
+  if (!open_.empty() && token.Is(CloserOf(open_.back()))) {
     open_.pop_back();
-  } else if (!absl::EndsWith(open_, "`")) {
-    OpenWith(c);
+  } else if (token.kind == Token::Kind::kSpecial && !in_backticks) {
+    OpenWith(token.text.front());
   }
 }
 
 void CodeLineReader::OpenWith(char c) {
-  const bool quoted = absl::EndsWith(open_, "\"") || absl::EndsWith(open_, "\"{");
   if (c == '"' || c == '`') {
     open_ += c;
-  } else if (!quoted && (c == '\'' || (c == '$' && Skip("'")))) {
-    SkipQuoted(/*has_escapes=*/c == '$');
   } else if (c == '$' && Skip("{")) {
     open_ += '{';
   } else if ((c == '$' && Skip("((")) || (c == '(' && InCommands() && Skip("("))) {
@@ -121,7 +104,7 @@ void CodeLineReader::OpenWith(char c) {
   } else if (c == '$' && !open_.empty() && Skip("(")) {
     open_ += '(';
   } else if (c == '<' && InCommands() && !Skip("<<") && Skip("<")) {
-    ReadHereDocumentEnd();
+    ReadDelimiter();
   } else if (c == '\n' && InCommands()) {
     SkipHereDocuments();
   }
@@ -133,7 +116,7 @@ void CodeLineReader::StepInPython() {
     while (!done() && !Skip(quote)) at_ += text_[at_] == '\\' ? 2 : 1;
     return;
   }
-  at_ += std::max<size_t>(1, kMayChangeContext.RunOutside(text_.substr(at_)));
+  at_ += std::max<size_t>(1, kEndsPythonText.RunOutside(text_.substr(at_)));
 }
 
 }  // namespace jobglot::shell

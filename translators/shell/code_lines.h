@@ -15,14 +15,14 @@ enum class Language : uint8_t { kShell, kPython };
 
 // A line of a script. Line breaks inside quotes do not end it.
 struct CodeLine {
-  // All of it, with its line break and its here-documents.
+  // The whole line, with its line break and the here-documents that follow it.
   absl::string_view whole;
   // What comes before the comment, without the blanks at either end. Python keeps its indentation.
   absl::string_view code;
   // From its "#" to the end of the line, or empty.
   absl::string_view comment;
   absl::string_view here_documents;
-  // The line before it ends in a backslash, so that even an empty line has an effect.
+  // The previous line ends in a backslash, so even an empty line has an effect: it ends a command.
   bool continues = false;
 };
 
@@ -35,18 +35,17 @@ class CodeLineReader {
 
  private:
   struct HereDocument {
-    std::string end;
+    std::string delimiter;
     bool strips_tabs = false;
   };
 
   bool Skip(absl::string_view start);
   void SkipToLineEnd();
-  void SkipQuoted(bool has_escapes);
-  void ReadHereDocumentEnd();
+  void ReadDelimiter();
   void SkipHereDocuments();
   // Whether commands stand here, as opposed to quoted text or an expression.
   bool InCommands() const { return open_.empty() || open_.back() == '('; }
-  // Each moves past one character, or past the construct that starts with it.
+  // Each moves past one token, or past the construct that starts with it.
   void StepInShell();
   void StepInPython();
   // Enters or skips the construct, if any, that starts with the character just passed.
@@ -57,7 +56,7 @@ class CodeLineReader {
   // The constructs that are open, innermost last: '"', '`', '{' for "${", '(' for commands within
   // one of the others, and '+' for each parenthesis of arithmetic.
   std::string open_;
-  std::vector<HereDocument> awaited_;
+  std::vector<HereDocument> pending_documents_;
   bool continues_ = false;
 };
 

@@ -46,8 +46,8 @@ std::string LiteralOf(const std::string& word, const v1::Container& container) {
   return container.expand_references() ? UnescapeReferences(word) : word;
 }
 
-// Takes the candidate's command, script and wrapper if they stand for the same words.
-void Adopt(v1::Container& candidate, v1::Container& container) {
+// Gives the container the candidate's command, script and wrapper, if both run the same words.
+void ReplaceIfEquivalent(v1::Container& candidate, v1::Container& container) {
   const std::vector<std::string> ours = CommandLineOf(candidate);
   const std::vector<std::string> theirs = CommandLineOf(container);
   const auto same = [&](const std::string& a, const std::string& b) {
@@ -87,13 +87,13 @@ std::vector<std::string> CommandLineOf(const v1::Container& container) {
   return words;
 }
 
-void LiftCommandLine(v1::Container& container) {
+void ReadBackCommandLine(v1::Container& container) {
   const auto& command = container.command();
   if (container.wrapper().empty() && command.size() >= 4 && command[3] == kWrapperName) {
     v1::Container candidate = CandidateFor(container);
     candidate.set_wrapper(LiteralOf(command[2], container));
     candidate.mutable_command()->Add(command.begin() + 4, command.end());
-    Adopt(candidate, container);
+    ReplaceIfEquivalent(candidate, container);
   }
   const auto script = std::find_if(command.begin(), command.end(), [](const std::string& word) {
     return absl::StartsWith(word, "#!");
@@ -101,7 +101,7 @@ void LiftCommandLine(v1::Container& container) {
   if (script != command.end()) {
     v1::Container candidate = CandidateFor(container);
     candidate.set_script(LiteralOf(*script, container));
-    Adopt(candidate, container);
+    ReplaceIfEquivalent(candidate, container);
   }
 }
 

@@ -19,7 +19,7 @@ std::vector<std::string> CommandLineOf(const v1::Container& container);
 
 // The inverse: moves a wrapper and a script out of `command`, if it is what CommandLineOf makes of
 // them, in this or another release.
-void LiftCommandLine(v1::Container& container);
+void ReadBackCommandLine(v1::Container& container);
 
 // Whether the text is the unedited helper that puts a script in a file and runs that.
 bool IsScriptRunner(absl::string_view text);

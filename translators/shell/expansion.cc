@@ -4,17 +4,15 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/core/chars.h"
+#include "translators/shell/lexer.h"
 #include "translators/shell/parser.h"
 
 namespace jobglot::shell {
 namespace {
 
-constexpr CharSet kSpecialInWord(" \t\n;&|<>()'\"\\$`");
-constexpr CharSet kSpecialInQuotes("\"}\\$`");
-
-// Stands for a number, which is never the start of an absolute path.
+// Stands for any number that the script computes. A number never starts an absolute path.
 constexpr absl::string_view kSomeNumber = "0";
 
 // What each word costs of the scan's budget, besides its bytes.
@@ -53,56 +51,35 @@ void Parser::ReadFields(std::vector<Word>& words) {
 }
 
 void Parser::ReadWord(bool split, std::string& value) {
-  while (!AtEnd()) {
-    const size_t plain = kSpecialInWord.RunOutside(Rest());
-    value.append(text_.data() + at_, plain);
-    at_ += plain;
-    const char c = Peek();
-    if (c == '\'') {
-      const size_t end = std::min(text_.find('\'', ++at_), text_.size());
-      value.append(text_.data() + at_, end - at_);
-      at_ = end + 1;
-    } else if (c == '"') {
-      ++at_;
-      ReadQuoted('"', value);
-    } else if (c == '\\') {
-      if (Peek(1) != '\n') value += Peek(1);
-      at_ += 2;
-    } else if (c == '$' || (c == '`' && !in_backticks_)) {
+  while (!AtEnd() && !kWordEnds.Has(Peek()) && !(in_backticks_ && Peek() == '`')) {
+    const Token token = FirstToken(Rest());
+    if (token.Is('$') || token.Is('`')) {
       ReadDollar(split, value);
-    } else {
-      return;
+      continue;
     }
+    at_ += token.size;
+    token.Is('"') ? ReadQuoted('"', value) : absl::StrAppend(&value, token.text);
   }
 }
 
-// Up to a double quote or a brace, or with a backslash for `closer` to the end of the text.
+// Reads by the rules of double quotes up to `closer`, which is a double quote or a brace. With a
+// backslash for `closer` it reads to the end of the text, as a here-document needs.
 void Parser::ReadQuoted(char closer, std::string& value) {
   scope_.Descend();
   while (!AtEnd()) {
-    const char c = Peek();
-    if (c == '\\') {
-      if (!kSpecialInQuotes.Has(Peek(1)) && Peek(1) != '\n') value += c;
-      if (Peek(1) != '\n') value += Peek(1);
-      at_ += 2;
-    } else if (c == '$' || c == '`') {
+    const Token token = FirstToken(Rest(), /*in_double_quotes=*/true);
+    if (token.Is('$') || token.Is('`')) {
       ReadDollar(/*split=*/false, value);
-    } else if (c == closer) {
-      ++at_;
-      break;
-    } else if (c == '"' && closer == '}') {
-      ++at_;
-      ReadQuoted('"', value);
-    } else {
-      const size_t plain = 1 + kSpecialInQuotes.RunOutside(text_.substr(at_ + 1));
-      value.append(text_.data() + at_, plain);
-      at_ += plain;
+      continue;
     }
+    at_ += token.size;
+    if (token.Is(closer)) break;
+    closer == '}' && token.Is('"') ? ReadQuoted('"', value) : absl::StrAppend(&value, token.text);
   }
   scope_.Ascend();
 }
 
-// At a dollar sign or a backtick.
+// Reads the expansion that starts at the current dollar sign or backtick.
 void Parser::ReadDollar(bool split, std::string& value) {
   std::string expanded;
   const char next = Peek(1);
@@ -120,22 +97,22 @@ void Parser::ReadDollar(bool split, std::string& value) {
   } else if (kNameCharacters.Has(next) || next == '@' || next == '*') {
     const absl::string_view name = text_.substr(at_, std::max<size_t>(NameSize(Rest()), 1));
     at_ += name.size();
-    if (!muted_) expanded = scope_.Expand(next == '*' ? "@" : name, Line());
+    if (!in_definition_) expanded = scope_.Expand(next == '*' ? "@" : name, Line());
   } else if (CharSet("$?#!").Has(next)) {
     // In csh, $?NAME asks whether the variable is set.
     ++at_;
     const absl::string_view name = Rest().substr(0, csh_ ? NameSize(Rest()) : 0);
     at_ += name.size();
-    if (!name.empty()) scope_.Guard(name);
+    if (!name.empty()) scope_.MarkTestedForUnset(name);
     expanded = std::string(kSomeNumber);
-  } else if (next != '\'' || !split) {
+  } else {
     expanded = "$";
   }
   if (split) std::replace_if(expanded.begin(), expanded.end(), absl::ascii_isspace, kFieldBreak);
   value += expanded;
 }
 
-// After "${".
+// Reads a parameter expansion, from just after its "${".
 std::string Parser::ReadBraces() {
   const int line = Line();
   const bool is_all = Peek() == '@' || Peek() == '*';
@@ -149,9 +126,9 @@ std::string Parser::ReadBraces() {
   if (operation != '}') ++at_;
   std::string operand;
   ReadQuoted('}', operand);
-  if (muted_ || name.empty()) return std::string(kSomeNumber);
+  if (in_definition_ || name.empty()) return std::string(kSomeNumber);
   if (CharSet("-=+").Has(operation)) {
-    scope_.Excuse(name);
+    scope_.MarkOptional(name);
     std::optional<std::string> value = scope_.Find(name);
     const bool is_set = value && !(colon && value->empty());
     if (operation == '+') return is_set ? operand : "";
@@ -160,26 +137,28 @@ std::string Parser::ReadBraces() {
     return operand;
   }
   std::string value = scope_.Expand(name, line);
-  // The first element stands for any.
+  // The index is not evaluated: the first element stands for any.
   if (is_element) return value.substr(0, value.find(kFieldBreak));
   if (CharSet("}?").Has(operation)) return value;
   // What is cut from the end or replaced seldom changes the folder that a path starts from.
-  return operation == '%' || operation == '/' ? value + scope_.Computed() : scope_.Computed();
+  return operation == '%' || operation == '/' ? value + scope_.NewUnknownPart()
+                                              : scope_.NewUnknownPart();
 }
 
-// After the opening mark.
+// Reads a command substitution or a subshell, from just after its opening bracket or backtick.
 std::string Parser::ReadSubstitution(char closer) {
-  if (!muted_) return interpreter_.InSubshell([&] { ParseList(closer); });
+  if (!in_definition_) return interpreter_.InSubshell([&] { ParseList(closer); });
   ParseList(closer);
   return "";
 }
 
-// At the second of the two opening parentheses.
+// Skips "((...))" from its second parenthesis, and sets the variables that it assigns.
 void Parser::SkipArithmetic() {
   for (int open = 1; open > 0 && !AtEnd();) {
     const size_t size = NameSize(Rest());
     const absl::string_view name = text_.substr(at_, size);
-    if (size > 0 && Peek(size) == '=' && !muted_) scope_.Set(name, std::string(kSomeNumber));
+    if (size > 0 && Peek(size) == '=' && !in_definition_)
+      scope_.Set(name, std::string(kSomeNumber));
     if (Peek() == '(') ++open;
     if (Peek() == ')') --open;
     at_ += std::max<size_t>(size, 1);

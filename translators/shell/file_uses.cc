@@ -16,7 +16,7 @@
 namespace jobglot::shell {
 namespace {
 
-// Their arguments are no files.
+// Commands whose arguments never name files.
 constexpr absl::string_view kWithoutFiles =
     "echo printf export declare local readonly typeset unset set setenv shopt module ml ulimit "
     "trap eval read sleep exit return wait kill date hostname seq expr tr ps df ssh mount uname "
@@ -45,9 +45,10 @@ constexpr auto kOperandRules = std::to_array<OperandRule>({
 constexpr absl::string_view kInterpreters =
     "python Rscript perl ruby julia node sh bash dash ksh zsh csh tcsh";
 
-// The endings of programs, and of other files that jobs commonly read.
-constexpr absl::string_view kProgramEndings = "py R r sh pl jl m rb c cc cpp cu f f90 F90 do ipynb";
-constexpr absl::string_view kDataEndings =
+// The file extensions of programs, and of other files that jobs commonly read.
+constexpr absl::string_view kProgramExtensions =
+    "py R r sh pl jl m rb c cc cpp cu f f90 F90 do ipynb";
+constexpr absl::string_view kDataExtensions =
     "txt csv tsv json jsonl yaml yml toml ini cfg conf xml in inp dat com gjf mdp tpr pdb fa fasta "
     "fq fastq bam vcf bed gz zip tar tgz h5 nc npy pt sif jar";
 
@@ -62,7 +63,7 @@ constexpr absl::string_view kNoPaths =
     "true false yes no none null all auto json yaml text table wide csv tsv stdout stderr debug "
     "info warning error steps epoch";
 
-absl::string_view EndingOf(absl::string_view path) {
+absl::string_view ExtensionOf(absl::string_view path) {
   const absl::string_view name = FileNameOf(path);
   const size_t dot = name.rfind('.');
   return dot == absl::string_view::npos || dot == 0 ? "" : name.substr(dot + 1);
@@ -109,7 +110,7 @@ std::optional<Use> OutputUseOf(absl::string_view option) {
 bool CouldBeOutput(absl::string_view value) {
   return CouldBePath(value) && !CharSet("0123456789.").HasAll(value.substr(value == "." ? 1 : 0)) &&
          !IsAmong(absl::AsciiStrToLower(value.substr(0, 8)), kNoPaths) &&
-         !IsAmong(EndingOf(value), kProgramEndings);
+         !IsAmong(ExtensionOf(value), kProgramExtensions);
 }
 
 class UseFinder {
@@ -121,14 +122,14 @@ class UseFinder {
     const auto* rule = absl::c_find_if(
         kOperandRules, [&](const OperandRule& each) { return IsAmong(name_, each.commands); });
     const bool inspects = rule != kOperandRules.end() && rule->use == Use::kInspects;
-    for (const Word& input : command_.inputs) Tell(inspects ? Use::kInspects : Use::kReads, input);
+    for (const Word& input : command_.inputs) Emit(inspects ? Use::kInspects : Use::kReads, input);
     // A launcher also looks for a program in the working directory.
     if (!command_.words.empty() && !IsOption(command_.words[0].value)) {
       const Word& program = command_.words[0];
       if (absl::StrContains(program.value, '/')) {
-        Tell(Use::kReads, program);
+        Emit(Use::kReads, program);
       } else if (command_.in_task) {
-        Tell(Use::kNames, program);
+        Emit(Use::kNames, program);
       }
     }
     if (rule != kOperandRules.end()) {
@@ -136,12 +137,12 @@ class UseFinder {
     } else if (!arguments_.empty() && !IsAmong(name_, kWithoutFiles)) {
       FindInArguments();
     }
-    for (const Word& output : command_.outputs) Tell(Use::kWrites, output);
+    for (const Word& output : command_.outputs) Emit(Use::kWrites, output);
   }
 
  private:
-  void Tell(Use use, const Word& word) { Tell(use, word, word.value); }
-  void Tell(Use use, const Word& word, absl::string_view path) {
+  void Emit(Use use, const Word& word) { Emit(use, word, word.value); }
+  void Emit(Use use, const Word& word, absl::string_view path) {
     if (!path.empty()) visit_({use, &word, path});
   }
 
@@ -169,9 +170,9 @@ class UseFinder {
     for (size_t i = rule.skips_first ? 1 : 0; i < operands.size(); ++i) {
       const std::string& path = operands[i]->value;
       if (rule.use == Use::kNames) {
-        TellArgument(*operands[i], path);
+        EmitArgument(*operands[i], path);
       } else {
-        Tell(rule.use, *operands[i]);
+        Emit(rule.use, *operands[i]);
       }
     }
   }
@@ -192,10 +193,10 @@ class UseFinder {
   void FindInRBatch() {
     const std::vector<const Word*> operands = Operands();
     if (operands.size() < 3) return;
-    Tell(Use::kReads, *operands[2]);
-    if (operands.size() > 3) return Tell(Use::kWrites, *operands[3]);
+    Emit(Use::kReads, *operands[2]);
+    if (operands.size() > 3) return Emit(Use::kWrites, *operands[3]);
     const absl::string_view stem = absl::StripSuffix(operands[2]->value, ".R");
-    Tell(Use::kWrites, {absl::StrCat(stem, ".Rout"), "", operands[2]->line});
+    Emit(Use::kWrites, {absl::StrCat(stem, ".Rout"), "", operands[2]->line});
   }
 
   void FindCopies(std::vector<const Word*> operands) {
@@ -209,13 +210,13 @@ class UseFinder {
                            absl::EndsWith(target->value, "/");
     for (const Word* origin : operands) {
       if (IsRemote(target->value)) {
-        Tell(Use::kUploads, *origin);
+        Emit(Use::kUploads, *origin);
         continue;
       }
       const std::string path = absl::StrCat(target->value.substr(0, 512), is_folder ? "/" : "",
                                             is_folder ? FileNameOf(origin->value) : "");
       if (IsRemote(origin->value)) {
-        Tell(Use::kFetches, *target, path);
+        Emit(Use::kFetches, *target, path);
       } else {
         visit_({Use::kCopies, target, path, origin, name_ == "mv"});
       }
@@ -235,9 +236,9 @@ class UseFinder {
     const bool creates = mode == "--create" || ValueOf("-c -cf -czf") != nullptr ||
                          (!absl::StartsWith(mode, "--") && absl::StrContains(mode, 'c'));
     if (!creates) {
-      if (archive != nullptr && archive->value != "-") Tell(Use::kReads, *archive);
-      return folder != nullptr ? Tell(Use::kFetches, *folder)
-                               : Tell(Use::kFetches, arguments_.front(), ".");
+      if (archive != nullptr && archive->value != "-") Emit(Use::kReads, *archive);
+      return folder != nullptr ? Emit(Use::kFetches, *folder)
+                               : Emit(Use::kFetches, arguments_.front(), ".");
     }
     for (const Word* operand : Operands("-C --directory --exclude")) {
       if (operand == archive || operand == arguments_.data()) continue;
@@ -245,7 +246,7 @@ class UseFinder {
       if (folder != nullptr)
         origin.value = absl::StrCat(folder->value.substr(0, 512), "/", origin.value);
       if (archive == nullptr || archive->value == "-") {
-        Tell(Use::kUploads, origin);
+        Emit(Use::kUploads, origin);
       } else {
         visit_({Use::kCopies, archive, archive->value, &origin});
       }
@@ -261,17 +262,19 @@ class UseFinder {
         if (operand != operands[0])
           visit_({Use::kCopies, operands[0], operands[0]->value, operand});
       } else if (unpacks || prints) {
-        TellArgument(*operand, operand->value);
+        EmitArgument(*operand, operand->value);
       } else if (CouldBeOutput(operand->value)) {
-        const absl::string_view ending = name_ == "xz" ? ".xz" : name_ == "bzip2" ? ".bz2" : ".gz";
+        const absl::string_view extension = name_ == "xz"      ? ".xz"
+                                            : name_ == "bzip2" ? ".bz2"
+                                                               : ".gz";
         visit_({Use::kCopies, operand,
-                absl::StrCat(operand->value, name_ == "zstd" ? ".zst" : ending), operand, true});
+                absl::StrCat(operand->value, name_ == "zstd" ? ".zst" : extension), operand, true});
       }
     }
   }
 
-  // The clients of object stores: what comes before a remote place goes up, and what follows one
-  // comes down.
+  // For the clients of object stores: a path before a remote location is uploaded, and a path after
+  // one is downloaded to.
   void FindTransfers() {
     const std::vector<const Word*> operands = Operands();
     bool downloads = ValueOf("download") != nullptr;
@@ -280,25 +283,25 @@ class UseFinder {
       if (IsRemote(operands[i]->value)) {
         downloads = true;
       } else if (downloads) {
-        Tell(Use::kFetches, *operands[i]);
+        Emit(Use::kFetches, *operands[i]);
       } else if (uploads || (i + 1 < operands.size() && IsRemote(operands[i + 1]->value))) {
         if (!IsAmong(operands[i]->value, "cp mv sync rsync copy upload"))
-          Tell(Use::kUploads, *operands[i]);
+          Emit(Use::kUploads, *operands[i]);
       }
     }
   }
 
   void FindInWebRequest() {
-    if (const Word* sent = ValueOf("-T --upload-file")) return Tell(Use::kUploads, *sent);
+    if (const Word* sent = ValueOf("-T --upload-file")) return Emit(Use::kUploads, *sent);
     for (const Word& word : arguments_) {
       const absl::string_view text = word.value;
       const size_t at = text.find('@');
       if (at != absl::string_view::npos && (at == 0 || text[at - 1] == '='))
-        Tell(Use::kUploads, word, text.substr(at + 1));
-      if (absl::StrContains(text, "://")) Tell(Use::kFetches, word, FileNameOf(text));
+        Emit(Use::kUploads, word, text.substr(at + 1));
+      if (absl::StrContains(text, "://")) Emit(Use::kFetches, word, FileNameOf(text));
     }
     if (const Word* file = ValueOf(name_ == "curl" ? "-o --output" : "-O -P"))
-      Tell(Use::kFetches, *file);
+      Emit(Use::kFetches, *file);
   }
 
   void FindFetches() {
@@ -307,29 +310,30 @@ class UseFinder {
     if (IsAmong(name_, "curl wget")) {
       FindInWebRequest();
     } else if (name_ == "unzip") {
-      Tell(Use::kReads, *operands.front());
+      Emit(Use::kReads, *operands.front());
       const Word* folder = ValueOf("-d");
-      folder != nullptr ? Tell(Use::kFetches, *folder) : Tell(Use::kFetches, *operands[0], ".");
+      folder != nullptr ? Emit(Use::kFetches, *folder) : Emit(Use::kFetches, *operands[0], ".");
     } else if (name_ == "gunzip") {
-      Tell(Use::kReads, *operands.front());
-      Tell(Use::kFetches, *operands.front(), absl::StripSuffix(operands.front()->value, ".gz"));
+      Emit(Use::kReads, *operands.front());
+      Emit(Use::kFetches, *operands.front(), absl::StripSuffix(operands.front()->value, ".gz"));
     } else if (name_ == "ln" || operands.front()->value == "clone") {
       const absl::string_view last = operands.back()->value;
       const bool is_named = operands.size() > (name_ == "ln" ? 1 : 2) && last != ".";
       const absl::string_view first =
           operands[operands.size() > 1 && name_ == "git" ? 1 : 0]->value;
-      if (name_ == "ln") TellArgument(*operands.front(), first);
-      Tell(Use::kFetches, *operands.back(),
+      if (name_ == "ln") EmitArgument(*operands.front(), first);
+      Emit(Use::kFetches, *operands.back(),
            is_named ? last : absl::StripSuffix(FileNameOf(first), ".git"));
     }
   }
 
-  void TellArgument(const Word& word, absl::string_view text) {
+  void EmitArgument(const Word& word, absl::string_view text) {
     if (!CouldBePath(text)) return;
-    const absl::string_view ending = EndingOf(text);
-    const bool is_file = IsAmong(ending, kProgramEndings) || IsAmong(ending, kDataEndings) ||
-                         absl::StartsWith(text, "./") || absl::StartsWith(text, "../");
-    Tell(is_file && !absl::StrContains(text, ':') ? Use::kReads : Use::kNames, word, text);
+    const absl::string_view extension = ExtensionOf(text);
+    const bool is_file = IsAmong(extension, kProgramExtensions) ||
+                         IsAmong(extension, kDataExtensions) || absl::StartsWith(text, "./") ||
+                         absl::StartsWith(text, "../");
+    Emit(is_file && !absl::StrContains(text, ':') ? Use::kReads : Use::kNames, word, text);
   }
 
   void FindInProgram() {
@@ -355,14 +359,14 @@ class UseFinder {
           (output || IsAmong(option, "-e --error --container-image")))
         continue;
       if (output && has_outputs && CouldBeOutput(value)) {
-        const bool is_folder = EndingOf(value).empty() && option != "-o" && option != "of";
+        const bool is_folder = ExtensionOf(value).empty() && option != "-o" && option != "of";
         outputs.push_back({is_folder ? Use::kFills : *output, &arguments_[i], value});
       } else if (i == 0 && interprets && CouldBePath(value)) {
-        Tell(Use::kReads, arguments_[i]);
+        Emit(Use::kReads, arguments_[i]);
       } else if (inspects) {
-        Tell(Use::kInspects, arguments_[i], value);
+        Emit(Use::kInspects, arguments_[i], value);
       } else {
-        TellArgument(arguments_[i], value);
+        EmitArgument(arguments_[i], value);
       }
     }
     for (const FileUse& output : outputs) visit_(output);

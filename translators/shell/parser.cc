@@ -7,15 +7,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "translators/core/chars.h"
+#include "translators/shell/lexer.h"
 
 namespace jobglot::shell {
 namespace {
 
 constexpr CharSet kOperators(";&|<>()");
-constexpr CharSet kPlainWordEnds(" \t\n;&|<>()");
 
-// They mean nothing to a scan that follows every branch.
+// The parser follows every branch, so it only skips these keywords.
 constexpr absl::string_view kControlWords =
     "if then else elif fi while until do done esac ! end endif endsw";
 
@@ -35,7 +34,7 @@ Parser::Parser(const Word& text, Syntax syntax, Scope& scope, Interpreter& inter
       last_line_(text.line == 0 ? 0
                                 : text.line + static_cast<int>(absl::c_count(text.source, '\n'))) {
   scope_.Spend(text.source.size() + text_.size());
-  // The source is the text itself, or that in quotes.
+  // Words can point into the script if the word's source is its value, bare or in quotes.
   const size_t quote = text.source.size() == text_.size() + 2 ? 1 : 0;
   verbatim_ = text.source.substr(quote, text.source.size() - 2 * quote) == text_;
   if (verbatim_) text_ = text.source.substr(quote, text_.size());
@@ -142,10 +141,10 @@ void Parser::ParseFunction(List& list) {
   const size_t start = at_;
   const int line = Line();
   if (!Take("{") && !Take("(")) return;
-  const bool muted = std::exchange(muted_, true);
+  const bool was_in_definition = std::exchange(in_definition_, true);
   ParseList(text_[start] == '{' ? '}' : ')');
-  muted_ = muted;
-  if (muted_) return;
+  in_definition_ = was_in_definition;
+  if (in_definition_) return;
   interpreter_.Define(name, WordFrom(start, line, std::string(text_.substr(start, at_ - start))));
 }
 
@@ -160,7 +159,7 @@ void Parser::ParseRedirection(Statement& statement) {
   at_ += CharSet("<>&").RunIn(Rest());
   const absl::string_view mark = text_.substr(start, at_ - start);
   if (Peek() == (csh_ ? '!' : '|')) ++at_;
-  if (!SkipBlanks() || kPlainWordEnds.Has(Peek())) return;
+  if (!SkipBlanks() || kWordEnds.Has(Peek())) return;
   const size_t file_start = at_;
   const int line = Line();
   std::string value;
@@ -174,14 +173,14 @@ void Parser::ParseRedirection(Statement& statement) {
   }
 }
 
-// Reads ahead to the document's lines, which PassLineEnd then skips.
+// Reads a here-document from just after its "<<". PassLineEnd skips its lines later.
 void Parser::ParseDocument(Statement& statement) {
   Take("-");
   SkipBlanks();
-  const absl::string_view written = Rest().substr(0, kPlainWordEnds.RunOutside(Rest()));
+  absl::string_view rest = Rest();
+  const std::string delimiter = ConsumeDelimiter(rest);
+  const absl::string_view written = Rest().substr(0, Rest().size() - rest.size());
   at_ += written.size();
-  std::string end_mark(written);
-  const bool literal = std::erase_if(end_mark, [](char c) { return CharSet("\"'\\").Has(c); }) > 0;
   size_t start = after_documents_;
   int line = Line();
   for (size_t from = at_; start <= at_ && from < text_.size(); ++line) {
@@ -197,11 +196,12 @@ void Parser::ParseDocument(Statement& statement) {
     after_documents_ = std::min(text_.find('\n', end), text_.size() - 1) + 1;
     const absl::string_view each =
         absl::StripAsciiWhitespace(text_.substr(end, after_documents_ - end));
-    if (each == end_mark || (csh_ && each == written)) break;
+    if (each == delimiter || (csh_ && each == written)) break;
   }
   const absl::string_view body = text_.substr(start, end - start);
   Word document = {std::string(body), verbatim_ ? body : whole_.source, std::min(line, last_line_)};
-  if (!literal && !muted_) {
+  // Quotes in the delimiter turn expansion off.
+  if (delimiter == written && !in_definition_) {
     std::string expanded;
     Parser(document, csh_ ? Syntax::kCsh : Syntax::kPosix, scope_, interpreter_)
         .ReadQuoted('\\', expanded);
@@ -215,7 +215,7 @@ void Parser::ParseWord(List& list) {
   const absl::string_view rest = Rest();
   // Only so much is needed to tell a keyword or the number of a redirected stream.
   const absl::string_view start = rest.substr(0, 10);
-  const absl::string_view plain = start.substr(0, kPlainWordEnds.RunOutside(start));
+  const absl::string_view plain = start.substr(0, kWordEnds.RunOutside(start));
   const bool is_stream = !csh_ && plain.size() == 1 && absl::ascii_isdigit(plain.front()) &&
                          (Peek(1) == '<' || Peek(1) == '>');
   if (is_stream || TakeKeyword(plain, list)) {
@@ -236,7 +236,7 @@ void Parser::ParseWord(List& list) {
   if (list.in_pattern) statement.words.clear();
 }
 
-// Whether the word, which is not yet consumed, only steers the parser.
+// Acts on the word if it is a keyword, and returns whether the caller must skip it.
 bool Parser::TakeKeyword(absl::string_view word, List& list) {
   std::vector<Word>& words = list.statement.words;
   if (list.in_pattern) {
@@ -295,12 +295,12 @@ void Parser::ParseAssignment(size_t name_size, Statement& statement) {
   statement.assignments.push_back(WordFrom(start, line, std::move(value)));
 }
 
-// Returns whether there was a command.
+// Hands the current statement to the interpreter, and clears it. Returns false if it was empty.
 bool Parser::Finish(List& list) {
   Statement& statement = list.statement;
   const bool is_empty = statement.words.empty() && statement.assignments.empty() &&
                         statement.inputs.empty() && statement.outputs.empty();
-  if (!is_empty && !muted_ && !scope_.exhausted()) interpreter_.Run(statement);
+  if (!is_empty && !in_definition_ && !scope_.exhausted()) interpreter_.Run(statement);
   if (!is_empty) {
     list.after_test = StartsWithCommand(statement, "test [ [[");
     list.after_test_for_file = list.after_test && statement.words.size() > 1 &&

@@ -28,7 +28,7 @@ struct Statement {
   std::optional<Word> document;
 };
 
-// What the parser hands its findings to.
+// Receives the commands and function definitions that the parser finds.
 class Interpreter {
  public:
   virtual ~Interpreter() = default;
@@ -41,13 +41,13 @@ class Interpreter {
 
 class Parser {
  public:
-  // Parses the word's value. The word must outlive the parser, and its source all words.
+  // Parses `text.value`. `text` must outlive the parser, and `text.source` all words that it gives.
   Parser(const Word& text, Syntax syntax, Scope& scope, Interpreter& interpreter);
 
   void Parse() { ParseList('\0'); }
 
  private:
-  // The commands between an opening mark and `closer`.
+  // The state of one command list, which ends at `closer`: a bracket, a backtick or NUL for none.
   struct List {
     char closer = '\0';
     Statement statement;
@@ -55,7 +55,7 @@ class Parser {
     bool in_pattern = false;
     // Between [[ and ]], or csh's parentheses, where operators are plain words.
     int in_test = 0;
-    // What the last command was, for a branch that follows it.
+    // Whether the last command was a test, and a test that a file exists.
     bool after_test = false;
     bool after_test_for_file = false;
     // Scope::conditions() outside each open `if`, and at the start of the line's command.
@@ -113,7 +113,7 @@ class Parser {
   // Where the next line starts, if here-documents come before it.
   size_t after_documents_ = 0;
   // Within a function's definition nothing is run or expanded.
-  bool muted_ = false;
+  bool in_definition_ = false;
   bool in_backticks_ = false;
 };
 

@@ -26,7 +26,7 @@ std::optional<Syntax> SyntaxOfShell(absl::string_view name) {
   return IsAmong(name, kPosixShells) ? std::optional(Syntax::kPosix) : std::nullopt;
 }
 
-bool HasScriptEnding(absl::string_view path) {
+bool HasScriptExtension(absl::string_view path) {
   const size_t dot = path.rfind('.');
   return dot != absl::string_view::npos && IsAmong(path.substr(dot), ".sh .bash .csh .tcsh");
 }
@@ -60,19 +60,19 @@ class Scanner final : public Interpreter {
     for (const auto& [path, content] : script_.files) {
       if (!absl::StrContains(content, '\0')) files_[path].text = {std::string(content), content};
     }
-    Follow({std::string(script_.text), script_.text, 1});
+    ScanText({std::string(script_.text), script_.text, 1});
     // NOLINTBEGIN(modernize-loop-convert): what is followed may add to these lists.
-    for (size_t i = 0; i < traps_.size(); ++i) Follow(Word(traps_[i]));
+    for (size_t i = 0; i < traps_.size(); ++i) ScanText(Word(traps_[i]));
     scope_.arguments().reset();
     for (size_t i = 0; i < function_order_.size(); ++i) {
       Body& function = *function_order_[i];
-      if (function.calls++ == 0) Follow(Word(function.text));
+      if (function.calls++ == 0) ScanText(Word(function.text));
     }
     // NOLINTEND(modernize-loop-convert)
     for (const auto& [path, content] : script_.files) {
       Body* file = Find(files_, path);
       if (file == nullptr || file->calls > 0) continue;
-      if (absl::StartsWith(content, "#!") || HasScriptEnding(path)) RunFile(*file, 0, {});
+      if (absl::StartsWith(content, "#!") || HasScriptExtension(path)) RunFile(*file, 0, {});
     }
     return {scope_.UnsetVariables(), scope_.expects_any_variable(),
             scope_.exhausted() ? std::optional(line_) : std::nullopt};
@@ -89,7 +89,7 @@ class Scanner final : public Interpreter {
       if (!words->empty()) command.line = words->front().line;
     }
     line_ = std::max(line_, command.line);
-    const Surroundings outside = surroundings_;
+    const Placement outside = placement_;
     absl::Span<const Word> rest = statement.words;
     do {
       const WrapperCall call = rest.empty() ? WrapperCall() : FindWrapperCall(rest);
@@ -99,14 +99,14 @@ class Scanner final : public Interpreter {
       if (call.wrapping == Wrapping::kInShell && !rest.empty()) {
         const auto* end = absl::c_find_if(
             rest, [](const Word& word) { return absl::StartsWith(word.value, ":::"); });
-        InSubshell([&] { FollowWords(rest.first(end - rest.data())); });
+        InSubshell([&] { ScanWords(rest.first(end - rest.data())); });
         break;
       }
-      surroundings_.in_task |= call.wrapping == Wrapping::kInTasks;
-      surroundings_.in_container |= call.wrapping == Wrapping::kInContainer;
+      placement_.in_task |= call.wrapping == Wrapping::kInTasks;
+      placement_.in_container |= call.wrapping == Wrapping::kInContainer;
       command.assignments = command.inputs = command.outputs = {};
     } while (!rest.empty() && !scope_.exhausted());
-    surroundings_ = outside;
+    placement_ = outside;
   }
 
   void Define(absl::string_view function, Word body) override {
@@ -120,7 +120,7 @@ class Scanner final : public Interpreter {
     printed_.reset();
     parse();
     Enter(folder);
-    return printed_ ? *std::exchange(printed_, std::nullopt) : scope_.Computed();
+    return printed_ ? *std::exchange(printed_, std::nullopt) : scope_.NewUnknownPart();
   }
 
  private:
@@ -131,7 +131,7 @@ class Scanner final : public Interpreter {
   };
   using Bodies = absl::node_hash_map<std::string, Body>;
 
-  struct Surroundings {
+  struct Placement {
     bool in_task = false;
     bool in_container = false;
   };
@@ -150,16 +150,16 @@ class Scanner final : public Interpreter {
     folder_ = std::move(folder);
   }
 
-  void Follow(const Word& text) { Parser(text, syntax_, scope_, *this).Parse(); }
+  void ScanText(const Word& text) { Parser(text, syntax_, scope_, *this).Parse(); }
 
-  void FollowWords(absl::Span<const Word> words) {
+  void ScanWords(absl::Span<const Word> words) {
     if (words.empty()) return;
     Word text = words.front();
     for (const Word& word : words.subspan(1)) absl::StrAppend(&text.value, " ", word.value);
-    Follow(text);
+    ScanText(text);
   }
 
-  // Further calls seldom show anything new, and a recursion must end.
+  // Scans a function or a file, for its first few calls only, so that recursion ends.
   void Call(Body& body, int line, absl::Span<const Word> arguments) {
     constexpr int kMostCalls = 8;
     if (++body.calls > kMostCalls) return;
@@ -170,10 +170,10 @@ class Scanner final : public Interpreter {
     }
     std::swap(values, scope_.arguments());
     const Word text = body.text;
-    // The lines of a file that travels are not the script's, so its call stands for them.
+    // An included file has no line numbers in the script, so its commands get the line of its call.
     const int file_call =
         std::exchange(file_call_, text.line == 0 && file_call_ == 0 ? line : file_call_);
-    Follow(text);
+    ScanText(text);
     file_call_ = file_call;
     std::swap(values, scope_.arguments());
   }
@@ -220,8 +220,8 @@ class Scanner final : public Interpreter {
     command.name = command.words.empty() ? "" : FileNameOf(command.words.front().value);
     if (command.line == 0) command.line = file_call_;
     command.folders = folders();
-    command.in_task = surroundings_.in_task;
-    command.in_container = surroundings_.in_container;
+    command.in_task = placement_.in_task;
+    command.in_container = placement_.in_container;
     command.conditions = scope_.conditions();
     scope_.Spend(folder_.size() * (command.words.size() + command.outputs.size()) / 8);
     Body* function = command.words.empty() ? nullptr : Find(functions_, command.words[0].value);
@@ -230,7 +230,7 @@ class Scanner final : public Interpreter {
                      ? nullptr
                      : Find(files_, folders().Resolve(script->value));
     const bool is_shell_script =
-        script != nullptr && (script != command.words.data() || HasScriptEnding(script->value));
+        script != nullptr && (script != command.words.data() || HasScriptExtension(script->value));
     command.unseen_script = is_shell_script && file == nullptr ? script : nullptr;
     if (function != nullptr) {
       const absl::Span<const Word> words = std::exchange(command.words, {});
@@ -259,12 +259,12 @@ class Scanner final : public Interpreter {
     if (text == nullptr) return;
     const Syntax outer = std::exchange(syntax_, syntax);
     auto arguments = std::exchange(scope_.arguments(), std::nullopt);
-    InSubshell([&] { Follow(*text); });
+    InSubshell([&] { ScanText(*text); });
     scope_.arguments() = std::move(arguments);
     syntax_ = outer;
   }
 
-  // The commands that change what the scan knows.
+  // Applies the builtins that change the working directory, variables or traps.
   void RunBuiltin(const Command& command) {
     const absl::string_view name = command.name;
     const absl::Span<const Word> arguments = command.arguments();
@@ -274,23 +274,23 @@ class Scanner final : public Interpreter {
       if (name == "cat" && command.document != nullptr && command.outputs.size() == 1)
         files_[folders().Resolve(command.outputs[0].value)].text = *command.document;
     } else if (name == "eval") {
-      FollowWords(arguments);
+      ScanWords(arguments);
     } else if (name == "trap") {
       traps_.push_back(arguments.front());
     } else if (IsAmong(name, "for foreach select setenv")) {
-      // The first value stands for all.
+      // A loop's body is scanned once, with the first value.
       const size_t first = name == "for" || name == "select" ? 2 : 1;
       scope_.Set(arguments[0].value,
-                 first < arguments.size() ? arguments[first].value : scope_.Computed());
+                 first < arguments.size() ? arguments[first].value : scope_.NewUnknownPart());
     } else if (syntax_ == Syntax::kCsh && (name == "set" || name == "@")) {
       SetInCsh(arguments);
     } else if (IsAmong(name, "read getopts mapfile readarray let local declare typeset")) {
       for (const Word& word : arguments) {
         const size_t size = NameSize(word.value);
-        if (size > 0) scope_.Set(word.value.substr(0, size), scope_.Computed());
+        if (size > 0) scope_.Set(word.value.substr(0, size), scope_.NewUnknownPart());
       }
     } else if (IsAmong(name, "test [ [[")) {
-      GuardTestedVariables(arguments);
+      MarkTestedVariables(arguments);
     }
   }
 
@@ -317,28 +317,28 @@ class Scanner final : public Interpreter {
     scope_.Set(first.substr(0, size), std::move(value));
   }
 
-  void GuardTestedVariables(absl::Span<const Word> arguments) {
+  void MarkTestedVariables(absl::Span<const Word> arguments) {
     for (size_t i = 1; i < arguments.size(); ++i) {
       if (!IsAmong(arguments[i - 1].value, "-z -n -v")) continue;
       absl::string_view name = arguments[i].source.substr(0, 256);
       name.remove_prefix(CharSet("\"${").RunIn(name));
       name = name.substr(0, kNameCharacters.RunIn(name));
-      arguments[i - 1].value == "-z" ? scope_.Guard(name) : scope_.Excuse(name);
+      arguments[i - 1].value == "-z" ? scope_.MarkTestedForUnset(name) : scope_.MarkOptional(name);
     }
   }
 
-  // For a command substitution. Unset if it is not known.
+  // What the command prints, for a command substitution. Nothing if that is not known.
   std::optional<std::string> PrintedBy(const Command& command) {
     const absl::string_view name = command.name;
     if (name == "pwd") return folder_;
-    if (name == "mktemp") return absl::StrCat("/tmp/", scope_.Computed());
-    if (IsAmong(name, kNamePrinters)) return absl::StrCat(name, scope_.Computed());
+    if (name == "mktemp") return absl::StrCat("/tmp/", scope_.NewUnknownPart());
+    if (IsAmong(name, kNamePrinters)) return absl::StrCat(name, scope_.NewUnknownPart());
     const Word* operand = IsAmong(name, "basename dirname realpath readlink echo")
                               ? FirstOperand(command.arguments())
                               : nullptr;
     if (operand == nullptr) return std::nullopt;
     if (name == "echo") return operand->value;
-    if (name == "basename") return absl::StrCat(name, scope_.Computed());
+    if (name == "basename") return absl::StrCat(name, scope_.NewUnknownPart());
     const std::string path = folders().Resolve(operand->value);
     return name == "dirname" && !FolderOf(path).empty() ? std::string(FolderOf(path)) : path;
   }
@@ -347,11 +347,11 @@ class Scanner final : public Interpreter {
   absl::FunctionRef<void(const Command&)> visit_;
   Scope scope_;
   Syntax syntax_;
-  Surroundings surroundings_;
+  Placement placement_;
   std::string folder_;
   std::string previous_folder_ = script_.folder;
   std::string home_;
-  // By the last command.
+  // What the last command printed, if that is known.
   std::optional<std::string> printed_;
   Bodies functions_;
   std::vector<Body*> function_order_;

@@ -13,7 +13,7 @@ namespace jobglot::shell {
 std::optional<std::string> Scope::Find(absl::string_view name) {
   std::optional<std::string> value;
   if (size_t position = 0; name == "@" || (absl::SimpleAtoi(name, &position) && position > 0)) {
-    if (!arguments_) return Computed();
+    if (!arguments_) return NewUnknownPart();
     if (name == "@") value = absl::StrJoin(*arguments_, absl::string_view(&kFieldBreak, 1));
     if (position > 0 && position <= arguments_->size()) value = (*arguments_)[position - 1];
   } else if (const auto found = values_.find(name); found != values_.end()) {
@@ -27,27 +27,29 @@ std::optional<std::string> Scope::Find(absl::string_view name) {
 
 std::string Scope::Expand(absl::string_view name, int line) {
   if (std::optional<std::string> value = Find(name)) return *std::move(value);
-  if (!expects_any_ && missed_.emplace(name).second) unset_.push_back({std::string(name), line});
-  return NameSize(name) == 0 ? Computed() : UnknownPart(name);
+  if (!expects_any_ && seen_unset_.emplace(name).second)
+    unset_.push_back({std::string(name), line});
+  return NameSize(name) == 0 ? NewUnknownPart() : UnknownPart(name);
 }
 
 void Scope::Set(absl::string_view name, std::string value) {
   constexpr size_t kLongestValue = size_t{16} * 1024;
-  if (kept_.erase(name) > 0) return;
-  values_[name] = value.size() > kLongestValue ? Computed() : std::move(value);
+  if (skips_next_assignment_.erase(name) > 0) return;
+  values_[name] = value.size() > kLongestValue ? NewUnknownPart() : std::move(value);
 }
 
-void Scope::Guard(absl::string_view name) {
-  Excuse(name);
-  if (!values_.contains(name) && !environment_(name).value_or("").empty()) kept_.emplace(name);
+void Scope::MarkTestedForUnset(absl::string_view name) {
+  MarkOptional(name);
+  if (!values_.contains(name) && !environment_(name).value_or("").empty())
+    skips_next_assignment_.emplace(name);
 }
 
-std::string Scope::Computed() { return UnknownPart(absl::StrCat(++computed_)); }
+std::string Scope::NewUnknownPart() { return UnknownPart(absl::StrCat(++unknown_parts_)); }
 
 std::vector<UnsetVariable> Scope::UnsetVariables() const {
   std::vector<UnsetVariable> unset = unset_;
   std::erase_if(unset, [&](const UnsetVariable& each) {
-    return values_.contains(each.name) || excused_.contains(each.name);
+    return values_.contains(each.name) || optional_.contains(each.name);
   });
   return unset;
 }

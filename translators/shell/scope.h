@@ -14,7 +14,7 @@
 
 namespace jobglot::shell {
 
-// Stands between the elements of an array, and wherever else an expanded word falls apart.
+// Separates the elements of an array, and the fields that an unquoted expansion splits into.
 inline constexpr char kFieldBreak = '\x1f';
 
 // The value that a variable has when the script starts, if it has one.
@@ -31,23 +31,23 @@ class Scope {
   Scope(Environment environment, int64_t budget)
       : environment_(std::move(environment)), budget_(budget) {}
 
-  // Also for "1" and "@". Unset if the variable is.
+  // The value of a variable, or of a parameter such as "1" or "@". Nothing if it is unset.
   std::optional<std::string> Find(absl::string_view name);
 
-  // The value, or else an unknown part; that use of an unset variable is recorded.
+  // The variable's value. If it is unset, records this use and returns an unknown part.
   std::string Expand(absl::string_view name, int line);
 
   void Set(absl::string_view name, std::string value);
 
-  // The script does not need the variable to be set.
-  void Excuse(absl::string_view name) { excused_.emplace(name); }
+  // Records that the script copes with the variable being unset, as in ${NAME:-default}.
+  void MarkOptional(absl::string_view name) { optional_.emplace(name); }
 
-  // The script tests whether the variable is set, which excuses it. If the environment does set it,
-  // the next assignment is taken for a fallback that does not run.
-  void Guard(absl::string_view name);
+  // Records a test such as [ -z "$NAME" ], which makes the variable optional. If the environment
+  // sets it, the next assignment is taken for a fallback that does not run.
+  void MarkTestedForUnset(absl::string_view name);
 
-  // A new unknown part, unlike all others.
-  std::string Computed();
+  // An unknown part, unlike all others, for a value that the script computes.
+  std::string NewUnknownPart();
 
   // The values of $1 and so on. Unset: they are not known.
   std::optional<std::vector<std::string>>& arguments() { return arguments_; }
@@ -62,7 +62,7 @@ class Scope {
   // How many conditions must hold for the current command to run.
   int& conditions() { return conditions_; }
 
-  // Each returns false once the scan must stop.
+  // Charge work or one level of nesting to the budget. They return false once the scan must stop.
   bool Spend(size_t bytes);
   bool Descend();
   void Ascend() { --depth_; }
@@ -73,12 +73,12 @@ class Scope {
   int64_t budget_;
   int depth_ = 0;
   int conditions_ = 0;
-  int computed_ = 0;
+  int unknown_parts_ = 0;
   bool expects_any_ = false;
   absl::flat_hash_map<std::string, std::string> values_;
-  absl::flat_hash_set<std::string> excused_;
-  absl::flat_hash_set<std::string> kept_;
-  absl::flat_hash_set<std::string> missed_;
+  absl::flat_hash_set<std::string> optional_;
+  absl::flat_hash_set<std::string> skips_next_assignment_;
+  absl::flat_hash_set<std::string> seen_unset_;
   std::vector<UnsetVariable> unset_;
   std::optional<std::vector<std::string>> arguments_;
 };

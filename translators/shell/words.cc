@@ -49,7 +49,7 @@ absl::string_view UnknownRootOf(absl::string_view text) {
   return text.substr(1, text.find(kUnknownMark, 1) - 1);
 }
 
-std::string Shown(const Word& word, absl::string_view part) {
+std::string TextForMessage(const Word& word, absl::string_view part) {
   constexpr size_t kLongestSearched = 1024;
   const absl::string_view source = word.source.substr(0, kLongestSearched);
   const size_t at = part.empty() ? absl::string_view::npos : source.find(part);

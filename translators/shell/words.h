@@ -8,8 +8,8 @@
 
 namespace jobglot::shell {
 
-// In an expanded word, a part that is not known stands between two of these: the name of a variable
-// that is not set, or a number for something that the script computes.
+// An "unknown part" of an expanded word is one whose value the scan cannot know. It stands between
+// two of these marks: the name of an unset variable, or a number for a value that is computed.
 inline constexpr char kUnknownMark = '\0';
 
 struct Word {
@@ -30,7 +30,7 @@ absl::string_view UnknownRootOf(absl::string_view text);
 
 // How a message can name `part` of the word's value without giving away a variable's: the part
 // itself if the script spells it out, or else the word as it is written. Empty if neither will do.
-std::string Shown(const Word& word, absl::string_view part);
+std::string TextForMessage(const Word& word, absl::string_view part);
 
 // Whether `word` is in the list, which has spaces between its words.
 bool IsAmong(absl::string_view word, absl::string_view list);
@@ -38,7 +38,7 @@ bool IsAmong(absl::string_view word, absl::string_view list);
 // The size of the variable's name that `text` starts with, or zero.
 size_t NameSize(absl::string_view text);
 
-// The path's last part, and all before it. The folder of a path without a slash is empty.
+// As basename and dirname. The folder of a path without a slash is empty.
 absl::string_view FileNameOf(absl::string_view path);
 absl::string_view FolderOf(absl::string_view path);
 

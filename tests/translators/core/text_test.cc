@@ -5,7 +5,6 @@
 #include "tests/support/testing.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
-#include "translators/core/shell_words.h"
 
 namespace jobglot {
 namespace {
@@ -31,26 +30,6 @@ TEST(Names, FindsTheNearest) {
   EXPECT_EQ(Nearest("mem", known), "memory");
   EXPECT_EQ(Nearest("gpu", {"cpu", "gpus"}), "gpus");
   EXPECT_EQ(Nearest("volumes", known), "");
-}
-
-TEST(ShellWords, QuoteOnlyWhatNeedsIt) {
-  EXPECT_EQ(ShellQuote("--lr=0.1"), "--lr=0.1");
-  EXPECT_EQ(ShellQuote(""), "''");
-  EXPECT_EQ(ShellQuote("A=b"), "'A=b'");
-  EXPECT_EQ(ShellQuote("if"), "'if'");
-  EXPECT_EQ(ShellQuote("it's"), "\"it's\"");
-  EXPECT_EQ(ShellQuote("it's $x"), R"('it'\''s $x')");
-  EXPECT_EQ(ShellQuote("a\r\nb"), "'a\r''\nb'");
-}
-
-TEST(ShellWords, SplitOnlyLiteralCommands) {
-  const std::vector<std::string> words = {"A=b", "",  "a b", "it's", "$(x) `y` \\",
-                                          "*",   "#", "~",   "a\nb"};
-  EXPECT_EQ(SplitLiteralWords(ShellJoin(words)), words);
-  for (const absl::string_view text :
-       {"a $b", "a; b", "a \"$b\"", "A=b c", "a *", "a 'b", "if a", "a\nb"}) {
-    EXPECT_EQ(SplitLiteralWords(text), std::nullopt) << text;
-  }
 }
 
 TEST(References, EscapeWhatKubernetesWouldChange) {

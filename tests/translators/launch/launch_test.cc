@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
-#include "translators/launch/linter.h"
 #include "translators/launch/read_back.h"
 
 namespace jobglot::launch {
@@ -21,15 +20,15 @@ using ::testing::Contains;
 using ::testing::EndsWith;
 
 std::string ScriptOf(const v1::Job& job, Report& report) {
-  const Site site = {.runtime = Runtime::kNone};
+  const ContainerSettings site = {.runtime = ContainerRuntime::kNone};
   Manager manager;
   manager.facts[v1::FACT_RANK] = "${WORKER}";
-  Launcher launcher(job, site, report);
-  const Replica replica = launcher.Write(0, manager);
-  return launcher.Finish(replica.definitions + replica.command + "\n");
+  ScriptWriter writer(job, site, report);
+  const Replica replica = writer.WriteReplica(0, manager);
+  return writer.Finish(replica.definitions + replica.command + "\n");
 }
 
-TEST(Launch, SpellsFactsAsTheManagerSaysAndLiftsThem) {
+TEST(Launch, SpellsFactsAsTheManagerSaysAndReadsThemBack) {
   const v1::Job job = JobOf(R"(
     groups:
       - containers:
@@ -37,9 +36,9 @@ TEST(Launch, SpellsFactsAsTheManagerSaysAndLiftsThem) {
   Report report;
   const std::string script = ScriptOf(job, report);
   EXPECT_THAT(script, EndsWith("export R=\"${WORKER}\"  #: fact=rank\nexec work \\\n  \"${R}\"\n"));
-  const std::optional<Lifted> lifted = Lift(script);
-  ASSERT_TRUE(lifted.has_value());
-  EXPECT_EQ(YamlOf(lifted->job), YamlOf(job));
+  const std::optional<ScriptFields> fields = ReadBack(script);
+  ASSERT_TRUE(fields.has_value());
+  EXPECT_EQ(YamlOf(fields->job), YamlOf(job));
 }
 
 TEST(Launch, RefusesToCopyAConfigMapWithoutBound) {
@@ -53,7 +52,7 @@ TEST(Launch, RefusesToCopyAConfigMapWithoutBound) {
   EXPECT_THAT(Briefs(report.diagnostics()), Contains("LIMIT_EXCEEDED config_maps[0]"));
 }
 
-TEST(Launch, NotesOnlyARetryScopeThatIsNotTheUsualOne) {
+TEST(Launch, AnnotatesOnlyARetryScopeThatIsNotTheUsualOne) {
   const auto noted = [](absl::string_view fields) {
     Report report;
     const v1::Job job =
@@ -66,17 +65,13 @@ TEST(Launch, NotesOnlyARetryScopeThatIsNotTheUsualOne) {
   EXPECT_TRUE(noted("retries: {scope: job}, array: {indices: [{last: 3}]}"));
 }
 
-TEST(Linter, IsToldOnlyOfWhatTheScriptHolds) {
-  const auto codes = [](absl::string_view statements) {
-    const std::string line = LinterLineFor(statements);
-    return line.empty() ? line : line.substr(line.find('=') + 1);
-  };
-  EXPECT_EQ(codes("# it's\nexec perl -e 'print f(2) ~ 1$' \"caf\u00e9\" \"${HOME}\"\n"), "");
-  EXPECT_EQ(codes("exec sh -c 'echo $HOME' '~/a'\n"), "SC2016,SC2088\n");
-  EXPECT_EQ(codes("exec echo 'a\\' '\u2019' \"it's \u201c\"\n"), "SC1003,SC1111,SC1112\n");
-  EXPECT_EQ(codes("export A=\"$(a \"${B}\" | awk '{print $1}')\"\n"), "SC2155\n");
-  EXPECT_EQ(codes("data=/a\nexec ls \"${data}\"\n"), "");
-  EXPECT_EQ(codes("new_folder data\nexec ls \"${data}\"\n"), "SC2154\n");
+TEST(Launch, ReadsBackArgumentsThatLookLikeItsOwnSyntax) {
+  const v1::Job job = JobOf(
+      R"yaml(groups: [{containers: [{command: [podman, run], args: ['\', '<<<$(a); b']}]}])yaml");
+  Report report;
+  const std::optional<ScriptFields> fields = ReadBack(ScriptOf(job, report));
+  ASSERT_TRUE(fields.has_value());
+  EXPECT_EQ(YamlOf(fields->job), YamlOf(job));
 }
 
 TEST(NamePool, KeepsNamesApartThatLookAlike) {

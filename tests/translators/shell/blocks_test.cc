@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
-#include "translators/core/shell_words.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::shell {
 namespace {
@@ -103,7 +103,7 @@ TEST(Blocks, NeedBothMarks) {
 TEST(Blocks, InAUsersTextStayText) {
   const std::string block = "\n" + MarkBlock("a", "say 'x'\n");
   for (const std::string& text :
-       {absl::StrCat("run ", ShellQuote(block), "\n"), absl::StrCat("run \"", block, "\"\n"),
+       {absl::StrCat("run ", Quote(block), "\n"), absl::StrCat("run \"", block, "\"\n"),
         absl::StrCat("cat <<END", block, "END\n"),
         absl::StrCat("x=\"$(cat <<END\nit's \"", block, "END\n)\"\n")}) {
     EXPECT_THAT(BlocksFoundIn(text), IsEmpty()) << text;

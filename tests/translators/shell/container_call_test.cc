@@ -31,7 +31,7 @@ TEST(CommandLine, IsLiftedBack) {
     read.clear_script();
     read.clear_wrapper();
     read.mutable_command()->Assign(words.begin(), words.end());
-    LiftCommandLine(read);
+    ReadBackCommandLine(read);
     EXPECT_EQ(testing::YamlOf(read), testing::YamlOf(original));
   }
 }
@@ -43,7 +43,7 @@ TEST(CommandLine, LeavesAPersonsCommandAlone) {
     v1::Container container;
     testing::FillFromYaml(yaml, container);
     const std::string before = testing::YamlOf(container);
-    LiftCommandLine(container);
+    ReadBackCommandLine(container);
     EXPECT_EQ(testing::YamlOf(container), before);
   }
 }

@@ -81,6 +81,11 @@ if (( 2 > 1 )); then diff <(app 4) b; fi
       ElementsAre("3:/start:piped", "10:/start:1", "11:/start:2", "13:/start:3", "14:/start:4"));
 }
 
+TEST(Scanner, EndsQuotesAndHereDocumentsWhereBashDoes) {
+  EXPECT_THAT(CallsOfApp("echo $'it\\'s'\napp 1\ncat <<'E F'\napp text\nE F\napp 2\n"),
+              ElementsAre("2:/start:1", "6:/start:2"));
+}
+
 TEST(Scanner, FollowsFoldersFunctionsAndTraps) {
   EXPECT_THAT(CallsOfApp(R"sh(run() { app "$1" $LATE; }
 function never { app unused; }
@@ -169,7 +174,7 @@ TEST(Scanner, TakesEveryStartOfAScript) {
 
 TEST(Words, AreShownWithoutAVariablesValue) {
   const auto shown = [](const char* source, const char* part) {
-    return Shown({part, source}, part);
+    return TextForMessage({part, source}, part);
   };
   EXPECT_EQ(shown("--out=a/b", "a/b"), "a/b");
   EXPECT_EQ(shown("--out=\"$DIR\"/b", "secret/b"), "$DIR/b");

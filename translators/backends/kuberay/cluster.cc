@@ -18,8 +18,8 @@
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -45,13 +45,13 @@ std::string ShellWordOf(absl::string_view word, const Names& defined) {
   std::string text;
   for (const TextPiece& piece : SplitReferences(word)) {
     if (!piece.is_reference) {
-      text += ShellQuote(piece.text);
+      text += shell::Quote(piece.text);
     } else if (!defined.contains(piece.text)) {
-      text += ShellQuote(absl::StrCat("$(", piece.text, ")"));
+      text += shell::Quote(absl::StrCat("$(", piece.text, ")"));
     } else if (IsShellName(piece.text)) {
       absl::StrAppend(&text, "\"${", piece.text, "}\"");
     } else {
-      absl::StrAppend(&text, "\"$(printenv ", ShellQuote(piece.text), ")\"");
+      absl::StrAppend(&text, "\"$(printenv ", shell::Quote(piece.text), ")\"");
     }
   }
   return text.empty() ? "''" : text;
@@ -78,7 +78,7 @@ void ResolveReferences(const v1::Container& pod, ContainerId id, v1::Container& 
     v1::Container alone;
     alone.set_script(program.script());
     alone.add_args();
-    words = absl::StrCat(" ", ShellJoin(shell::CommandLineOf(alone)), words);
+    words = absl::StrCat(" ", shell::QuoteWords(shell::CommandLineOf(alone)), words);
   }
   program.set_script(absl::StrCat("#!/bin/sh\nexec", words));
   program.clear_command();

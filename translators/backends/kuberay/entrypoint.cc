@@ -10,13 +10,13 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/shell_words.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -45,7 +45,8 @@ void NoteBareEntrypoint(const Cursor& spec, absl::string_view text, v1::Job& job
   if (SurvivesSubmitter(text) || spec.node().TextAt("submissionMode") == "HTTPMode") return;
   job.add_spellings(std::string(kBareEntrypoint));
   text = absl::StripAsciiWhitespace(text);
-  if (SplitLiteralWords(text) || text.find_first_of(";&|<>$`\n") == absl::string_view::npos) return;
+  if (shell::SplitLiteralWords(text) || text.find_first_of(";&|<>$`\n") == absl::string_view::npos)
+    return;
   spec.At("entrypoint")
       .Add(Code::kSuspiciousValue,
            "KubeRay's submitter expands this text, and itself runs what follows a ; && | or line "

@@ -6,9 +6,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "translators/core/references.h"
-#include "translators/core/shell_words.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/native.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -22,7 +22,7 @@ bool SurvivesSecondShell(const std::string& word) {
   if (word.empty() || absl::StrContains(word, ' ')) {
     return word.find_first_of("$`\\") == std::string::npos;
   }
-  const auto again = SplitLiteralWords("x " + word);
+  const auto again = shell::SplitLiteralWords("x " + word);
   return again && again->size() == 2 && again->back() == word;
 }
 
@@ -37,10 +37,10 @@ bool HasNativePartOfVariable(const v1::Container& head) {
 }  // namespace
 
 bool SurvivesSubmitter(absl::string_view entrypoint) {
-  const auto words = SplitLiteralWords(absl::StripAsciiWhitespace(entrypoint));
+  const auto words = shell::SplitLiteralWords(absl::StripAsciiWhitespace(entrypoint));
   return words && !words->empty() && words->front().find_first_of("-+") != 0 &&
          std::all_of(words->begin(), words->end(), SurvivesSecondShell) &&
-         (absl::StrContains(words->front(), ' ') || SplitLiteralWords(words->front()));
+         (absl::StrContains(words->front(), ' ') || shell::SplitLiteralWords(words->front()));
 }
 
 bool SurvivesQuoting(absl::string_view text) {

@@ -9,8 +9,8 @@
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "translators/backends/kuberay/embedded.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -23,7 +23,7 @@ constexpr absl::string_view kWorkerBlock = "ray_worker";
 
 // The NAME=VALUE words of "readonly ...", without the helpers that travel in such a variable.
 std::optional<std::map<std::string, std::string>> ParseSettings(absl::string_view code) {
-  const auto words = SplitLiteralWords(absl::StripSuffix(code, "\n"));
+  const auto words = shell::SplitLiteralWords(absl::StripSuffix(code, "\n"));
   if (!words || words->empty() || words->front() != "readonly") return std::nullopt;
   std::map<std::string, std::string> settings;
   for (const std::string& word : absl::MakeSpan(*words).subspan(1)) {
@@ -38,12 +38,12 @@ std::optional<std::map<std::string, std::string>> ParseSettings(absl::string_vie
 
 std::string WrapperFor(const RayNode& node) {
   std::string text = absl::StrCat(node.head ? kHeadTitle : kWorkerTitle,
-                                  "readonly prepare=", ShellQuote(node.prepare),
-                                  " options=", ShellQuote(node.options));
+                                  "readonly prepare=", shell::Quote(node.prepare),
+                                  " options=", shell::Quote(node.options));
   if (node.head) {
     absl::StrAppend(&text, " \\\n  workers=", node.workers, " time_limit=", node.time_limit,
-                    " request=", ShellQuote(node.request), " \\\n  submit=",
-                    ShellQuote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
+                    " request=", shell::Quote(node.request), " \\\n  submit=",
+                    shell::Quote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
   }
   absl::StrAppend(&text, "\n", shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
                   node.head ? shell::MarkedOnce<embedded::kHeadSh>(kHeadBlock)

@@ -11,8 +11,8 @@
 #include "translators/backends/kubernetes/embedded.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -40,11 +40,11 @@ std::string WithRealHosts(absl::string_view value, absl::string_view job_name,
     if (rank < 0) continue;
     const absl::string_view domain = host.substr(host.find('.') + 1);
     if (domain.substr(0, domain.find('.')) != subdomain) continue;
-    if (start > copied) word += ShellQuote(value.substr(copied, start - copied));
+    if (start > copied) word += shell::Quote(value.substr(copied, start - copied));
     absl::StrAppend(&word, "\"$(peer_host ", rank, ")\"");
     copied = end;
   }
-  if (!word.empty() && copied < value.size()) word += ShellQuote(value.substr(copied));
+  if (!word.empty() && copied < value.size()) word += shell::Quote(value.substr(copied));
   return word;
 }
 

@@ -9,7 +9,7 @@
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/document/struct.h"
-#include "translators/launch/load_site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::ray {
 namespace {
@@ -36,7 +36,7 @@ void LoadRuntime(const Cursor& section, ray_job::Site& site) {
     site.image_uri = name == ray_job::kRay;
     if (!known || site.image_uri) section.node().Erase("container_runtime");
   }
-  launch::LoadSite(section, site.launch);
+  launch::LoadContainerSettings(section, site.launch);
 }
 
 void LoadRequestOptions(const Cursor& options, RaySettings& settings) {
@@ -122,7 +122,8 @@ bool RaySettings::SetsVariable(absl::string_view name) const {
 
 std::shared_ptr<const RaySettings> LoadRaySettings(const Cursor& section) {
   auto settings = std::make_shared<RaySettings>();
-  std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
+  std::vector<absl::string_view> known(launch::kContainerKeys.begin(),
+                                       launch::kContainerKeys.end());
   known.insert(known.end(), {"options", "interruptible"});
   section.RefuseUnknown(known);
   LoadRuntime(section, settings->site);

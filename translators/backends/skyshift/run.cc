@@ -17,9 +17,9 @@
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -50,7 +50,7 @@ bool LooksLikeOption(const std::string& program) { return program.find_first_of(
 
 // Whether the shell would do with the words what starting them as a program does.
 bool ActsAsProgram(const Words& words) {
-  return !words.empty() && !LooksLikeOption(words[0]) && !MeetsBuiltin(words);
+  return !words.empty() && !LooksLikeOption(words[0]) && !shell::BuiltinHidesProgram(words);
 }
 
 // Whether the words are what SkyShift itself makes of `run`.
@@ -59,10 +59,10 @@ bool IsShellCall(const Words& words) {
          !words[2].empty();
 }
 
-// The words, if the text is how ShellJoin spells them.
+// The words, if the text is how shell::QuoteWords spells them.
 std::optional<Words> PlainWords(absl::string_view text) {
-  std::optional<Words> words = SplitLiteralWords(text);
-  return words && !words->empty() && ShellJoin(*words) == text ? words : std::nullopt;
+  std::optional<Words> words = shell::SplitLiteralWords(text);
+  return words && !words->empty() && shell::QuoteWords(*words) == text ? words : std::nullopt;
 }
 
 bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
@@ -106,7 +106,7 @@ void SetCommandLine(Words words, v1::Container& container) {
   if (end != words.end() && *end == "jobglot-script") ++end;
   container.mutable_command()->Assign(words.begin(), end);
   container.mutable_args()->Assign(end, words.end());
-  shell::LiftCommandLine(container);
+  shell::ReadBackCommandLine(container);
 }
 
 struct Steps {
@@ -121,7 +121,7 @@ Steps StepsOf(const v1::Container& container, const Variables& variables) {
     steps.plain = absl::StartsWith(path, "/") && !absl::StrContains(path, kThen);
     // The dot keeps cd from taking the path for an option.
     steps.lines.push_back(
-        absl::StrCat("cd ", ShellQuote(absl::StartsWith(path, "-") ? "./" + path : path)));
+        absl::StrCat("cd ", shell::Quote(absl::StartsWith(path, "-") ? "./" + path : path)));
   }
   for (const Variable& each : variables.all()) {
     const std::string& word = each.value.text;

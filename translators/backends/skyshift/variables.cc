@@ -10,7 +10,7 @@
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
-#include "translators/core/shell_words.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -41,11 +41,11 @@ absl::string_view ShellWordOf(v1::Fact fact) {
   }
 }
 
-std::string Value::Word() const { return expands ? text : ShellQuote(text); }
+std::string Value::Word() const { return expands ? text : shell::Quote(text); }
 
 void Value::Append(const Value& other) {
   if (other.text.empty()) return;
-  if (other.expands && !expands && !text.empty()) text = ShellQuote(text);
+  if (other.expands && !expands && !text.empty()) text = shell::Quote(text);
   expands = expands || other.expands;
   text += expands ? other.Word() : other.text;
 }

@@ -115,7 +115,7 @@ void FollowOverrides(const v1::Overrides& overrides, const BackendTraits* /*sour
 bool ImageHidesSlurm(const v1::Job& job, const Context& context) {
   const v1::Container& first = job.groups(0).containers(0);
   return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
-         SettingsOf(context.profile).site.runtime != launch::Runtime::kNone &&
+         SettingsOf(context.profile).site.runtime != launch::ContainerRuntime::kNone &&
          (Mentions(first, "srun") || Mentions(first, "scontrol") ||
           HasSpelling(first, spelling::kModulesInImage));
 }

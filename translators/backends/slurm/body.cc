@@ -12,7 +12,6 @@
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
 #include "translators/launch/differences.h"
-#include "translators/launch/notes_mark.h"
 #include "translators/launch/read_back.h"
 #include "translators/shell/blocks.h"
 
@@ -34,7 +33,7 @@ bool NeedsNoLaunch(const v1::TaskGroup& group) {
          !group.has_termination_grace();
 }
 
-bool IsOnlyScript(const v1::Job& job, const launch::Site& site) {
+bool IsOnlyScript(const v1::Job& job, const launch::ContainerSettings& site) {
   const v1::TaskGroup& group = job.groups(0);
   const std::string& script = group.containers(0).script();
   // sbatch refuses a file with CRLF.
@@ -87,7 +86,7 @@ void ReportUnstartedGroups(const v1::Job& job, Report& report) {
   }
 }
 
-std::string WriteText(const v1::Job& job, const launch::Site& site, Report& report) {
+std::string WriteText(const v1::Job& job, const launch::ContainerSettings& site, Report& report) {
   if (StartsOwnTasks(job)) ReportUnstartedGroups(job, report);
   return IsOnlyScript(job, site) ? WriteOnlyScript(job, report) : WriteLaunch(job, site, report);
 }
@@ -97,12 +96,12 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
                                      const Context& context) {
   // To sbatch, #PBS and #BSUB lines are more than comments.
   if (HasSpelling(directives, spelling::kForeignDirectives)) return std::nullopt;
-  const std::optional<launch::Lifted> lifted = launch::Lift(script);
-  if (!lifted || lifted->job.groups_size() > directives.groups_size()) return std::nullopt;
+  const std::optional<launch::ScriptFields> fields = launch::ReadBack(script);
+  if (!fields || fields->job.groups_size() > directives.groups_size()) return std::nullopt;
 
   v1::Job candidate = directives;
-  launch::Merge(lifted->job, candidate);
-  if (!StartsOwnTasks(lifted->job)) candidate.clear_written_for();
+  launch::MergeFields(fields->job, candidate);
+  if (!StartsOwnTasks(fields->job)) candidate.clear_written_for();
   Report checks;
   CheckJob(candidate, context.limits, checks);
   if (checks.has_errors()) return std::nullopt;
@@ -113,18 +112,16 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
   const std::string wanted = comparable(script);
   const auto gives_script = [&] {
     // The script may have been written with the source's profile, or with none.
-    for (launch::Site site : {SettingsOf(context.profile).site, launch::Site()}) {
-      site.runtime = lifted->runtime.value_or(launch::Runtime::kNone);
+    for (launch::ContainerSettings site :
+         {SettingsOf(context.profile).site, launch::ContainerSettings()}) {
+      site.runtime = fields->runtime;
       Report report;
       const std::string written = WriteText(candidate, site, report);
       if (!report.has_errors() && comparable(written) == wanted) return true;
     }
     return false;
   };
-  const bool confirmed = gives_script();
-  launch::LiftCommandLines(candidate);
-  // The writer knows a call of the runtime only once a wrapper in front of it is off the command.
-  if (confirmed || gives_script()) return candidate;
+  if (launch::ConfirmReadBack(candidate, gives_script)) return candidate;
   return std::nullopt;
 }
 
@@ -144,7 +141,7 @@ void LiftBody(ParsedJob& parsed, const Context& context, Report& report) {
     ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
       parsed.origins.Record(id.Field(), body);
     });
-  } else if (launch::LooksLaunched(script)) {
+  } else if (launch::IsLaunchScript(script)) {
     shell::ReportNotReadBackAt(script, body, report);
   }
 }

@@ -128,8 +128,9 @@ std::string OnEachNode(const v1::Job& job, int group, absl::string_view command)
                       " bash <<<\"$(declare -f); ", command, "\"");
 }
 
-void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report& report) {
-  if (site.runtime == launch::Runtime::kNone) return;
+void ReportSlurmInsideImage(const v1::Job& job, const launch::ContainerSettings& site,
+                            Report& report) {
+  if (site.runtime == launch::ContainerRuntime::kNone) return;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) return;
     for (const absl::string_view command : {"mpirun", "mpiexec"}) {
@@ -145,45 +146,45 @@ void ReportSlurmInsideImage(const v1::Job& job, const launch::Site& site, Report
   });
 }
 
-std::string WriteOneGroup(const v1::Job& job, launch::Launcher& launcher) {
+std::string WriteOneGroup(const v1::Job& job, launch::ScriptWriter& writer) {
   const launch::Manager manager = ManagerFor(job, 0);
-  const launch::Replica replica = launcher.Write(0, manager);
+  const launch::Replica replica = writer.WriteReplica(0, manager);
 
   return absl::StrCat(replica.definitions,
                       manager.remote ? OnEachNode(job, 0, replica.command) : replica.command, "\n");
 }
 
-std::string WriteGroups(const v1::Job& job, launch::Launcher& launcher) {
+std::string WriteGroups(const v1::Job& job, launch::ScriptWriter& writer) {
   std::string text;
   std::vector<std::string> working;
   std::vector<std::string> auxiliary;
   for (int i = 0; i < job.groups_size(); ++i) {
-    const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
-    const std::string name = launcher.NameFunction("group", job.groups(i).name());
+    const launch::Replica replica = writer.WriteReplica(i, ManagerFor(job, i));
+    const std::string name = writer.NameFunction("group", job.groups(i).name());
     absl::StrAppend(&text, replica.definitions, name, "() {\n  ",
                     OnEachNode(job, i, replica.command), "\n}\n\n");
     (job.groups(i).auxiliary() ? auxiliary : working).push_back(name);
   }
   if (working.empty()) working.swap(auxiliary);
-  launcher.Use(shell::MarkedOnce<embedded::kRunGroupsSh>("run_groups"));
+  writer.AddHelper(shell::MarkedOnce<embedded::kRunGroupsSh>("run_groups"));
   const std::string command = absl::StrCat("run_groups '", absl::StrJoin(working, " "), "' '",
                                            absl::StrJoin(auxiliary, " "), "'");
-  return absl::StrCat(text, launch::RetriesAllGroups(job) ? launcher.WithRetries(command) : command,
+  return absl::StrCat(text, launch::RetriesAllGroups(job) ? writer.WithRetries(command) : command,
                       "\n");
 }
 
 }  // namespace
 
-std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& report) {
+std::string WriteLaunch(const v1::Job& job, const launch::ContainerSettings& site, Report& report) {
   const bool own_tasks = StartsOwnTasks(job);
   if (own_tasks) ReportSlurmInsideImage(job, site, report);
-  launch::Launcher launcher(job, site, report);
-  if (NeedsKey(job)) launcher.Use(shell::MarkedOnce<embedded::kNewKeySh>("new_key"));
-  if (NeedsStopJob(job)) launcher.Use(shell::MarkedOnce<embedded::kStopJobSh>("stop_job"));
-  const std::string main = own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, launcher)
-                                                               : WriteGroups(job, launcher);
+  launch::ScriptWriter writer(job, site, report);
+  if (NeedsKey(job)) writer.AddHelper(shell::MarkedOnce<embedded::kNewKeySh>("new_key"));
+  if (NeedsStopJob(job)) writer.AddHelper(shell::MarkedOnce<embedded::kStopJobSh>("stop_job"));
+  const std::string main =
+      own_tasks || job.groups_size() == 1 ? WriteOneGroup(job, writer) : WriteGroups(job, writer);
   return absl::StrCat("#!/bin/bash\n",
-                      launcher.Finish(absl::StrCat(own_tasks ? kOwnTasksNote : "", main)));
+                      writer.Finish(absl::StrCat(own_tasks ? kOwnTasksNote : "", main)));
 }
 
 std::string WithoutStepResources(absl::string_view body, const v1::Job& job) {

@@ -9,7 +9,7 @@
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/report.h"
 #include "translators/core/shape.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::slurm {
 
@@ -20,7 +20,7 @@ inline bool HasSeveralNodes(const v1::TaskGroup& group) {
 }
 
 // With its "#!" line.
-std::string WriteLaunch(const v1::Job& job, const launch::Site& site, Report& report);
+std::string WriteLaunch(const v1::Job& job, const launch::ContainerSettings& site, Report& report);
 
 // A body of this job without the options by which its steps take the job's resources. They state
 // nothing of their own, and stored scripts may lack them.

@@ -44,8 +44,8 @@ v1::Impact ImpactOfUnreserved(const v1::Job& job, int group, const std::string& 
 }
 
 // Jobglot passes only NVIDIA's usual GPUs into a container.
-bool HidesDevices(const v1::TaskGroup& group, const launch::Site& site) {
-  return site.runtime != launch::Runtime::kNone && site.flags.empty() &&
+bool HidesDevices(const v1::TaskGroup& group, const launch::ContainerSettings& site) {
+  return site.runtime != launch::ContainerRuntime::kNone && site.flags.empty() &&
          absl::c_any_of(group.containers(), [](const v1::Container& container) {
            return !container.image().empty() && !HasSpelling(container, spelling::kContainerImage);
          });

@@ -17,7 +17,7 @@
 #include "translators/backends/slurm/syntax/values.h"
 #include "translators/core/names.h"
 #include "translators/document/struct.h"
-#include "translators/launch/load_site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::slurm {
 
@@ -126,7 +126,8 @@ void LoadGresNames(const document::Cursor& entries, SlurmSettings& settings) {
 
 std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& section) {
   auto settings = std::make_shared<SlurmSettings>();
-  std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
+  std::vector<absl::string_view> known(launch::kContainerKeys.begin(),
+                                       launch::kContainerKeys.end());
   known.insert(known.end(),
                {"account", "partition", "qos", "options", "interruptible", "gpu_option",
                 "memory_option", "partitions", "gres", "version", "max_array_size"});
@@ -134,7 +135,7 @@ std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& s
   LoadVersionAndArraySize(section, settings->partitions);
   LoadOptionsAndSpellings(section, *settings);
   LoadGresNames(section.Map("gres"), *settings);
-  launch::LoadSite(section, settings->site);
+  launch::LoadContainerSettings(section, settings->site);
   LoadStatedPartitions(section, settings->partitions);
   return settings;
 }

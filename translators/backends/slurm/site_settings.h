@@ -13,7 +13,7 @@
 #include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::slurm {
 
@@ -26,7 +26,7 @@ inline constexpr absl::string_view kNoGres = "none";
 struct SlurmSettings : Settings {
   // Also has the version and the limit on arrays.
   Cluster partitions;
-  launch::Site site;
+  launch::ContainerSettings site;
   // Options for jobs that do not set them, and before those the ones for interruptible jobs.
   std::vector<Directive> defaults;
   std::vector<Directive> interruptible;

@@ -189,7 +189,7 @@ void FileSurvey::Need(const shell::Command& command, const shell::Word& word,
   const bool enters_it = path == script_.submit_folder() && IsAmong(command.name, "cd pushd");
   if (missing_.full() || node_has_it || enters_it || !IsInSubmitFolder(path) || IsPresent(path))
     return;
-  missing_.Add(shell::Shown(word, written), LineOf(command, word));
+  missing_.Add(shell::TextForMessage(word, written), LineOf(command, word));
 }
 
 void FileSurvey::Write(const shell::Command& command, const shell::FileUse& use, std::string path) {
@@ -205,7 +205,7 @@ void FileSurvey::Write(const shell::Command& command, const shell::FileUse& use,
   written_.Write(
       {.path = std::move(path),
        .use = use.use,
-       .shown = shell::Shown(word, use.use == Use::kCopies ? word.value : use.path),
+       .shown = shell::TextForMessage(word, use.use == Use::kCopies ? word.value : use.path),
        .line = LineOf(command, *use.word),
        .command = commands_,
        .conditions = command.conditions,
@@ -232,7 +232,7 @@ void FileSurvey::NoteSiteFolder(const shell::Command& command, const shell::Word
   if (absl::c_any_of(site_folders_, [&](const SiteFolder& each) { return each.path == top; }))
     return;
   site_folders_.push_back(
-      {std::string(top), in_home ? "~" : shell::Shown(word, top), LineOf(command, word)});
+      {std::string(top), in_home ? "~" : shell::TextForMessage(word, top), LineOf(command, word)});
 }
 
 bool FileSurvey::IsLost(const WrittenFile& file, const shell::ScanResult& scan) const {

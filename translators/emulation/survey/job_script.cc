@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/shell_words.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::emulation {
 namespace {
@@ -30,7 +30,8 @@ JobScript::JobScript(const v1::Job& job, const SourceManager& manager, const Set
   const v1::Container& container = job.groups(0).containers(0);
   for (const v1::EnvVar& variable : container.env()) variables_[variable.name()] = &variable;
   if (container.script().empty()) {
-    command_ = absl::StrCat(ShellJoin(container.command()), " ", ShellJoin(container.args()));
+    command_ = absl::StrCat(shell::QuoteWords(container.command()), " ",
+                            shell::QuoteWords(container.args()));
     field_ = ContainerId().Field("command");
     script_.text = command_;
   } else {

@@ -113,7 +113,7 @@ class Surveyor {
     if (software_.full()) return;
     if (!HasSpelling(container_, manager_.modules_in_image)) {
       for (const shell::Word* module : ModulesLoadedBy(command))
-        software_.Add(shell::Shown(*module, module->value), command.line);
+        software_.Add(shell::TextForMessage(*module, module->value), command.line);
     }
     if (manager_.had_image || command.in_container) return;
     if (shell::IsAmong(command.name, kEnvironmentManagers))
@@ -125,7 +125,7 @@ class Surveyor {
     const bool is_missing = file.value == "activate" ||
                             (!files_.IsPresent(path) &&
                              (shell::IsActivationScript(path) || !files_.IsInSubmitFolder(path)));
-    if (is_missing) software_.Add(shell::Shown(file, file.value), command.line);
+    if (is_missing) software_.Add(shell::TextForMessage(file, file.value), command.line);
   }
 
   void VisitCommand(const shell::Command& command) {

@@ -7,9 +7,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/core/shell_words.h"
 #include "translators/engine/files/embedded.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::files {
 namespace {
@@ -25,13 +25,13 @@ constexpr absl::string_view kRunProgram = "exec \"$@\"\n";
 // The word of a line "jobglot_folder=WORD", or empty if the shell computes it.
 std::string FolderIn(absl::string_view word) {
   const std::optional<std::vector<std::string>> words =
-      SplitLiteralWords(absl::StrCat("cd ", word));
+      shell::SplitLiteralWords(absl::StrCat("cd ", word));
   return words && words->size() == 2 ? words->back() : "";
 }
 
 // Reads a line "jobglot_put MODE PATH SOURCE || exit".
 bool ReadFileLine(absl::string_view line, FilesBlock& block) {
-  const auto words = SplitLiteralWords(absl::StripSuffix(line, kOrExit));
+  const auto words = shell::SplitLiteralWords(absl::StripSuffix(line, kOrExit));
   if (!words || words->size() != 4) return false;
   v1::File& file = block.files.emplace_back();
   file.set_executable((*words)[1] == "rx");
@@ -47,11 +47,11 @@ void AddBlock(const FilesBlock& block, v1::Container& container) {
                     : "jobglot_read() { printf %s \"$1\" | base64 -d; }\n",
       embedded::kPutSh,
       block.folder.empty() ? std::string(embedded::kScratchSh)
-                           : absl::StrCat(kSetFolder, ShellQuote(block.folder), "\n"));
+                           : absl::StrCat(kSetFolder, shell::Quote(block.folder), "\n"));
   for (const v1::File& file : block.files) {
     const std::string source = block.mounted ? file.path() : absl::Base64Escape(file.content());
-    absl::StrAppend(&text, kPutFile, file.executable() ? "rx " : "r ", ShellQuote(file.path()), " ",
-                    ShellQuote(source), kOrExit, "\n");
+    absl::StrAppend(&text, kPutFile, file.executable() ? "rx " : "r ", shell::Quote(file.path()),
+                    " ", shell::Quote(source), kOrExit, "\n");
   }
   if (container.wrapper().empty()) absl::StrAppend(&text, kRunProgram);
   container.set_wrapper(shell::MarkBlock(block.mounted ? kCopyingBlock : kHoldingBlock, text) +

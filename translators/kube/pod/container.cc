@@ -47,7 +47,7 @@ void ReadCommandLine(const Cursor& source, v1::Container& container) {
   }
   for (std::string& word : source.TakeStrings("args", "args")) container.add_args(std::move(word));
   container.set_expand_references(UsesReferences(container));
-  shell::LiftCommandLine(container);
+  shell::ReadBackCommandLine(container);
   if (!container.script().empty()) source.At("command").Take("script");
 }
 

@@ -11,13 +11,13 @@
 #include "absl/strings/strip.h"
 #include "translators/core/command_line.h"
 #include "translators/core/references.h"
-#include "translators/core/shell_words.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/embedded.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::site_defaults {
 namespace {
@@ -52,8 +52,8 @@ Words ScriptFor(const Words& command, const std::string& folder, const Transfers
                 absl::string_view body, absl::string_view name, absl::string_view argument) {
   std::string script = "transfers() {\n";
   for (const v1::Transfer& transfer : transfers) {
-    absl::StrAppend(&script, "  copy ", ShellQuote(LocalPath(folder, transfer)), " ",
-                    ShellJoin(FillIn(command, folder, transfer)), "\n");
+    absl::StrAppend(&script, "  copy ", shell::Quote(LocalPath(folder, transfer)), " ",
+                    shell::QuoteWords(FillIn(command, folder, transfer)), "\n");
   }
   absl::StrAppend(&script, "}\n", body);
   return {"/bin/sh", "-c", std::move(script), std::string(name), std::string(argument)};

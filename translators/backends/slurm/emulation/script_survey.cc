@@ -38,7 +38,7 @@ void NoteClusterCommand(const shell::Command& command, Sightings& seen) {
     seen.Add("squeue without -j", command.line);
   if (name != "srun" && name != "scontrol") return;
   if (const shell::Word& program = command.words.front(); absl::StartsWith(program.value, "/"))
-    seen.Add(shell::Shown(program, program.value), command.line);
+    seen.Add(shell::TextForMessage(program, program.value), command.line);
   if (name == "scontrol" && command.words.size() > 1 &&
       shell::IsAmong(command.words[1].value, "update hold release write suspend notify"))
     seen.Add(absl::StrCat(name, " ", command.words[1].value), command.line);

@@ -14,6 +14,7 @@
 #include "runtime/contract.h"
 #include "translators/backends/slurm/emulation/embedded.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::slurm {
 namespace {
@@ -70,8 +71,7 @@ std::string FileWordOf(absl::string_view pattern) {
       word += *value;
       continue;
     }
-    if (absl::StrContains("$`\"", pattern.front())) word += '\\';
-    if (pattern.front() != '\\') word += pattern.front();
+    if (pattern.front() != '\\') word += shell::EscapeInDoubleQuotes(pattern.substr(0, 1));
     pattern.remove_prefix(1);
   }
   return word + '"';

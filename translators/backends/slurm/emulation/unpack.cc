@@ -114,7 +114,7 @@ bool UnpackBatchEnvironment(v1::Job& job, Report& report) {
     emulation::RemoveRuntimeWrapper(bare);
   } else {
     bare.mutable_groups(0)->mutable_containers(0)->clear_wrapper();
-    shell::LiftCommandLine(*bare.mutable_groups(0)->mutable_containers(0));
+    shell::ReadBackCommandLine(*bare.mutable_groups(0)->mutable_containers(0));
   }
   if (!settings || !(under_runtime ? TakeAllFromRuntime(bare) : job.groups_size() == 1) ||
       !RestoreFromSettings(*settings, bare)) {

@@ -1,4 +1,4 @@
-#include "translators/launch/load_site.h"
+#include "translators/launch/container_settings.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,8 +8,19 @@
 #include "translators/core/names.h"
 
 namespace jobglot::launch {
+namespace {
 
-void LoadSite(const document::Cursor& section, Site& site) {
+// In the order of ContainerRuntime.
+constexpr auto kRuntimeNames =
+    std::to_array<absl::string_view>({"apptainer", "singularity", "pyxis", "podman", "none"});
+
+}  // namespace
+
+absl::string_view NameOf(ContainerRuntime runtime) {
+  return kRuntimeNames[static_cast<size_t>(runtime)];
+}
+
+void LoadContainerSettings(const document::Cursor& section, ContainerSettings& site) {
   if (const auto name = section.TakeString("container_runtime")) {
     const auto* found = std::find(kRuntimeNames.begin(), kRuntimeNames.end(), *name);
     if (found == kRuntimeNames.end()) {
@@ -17,11 +28,11 @@ void LoadSite(const document::Cursor& section, Site& site) {
           .Add(Code::kInvalidValue, absl::StrCat(Quoted(*name), " is no container runtime"),
                SuggestName(*name, kRuntimeNames));
     } else {
-      site.runtime = static_cast<Runtime>(found - kRuntimeNames.begin());
+      site.runtime = static_cast<ContainerRuntime>(found - kRuntimeNames.begin());
     }
   }
   site.flags = section.TakeStrings("container_flags");
-  if (!site.flags.empty() && site.runtime == Runtime::kNone) {
+  if (!site.flags.empty() && site.runtime == ContainerRuntime::kNone) {
     section.At("container_flags")
         .Add(Code::kConflict, "there is no container runtime to give these flags to",
              "remove them, or set container_runtime");
