@@ -27,8 +27,6 @@ if(JOBGLOT_PROGRAMS)
   install(TARGETS jobglot jobglotd RUNTIME COMPONENT programs)
   install(DIRECTORY proto/jobglot DESTINATION ${data}/jobglot/proto COMPONENT programs)
 
-  # Each shell's script finds `complete` two folders above its own.
-  install(PROGRAMS ${clients}/completion/complete DESTINATION ${data}/jobglot COMPONENT programs)
   foreach(program jobglot jobglotd)
     install(FILES ${clients}/completion/jobglot.bash RENAME ${program}
       DESTINATION ${data}/bash-completion/completions COMPONENT programs)

@@ -1,10 +1,7 @@
 #include "service/flags.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdint>
-#include <iostream>
 #include <map>
 #include <optional>
 
@@ -12,17 +9,13 @@
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "service/settings.h"
 #include "support/limit_flags.h"
 #include "support/policy_flags.h"
 
 namespace jobglot::service {
 namespace {
-
-constexpr int kWrongCall = 2;
 
 constexpr const char* kFooter = R"(Examples:
   jobglotd
@@ -160,40 +153,13 @@ void AddLogFlag(CLI::App& app, LogLevel& level) {
       ->default_str("info");
 }
 
-// Gives the exit status, unless the daemon is to start.
-std::optional<int> ParseWith(CLI::App& app, std::vector<std::string> arguments,
-                             const std::vector<Setting>& settings) {
-  for (const Setting& setting : settings) {
-    // In front, so that none can become the value of a last flag that lacks its own.
-    std::vector<std::string> more;
-    more.reserve(setting.values.size());
-    for (const std::string& value : setting.values)
-      more.push_back(absl::StrCat(setting.flag, "=", value));
-    arguments.insert(arguments.begin(), more.begin(), more.end());
-  }
-  std::reverse(arguments.begin(), arguments.end());
-  try {
-    app.parse(arguments);
-  } catch (const CLI::ParseError& error) {
-    if (app.exit(error) == 0) return 0;
-    for (const Setting& setting : settings) {
-      if (absl::StrContains(error.what(), setting.flag))
-        std::cerr << setting.flag << " is set by " << setting.origin << "\n";
-    }
-    return kWrongCall;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
   Flags flags;
-  std::string settings_path;
   CLI::App app("Serves Jobglot's translations over gRPC.", "jobglotd");
   app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
   app.get_formatter()->column_width(44);
-  AddFile(app, kSettingsFlag, settings_path, "A YAML file of flags and their values");
   AddAddress(app, "--listen", flags.server.listen, "Where to serve gRPC");
   AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
   AddSourceFlags(app, flags);
@@ -207,16 +173,7 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
   AddCapacityFlags(app, flags.server.capacity);
   support::AddPolicyFlags(app, flags.policy);
   app.footer(kFooter);
-
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  std::vector<std::string> environment;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  const absl::StatusOr<std::vector<Setting>> settings = FindSettings(app, arguments, environment);
-  if (!settings.ok()) {
-    std::cerr << settings.status().message() << "\n";
-    return kWrongCall;
-  }
-  if (const std::optional<int> status = ParseWith(app, arguments, *settings)) return *status;
+  if (const std::optional<int> status = ParseWithSettings(app, argc, argv)) return *status;
   return flags;
 }
 

@@ -7,18 +7,19 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <variant>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
+#include "prometheus/text_serializer.h"
 #include "service/config/file_watcher.h"
 #include "service/config/reloader.h"
 #include "service/config/status.h"
 #include "service/discovery/discovery.h"
 #include "service/flags.h"
+#include "service/http/server.h"
 #include "service/log/log.h"
-#include "service/metrics/endpoint.h"
 #include "service/metrics/metrics.h"
 #include "service/rpc/server.h"
 #include "service/webhook/webhook.h"
@@ -98,33 +99,36 @@ absl::Status Serve(const Flags& flags) {
   plugins::Pool pool;
   CurrentSnapshot snapshot;
   Reloader reloader(ReloadOptionsOf(flags, pool), snapshot);
-  const FileWatcher files(support::ConfigPaths(flags.config_paths, flags.team_config_paths),
-                          reloader, std::chrono::seconds(flags.removal_grace_seconds),
-                          snapshot.Get()->configuration.served());
-  JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, Discovery::Start(flags.discovery, reloader));
+  const std::jthread files = WatchFiles(
+      support::ConfigPaths(flags.config_paths, flags.team_config_paths), reloader,
+      std::chrono::seconds(flags.removal_grace_seconds), snapshot.Get()->configuration.served());
+  JOBGLOT_ASSIGN_OR_RETURN(const auto discovery, StartDiscovery(flags.discovery, reloader));
   reloader.Flush();
 
-  const auto collect = [&] {
-    std::vector<prometheus::MetricFamily> families = MetricsOf(*snapshot.Get());
-    families.push_back(ExpiryMetric({tls.get(), webhook_tls.get()}));
-    return families;
+  const auto scrape = [&](const HttpRequest& /*request*/) {
+    const prometheus::TextSerializer text;
+    return HttpResponse{.body = text.Serialize(metrics.registry()->Collect()) +
+                                text.Serialize(MetricsOf(*snapshot.Get())) +
+                                text.Serialize({ExpiryMetric({tls.get(), webhook_tls.get()})})};
   };
-  JOBGLOT_ASSIGN_OR_RETURN(const auto endpoint,
-                           MetricsEndpoint::Start(flags.metrics_listen, metrics, collect));
-  std::unique_ptr<Webhook> webhook;
+  JOBGLOT_ASSIGN_OR_RETURN(const auto metrics_server,
+                           HttpServer::Start({.name = "metrics",
+                                              .address = flags.metrics_listen,
+                                              .routes = {{"/metrics", {"GET", scrape}}}}));
+  std::unique_ptr<HttpServer> webhook;
   if (!flags.webhook_listen.empty()) {
     JOBGLOT_ASSIGN_OR_RETURN(webhook,
-                             Webhook::Start(flags.webhook_listen, *webhook_tls, snapshot, metrics));
+                             StartWebhook(flags.webhook_listen, *webhook_tls, snapshot, metrics));
   }
   // After the other ports, since it reports SERVING at once, and is the first to close.
   JOBGLOT_ASSIGN_OR_RETURN(const auto server,
                            Server::Start(flags.server, tls.get(), snapshot, metrics));
   // After the server, which brings what gRPC says of a failed connection into the log.
-  const plugins::Monitor monitor(pool, LogHealth);
+  const std::jthread monitor = plugins::MonitorPlugins(pool, LogHealth);
   Log(LogLevel::kInfo, "serving",
       {{"listen", WithPort(flags.server.listen, server->port())},
        {"probe_listen", WithPort(flags.server.probe_listen, server->probe_port())},
-       {"metrics_listen", WithPort(flags.metrics_listen, endpoint->port())},
+       {"metrics_listen", WithPort(flags.metrics_listen, metrics_server->port())},
        {"webhook_listen", webhook ? WithPort(flags.webhook_listen, webhook->port()) : ""},
        {"version", JOBGLOT_VERSION},
        {"config_revision", snapshot.Get()->configuration.revision()}});

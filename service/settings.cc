@@ -1,135 +1,144 @@
+// CLI11 reads the variables, and converts and checks every value. Its own config files are not
+// used: version 2.1 lets them beat variables, and cannot say on which line a bad value stands.
 #include "service/settings.h"
 
+#include <unistd.h>
+
+#include <iostream>
 #include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "support/completion.h"
+#include "support/config_files.h"
 #include "support/files.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
-#include "translators/core/status_macros.h"
 #include "translators/document/parse.h"
-#include "yaml-cpp/yaml.h"
 
 namespace jobglot::service {
 namespace {
 
+using OptionsByName = std::map<std::string, CLI::Option*>;
+// Where the file has set each flag, as "settings.yaml:3".
+using FileOrigins = std::map<const CLI::Option*, std::string>;
+
 constexpr absl::string_view kVariablePrefix = "JOBGLOTD_";
+constexpr int kWrongCall = 2;
 
-// By flag.
-using Settings = std::map<std::string, Setting>;
-
-absl::StatusOr<const CLI::Option*> FindOption(const CLI::App& app, const std::string& name,
-                                              absl::string_view origin) {
+CLI::Option& FindOption(const OptionsByName& options, const std::string& name,
+                        absl::string_view origin) {
+  if (options.contains(name)) return *options.at(name);
   std::vector<absl::string_view> names;
-  for (const CLI::Option* option : app.get_options()) {
-    if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
-    if (option->get_lnames().front() == name) return option;
-    names.emplace_back(option->get_lnames().front());
-  }
-  return absl::InvalidArgumentError(
+  for (const auto& [known, option] : options) names.emplace_back(known);
+  throw CLI::ConfigError(
       absl::StrCat(origin, ": there is no setting ", Quoted(name), "; ", SuggestName(name, names)));
 }
 
 bool TakesList(const CLI::Option& option) { return option.get_items_expected_max() > 1; }
 
-// Kubernetes gives each pod these for a Service that is named jobglotd.
-bool IsServiceLink(absl::string_view name) {
-  return absl::EndsWith(name, "_SERVICE_HOST") || absl::StrContains(name, "_PORT");
+bool IsSetByVariable(const CLI::Option& option) {
+  return option.results() == std::vector{support::OwnVariable(option.get_envname())};
 }
 
-absl::Status AddVariables(const CLI::App& app, const std::vector<std::string>& environment,
-                          Settings& settings) {
-  for (const std::string& entry : environment) {
+void RefuseUnknownVariables(const OptionsByName& by_variable) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::pair<std::string, std::string> parts =
-        absl::StrSplit(entry, absl::MaxSplits('=', 1));
-    const auto& [variable, value] = parts;
-    if (!absl::StartsWith(variable, kVariablePrefix) || value.empty() || IsServiceLink(variable))
-      continue;
-    const std::string name = absl::StrReplaceAll(
-        absl::AsciiStrToLower(absl::StripPrefix(variable, kVariablePrefix)), {{"_", "-"}});
-    JOBGLOT_ASSIGN_OR_RETURN(const CLI::Option* option, FindOption(app, name, variable));
-    Setting setting{"--" + name, {value}, variable};
-    if (TakesList(*option)) setting.values = absl::StrSplit(value, ',', absl::SkipEmpty());
-    settings.emplace(setting.flag, setting);
+        absl::StrSplit(*entry, absl::MaxSplits('=', 1));
+    const auto& [name, value] = parts;
+    // Kubernetes gives each pod such variables for a Service that is named jobglotd.
+    if (absl::EndsWith(name, "_SERVICE_HOST") || absl::StrContains(name, "_PORT")) continue;
+    if (absl::StartsWith(name, kVariablePrefix) && !value.empty())
+      FindOption(by_variable, name, "the environment");
   }
-  return absl::OkStatus();
 }
 
-absl::StatusOr<YAML::Node> ReadSettingsFile(const std::string& path) {
-  JOBGLOT_ASSIGN_OR_RETURN(const std::string bytes, support::ReadFile(path));
+std::vector<document::Node> ReadEntries(const std::string& path) {
+  const absl::StatusOr<std::string> bytes = support::ReadFile(path);
+  if (!bytes.ok()) throw CLI::ConfigError(std::string(bytes.status().message()));
   Report report;
-  const std::string text = DecodeText(bytes, report).value_or("");
-  // yaml-cpp passes over an unclosed quote, a repeated key and a second document, and with them
-  // over the settings that they hide.
-  const auto documents = document::Parse(text, {}, report, document::Dialect::kPlain);
-  if (documents.ok() &&
-      (documents->size() > 1 || (documents->size() == 1 && !documents->front().is_map()))) {
-    report.AddAt(Code::kWrongType, {"", documents->back().line()}, "the file must hold one mapping",
+  const std::vector<document::Node> documents =
+      document::Parse(DecodeText(*bytes, report).value_or(""), {}, report,
+                      document::Dialect::kPlain)
+          .value_or(std::vector<document::Node>());
+  if (documents.size() > 1 || (documents.size() == 1 && !documents.front().is_map())) {
+    report.AddAt(Code::kWrongType, {"", documents.back().line()}, "the file must hold one mapping",
                  "write lines such as listen: 0.0.0.0:50051");
   }
-  report.RefuseLoss();
+  report.RefuseLoss();  // A repeated key is only a warning otherwise.
   if (report.has_errors())
-    return absl::InvalidArgumentError(absl::StrCat(path, ": ", report.status().message()));
-  try {
-    return YAML::Load(text);
-  } catch (const YAML::Exception& error) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ": ", error.what()));
+    throw CLI::ConfigError(absl::StrCat(path, ": ", report.status().message()));
+  return documents.empty() ? documents : documents.front().children();
+}
+
+// Sets the options that neither a flag nor a variable has set.
+void ApplyFile(const std::string& path, const OptionsByName& by_key, FileOrigins& origins) {
+  for (const document::Node& entry : ReadEntries(path)) {
+    const std::string origin = absl::StrCat(path, ":", entry.line());
+    CLI::Option& option = FindOption(by_key, entry.key(), origin);
+    if (entry.key() == "settings")
+      throw CLI::ConfigError(origin + ": settings cannot be set in the file itself");
+    std::vector<std::string> values;
+    for (const document::Node& value :
+         entry.is_list() && TakesList(option) ? entry.children() : std::vector{entry}) {
+      if (!value.is_scalar() || value.is_null() || value.text().empty()) {
+        throw CLI::ConfigError(absl::StrCat(
+            origin, ": ", entry.key(),
+            TakesList(option) ? " takes a value or a list of values" : " takes one value"));
+      }
+      values.push_back(value.text());
+    }
+    if (!option.empty() || values.empty()) continue;
+    origins[&option] = origin;
+    option.add_result(values)->run_callback();
   }
 }
 
-absl::Status AddFile(const CLI::App& app, const std::string& path, Settings& settings) {
-  JOBGLOT_ASSIGN_OR_RETURN(const YAML::Node root, ReadSettingsFile(path));
-  for (const auto& entry : root) {
-    Setting setting{
-        "--" + entry.first.Scalar(), {}, absl::StrCat(path, ":", entry.first.Mark().line + 1)};
-    JOBGLOT_ASSIGN_OR_RETURN(const CLI::Option* option,
-                             FindOption(app, entry.first.Scalar(), setting.origin));
-    std::vector<YAML::Node> values = {entry.second};
-    if (entry.second.IsSequence() && TakesList(*option))
-      values = entry.second.as<std::vector<YAML::Node>>();
-    for (const YAML::Node& value : values) {
-      if (!value.IsScalar() || value.Scalar().empty() || setting.flag == kSettingsFlag) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(setting.origin, ": ", entry.first.Scalar(),
-                         setting.flag == kSettingsFlag ? " cannot be set in the file itself"
-                         : TakesList(*option)          ? " takes a value or a list of values"
-                                                       : " takes one value"));
-      }
-      setting.values.push_back(value.Scalar());
-    }
-    settings.emplace(setting.flag, setting);
-  }
-  return absl::OkStatus();
+// A comma separates items in a variable, but not in a flag or the file.
+void SplitListVariable(CLI::Option& option) {
+  if (!TakesList(option) || !IsSetByVariable(option)) return;
+  option.clear();
+  option.delimiter(',')->add_result(support::OwnVariable(option.get_envname()))->run_callback();
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Setting>> FindSettings(const CLI::App& app,
-                                                  const std::vector<std::string>& arguments,
-                                                  const std::vector<std::string>& environment) {
-  // A flag on the command line holds its place with no origin.
-  Settings settings;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    std::pair<std::string, std::string> parts =
-        absl::StrSplit(arguments[i], absl::MaxSplits('=', 1));
-    if (parts.second.empty() && i + 1 < arguments.size()) parts.second = arguments[i + 1];
-    settings[parts.first].values = {parts.second};
+std::optional<int> ParseWithSettings(CLI::App& app, int argc, const char* const* argv) {
+  OptionsByName by_key;
+  OptionsByName by_variable;
+  FileOrigins origins;
+  app.add_option_function<std::string>(
+         "--settings", [&](const std::string& path) { ApplyFile(path, by_key, origins); },
+         "A YAML file of flags and their values")
+      ->type_name("FILE");
+  if (support::AnswerCompletion(app, argc, argv)) return 0;
+  for (CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
+    const std::string& key = option->get_lnames().front();
+    option->envname(absl::StrCat(kVariablePrefix,
+                                 absl::StrReplaceAll(absl::AsciiStrToUpper(key), {{"-", "_"}})));
+    by_key[key] = by_variable[option->get_envname()] = option;
   }
-  JOBGLOT_RETURN_IF_ERROR(AddVariables(app, environment, settings));
-  if (const auto file = settings.find(kSettingsFlag); file != settings.end()) {
-    JOBGLOT_RETURN_IF_ERROR(AddFile(app, file->second.values.front(), settings));
+  try {
+    RefuseUnknownVariables(by_variable);
+    app.parse(argc, argv);
+    for (const auto& [key, option] : by_key) SplitListVariable(*option);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error) == 0) return 0;
+    for (const auto& [key, option] : by_key) {
+      const std::string origin = IsSetByVariable(*option) ? option->get_envname() : origins[option];
+      if (!origin.empty() && absl::StrContains(error.what(), option->get_name()))
+        std::cerr << option->get_name() << " is set by " << origin << "\n";
+    }
+    return kWrongCall;
   }
-  std::vector<Setting> found;
-  for (auto& [flag, setting] : settings) {
-    if (!setting.origin.empty()) found.push_back(std::move(setting));
-  }
-  return found;
 }
 
 }  // namespace jobglot::service

@@ -12,12 +12,12 @@ build_packages=(
   musl-dev "g++-${other_cpu/_/-}-linux-gnu" xz-utils
   ccache cmake g++ ninja-build pkgconf
   libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
-  libcpp-httplib-dev libmimalloc-dev libssl-dev libyaml-cpp-dev
+  libboost-dev libcurl4-openssl-dev libmimalloc-dev libssl-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   grpc-proto                        # health.proto
   golang-github-gogo-googleapis-dev # google/rpc/status.proto
 )
-unit_test_packages=(libbenchmark-dev libnghttp2-dev libgmock-dev libgtest-dev)
+unit_test_packages=(libbenchmark-dev libnghttp2-dev libgmock-dev libgtest-dev libyaml-cpp-dev)
 python_test_packages=(
   golang-github-gogo-googleapis-dev grpc-proto libprotobuf-dev openssl protobuf-compiler
   python3-grpcio python3-protobuf python3-pytest python3-pytest-xdist python3-yaml

@@ -10,14 +10,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "clients/cli/config_commands.h"
 #include "clients/cli/input.h"
-#include "clients/cli/json_output.h"
 #include "clients/cli/name_clashes.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
-#include "clients/cli/refusal.h"
 #include "clients/cli/submission.h"
 #include "clients/cli/terminal.h"
+#include "clients/cli/translator.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::cli {
@@ -69,7 +69,7 @@ class CommandRunner {
     std::vector<v1::TranslateResponse> responses(inputs.size());
     bool refused = false;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const absl::Status status = translator_.Translate(TranslateRequest(inputs[i]), responses[i]);
+      const absl::Status status = translator_.translate(TranslateRequest(inputs[i]), responses[i]);
       if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, responses[i]));
       refused = refused || !status.ok();
     }
@@ -91,7 +91,7 @@ class CommandRunner {
     bool valid = true;
     for (const Input& input : inputs) {
       v1::ValidateResponse response;
-      const absl::Status status = translator_.Validate(ValidateRequest(input), response);
+      const absl::Status status = translator_.validate(ValidateRequest(input), response);
       if (!status.ok()) {
         JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, response));
         response.set_valid(false);
@@ -108,9 +108,8 @@ class CommandRunner {
   }
 
   absl::StatusOr<ExitCode> ListBackends() const {
-    translator_.CheckPlugins();
     v1::ListBackendsResponse response;
-    JOBGLOT_RETURN_IF_ERROR(translator_.ListBackends(response));
+    JOBGLOT_RETURN_IF_ERROR(translator_.list_backends({}, response));
     if (options_.json) {
       JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
       return ExitCode::kSuccess;
@@ -135,7 +134,7 @@ class CommandRunner {
     request.set_namespace_(options_.name_space);
     request.set_profile(options_.profile);
     v1::ListQueuesResponse response;
-    JOBGLOT_RETURN_IF_ERROR(translator_.ListQueues(request, response));
+    JOBGLOT_RETURN_IF_ERROR(translator_.list_queues(request, response));
     if (options_.json) {
       JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
     } else if (response.queues().empty()) {
@@ -211,7 +210,7 @@ class CommandRunner {
     auto request = RequestFor<v1::DetranslateRequest>(input);
     request.add_allow("all");
     // If the file cannot be read, Validate will say why.
-    if (!translator_.Detranslate(request, read).ok()) return {};
+    if (!translator_.detranslate(request, read).ok()) return {};
     return {read.format()};
   }
 
@@ -267,7 +266,7 @@ class CommandRunner {
 
   absl::StatusOr<std::string> TargetSeparator() const {
     v1::ListBackendsResponse response;
-    JOBGLOT_RETURN_IF_ERROR(translator_.ListBackends(response));
+    JOBGLOT_RETURN_IF_ERROR(translator_.list_backends({}, response));
     for (const v1::BackendInfo& backend : response.backends()) {
       if (backend.name() == options_.to) return backend.document_separator();
     }
@@ -282,24 +281,17 @@ class CommandRunner {
 
 }  // namespace
 
-absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& translator,
-                                    const Reporter& reporter) {
+absl::StatusOr<ExitCode> RunCommand(const Options& options, const Reporter& reporter) {
+  if (options.command == Command::kConfigCheck) return CheckConfig(options, reporter);
+  if (options.command == Command::kConfigStatus) return ShowConfigStatus(options, reporter);
+  JOBGLOT_ASSIGN_OR_RETURN(const Translator translator, options.server.address.empty()
+                                                            ? MakeLocalTranslator(options, reporter)
+                                                            : MakeRemoteTranslator(options.server));
   JOBGLOT_ASSIGN_OR_RETURN(v1::Submission submission, ReadSubmission(options));
   const CommandRunner runner(options, std::move(submission), translator, reporter);
-  switch (options.command) {
-    case Command::kConvert:
-      return runner.Convert();
-    case Command::kValidate:
-      return runner.Validate();
-    case Command::kBackends:
-      return runner.ListBackends();
-    case Command::kQueues:
-      return runner.ListQueues();
-    case Command::kConfigCheck:
-    case Command::kConfigStatus:
-      break;  // They need no translator.
-  }
-  return ExitCode::kWrongCall;
+  if (options.command == Command::kConvert) return runner.Convert();
+  if (options.command == Command::kValidate) return runner.Validate();
+  return options.command == Command::kBackends ? runner.ListBackends() : runner.ListQueues();
 }
 
 }  // namespace jobglot::cli

@@ -1,17 +1,15 @@
-// The commands: convert, validate, backends and queues.
+// Runs the chosen command. Those of `config` are in config_commands.h.
 #ifndef JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 #define JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 
 #include "absl/status/statusor.h"
 #include "clients/cli/options.h"
 #include "clients/cli/reporter.h"
-#include "clients/cli/translator.h"
 
 namespace jobglot::cli {
 
 // A command reports what is wrong with a job itself. It fails only if it could not do its work.
-absl::StatusOr<ExitCode> RunCommand(const Options& options, const Translator& translator,
-                                    const Reporter& reporter);
+absl::StatusOr<ExitCode> RunCommand(const Options& options, const Reporter& reporter);
 
 }  // namespace jobglot::cli
 

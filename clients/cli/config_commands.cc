@@ -11,7 +11,6 @@
 #include "clients/cli/config_inputs.h"
 #include "clients/cli/config_text.h"
 #include "clients/cli/input.h"
-#include "clients/cli/json_output.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/translator.h"
 #include "support/config_files.h"
@@ -124,7 +123,8 @@ absl::StatusOr<ExitCode> ShowConfigStatus(const Options& options, const Reporter
     request.set_namespace_(options.name_space);
     ServerAccess server = options.server;
     if (server.address.empty()) server.address = kDefaultServer;
-    const absl::Status called = GetConfigStatus(server, request, status);
+    JOBGLOT_ASSIGN_OR_RETURN(const Translator daemon, MakeRemoteTranslator(server));
+    const absl::Status called = daemon.get_config_status(request, status);
     if (absl::IsUnavailable(called)) {
       reporter.Say(v1::SEVERITY_ERROR, called.message(),
                    "name a running jobglotd with --server, or files with --config");

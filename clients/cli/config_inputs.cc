@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "support/files.h"
-#include "translators/config/config_map.h"
 #include "translators/config/version.h"
 #include "translators/core/encoding.h"
 #include "translators/document/parse.h"

@@ -1,4 +1,4 @@
-#include <vector>
+#include <memory>
 
 #include "clients/cli/translator.h"
 #include "support/config_files.h"
@@ -8,59 +8,29 @@
 #include "translators/engine/engine.h"
 
 namespace jobglot::cli {
-namespace {
 
-class LocalTranslator final : public Translator {
- public:
-  LocalTranslator(const config::Configuration& configuration, const Limits& limits)
-      : engine_(configuration.MakeCatalog(pool_.connector()), limits) {}
-
-  absl::Status Translate(const v1::TranslateRequest& request,
-                         v1::TranslateResponse& response) const override {
-    return engine_.Translate(request, response);
-  }
-
-  absl::Status Detranslate(const v1::DetranslateRequest& request,
-                           v1::DetranslateResponse& response) const override {
-    return engine_.Detranslate(request, response);
-  }
-
-  absl::Status Validate(const v1::ValidateRequest& request,
-                        v1::ValidateResponse& response) const override {
-    return engine_.Validate(request, response);
-  }
-
-  void CheckPlugins() const override { pool_.CheckOnce(); }
-
-  absl::Status ListBackends(v1::ListBackendsResponse& response) const override {
-    return engine_.ListBackends({}, response);
-  }
-
-  absl::Status ListQueues(const v1::ListQueuesRequest& request,
-                          v1::ListQueuesResponse& response) const override {
-    return engine_.ListQueues(request, response);
-  }
-
- private:
-  mutable plugins::Pool pool_;
-  Engine engine_;
-};
-
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<Translator>> MakeLocalTranslator(
-    absl::Span<const std::string> config_paths, const Limits& limits, const Reporter& reporter) {
+absl::StatusOr<Translator> MakeLocalTranslator(const Options& options, const Reporter& reporter) {
   const config::Configuration configuration =
       config::Configuration({.environment = support::OwnVariable})
-          .With(support::ReadConfigFiles(support::ConfigPaths(config_paths)));
+          .With(support::ReadConfigFiles(support::ConfigPaths(options.config_paths)));
   config::Findings findings;
-  JOBGLOT_RETURN_IF_ERROR(config::RequireSound(configuration, &findings));
+  JOBGLOT_RETURN_IF_ERROR(config::RequireValid(configuration, &findings));
   for (const v1::Diagnostic& finding : findings) {
     Diagnostics one;
     *one.Add() = finding;
     reporter.Show({.label = finding.file()}, one);
   }
-  return std::make_unique<LocalTranslator>(configuration, limits);
+  plugins::Pool pool;
+  const auto engine =
+      std::make_shared<const Engine>(configuration.MakeCatalog(pool.connector()), options.limits);
+  // The list shows each plugin's health, which a daemon would have checked in the background.
+  if (options.command == Command::kBackends) pool.CheckOnce();
+  return Translator{
+      .translate = [engine](auto& in, auto& out) { return engine->Translate(in, out); },
+      .detranslate = [engine](auto& in, auto& out) { return engine->Detranslate(in, out); },
+      .validate = [engine](auto& in, auto& out) { return engine->Validate(in, out); },
+      .list_backends = [engine](auto& in, auto& out) { return engine->ListBackends(in, out); },
+      .list_queues = [engine](auto& in, auto& out) { return engine->ListQueues(in, out); }};
 }
 
 }  // namespace jobglot::cli

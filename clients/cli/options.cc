@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/terminal.h"
+#include "support/completion.h"
 #include "support/limit_flags.h"
 #include "support/policy_flags.h"
 #include "translators/core/encoding.h"
@@ -59,6 +60,14 @@ std::string Footer(absl::string_view more) {
                     format.file_extension);
   }
   return absl::StrCat(text, more);
+}
+
+support::CandidatesByType CompletionCandidates() {
+  std::string formats;
+  const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
+  for (const auto& backend : catalog->backends.all())
+    absl::StrAppend(&formats, backend->name(), "\t", backend->traits.description, "\n");
+  return {{"FORMAT", formats}, {"CODE[:PATH]", "all\tEvery finding that can be allowed\n"}};
 }
 
 // An option whose value goes into a request, where strings must be UTF-8.
@@ -302,6 +311,7 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
   AddConfigCommands(app, options);
   app.footer(Footer(kValidateExamples) +
              "\nExit status: 0 for success, 1 for a refused input, 2 for a wrong call.");
+  if (support::AnswerCompletion(app, argc, argv, CompletionCandidates())) return ExitCode::kSuccess;
   options.submit_command = TakeSubmitCommand(argc, argv);
   try {
     app.parse(argc, argv);

@@ -14,7 +14,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/refusal.h"
+#include "clients/cli/reporter.h"
 #include "support/files.h"
 #include "translators/core/status_macros.h"
 

@@ -2,7 +2,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/cord.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/translator.h"
@@ -19,6 +18,9 @@ namespace {
 using Stub = v1::TranslationService::Stub;
 
 constexpr std::chrono::seconds kCallDeadline{30};
+constexpr const char* kUnreachableHint =
+    "start jobglotd there, match its TLS with the --tls flags, or leave out --server to translate "
+    "in this process";
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsFor(
     const ServerAccess& server) {
@@ -63,107 +65,70 @@ v1::ValidateRequest AsValidateRequest(const v1::TranslateRequest& request) {
   same.set_source_profile(request.source_profile());
   same.set_image(request.image());
   same.set_strict(request.strict());
+  *same.mutable_allow() = request.allow();
+  *same.mutable_volumes() = request.volumes();
+  if (request.has_submission()) *same.mutable_submission() = request.submission();
+  if (request.has_overrides()) *same.mutable_overrides() = request.overrides();
   v1::Target& target = *same.add_targets();
   target.set_format(request.target());
   target.set_profile(request.profile());
   return same;
 }
 
-class RemoteTranslator final : public Translator {
- public:
-  RemoteTranslator(std::string address, const std::shared_ptr<grpc::Channel>& channel)
-      : address_(std::move(address)), stub_(v1::TranslationService::NewStub(channel)) {}
+struct Daemon {
+  // Moves a refusal's diagnostics from the status details into the response. `omitted` receives
+  // the number of those that the details had no room for.
+  template <typename Method, typename Request, typename Response>
+  absl::Status Call(Method method, const Request& request, Response& response,
+                    int* omitted = nullptr) const {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + kCallDeadline);
+    const grpc::Status status = (*stub.*method)(&context, request, &response);
+    if (status.ok()) return absl::OkStatus();
+    v1::DiagnosticList details;
+    UnpackDetails(status, details);
+    if (omitted != nullptr) *omitted = details.omitted();
+    if constexpr (requires { response.diagnostics(); })
+      response.mutable_diagnostics()->Swap(details.mutable_diagnostics());
+    const auto code = static_cast<absl::StatusCode>(status.error_code());
+    // Only the daemon's own answers have details, as when it reports a plugin that is away.
+    if (!status.error_details().empty()) return {code, status.error_message()};
+    return Refusal(absl::StrCat("the call to ", address, " failed with ",
+                                absl::StatusCodeToString(code), ": ", status.error_message()),
+                   code == absl::StatusCode::kUnavailable ? kUnreachableHint : "", code);
+  }
 
   absl::Status Translate(const v1::TranslateRequest& request,
-                         v1::TranslateResponse& response) const override {
-    v1::DiagnosticList details;
-    absl::Status status = Call(&Stub::Translate, request, response, details);
-    if (status.ok()) return status;
-    if (details.omitted() == 0) {
-      response.mutable_diagnostics()->Swap(details.mutable_diagnostics());
-      return status;
-    }
-    // The details had no room for all, and Validate runs the same checks.
+                         v1::TranslateResponse& response) const {
+    int omitted = 0;
+    absl::Status status = Call(&Stub::Translate, request, response, &omitted);
+    if (omitted == 0) return status;
+    // Validate runs the same checks, and its response has room for all the diagnostics.
     v1::ValidateResponse all;
-    JOBGLOT_RETURN_IF_ERROR(Validate(AsValidateRequest(request), all));
+    JOBGLOT_RETURN_IF_ERROR(Call(&Stub::Validate, AsValidateRequest(request), all));
     response.mutable_diagnostics()->Swap(all.mutable_diagnostics());
     for (v1::Diagnostic& diagnostic : *response.mutable_diagnostics()) diagnostic.clear_target();
     return status;
   }
 
-  absl::Status Detranslate(const v1::DetranslateRequest& request,
-                           v1::DetranslateResponse& response) const override {
-    return CallWithDiagnostics(&Stub::Detranslate, request, response);
-  }
-
-  absl::Status Validate(const v1::ValidateRequest& request,
-                        v1::ValidateResponse& response) const override {
-    return CallWithDiagnostics(&Stub::Validate, request, response);
-  }
-
-  absl::Status ListBackends(v1::ListBackendsResponse& response) const override {
-    v1::DiagnosticList details;
-    return Call(&Stub::ListBackends, v1::ListBackendsRequest(), response, details);
-  }
-
-  absl::Status ListQueues(const v1::ListQueuesRequest& request,
-                          v1::ListQueuesResponse& response) const override {
-    return CallWithDiagnostics(&Stub::ListQueues, request, response);
-  }
-
-  absl::Status GetConfigStatus(const v1::GetConfigStatusRequest& request,
-                               v1::GetConfigStatusResponse& response) const {
-    v1::DiagnosticList details;
-    return Call(&Stub::GetConfigStatus, request, response, details);
-  }
-
- private:
-  template <typename Method, typename Request, typename Response>
-  absl::Status Call(Method method, const Request& request, Response& response,
-                    v1::DiagnosticList& details) const {
-    grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + kCallDeadline);
-    const grpc::Status status = (*stub_.*method)(&context, request, &response);
-    if (status.ok()) return absl::OkStatus();
-    UnpackDetails(status, details);
-    const auto code = static_cast<absl::StatusCode>(status.error_code());
-    // Only the daemon's own answers have details, as when it reports a plugin that is away.
-    if (!status.error_details().empty()) return {code, status.error_message()};
-    absl::Status failure(
-        code, absl::StrCat("the call to ", address_, " failed with ",
-                           absl::StatusCodeToString(code), ": ", status.error_message()));
-    if (absl::IsUnavailable(failure)) {
-      failure.SetPayload(kHintPayload,
-                         absl::Cord("start jobglotd there, match its TLS with the --tls flags, or "
-                                    "leave out --server to translate in this process"));
-    }
-    return failure;
-  }
-
-  template <typename Method, typename Request, typename Response>
-  absl::Status CallWithDiagnostics(Method method, const Request& request,
-                                   Response& response) const {
-    v1::DiagnosticList details;
-    absl::Status status = Call(method, request, response, details);
-    if (!status.ok()) response.mutable_diagnostics()->Swap(details.mutable_diagnostics());
-    return status;
-  }
-
-  std::string address_;
-  std::unique_ptr<Stub> stub_;
+  std::string address;
+  std::shared_ptr<Stub> stub;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Translator>> MakeRemoteTranslator(const ServerAccess& server) {
+absl::StatusOr<Translator> MakeRemoteTranslator(const ServerAccess& server) {
   JOBGLOT_ASSIGN_OR_RETURN(const auto channel, OpenChannel(server));
-  return std::make_unique<RemoteTranslator>(server.address, channel);
-}
-
-absl::Status GetConfigStatus(const ServerAccess& server, const v1::GetConfigStatusRequest& request,
-                             v1::GetConfigStatusResponse& response) {
-  JOBGLOT_ASSIGN_OR_RETURN(const auto channel, OpenChannel(server));
-  return RemoteTranslator(server.address, channel).GetConfigStatus(request, response);
+  const Daemon daemon{server.address, v1::TranslationService::NewStub(channel)};
+  const auto calling = [&daemon](auto method) {
+    return [daemon, method](auto& in, auto& out) { return daemon.Call(method, in, out); };
+  };
+  return Translator{.translate = std::bind_front(&Daemon::Translate, daemon),
+                    .detranslate = calling(&Stub::Detranslate),
+                    .validate = calling(&Stub::Validate),
+                    .list_backends = calling(&Stub::ListBackends),
+                    .list_queues = calling(&Stub::ListQueues),
+                    .get_config_status = calling(&Stub::GetConfigStatus)};
 }
 
 }  // namespace jobglot::cli

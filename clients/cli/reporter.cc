@@ -6,6 +6,7 @@
 #include <iostream>
 #include <vector>
 
+#include "absl/strings/cord.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -24,6 +25,7 @@ constexpr absl::string_view kMagenta = "1;35";
 constexpr absl::string_view kCyan = "1;36";
 
 constexpr size_t kMaxExcerptBytes = 200;
+constexpr absl::string_view kHintPayload = "jobglot/hint";
 
 bool EnvironmentAllowsColor() {
   return absl::NullSafeStringView(std::getenv("NO_COLOR")).empty() &&
@@ -58,6 +60,12 @@ std::string Tag(const v1::Diagnostic& diagnostic) {
 
 }  // namespace
 
+absl::Status Refusal(absl::string_view message, absl::string_view hint, absl::StatusCode code) {
+  absl::Status status(code, message);
+  status.SetPayload(kHintPayload, absl::Cord(hint));
+  return status;
+}
+
 Reporter::Reporter(absl::string_view color)
     : shows_source_(color == "always" || isatty(STDERR_FILENO) != 0),
       colored_(color == "always" ||
@@ -85,6 +93,11 @@ void Reporter::Show(const Input& input, const Diagnostics& diagnostics) const {
 
 void Reporter::Say(v1::Severity severity, absl::string_view message, absl::string_view hint) const {
   std::cerr << Heading("jobglot", severity) << PrintableLines(message) << "\n" << Hint(hint);
+}
+
+void Reporter::Say(const absl::Status& failure) const {
+  Say(v1::SEVERITY_ERROR, failure.message(),
+      std::string(failure.GetPayload(kHintPayload).value_or(absl::Cord())));
 }
 
 std::string Reporter::Paint(absl::string_view style, absl::string_view text) const {

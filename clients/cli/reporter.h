@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "clients/cli/input.h"
 #include "jobglot/v1/diagnostic.pb.h"
@@ -11,6 +12,10 @@
 namespace jobglot::cli {
 
 using Diagnostics = google::protobuf::RepeatedPtrField<v1::Diagnostic>;
+
+// A failure of the command line itself, with a hint as a diagnostic has.
+absl::Status Refusal(absl::string_view message, absl::string_view hint,
+                     absl::StatusCode code = absl::StatusCode::kInvalidArgument);
 
 class Reporter {
  public:
@@ -21,6 +26,9 @@ class Reporter {
 
   // Says something that belongs to no line of a file.
   void Say(v1::Severity severity, absl::string_view message, absl::string_view hint = "") const;
+
+  // Says a failure as an error, with its hint if it is a Refusal.
+  void Say(const absl::Status& failure) const;
 
  private:
   std::string Paint(absl::string_view style, absl::string_view text) const;

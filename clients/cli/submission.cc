@@ -5,7 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/refusal.h"
+#include "clients/cli/reporter.h"
 #include "support/files.h"
 #include "translators/core/check_files.h"
 #include "translators/core/encoding.h"

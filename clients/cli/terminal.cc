@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "google/protobuf/util/json_util.h"
 #include "translators/core/chars.h"
 #include "translators/core/printable.h"
 
@@ -52,6 +53,17 @@ void Print(absl::string_view text) {
   } else {
     std::cout << text;
   }
+}
+
+absl::Status PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions style;
+  style.add_whitespace = true;
+  style.preserve_proto_field_names = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &json, style);
+  if (!status.ok()) return absl::InternalError(status.ToString());
+  Print(json);
+  return absl::OkStatus();
 }
 
 }  // namespace jobglot::cli

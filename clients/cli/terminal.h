@@ -1,10 +1,13 @@
-// Keeps a file's text from steering the terminal that shows it.
+// Standard output, and the escaping that keeps a file's control characters from steering a
+// terminal.
 #ifndef JOBGLOT_CLIENTS_CLI_TERMINAL_H_
 #define JOBGLOT_CLIENTS_CLI_TERMINAL_H_
 
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "google/protobuf/message.h"
 
 namespace jobglot::cli {
 
@@ -17,6 +20,8 @@ std::string PrintableLines(absl::string_view text);
 // Writes to standard output: byte for byte, unless that is a terminal. There, long runs of base64
 // are folded too.
 void Print(absl::string_view text);
+
+absl::Status PrintJson(const google::protobuf::Message& message);
 
 }  // namespace jobglot::cli
 

@@ -1,7 +1,5 @@
 # shellcheck shell=bash
-# Completion of jobglot and jobglotd for bash.
-
-_jobglot_helper=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../../jobglot/complete
+# Completion of jobglot and jobglotd for bash. support/completion.h describes __complete.
 
 _jobglot() {
   local word line lines words=() unfinished=$2
@@ -10,7 +8,8 @@ _jobglot() {
     [[ $word == = ]] || words+=("$word")
   done
   [[ $unfinished != = ]] || unfinished=
-  mapfile -t lines < <("$_jobglot_helper" "${words[@]}" "$unfinished")
+  local program=${words[0]/#\~\//$HOME/}
+  mapfile -t lines < <("$program" __complete "${words[@]:1}" "$unfinished" 2>/dev/null)
   COMPREPLY=()
   case ${lines[0]} in
     files) compopt -o default ;;

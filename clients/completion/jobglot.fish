@@ -1,10 +1,10 @@
 # Completion of jobglot and jobglotd for fish. It is installed under each one's name.
 
-set -g __jobglot_helper (dirname (realpath (status filename)))/../../jobglot/complete
-
 function __jobglot_complete
     set -l unfinished (commandline --current-token --cut-at-cursor)
-    set -l lines ($__jobglot_helper (commandline --current-process --tokenize --cut-at-cursor) "$unfinished")
+    set -l words (commandline --current-process --tokenize --cut-at-cursor)
+    set -l program (string replace --regex -- '^~/' "$HOME/" $words[1])
+    set -l lines ($program __complete $words[2..] "$unfinished" 2>/dev/null)
     set -l flag (string match --regex -- '^--[^=]*=' "$unfinished")
     set -l value (string replace --regex -- '^--[^=]*=' '' "$unfinished")
     set -l choices $lines[2..]

@@ -6,7 +6,7 @@ set -euo pipefail
 root=$1
 programs=("${@:2}")
 # Their code is compiled into the programs, so no library leads to them.
-compiled_in=(libcli11-dev grpc-proto golang-github-gogo-googleapis-dev musl-dev)
+compiled_in=(libboost1.74-dev libcli11-dev grpc-proto golang-github-gogo-googleapis-dev musl-dev)
 
 # take FILE...: copies each to the same path in ROOT, as a file even if it is a link.
 take() {

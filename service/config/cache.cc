@@ -24,7 +24,7 @@ constexpr int64_t kMostCacheBytes = int64_t{1} << 30;
 
 std::string CachePath(const std::string& folder) { return absl::StrCat(folder, "/last-good.json"); }
 
-// Names and files may be any bytes, and JSON may not.
+// Names and file contents may be any bytes, which JSON cannot hold, so they are escaped as in C.
 std::string TakeEscaped(const Cursor& parent, absl::string_view key) {
   std::string bytes;
   if (!absl::CUnescape(parent.TakeString(key).value_or(""), &bytes)) {
@@ -85,7 +85,7 @@ absl::StatusOr<Cache> ReadCache(const std::string& folder) {
         std::make_shared<const config::Source>(SourceOfCacheEntry(entry)));
   }
   for (const Cursor& entry : root.Items("holders")) {
-    cache.holders[TakeEscaped(entry, "name")] = {v1::SOURCE_KIND_FILE, TakeEscaped(entry, "file")};
+    cache.owners[TakeEscaped(entry, "name")] = {v1::SOURCE_KIND_FILE, TakeEscaped(entry, "file")};
   }
   if (report.has_errors()) {
     return absl::DataLossError(absl::StrCat(path, " is damaged: ", report.status().message()));
@@ -100,13 +100,13 @@ absl::Status WriteCache(const std::string& folder, const Cache& cache) {
   for (const auto& [origin, own] : cache.sources) {
     for (const auto& source : own) entries.Append(CacheEntryOf(origin, *source));
   }
-  Node& holders = root.Add("holders", Node::List());
-  for (const auto& [name, key] : std::map(cache.holders.begin(), cache.holders.end())) {
-    Node& holder = holders.Append(Node::Map());
-    holder.Add("name", absl::CEscape(name));
-    holder.Add("file", absl::CEscape(key.second));
+  Node& owners = root.Add("holders", Node::List());
+  for (const auto& [name, key] : std::map(cache.owners.begin(), cache.owners.end())) {
+    Node& owner = owners.Append(Node::Map());
+    owner.Add("name", absl::CEscape(name));
+    owner.Add("file", absl::CEscape(key.second));
   }
-  std::error_code ignored;  // Writing says why.
+  std::error_code ignored;  // If this fails, writing the file reports the cause.
   std::filesystem::create_directories(folder, ignored);
   return support::ReplaceFile(CachePath(folder), document::ToJson(root));
 }

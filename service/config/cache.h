@@ -1,4 +1,4 @@
-// Carries the last good version of each source over a restart.
+// The file in --cache-dir, which keeps the last good version of each source over a restart.
 #ifndef JOBGLOT_SERVICE_CONFIG_CACHE_H_
 #define JOBGLOT_SERVICE_CONFIG_CACHE_H_
 
@@ -11,12 +11,13 @@
 
 namespace jobglot::service {
 
+// An origin is where sources come from: "files", or a watched resource such as "configmaps".
 using SourcesByOrigin = std::map<std::string, config::Sources>;
 
 struct Cache {
   SourcesByOrigin sources;
-  // The file that served each name.
-  config::Holders holders;
+  // The file that owned each profile or backend name.
+  config::NameOwners owners;
 
   bool operator==(const Cache&) const = default;
 };

@@ -1,7 +1,8 @@
-// Turns what the feeds offer into snapshots, on a thread of its own.
+// Turns the sources that the file watcher and discovery offer into snapshots, on its own thread.
 #ifndef JOBGLOT_SERVICE_CONFIG_RELOADER_H_
 #define JOBGLOT_SERVICE_CONFIG_RELOADER_H_
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
@@ -12,7 +13,6 @@
 #include <thread>
 
 #include "service/config/cache.h"
-#include "service/config/feed.h"
 #include "service/config/snapshot.h"
 #include "service/config/team_queue.h"
 
@@ -21,22 +21,31 @@ namespace jobglot::service {
 struct ReloadOptions {
   config::Policy policy;
   Limits limits;
-  // May be null.
+  // Opens plugins. If it is null, none is served.
   config::Connect connect;
   // Empty: there is no cache.
   std::string cache_dir;
-  // The kinds of source that some feed will offer. The cache's others are forgotten.
+  // The kinds of source that will be offered. Cached sources of other kinds are dropped.
   std::set<v1::SourceKind> kinds = {v1::SOURCE_KIND_FILE};
 };
 
-class Reloader final : public Feed {
+// Safe to use from many threads.
+class Reloader {
  public:
-  // Publishes the cache before it returns, as Flush would. `current` must outlive it.
+  // Serves the cached sources before it returns. `current` must outlive it.
   Reloader(ReloadOptions options, CurrentSnapshot& current);
-  ~Reloader() override;
 
-  void Offer(const std::string& origin, config::Sources sources) override;
-  void Report(v1::ConfigWatch watch) override;
+  // Replaces all the sources of `origin`, such as "configmaps", and does not wait for the reload.
+  // Until its first offer, an origin's sources are the cached ones. An unchanged source should keep
+  // its pointer, which saves comparing it.
+  void Offer(const std::string& origin, config::Sources sources);
+
+  // Records the state of the watch on `resource`, which is also the origin of its objects.
+  void Report(const std::string& resource, v1::WatchState state, absl::string_view reason);
+
+  // Waits for the first Report on `resource`. At the deadline, its watch counts as disconnected.
+  void AwaitFirstReport(const std::string& resource,
+                        std::chrono::steady_clock::time_point deadline);
 
   // Waits until all that has been offered so far is served, but only a few seconds for teams.
   void Flush();
@@ -45,35 +54,38 @@ class Reloader final : public Feed {
   struct Input {
     SourcesByOrigin sources;
     std::map<std::string, v1::ConfigWatch> watches;
-    // Until a feed has made an offer, the sources are the cache's.
-    bool fed = false;
+    // False until the first offer, while `sources` are only the cached ones.
+    bool has_offer = false;
   };
 
-  void Run();
-  void Reload(const SourcesByOrigin& sources, const Input& input,
-              absl::Span<const config::Configuration> prepared);
-  // For when all sources so far are served.
-  void RecordHolders(const Input& input);
-  void Save(const SourcesByOrigin& offered, const config::Configuration& configuration);
+  void ReportLocked(const std::string& resource, v1::WatchState state, absl::string_view reason);
+  void Run(const std::stop_token& stop);
+  void Reload(const Input& input, absl::Span<const config::Configuration> prepared);
+  void UpdateOwnersAtStart(const Input& input);
+  void SaveCache();
 
   const ReloadOptions options_;
   CurrentSnapshot& current_;
-  // Only the reloading thread uses these. The first is what the cache holds.
+
+  // Only the reloading thread uses the next four. `saved_` is what the cache file holds.
   Cache saved_;
+  // The pause before the cache is written again. Zero unless the last write has failed.
+  std::chrono::seconds save_retry_delay_{0};
   TeamQueue teams_;
-  // At a start, teams are accepted one by one, and being first must not win a name. So until all
-  // are, names go by this record of who had them before.
-  std::optional<config::Holders> holders_before_start_;
+  // At a start, teams are validated one by one, and the first must not win a contested name. So
+  // until all are served, names go to the owners that the cache recorded.
+  std::optional<config::NameOwners> owners_at_start_;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   Input input_;
-  // How many changes have come in, how many are served but for teams' parts, and how many wholly.
+  // Counts of changes to `input_`: all of them, those whose operator's sources are served, and
+  // those whose teams' sources are served too.
   int64_t offered_ = 0;
-  int64_t taken_ = 0;
+  int64_t operator_served_ = 0;
   int64_t served_ = 0;
-  bool stopping_ = false;
-  std::thread thread_;
+  // Last, so that it is joined first.
+  std::jthread thread_;
 };
 
 }  // namespace jobglot::service

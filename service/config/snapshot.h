@@ -1,4 +1,4 @@
-// All that a call depends on, behind one pointer.
+// The configuration and all that is built from it. A reload replaces the whole snapshot at once.
 #ifndef JOBGLOT_SERVICE_CONFIG_SNAPSHOT_H_
 #define JOBGLOT_SERVICE_CONFIG_SNAPSHOT_H_
 
@@ -16,9 +16,9 @@ namespace jobglot::service {
 struct Snapshot {
   config::Configuration configuration;
   std::vector<v1::ConfigWatch> watches;
-  // Made of the configuration. Spelt out, since Snapshot{} cannot call an explicit constructor.
+  // Built from the configuration. It has an initialiser because its constructor is explicit.
   Engine engine = Engine();  // NOLINT(readability-redundant-member-init)
-  // For the engine's backends.
+  // The call series of the engine's backends.
   CallMetrics metrics;
 };
 

@@ -18,7 +18,7 @@ std::string ShortName(absl::string_view value) {
   return absl::AsciiStrToLower(value.substr(value.find('_', value.find('_') + 1) + 1));
 }
 
-// A cluster has thousands of objects, of which only the troubled are news.
+// A cluster may have thousands of Kueue objects, so only those with a finding are listed.
 bool IsWorthListing(const v1::ConfigSource& source) {
   return source.kind() != v1::SOURCE_KIND_CLUSTER_OBJECT || !source.diagnostics().empty();
 }

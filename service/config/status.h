@@ -1,4 +1,4 @@
-// Tells what a snapshot serves: to callers, to the log and to Prometheus.
+// Reports the state of a snapshot's sources: in GetConfigStatus, in the log and as metrics.
 #ifndef JOBGLOT_SERVICE_CONFIG_STATUS_H_
 #define JOBGLOT_SERVICE_CONFIG_STATUS_H_
 
@@ -15,7 +15,7 @@ void FillStatus(const Snapshot& snapshot, const v1::GetConfigStatusRequest& requ
 
 void LogChanges(const Snapshot& before, const Snapshot& after);
 
-// With those of its calls. A series goes when its source or backend does.
+// Includes the metrics of calls. A series disappears together with its source or backend.
 std::vector<prometheus::MetricFamily> MetricsOf(const Snapshot& snapshot);
 
 }  // namespace jobglot::service

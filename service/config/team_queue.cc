@@ -9,7 +9,7 @@ namespace jobglot::service {
 namespace {
 
 constexpr const char* kOperatorsKey = "";
-// Changes that are validated within this time are served together, as they came.
+// A validation that ends within this time is served in the same reload as the other changes.
 constexpr std::chrono::milliseconds kWaitForTeam{100};
 constexpr size_t kMostSlowTeams = 8;
 
@@ -29,9 +29,10 @@ TeamQueue::Progress TeamQueue::Advance(const SourcesByOrigin& offered,
   SourcesByTeam wanted = ByTeam(offered);
   Progress progress{.changed = accepted_[kOperatorsKey] != wanted[kOperatorsKey]};
   accepted_[kOperatorsKey] = wanted[kOperatorsKey];
-  // Teams extend the operator's profiles, so those are served first; but never twice in a row.
+  // Teams extend the operator's profiles, so they wait one round for those to be served. They never
+  // wait two rounds in a row, or an operator's file that keeps changing would starve them.
   deferred_ = progress.changed && !deferred_;
-  // What is accepted must be served before its team's next version is tried beside it.
+  // A team's cached version is served first, so that a bad new version can fall back on it.
   for (const auto& [team, sources] : cached_) wanted[team] = sources;
   const bool was_restoring = restoring();
   AcceptFinished(progress);

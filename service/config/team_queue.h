@@ -1,4 +1,4 @@
-// Validates each team's changes apart, so that one whose sources take long holds up no other.
+// Validates each team's changes separately, so that a slow validation delays no other team.
 #ifndef JOBGLOT_SERVICE_CONFIG_TEAM_QUEUE_H_
 #define JOBGLOT_SERVICE_CONFIG_TEAM_QUEUE_H_
 
@@ -18,18 +18,18 @@ class TeamQueue {
   struct Progress {
     // Whether accepted() has changed.
     bool changed = false;
-    // Whether it is all that was offered.
+    // Whether accepted() now holds all that was offered.
     bool complete = false;
-    // The work that has been done for it, to pass to Configuration::With.
+    // The results of the finished validations, which Configuration::With reuses.
     std::vector<config::Configuration> prepared;
   };
 
   // Each team's `cached` sources are accepted before any that are offered, which may be bad.
   explicit TeamQueue(const SourcesByOrigin& cached);
 
-  // Accepts the operator's changes at once, and each team's once they are validated. One that takes
-  // more than a moment goes on in the background, and a later call accepts it. `served` must have
-  // been made of accepted().
+  // Accepts the operator's changes at once, and each team's once they are validated. A slow
+  // validation goes on in the background, and a later call accepts its sources. `served` must have
+  // been built from accepted().
   Progress Advance(const SourcesByOrigin& offered, const config::Configuration& served);
 
   SourcesByOrigin accepted() const;
@@ -53,7 +53,7 @@ class TeamQueue {
   SourcesByTeam cached_;
   SourcesByTeam accepted_;
   std::map<std::string, Validation> running_;
-  // Whether the last call made the teams wait for the operator.
+  // Whether the last Advance put off the teams' changes, to serve the operator's first.
   bool deferred_ = false;
 };
 

@@ -1,2 +1,2 @@
-jobglot_library(discovery jobglot_reload jobglot_tls)
-target_link_libraries(jobglot_discovery PRIVATE PkgConfig::httplib OpenSSL::SSL)
+jobglot_library(discovery jobglot_reload)
+target_link_libraries(jobglot_discovery PRIVATE PkgConfig::libcurl OpenSSL::SSL)

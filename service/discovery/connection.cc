@@ -1,16 +1,15 @@
 #include "service/discovery/connection.h"
 
-#include <algorithm>
 #include <array>
-#include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "curl/curl.h"
 #include "support/config_files.h"
 #include "support/files.h"
 #include "translators/core/status_macros.h"
@@ -23,7 +22,8 @@ using document::Node;
 
 constexpr absl::string_view kServiceAccount = "/var/run/secrets/kubernetes.io/serviceaccount/";
 
-// To pass over one of these would be to connect in another way than the file asks for.
+// Keys of a kubeconfig that are not supported. Ignoring one would connect in another way than the
+// file asks for.
 struct RefusedKey {
   const char* key;
   const char* fix;
@@ -51,23 +51,18 @@ absl::Status CheckKeys(const Node& section) {
 }
 
 // Errors do not quote the URL, which may hold a password.
-absl::Status ReadServerUrl(absl::string_view url, Connection& connection) {
-  bool sound =
-      absl::ConsumePrefix(&url, "https://") && url.find_first_of("@?# ") == absl::string_view::npos;
-  const size_t slash = std::min(url.find('/'), url.size());
-  connection.prefix = std::string(absl::StripSuffix(url.substr(slash), "/"));
-  absl::string_view host = url.substr(0, slash);
-  if (const size_t colon = host.rfind(':');
-      colon != absl::string_view::npos && !absl::EndsWith(host, "]")) {
-    sound &= absl::SimpleAtoi(host.substr(colon + 1), &connection.port);
-    host = host.substr(0, colon);
+absl::Status ReadServerUrl(const std::string& url, Connection& connection) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* host = nullptr;
+  if (!absl::StartsWith(url, "https://") || url.find_first_of("@?#") != std::string::npos ||
+      curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0) != CURLUE_OK) {
+    return absl::InvalidArgumentError("the server must have the form https://HOST[:PORT][/PATH]");
   }
-  connection.host = std::string(absl::StripSuffix(absl::StripPrefix(host, "["), "]"));
-  connection.server_name = connection.host;
-  if (sound && !connection.host.empty() && connection.port > 0 && connection.port <= UINT16_MAX) {
-    return absl::OkStatus();
-  }
-  return absl::InvalidArgumentError("the server must have the form https://HOST[:PORT][/PATH]");
+  connection.url = std::string(absl::StripSuffix(url, "/"));
+  connection.server_name = std::string(absl::StripSuffix(absl::StripPrefix(host, "["), "]"));
+  curl_free(host);
+  return absl::OkStatus();
 }
 
 // The "cluster" of the entry of "clusters" that has this name, and likewise for other kinds.
@@ -101,7 +96,7 @@ absl::Status ReadPem(const std::string& kubeconfig, const Node& section, absl::s
 absl::StatusOr<Connection> ReadKubeconfig(const std::string& path, const std::string& text) {
   Report report;
   const absl::StatusOr<std::vector<Node>> documents = document::Parse(text, {}, report);
-  // The parser's own words may quote a token.
+  // The parser's message is left out, since it may quote a token.
   if (!documents.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat("line ", report.Release().back().line(), ": this is not valid YAML"));
@@ -118,13 +113,15 @@ absl::StatusOr<Connection> ReadKubeconfig(const std::string& path, const std::st
 
   Connection connection{
       .token = {std::string(user.TextAt("token")), PathBeside(path, user.TextAt("tokenFile"))}};
-  JOBGLOT_RETURN_IF_ERROR(ReadServerUrl(cluster.TextAt("server"), connection));
+  JOBGLOT_RETURN_IF_ERROR(ReadServerUrl(std::string(cluster.TextAt("server")), connection));
   if (const absl::string_view name = cluster.TextAt("tls-server-name"); !name.empty()) {
     connection.server_name = std::string(name);
   }
   JOBGLOT_RETURN_IF_ERROR(ReadPem(path, cluster, "certificate-authority", connection.authority));
   JOBGLOT_RETURN_IF_ERROR(ReadPem(path, user, "client-certificate", connection.certificate));
   JOBGLOT_RETURN_IF_ERROR(ReadPem(path, user, "client-key", connection.key));
+  if (connection.certificate.empty() != connection.key.empty())
+    return absl::InvalidArgumentError("the user needs both a client-certificate and a client-key");
   return connection;
 }
 
@@ -140,12 +137,12 @@ absl::StatusOr<std::string> Credential::Read() const {
 }
 
 absl::StatusOr<Connection> ConnectionInCluster() {
-  Connection connection{.host = support::OwnVariable("KUBERNETES_SERVICE_HOST"),
-                        .authority = {.path = absl::StrCat(kServiceAccount, "ca.crt")},
+  Connection connection{.authority = {.path = absl::StrCat(kServiceAccount, "ca.crt")},
                         .token = {.path = absl::StrCat(kServiceAccount, "token")}};
-  connection.server_name = connection.host;
-  if (connection.host.empty() ||
-      !absl::SimpleAtoi(support::OwnVariable("KUBERNETES_SERVICE_PORT"), &connection.port)) {
+  std::string host = support::OwnVariable("KUBERNETES_SERVICE_HOST");
+  if (absl::StrContains(host, ':')) host = absl::StrCat("[", host, "]");
+  const std::string port = support::OwnVariable("KUBERNETES_SERVICE_PORT");
+  if (port.empty() || !ReadServerUrl(absl::StrCat("https://", host, ":", port), connection).ok()) {
     return absl::FailedPreconditionError(
         "KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT name no API server; "
         "outside a pod, pass --kubeconfig FILE");

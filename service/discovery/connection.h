@@ -1,4 +1,4 @@
-// Where the API server is, and who the daemon is to it.
+// The API server's address, and the daemon's credentials for it.
 #ifndef JOBGLOT_SERVICE_DISCOVERY_CONNECTION_H_
 #define JOBGLOT_SERVICE_DISCOVERY_CONNECTION_H_
 
@@ -8,21 +8,19 @@
 
 namespace jobglot::service {
 
-// Given in place, or in a file. Both may be empty.
+// A token or PEM text, given as `data` or in the file at `path`. Both are empty if there is none.
 struct Credential {
   std::string data;
   std::string path;
 
+  bool empty() const { return data.empty() && path.empty(); }
   // A file is read each time, since it may have been renewed.
   absl::StatusOr<std::string> Read() const;
 };
 
 struct Connection {
-  // Without brackets, if it is an IPv6 address.
-  std::string host;
-  int port = 443;
-  // What comes before "/api" in each path.
-  std::string prefix;
+  // https://HOST[:PORT][/PATH], to which a path such as "/api/v1" is added.
+  std::string url;
   // The name that the server's certificate must have.
   std::string server_name;
   // Empty: the system's authorities.
@@ -32,10 +30,10 @@ struct Connection {
   Credential key;
 };
 
-// That of this pod's service account.
+// Uses this pod's service account.
 absl::StatusOr<Connection> ConnectionInCluster();
 
-// That of the file's current context.
+// Uses the file's current context.
 absl::StatusOr<Connection> ConnectionOfKubeconfig(const std::string& path);
 
 }  // namespace jobglot::service

@@ -1,7 +1,7 @@
 #include "service/discovery/discovery.h"
 
 #include <chrono>
-#include <utility>
+#include <functional>
 
 #include "service/discovery/kind_watcher.h"
 #include "translators/core/status_macros.h"
@@ -9,7 +9,7 @@
 namespace jobglot::service {
 namespace {
 
-// A new replica should know the teams' profiles before it takes calls, but not at any price.
+// How long the start waits, so that a new replica knows the teams' profiles before it takes calls.
 constexpr std::chrono::seconds kTimeForFirstLists{5};
 
 }  // namespace
@@ -21,24 +21,22 @@ std::set<v1::SourceKind> DiscoveryOptions::SourceKinds() const {
   return kinds;
 }
 
-absl::StatusOr<std::unique_ptr<Discovery>> Discovery::Start(const DiscoveryOptions& options,
-                                                            Feed& feed) {
-  auto discovery = std::make_unique<Discovery>();
-  if (options.SourceKinds().empty()) return discovery;
+absl::StatusOr<std::vector<std::jthread>> StartDiscovery(const DiscoveryOptions& options,
+                                                         Reloader& reloader) {
+  std::vector<std::jthread> threads;
+  const std::vector<WatchedKind> kinds = KindsOf(options.SourceKinds());
+  if (kinds.empty()) return threads;
   JOBGLOT_ASSIGN_OR_RETURN(const Connection connection,
                            options.kubeconfig.empty() ? ConnectionInCluster()
                                                       : ConnectionOfKubeconfig(options.kubeconfig));
-  for (const v1::SourceKind source_kind : options.SourceKinds()) {
-    for (WatchedKind& kind : KindsOf(source_kind)) {
-      discovery->watchers_.push_back(std::make_unique<KindWatcher>(
-          std::move(kind), connection, std::chrono::seconds(options.watch_timeout_seconds), feed));
-    }
+  threads.reserve(kinds.size());
+  for (const WatchedKind& kind : kinds) {
+    threads.emplace_back(WatchKind, kind, connection,
+                         std::chrono::seconds(options.watch_timeout_seconds), std::ref(reloader));
   }
-  const auto deadline = KindWatcher::Clock::now() + kTimeForFirstLists;
-  for (const auto& watcher : discovery->watchers_) watcher->AwaitFirstReport(deadline);
-  return discovery;
+  const auto deadline = std::chrono::steady_clock::now() + kTimeForFirstLists;
+  for (const WatchedKind& kind : kinds) reloader.AwaitFirstReport(kind.Resource(), deadline);
+  return threads;
 }
-
-Discovery::~Discovery() = default;
 
 }  // namespace jobglot::service

@@ -1,18 +1,16 @@
-// Feeds the daemon with what it finds on the Kubernetes API server.
+// Gives the reloader the ConfigMaps and Kueue objects that are on the Kubernetes API server.
 #ifndef JOBGLOT_SERVICE_DISCOVERY_DISCOVERY_H_
 #define JOBGLOT_SERVICE_DISCOVERY_DISCOVERY_H_
 
-#include <memory>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "service/config/feed.h"
+#include "service/config/reloader.h"
 
 namespace jobglot::service {
-
-class KindWatcher;
 
 struct DiscoveryOptions {
   bool config_maps = false;
@@ -21,21 +19,15 @@ struct DiscoveryOptions {
   std::string kubeconfig;
   int watch_timeout_seconds = 60;
 
-  // Those that will be offered.
+  // The kinds of source that these options turn on.
   std::set<v1::SourceKind> SourceKinds() const;
 };
 
-class Discovery {
- public:
-  // Fails only if it cannot tell where the server is or how to log in. Waits a few seconds at most
-  // for the first lists. `feed` must outlive the result.
-  static absl::StatusOr<std::unique_ptr<Discovery>> Start(const DiscoveryOptions& options,
-                                                          Feed& feed);
-  ~Discovery();
-
- private:
-  std::vector<std::unique_ptr<KindWatcher>> watchers_;
-};
+// Starts a thread for each kind of object, and waits a few seconds at most for their first lists.
+// Fails only if it cannot tell where the server is or how to log in. `reloader` must outlive the
+// threads.
+absl::StatusOr<std::vector<std::jthread>> StartDiscovery(const DiscoveryOptions& options,
+                                                         Reloader& reloader);
 
 }  // namespace jobglot::service
 

@@ -17,7 +17,7 @@ std::string WatchedKind::Path(size_t version) const {
   return absl::StrCat(group.empty() ? "/api/" : "/apis/", ApiVersion(version), "/", plural);
 }
 
-std::vector<WatchedKind> KindsOf(v1::SourceKind source_kind) {
+std::vector<WatchedKind> KindsOf(const std::set<v1::SourceKind>& source_kinds) {
   constexpr const char* kKueue = "kueue.x-k8s.io";
   // The versions are those that translators/kube/kueue/read.cc reads.
   std::vector<WatchedKind> kinds = {
@@ -31,7 +31,8 @@ std::vector<WatchedKind> KindsOf(v1::SourceKind source_kind) {
       {"ResourceFlavor", "resourceflavors", kKueue, {"v1beta2", "v1beta1"}},
       {"Cohort", "cohorts", kKueue, {"v1beta2", "v1beta1", "v1alpha1"}},
   };
-  std::erase_if(kinds, [&](const WatchedKind& each) { return each.source_kind != source_kind; });
+  std::erase_if(kinds,
+                [&](const WatchedKind& each) { return !source_kinds.contains(each.source_kind); });
   return kinds;
 }
 

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_SERVICE_DISCOVERY_KINDS_H_
 #define JOBGLOT_SERVICE_DISCOVERY_KINDS_H_
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,21 +13,21 @@ namespace jobglot::service {
 struct WatchedKind {
   std::string kind;
   std::string plural;
-  // Empty for Kubernetes' own kinds, which are always there.
+  // The API group. Empty for the core kinds, which every cluster has.
   std::string group;
-  // The best first.
+  // The API versions that can be read, the preferred one first.
   std::vector<std::string> versions = {"v1"};
   std::string label_selector;
   v1::SourceKind source_kind = v1::SOURCE_KIND_CLUSTER_OBJECT;
 
-  // As in v1::ConfigWatch.
+  // "configmaps" or "localqueues.kueue.x-k8s.io", as in v1::ConfigWatch.
   std::string Resource() const;
   std::string ApiVersion(size_t version) const;
-  // Of its objects in all namespaces.
+  // The URL path of its objects in all namespaces. `version` is an index into `versions`.
   std::string Path(size_t version) const;
 };
 
-std::vector<WatchedKind> KindsOf(v1::SourceKind source_kind);
+std::vector<WatchedKind> KindsOf(const std::set<v1::SourceKind>& source_kinds);
 
 }  // namespace jobglot::service
 

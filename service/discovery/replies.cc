@@ -16,14 +16,14 @@ using document::JsonPart;
 using JsonParts = std::vector<JsonPart>;
 using JsonKeys = std::initializer_list<absl::string_view>;
 
-// The size is bounded already, and each source is held to its own limits later.
+// Nearly no limits: a reply's size is bounded already, and each source has its own limits later.
 constexpr Limits kReplyLimits = {.document_bytes = int64_t{1} << 30, .nodes = int64_t{1} << 30};
 
 JsonParts MembersOf(absl::string_view object) {
   return document::JsonPartsOf(object).value_or(JsonParts());
 }
 
-// Empty if there is none.
+// The member's JSON text, or empty if there is no such member.
 absl::string_view MemberAt(const JsonParts& members, absl::string_view key) {
   for (const JsonPart& member : members) {
     if (member.key == key) return member.text;
@@ -31,7 +31,7 @@ absl::string_view MemberAt(const JsonParts& members, absl::string_view key) {
   return {};
 }
 
-// A mapping of those members that are there. `failure` is set if one of them cannot be read.
+// Parses the members with these keys into a mapping. `failure` is set if one cannot be parsed.
 document::Node ReadMembers(const JsonParts& members, JsonKeys keys,
                            std::string* failure = nullptr) {
   document::Node read = document::Node::Map();
@@ -56,7 +56,7 @@ document::Node ReadMetadata(const JsonParts& members, JsonKeys keys,
 
 }  // namespace
 
-absl::Status RefusalOf(absl::string_view body, int http_code) {
+absl::Status StatusOfFailure(absl::string_view body, int http_code) {
   const std::map<int, absl::StatusCode> codes = {{401, absl::StatusCode::kUnauthenticated},
                                                  {403, absl::StatusCode::kPermissionDenied},
                                                  {404, absl::StatusCode::kNotFound},
@@ -91,7 +91,7 @@ absl::StatusOr<WatchEvent> ReadWatchEvent(absl::string_view line) {
       {R"("BOOKMARK")", WatchEvent::Type::kBookmark}};
   const JsonParts members = MembersOf(line);
   const absl::string_view object = MemberAt(members, "object");
-  if (MemberAt(members, "type") == R"("ERROR")") return RefusalOf(object);
+  if (MemberAt(members, "type") == R"("ERROR")") return StatusOfFailure(object);
   const auto type = types.find(MemberAt(members, "type"));
   const document::Node metadata = ReadMetadata(MembersOf(object), {"resourceVersion"});
   if (type == types.end() || metadata.TextAt("resourceVersion").empty()) {

@@ -1,4 +1,5 @@
-// Reads what the API server sends. Each object is read alone, and only as far as it is needed.
+// Parses the API server's lists, events and errors. Each object is parsed by itself, and only in
+// the parts that are needed, so that one odd object cannot spoil a whole list.
 #ifndef JOBGLOT_SERVICE_DISCOVERY_REPLIES_H_
 #define JOBGLOT_SERVICE_DISCOVERY_REPLIES_H_
 
@@ -12,7 +13,7 @@
 
 namespace jobglot::service {
 
-// The views in these point into the text that was read.
+// The views in a ListPage or a WatchEvent point into the text that was parsed.
 struct ListPage {
   std::vector<absl::string_view> objects;
   std::string resource_version;
@@ -30,14 +31,14 @@ struct WatchEvent {
 
 // `body` may be a Status object, whose code counts if `http_code` is 0. 401 is UNAUTHENTICATED,
 // 403 PERMISSION_DENIED, 404 NOT_FOUND, 410 OUT_OF_RANGE, and any other UNAVAILABLE.
-absl::Status RefusalOf(absl::string_view body, int http_code = 0);
+absl::Status StatusOfFailure(absl::string_view body, int http_code = 0);
 
 absl::StatusOr<ListPage> ReadListPage(absl::string_view body);
 
-// An ERROR event gives its refusal.
+// An ERROR event gives its StatusOfFailure.
 absl::StatusOr<WatchEvent> ReadWatchEvent(absl::string_view line);
 
-// An object that cannot be read is a source too, which says so.
+// An object that cannot be parsed gives a source with a read_error.
 config::Source SourceOfReply(absl::string_view object, const WatchedKind& kind, size_t version);
 
 }  // namespace jobglot::service

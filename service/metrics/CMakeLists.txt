@@ -1,1 +1,1 @@
-jobglot_library(metrics jobglot_core prometheus-cpp::core prometheus-cpp::pull)
+jobglot_library(metrics jobglot_core prometheus-cpp::core)

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <ctime>
 #include <limits>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "openssl/err.h"
 #include "openssl/pem.h"
 #include "openssl/ssl.h"
 #include "service/log/log.h"
-#include "service/tls/pem.h"
 #include "support/files.h"
 #include "translators/core/status_macros.h"
 
@@ -34,9 +34,21 @@ absl::Status UnusablePem(absl::string_view path, absl::string_view wanted) {
       absl::StrCat(path, " does not hold ", wanted, cause.empty() ? "" : ": ", cause));
 }
 
-// Empty if any part is damaged.
+using CertificateChain = std::vector<std::shared_ptr<X509>>;
+
+std::shared_ptr<BIO> StreamOf(const std::string& pem) {
+  return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
+}
+
+// Without this callback, OpenSSL would ask the terminal for a password.
+int NoPassword(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return 0; }
+
+// Empty if any certificate is damaged.
 CertificateChain ReadChain(const std::string& pem) {
-  CertificateChain chain = CertificatesIn(pem);
+  CertificateChain chain;
+  const std::shared_ptr<BIO> stream = StreamOf(pem);
+  while (X509* next = PEM_read_bio_X509(stream.get(), nullptr, NoPassword, nullptr))
+    chain.emplace_back(next, X509_free);
   if (chain.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) return {};
   ERR_clear_error();
   return chain;
@@ -57,9 +69,20 @@ bool UseChain(const CertificateChain& chain, Identity& identity) {
 }
 
 bool UseKey(const std::string& pem, SSL_CTX& context) {
-  const std::shared_ptr<EVP_PKEY> key = PrivateKeyIn(pem);
+  const std::shared_ptr<EVP_PKEY> key(
+      PEM_read_bio_PrivateKey(StreamOf(pem).get(), nullptr, NoPassword, nullptr), EVP_PKEY_free);
   return key != nullptr && SSL_CTX_use_PrivateKey(&context, key.get()) == 1 &&
          SSL_CTX_check_private_key(&context) == 1;
+}
+
+bool RequireClientCertificate(const CertificateChain& authorities, SSL_CTX& context) {
+  for (const auto& each : authorities)
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(&context), each.get());
+  SSL_CTX_set_verify(&context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+  // Without an ID, OpenSSL fails the handshake of a verified client that resumes its session.
+  constexpr unsigned char kSessionId[] = "jobglotd";
+  SSL_CTX_set_session_id_context(&context, kSessionId, sizeof(kSessionId));
+  return !authorities.empty();
 }
 
 absl::StatusOr<std::shared_ptr<const Identity>> LoadIdentity(const absl::StatusOr<PemFiles>& pem,
@@ -75,7 +98,8 @@ absl::StatusOr<std::shared_ptr<const Identity>> LoadIdentity(const absl::StatusO
     return UnusablePem(paths.key,
                        absl::StrCat("the key of ", paths.cert, ", in PEM and without a password"));
   }
-  if (!paths.client_ca.empty() && ReadChain(pem->client_ca).empty())
+  if (!paths.client_ca.empty() &&
+      !RequireClientCertificate(ReadChain(pem->client_ca), *identity.context))
     return UnusablePem(paths.client_ca, "whole certificates in PEM");
   return std::make_shared<const Identity>(std::move(identity));
 }

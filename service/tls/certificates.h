@@ -7,7 +7,6 @@
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -26,10 +25,10 @@ struct PemFiles {
   bool operator==(const PemFiles&) const = default;
 };
 
-// Files that were read together, and belong together.
+// One set of the files, checked to fit together.
 struct Identity {
   PemFiles pem;
-  // Of the certificate and the key.
+  // For OpenSSL servers. With a client_ca, it requires a client certificate.
   std::shared_ptr<SSL_CTX> context;
   // In seconds since 1970, of whichever certificate in the chain ends first.
   int64_t expiry = 0;
@@ -41,8 +40,8 @@ class Certificates {
   // `use` names the port in logs and metrics. Null if `paths` names no certificate.
   static absl::StatusOr<std::unique_ptr<Certificates>> Open(std::string use, PemFiles paths);
 
-  // Reads the files. While they are unsound, as in the middle of a renewal, the last sound
-  // identity stays.
+  // Reads the files again. While they are unusable, as in the middle of a renewal, it returns the
+  // last usable identity.
   std::shared_ptr<const Identity> Current();
 
   const std::string& use() const { return use_; }

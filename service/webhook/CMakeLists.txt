@@ -1,2 +1,1 @@
-jobglot_library(webhook jobglot_reload jobglot_tls jobglot_workers)
-target_link_libraries(jobglot_webhook PRIVATE PkgConfig::httplib)
+jobglot_library(webhook jobglot_http jobglot_reload)

@@ -1,192 +1,132 @@
-// cpp-httplib speaks HTTP here, but does not run the connections: its own server bounds neither a
-// request's whole time nor its headers, and waits for a slow peer when it stops.
 #include "service/webhook/webhook.h"
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-
-#include <array>
-#include <exception>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
-#include "httplib.h"
+#include "absl/strings/str_join.h"
 #include "service/log/log.h"
-#include "service/webhook/acceptor.h"
-#include "service/webhook/review.h"
-#include "service/webhook/tls_connection.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/emit.h"
+#include "translators/document/parse_json.h"
 
 namespace jobglot::service {
 namespace {
 
-constexpr const char* kReviewPath = "/validate";
-constexpr size_t kMostHeaderBytes = size_t{64} << 10;
-// With room for the framing of chunks.
-constexpr size_t kMostRequestBytes = 2 * kMostReviewBytes;
+using document::Node;
 
-// In the order of ReviewResult.
-constexpr std::array kReviewResults = {"allowed", "refused", "skipped", "malformed"};
+constexpr absl::string_view kReviewVersion = "admission.k8s.io/v1";
+constexpr absl::string_view kReviewKind = "AdmissionReview";
+// A review holds a ConfigMap of 1 MiB twice, and JSON may spell a byte with six.
+constexpr size_t kMostReviewBytes = size_t{16} << 20;
+constexpr size_t kReviewThreads = 16;
 
-class BoundedStream final : public httplib::Stream {
- public:
-  explicit BoundedStream(TlsConnection& connection) : connection_(connection) {}
-
-  void ExpectBody() { allowed_ = kMostRequestBytes; }
-
-  ssize_t read(char* bytes, size_t size) override {
-    const ssize_t got = read_ < allowed_ ? connection_.Read(bytes, size) : -1;
-    if (got > 0) read_ += got;
-    return got;
-  }
-  ssize_t write(const char* bytes, size_t size) override { return connection_.Write(bytes, size); }
-
-  bool is_readable() const override { return true; }
-  bool is_writable() const override { return true; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  socket_t socket() const override { return connection_.socket(); }
-
- private:
-  TlsConnection& connection_;
-  size_t allowed_ = kMostHeaderBytes;
-  size_t read_ = 0;
-};
-
-void RespondInText(httplib::Response& response, int status, absl::string_view sentence) {
-  response.status = status;
-  response.set_content(absl::StrCat(sentence, "\n"), "text/plain; charset=utf-8");
+bool BringsObject(const Node& request) {
+  return request.TextAt("operation") == "CREATE" || request.TextAt("operation") == "UPDATE";
 }
 
-// Before routing, so that no body is read for a request that has no handler.
-httplib::Server::HandlerResponse RefuseOtherRoutes(const httplib::Request& request,
-                                                   httplib::Response& response) {
-  if (request.method == "POST" && request.path == kReviewPath)
-    return httplib::Server::HandlerResponse::Unhandled;
-  if (request.path == kReviewPath) response.set_header("Allow", "POST");
-  RespondInText(response, request.path == kReviewPath ? 405 : 404,
-                absl::StrCat("POST an AdmissionReview to ", kReviewPath));
-  return httplib::Server::HandlerResponse::Handled;
-}
-
-absl::StatusOr<std::string> ReadReviewBody(const httplib::Request& request,
-                                           const httplib::ContentReader& reader) {
-  if (!absl::StartsWithIgnoreCase(request.get_header_value("Content-Type"), "application/json"))
+absl::StatusOr<Node> RequestIn(const HttpRequest& http) {
+  if (!absl::StartsWithIgnoreCase(http.content_type, "application/json"))
     return absl::InvalidArgumentError("the Content-Type is not application/json");
-  std::string body;
-  const bool whole = reader([&body](const char* bytes, size_t size) {
-    return body.append(bytes, size).size() <= kMostReviewBytes;
-  });
-  if (whole) return body;
-  return absl::InvalidArgumentError(
-      body.size() > kMostReviewBytes
-          ? absl::StrCat("the body is larger than ", kMostReviewBytes >> 20, " MiB")
-          : "the body is cut short, or wrongly encoded");
+  JOBGLOT_ASSIGN_OR_RETURN(const absl::string_view json, http.body);
+  Report ignored;
+  auto parsed = document::ParseJson(json, {.document_bytes = kMostReviewBytes}, ignored);
+  if (!parsed) return absl::InvalidArgumentError("the body is not a JSON object");
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Node> documents, *std::move(parsed));
+  if (documents.size() != 1 || documents.front().TextAt("apiVersion") != kReviewVersion ||
+      documents.front().TextAt("kind") != kReviewKind) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the body is not one ", kReviewKind, " of ", kReviewVersion));
+  }
+  Node& request = documents.front().At("request");
+  for (const char* key : {"uid", "operation"}) {
+    const Node* value = request.Find(key);
+    if (value == nullptr || !value->is_string() || value->text().empty())
+      return absl::InvalidArgumentError(absl::StrCat("the review has no request.", key));
+  }
+  if (BringsObject(request) && !request.At("object").is_map())
+    return absl::InvalidArgumentError("the review has no request.object");
+  return std::move(request);
 }
 
-class HttpsWebhook final : public Webhook, private httplib::Server {
- public:
-  HttpsWebhook(Certificates& certificates, const CurrentSnapshot& snapshot, const Metrics& metrics)
-      : certificates_(certificates), snapshot_(snapshot) {
-    auto& reviews = prometheus::BuildCounter()
-                        .Name("jobglot_webhook_reviews_total")
-                        .Help("Requests to the admission webhook, by result.")
-                        .Register(*metrics.registry());
-    for (size_t i = 0; i < kReviewResults.size(); ++i)
-      reviews_[i] = &reviews.Add({{"result", kReviewResults[i]}});
-    set_pre_routing_handler(RefuseOtherRoutes);
-    Post(kReviewPath,
-         [this](const httplib::Request& request, httplib::Response& response,
-                const httplib::ContentReader& reader) { Review(request, reader, response); });
+std::optional<config::Source> SourceAt(const Node& request, absl::string_view key) {
+  const Node* object = request.Find(key);
+  if (object == nullptr || !config::IsConfigMap(*object) || !config::ConfigLabelOf(*object))
+    return std::nullopt;
+  return config::SourceOfConfigMap(*object, request.TextAt("namespace"));
+}
+
+// The source that the request would store, or nothing if it brings no new configuration.
+std::optional<config::Source> ProposalOf(const Node& request) {
+  if (!BringsObject(request)) return std::nullopt;
+  std::optional<config::Source> proposed = SourceAt(request, "object");
+  if (!proposed) return std::nullopt;
+  if (request.TextAt("operation") == "CREATE") {
+    // With no creation time it ranks as the youngest, even beside one made in the same second.
+    proposed->created.clear();
+    return proposed;
   }
+  // An update that keeps the data is let through, or a bad ConfigMap could never lose a finalizer.
+  const std::optional<config::Source> stored = SourceAt(request, "oldObject");
+  return stored && stored->files == proposed->files ? std::nullopt : proposed;
+}
 
-  absl::Status Listen(const std::string& address) {
-    if (!Bind(address)) {
-      return absl::UnavailableError(
-          absl::StrCat("cannot serve the webhook on ", address,
-                       ": the port is in use or not allowed, or the host is not this machine; "
-                       "choose another address with --webhook-listen"));
-    }
-    acceptor_.emplace(svr_sock_, [this](int socket, std::function<bool()> patient) {
-      TlsConnection connection(socket, *certificates_.Current()->context, std::move(patient));
-      if (connection.Handshake()) Converse(connection);
-    });
-    return absl::OkStatus();
+HttpResponse ResponseTo(const Node& request, const config::Review& review) {
+  Node whole;
+  whole.Add("apiVersion", kReviewVersion);
+  whole.Add("kind", kReviewKind);
+  Node& response = whole.At("response");
+  response.Add("uid", request.TextAt("uid"));
+  response.Add("allowed", Node::Bool(review.refusals.empty()));
+  if (!review.warnings.empty()) response.Add("warnings", Node::StringList(review.warnings));
+  if (!review.refusals.empty()) {
+    Node& status = response.At("status");
+    // Not 422, on which `kubectl apply --force` deletes the good version and tries again.
+    status.Add("code", Node::Int(400));
+    status.Add("message", absl::StrCat("Jobglot cannot serve this configuration:\n  ",
+                                       absl::StrJoin(review.refusals, "\n  ")));
   }
+  return {.body = document::ToCompactJson(whole), .content_type = "application/json"};
+}
 
-  int port() const override { return port_; }
-
- private:
-  bool Bind(absl::string_view address) {
-    const size_t colon = address.rfind(':');
-    const std::string host(
-        absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
-    if (!absl::SimpleAtoi(address.substr(colon + 1), &port_)) return false;
-    set_tcp_nodelay(/*on=*/true);
-    // The library's choice, SO_REUSEPORT, would let two daemons share a port unnoticed.
-    set_socket_options([](socket_t socket) {
-      const int on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-    });
-    const bool bound =
-        port_ == 0 ? (port_ = bind_to_any_port(host)) > 0 : bind_to_port(host, port_);
-    // The library's backlog is 5.
-    return bound && ::listen(svr_sock_, SOMAXCONN) == 0;
-  }
-
-  // One request a connection. Reviews are rare, and one that met an idle connection just as it was
-  // closed would be lost, which lets its ConfigMap through.
-  void Converse(TlsConnection& connection) {
-    BoundedStream stream(connection);
-    bool closed = false;
-    try {
-      process_request(stream, /*close_connection=*/true, closed, [&](httplib::Request& request) {
-        request.ranges.clear();
-        stream.ExpectBody();
-      });
-    } catch (const std::exception&) {
-      Log(LogLevel::kWarning, "webhook_request_failed");
-    }
-    connection.Finish(kMostRequestBytes);
-  }
-
-  void Review(const httplib::Request& request, const httplib::ContentReader& reader,
-              httplib::Response& response) const {
-    const absl::StatusOr<std::string> body = ReadReviewBody(request, reader);
-    const ReviewAnswer answer =
-        body.ok() ? AnswerReview(*body, snapshot_.Get()->configuration)
-                  : ReviewAnswer{ReviewResult::kMalformed, std::string(body.status().message())};
-    const auto result = static_cast<size_t>(answer.result);
-    reviews_[result]->Increment();
-    Log(LogLevel::kDebug, "webhook_review", {{"result", kReviewResults[result]}});
-    if (answer.result == ReviewResult::kMalformed) {
-      RespondInText(response, 400, answer.body);
-    } else {
-      response.set_content(answer.body, "application/json");
-    }
-  }
-
-  Certificates& certificates_;
-  const CurrentSnapshot& snapshot_;
-  std::array<prometheus::Counter*, kReviewResults.size()> reviews_{};
-  int port_ = 0;
-  // Last, so that its threads end first.
-  std::optional<Acceptor> acceptor_;
-};
+// The first of the pair is the result's label in the log and the metrics.
+std::pair<const char*, HttpResponse> AnswerReview(const HttpRequest& http,
+                                                  const config::Configuration& configuration) {
+  const absl::StatusOr<Node> request = RequestIn(http);
+  if (!request.ok()) return {"malformed", {400, absl::StrCat(request.status().message(), "\n")}};
+  const std::optional<config::Source> proposed = ProposalOf(*request);
+  if (!proposed) return {"skipped", ResponseTo(*request, {})};
+  const config::Review review = configuration.ReviewOf(*proposed);
+  return {review.refusals.empty() ? "allowed" : "refused", ResponseTo(*request, review)};
+}
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Webhook>> Webhook::Start(const std::string& address,
-                                                        Certificates& certificates,
-                                                        const CurrentSnapshot& snapshot,
-                                                        const Metrics& metrics) {
-  auto webhook = std::make_unique<HttpsWebhook>(certificates, snapshot, metrics);
-  JOBGLOT_RETURN_IF_ERROR(webhook->Listen(address));
-  return std::unique_ptr<Webhook>(std::move(webhook));
+absl::StatusOr<std::unique_ptr<HttpServer>> StartWebhook(const std::string& address,
+                                                         Certificates& certificates,
+                                                         const CurrentSnapshot& snapshot,
+                                                         const Metrics& metrics) {
+  auto& reviews = prometheus::BuildCounter()
+                      .Name("jobglot_webhook_reviews_total")
+                      .Help("Requests to the admission webhook, by result.")
+                      .Register(*metrics.registry());
+  for (const char* result : {"allowed", "refused", "skipped", "malformed"})
+    reviews.Add({{"result", result}});
+  const auto review = [&](const HttpRequest& request) {
+    auto [result, response] = AnswerReview(request, snapshot.Get()->configuration);
+    reviews.Add({{"result", result}}).Increment();
+    Log(LogLevel::kDebug, "webhook_review", {{"result", result}});
+    return response;
+  };
+  return HttpServer::Start({.name = "webhook",
+                            .address = address,
+                            .certificates = &certificates,
+                            .most_body_bytes = kMostReviewBytes,
+                            .handler_threads = kReviewThreads,
+                            .routes = {{"/validate", {"POST", review}}}});
 }
 
 }  // namespace jobglot::service

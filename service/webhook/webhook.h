@@ -5,25 +5,18 @@
 #include <memory>
 #include <string>
 
-#include "absl/status/statusor.h"
 #include "service/config/snapshot.h"
+#include "service/http/server.h"
 #include "service/metrics/metrics.h"
-#include "service/tls/certificates.h"
 
 namespace jobglot::service {
 
-class Webhook {
- public:
-  // Answers POST /validate at HOST:PORT until it is destroyed. `snapshot` and `metrics` must
-  // outlive it.
-  static absl::StatusOr<std::unique_ptr<Webhook>> Start(const std::string& address,
-                                                        Certificates& certificates,
-                                                        const CurrentSnapshot& snapshot,
-                                                        const Metrics& metrics);
-  virtual ~Webhook() = default;
-
-  virtual int port() const = 0;
-};
+// Answers POST /validate with a verdict on the ConfigMap in the API server's AdmissionReview. A
+// review changes nothing, so a dry run is like any other. The references must outlive the server.
+absl::StatusOr<std::unique_ptr<HttpServer>> StartWebhook(const std::string& address,
+                                                         Certificates& certificates,
+                                                         const CurrentSnapshot& snapshot,
+                                                         const Metrics& metrics);
 
 }  // namespace jobglot::service
 

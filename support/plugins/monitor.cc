@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/plugins/remote_plugin.h"
+#include "support/sleep.h"
 
 namespace jobglot::plugins {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::chrono::milliseconds kRound{100};
 
 class Checks {
  public:
-  explicit Checks(const Monitor::OnChange& on_change) : on_change_(on_change) {}
+  explicit Checks(const OnHealthChange& on_change) : on_change_(on_change) {}
 
   // A plugin has at most one check under way, which keeps it from being closed.
   void StartDue(Pool& pool) {
@@ -48,34 +49,22 @@ class Checks {
     v1::BackendHealth health = v1::BACKEND_HEALTH_UNSPECIFIED;
   };
 
-  const Monitor::OnChange& on_change_;
+  const OnHealthChange& on_change_;
   std::map<std::weak_ptr<const RemotePlugin>, Watched, std::owner_less<>> watched_;
   Calls calls_;
 };
 
 }  // namespace
 
-Monitor::Monitor(Pool& pool, OnChange on_change)
-    : pool_(pool), on_change_(std::move(on_change)), thread_([this] { Run(); }) {}
-
-Monitor::~Monitor() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  stop_asked_.notify_all();
-  thread_.join();
-}
-
-void Monitor::Run() {
-  Checks checks(on_change_);
-  while (true) {
-    const Clock::time_point end = Clock::now() + kRound;
-    checks.StartDue(pool_);
-    checks.FinishUntil(end);
-    std::unique_lock lock(mutex_);
-    if (stop_asked_.wait_until(lock, end, [this] { return stopping_; })) return;
-  }
+std::jthread MonitorPlugins(Pool& pool, OnHealthChange on_change) {
+  return std::jthread([&pool, on_change = std::move(on_change)](const std::stop_token& stop) {
+    Checks checks(on_change);
+    for (Clock::time_point end; support::SleepFor(stop, end - Clock::now());) {
+      end = Clock::now() + kRound;
+      checks.StartDue(pool);
+      checks.FinishUntil(end);
+    }
+  });
 }
 
 }  // namespace jobglot::plugins

@@ -29,7 +29,7 @@ class Pool {
   // Closes the plugins that nothing else holds, and gives the rest.
   std::vector<std::shared_ptr<const RemotePlugin>> Sweep();
 
-  // Checks the health of all at once, and waits for the last. For a program without a Monitor.
+  // Checks the health of all at once, and waits for the last. For a program without MonitorPlugins.
   void CheckOnce();
 
  private:

@@ -33,6 +33,7 @@ CASES = {
     "jobglot convert --submit-dir man": "jobglot convert --submit-dir manifests",
     "jobglot convert -- sbatch -t 5 hel": "jobglot convert -- sbatch -t 5 hello.sbatch",
     "jobglot convert -- sbatch --stri": "jobglot convert -- sbatch --stri",
+    "jobglotd --settings hel": "jobglotd --settings hello.sbatch",
     "jobglotd --metrics-l": "jobglotd --metrics-listen",
     "jobglotd --log-level deb": "jobglotd --log-level debug",
     "jobglotd --config=hel": "jobglotd --config=hello.sbatch",
@@ -96,8 +97,7 @@ def test_every_command_and_flag_is_offered_with_its_meaning(prefix):
         text = output_of(prefix / "bin" / program, *command, "--help")
 
         def offered(unfinished):
-            printed = output_of(prefix / "share/jobglot/complete", prefix / "bin" / program,
-                                *command, unfinished)
+            printed = output_of(prefix / "bin" / program, "__complete", *command, unfinished)
             return dict(line.split("\t") for line in printed.splitlines()[1:])
 
         flags = ",".join(re.findall(r"(?m)^  (-[\w,-]+)", text)).split(",")

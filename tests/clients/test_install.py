@@ -64,7 +64,7 @@ def packages(tmp_path_factory):
 
 def test_debian_package_of_the_programs(packages, folder):
     depends = output_of("dpkg-deb", "--field", packages["jobglot"], "Depends")
-    for library in ("libgrpc++", "libprotobuf", "libyaml", "libsimdjson", "libc6"):
+    for library in ("libgrpc++", "libprotobuf", "libyaml", "libsimdjson", "libcurl4", "libc6"):
         assert library in depends
     assert "-dev" not in depends
     output_of("dpkg-deb", "--extract", packages["jobglot"], "root")
@@ -72,6 +72,7 @@ def test_debian_package_of_the_programs(packages, folder):
     assert sorted(each.name for each in usr.iterdir()) == ["bin", "share"]
     assert (usr / "share/zsh/vendor-completions/_jobglot").exists()
     assert "#SBATCH" in output_of(usr / "bin/jobglot", "convert", "a.yaml", "--to", "slurm")
+    assert "libcurl" not in output_of("ldd", usr / "bin/jobglot")  # Loading it slows the start.
     assert output_of(usr / "bin/jobglotd", "--version").startswith("jobglotd ")
 
 

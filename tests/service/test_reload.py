@@ -160,12 +160,18 @@ def test_a_restart_beside_a_bad_file(tmp_path, cached, image):
         assert image_of(daemon, "a") == image
 
 
-def test_a_cache_that_cannot_be_written_stops_nothing(tmp_path):
-    path = tmp_path / "a.yaml"
+def test_a_cache_that_cannot_be_written_stops_nothing_and_is_tried_again(tmp_path):
+    path, obstacle = tmp_path / "a.yaml", tmp_path / "disk"
+    obstacle.touch()
     path.write_text(profile("a", "one"))
-    with Daemon("--config", path, "--cache-dir", path / "cache") as daemon:
+    with Daemon("--config", path, "--cache-dir", obstacle / "cache") as daemon:
         assert image_of(daemon, "a") == "one"
         assert "cache_failed" in [each["event"] for each in daemon.log()]
+        obstacle.unlink()
+        wait_for(lambda: (obstacle / "cache/last-good.json").exists() or None, "the cache")
+    path.write_text(BROKEN)
+    with Daemon("--config", path, "--cache-dir", obstacle / "cache") as daemon:
+        assert image_of(daemon, "a") == "one"
 
 
 def test_a_team_reads_nothing_of_the_daemons(tmp_path, monkeypatch):

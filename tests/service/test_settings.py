@@ -44,6 +44,10 @@ def test_lists_are_replaced(settings, tmp_path):
 
     assert sources() == ["a", "b"]
     assert sources(JOBGLOTD_CONFIG=f"{tmp_path}/b.yaml,{tmp_path}/c.yaml") == ["b", "c"]
+    (tmp_path / "c.yaml").rename(tmp_path / "b,c.yaml")
+    with Daemon("--settings", settings, "--config", tmp_path / "b,c.yaml") as daemon:
+        (only,) = daemon.call("GetConfigStatus", {})["sources"]
+        assert only["state"] == "SOURCE_STATE_CURRENT"
 
 
 def test_the_variables_of_a_service_named_jobglotd_are_passed_over():

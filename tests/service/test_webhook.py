@@ -128,6 +128,33 @@ def test_the_limit_holds_for_chunks_and_compression_too(client):
     assert client.send(iter([large])) == too_large
     assert client.send(gzip.compress(large, 1), headers={"Content-Encoding": "gzip"}) == too_large
     assert client.send(iter([with_request().encode()]))[0] == 200
+    packed = gzip.compress(with_request().encode())
+    assert client.send(packed, headers={"Content-Encoding": "gzip"})[0] == 200
+    assert client.send(with_request(), headers={"Content-Encoding": "gzip"})[0] == 400
+
+
+def test_a_client_that_asks_is_told_to_send_its_body(client):
+    with client.connect().sock as link:
+        link.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+        assert link.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        link.sendall(b"[]")
+        assert link.recv(100).startswith(b"HTTP/1.1 400 ")
+
+
+def test_unfinished_bodies_share_one_budget_and_the_oldest_is_dropped(client):
+    def finish(link):
+        with suppress(OSError):
+            link.sendall(b" ")
+            return link.recv(12)
+
+    head = HEAD + f"Content-Length: {MOST_BYTES}\r\n\r\n".encode()
+    with ExitStack() as stack:
+        links = []
+        for _ in range(6):
+            links.append(stack.enter_context(client.connect().sock))
+            links[-1].sendall(head + b" " * (MOST_BYTES - 1))
+        assert finish(links[-1]) == b"HTTP/1.1 400"
+        assert not finish(links[0])
 
 
 def test_other_requests(client):
@@ -164,8 +191,8 @@ def test_stalled_connections_hold_up_neither_a_review_nor_the_stop(pair):
         client = WebhookClient(daemon, pair)
         for start in (b"", b"POST /vali", HEAD + b"Content-Length: 99\r\n\r\n{"):
             stalled.enter_context(client.connect().sock).sendall(start)
-        # If each held a thread for its full ten seconds, the review would time out behind them.
-        for _ in range(200):
+        # More than the server keeps open, so the oldest must make room.
+        for _ in range(300):
             stalled.enter_context(socket.create_connection(client.address, 60))
         assert client.review(GOOD) == ALLOWED
 

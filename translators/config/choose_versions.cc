@@ -11,26 +11,26 @@
 namespace jobglot::config {
 namespace {
 
-// What is tried for a source, best first. Its last good text may no longer load, when a profile
-// that it extends has changed or gone; then what was made of that text stays.
-enum class Choice : uint8_t { kLatest, kLastGood, kFrozen, kNothing };
+// What to serve of a source, best first. Its last good text may no longer load, when a profile that
+// it extends has changed or gone. kLastLoaded then keeps the profiles once loaded from that text.
+enum class Choice : uint8_t { kLatest, kLastGood, kLastLoaded, kNothing };
 
-struct Contender {
-  Standing* standing;
+struct Attempt {
+  SourceRecord* record;
   Choice choice = Choice::kLatest;
 
-  const Source& source() const { return *standing->latest->source; }
+  const Source& source() const { return *record->latest->source; }
   const Version* version() const {
-    return (choice == Choice::kLatest ? standing->latest : standing->served).get();
+    return (choice == Choice::kLatest ? record->latest : record->served).get();
   }
 
   void FallBack() {
-    if (standing->served == nullptr) {
+    if (record->served == nullptr) {
       choice = Choice::kNothing;
-    } else if (choice == Choice::kLatest && standing->served != standing->latest) {
+    } else if (choice == Choice::kLatest && record->served != record->latest) {
       choice = Choice::kLastGood;
     } else {
-      choice = Choice::kFrozen;
+      choice = Choice::kLastLoaded;
     }
   }
 };
@@ -44,70 +44,70 @@ bool Precedes(const Source& a, const Source& b) {
   return rank(a) < rank(b);
 }
 
-// A ConfigMap that was deleted and made again has no past.
-bool Continues(const Source& old, const Source& now) {
+// A ConfigMap that was deleted and created again cannot fall back on the old one's versions.
+bool IsSameObject(const Source& old, const Source& now) {
   return old.created == now.created && old.from_team == now.from_team && old.missing == now.missing;
 }
 
-class Settler {
+class VersionChooser {
  public:
-  Settler(const Settled& before, absl::Span<const Settled* const> prepared)
+  VersionChooser(const Selection& before, absl::Span<const Selection* const> prepared)
       : before_(before),
-        known_(before.memo),
+        earlier_(before.cache),
         next_{.policy = before.policy, .updates = before.updates + 1} {
-    for (const Settled* each : prepared) {
-      known_.profiles.insert(each->memo.profiles.begin(), each->memo.profiles.end());
-      known_.clusters.insert(each->memo.clusters.begin(), each->memo.clusters.end());
-      known_.sound.insert(each->memo.sound.begin(), each->memo.sound.end());
-      for (const auto& [key, standing] : each->standings)
-        prepared_[standing.latest->source.get()] = standing.latest;
+    for (const Selection* each : prepared) {
+      earlier_.profiles.insert(each->cache.profiles.begin(), each->cache.profiles.end());
+      earlier_.clusters.insert(each->cache.clusters.begin(), each->cache.clusters.end());
+      earlier_.probed.insert(each->cache.probed.begin(), each->cache.probed.end());
+      for (const auto& [key, record] : each->records)
+        prepared_[record.latest->source.get()] = record.latest;
     }
   }
 
-  Settled Settle(Sources sources) && {
+  Selection ChooseVersions(Sources sources) && {
     absl::c_stable_sort(sources, [](const auto& a, const auto& b) { return Precedes(*a, *b); });
-    for (const auto& source : sources) Enter(source);
+    for (const auto& source : sources) AddSource(source);
     while (!TryChoices()) {
     }
-    Serve();
+    Finish();
     return std::move(next_);
   }
 
  private:
-  void Enter(const std::shared_ptr<const Source>& source) {
-    const auto [entry, is_new] = next_.standings.try_emplace(source->key());
+  void AddSource(const std::shared_ptr<const Source>& source) {
+    const auto [entry, is_new] = next_.records.try_emplace(source->key());
     if (!is_new) return;
-    Standing& standing = entry->second;
-    standing.since = next_.updates;
-    const auto known = before_.standings.find(source->key());
-    if (known != before_.standings.end() && Continues(*known->second.latest->source, *source)) {
-      const Standing& old = known->second;
+    SourceRecord& record = entry->second;
+    record.since = next_.updates;
+    const auto known = before_.records.find(source->key());
+    if (known != before_.records.end() && IsSameObject(*known->second.latest->source, *source)) {
+      const SourceRecord& old = known->second;
       if (old.latest->source == source || *old.latest->source == *source)
-        standing.latest = old.latest;
-      standing.served = old.served;
-      standing.profiles = old.profiles;
-      if (old.served != nullptr) standing.since = old.since;
+        record.latest = old.latest;
+      record.served = old.served;
+      record.profiles = old.profiles;
+      if (old.served != nullptr) record.since = old.since;
     }
     const int limit = next_.policy->limits.config_maps_per_namespace;
     if (source->name_space.empty() || ++per_namespace_[source->name_space] <= limit) {
-      if (standing.latest == nullptr || standing.latest->unread) standing.latest = Read(source);
-      standing.findings = standing.latest->findings;
+      if (record.latest == nullptr || record.latest->unread) record.latest = Read(source);
+      record.findings = record.latest->findings;
     } else {
-      if (standing.latest == nullptr) standing.latest = Prepared(*source);
-      if (standing.latest == nullptr) standing.latest = UnreadVersion(source);
-      standing.findings.push_back(
+      if (record.latest == nullptr) record.latest = Prepared(*source);
+      if (record.latest == nullptr) record.latest = UnreadVersion(source);
+      record.findings.push_back(
           Finding(Code::kLimitExceeded, "", {},
                   absl::StrCat("its namespace has ", limit,
                                " older ConfigMaps of configuration, which is the limit"),
                   "merge some, or ask the operator for a higher limit"));
-      standing.served = nullptr;
+      record.served = nullptr;
     }
-    Contender contender{&standing};
-    if (HasErrors(standing.findings)) contender.FallBack();
-    contenders_.push_back(contender);
+    Attempt attempt{&record};
+    if (HasErrors(record.findings)) attempt.FallBack();
+    attempts_.push_back(attempt);
   }
 
-  // Null if there is none.
+  // The version that Configuration::Prepare has read of this source, or null.
   std::shared_ptr<const Version> Prepared(const Source& source) const {
     const auto found = prepared_.find(&source);
     return found == prepared_.end() ? nullptr : found->second;
@@ -118,85 +118,85 @@ class Settler {
     return version != nullptr && !version->unread ? version : ReadVersion(source, *next_.policy);
   }
 
-  // False if a source has failed, and falls back on its next choice.
+  // Links all sources at their present choices. If some fail, those with the most basic kind of
+  // fault move to their next choice, and the result is false.
   bool TryChoices() {
-    std::erase_if(contenders_,
-                  [](const Contender& each) { return each.choice == Choice::kNothing; });
+    std::erase_if(attempts_, [](const Attempt& each) { return each.choice == Choice::kNothing; });
     std::vector<Candidate> candidates;
     versions_.clear();
-    for (const Contender& each : contenders_) {
+    for (const Attempt& each : attempts_) {
       versions_.push_back(each.version());
       candidates.push_back(
-          {each.version(), each.choice == Choice::kFrozen ? &each.standing->profiles : nullptr});
+          {each.version(), each.choice == Choice::kLastLoaded ? &each.record->profiles : nullptr});
     }
-    claims_ = ClaimsOf(versions_, before_.holders);
-    linked_ = Linker(candidates, claims_, *next_.policy, known_, next_.memo).Link();
+    index_ = IndexNames(versions_, before_.owners);
+    linked_ = Linker(candidates, index_, *next_.policy, earlier_, next_.cache).Link();
 
     Fault first = Fault::kNone;
     for (const Linked& each : linked_) first = std::min(first, each.fault);
-    for (size_t i = 0; i < contenders_.size(); ++i) {
+    for (size_t i = 0; i < attempts_.size(); ++i) {
       if (linked_[i].fault != first) continue;
-      if (contenders_[i].choice == Choice::kLatest) {
-        absl::c_move(linked_[i].findings, std::back_inserter(contenders_[i].standing->findings));
+      if (attempts_[i].choice == Choice::kLatest) {
+        absl::c_move(linked_[i].findings, std::back_inserter(attempts_[i].record->findings));
       }
-      if (first != Fault::kNone) contenders_[i].FallBack();
+      if (first != Fault::kNone) attempts_[i].FallBack();
     }
     return first == Fault::kNone;
   }
 
-  void Serve() {
-    std::vector<Conflicts> conflicts = ConflictsOf(versions_, claims_);
-    for (size_t i = 0; i < contenders_.size(); ++i) {
-      Standing& standing = *contenders_[i].standing;
-      standing.current = contenders_[i].choice == Choice::kLatest;
-      if (standing.current) standing.served = standing.latest;
-      standing.profiles = std::move(linked_[i].profiles);
-      standing.conflicts = std::move(conflicts[i]);
+  void Finish() {
+    std::vector<Conflicts> conflicts = ConflictsOf(versions_, index_);
+    for (size_t i = 0; i < attempts_.size(); ++i) {
+      SourceRecord& record = *attempts_[i].record;
+      record.current = attempts_[i].choice == Choice::kLatest;
+      if (record.current) record.served = record.latest;
+      record.profiles = std::move(linked_[i].profiles);
+      record.conflicts = std::move(conflicts[i]);
     }
-    next_.holders = HoldersOf(versions_, claims_);
+    next_.owners = OwnersOf(versions_, index_);
     next_.catalog.backends = BuiltinCatalog()->backends;
     std::vector<std::string> digests;
-    for (const auto& [name, claimants] : claims_.profiles) {
-      if (claims_.unheld.contains(Subject("profile", name))) continue;
-      const auto [source, entry] = claimants.front();
-      const LoadedProfile& loaded = *contenders_[source].standing->profiles[entry];
+    for (const auto& [name, definitions] : index_.profiles) {
+      if (index_.unowned.contains(NameKey("profile", name))) continue;
+      const auto [source, entry] = definitions.front();
+      const LoadedProfile& loaded = *attempts_[source].record->profiles[entry];
       next_.catalog.profiles.emplace(name, loaded.profile);
       digests.push_back(loaded.digest);
     }
-    for (const auto& [name, claimants] : claims_.backends) {
-      if (claims_.unheld.contains(Subject("backend", name))) continue;
-      const auto [source, entry] = claimants.front();
+    for (const auto& [name, definitions] : index_.backends) {
+      if (index_.unowned.contains(NameKey("backend", name))) continue;
+      const auto [source, entry] = definitions.front();
       digests.push_back(
           TextOf(next_.plugins.emplace_back(versions_[source]->backends[entry].spec)));
     }
-    std::vector<Standing*> served;
-    served.reserve(contenders_.size());
-    for (const Contender& each : contenders_) served.push_back(each.standing);
+    std::vector<SourceRecord*> served;
+    served.reserve(attempts_.size());
+    for (const Attempt& each : attempts_) served.push_back(each.record);
     if (const std::shared_ptr<const Cluster> cluster =
-            ServeClusters(served, before_, known_, next_)) {
+            BuildDefaultCluster(served, before_, earlier_, next_)) {
       next_.catalog.default_cluster = cluster->settings;
       digests.push_back(cluster->digest);
     }
     next_.catalog.revision = RevisionOf({digests.begin(), digests.end()});
   }
 
-  const Settled& before_;
-  Memo known_;
+  const Selection& before_;
+  LoadCache earlier_;
   absl::flat_hash_map<const Source*, std::shared_ptr<const Version>> prepared_;
-  Settled next_;
+  Selection next_;
   absl::flat_hash_map<std::string, int> per_namespace_;
-  // In order of precedence. The next three are of the last try.
-  std::vector<Contender> contenders_;
+  // In order of precedence. The three members after it are the results of the last TryChoices.
+  std::vector<Attempt> attempts_;
   std::vector<const Version*> versions_;
-  Claims claims_;
+  NameIndex index_;
   std::vector<Linked> linked_;
 };
 
 }  // namespace
 
-Settled Settle(const Settled& before, const Sources& sources,
-               absl::Span<const Settled* const> prepared) {
-  return Settler(before, prepared).Settle(sources);
+Selection ChooseVersions(const Selection& before, const Sources& sources,
+                         absl::Span<const Selection* const> prepared) {
+  return VersionChooser(before, prepared).ChooseVersions(sources);
 }
 
 }  // namespace jobglot::config

@@ -15,10 +15,10 @@
 
 namespace jobglot::config {
 
-// Where one source stands.
-struct Standing {
+// One source's newest version, and the version of it that is served.
+struct SourceRecord {
   std::shared_ptr<const Version> latest;
-  // All that is wrong with that version.
+  // The errors and warnings of the latest version.
   Findings findings;
   // Null if no version is served.
   std::shared_ptr<const Version> served;
@@ -26,28 +26,30 @@ struct Standing {
   // Whether `served` is the latest, and is still good.
   bool current = false;
   Conflicts conflicts;
-  // The update that first served it.
+  // The value of Selection::updates when the source was first served.
   int64_t since = 0;
 };
 
-struct Settled {
+// What is served of all sources after one update.
+struct Selection {
   std::shared_ptr<const Policy> policy;
   int64_t updates = 0;
-  std::map<SourceKey, Standing> standings;
-  Holders holders;
+  std::map<SourceKey, SourceRecord> records;
+  NameOwners owners;
   // The files on disk that describe the default cluster.
   std::set<std::string> default_files;
-  Memo memo;
+  LoadCache cache;
 
-  // Without its plugins.
+  // It has no plugins; Configuration::MakeCatalog opens those of `plugins`.
   Catalog catalog;
   std::vector<PluginSpec> plugins;
   std::vector<v1::ConfigSource> statuses;
 };
 
-// All but the statuses. What `prepared` have read and loaded is not done again.
-Settled Settle(const Settled& before, const Sources& sources,
-               absl::Span<const Settled* const> prepared = {});
+// Picks the version of each source to serve. Reuses the parse and load results in `before` and
+// `prepared`. Does not fill in statuses.
+Selection ChooseVersions(const Selection& before, const Sources& sources,
+                         absl::Span<const Selection* const> prepared = {});
 
 }  // namespace jobglot::config
 

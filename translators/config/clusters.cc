@@ -49,15 +49,15 @@ std::string NormalPath(const std::string& path) {
       absl::StripSuffix(std::filesystem::path(path).lexically_normal().string(), "/"));
 }
 
-std::string ClaimedPath(const std::string& from, const std::string& claim) {
-  return NormalPath(std::filesystem::path(from).parent_path() / claim);
+std::string ResolvePath(const std::string& from, const std::string& path) {
+  return NormalPath(std::filesystem::path(from).parent_path() / path);
 }
 
-bool SeemsToClaim(const Source& source, const std::string& file) {
-  const std::filesystem::path way =
-      std::filesystem::path(NormalPath(file)).lexically_relative(ClaimedPath(source.name, "."));
-  const auto first = absl::c_find_if(way, [](const auto& step) { return step != ".."; });
-  return first != way.end() && absl::c_any_of(source.files, [&](const File& each) {
+bool SeemsToReference(const Source& source, const std::string& file) {
+  const std::filesystem::path relative =
+      std::filesystem::path(NormalPath(file)).lexically_relative(ResolvePath(source.name, "."));
+  const auto first = absl::c_find_if(relative, [](const auto& step) { return step != ".."; });
+  return first != relative.end() && absl::c_any_of(source.files, [&](const File& each) {
            const size_t key = each.bytes.find("cluster_files");
            return key != std::string::npos &&
                   each.bytes.find(first->string(), key) != std::string::npos;

@@ -15,12 +15,12 @@ namespace jobglot::config {
 struct Cluster {
   std::shared_ptr<const SettingsMap> settings;
   std::string digest;
-  // What was joined, in order, and what joining found about each.
+  // The files in the order in which they were joined, and the findings about each.
   std::vector<ClusterFile> files;
   std::vector<Findings> findings;
 };
 
-// By the contents that were joined, which each cluster keeps alive.
+// Keyed by the parsed contents of the files. Each cluster keeps its own key's pointers alive.
 using Clusters = absl::flat_hash_map<std::vector<const Settings*>, std::shared_ptr<const Cluster>>;
 
 std::vector<const Settings*> ContentsOf(absl::Span<const ClusterFile* const> files);
@@ -28,14 +28,14 @@ std::vector<const Settings*> ContentsOf(absl::Span<const ClusterFile* const> fil
 // Where two files disagree, the earlier counts.
 std::shared_ptr<const Cluster> JoinFiles(absl::Span<const ClusterFile* const> files);
 
-// A file's path in one spelling.
+// The path without ".", ".." or a trailing slash, so that paths can be compared.
 std::string NormalPath(const std::string& path);
 
-// The path that `claim`, in the file `from`, stands for.
-std::string ClaimedPath(const std::string& from, const std::string& claim);
+// Resolves an entry of cluster_files against the folder of the file `from` that holds it.
+std::string ResolvePath(const std::string& from, const std::string& path);
 
-// Whether a source that cannot be read seems to claim the file, going by its text alone.
-bool SeemsToClaim(const Source& source, const std::string& file);
+// Guesses by text search whether a source that does not load has `file` in its cluster_files.
+bool SeemsToReference(const Source& source, const std::string& file);
 
 }  // namespace jobglot::config
 

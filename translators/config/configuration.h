@@ -1,5 +1,5 @@
-// What is served of many sources. It is the one validator: the daemon, its webhook and the command
-// line all ask it.
+// Validates sources of configuration and decides what is served of each. The daemon, its webhook
+// and the command line all use it, so they agree.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_CONFIGURATION_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_CONFIGURATION_H_
 
@@ -28,7 +28,7 @@ struct Review {
   std::vector<std::string> warnings;
 };
 
-struct Settled;
+struct Selection;
 
 // Immutable, cheap to copy, and safe to use from many threads.
 class Configuration {
@@ -36,16 +36,16 @@ class Configuration {
   // With no sources.
   explicit Configuration(Policy policy = {});
 
-  // What follows this one when `sources` are all that there are. A bad one keeps the version that
-  // is served here. The work grows with what has changed; of two with one key, the first counts.
+  // The next configuration, given the complete list of sources. A bad source keeps the version
+  // that is served now. Only changed sources are parsed. Of two with one key, the first counts.
   Configuration With(const Sources& sources, absl::Span<const Configuration> prepared = {}) const;
 
   // Does the work that With would do for all of one team's sources. The result is only for passing
   // to it as `prepared`, which saves time and changes nothing.
   Configuration Prepare(Sources team) const;
 
-  // Refuses a source that would be bad, or in a conflict that it is not in now. One that exists
-  // already is only a warning, or another team could block this one's updates.
+  // Refuses a source that would be bad, or would add a conflict. A conflict that exists already is
+  // only a warning, or another team could block this one's updates.
   Review ReviewOf(const Source& proposed) const;
 
   // Without `connect`, it has no plugins.
@@ -61,16 +61,17 @@ class Configuration {
   // back on them, as this one would.
   Sources served() const;
 
-  // The file that serves each name. It keeps the name when another file claims it too.
-  Holders FileHolders() const;
+  // The file that owns each name. It keeps the name when another file defines it too.
+  NameOwners FileOwners() const;
 
-  // The same configuration, but its With takes these files for the ones that have served the names.
-  Configuration WithFileHolders(Holders holders) const;
+  // A copy whose With takes these files for the names' owners so far, as after a restart.
+  Configuration WithFileOwners(NameOwners owners) const;
 
  private:
-  explicit Configuration(std::shared_ptr<const Settled> settled) : settled_(std::move(settled)) {}
+  explicit Configuration(std::shared_ptr<const Selection> selection)
+      : selection_(std::move(selection)) {}
 
-  std::shared_ptr<const Settled> settled_;
+  std::shared_ptr<const Selection> selection_;
 };
 
 }  // namespace jobglot::config

@@ -11,79 +11,80 @@
 namespace jobglot::config {
 namespace {
 
-class ClusterServer {
+class DefaultClusterBuilder {
  public:
-  ClusterServer(const std::vector<Standing*>& served, const Settled& before, const Memo& known,
-                Settled& next)
-      : served_(served), before_(before), known_(known), next_(next) {}
+  DefaultClusterBuilder(const std::vector<SourceRecord*>& served, const Selection& before,
+                        const LoadCache& known, Selection& next)
+      : served_(served), before_(before), earlier_(known), next_(next) {}
 
-  std::shared_ptr<const Cluster> Serve() {
+  std::shared_ptr<const Cluster> Build() {
     std::vector<const Cluster*> clusters;
     absl::flat_hash_set<const Cluster*> seen;
-    // For each file that is claimed, whether the operator claims it.
-    absl::flat_hash_map<std::string, bool> claimed;
-    for (const Standing* each : served_) {
+    // For each file in some profile's cluster_files, whether one of the operator's profiles names
+    // it.
+    absl::flat_hash_map<std::string, bool> referenced;
+    for (const SourceRecord* each : served_) {
       for (const auto& loaded : each->profiles) {
-        // The operator's profiles come first, so a team's cannot hide one of their claims.
+        // The operator's profiles come first, so skipping a repeated cluster never loses theirs.
         if (loaded->cluster == nullptr || !seen.insert(loaded->cluster.get()).second) continue;
         clusters.push_back(loaded->cluster.get());
         for (const ClusterFile& file : loaded->cluster->files) {
-          claimed[ClaimKey(SourceOf(each), file)] |= !SourceOf(each).from_team;
+          referenced[FileKey(SourceOf(each), file)] |= !SourceOf(each).from_team;
         }
       }
     }
-    const std::vector<const ClusterFile*> files = UnclaimedFiles(claimed);
+    const std::vector<const ClusterFile*> files = UnreferencedFiles(referenced);
     std::shared_ptr<const Cluster> cluster =
-        files.empty() ? nullptr : ClusterOf(files, known_, next_.memo);
+        files.empty() ? nullptr : ClusterOf(files, earlier_, next_.cache);
     if (cluster != nullptr) clusters.push_back(cluster.get());
-    FlagDisagreements(clusters);
+    ReportDisagreements(clusters);
     return cluster;
   }
 
  private:
-  static const Source& SourceOf(const Standing* standing) { return *standing->latest->source; }
+  static const Source& SourceOf(const SourceRecord* record) { return *record->latest->source; }
 
-  static std::string ClaimKey(const Source& source, const ClusterFile& file) {
+  static std::string FileKey(const Source& source, const ClusterFile& file) {
     return source.name_space.empty() ? file.file : absl::StrCat(source.name, "\n", file.file);
   }
 
   // The operator's files whose newest version is not served.
-  std::vector<const Source*> UnreadFiles() const {
-    std::vector<const Source*> unread;
-    for (const auto& [key, standing] : next_.standings) {
-      const Source& source = *standing.latest->source;
-      if (!standing.current && source.kind == v1::SOURCE_KIND_FILE && !source.from_team)
-        unread.push_back(&source);
+  std::vector<const Source*> BrokenOperatorFiles() const {
+    std::vector<const Source*> broken;
+    for (const auto& [key, record] : next_.records) {
+      const Source& source = *record.latest->source;
+      if (!record.current && source.kind == v1::SOURCE_KIND_FILE && !source.from_team)
+        broken.push_back(&source);
     }
-    return unread;
+    return broken;
   }
 
-  std::vector<Standing*> ByAge() const {
-    const auto rank = [](const Standing* each) {
+  std::vector<SourceRecord*> ByAge() const {
+    const auto rank = [](const SourceRecord* each) {
       const v1::SourceKind kind = SourceOf(each).kind;
       return std::pair(kind, kind == v1::SOURCE_KIND_FILE ? each->since : 0);
     };
-    std::vector<Standing*> by_age = served_;
-    absl::c_stable_sort(by_age,
-                        [&](const Standing* a, const Standing* b) { return rank(a) < rank(b); });
+    std::vector<SourceRecord*> by_age = served_;
+    absl::c_stable_sort(
+        by_age, [&](const SourceRecord* a, const SourceRecord* b) { return rank(a) < rank(b); });
     return by_age;
   }
 
   // A team can neither add to the default cluster, nor take a file away from it.
-  std::vector<const ClusterFile*> UnclaimedFiles(
-      const absl::flat_hash_map<std::string, bool>& claimed) {
-    const std::vector<const Source*> unread = UnreadFiles();
+  std::vector<const ClusterFile*> UnreferencedFiles(
+      const absl::flat_hash_map<std::string, bool>& referenced) {
+    const std::vector<const Source*> broken = BrokenOperatorFiles();
     std::vector<const ClusterFile*> files;
-    for (Standing* each : ByAge()) {
+    for (SourceRecord* each : ByAge()) {
       const Source& source = SourceOf(each);
       for (const ClusterFile& file : each->served->cluster_files) {
-        const auto claim = claimed.find(ClaimKey(source, file));
-        if (claim != claimed.end() && (claim->second || source.from_team)) continue;
+        const auto reference = referenced.find(FileKey(source, file));
+        if (reference != referenced.end() && (reference->second || source.from_team)) continue;
         // Another site's queues must not join this one's just because their profile is broken.
         const bool is_file = source.kind == v1::SOURCE_KIND_FILE;
         const bool held_back = is_file && !before_.default_files.contains(file.file) &&
-                               absl::c_any_of(unread, [&](const Source* other) {
-                                 return SeemsToClaim(*other, file.file);
+                               absl::c_any_of(broken, [&](const Source* other) {
+                                 return SeemsToReference(*other, file.file);
                                });
         if (!source.from_team && !held_back) {
           files.push_back(&file);
@@ -99,9 +100,9 @@ class ClusterServer {
     return files;
   }
 
-  void FlagDisagreements(const std::vector<const Cluster*>& clusters) {
-    absl::flat_hash_map<const Settings*, Standing*> owners;
-    for (Standing* each : served_) {
+  void ReportDisagreements(const std::vector<const Cluster*>& clusters) {
+    absl::flat_hash_map<const Settings*, SourceRecord*> owners;
+    for (SourceRecord* each : served_) {
       for (const ClusterFile& file : each->served->cluster_files) owners[file.content.get()] = each;
     }
     for (const Cluster* cluster : clusters) {
@@ -112,7 +113,7 @@ class ClusterServer {
         for (const v1::Diagnostic& finding : cluster->findings[i]) {
           if (finding.code() != InfoOf(Code::kConflict).name) {
             owner->second->findings.push_back(finding);
-          } else if (conflicts.subjects.insert(finding.message()).second) {
+          } else if (conflicts.keys.insert(finding.message()).second) {
             conflicts.findings.push_back(finding);
           }
         }
@@ -120,18 +121,18 @@ class ClusterServer {
     }
   }
 
-  const std::vector<Standing*>& served_;
-  const Settled& before_;
-  const Memo& known_;
-  Settled& next_;
+  const std::vector<SourceRecord*>& served_;
+  const Selection& before_;
+  const LoadCache& earlier_;
+  Selection& next_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Cluster> ServeClusters(const std::vector<Standing*>& served,
-                                             const Settled& before, const Memo& known,
-                                             Settled& next) {
-  return ClusterServer(served, before, known, next).Serve();
+std::shared_ptr<const Cluster> BuildDefaultCluster(const std::vector<SourceRecord*>& served,
+                                                   const Selection& before, const LoadCache& known,
+                                                   Selection& next) {
+  return DefaultClusterBuilder(served, before, known, next).Build();
 }
 
 }  // namespace jobglot::config

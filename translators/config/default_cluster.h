@@ -1,4 +1,4 @@
-// Decides which descriptions of clusters make up the default one.
+// Builds the default cluster from the cluster descriptions that no profile's cluster_files name.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_DEFAULT_CLUSTER_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_DEFAULT_CLUSTER_H_
 
@@ -10,10 +10,10 @@
 namespace jobglot::config {
 
 // Gives the default cluster, or null if nothing describes it, and flags the files that disagree
-// about any cluster. `served` are those of `next`, in order of precedence.
-std::shared_ptr<const Cluster> ServeClusters(const std::vector<Standing*>& served,
-                                             const Settled& before, const Memo& known,
-                                             Settled& next);
+// about any cluster. `served` are the served records of `next`, in order of precedence.
+std::shared_ptr<const Cluster> BuildDefaultCluster(const std::vector<SourceRecord*>& served,
+                                                   const Selection& before, const LoadCache& known,
+                                                   Selection& next);
 
 }  // namespace jobglot::config
 

@@ -10,7 +10,7 @@
 namespace jobglot::config {
 
 Findings Capped(Findings all) {
-  // One that has been capped before stays as it is.
+  // A list that was capped before has one extra finding, and must not be capped again.
   if (std::ssize(all) <= kMostFindings + 1) return all;
   Report capped(kMostFindings);
   for (v1::Diagnostic& finding : all) capped.Adopt(std::move(finding));
@@ -20,7 +20,7 @@ Findings Capped(Findings all) {
 void Collect(Report& report, absl::string_view file, Findings& findings) {
   for (v1::Diagnostic& diagnostic : report.Release()) {
     diagnostic.set_file(AsText(file));
-    diagnostic.clear_impact();  // There is no job that it could be about.
+    diagnostic.clear_impact();  // An impact describes a job, and there is none here.
     findings.push_back(std::move(diagnostic));
   }
 }

@@ -15,7 +15,7 @@ using Findings = std::vector<v1::Diagnostic>;
 // Enough to act on, and few enough that one source cannot make the status too large to send.
 inline constexpr int kMostFindings = 50;
 
-// No more than kMostFindings, errors by preference, and a last one that says if there were more.
+// Keeps kMostFindings, errors first, and adds one that says how many were left out.
 Findings Capped(Findings all);
 
 // Moves the report's diagnostics to `findings`.

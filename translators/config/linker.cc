@@ -11,28 +11,29 @@ namespace jobglot::config {
 namespace {
 
 constexpr int kLongestChain = 32;
-// How many times its limit in bytes a source may take once profiles have inherited and claimed.
+// With all that its profiles inherit and their cluster files, a source may take this many times
+// its limit in bytes.
 constexpr int64_t kGrowth = 16;
 // More than are shown, so that the status says that there are more.
 constexpr int kFindingsKept = 2 * kMostFindings;
 
 }  // namespace
 
-Linker::Linker(absl::Span<const Candidate> candidates, const Claims& claims, const Policy& policy,
-               const Memo& known, Memo& used)
+Linker::Linker(absl::Span<const Candidate> candidates, const NameIndex& index, const Policy& policy,
+               const LoadCache& known, LoadCache& used)
     : candidates_(candidates),
-      claims_(claims),
+      index_(index),
       policy_(policy),
-      known_(known),
+      earlier_(known),
       used_(used),
       linked_(candidates.size()),
       progress_(candidates.size()) {
   for (size_t source = 0; source < candidates.size(); ++source) {
-    const auto& [version, frozen] = candidates[source];
+    const auto& [version, last_loaded] = candidates[source];
     const size_t count = version->profiles.size();
-    linked_[source].profiles = frozen != nullptr ? *frozen : LoadedProfiles(count);
+    linked_[source].profiles = last_loaded != nullptr ? *last_loaded : LoadedProfiles(count);
     Progress& progress = progress_[source];
-    progress.states.assign(count, frozen != nullptr ? State::kDone : State::kWaiting);
+    progress.states.assign(count, last_loaded != nullptr ? State::kDone : State::kWaiting);
     progress.budget = kGrowth * policy.limits.BytesFor(*version->source);
     for (size_t i = 0; i < count; ++i) progress.by_name[version->profiles[i].name] = i;
     if (version->source->kind == v1::SOURCE_KIND_FILE && !version->cluster_files.empty()) {
@@ -45,7 +46,7 @@ std::vector<Linked> Linker::Link() && {
   for (size_t source = 0; source < candidates_.size(); ++source) {
     for (size_t i = 0; i < progress_[source].states.size(); ++i) Resolve({source, i}, 0);
   }
-  // A parent that loaded may still go, with the rest of its source.
+  // If a parent's source has failed, its fallback may mend the child, so the child's fault waits.
   for (size_t source = 0; source < candidates_.size(); ++source) {
     if (linked_[source].fault != Fault::kShared) continue;
     for (const size_t other : progress_[source].parent_sources) {
@@ -81,7 +82,7 @@ bool Linker::Charge(Position at, int64_t bytes) {
 void Linker::Resolve(Position at, int depth) {
   State& state = progress_[at.source].states[at.entry];
   if (state != State::kWaiting) return;
-  // The source is lost, and nobody will read more about it.
+  // The source has failed already, with more findings than are shown.
   if (const Linked& linked = linked_[at.source];
       linked.fault != Fault::kNone && std::ssize(linked.findings) >= kFindingsKept) {
     state = State::kDone;
@@ -92,18 +93,19 @@ void Linker::Resolve(Position at, int depth) {
   const std::shared_ptr<const LoadedProfile> parent = LoadParent(at, depth);
   state = State::kDone;
   if (parent == nullptr && !entry.extends.empty()) return;
-  if (!Charge(at, entry.weight + (parent == nullptr ? 0 : parent->weight))) return;
+  if (!Charge(at, entry.memory_size + (parent == nullptr ? 0 : parent->memory_size))) return;
   const bool inherits_cluster = parent != nullptr && entry.node.Find("cluster_files") == nullptr;
   const std::shared_ptr<const Cluster> cluster =
-      inherits_cluster ? parent->cluster : ClaimCluster(at);
+      inherits_cluster ? parent->cluster : LoadCluster(at);
 
-  const Memo::Inputs inputs = {&entry, parent.get(), cluster.get()};
+  const LoadCache::Inputs inputs = {&entry, parent.get(), cluster.get()};
   std::shared_ptr<const LoadedProfile>& loaded = used_.profiles[inputs];
   if (loaded == nullptr) {
-    const auto known = known_.profiles.find(inputs);
-    loaded = known != known_.profiles.end() ? known->second
-                                            : LoadEntry(entry, *candidates_[at.source].version,
-                                                        parent, cluster, policy_, known_.sound);
+    const auto known = earlier_.profiles.find(inputs);
+    loaded = known != earlier_.profiles.end()
+                 ? known->second
+                 : LoadEntry(entry, *candidates_[at.source].version, parent, cluster, policy_,
+                             earlier_.probed);
   }
   Keep(at, loaded);
 }
@@ -116,14 +118,14 @@ void Linker::Keep(Position at, const std::shared_ptr<const LoadedProfile>& loade
   }
   if (loaded->profile != nullptr) {
     linked.profiles[at.entry] = loaded;
-    used_.sound.insert(loaded->own_digest);
+    used_.probed.insert(loaded->own_digest);
   } else {
     linked.fault = std::min(linked.fault, loaded->parent == nullptr ? Fault::kOwn : Fault::kShared);
   }
 }
 
-// In its own source, then in its namespace, then among the operator's files. Never another team's,
-// whose edits would then change this team's jobs.
+// Looks in its own source, then in its namespace, then among the operator's files. Never another
+// team's, whose edits would then change this team's jobs.
 std::optional<Position> Linker::FindParent(Position child) {
   const ProfileEntry& entry = EntryAt(child);
   const Source& source = *candidates_[child.source].version->source;
@@ -132,22 +134,22 @@ std::optional<Position> Linker::FindParent(Position child) {
     return other.source == child.source || !its.from_team ||
            (!its.name_space.empty() && its.name_space == source.name_space);
   };
-  for (const std::string& name : {Qualified(source, entry.extends), entry.extends}) {
+  for (const std::string& name : {QualifiedName(source, entry.extends), entry.extends}) {
     // A team's "gpu" may extend the operator's "gpu".
     if (name == entry.name && name != entry.extends) continue;
     const auto& own = progress_[child.source].by_name;
     if (const auto found = own.find(name); found != own.end())
       return Position{child.source, found->second};
-    const auto held = claims_.profiles.find(name);
-    if (held != claims_.profiles.end() && visible(held->second.front()))
-      return held->second.front();
+    const auto defined = index_.profiles.find(name);
+    if (defined != index_.profiles.end() && visible(defined->second.front()))
+      return defined->second.front();
   }
-  // Once a source, since each reload comes here again and the nearest name is slow to find.
+  // Names are suggested once for each source: the search is slow, and runs at every reload.
   std::string hint;
-  if (!std::exchange(progress_[child.source].has_listed_names, true)) {
+  if (!std::exchange(progress_[child.source].has_suggested_names, true)) {
     std::vector<absl::string_view> names;
-    for (const auto& [name, claimants] : claims_.profiles) {
-      if (visible(claimants.front()) && name != entry.name) names.push_back(name);
+    for (const auto& [name, definitions] : index_.profiles) {
+      if (visible(definitions.front()) && name != entry.name) names.push_back(name);
     }
     hint = ListNames(entry.extends, names);
   }
@@ -159,7 +161,7 @@ std::optional<Position> Linker::FindParent(Position child) {
   return std::nullopt;
 }
 
-// Null if it extends none, or with an error if that cannot be used.
+// Null if the profile extends none. Also null, with an error recorded, if its parent is unusable.
 std::shared_ptr<const LoadedProfile> Linker::LoadParent(Position child, int depth) {
   const ProfileEntry& entry = EntryAt(child);
   const std::optional<Position> at = entry.extends.empty() ? std::nullopt : FindParent(child);
@@ -182,9 +184,10 @@ std::shared_ptr<const LoadedProfile> Linker::LoadParent(Position child, int dept
   return nullptr;
 }
 
-// A ConfigMap can claim only its own keys. A team's file can claim the operator's, and others only
-// in or below its own folder: any further away may be another team's.
-void Linker::AddClaimed(size_t source, const std::string& path, std::set<Position>& found) const {
+// A ConfigMap can name only its own keys. A team's file can name the operator's files, and others
+// only in or below its own folder: any further away may be another team's.
+void Linker::FindClusterFiles(size_t source, const std::string& path,
+                              std::set<Position>& found) const {
   const Version& version = *candidates_[source].version;
   if (version.source->kind != v1::SOURCE_KIND_FILE) {
     for (size_t i = 0; i < version.cluster_files.size(); ++i) {
@@ -203,20 +206,20 @@ void Linker::AddClaimed(size_t source, const std::string& path, std::set<Positio
   }
 }
 
-// Null if it claims none.
-std::shared_ptr<const Cluster> Linker::ClaimCluster(Position at) {
+// The cluster that the profile's cluster_files describe, or null if it has none.
+std::shared_ptr<const Cluster> Linker::LoadCluster(Position at) {
   const ProfileEntry& entry = EntryAt(at);
-  const document::Node* claim = entry.node.Find("cluster_files");
-  if (claim == nullptr || !claim->is_list()) return nullptr;
+  const document::Node* paths = entry.node.Find("cluster_files");
+  if (paths == nullptr || !paths->is_list()) return nullptr;
   const bool is_file = candidates_[at.source].version->source->kind == v1::SOURCE_KIND_FILE;
   std::set<Position> positions;
   int index = 0;
-  for (const document::Node& item : claim->children()) {
+  for (const document::Node& item : paths->children()) {
     const Place place{JoinPath(entry.path, "cluster_files", index++), item.line()};
     if (!item.is_string() && !item.may_be_text()) continue;
-    const std::string path = ClaimedPath(entry.file, item.text());
+    const std::string path = ResolvePath(entry.file, item.text());
     std::set<Position> found;
-    AddClaimed(at.source, path, found);
+    FindClusterFiles(at.source, path, found);
     if (found.empty()) {
       Fail(at, is_file ? Fault::kShared : Fault::kOwn,
            Finding(Code::kInvalidValue, entry.file, place,
@@ -233,12 +236,12 @@ std::shared_ptr<const Cluster> Linker::ClaimCluster(Position at) {
     files.push_back(&candidates_[file.source].version->cluster_files[file.entry]);
     bytes += static_cast<int64_t>(files.back()->bytes);
   }
-  const bool paid = !progress_[at.source].paid_clusters.insert(ContentsOf(files)).second;
-  return Charge(at, paid ? 0 : bytes) ? ClusterOf(files, known_, used_) : nullptr;
+  const bool charged = !progress_[at.source].charged_clusters.insert(ContentsOf(files)).second;
+  return Charge(at, charged ? 0 : bytes) ? ClusterOf(files, earlier_, used_) : nullptr;
 }
 
 std::shared_ptr<const Cluster> ClusterOf(absl::Span<const ClusterFile* const> files,
-                                         const Memo& known, Memo& used) {
+                                         const LoadCache& known, LoadCache& used) {
   const std::vector<const Settings*> contents = ContentsOf(files);
   std::shared_ptr<const Cluster>& cluster = used.clusters[contents];
   if (cluster != nullptr) return cluster;

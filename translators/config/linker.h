@@ -1,4 +1,5 @@
-// Loads the profiles of several sources, which may extend each other and claim each other's files.
+// Loads the profiles of all sources together, resolving their `extends` and `cluster_files`, which
+// may refer to other sources.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_LINKER_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_LINKER_H_
 
@@ -20,28 +21,28 @@ namespace jobglot::config {
 
 using LoadedProfiles = std::vector<std::shared_ptr<const LoadedProfile>>;
 
-// What has been made before, so that an update costs only what it changes.
-struct Memo {
-  // An entry, its parent and its cluster. While a parent's newest version is bad, both are tried.
+// Profiles and clusters that are loaded already, so that an update loads only what has changed.
+struct LoadCache {
+  // A profile's entry, parent and cluster. One entry may be loaded with two versions of its parent.
   using Inputs = std::tuple<const ProfileEntry*, const LoadedProfile*, const Cluster*>;
 
   absl::flat_hash_map<Inputs, std::shared_ptr<const LoadedProfile>> profiles;
-  SoundProfiles sound;
+  ProbedProfiles probed;
   Clusters clusters;
 };
 
 // The version of a source that is tried.
 struct Candidate {
   const Version* version = nullptr;
-  // If set, its profiles as they were last served: they are taken as they are.
-  const LoadedProfiles* frozen = nullptr;
+  // If set, these profiles are used as they are, and the version is not loaded again.
+  const LoadedProfiles* last_loaded = nullptr;
 };
 
-// In the order in which failures are acted on, since one of an earlier kind may cause a later.
+// Why a source failed to load. Earlier kinds are dealt with first, since they may cause later ones.
 enum class Fault : uint8_t {
   // The source is bad whatever the others hold.
   kOwn,
-  // It is bad together with what another holds, or lacks.
+  // It is bad because of what another source holds or lacks.
   kShared,
   // It extends a profile of a source that has failed.
   kInherited,
@@ -57,10 +58,10 @@ struct Linked {
 
 class Linker {
  public:
-  // The candidates come in order of precedence. What is taken from `known`, or made, goes to
-  // `used`.
-  Linker(absl::Span<const Candidate> candidates, const Claims& claims, const Policy& policy,
-         const Memo& known, Memo& used);
+  // The candidates come in order of precedence. Results are reused from `known`. All that is
+  // reused or newly loaded is put in `used`, which becomes the next update's cache.
+  Linker(absl::Span<const Candidate> candidates, const NameIndex& index, const Policy& policy,
+         const LoadCache& known, LoadCache& used);
 
   // One for each candidate.
   std::vector<Linked> Link() &&;
@@ -73,9 +74,9 @@ class Linker {
     absl::flat_hash_map<absl::string_view, size_t> by_name;
     // What its profiles and clusters may still take, in bytes.
     int64_t budget = 0;
-    std::set<std::vector<const Settings*>> paid_clusters;
+    std::set<std::vector<const Settings*>> charged_clusters;
     std::set<size_t> parent_sources;
-    bool has_listed_names = false;
+    bool has_suggested_names = false;
   };
 
   const ProfileEntry& EntryAt(Position at) const;
@@ -85,23 +86,23 @@ class Linker {
   void Keep(Position at, const std::shared_ptr<const LoadedProfile>& loaded);
   std::optional<Position> FindParent(Position child);
   std::shared_ptr<const LoadedProfile> LoadParent(Position child, int depth);
-  std::shared_ptr<const Cluster> ClaimCluster(Position at);
-  void AddClaimed(size_t source, const std::string& path, std::set<Position>& found) const;
+  std::shared_ptr<const Cluster> LoadCluster(Position at);
+  void FindClusterFiles(size_t source, const std::string& path, std::set<Position>& found) const;
 
   absl::Span<const Candidate> candidates_;
-  const Claims& claims_;
+  const NameIndex& index_;
   const Policy& policy_;
-  const Memo& known_;
-  Memo& used_;
+  const LoadCache& earlier_;
+  LoadCache& used_;
   std::vector<Linked> linked_;
   std::vector<Progress> progress_;
   // The files on disk that describe a cluster, by their normal path.
   std::map<std::string, Position> cluster_files_;
 };
 
-// The cluster of these files, from either memo if it is there.
+// Joins these files into a cluster, unless one of the caches has it. It is recorded in `used`.
 std::shared_ptr<const Cluster> ClusterOf(absl::Span<const ClusterFile* const> files,
-                                         const Memo& known, Memo& used);
+                                         const LoadCache& known, LoadCache& used);
 
 }  // namespace jobglot::config
 

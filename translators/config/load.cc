@@ -9,7 +9,7 @@
 
 namespace jobglot::config {
 
-absl::Status RequireSound(const Configuration& configuration, Findings* findings) {
+absl::Status RequireValid(const Configuration& configuration, Findings* findings) {
   std::vector<std::string> failures;
   for (const v1::ConfigSource& source : configuration.statuses()) {
     Report report;
@@ -31,7 +31,7 @@ absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(absl::Span<const File
   for (const File& file : files)
     sources.push_back(std::make_shared<const Source>(SourceOfFile(file)));
   const Configuration configuration = Configuration(policy).With(sources);
-  JOBGLOT_RETURN_IF_ERROR(RequireSound(configuration, findings));
+  JOBGLOT_RETURN_IF_ERROR(RequireValid(configuration, findings));
   return configuration.MakeCatalog();
 }
 

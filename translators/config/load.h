@@ -13,9 +13,9 @@ namespace jobglot::config {
 
 // INVALID_ARGUMENT, naming the file, the line and the cause, if any source has an error.
 // `findings`, if given, receives every error and warning.
-absl::Status RequireSound(const Configuration& configuration, Findings* findings = nullptr);
+absl::Status RequireValid(const Configuration& configuration, Findings* findings = nullptr);
 
-// The catalog of files that must all be sound. It has no plugins.
+// The catalog of files that must all be valid. It has no plugins.
 absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(absl::Span<const File> files,
                                                            const Policy& policy = {},
                                                            Findings* findings = nullptr);

@@ -12,25 +12,25 @@
 namespace jobglot::config {
 namespace {
 
-// Adds each variable that is read to the profile's, and its value to `facts`.
+// Records each environment variable that the profile reads in `loaded` and in `digest_input`.
 LoadOptions OptionsFor(const Source& source, const Policy& policy, LoadedProfile& loaded,
-                       std::string& facts) {
+                       std::string& digest_input) {
   return {[&](const std::string& name) -> std::optional<std::string> {
-    // What the operator's own profile reads, any caller of that profile sees already.
+    // A variable that the parent reads is allowed: any caller of the parent can see it already.
     const bool inherited = loaded.parent != nullptr && loaded.parent->variables.contains(name);
     if (!policy.environment || !(inherited || policy.AllowsVariable(source, name))) {
       return std::nullopt;
     }
     loaded.variables.insert(name);
     std::string value = policy.environment(name);
-    absl::StrAppend(&facts, "\n", name, "=", value);
+    absl::StrAppend(&digest_input, "\n", name, "=", value);
     return value;
   }};
 }
 
 void KeepFindings(Report& report, const ProfileEntry& entry, Findings& findings) {
   Collect(report, entry.file, findings);
-  // Without a line it is about what was inherited, and the parent has had the warning already.
+  // A warning without a line is about an inherited setting, and was given for the parent already.
   std::erase_if(findings, [](const auto& each) { return each.line() == 0 && !IsError(each); });
   for (v1::Diagnostic& finding : findings) {
     if (finding.line() == 0) finding.set_line(entry.node.line());
@@ -42,32 +42,33 @@ void KeepFindings(Report& report, const ProfileEntry& entry, Findings& findings)
 std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const Version& version,
                                                std::shared_ptr<const LoadedProfile> parent,
                                                std::shared_ptr<const Cluster> cluster,
-                                               const Policy& policy, const SoundProfiles& sound) {
+                                               const Policy& policy, const ProbedProfiles& probed) {
   auto loaded = std::make_shared<LoadedProfile>();
-  loaded->whole = parent == nullptr ? entry.node : Inherit(parent->whole, entry.node);
-  loaded->weight = WeightOf(loaded->whole);
+  loaded->merged = parent == nullptr ? entry.node : Inherit(parent->merged, entry.node);
+  loaded->memory_size = MemorySizeOf(loaded->merged);
   if (parent != nullptr) loaded->plugins = parent->plugins;
   for (const BackendEntry& backend : version.backends)
     loaded->plugins[backend.key] = backend.spec.name;
   loaded->parent = std::move(parent);
   loaded->cluster = std::move(cluster);
 
-  std::string facts = absl::StrCat(entry.name, "\n", document::ToCompactJson(loaded->whole));
-  document::Node consumed = loaded->whole;
+  std::string digest_input =
+      absl::StrCat(entry.name, "\n", document::ToCompactJson(loaded->merged));
+  document::Node consumed = loaded->merged;
   Report report;
   const std::shared_ptr<Profile> profile =
       LoadProfile({consumed, entry.path, report}, BuiltinCatalog()->backends, loaded->plugins,
-                  OptionsFor(*version.source, policy, *loaded, facts));
+                  OptionsFor(*version.source, policy, *loaded, digest_input));
   profile->name = entry.name;
-  loaded->own_digest = RevisionOf({facts});
-  if (!report.has_errors() && !sound.contains(loaded->own_digest))
+  loaded->own_digest = RevisionOf({digest_input});
+  if (!report.has_errors() && !probed.contains(loaded->own_digest))
     Probe(*profile, entry.PlaceOf("name"), report);
   if (loaded->cluster != nullptr) {
     profile->cluster = loaded->cluster->settings;
-    absl::StrAppend(&facts, "\n", loaded->cluster->digest);
+    absl::StrAppend(&digest_input, "\n", loaded->cluster->digest);
   }
   if (!report.has_errors()) loaded->profile = profile;
-  loaded->digest = RevisionOf({facts});
+  loaded->digest = RevisionOf({digest_input});
   KeepFindings(report, entry, loaded->findings);
   return loaded;
 }

@@ -19,31 +19,31 @@ struct LoadedProfile {
   // Null if the findings hold an error.
   std::shared_ptr<const Profile> profile;
   Findings findings;
-  // The same for profiles that act alike.
+  // A hash of its settings, the variables that it read, and its cluster.
   std::string digest;
-  // The same but for its cluster, which the probes do not see.
+  // The same hash without the cluster, which Probe does not look at.
   std::string own_digest;
 
-  // What it was made from. While they stay, it need not be made again.
+  // Its inputs. While they are unchanged, it need not be loaded again.
   std::shared_ptr<const LoadedProfile> parent;
   std::shared_ptr<const Cluster> cluster;
 
-  // What a profile that extends it starts from.
-  document::Node whole;
-  int64_t weight = 0;
+  // What a child profile inherits: this one's entry merged over its parent's, and the rest below.
+  document::Node merged;
+  int64_t memory_size = 0;
   std::set<std::string> variables;
   // The plugin that each section's key stands for.
   std::map<std::string, std::string> plugins;
 };
 
-// The own digests of profiles that have passed their probes.
-using SoundProfiles = absl::flat_hash_set<std::string>;
+// The own_digest of each profile that has passed Probe.
+using ProbedProfiles = absl::flat_hash_set<std::string>;
 
 // `parent` and `cluster` may be null.
 std::shared_ptr<const LoadedProfile> LoadEntry(const ProfileEntry& entry, const Version& version,
                                                std::shared_ptr<const LoadedProfile> parent,
                                                std::shared_ptr<const Cluster> cluster,
-                                               const Policy& policy, const SoundProfiles& sound);
+                                               const Policy& policy, const ProbedProfiles& probed);
 
 }  // namespace jobglot::config
 

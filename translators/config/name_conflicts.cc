@@ -12,98 +12,99 @@ namespace {
 
 using Versions = absl::Span<const Version* const>;
 
-void PutHoldersFirst(Versions versions, absl::string_view what, const Holders& before,
-                     Claimants& all, std::set<std::string>& unheld) {
-  for (auto& [name, claimants] : all) {
-    const Source& first = *versions[claimants.front().source]->source;
-    if (claimants.size() == 1 || first.kind != v1::SOURCE_KIND_FILE) continue;
-    const auto holder = before.find(Subject(what, name));
-    const auto held = absl::c_find_if(claimants, [&](Position each) {
+void PutOwnersFirst(Versions versions, absl::string_view what, const NameOwners& before,
+                    DefinitionsByName& all, std::set<std::string>& unowned) {
+  for (auto& [name, definitions] : all) {
+    const Source& first = *versions[definitions.front().source]->source;
+    if (definitions.size() == 1 || first.kind != v1::SOURCE_KIND_FILE) continue;
+    const auto owner = before.find(NameKey(what, name));
+    const auto owned = absl::c_find_if(definitions, [&](Position each) {
       const Source& source = *versions[each.source]->source;
       // The operator's files always come before a team's.
-      return holder != before.end() && source.key() == holder->second &&
+      return owner != before.end() && source.key() == owner->second &&
              source.from_team == first.from_team;
     });
-    if (held != claimants.end()) {
-      std::rotate(claimants.begin(), held, held + 1);
+    if (owned != definitions.end()) {
+      std::rotate(definitions.begin(), owned, owned + 1);
     } else if (first.from_team) {
-      // A guess would give one team's jobs another's account.
-      unheld.insert(Subject(what, name));
+      // Nobody gets the name, since a guess could give one team's jobs another team's account.
+      unowned.insert(NameKey(what, name));
     }
   }
 }
 
-absl::string_view OutcomeOf(bool exclusive, bool has_holder, bool lost) {
+absl::string_view OutcomeOf(bool exclusive, bool has_owner, bool lost) {
   if (!exclusive) return "; both are served";
-  if (!has_holder) return "; neither is served, since it is not known whose the name is";
+  if (!has_owner) return "; neither is served, since it is not known whose the name is";
   return lost ? ", which keeps the name" : "; this one keeps the name";
 }
 
-// A CONFLICT at a claim, without its words.
+// Makes a CONFLICT finding at the place of a definition, with no message yet.
 using Locate = absl::FunctionRef<v1::Diagnostic(const Version& version, size_t entry)>;
 
-void FlagShared(Versions versions, absl::string_view what, const Claimants& all,
-                const std::set<std::string>& unheld, Locate locate,
-                std::vector<Conflicts>& conflicts) {
+void ReportDuplicates(Versions versions, absl::string_view what, const DefinitionsByName& all,
+                      const std::set<std::string>& unowned, Locate locate,
+                      std::vector<Conflicts>& conflicts) {
   const bool exclusive = what != "endpoint";
-  for (const auto& [name, claimants] : all) {
-    const size_t holder = claimants.front().source;
+  for (const auto& [name, definitions] : all) {
+    const size_t owner = definitions.front().source;
     // One source may put several backends on one server.
-    const auto rival =
-        absl::c_find_if(claimants, [&](Position each) { return each.source != holder; });
-    if (rival == claimants.end()) continue;
-    const bool has_holder = !unheld.contains(Subject(what, name));
-    for (const Position claim : claimants) {
-      const bool lost = exclusive && (claim.source != holder || !has_holder);
-      const Source& other = *versions[claim.source == holder ? rival->source : holder]->source;
-      v1::Diagnostic finding = locate(*versions[claim.source], claim.entry);
+    const auto duplicate =
+        absl::c_find_if(definitions, [&](Position each) { return each.source != owner; });
+    if (duplicate == definitions.end()) continue;
+    const bool has_owner = !unowned.contains(NameKey(what, name));
+    for (const Position definition : definitions) {
+      const bool lost = exclusive && (definition.source != owner || !has_owner);
+      const Source& other =
+          *versions[definition.source == owner ? duplicate->source : owner]->source;
+      v1::Diagnostic finding = locate(*versions[definition.source], definition.entry);
       finding.set_message(absl::StrCat("the ", what, " ", Quoted(name), " is also in ",
-                                       AsText(other.name), OutcomeOf(exclusive, has_holder, lost)));
+                                       AsText(other.name), OutcomeOf(exclusive, has_owner, lost)));
       finding.set_hint(exclusive ? "rename one" : "give each its own server or port");
       if (!lost) finding.set_severity(v1::SEVERITY_WARNING);
-      conflicts[claim.source].findings.push_back(std::move(finding));
-      conflicts[claim.source].subjects.insert(Subject(what, name));
+      conflicts[definition.source].findings.push_back(std::move(finding));
+      conflicts[definition.source].keys.insert(NameKey(what, name));
     }
   }
 }
 
 }  // namespace
 
-std::string Subject(absl::string_view what, absl::string_view name) {
+std::string NameKey(absl::string_view what, absl::string_view name) {
   return absl::StrCat(what, " ", name);
 }
 
-Claims ClaimsOf(Versions versions, const Holders& before) {
-  Claims claims;
+NameIndex IndexNames(Versions versions, const NameOwners& before) {
+  NameIndex index;
   for (size_t source = 0; source < versions.size(); ++source) {
     const Version& version = *versions[source];
     for (size_t i = 0; i < version.profiles.size(); ++i) {
-      claims.profiles[version.profiles[i].name].push_back({source, i});
+      index.profiles[version.profiles[i].name].push_back({source, i});
     }
     for (size_t i = 0; i < version.backends.size(); ++i) {
-      claims.backends[version.backends[i].spec.name].push_back({source, i});
-      claims.endpoints[version.backends[i].spec.endpoint].push_back({source, i});
+      index.backends[version.backends[i].spec.name].push_back({source, i});
+      index.endpoints[version.backends[i].spec.endpoint].push_back({source, i});
     }
   }
-  PutHoldersFirst(versions, "profile", before, claims.profiles, claims.unheld);
-  PutHoldersFirst(versions, "backend", before, claims.backends, claims.unheld);
-  return claims;
+  PutOwnersFirst(versions, "profile", before, index.profiles, index.unowned);
+  PutOwnersFirst(versions, "backend", before, index.backends, index.unowned);
+  return index;
 }
 
-Holders HoldersOf(Versions versions, const Claims& claims) {
-  Holders holders;
-  const auto add = [&](absl::string_view what, const Claimants& all) {
-    for (const auto& [name, claimants] : all) {
-      if (claims.unheld.contains(Subject(what, name))) continue;
-      holders[Subject(what, name)] = versions[claimants.front().source]->source->key();
+NameOwners OwnersOf(Versions versions, const NameIndex& index) {
+  NameOwners owners;
+  const auto add = [&](absl::string_view what, const DefinitionsByName& all) {
+    for (const auto& [name, definitions] : all) {
+      if (index.unowned.contains(NameKey(what, name))) continue;
+      owners[NameKey(what, name)] = versions[definitions.front().source]->source->key();
     }
   };
-  add("profile", claims.profiles);
-  add("backend", claims.backends);
-  return holders;
+  add("profile", index.profiles);
+  add("backend", index.backends);
+  return owners;
 }
 
-std::vector<Conflicts> ConflictsOf(Versions versions, const Claims& claims) {
+std::vector<Conflicts> ConflictsOf(Versions versions, const NameIndex& index) {
   const auto at_profile = [](const Version& version, size_t i) {
     const ProfileEntry& entry = version.profiles[i];
     return Finding(Code::kConflict, entry.file, entry.PlaceOf("name"), "", "");
@@ -114,11 +115,11 @@ std::vector<Conflicts> ConflictsOf(Versions versions, const Claims& claims) {
     };
   };
   std::vector<Conflicts> conflicts(versions.size());
-  FlagShared(versions, "profile", claims.profiles, claims.unheld, at_profile, conflicts);
-  FlagShared(versions, "backend", claims.backends, claims.unheld,
-             at_backend(&BackendEntry::name_place), conflicts);
-  FlagShared(versions, "endpoint", claims.endpoints, claims.unheld,
-             at_backend(&BackendEntry::endpoint_place), conflicts);
+  ReportDuplicates(versions, "profile", index.profiles, index.unowned, at_profile, conflicts);
+  ReportDuplicates(versions, "backend", index.backends, index.unowned,
+                   at_backend(&BackendEntry::name_place), conflicts);
+  ReportDuplicates(versions, "endpoint", index.endpoints, index.unowned,
+                   at_backend(&BackendEntry::endpoint_place), conflicts);
   return conflicts;
 }
 

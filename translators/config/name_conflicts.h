@@ -1,4 +1,5 @@
-// Who claims each name and endpoint, and who holds it.
+// Finds the profile names, backend names and endpoints that several sources define, and decides
+// which source owns each name.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_NAME_CONFLICTS_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_NAME_CONFLICTS_H_
 
@@ -15,7 +16,7 @@
 
 namespace jobglot::config {
 
-// An entry of one of several versions.
+// Where something is defined: the index of a source, and of the entry in its profiles or backends.
 struct Position {
   size_t source = 0;
   size_t entry = 0;
@@ -24,36 +25,38 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-// The holder comes first. The keys point into the versions.
-using Claimants = std::map<absl::string_view, std::vector<Position>>;
+// The owner's definition comes first. The keys point into the versions.
+using DefinitionsByName = std::map<absl::string_view, std::vector<Position>>;
 
-struct Claims {
-  Claimants profiles;
-  Claimants backends;
-  Claimants endpoints;
-  // The Subjects that have no holder: several teams' files claim each, and none had it before.
-  std::set<std::string> unheld;
+struct NameIndex {
+  DefinitionsByName profiles;
+  DefinitionsByName backends;
+  DefinitionsByName endpoints;
+  // The NameKeys that have no owner: several teams' files define each, and none owned it before.
+  std::set<std::string> unowned;
 };
 
-// What is claimed: "profile NAME", "backend NAME" or "endpoint HOST:PORT".
-std::string Subject(absl::string_view what, absl::string_view name);
+// "profile NAME", "backend NAME" or "endpoint HOST:PORT".
+std::string NameKey(absl::string_view what, absl::string_view name);
 
-// The source that serves each profile and backend, by its Subject.
-using Holders = absl::flat_hash_map<std::string, SourceKey>;
+// The source that serves each profile and backend, by its NameKey.
+using NameOwners = absl::flat_hash_map<std::string, SourceKey>;
 
-// The versions come in order of precedence, except that a file keeps what it holds.
-Claims ClaimsOf(absl::Span<const Version* const> versions, const Holders& before);
+// The versions come in order of precedence, and the first to define a name owns it. But a file
+// keeps a name that it owned `before`.
+NameIndex IndexNames(absl::Span<const Version* const> versions, const NameOwners& before);
 
-Holders HoldersOf(absl::Span<const Version* const> versions, const Claims& claims);
+NameOwners OwnersOf(absl::Span<const Version* const> versions, const NameIndex& index);
 
 struct Conflicts {
   Findings findings;
-  // What each is about.
-  std::set<std::string> subjects;
+  // What the findings are about, to tell a new conflict from a known one.
+  std::set<std::string> keys;
 };
 
-// For each version. Only a name that is lost to another is an error.
-std::vector<Conflicts> ConflictsOf(absl::Span<const Version* const> versions, const Claims& claims);
+// One for each version. A conflict is an error for a source that loses the name, else a warning.
+std::vector<Conflicts> ConflictsOf(absl::Span<const Version* const> versions,
+                                   const NameIndex& index);
 
 }  // namespace jobglot::config
 

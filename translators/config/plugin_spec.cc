@@ -23,7 +23,7 @@ bool IsHost(absl::string_view host) {
                         [](char c) { return absl::ascii_isxdigit(c) || c == ':' || c == '.'; });
 }
 
-// In one spelling, so that endpoints can be compared.
+// Returns it in lower case and without a trailing dot, so that endpoints can be compared.
 std::string TakeEndpoint(const document::Cursor& entry) {
   const std::optional<std::string> written = entry.TakeScalar("endpoint");
   if (!written) return "";

@@ -34,7 +34,7 @@ struct PluginSpec {
 // Reports every problem through the cursor. The name is left as it is written.
 PluginSpec ReadPluginSpec(const document::Cursor& entry);
 
-// Differs for specs that differ.
+// All the fields in one string, for use as a key or in a hash.
 std::string TextOf(const PluginSpec& spec);
 
 }  // namespace jobglot::config

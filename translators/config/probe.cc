@@ -12,7 +12,7 @@
 namespace jobglot::config {
 namespace {
 
-// One leaves all to the profile's defaults; the other calls on its maps and spellings.
+// One job takes all the profile's defaults. The other asks for resources and a GPU model.
 std::array<v1::Job, 2> ProbeJobs(const Profile& profile) {
   v1::Job plain;
   plain.set_name("probe");
@@ -33,7 +33,7 @@ std::array<v1::Job, 2> ProbeJobs(const Profile& profile) {
   return {std::move(plain), std::move(demanding)};
 }
 
-// Those that it has a section for or, if it has none, all.
+// The managers that the profile has a section for or, if it has no section, all of them.
 std::vector<const Backend*> ProbeTargets(const Profile& profile, const Registry& backends) {
   const auto has_section = [&](const std::string& name) { return profile.sections.contains(name); };
   std::vector<const Backend*> targets;

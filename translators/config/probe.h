@@ -1,4 +1,4 @@
-// Finds what is wrong with a profile only once a job meets it.
+// Tests a profile by translating sample jobs with it, since some mistakes show only then.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_PROBE_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_PROBE_H_
 

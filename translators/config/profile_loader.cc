@@ -85,7 +85,7 @@ constexpr auto kQueueNameRules = std::to_array<QueueNameRule>({
      "a partition of Slurm", "write it as `sinfo` shows it"},
 });
 
-// Against the rule of each manager that the profile has a section for.
+// Checks the name against the rule of each manager that the profile has a section for.
 void CheckQueueName(const Cursor& place, const std::string& name, Code code,
                     const Profile& profile) {
   for (const QueueNameRule& rule : kQueueNameRules) {
@@ -111,7 +111,7 @@ void LoadQueueNames(const Cursor& queues, Profile& profile) {
   }
 }
 
-// Comes after the queues and the sections.
+// Must run after the queues and the sections are loaded.
 void LoadDefaultNames(const Cursor& entry, Profile& profile) {
   const std::string queue = TakeWord(entry, "default_queue");
   const auto mapped = profile.queues.find(queue);

@@ -1,4 +1,4 @@
-// Makes a Profile of its entry in a configuration file.
+// Turns one entry of `profiles` into a Profile.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_PROFILE_LOADER_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_PROFILE_LOADER_H_
 
@@ -13,7 +13,7 @@
 namespace jobglot::config {
 
 // Reports every problem through the cursor. `extends` and `cluster_files` are not acted on.
-// `plugins` has the plugin that each further section's key stands for.
+// `plugins` maps the key of each plugin's section to the plugin's full name.
 std::shared_ptr<Profile> LoadProfile(const document::Cursor& entry, const Registry& backends,
                                      const std::map<std::string, std::string>& plugins,
                                      const LoadOptions& options);

@@ -34,6 +34,15 @@ void AddFiles(const Node& object, absl::string_view section, Source& source) {
 
 }  // namespace
 
+bool IsConfigMap(const Node& object) {
+  return object.TextAt("apiVersion") == "v1" && object.TextAt("kind") == "ConfigMap";
+}
+
+const Node* ConfigLabelOf(const Node& object) {
+  const Node& label = Below(object, {"metadata", "labels", kLabel});
+  return label.text() == "true" ? &label : nullptr;
+}
+
 bool HasConfigExtension(absl::string_view name) {
   constexpr std::array kExtensions = {".yaml", ".yml", ".json", ".txt"};
   return absl::c_any_of(kExtensions, [&](const char* each) { return absl::EndsWith(name, each); });

@@ -1,4 +1,4 @@
-// A unit of configuration as it arrives, before anything is made of it.
+// A source is one unit of configuration, not yet parsed: a file, a ConfigMap or a cluster object.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_SOURCE_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_SOURCE_H_
 
@@ -17,7 +17,7 @@ namespace jobglot::config {
 inline constexpr absl::string_view kLabel = "jobglot.io/config";
 
 struct File {
-  // Its path, which is what other files claim it by; in a ConfigMap, its key.
+  // Its path, or its key in a ConfigMap. A profile's cluster_files refer to it by this.
   std::string name;
   // As saved, in any encoding.
   std::string bytes;
@@ -27,21 +27,21 @@ struct File {
 
 using SourceKey = std::pair<v1::SourceKind, std::string>;
 
-// It is accepted or refused as a whole.
+// A source is accepted or refused as a whole.
 struct Source {
   v1::SourceKind kind = v1::SOURCE_KIND_FILE;
   // As in v1::ConfigSource.
   std::string name;
-  // A ConfigMap's, which qualifies its names.
+  // A ConfigMap's namespace, which prefixes the names of its profiles and backends.
   std::string name_space;
   // A ConfigMap's creationTimestamp, which sorts as text. Empty if it is not stored yet.
   std::string created;
   // Whether it is held to the operator's Policy.
   bool from_team = false;
   std::vector<File> files;
-  // Why its files could not be had, if they could not.
+  // Why its files could not be read. Empty if they could.
   std::string read_error;
-  // Whether that is because there is no such path, so that nothing of it is to be kept.
+  // Whether the path does not exist. The last good version is then not kept.
   bool missing = false;
 
   SourceKey key() const { return {kind, name}; }
@@ -49,6 +49,11 @@ struct Source {
 };
 
 using Sources = std::vector<std::shared_ptr<const Source>>;
+
+bool IsConfigMap(const document::Node& object);
+
+// The object's kLabel, or null unless it says "true".
+const document::Node* ConfigLabelOf(const document::Node& object);
 
 // Whether a file in a folder, or a key of a ConfigMap, is one to read.
 bool HasConfigExtension(absl::string_view name);

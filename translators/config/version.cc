@@ -17,11 +17,11 @@
 namespace jobglot::config {
 namespace {
 
-// A node of real configuration takes about twice as many bytes.
+// Turns a limit in bytes into one in YAML nodes. Real configuration has about 16 bytes a node.
 constexpr int64_t kBytesPerNode = 8;
-// Other teams' callers meet a name too, in lists and hints.
+// Bounded because names appear in other teams' lists and hints.
 constexpr size_t kLongestProfileName = 63;
-// Of a mapping or list in a team's profile. Their entries are searched one by one, in calls too.
+// The entries of a mapping or list in a team's profile. Calls search them linearly.
 constexpr size_t kMostEntries = 1000;
 
 void CheckWidths(const document::Node& node, const std::string& path, Report& report) {
@@ -86,8 +86,8 @@ class VersionReader {
     return false;
   }
 
-  // The files share the source's limits, so that many small ones expand no further. Each has its
-  // part by size or an equal part, whichever is more, so a large one leaves a small one enough.
+  // The files share the source's limits, so that many small files cannot each expand aliases up to
+  // them. A file's share is by its size or is an equal share, whichever is larger.
   Limits LimitsFor(const File& file, int64_t all_bytes) const {
     const int64_t whole = policy_.limits.BytesFor(source_);
     const double part =
@@ -105,7 +105,7 @@ class VersionReader {
     }
     const absl::StatusOr<std::string> text = DecodeText(file.bytes, report);
     if (!text.ok()) return;
-    // As it is for a moment, or for good, when a command's output is sent to it.
+    // A shell empties a file when it redirects a command's output there, also if the command fails.
     if (absl::StripLeadingAsciiWhitespace(*text).empty()) {
       report.AddAt(Code::kMissingField, {}, "the file is empty",
                    "delete it, or write profiles: []");
@@ -122,7 +122,7 @@ class VersionReader {
       return backend->queues.recognize && backend->queues.recognize(sample);
     });
     if (describer != built_in_->backends.all().end()) {
-      // A short text may stand for many hosts, so a key is charged for all that it may grow to.
+      // A short host list may expand to many hosts, so a ConfigMap's key counts as its whole share.
       const size_t bytes = source_.kind == v1::SOURCE_KIND_CONFIG_MAP
                                ? static_cast<size_t>(limits.document_bytes)
                                : text->size();
@@ -163,9 +163,10 @@ class VersionReader {
       CheckIsNew(entry, "profile", name);
     }
     if (source_.from_team) CheckWidths(untouched, entry.path(), entry.report());
-    const int64_t weight = WeightOf(untouched);
-    version_.profiles.push_back({Qualified(source_, name), entry.TakeScalar("extends").value_or(""),
-                                 file, entry.path(), std::move(untouched), weight});
+    const int64_t memory_size = MemorySizeOf(untouched);
+    version_.profiles.push_back({QualifiedName(source_, name),
+                                 entry.TakeScalar("extends").value_or(""), file, entry.path(),
+                                 std::move(untouched), memory_size});
   }
 
   void ReadBackend(const document::Cursor& entry, const std::string& file) {
@@ -173,7 +174,7 @@ class VersionReader {
                          .file = file,
                          .name_place = entry.At("name").place(),
                          .endpoint_place = entry.At("endpoint").place()};
-    backend.key = std::exchange(backend.spec.name, Qualified(source_, backend.spec.name));
+    backend.key = std::exchange(backend.spec.name, QualifiedName(source_, backend.spec.name));
     if (!backend.key.empty()) CheckIsNew(entry, "backend", backend.key);
     if (built_in_->backends.Find(backend.spec.name) != nullptr) {
       entry.At("name").Add(Code::kConflict, absl::StrCat(Quoted(backend.key), " is built in"),
@@ -210,10 +211,10 @@ Place ProfileEntry::PlaceOf(absl::string_view key) const {
   return value == nullptr ? Place{path, node.line()} : Place{JoinPath(path, key), value->line()};
 }
 
-int64_t WeightOf(const document::Node& node) {
-  auto weight = static_cast<int64_t>(sizeof(node) + node.key().size() + node.text().size());
-  for (const document::Node& child : node.children()) weight += WeightOf(child);
-  return weight;
+int64_t MemorySizeOf(const document::Node& node) {
+  auto memory_size = static_cast<int64_t>(sizeof(node) + node.key().size() + node.text().size());
+  for (const document::Node& child : node.children()) memory_size += MemorySizeOf(child);
+  return memory_size;
 }
 
 std::shared_ptr<Version> UnreadVersion(std::shared_ptr<const Source> source) {
@@ -232,7 +233,7 @@ std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
   return version;
 }
 
-std::string Qualified(const Source& source, absl::string_view name) {
+std::string QualifiedName(const Source& source, absl::string_view name) {
   return absl::StrCat(source.name_space, source.name_space.empty() ? "" : "/", name);
 }
 

@@ -1,4 +1,4 @@
-// One version of a source, read by itself.
+// One version of a source, parsed and checked without regard to other sources.
 #ifndef JOBGLOT_TRANSLATORS_CONFIG_VERSION_H_
 #define JOBGLOT_TRANSLATORS_CONFIG_VERSION_H_
 
@@ -17,14 +17,14 @@ namespace jobglot::config {
 
 // A profile as it is written. It is loaded only once the one that it extends is known.
 struct ProfileEntry {
-  // As requests name it.
+  // With its namespace, as requests name it.
   std::string name;
   std::string extends;
   std::string file;
   // Where it stands in its file: "profiles[2]".
   std::string path;
   document::Node node;
-  int64_t weight = 0;
+  int64_t memory_size = 0;
 
   Place PlaceOf(absl::string_view key) const;
 };
@@ -41,7 +41,7 @@ struct BackendEntry {
 // A file that describes a cluster.
 struct ClusterFile {
   std::string file;
-  // The backend that read it, and what it made of it.
+  // The backend that recognised the file, and its parse result.
   std::string manager;
   std::shared_ptr<const Settings> content;
   std::string digest;
@@ -56,21 +56,21 @@ struct Version {
   std::vector<ClusterFile> cluster_files;
   // With an error among them, nothing of the version may be served.
   Findings findings;
-  // If set, it has only its source and revision.
+  // Set if the source was not parsed. Only `source` and `revision` are then filled in.
   bool unread = false;
 };
 
-// About the memory that a tree takes.
-int64_t WeightOf(const document::Node& node);
+// An estimate, in bytes.
+int64_t MemorySizeOf(const document::Node& node);
 
-// For a source that is refused whatever it holds.
+// For a source that is refused without being parsed, as when its namespace has too many.
 std::shared_ptr<Version> UnreadVersion(std::shared_ptr<const Source> source);
 
 std::shared_ptr<const Version> ReadVersion(std::shared_ptr<const Source> source,
                                            const Policy& policy);
 
-// A name of the source's own, as requests say it.
-std::string Qualified(const Source& source, absl::string_view name);
+// A profile's or backend's name as requests give it: NAMESPACE/NAME if it is in a ConfigMap.
+std::string QualifiedName(const Source& source, absl::string_view name);
 
 }  // namespace jobglot::config
 

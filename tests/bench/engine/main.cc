@@ -29,7 +29,7 @@ absl::Status RunAll(const std::string& config, const std::vector<std::string>& p
   std::vector<support::ConfigPath> folders;
   if (!config.empty()) folders.push_back({config});
   const auto configuration = config::Configuration().With(support::ReadConfigFiles(folders));
-  JOBGLOT_RETURN_IF_ERROR(config::RequireSound(configuration));
+  JOBGLOT_RETURN_IF_ERROR(config::RequireValid(configuration));
   const Engine engine(configuration.MakeCatalog());
   for (const std::string& path : paths) {
     JOBGLOT_ASSIGN_OR_RETURN(const std::string bytes, support::ReadFile(path));

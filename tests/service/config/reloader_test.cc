@@ -72,7 +72,7 @@ void CallUntil(const std::atomic<bool>& stop, const CurrentSnapshot& current,
 TEST_F(Reload, ShowsEachCallOneWholeSnapshot) {
   constexpr int kRounds = 12;
   Reloader reloader({.cache_dir = folder_ + "/cache"}, current_);
-  const FileWatcher files({{folder_ + "/f.yaml"}}, reloader);
+  const std::jthread files = WatchFiles({{folder_ + "/f.yaml"}}, reloader);
   reloader.Offer("a", OneFile("a", ProfileText("a", "start")));
   reloader.Flush();
 
@@ -85,10 +85,7 @@ TEST_F(Reload, ShowsEachCallOneWholeSnapshot) {
       reloader.Offer(
           name,
           OneFile(name, round % 3 == 1 ? "[" : ProfileText(name, absl::StrCat("image-", round))));
-      v1::ConfigWatch watch;
-      watch.set_resource(name);
-      watch.set_reason(absl::StrCat(round));
-      reloader.Report(watch);
+      reloader.Report(name, v1::WATCH_STATE_SYNCED, absl::StrCat(round));
       std::ofstream(folder_ + "/f.yaml") << ProfileText("f", "file");
       reloader.Flush();
     }

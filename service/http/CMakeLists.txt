@@ -1,0 +1,3 @@
+jobglot_library(http jobglot_tls)
+target_link_libraries(jobglot_http PRIVATE Boost::headers)
+target_compile_definitions(jobglot_http PRIVATE BOOST_ASIO_NO_DEPRECATED)
