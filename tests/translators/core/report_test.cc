@@ -41,6 +41,15 @@ TEST(Report, KeepsErrorsWhenItIsFull) {
   EXPECT_EQ(kept.back().severity(), v1::SEVERITY_WARNING);
 }
 
+TEST(Report, AddsUpWhatOtherReportsLeftOut) {
+  Report first(1);
+  for (int i = 0; i < 4; ++i) first.Add(Code::kAssumed, "a", "m");
+  Report both(1);
+  both.Add(Code::kAssumed, "b", "m");
+  for (v1::Diagnostic& each : first.Release()) both.Adopt(std::move(each));
+  EXPECT_EQ(both.Release().back().omitted(), 4);
+}
+
 TEST(Report, RefusesALossThatDidNotFit) {
   Report report(1);
   report.Add(Code::kAssumed, "a", "m");

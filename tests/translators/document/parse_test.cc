@@ -43,6 +43,18 @@ TEST(Parse, FollowsTheDialectForKeysAndMerges) {
             anchors + R"({"a": "own", "c": "own", "e": 2, "y": 1}])");
 }
 
+TEST(ParseOnce, TakesOverWhatDetectionParsedForTheSameDialect) {
+  const auto first_key = [](absl::string_view detected, Dialect dialect) {
+    Parsed parsed(detected, {});
+    Report report;
+    return ParseOnce("again: 1", {.parsed = &parsed}, report, dialect)->front().children()[0].key();
+  };
+  EXPECT_EQ(first_key("on: 1", Dialect::kPlain), "on");
+  EXPECT_EQ(first_key("on: 1", Dialect::kJobglot), "on");
+  EXPECT_EQ(first_key("{on: 1, apiVersion: v1}", Dialect::kKubectl), "true");
+  EXPECT_EQ(first_key("{on: 1, apiVersion: v1}", Dialect::kPlain), "again");
+}
+
 TEST(Parse, ReportsARepeatedKeyInMapsOfAnySize) {
   EXPECT_EQ(Parsed("a: 1\na: 2"), R"({"a": 2} DUPLICATE_KEY a:2)");
   std::string large;

@@ -1,6 +1,7 @@
 // A request's overrides.
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "tests/translators/engine/requests.h"
@@ -87,6 +88,17 @@ TEST(Overrides, CountInValidateAndInABatch) {
   v1::BatchTranslateResponse results;
   ASSERT_EQ(Engine().BatchTranslate(batch, results), absl::OkStatus());
   EXPECT_EQ(results.results(0).response().documents(0).name(), "b.sbatch");
+}
+
+TEST(ReadFrom, DecidesWhoseScaleAPriorityIsOn) {
+  const auto keeps_priority = [](absl::string_view fields) {
+    const std::string job = absl::StrCat("target: slurm, job: {priority: 7, ", fields,
+                                         ", groups: [{containers: [{script: a}]}]}");
+    return absl::StrContains(Ask(job).text, "--priority=7");
+  };
+  EXPECT_TRUE(keeps_priority("written_for: slurm"));
+  EXPECT_TRUE(keeps_priority("written_for: kubernetes, read_from: slurm"));
+  EXPECT_FALSE(keeps_priority("written_for: slurm, read_from: kubernetes"));
 }
 
 }  // namespace
