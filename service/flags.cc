@@ -92,6 +92,8 @@ void AddCapacityFlags(CLI::App& app, Capacity& capacity) {
   add("--max-request-bytes", capacity.request_bytes, "The size of a request");
   add("--max-calls-in-flight", capacity.calls, "The calls that are being worked on or wait");
   add("--max-connections", capacity.connections, "The open connections to the gRPC port");
+  add("--max-memory-mib", capacity.memory_mib, "Drop all connections at three quarters of this")
+      ->default_str("");
   add("--threads", capacity.threads, "The threads that translate (default: one for each core)")
       ->default_str("");
 }

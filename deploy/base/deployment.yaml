@@ -72,6 +72,11 @@ spec:
               valueFrom:
                 resourceFieldRef:
                   resource: limits.cpu
+            - name: JOBGLOTD_MAX_MEMORY_MIB
+              valueFrom:
+                resourceFieldRef:
+                  resource: limits.memory
+                  divisor: 1Mi
           ports:
             - name: grpc
               containerPort: 50051

@@ -27,6 +27,8 @@ struct Capacity {
   // Zero: one for each core that the process may use.
   int threads = 0;
   int connections = 2048;
+  // The memory that the process may have. Zero: it is not watched.
+  int memory_mib = 0;
 };
 
 // Each lane has its own threads, so that a call waits only for others of its kind.

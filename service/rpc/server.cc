@@ -1,9 +1,12 @@
 #include "service/rpc/server.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <fstream>
 #include <functional>
 #include <future>
 #include <map>
@@ -144,6 +147,12 @@ void ShutDown(grpc::Server& server, const OpenCalls& calls, std::chrono::seconds
   }
 }
 
+int64_t ResidentMebibytes() {
+  int64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;  // The second number counts.
+  return pages * getpagesize() >> 20;
+}
+
 class GrpcServer final : public Server {
  public:
   GrpcServer(const ServerOptions& options, Certificates* certificates,
@@ -173,8 +182,11 @@ class GrpcServer final : public Server {
     builder.SetContextAllocator(open_calls_.NewTracker());
     builder.RegisterService(&service_);
     calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls);
-    JOBGLOT_RETURN_IF_ERROR(Open(calls_, builder, credentials_, options_.listen, "--listen",
-                                 [this](bool full) { Set(full_, full); }));
+    JOBGLOT_RETURN_IF_ERROR(
+        Open(calls_, builder, credentials_, options_.listen, "--listen", [this](bool full) {
+          Set(full_, full);
+          DropConnectionsIfShortOfMemory();
+        }));
     if (options_.probe_listen.empty()) return absl::OkStatus();
 
     grpc::ServerBuilder for_probes;
@@ -202,6 +214,19 @@ class GrpcServer final : public Server {
     }
   }
 
+  // gRPC keeps 13 KB outside its quota for each stream whose request has not come, and tells the
+  // server nothing of such streams. Only the process's memory shows a flood of them.
+  void DropConnectionsIfShortOfMemory() {
+    if (options_.capacity.memory_mib == 0) return;
+    const int64_t resident = ResidentMebibytes();
+    // The allocator may keep what was freed, so only further growth counts.
+    const bool grown = resident > std::exchange(last_resident_mib_, resident);
+    if (!grown || resident < int64_t{options_.capacity.memory_mib} * 3 / 4) return;
+    Log(LogLevel::kWarning, "connections_dropped", {{"resident_mib", resident}});
+    grpc_server_cancel_all_calls(calls_.server->c_server());
+    if (probes_.server != nullptr) grpc_server_cancel_all_calls(probes_.server->c_server());
+  }
+
   const ServerOptions options_;
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
   OpenCalls open_calls_;
@@ -210,6 +235,7 @@ class GrpcServer final : public Server {
   bool draining_ = false;
   // No further connection can be taken.
   bool full_ = false;
+  int64_t last_resident_mib_ = 0;
   Port calls_;
   Port probes_;
 };

@@ -47,7 +47,8 @@ def heavy_inputs() -> dict[str, Json]:
             program | {"name": f"c{number}"} for number in range(CONTAINERS)]}]},
         "16,384 groups": {"groups": [{"name": f"g{number}", "containers": [program]}
                                      for number in range(CONTAINERS)]},
-        "66,000 variables that hold the rank": one_group(2, env=variables(66_000, fact="FACT_RANK")),
+        "66,000 variables that hold the rank": one_group(
+            2, env=variables(66_000, fact="FACT_RANK")),
         "16 MB of control characters": one_group(args=["\1'" * 62_500] * 128),
         "Two replicas and 16 MB of empty lines": one_group(
             2, command=[], script="#!/bin/sh\n" + "\n" * 16_000_000 + "env\n"),
@@ -57,7 +58,8 @@ def heavy_inputs() -> dict[str, Json]:
             2, env=variables(70, config_map={"name": "map", "key": "key"})) | {
             "config_maps": [{"name": "map", "data": {"key": "\1'" * 50_000}}]},
     }
-    pod = {"spec": {"restartPolicy": "Never", "containers": [{"name": "c", "image": "i", **program}]}}
+    container = {"name": "c", "image": "i", **program}
+    pod = {"spec": {"restartPolicy": "Never", "containers": [container]}}
     manifests = [each for number in range(3000) for each in (
         {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": f"j{number}"},
          "spec": {"template": pod}},
@@ -106,14 +108,17 @@ def bad_callers(daemon: Daemon) -> Iterator[None]:
 
 def together(path: str, messages: list[bytes]) -> tuple[str, ...]:
     limits = deployed_limits()
+    flags = (f"--threads={limits['cpu']}",
+             f"--max-memory-mib={int(limits['memory'].removesuffix('Gi')) * 1024}")
     probe = Call("Translate", workloads.of_job("slurm"))
-    with Daemon(f"--threads={limits['cpu']}") as daemon, bad_callers(daemon), \
+    with Daemon(*flags) as daemon, bad_callers(daemon), \
             grpc.insecure_channel(daemon.address, UNLIMITED) as channel:
-        calls = [channel.unary_unary(path).future(each) for each in messages for _ in range(3)]
+        calls = [channel.unary_unary(path).future(each) for each in messages for _ in range(2)]
         waits, refused = [], 0
         while not all(call.done() for call in calls):
             start = time.perf_counter()
-            refused += daemon.channel.unary_unary(probe.path).future(probe.message).code().name != "OK"
+            code = daemon.channel.unary_unary(probe.path).future(probe.message).code()
+            refused += code.name != "OK"
             waits.append(time.perf_counter() - start)
             time.sleep(0.05)
         return (f"{megabytes(daemon, 'VmHWM'):.0f} MB", limits["memory"],

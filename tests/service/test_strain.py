@@ -9,6 +9,7 @@ import grpc
 import pytest
 
 from bench import workloads
+from bench.instruments import megabytes
 from harness import http2
 from harness.daemon import SERVICE, Daemon, Refusal, serialize
 from harness.process import wait_for
@@ -47,7 +48,8 @@ def test_a_full_port_is_not_ready_and_accepts_again(scarce):
             with contextlib.ExitStack() as flood:
                 for _ in range(60):
                     flood.enter_context(socket.create_connection((host, int(port)), timeout=60))
-                wait_for(lambda: daemon.health(channel=probes) == "NOT_SERVING" or None, "the probe")
+                wait_for(lambda: daemon.health(channel=probes) == "NOT_SERVING" or None,
+                         "the probe")
                 assert daemon.health("liveness", probes) == "SERVING"
             wait_for(lambda: is_served(daemon, SMALL), "a new connection")
             wait_for(lambda: daemon.health(channel=probes) == "SERVING" or None, "the probe")
@@ -61,6 +63,19 @@ def test_a_connection_with_too_many_streams_is_closed(daemon):
         while connection.socket.recv(1 << 16):
             pass
     assert is_served(daemon, SMALL)
+
+
+def test_a_flood_of_streams_without_requests_ends_at_the_memory_limit():
+    with Daemon() as daemon:
+        limit = 2 * int(megabytes(daemon)) + 100
+    with Daemon(f"--max-memory-mib={limit}") as daemon:
+        with http2.Connection(daemon.address, polite=False) as flood:
+            with contextlib.suppress(ConnectionError):
+                flood.start(TRANSLATE, None, 100 * limit)
+                while flood.socket.recv(1 << 16):
+                    pass
+        assert "connections_dropped" in [entry["event"] for entry in daemon.log()]
+        wait_for(lambda: is_served(daemon, SMALL), "a new connection")
 
 
 @pytest.mark.parametrize("open_window", [False, True], ids=["flow control", "TCP"])
