@@ -219,9 +219,12 @@ class GrpcServer final : public Server {
   void DropConnectionsIfShortOfMemory() {
     if (options_.capacity.memory_mib == 0) return;
     const int64_t resident = ResidentMebibytes();
-    // The allocator may keep what was freed, so only further growth counts.
-    const bool grown = resident > std::exchange(last_resident_mib_, resident);
-    if (!grown || resident < int64_t{options_.capacity.memory_mib} * 3 / 4) return;
+    // The allocator keeps what was freed for a while, so only clear further growth counts.
+    constexpr int64_t kGrowthMib = 32;
+    least_resident_mib_ = std::min(least_resident_mib_, resident);
+    const int64_t allowed = int64_t{options_.capacity.memory_mib} * 3 / 4;
+    if (resident < std::max(allowed, least_resident_mib_ + kGrowthMib)) return;
+    least_resident_mib_ = resident;
     Log(LogLevel::kWarning, "connections_dropped", {{"resident_mib", resident}});
     grpc_server_cancel_all_calls(calls_.server->c_server());
     if (probes_.server != nullptr) grpc_server_cancel_all_calls(probes_.server->c_server());
@@ -235,7 +238,8 @@ class GrpcServer final : public Server {
   bool draining_ = false;
   // No further connection can be taken.
   bool full_ = false;
-  int64_t last_resident_mib_ = 0;
+  // Since connections were last dropped.
+  int64_t least_resident_mib_ = 0;
   Port calls_;
   Port probes_;
 };
