@@ -1,9 +1,7 @@
 #include "translators/ray_job/entrypoint.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"

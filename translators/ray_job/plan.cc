@@ -10,9 +10,11 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/core/array.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 #include "translators/document/cursor.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 #include "translators/emulation/runtime_call.h"
@@ -152,8 +154,7 @@ void LiftContainer(const Cursor& group, v1::Container& container) {
   LiftWords(words, container);
   container.set_name(group.TakeString("container").value_or(""));
   for (const Cursor& entry : group.Map("env").Children()) {
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(entry.node().key());
+    v1::EnvVar& variable = AppendVariable(container, entry.node().key());
     v1::Fact fact = v1::FACT_UNSPECIFIED;
     if (v1::Fact_Parse("FACT_" + absl::AsciiStrToUpper(entry.node().TextAt("fact")), &fact)) {
       variable.set_fact(fact);
@@ -273,12 +274,8 @@ Node ComparablePlan(Node plan) {
   if (Node* script = plan.Find("script")) {
     plan.Set("script", Node::String(launch::ComparableForm(ToText(*script))));
   }
-  Node* groups = plan.Find("groups");
-  if (groups == nullptr) return plan;
-  for (Node& group : groups->children()) {
-    Node* command = group.Find("command");
-    if (command == nullptr) continue;
-    for (Node& word : command->children()) {
+  for (Node& group : ChildrenAt(plan, "groups")) {
+    for (Node& word : ChildrenAt(group, "command")) {
       if (shell::IsScriptRunner(ToText(word))) word = Node();
     }
   }

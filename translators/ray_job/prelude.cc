@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 #include "translators/ray_job/embedded.h"
@@ -42,9 +42,8 @@ void ReportEditedPrelude(absl::string_view entrypoint, const Place& place, Repor
 }
 
 bool TakesRaysThreadCount(const v1::Container& container) {
-  const auto states_it = [](const v1::EnvVar& each) { return each.name() == kThreadsVariable; };
   return !HasSpelling(container, kPreludeSpelling) && container.env_from().empty() &&
-         absl::c_none_of(container.env(), states_it);
+         !HasNamed(container.env(), kThreadsVariable);
 }
 
 int64_t RaysThreadCount(const v1::TaskGroup& group) {

@@ -3,8 +3,6 @@
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_PRELUDE_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_PRELUDE_H_
 
-#include <string>
-
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"

@@ -1,16 +1,16 @@
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/quantity.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/read_back.h"
@@ -98,9 +98,7 @@ void ReadVariables(const Cursor& variables, v1::TaskGroup& group) {
     if (!node.is_string()) continue;
     if (ArrivesUnchanged(node.key(), node.text(), !container.image().empty())) {
       entry.Take(ContainerId{}.Field(JoinPath("", "env", container.env_size())));
-      v1::EnvVar& variable = *container.add_env();
-      variable.set_name(node.key());
-      variable.set_value(node.text());
+      AppendVariable(container, node.key()).set_value(node.text());
     } else if (const auto seconds = SecondsIn(entry); seconds && node.key() == kStopWaitVariable) {
       entry.Take("groups[0].termination_grace");
       group.mutable_termination_grace()->set_seconds(*seconds);
@@ -280,30 +278,6 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
     parsed.job.mutable_groups(0)->mutable_containers(0)->add_spellings(
         std::string(kPreludeSpelling));
   }
-}
-
-absl::string_view HintForRuntimeEnv(absl::string_view key) {
-  constexpr absl::string_view kInstall = "install these in the image, or on the nodes";
-  constexpr absl::string_view kCopy =
-      "put the files in the image or on a shared file system, and set working_directory";
-  static constexpr auto kHints = std::to_array<std::pair<absl::string_view, absl::string_view>>({
-      {"pip", kInstall},
-      {"uv", kInstall},
-      {"conda", kInstall},
-      {"py_modules", kInstall},
-      {"java_jars", kInstall},
-      {"working_dir", kCopy},
-      {"excludes", "without working_dir there is nothing to exclude: remove it"},
-      {"container", "name the image in image_uri"},
-      {"py_executable", "start that interpreter in the entrypoint"},
-      {"env_vars", "set these variables in the container's env"},
-      {"config", "it only steers how Ray sets up the environment: remove it"},
-      {"worker_process_setup_hook", "pass it to ray.init() in the program"},
-  });
-  for (const auto& [name, hint] : kHints) {
-    if (name == key) return hint;
-  }
-  return "";
 }
 
 }  // namespace jobglot::ray_job

@@ -75,15 +75,12 @@ void ReportAmounts(const v1::Container& container, ContainerId id, bool shared, 
                         const char* hint = "") {
     if (applies) report.Add(code, id.Field(field), message, hint);
   };
-  const auto multiplied = [&](const std::string& amount, absl::string_view field) {
-    tell(!amount.empty(), Code::kConverted, field, "Ray reserves the total for each replica");
-  };
-  multiplied(resources.cpu_per_task(), "resources.cpu_per_task");
-  multiplied(resources.cpu_per_gpu(), "resources.cpu_per_gpu");
-  multiplied(resources.memory_per_cpu(), "resources.memory_per_cpu");
-  multiplied(resources.memory_per_gpu(), "resources.memory_per_gpu");
-  multiplied(resources.gpus_per_task(), "resources.gpus_per_task");
-  multiplied(resources.gpus_per_group(), "resources.gpus_per_group");
+  for (const char* field :
+       FieldsSetIn(resources, {"cpu_per_task", "cpu_per_gpu", "memory_per_cpu", "memory_per_gpu",
+                               "gpus_per_task", "gpus_per_group"})) {
+    report.Add(Code::kConverted, id.Field(JoinPath("resources", field)),
+               "Ray reserves the total for each replica");
+  }
   tell(shared && container.has_resources(), Code::kConverted, "resources",
        "the containers of a replica share one reservation");
   constexpr const char* kNoCaps = "Ray reserves resources, and does not cap their use";

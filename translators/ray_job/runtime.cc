@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "runtime/contract.h"
+#include "translators/core/job_lists.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/shell/blocks.h"
@@ -26,8 +26,7 @@ const std::string* NewRuntimeBlock(absl::string_view name, absl::string_view arc
 v1::Job WithUnpackedRuntime(v1::Job job, const Site& site) {
   for (v1::TaskGroup& group : *job.mutable_groups()) {
     v1::Container& container = *group.mutable_containers(0);
-    const bool mounted = absl::c_any_of(
-        group.volumes(), [](auto& each) { return each.name() == emulation::kRuntimeVolume; });
+    const bool mounted = HasNamed(group.volumes(), emulation::kRuntimeVolume);
     if (mounted || !emulation::RunsUnderRuntime(container)) continue;
     if (container.image().empty() || site.launch.runtime == launch::ContainerRuntime::kNone) {
       container.set_command(0, contract::kProgramName);

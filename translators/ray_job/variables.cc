@@ -1,10 +1,10 @@
 #include "translators/ray_job/variables.h"
 
-#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -33,7 +33,7 @@ std::string ShellFor(absl::string_view reference, const Names& not_yet_set) {
   const bool braced = reference[1] == '{';
   const absl::string_view name =
       braced ? reference.substr(2, reference.size() - 3) : reference.substr(1);
-  const bool vanishes = braced && std::none_of(name.begin(), name.end(), absl::ascii_islower);
+  const bool vanishes = braced && absl::c_none_of(name, absl::ascii_islower);
   if (!IsShellName(name) || not_yet_set.contains(name))
     return vanishes ? "" : absl::StrCat("\\", reference);
   if (vanishes) return absl::StrCat("${", name, "-}");

@@ -2,10 +2,10 @@
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
@@ -13,6 +13,7 @@
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
 #include "translators/launch/container_settings.h"
+#include "translators/ray_job/reservation.h"
 
 namespace jobglot::ray_job {
 
@@ -30,9 +31,9 @@ struct Site {
   std::optional<bool> sets_up_pods;
 
   bool EntersImageOf(const v1::Job& job) const {
-    return image_uri &&
-           std::any_of(job.groups().begin(), job.groups().end(),
-                       [](const auto& group) { return !group.containers(0).image().empty(); });
+    return image_uri && absl::c_any_of(job.groups(), [](const auto& group) {
+             return !group.containers(0).image().empty();
+           });
   }
 };
 
@@ -42,11 +43,8 @@ struct Work {
   std::string entrypoint;
   // May hold env_vars and image_uri.
   document::Node runtime_env;
-  // With the driver these four are null, since it reserves what each replica needs.
-  document::Node num_cpus;
-  document::Node num_gpus;
-  document::Node memory;
-  document::Node resources;
+  // Empty with the driver, which reserves what each replica needs.
+  Reservation reservation;
 };
 
 // Whether the job needs the driver: it has several replicas or groups, an array, a time limit, a
@@ -72,9 +70,6 @@ struct Source {
 // The inverse: fills a job that has no groups yet, and takes what it lifts. What it leaves, such as
 // runtime_env.pip, is for native_configs. Problems are reported through the cursors.
 void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed);
-
-// A hint for a key of runtime_env, such as "pip", that another manager does not apply, or empty.
-absl::string_view HintForRuntimeEnv(absl::string_view key);
 
 }  // namespace jobglot::ray_job
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/emulation/runtime_call.h"
@@ -45,10 +45,8 @@ void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) 
   note(retries.in_place(), "retries.in_place", "without retries, this has no effect");
   note(retries.scope() == v1::RETRY_SCOPE_ELEMENT, "retries.scope",
        "there are no retries to count");
-  constexpr const char* kOneProcess = "the entrypoint runs once, and starts its own tasks";
-  note(group.has_replicas(), "groups[0].replicas", kOneProcess);
-  note(group.has_tasks(), "groups[0].tasks", kOneProcess);
-  note(group.has_tasks_per_replica(), "groups[0].tasks_per_replica", kOneProcess);
+  for (const char* field : FieldsSetIn(group, {"replicas", "tasks", "tasks_per_replica"}))
+    note(true, JoinPath("groups[0]", field), "the entrypoint runs once, and starts its own tasks");
   constexpr const char* kNoName = "an entrypoint has no name but the job's";
   note(!group.name().empty(), "groups[0].name", kNoName, Code::kRenamed);
   note(program.script.empty() && !group.containers(0).name().empty(), ContainerId{}.Field("name"),
@@ -78,11 +76,7 @@ Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
   work.entrypoint.insert(0, std::string(PreludeFor(job)));
   if (!program.images[0].empty()) work.runtime_env.Add("image_uri", program.images[0]);
   if (!variables.is_null()) work.runtime_env.Add("env_vars", std::move(variables));
-  Reservation reservation = ReservationOf(job, 0, report);
-  work.num_cpus = std::move(reservation.cpus);
-  work.num_gpus = std::move(reservation.gpus);
-  work.memory = std::move(reservation.memory);
-  work.resources = std::move(reservation.other);
+  work.reservation = ReservationOf(job, 0, report);
   return work;
 }
 
@@ -156,10 +150,8 @@ void CheckVariablesSize(const Work& work, Report& report) {
   constexpr size_t kAroundVariable = 12;
   constexpr size_t kRaysOwn = 4096;
   size_t bytes = kRaysOwn;
-  if (const Node* variables = work.runtime_env.Find("env_vars")) {
-    for (const Node& each : variables->children()) {
-      bytes += each.key().size() + each.text().size() + kAroundVariable;
-    }
+  for (const Node& each : Below(work.runtime_env, {"env_vars"}).children()) {
+    bytes += each.key().size() + each.text().size() + kAroundVariable;
   }
   if (bytes > kMaxArgumentBytes) {
     report.Add(Code::kLimitExceeded, ContainerId{}.Field("env"),
@@ -171,11 +163,8 @@ void CheckVariablesSize(const Work& work, Report& report) {
 }  // namespace
 
 bool NeedsDriver(const v1::Job& job) {
-  bool has_fact = false;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    has_fact |= absl::c_any_of(container.env(), [](const v1::EnvVar& variable) {
-      return variable.has_fact() && variable.fact() != v1::FACT_NAMESPACE;
-    });
+  const bool has_fact = AnyVariable(job, [](const v1::EnvVar& variable) {
+    return variable.has_fact() && variable.fact() != v1::FACT_NAMESPACE;
   });
   return has_fact || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas != 1 ||
          job.has_array() || job.has_time_limit() || job.has_deadline() ||

@@ -1,20 +1,11 @@
 #include "translators/backends/kuberay/backend.h"
 
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/strings/match.h"
-#include "translators/backends/kuberay/emulation.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/reader.h"
-#include "translators/backends/kuberay/writer.h"
-#include "translators/kube/kueue/pin.h"
-#include "translators/kube/pod/job_names.h"
+#include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/schema.h"
-#include "translators/kube/pod/unchecked.h"
-#include "translators/kube/pod/unsupported.h"
-#include "translators/kube/site_defaults/fit_to_site.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -40,15 +31,6 @@ Likeness Recognize(const Sample& sample) {
     if (absl::StartsWithIgnoreCase(object.api_version, "ray.io/")) likeness = Likeness::kPossible;
   }
   return likeness;
-}
-
-absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& job, const Context& context,
-                                                       Report& report) {
-  const std::optional<v1::Job> fitted =
-      site_defaults::WithCompanionDefaults(job, context.profile, report);
-  const v1::Job& whole = fitted ? *fitted : job;
-  const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
-  return WriteManifests(pinned ? *pinned : whole, context, report);
 }
 
 std::string UncheckedField(const v1::Job& job) {
@@ -78,7 +60,7 @@ Backend NewBackend() {
                  .unsupported = UnsupportedFields()},
       .format = {.recognize = Recognize,
                  .read = ReadManifest,
-                 .write = WriteForSite,
+                 .write = WriteManifests,
                  .runs_without_image = UsesExistingCluster,
                  .unchecked_field = UncheckedField,
                  .object_of = pod::ObjectOf},

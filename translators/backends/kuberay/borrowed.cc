@@ -1,6 +1,5 @@
 #include "translators/backends/kuberay/borrowed.h"
 
-#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
@@ -41,8 +41,7 @@ void KeepSharedSettings(Node& spec, Report& report) {
   std::erase_if(spec.children(), [&](const Node& entry) {
     const std::string key = JoinPath("spec", entry.key());
     const std::string field = JoinPath(pod::NativeField(""), key);
-    if (std::find(kSharedWithJob.begin(), kSharedWithJob.end(), entry.key()) ==
-        kSharedWithJob.end()) {
+    if (!absl::c_linear_search(kSharedWithJob, entry.key())) {
       ReportNoPlace("", pod::kManager, key, report);
       return true;
     }
@@ -73,18 +72,10 @@ void AddEnvVars(Node env_vars, Node& runtime_env, Report& report) {
   }
 }
 
-void ReportPartSettings(const pod::NativeConfigs& configs, const std::string& owner,
-                        Report& report) {
-  const Node settings = NativeNode(configs, ray_job::kRay);
-  for (const Node& entry : settings.children()) {
-    ReportNoPlace(owner, ray_job::kRay, entry.key(), report);
-  }
-}
-
 }  // namespace
 
 void ApplyJobSettings(const v1::Job& job, Node& ray_job, Report& report) {
-  Node fragment = NativeNode(job.native_configs(), pod::kManager);
+  Node fragment = pod::NativeNode(job, pod::kManager);
   std::erase_if(fragment.children(), [&](const Node& entry) {
     if (entry.key() == "metadata" || entry.key() == "spec") return false;
     ReportNoPlace("", pod::kManager, entry.key(), report);
@@ -92,12 +83,12 @@ void ApplyJobSettings(const v1::Job& job, Node& ray_job, Report& report) {
   });
   if (Node* spec = fragment.Find("spec")) KeepSharedSettings(*spec, report);
   pod::NativeConfigs shared;
-  SetNative(fragment, pod::kManager, shared);
+  pod::SetNative(fragment, pod::kManager, shared);
   pod::ApplyNative(shared, "", kRayJob, ray_job, report);
 }
 
 void ApplyRequestSettings(const v1::Job& job, Node env_vars, Node& spec, Report& report) {
-  Node request = NativeNode(job.native_configs(), ray_job::kRay);
+  Node request = pod::NativeNode(job, ray_job::kRay);
   Node runtime_env = Extract(request, "runtime_env");
   if (!runtime_env.is_null() && !runtime_env.is_map()) {
     report.Add(Code::kWrongType, "native_configs.ray.runtime_env", "runtime_env is a mapping",
@@ -116,13 +107,10 @@ void ApplyRequestSettings(const v1::Job& job, Node env_vars, Node& spec, Report&
   }
   for (const Node& entry : request.children())
     ReportNoPlace("", ray_job::kRay, entry.key(), report);
-  for (int i = 0; i < job.groups_size(); ++i) {
-    ReportPartSettings(job.groups(i).native_configs(), GroupField(i), report);
-  }
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (!container.native_configs().empty()) {
-      ReportPartSettings(container.native_configs(), id.Field(), report);
-    }
+  ForEachNativeConfig(job, ray_job::kRay, [&](const auto& settings, absl::string_view owner) {
+    if (owner.empty()) return;
+    for (const auto* entry : SortedEntries(settings.fields()))
+      ReportNoPlace(owner, ray_job::kRay, entry->first, report);
   });
 }
 

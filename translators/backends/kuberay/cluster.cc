@@ -5,7 +5,6 @@
 #include <functional>
 #include <limits>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
@@ -14,10 +13,12 @@
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
+#include "translators/kube/pod/fields.h"
 #include "translators/shell/container_call.h"
 #include "translators/shell/quoting.h"
 
@@ -33,12 +34,6 @@ constexpr int64_t kDefaultRunningElements = 10;
 // Whether the fact is about the job's layout, of which a Ray pod knows nothing.
 bool IsLayoutFact(const v1::EnvVar& variable) {
   return variable.fact() >= v1::FACT_RANK && variable.fact() <= v1::FACT_JOB_ID;
-}
-
-template <typename Predicate>
-void EraseVariables(v1::Container& container, Predicate erase) {
-  auto& env = *container.mutable_env();
-  env.erase(std::remove_if(env.begin(), env.end(), erase), env.end());
 }
 
 std::string ShellWordOf(absl::string_view word, const Names& defined) {
@@ -104,11 +99,7 @@ v1::TaskGroup& TakeProgram(int index, v1::Job& pods, v1::Job& work, Report& repo
 }
 
 void ReportProgramInScript(const v1::Container& program, Report& report) {
-  for (const auto& [set, field] :
-       {std::pair(!program.command().empty(), "command"),
-        std::pair(!program.args().empty(), "args"), std::pair(!program.script().empty(), "script"),
-        std::pair(!program.wrapper().empty(), "wrapper")}) {
-    if (!set) continue;
+  for (const char* field : FieldsSetIn(program, {"command", "args", "script", "wrapper"})) {
     report.Add(Code::kConverted, ContainerId{}.Field(field),
                "this becomes part of the script that makes the probes");
   }
@@ -119,15 +110,12 @@ void MoveProbes(Cluster& cluster, v1::Job& work, Report& report) {
   for (int i = 0; i < work.groups_size(); ++i) {
     v1::Container& pod = *cluster.pods.mutable_groups(i)->mutable_containers(0);
     v1::Container& program = *work.mutable_groups(i)->mutable_containers(0);
-    const auto tell = [&](absl::string_view field) {
+    const auto probes = FieldsSetIn(pod, {"startup_probe", "liveness_probe"});
+    for (const char* field : probes) {
       report.Add(Code::kConverted, ContainerId{i}.Field(field),
                  "the entrypoint makes this check, from the start of the program");
-    };
-    if (pod.has_startup_probe()) tell("startup_probe");
-    if (pod.has_liveness_probe()) tell("liveness_probe");
-    if (!cluster.driven && (pod.has_startup_probe() || pod.has_liveness_probe())) {
-      ReportProgramInScript(program, report);
     }
+    if (!cluster.driven && !probes.empty()) ReportProgramInScript(program, report);
     program.set_allocated_startup_probe(pod.release_startup_probe());
     program.set_allocated_liveness_probe(pod.release_liveness_probe());
   }
@@ -148,12 +136,12 @@ void KeepRulesForPrograms(const v1::Job& pods, v1::Job& work, Report& report) {
   const auto is_for_other = [&](const v1::ExitRule& rule) {
     return !rule.container().empty() && !programs.contains(rule.container());
   };
-  if (std::none_of(rules.begin(), rules.end(), is_for_other)) return;
+  if (absl::c_none_of(rules, is_for_other)) return;
   report.Add(
       Code::kFieldDropped, "retries.exit_rules",
       "only the exit code of a pod's first container is seen, so rules for others are left out",
       "move that container's work into the first");
-  rules.erase(std::remove_if(rules.begin(), rules.end(), is_for_other), rules.end());
+  EraseIf(rules, is_for_other);
 }
 
 void RefuseNoProgram(int group, Report& report) {
@@ -181,7 +169,7 @@ void DropLayoutFacts(v1::Container& container, ContainerId id, Report& report) {
                "a Ray pod knows no rank, size, hosts or index, so these variables are left unset",
                "use them in the job's main program only");
   }
-  EraseVariables(container, IsLayoutFact);
+  EraseIf(*container.mutable_env(), IsLayoutFact);
 }
 
 // The driver sets the facts, and so the variables whose values refer to them.
@@ -189,11 +177,11 @@ void MoveLayoutFacts(v1::Container& pod, ContainerId id, v1::Container& program,
   Names moved;
   bool refers = false;
   for (const v1::EnvVar& variable : pod.env()) {
-    const std::vector<TextPiece> pieces = SplitReferences(variable.value());
-    const bool follows = pod.expand_references() &&
-                         std::any_of(pieces.begin(), pieces.end(), [&](const TextPiece& piece) {
-                           return piece.is_reference && moved.contains(piece.text);
-                         });
+    const auto is_moved = [&](const auto& piece) {
+      return piece.is_reference && moved.contains(piece.text);
+    };
+    const bool follows =
+        pod.expand_references() && absl::c_any_of(SplitReferences(variable.value()), is_moved);
     if (follows || IsLayoutFact(variable)) moved.insert(variable.name());
     refers = refers || follows;
   }
@@ -205,10 +193,10 @@ void MoveLayoutFacts(v1::Container& pod, ContainerId id, v1::Container& program,
     program.set_expand_references(true);
     EscapeWords(program);
   }
-  if (!std::is_partitioned(pod.env().begin(), pod.env().end(), std::not_fn(moves))) {
+  if (!absl::c_is_partitioned(pod.env(), std::not_fn(moves))) {
     report.Add(Code::kConverted, id.Field("env"), "the driver sets the variables with facts, last");
   }
-  EraseVariables(pod, moves);
+  EraseIf(*pod.mutable_env(), moves);
 }
 
 int64_t RunningElements(const v1::Job& job, Report& report) {
@@ -265,13 +253,11 @@ v1::TaskGroup HeadForDriver(const v1::TaskGroup& first) {
   container.set_pull_policy(first.containers(0).pull_policy());
   container.mutable_resources()->set_cpu("1");
   container.mutable_resources()->set_memory("4Gi");
-  Node native = NativeNode(first.native_configs(), pod::kManager);
-  Node shared = Node::Map();
-  for (const absl::string_view key :
-       {"imagePullSecrets", "securityContext", "serviceAccountName"}) {
-    if (const Node* value = native.At("spec").Find(key)) shared.At("spec").Add(key, *value);
-  }
-  SetNative(shared, pod::kManager, *head.mutable_native_configs());
+  Node shared;
+  CopyKeys(pod::NativeAt(first.native_configs(), {"spec"}),
+           {"imagePullSecrets", "securityContext", "serviceAccountName"}, shared);
+  if (!shared.empty())
+    pod::SetNative(pod::MapOf("spec", shared), pod::kManager, *head.mutable_native_configs());
   return head;
 }
 
@@ -307,7 +293,7 @@ void MoveToEnvVars(v1::Container& head, Node& env_vars) {
     }
   }
   if (head.expand_references()) return;
-  EraseVariables(head, [&](const v1::EnvVar& variable) {
+  EraseIf(*head.mutable_env(), [&](const v1::EnvVar& variable) {
     if (staying.contains(variable.name())) return false;
     env_vars.Add(variable.name(), variable.value());
     return true;
@@ -315,10 +301,8 @@ void MoveToEnvVars(v1::Container& head, Node& env_vars) {
 }
 
 bool MayLackEntrypoint(const v1::Job& job) {
-  const auto& configs = job.native_configs();
-  return IsReadFrom(job, kKubeRay) ||
-         pod::FindNative(configs, {"spec", "submissionMode"}, kKubeRay) != nullptr ||
-         pod::FindNative(configs, {"spec", "submitterPodTemplate"}, kKubeRay) != nullptr;
+  return IsReadFrom(job, kKubeRay) || OwnSetting(job, "submissionMode") != nullptr ||
+         OwnSetting(job, "submitterPodTemplate") != nullptr;
 }
 
 }  // namespace
@@ -342,7 +326,7 @@ Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released) {
       RefuseNoProgram(0, report);
     }
     TakeProgram(0, cluster.pods, work, report);
-    if (job.written_for() == kKubeRay) work.set_written_for(std::string(ray_job::kRay));
+    MarkAsRayRequest(work);
     if (HasSpelling(job, kEnvVarsSpelling) || job.written_for() == ray_job::kRay ||
         UsesExistingCluster(job)) {
       MoveToEnvVars(*cluster.pods.mutable_groups(0)->mutable_containers(0), cluster.env_vars);

@@ -1,5 +1,3 @@
-#include "translators/backends/kuberay/emulation.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -14,16 +12,19 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/backends/kuberay/attempts.h"
+#include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kuberay/existing_cluster.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/ray_needs.h"
 #include "translators/backends/kuberay/start_options.h"
 #include "translators/backends/kuberay/wrapper.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/limits.h"
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/ray_job/variables.h"
@@ -62,13 +63,6 @@ constexpr auto kNativeAdvice = std::to_array<NativeAdvice>({
     {"resources", kParamsHint, v1::IMPACT_RESULT},
 });
 
-const NativeAdvice* FindAdvice(absl::string_view key) {
-  const auto* found = absl::c_find_if(kNativeAdvice, [&](const NativeAdvice& each) {
-    return absl::StrContains(key, each.key_part);
-  });
-  return found == kNativeAdvice.end() ? nullptr : &*found;
-}
-
 // What the RayJob says of its cluster as a whole.
 struct ClusterSettings {
   bool autoscales = false;
@@ -82,14 +76,6 @@ bool PredatesTokens(absl::string_view version) {
   std::pair<int, int> stated;
   return absl::SimpleAtoi(parts.first, &stated.first) &&
          absl::SimpleAtoi(parts.second, &stated.second) && stated < kFirstWithTokens;
-}
-
-// Runs `edit` on the kuberay settings of a job, group or container, and keeps what it leaves.
-template <typename Message, typename Edit>
-void EditNative(Message& message, Edit edit) {
-  Node native = NativeNode(message.native_configs(), kKubeRay);
-  edit(native);
-  SetNative(native, kKubeRay, *message.mutable_native_configs());
 }
 
 // Moves the fields of the RayJob that are for the Jobs API into the request.
@@ -108,7 +94,7 @@ void TakeRequestFields(Node& spec, Node& request, Report& report) {
 
 // Removes from the job all that is for the Jobs API, and what concerns only the operator.
 Node TakeRequest(v1::Job& job, ClusterSettings& settings, Report& report) {
-  Node request = NativeNode(job.native_configs(), ray_job::kRay);
+  Node request = pod::NativeNode(job, ray_job::kRay);
   job.mutable_native_configs()->erase(std::string(ray_job::kRay));
   EditNative(job, [&](Node& native) {
     Node& spec = native.At("spec");
@@ -116,8 +102,7 @@ Node TakeRequest(v1::Job& job, ClusterSettings& settings, Report& report) {
     spec.Erase("submissionMode");
     spec.Erase("shutdownAfterJobFinishes");
     Node& cluster = spec.At("rayClusterSpec");
-    const Node* autoscaling = cluster.Find("enableInTreeAutoscaling");
-    settings.autoscales = autoscaling != nullptr && autoscaling->as_bool();
+    settings.autoscales = Below(cluster, {"enableInTreeAutoscaling"}).as_bool();
     settings.lacks_tokens = PredatesTokens(cluster.TextAt("rayVersion"));
     if (cluster.Erase("authOptions")) {
       report.Add(Code::kConverted, "native_configs.kuberay.spec.rayClusterSpec.authOptions",
@@ -135,48 +120,13 @@ Node TakeRequest(v1::Job& job, ClusterSettings& settings, Report& report) {
 
 // Ray gives the runtime environment's variables to its tasks too, on any node.
 void MoveVariablesToRequest(v1::Container& head, Node& request) {
-  auto& env = *head.mutable_env();
-  const auto moves = [&](const v1::EnvVar& variable) {
+  EraseIf(*head.mutable_env(), [&](const v1::EnvVar& variable) {
     if (!variable.has_value() || head.expand_references() ||
         !ray_job::ArrivesUnchanged(variable.name(), variable.value(), /*in_image=*/false))
       return false;
     request.At("runtime_env").At("env_vars").Add(variable.name(), variable.value());
     return true;
-  };
-  env.erase(std::remove_if(env.begin(), env.end(), moves), env.end());
-}
-
-// As the container's resources, these go to the program even where a driver starts it.
-void LiftReservation(Node& request, v1::Container& container) {
-  const auto take = [](Node& map, absl::string_view key) {
-    const absl::StatusOr<Quantity> amount = ParseMillis(map.TextAt(key));
-    if (!amount.ok() || amount->rounded) return std::string();
-    map.Erase(key);
-    return FormatMillis(amount->value);
-  };
-  container.mutable_resources()->set_cpu(take(request, "entrypoint_num_cpus"));
-  container.mutable_resources()->set_gpus(take(request, "entrypoint_num_gpus"));
-  Node* others = request.Find("entrypoint_resources");
-  if (others == nullptr || !others->is_map()) return;
-  std::erase_if(others->children(), [&](const Node& entry) {
-    const absl::StatusOr<Quantity> amount = ParseMillis(entry.text());
-    if (!amount.ok() || amount->rounded) return false;
-    (*container.mutable_resources()->mutable_other())[entry.key()] = FormatMillis(amount->value);
-    return true;
   });
-  if (others->empty()) request.Erase("entrypoint_resources");
-}
-
-// A request has only one name.
-void LiftJobId(Node& request, v1::Job& job, Report& report) {
-  const Node* id = request.Find("submission_id");
-  if (id == nullptr || !id->is_string()) return;
-  if (id->text() != job.name()) {
-    report.Add(Code::kRenamed, "name",
-               absl::StrCat("the job is submitted under its jobId, ", Quoted(id->text())));
-  }
-  job.set_name(id->text());
-  request.Erase("submission_id");
 }
 
 // How many pods the operator would start for a worker group.
@@ -210,9 +160,7 @@ std::string TakePreparation(v1::Container& container) {
   std::string text;
   EditNative(container, [&](Node& native) {
     for (const absl::string_view key : {"command", "args"}) {
-      const Node* words = native.Find(key);
-      if (words == nullptr) continue;
-      for (const Node& word : words->children()) absl::StrAppend(&text, " ", word.text());
+      for (const Node& word : ChildrenAt(native, key)) absl::StrAppend(&text, " ", word.text());
     }
     // One that starts Ray itself cannot run here, and is left to be reported.
     if (absl::StrContains(text, "ray start") || absl::StrContains(text, "RAY_START_CMD")) {
@@ -252,9 +200,7 @@ void AcceptRayWithoutTokens(v1::Job& job, Report& report) {
              "this Ray has no authentication, so whoever reaches its ports can run code as you",
              "use Ray 2.52 or later, and say so in rayVersion");
   for (v1::TaskGroup& group : *job.mutable_groups()) {
-    v1::EnvVar& variable = *group.mutable_containers(0)->add_env();
-    variable.set_name("JOBGLOT_RAY_UNPROTECTED");
-    variable.set_value("1");
+    AppendVariable(*group.mutable_containers(0), "JOBGLOT_RAY_UNPROTECTED").set_value("1");
   }
 }
 
@@ -280,9 +226,7 @@ void StartCluster(v1::Job& job, RayNode head, bool autoscales, const Limits& lim
   for (int i = 1; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
     group.set_replicas(static_cast<int32_t>(TakeWorkerCount(group, i, autoscales, limits, report)));
-    for (const auto& [is_set, field] : {std::pair(group.has_min_replicas(), "min_replicas"),
-                                        std::pair(group.has_max_replicas(), "max_replicas")}) {
-      if (!is_set) continue;
+    for (const char* field : FieldsSetIn(group, {"min_replicas", "max_replicas"})) {
       report.Add(Code::kFieldDropped, JoinPath(GroupField(i), field),
                  "without KubeRay, the number of workers never changes",
                  "set replicas to the number that should run");
@@ -306,7 +250,7 @@ void StartCluster(v1::Job& job, RayNode head, bool autoscales, const Limits& lim
 // Whether settings that Wrap would take stand beside a wrapper, and so were added after it.
 bool HasRivalSettings(const v1::TaskGroup& group) {
   v1::Container container = group.containers(0);
-  return NativeNode(group.native_configs(), kKubeRay).Find("rayStartParams") != nullptr ||
+  return pod::NativeNode(group, kKubeRay).Find("rayStartParams") != nullptr ||
          !TakePreparation(container).empty();
 }
 
@@ -346,7 +290,7 @@ bool UnwrapCluster(v1::Job& job) {
       NativeConfigOf(job, ray_job::kRay) != nullptr)
     return false;
   for (int i = 0; i < job.groups_size(); ++i) Unwrap(*job.mutable_groups(i), nodes[i]);
-  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  pod::SetNative(request, ray_job::kRay, *job.mutable_native_configs());
   RestoreTimeLimit(nodes.front().time_limit, job);
   return true;
 }
@@ -374,12 +318,7 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& c
   ClusterSettings settings;
   Node request = TakeRequest(job, settings, report);
   const int64_t time_limit = MakeTimeoutFinal(job, target, report);
-  if (target.Includes(ray_job::kRay)) {
-    DropCluster(job, target, report);
-    LiftJobId(request, job, report);
-    LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
-    return SetNative(request, ray_job::kRay, *job.mutable_native_configs());
-  }
+  if (target.Includes(ray_job::kRay)) return DropCluster(job, std::move(request), target, report);
   if (HasSpelling(job, kEnvVarsSpelling)) {
     MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
   }
@@ -410,8 +349,10 @@ bool UnpackEnvironment(v1::Job& job, Report& report) {
 }
 
 NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) {
-  const NativeAdvice* advice = FindAdvice(key);
-  return advice == nullptr ? NativeLoss() : NativeLoss{advice->impact, advice->hint};
+  for (const NativeAdvice& advice : kNativeAdvice) {
+    if (absl::StrContains(key, advice.key_part)) return {advice.impact, advice.hint};
+  }
+  return {};
 }
 
 }  // namespace jobglot::kuberay

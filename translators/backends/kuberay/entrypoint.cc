@@ -1,15 +1,14 @@
 #include "translators/backends/kuberay/entrypoint.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/fields.h"
@@ -28,13 +27,15 @@ using document::Node;
 v1::Container ProgramOf(const std::string& entrypoint, const Limits& limits) {
   v1::Job work = WorkOf(entrypoint, Node(), limits);
   v1::Job again;
-  again.set_written_for(std::string(kKubeRay));
+  again.set_written_for(std::string(ray_job::kRay));
   v1::Container& program = *again.add_groups()->add_containers();
   if (work.groups_size() == 1 && work.groups(0).containers_size() == 1) {
     MoveProgram(*work.mutable_groups(0)->mutable_containers(0), program);
     Report ignored(/*capacity=*/0);
-    const std::string written = ClusterFor(again, ignored).entrypoint;
-    if (ray_job::WithoutPrelude(written) == ray_job::EntrypointOf(program)) return program;
+    const std::string written = ray_job::WriteWork(again, PodSite(), nullptr, ignored).entrypoint;
+    if (HasEntrypoint(program) &&
+        ray_job::WithoutPrelude(written) == ray_job::EntrypointOf(program))
+      return program;
   }
   program.Clear();
   program.set_script(entrypoint);
@@ -57,20 +58,17 @@ void NoteBareEntrypoint(const Cursor& spec, absl::string_view text, v1::Job& job
 // Only if the container has no variables of its own, so that the two kinds stay apart.
 void LiftEnvVars(Node& runtime_env, const Cursor& source, ParsedJob& parsed) {
   v1::Container& head = *parsed.job.mutable_groups(0)->mutable_containers(0);
-  const Node* env_vars = runtime_env.Find("env_vars");
+  const Node& env_vars = Below(runtime_env, {"env_vars"});
   const auto is_plain = [](const Node& entry) {
     return entry.is_string() && SurvivesQuoting(entry.text()) && !entry.key().empty() &&
            entry.key().find('=') == std::string::npos;
   };
-  if (!head.env().empty() || env_vars == nullptr || !env_vars->is_map() || env_vars->empty() ||
-      !std::all_of(env_vars->children().begin(), env_vars->children().end(), is_plain)) {
+  if (!head.env().empty() || !env_vars.is_map() || env_vars.empty() ||
+      !absl::c_all_of(env_vars.children(), is_plain)) {
     return;
   }
-  for (const Node& entry : env_vars->children()) {
-    v1::EnvVar& variable = *head.add_env();
-    variable.set_name(entry.key());
-    variable.set_value(entry.text());
-  }
+  for (const Node& entry : env_vars.children())
+    AppendVariable(head, entry.key()).set_value(entry.text());
   parsed.origins.Record(ContainerId{}.Field("env"), source.place());
   parsed.job.add_spellings(std::string(kEnvVarsSpelling));
   runtime_env.Erase("env_vars");

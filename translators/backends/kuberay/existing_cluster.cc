@@ -8,10 +8,13 @@
 #include "absl/strings/strip.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/quantity.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
 namespace {
+
+using document::Node;
 
 // Ray's logs and its object store, for which the existing cluster has places of its own.
 bool IsForRayItself(const v1::Mount& mount) {
@@ -59,13 +62,44 @@ v1::Container EntrypointsShare(v1::Container& head) {
     if (!IsForRayItself(mount)) *kept.add_mounts() = mount;
   }
   // The container's own command, which the engine reports.
-  SetNative(NativeNode(head.native_configs(), kKubeRay), kKubeRay, *kept.mutable_native_configs());
+  pod::SetNative(pod::NativeNode(head, kKubeRay), kKubeRay, *kept.mutable_native_configs());
   return kept;
+}
+
+// As the container's resources, these go to the program even where a driver starts it.
+void LiftReservation(Node& request, v1::Container& container) {
+  const auto take = [](Node& map, absl::string_view key) {
+    const absl::StatusOr<Quantity> amount = ParseMillis(map.TextAt(key));
+    if (!amount.ok() || amount->rounded) return std::string();
+    map.Erase(key);
+    return FormatMillis(amount->value);
+  };
+  container.mutable_resources()->set_cpu(take(request, "entrypoint_num_cpus"));
+  container.mutable_resources()->set_gpus(take(request, "entrypoint_num_gpus"));
+  if (!Below(request, {"entrypoint_resources"}).is_map()) return;
+  EraseChildren(request, "entrypoint_resources", [&](const Node& entry) {
+    const absl::StatusOr<Quantity> amount = ParseMillis(entry.text());
+    if (!amount.ok() || amount->rounded) return false;
+    (*container.mutable_resources()->mutable_other())[entry.key()] = FormatMillis(amount->value);
+    return true;
+  });
+}
+
+// A request has only one name.
+void LiftJobId(Node& request, v1::Job& job, Report& report) {
+  const Node* id = request.Find("submission_id");
+  if (id == nullptr || !id->is_string()) return;
+  if (id->text() != job.name()) {
+    report.Add(Code::kRenamed, "name",
+               absl::StrCat("the job is submitted under its jobId, ", Quoted(id->text())));
+  }
+  job.set_name(id->text());
+  request.Erase("submission_id");
 }
 
 }  // namespace
 
-void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
+void DropCluster(v1::Job& job, Node request, const BackendTraits& target, Report& report) {
   const auto stand_in = [&](int group, absl::string_view what) {
     report.Add(Code::kHostDependency, GroupField(group),
                absl::StrCat(what, " not written, since ", target.name, " has a cluster already"),
@@ -100,7 +134,10 @@ void DropCluster(v1::Job& job, const BackendTraits& target, Report& report) {
   }
   job.clear_groups();
   *job.add_groups() = std::move(alone);
-  job.set_written_for(std::string(ray_job::kRay));
+  MarkAsRayRequest(job);
+  LiftJobId(request, job, report);
+  LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
+  pod::SetNative(request, ray_job::kRay, *job.mutable_native_configs());
 }
 
 }  // namespace jobglot::kuberay

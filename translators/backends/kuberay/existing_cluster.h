@@ -5,12 +5,13 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
 #include "translators/core/report.h"
+#include "translators/document/node.h"
 
 namespace jobglot::kuberay {
 
 // Leaves the entrypoint, with the variables, volumes and other containers of the head's pod. The
 // target's writer carries or refuses those.
-void DropCluster(v1::Job& job, const BackendTraits& target, Report& report);
+void DropCluster(v1::Job& job, document::Node request, const BackendTraits& target, Report& report);
 
 }  // namespace jobglot::kuberay
 

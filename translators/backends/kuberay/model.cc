@@ -10,7 +10,6 @@
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
 #include "translators/document/parse.h"
-#include "translators/document/struct.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -35,9 +34,18 @@ bool DescribesCluster(const v1::Job& job) {
          std::all_of(job.groups().begin() + 1, job.groups().end(), is_workers);
 }
 
+const google::protobuf::Value* OwnSetting(const v1::Job& job, absl::string_view key) {
+  return pod::FindNative(job.native_configs(), {"spec", key}, kKubeRay);
+}
+
 bool UsesExistingCluster(const v1::Job& job) {
-  return pod::FindNative(job.native_configs(), {"spec", "clusterSelector"}, kKubeRay) != nullptr &&
-         job.groups_size() == 1 && job.groups(0).containers(0).image().empty();
+  return OwnSetting(job, "clusterSelector") != nullptr && job.groups_size() == 1 &&
+         job.groups(0).containers(0).image().empty();
+}
+
+void MarkAsRayRequest(v1::Job& job) {
+  if (IsReadFrom(job, kKubeRay)) job.set_read_from(std::string(ray_job::kRay));
+  if (job.written_for() == kKubeRay) job.set_written_for(std::string(ray_job::kRay));
 }
 
 void MoveProgram(v1::Container& from, v1::Container& to) {
@@ -64,28 +72,6 @@ void EscapeWords(v1::Container& container) {
   for (auto* list : {container.mutable_command(), container.mutable_args()}) {
     for (std::string& word : *list) word = EscapeReferences(word);
   }
-}
-
-Node NativeNode(const pod::NativeConfigs& configs, absl::string_view manager) {
-  const auto found = configs.find(std::string(manager));
-  return found == configs.end() ? Node::Map() : document::FromStruct(found->second);
-}
-
-void SetNative(const Node& fragment, absl::string_view manager, pod::NativeConfigs& configs) {
-  if (fragment.empty()) {
-    configs.erase(std::string(manager));
-    return;
-  }
-  Report said_already(/*capacity=*/0);
-  configs[std::string(manager)] = document::ToStruct(fragment, "", said_already);
-}
-
-Node Extract(Node& map, absl::string_view key) {
-  const Node* found = map.Find(key);
-  if (found == nullptr) return {};
-  Node value = *found;
-  map.Erase(key);
-  return value;
 }
 
 Node ParseMapping(absl::string_view text) {

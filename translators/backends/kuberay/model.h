@@ -5,7 +5,6 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/core/report.h"
 #include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 
@@ -54,6 +53,14 @@ bool DescribesCluster(const v1::Job& job);
 // Whether the job goes to a cluster that runs already, and describes none.
 bool UsesExistingCluster(const v1::Job& job);
 
+// The value of native_configs.kuberay.spec.KEY, or null.
+const google::protobuf::Value* OwnSetting(const v1::Job& job, absl::string_view key);
+
+// For a job that is reduced to the Jobs API request which the operator would submit. Its programs
+// then expect only a Ray cluster, and what a RayJob's author wrote counts as written by a
+// request's.
+void MarkAsRayRequest(v1::Job& job);
+
 // Moves command, args, script and wrapper, with the spellings that go with them.
 void MoveProgram(v1::Container& from, v1::Container& to);
 
@@ -63,15 +70,13 @@ void MakeSidecars(v1::TaskGroup& head);
 // Makes literal command and args fit for a container that expands references.
 void EscapeWords(v1::Container& container);
 
-// The manager's entry as a mapping, which is empty if there is none.
-document::Node NativeNode(const pod::NativeConfigs& configs, absl::string_view manager);
-
-// Replaces the manager's entry; an empty mapping removes it.
-void SetNative(const document::Node& fragment, absl::string_view manager,
-               pod::NativeConfigs& configs);
-
-// Removes an entry and gives its value, or null.
-document::Node Extract(document::Node& map, absl::string_view key);
+// Runs `edit` on the native_configs.kuberay of a job, group or container, and keeps the result.
+template <typename Message, typename Edit>
+void EditNative(Message& message, Edit edit) {
+  document::Node native = pod::NativeNode(message, kKubeRay);
+  edit(native);
+  pod::SetNative(native, kKubeRay, *message.mutable_native_configs());
+}
 
 // The mapping that YAML or JSON text holds, or null.
 document::Node ParseMapping(absl::string_view text);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <utility>
 
@@ -12,10 +11,11 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
-#include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::kuberay {
 namespace {
@@ -64,7 +64,7 @@ bool Clashes(const v1::TaskGroup& group, const RayPort& ray) {
                        container.liveness_probe().port() == ray.usual ||
                        Mentions(container, absl::StrCat(ray.usual))));
   };
-  return absl::c_any_of(group.containers(), uses) || absl::c_any_of(group.init_containers(), uses);
+  return AnyContainer(group, uses);
 }
 
 int PortIn(const Node& params, const RayPort& ray) {
@@ -73,8 +73,7 @@ int PortIn(const Node& params, const RayPort& ray) {
 }
 
 void DeclarePort(const RayPort& ray, const Node& params, v1::Container& container) {
-  const auto has_name = [&](const v1::Port& port) { return port.name() == ray.name; };
-  if (absl::c_any_of(container.ports(), has_name)) return;
+  if (HasNamed(container.ports(), ray.name)) return;
   v1::Port& port = *container.add_ports();
   port.set_name(std::string(ray.name));
   port.set_port(PortIn(params, ray));
@@ -120,8 +119,9 @@ void AddRayProbes(bool head, const Node& params, Node& native, v1::Container& co
   }
   if (native.Find("readinessProbe") != nullptr) return;
   Node& probe = native.At("readinessProbe");
-  probe.At("httpGet").Add("path", head ? kHeadHealth : kRayletHealth);
-  probe.At("httpGet").Add("port", Node::Int(PortIn(params, head ? kDashboardPort : kAgentPort)));
+  probe.Add("httpGet",
+            pod::MapOf({{"path", head ? kHeadHealth : kRayletHealth},
+                        {"port", Node::Int(PortIn(params, head ? kDashboardPort : kAgentPort))}}));
   probe.Add("periodSeconds", Node::Int(kSeconds));
   probe.Add("timeoutSeconds", Node::Int(kSeconds));
 }
@@ -146,10 +146,10 @@ void TolerateGpuNodes(v1::Placement& placement) {
 
 // Adds the bytes to the request and the limit that the group's Ray container states.
 bool ChangeMemory(Node& group, int64_t bytes) {
-  Node* containers = site_defaults::NodeAt(group, {"template", "spec", "containers"});
+  Node* containers = NodeAt(group, {"template", "spec", "containers"});
   if (containers == nullptr || containers->empty()) return false;
   bool changed = false;
-  for (Node& amounts : site_defaults::ChildrenAt(containers->children().front(), "resources")) {
+  for (Node& amounts : ChildrenAt(containers->children().front(), "resources")) {
     const int64_t stated = ParseUnits(amounts.TextAt("memory")).value_or(Quantity()).value;
     if (stated == 0 || stated <= -bytes) continue;
     const int64_t sum = bytes < 0 ? stated + bytes : SaturatingAdd(stated, bytes);
@@ -184,17 +184,14 @@ void RemoveSparePorts(Node& group, Node& container) {
   for (const RayPort& ray : kRayPorts) {
     if (params == nullptr || PortIn(*params, ray) != ray.spare) continue;
     params->Erase(ray.parameter);
-    if (Node* ports = container.Find("ports")) {
-      std::erase_if(ports->children(), [&](const Node& port) {
-        return Below(port, {"containerPort"}).as_int() == ray.spare;
-      });
-      site_defaults::EraseIfEmpty(container, "ports");
-    }
+    EraseChildren(container, "ports", [&](const Node& port) {
+      return IntegerAt(port, {"containerPort"}) == ray.spare;
+    });
   }
 }
 
 void RemoveFromGroup(Node& group, int64_t overhead) {
-  Node* containers = site_defaults::NodeAt(group, {"template", "spec", "containers"});
+  Node* containers = NodeAt(group, {"template", "spec", "containers"});
   if (containers == nullptr || containers->empty()) return;
   Node& container = containers->children().front();
   container.Erase("livenessProbe");
@@ -206,21 +203,13 @@ void RemoveFromGroup(Node& group, int64_t overhead) {
 // `head` has a container.
 void RemoveFromHead(Node& head) {
   Node& container = head.At("template").At("spec").At("containers").children().front();
-  if (Node* ports = container.Find("ports");
-      ports != nullptr && ports->children().size() > 1 &&
-      ports->children().back().TextAt("name") == kDashboardPort.name) {
-    ports->children().pop_back();
-  }
+  const absl::Span<Node> ports = ChildrenAt(container, "ports");
+  if (ports.size() > 1 && ports.back().TextAt("name") == kDashboardPort.name)
+    container.At("ports").children().pop_back();
   if (Below(head, {"rayStartParams"}).TextAt("system-config") == kNoMemoryMonitor) {
     head.At("rayStartParams").Erase("system-config");
   }
   RemoveFromGroup(head, kHeadOverhead);
-}
-
-void CopyKeys(const Node& from, std::initializer_list<absl::string_view> keys, Node& to) {
-  for (const absl::string_view key : keys) {
-    if (const Node* value = from.Find(key)) to.Add(key, *value);
-  }
 }
 
 }  // namespace
@@ -230,8 +219,8 @@ void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report) {
     const bool head = i == cluster.head;
     v1::TaskGroup& group = *cluster.pods.mutable_groups(i);
     v1::Container& container = *group.mutable_containers(0);
-    Node settings = NativeNode(group.native_configs(), kKubeRay);
-    Node native = NativeNode(container.native_configs(), pod::kManager);
+    Node settings = pod::NativeNode(group, kKubeRay);
+    Node native = pod::NativeNode(container, pod::kManager);
     Node& params = settings.At("rayStartParams");
     if (i < job.groups_size()) {
       MovePorts(job.groups(i), i, head, params, container, report);
@@ -246,38 +235,9 @@ void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report) {
     }
     AddRayProbes(head, params, native, container);
     if (params.is_null()) settings.Erase("rayStartParams");
-    SetNative(settings, kKubeRay, *group.mutable_native_configs());
-    SetNative(native, pod::kManager, *container.mutable_native_configs());
+    pod::SetNative(settings, kKubeRay, *group.mutable_native_configs());
+    pod::SetNative(native, pod::kManager, *container.mutable_native_configs());
   }
-}
-
-Node SubmitterFor(const Node& head, bool gpus, bool always) {
-  const Node& pod = Below(head, {"spec"});
-  if (Below(pod, {"containers"}).empty()) return {};
-  const Node& ray = Below(pod, {"containers"}).children().front();
-  Node spec = Node::Map();
-  CopyKeys(pod,
-           {"imagePullSecrets", "nodeSelector", "priorityClassName", "securityContext",
-            "serviceAccountName", "tolerations"},
-           spec);
-  if (const Node& nodes = Below(pod, {"affinity", "nodeAffinity"}); !nodes.empty()) {
-    spec.At("affinity").Add("nodeAffinity", nodes);
-  }
-  Node container = Node::Map();
-  CopyKeys(ray, {"imagePullPolicy", "securityContext"}, container);
-  if (spec.empty() && container.empty() && !always) return {};
-  if (gpus && (spec.Find("nodeSelector") != nullptr || spec.Find("affinity") != nullptr)) {
-    Node& toleration = spec.At("tolerations").Append(pod::MapOf("key", "nvidia.com/gpu"));
-    toleration.Add("operator", "Exists");
-  }
-  // The rest is what the operator would write.
-  container.Add("name", "ray-job-submitter");
-  CopyKeys(ray, {"image"}, container);
-  container.Add("resources", ParseMapping("{requests: {cpu: 500m, memory: 200Mi}, "
-                                          "limits: {cpu: '1', memory: 1Gi}}"));
-  spec.At("containers").Append(std::move(container));
-  spec.Add("restartPolicy", "Never");
-  return pod::MapOf("spec", std::move(spec));
 }
 
 void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node& spec,
@@ -290,7 +250,7 @@ void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node
     return;
   }
   int index = 0;
-  for (Node& group : site_defaults::ChildrenAt(*cluster, "workerGroupSpecs")) {
+  for (Node& group : ChildrenAt(*cluster, "workerGroupSpecs")) {
     AddOverhead(job, index++, kWorkerOverhead, profile, group, report);
   }
 }
@@ -304,21 +264,23 @@ void AddRaysMemory(v1::Container& head) {
   if (head.has_limits()) head.mutable_limits()->set_memory(raised(head.limits().memory()));
 }
 
-std::optional<Node> WithoutRayNeeds(const Node& ray_job, bool driven) {
+std::vector<Node> GuessesWithoutRayNeeds(const Node& ray_job, bool driven) {
   const Node& containers =
       Below(ray_job, {"spec", "rayClusterSpec", "headGroupSpec", "template", "spec", "containers"});
   if (containers.empty() ||
       Below(containers.children().front(), {"readinessProbe", "httpGet", "path"}).text() !=
           kHeadHealth) {
-    return std::nullopt;
+    return {};
   }
   Node without = ray_job;
   Node& cluster = without.At("spec").At("rayClusterSpec");
   if (!driven) RemoveFromHead(cluster.At("headGroupSpec"));
-  for (Node& group : site_defaults::ChildrenAt(cluster, "workerGroupSpecs")) {
+  for (Node& group : ChildrenAt(cluster, "workerGroupSpecs")) {
     RemoveFromGroup(group, driven ? kWorkerOverhead : 0);
   }
-  return without;
+  std::vector<Node> guesses = {without};
+  if (guesses[0].At("spec").Erase("submitterPodTemplate")) guesses.push_back(std::move(without));
+  return guesses;
 }
 
 }  // namespace jobglot::kuberay

@@ -3,7 +3,7 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
 
-#include <optional>
+#include <vector>
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kuberay/cluster.h"
@@ -16,10 +16,6 @@ namespace jobglot::kuberay {
 // Adds ports, probes and rayStartParams to the cluster that was made for `job`.
 void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report);
 
-// A submitterPodTemplate for the head's pod template. Null if the operator's own will do, unless
-// `always` is set. `gpus` says whether the pod's selectors were meant for nodes with GPUs.
-document::Node SubmitterFor(const document::Node& head, bool gpus, bool always);
-
 // Raises the memory of each Ray container in the RayJob's finished spec. `profile` may be null.
 void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, document::Node& spec,
                    Report& report);
@@ -27,9 +23,11 @@ void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, docu
 // The same for the head's container, where a wrapper starts Ray in it.
 void AddRaysMemory(v1::Container& head);
 
-// The RayJob without all this but the submitter. Nothing if it was written without, by a person or
-// an earlier release. Only a guess: accept it if writing it gives the same RayJob.
-std::optional<document::Node> WithoutRayNeeds(const document::Node& ray_job, bool driven);
+// Candidates for what the RayJob was before those additions: without its submitterPodTemplate,
+// which the writer may have added, and then with it. Empty if it has no additions, as when a person
+// or an earlier release wrote it. Accept a candidate only if writing it gives the same RayJob
+// again.
+std::vector<document::Node> GuessesWithoutRayNeeds(const document::Node& ray_job, bool driven);
 
 }  // namespace jobglot::kuberay
 

@@ -1,22 +1,20 @@
-#include "translators/backends/kuberay/reader.h"
-
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/entrypoint.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/ray_needs.h"
-#include "translators/backends/kuberay/writer.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/references.h"
-#include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
@@ -34,13 +32,11 @@ namespace {
 using document::Cursor;
 using document::Node;
 
-Cursor PodSpecOf(const Cursor& group) { return group.Map("template").Map("spec"); }
-
 // The operator runs the Ray container's own command before `ray start`. In the Job that place is
 // the entrypoint's.
 Node ExtractOwnCommand(const Cursor& group, ContainerId id, SourceMap& origins) {
   Node own = Node::Map();
-  const std::vector<Cursor> containers = PodSpecOf(group).Items("containers");
+  const std::vector<Cursor> containers = pod::PodSpecOf(group).Items("containers");
   if (containers.empty() || !containers.front()) return own;
   for (const absl::string_view key : {"command", "args"}) {
     origins.Record(JoinPath(pod::NativeField(id.Field(), kKubeRay), key),
@@ -57,12 +53,7 @@ void DeclareOperatorVolumes(v1::TaskGroup& group) {
       return absl::c_any_of(container.mounts(),
                             [&](const v1::Mount& each) { return each.volume() == name; });
     };
-    if ((absl::c_none_of(group.containers(), mounts) &&
-         absl::c_none_of(group.init_containers(), mounts)) ||
-        absl::c_any_of(group.volumes(),
-                       [&](const v1::Volume& each) { return each.name() == name; })) {
-      continue;
-    }
+    if (!AnyContainer(group, mounts) || HasNamed(group.volumes(), name)) continue;
     v1::Volume& volume = *group.add_volumes();
     volume.set_name(name);
     volume.set_native(std::string(kKubeRay));
@@ -76,7 +67,7 @@ void ReadGroup(const Cursor& source, absl::string_view type, ParsedJob& parsed) 
   v1::TaskGroup& group = *parsed.job.mutable_groups(index);
   if (group.containers().empty()) group.add_containers();
   DeclareOperatorVolumes(group);
-  SetNative(own, kKubeRay, *group.mutable_containers(0)->mutable_native_configs());
+  pod::SetNative(own, kKubeRay, *group.mutable_containers(0)->mutable_native_configs());
   pod::KeepNative(source.For(GroupField(index)), type, *group.mutable_native_configs(),
                   parsed.origins, kKubeRay);
 }
@@ -96,22 +87,6 @@ void ReadWorkers(const Cursor& item, ParsedJob& parsed) {
   ReadGroup(source, kWorkerType, parsed);
 }
 
-// A priority class is the job's only if all its pods have it.
-void ReadQueueing(const Cursor& object, const std::vector<Cursor>& groups, v1::Job& job) {
-  const auto class_of = [](const Cursor& group) {
-    const Cursor spec = PodSpecOf(group);
-    return spec ? spec.node().TextAt("priorityClassName") : "";
-  };
-  const bool shared = std::all_of(groups.begin(), groups.end(), [&](const Cursor& group) {
-    return class_of(group) == class_of(groups.front());
-  });
-  const Cursor first = PodSpecOf(shared ? groups.front() : object.At("absent"));
-  pod::ReadQueueing(object.Map("metadata"), first, job);
-  const Cursor name = first.At("priorityClassName");
-  if (!name || !name.node().taken()) return;
-  for (const Cursor& group : groups) PodSpecOf(group).At("priorityClassName").Take();
-}
-
 void ReadLifeCycle(const Cursor& spec, v1::Job& job) {
   pod::ReadSuspend(spec, job);
   if (auto limit = pod::TakeSeconds(spec, "activeDeadlineSeconds", "time_limit")) {
@@ -127,11 +102,10 @@ void ReadMetadata(const Cursor& object, ParsedJob& parsed) {
   v1::Job& job = parsed.job;
   const Cursor metadata = object.Map("metadata");
   pod::ReadName(metadata, job);
-  pod::TakeEntries(metadata, "labels", "labels", *job.mutable_labels());
-  pod::TakeEntries(metadata, "annotations", "annotations", *job.mutable_annotations());
+  pod::ReadLabels(metadata, job);
   // The rest, such as finalizers, suits any Kubernetes object.
   if (const std::optional<Node> rest = metadata.Rest(); rest && !rest->empty()) {
-    SetNative(pod::MapOf("metadata", *rest), pod::kManager, *job.mutable_native_configs());
+    pod::SetNative(pod::MapOf("metadata", *rest), pod::kManager, *job.mutable_native_configs());
   }
   metadata.Take("native_configs.kubernetes.metadata");
 }
@@ -139,8 +113,7 @@ void ReadMetadata(const Cursor& object, ParsedJob& parsed) {
 void NameHead(v1::Job& job) {
   if (job.groups_size() == 1) return;
   std::string name = "head";
-  const auto has_name = [&](const v1::TaskGroup& group) { return group.name() == name; };
-  while (std::any_of(job.groups().begin(), job.groups().end(), has_name)) name.insert(0, "ray-");
+  while (HasNamed(job.groups(), name)) name.insert(0, "ray-");
   job.mutable_groups(0)->set_name(name);
 }
 
@@ -177,7 +150,9 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Cont
   const Cursor spec = object.Map("spec");
   std::vector<Cursor> groups = spec.Map("rayClusterSpec").Items("workerGroupSpecs");
   groups.push_back(spec.Map("rayClusterSpec").Map("headGroupSpec"));
-  ReadQueueing(object, groups, job);
+  std::vector<Cursor> pod_specs;
+  absl::c_transform(groups, std::back_inserter(pod_specs), pod::PodSpecOf);
+  pod::ReadQueueing(object.Map("metadata"), pod_specs, job);
   ReadMetadata(object, parsed);
   ReadLifeCycle(spec, job);
   if (driven) {
@@ -205,10 +180,10 @@ void MergeDrivenGroup(v1::TaskGroup& driven, v1::TaskGroup& group) {
   group.clear_min_replicas();
   group.clear_max_replicas();
   if (driven.has_replicas()) group.set_replicas(driven.replicas());
-  Node native = NativeNode(group.native_configs(), kKubeRay);
-  native.At("rayStartParams").Erase("resources");
-  if (native.At("rayStartParams").empty()) native.Erase("rayStartParams");
-  SetNative(native, kKubeRay, *group.mutable_native_configs());
+  EditNative(group, [](Node& native) {
+    EraseChildren(native, "rayStartParams",
+                  [](const Node& each) { return each.key() == "resources"; });
+  });
   v1::Container& container = *group.mutable_containers(0);
   v1::Container& program = *driven.mutable_containers(0);
   MoveProgram(program, container);
@@ -221,14 +196,13 @@ void MergeDrivenGroup(v1::TaskGroup& driven, v1::TaskGroup& group) {
 void RemoveDriverVariables(v1::Job& job) {
   Report ignored(/*capacity=*/0);
   const Cluster cluster = ClusterFor(job, ignored);
-  Node request = NativeNode(job.native_configs(), ray_job::kRay);
+  Node request = pod::NativeNode(job, ray_job::kRay);
   Node& runtime_env = request.At("runtime_env");
-  for (const Node& entry : cluster.env_vars.children())
-    runtime_env.At("env_vars").Erase(entry.key());
-  std::erase_if(runtime_env.At("env_vars").children(), ray_job::IsHelper);
-  if (runtime_env.At("env_vars").empty()) runtime_env.Erase("env_vars");
-  if (runtime_env.empty()) request.Erase("runtime_env");
-  SetNative(request, ray_job::kRay, *job.mutable_native_configs());
+  EraseChildren(runtime_env, "env_vars", [&](const Node& variable) {
+    return ray_job::IsHelper(variable) || cluster.env_vars.Find(variable.key()) != nullptr;
+  });
+  EraseIfEmpty(request, "runtime_env");
+  pod::SetNative(request, ray_job::kRay, *job.mutable_native_configs());
 }
 
 // The object without what a person or another release may change freely: the driver's unedited
@@ -248,15 +222,6 @@ void MakeComparable(Node& node, const Limits& limits) {
     }
     child.set_key(key);
   }
-}
-
-// The submitter's template is either the writer's, or a setting of the job.
-std::vector<Node> GuessesWithoutRayNeeds(const Node& object, bool driven) {
-  const std::optional<Node> with_submitter = WithoutRayNeeds(object, driven);
-  if (!with_submitter) return {};
-  std::vector<Node> guesses = {*with_submitter};
-  if (guesses.front().At("spec").Erase("submitterPodTemplate")) guesses.push_back(*with_submitter);
-  return guesses;
 }
 
 // The job whose programs are `work` and whose pods are those of `pods`, if it is written as
@@ -332,43 +297,45 @@ std::optional<ParsedJob> ReadWithoutRayNeeds(const pod::Object& object, const v1
   return std::nullopt;
 }
 
-void ReportNoRayJob(const std::vector<pod::Object>& objects, Report& report) {
-  report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects), "the file holds no RayJob",
-               R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
+// The job that this writer made the RayJob of, if it did and that is unedited. Otherwise the RayJob
+// as it stands.
+ParsedJob ReadObject(const pod::Object& object, const Context& context, Report& report) {
+  ParsedJob plain = ReadRayJob(object.node, object.path, /*driven=*/false, context, report);
+  const std::string& runtime_env = Below(object.node, {"spec", "runtimeEnvYAML"}).text();
+  std::optional<ParsedJob> original;
+  if (absl::StrContains(runtime_env, ray_job::kDriverVariable)) {
+    const Node env_vars = ParseMapping(runtime_env).At("env_vars");
+    original = ReadDriven(object, plain.job, env_vars, context);
+    if (!original)
+      ray_job::ReportUnreadDriver(env_vars, plain.origins.Find(ContainerId{}.Field("script")),
+                                  report);
+  } else if (!report.has_errors()) {
+    original = ReadWithoutRayNeeds(object, plain.job, context);
+  }
+  return std::move(original).value_or(std::move(plain));
+}
+
+std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Context& context,
+                                   Report& report) {
+  std::vector<ParsedJob> jobs;
+  for (pod::Object& object : objects) {
+    object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
+    if (object.lifted && pod::CheckObject(object.node, kRayJob, object.path, report))
+      jobs.push_back(ReadObject(object, context, report));
+  }
+  if (jobs.empty() && !report.has_errors()) {
+    report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects), "the file holds no RayJob",
+                 R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
+  }
+  if (report.has_errors()) return {};
+  return jobs;
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
                                                     Report& report) {
-  JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
-                           pod::ReadObjects(text, context, report));
-  std::vector<ParsedJob> jobs;
-  for (pod::Object& object : objects) {
-    object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
-    if (!object.lifted || !pod::CheckObject(object.node, kRayJob, object.path, report)) continue;
-    jobs.push_back(ReadRayJob(object.node, object.path, /*driven=*/false, context, report));
-    const std::string& runtime_env = Below(object.node, {"spec", "runtimeEnvYAML"}).text();
-    if (!absl::StrContains(runtime_env, ray_job::kDriverVariable)) {
-      if (report.has_errors()) continue;
-      if (auto own = ReadWithoutRayNeeds(object, jobs.back().job, context)) {
-        jobs.back() = *std::move(own);
-      }
-      continue;
-    }
-    const Node env_vars = ParseMapping(runtime_env).At("env_vars");
-    if (auto driven = ReadDriven(object, jobs.back().job, env_vars, context)) {
-      jobs.back() = *std::move(driven);
-    } else {
-      ray_job::ReportUnreadDriver(env_vars, jobs.back().origins.Find(ContainerId{}.Field("script")),
-                                  report);
-    }
-  }
-  if (jobs.empty() && !report.has_errors()) ReportNoRayJob(objects, report);
-  JOBGLOT_RETURN_IF_ERROR(report.status());
-  pod::AttachCompanions(objects, absl::MakeSpan(jobs), report);
-  JOBGLOT_RETURN_IF_ERROR(report.status());
-  return jobs;
+  return pod::ReadJobs(text, context, ReadRayJobs, report);
 }
 
 }  // namespace jobglot::kuberay

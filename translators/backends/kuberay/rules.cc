@@ -1,9 +1,9 @@
 #include "translators/backends/kuberay/rules.h"
 
-#include <algorithm>
 #include <array>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/string_view.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
@@ -33,9 +33,8 @@ void ReportRefusals(const v1::Job& job, const Node& spec, Report& report) {
   const bool stays = !Below(spec, {"shutdownAfterJobFinishes"}).as_bool();
   const bool queued = !job.queue().empty();
   const bool retries = Below(spec, {"backoffLimit"}).as_int() > 0;
-  const bool has_head = std::any_of(workers.begin(), workers.end(), [](const Node& group) {
-    return group.TextAt("groupName") == "head";
-  });
+  const bool has_head = absl::c_any_of(
+      workers, [](const Node& group) { return group.TextAt("groupName") == "head"; });
   constexpr absl::string_view kShutDown = "set shutdownAfterJobFinishes to true";
   constexpr absl::string_view kOwnCluster = "describe a cluster in place of clusterSelector";
   for (const Refusal& refusal : std::to_array<Refusal>({

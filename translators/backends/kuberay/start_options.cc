@@ -1,10 +1,9 @@
 #include "translators/backends/kuberay/start_options.h"
 
-#include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -25,11 +24,6 @@ constexpr auto kWrapperOptions = std::to_array<absl::string_view>(
 // These take true or false as a value; others that are given one are flags.
 constexpr auto kValuedBooleans =
     std::to_array<absl::string_view>({"include-log-monitor", "log-color"});
-
-template <size_t kSize>
-bool IsAmong(absl::string_view name, const std::array<absl::string_view, kSize>& names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 Node ImpliedParams(const v1::TaskGroup& group) {
   const v1::Container& container = group.containers(0);
@@ -61,17 +55,19 @@ std::string StartOptions(const v1::TaskGroup& group, Node params, const std::str
     const std::string& name = entry.key();
     const std::string value = entry.CanonicalText();
     const std::string lower = absl::AsciiStrToLower(value);
-    if (IsAmong(name, kWrapperOptions) || name == "port" || absl::EndsWith(name, "-port")) {
+    if (absl::c_linear_search(kWrapperOptions, name) || name == "port" ||
+        absl::EndsWith(name, "-port")) {
       report.Add(Code::kConverted, JoinPath(field, name),
                  "the job chooses its own addresses, ports and folders, since others may share the "
                  "machine");
-    } else if ((lower != "true" && lower != "false") || IsAmong(name, kValuedBooleans)) {
+    } else if ((lower != "true" && lower != "false") ||
+               absl::c_linear_search(kValuedBooleans, name)) {
       options.push_back(absl::StrCat("--", name, "=", value));
     } else if (lower == "true") {
       options.push_back(absl::StrCat("--", name));
     }
   }
-  std::sort(options.begin(), options.end());
+  absl::c_sort(options);
   return absl::StrJoin(options, " ");
 }
 

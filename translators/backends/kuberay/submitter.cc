@@ -1,17 +1,18 @@
 #include "translators/backends/kuberay/submitter.h"
 
-#include <algorithm>
-#include <vector>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "translators/backends/kuberay/model.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/references.h"
-#include "translators/document/struct.h"
+#include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
 #include "translators/shell/quoting.h"
 
 namespace jobglot::kuberay {
 namespace {
+
+using document::Node;
 
 constexpr absl::string_view kEntrypointVariable = "JOBGLOT_ENTRYPOINT";
 // It needs no dollar sign, so it means the same after one shell as after two.
@@ -27,11 +28,9 @@ bool SurvivesSecondShell(const std::string& word) {
 }
 
 bool HasNativePartOfVariable(const v1::Container& head) {
-  const auto* env = pod::FindNative(head.native_configs(), {"env"});
-  if (env == nullptr) return false;
-  const document::Node items = document::FromValue(*env);
-  return std::any_of(items.children().begin(), items.children().end(),
-                     [](const auto& item) { return item.TextAt("name") == kEntrypointVariable; });
+  return absl::c_any_of(
+      pod::NativeAt(head.native_configs(), {"env"}).children(),
+      [](const Node& item) { return item.TextAt("name") == kEntrypointVariable; });
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ bool HasNativePartOfVariable(const v1::Container& head) {
 bool SurvivesSubmitter(absl::string_view entrypoint) {
   const auto words = shell::SplitLiteralWords(absl::StripAsciiWhitespace(entrypoint));
   return words && !words->empty() && words->front().find_first_of("-+") != 0 &&
-         std::all_of(words->begin(), words->end(), SurvivesSecondShell) &&
+         absl::c_all_of(*words, SurvivesSecondShell) &&
          (absl::StrContains(words->front(), ' ') || shell::SplitLiteralWords(words->front()));
 }
 
@@ -48,9 +47,8 @@ bool SurvivesQuoting(absl::string_view text) {
 }
 
 std::string PassInVariable(absl::string_view text, v1::Container& head) {
-  v1::EnvVar& variable = *head.add_env();
-  variable.set_name(std::string(kEntrypointVariable));
-  variable.set_value(head.expand_references() ? EscapeReferences(text) : std::string(text));
+  AppendVariable(head, kEntrypointVariable)
+      .set_value(head.expand_references() ? EscapeReferences(text) : std::string(text));
   return std::string(kRunVariable);
 }
 
@@ -64,10 +62,37 @@ std::optional<std::string> TakeFromVariable(absl::string_view entrypoint, v1::Co
     return std::nullopt;
   }
   head.mutable_env()->RemoveLast();
-  head.set_expand_references(
-      std::any_of(head.env().begin(), head.env().end(),
-                  [](const v1::EnvVar& each) { return HasReferenceSyntax(each.value()); }));
+  head.set_expand_references(absl::c_any_of(
+      head.env(), [](const v1::EnvVar& each) { return HasReferenceSyntax(each.value()); }));
   return text;
+}
+
+Node SubmitterFor(const Node& head, bool gpus, bool always) {
+  const Node& pod = Below(head, {"spec"});
+  if (Below(pod, {"containers"}).empty()) return {};
+  const Node& ray = Below(pod, {"containers"}).children().front();
+  Node spec = Node::Map();
+  CopyKeys(pod,
+           {"imagePullSecrets", "nodeSelector", "priorityClassName", "securityContext",
+            "serviceAccountName", "tolerations"},
+           spec);
+  if (const Node& nodes = Below(pod, {"affinity", "nodeAffinity"}); !nodes.empty()) {
+    spec.At("affinity").Add("nodeAffinity", nodes);
+  }
+  Node container = Node::Map();
+  CopyKeys(ray, {"imagePullPolicy", "securityContext"}, container);
+  if (spec.empty() && container.empty() && !always) return {};
+  if (gpus && (spec.Find("nodeSelector") != nullptr || spec.Find("affinity") != nullptr)) {
+    spec.At("tolerations").Append(pod::MapOf({{"key", "nvidia.com/gpu"}, {"operator", "Exists"}}));
+  }
+  // The rest is what the operator would write.
+  container.Add("name", "ray-job-submitter");
+  CopyKeys(ray, {"image"}, container);
+  container.Add("resources", ParseMapping("{requests: {cpu: 500m, memory: 200Mi}, "
+                                          "limits: {cpu: '1', memory: 1Gi}}"));
+  spec.At("containers").Append(std::move(container));
+  spec.Add("restartPolicy", "Never");
+  return pod::MapOf("spec", std::move(spec));
 }
 
 }  // namespace jobglot::kuberay

@@ -9,6 +9,7 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "translators/document/node.h"
 
 namespace jobglot::kuberay {
 
@@ -24,6 +25,10 @@ std::string PassInVariable(absl::string_view text, v1::Container& head);
 
 // The inverse: the text, if `entrypoint` runs the head's last variable, which is then removed.
 std::optional<std::string> TakeFromVariable(absl::string_view entrypoint, v1::Container& head);
+
+// A submitterPodTemplate for the head's pod template. Null if the operator's own will do, unless
+// `always` is set. `gpus` says whether the pod's selectors were meant for nodes with GPUs.
+document::Node SubmitterFor(const document::Node& head, bool gpus, bool always);
 
 }  // namespace jobglot::kuberay
 

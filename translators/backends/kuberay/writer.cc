@@ -1,5 +1,3 @@
-#include "translators/backends/kuberay/writer.h"
-
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -10,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/attempts.h"
+#include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kuberay/borrowed.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/model.h"
@@ -18,13 +17,14 @@
 #include "translators/backends/kuberay/submitter.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
 #include "translators/document/struct.h"
-#include "translators/kube/kueue/admission.h"
+#include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/manifest.h"
@@ -34,7 +34,6 @@
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
-#include "translators/kube/site_defaults/version.h"
 #include "translators/ray_job/prelude.h"
 
 namespace jobglot::kuberay {
@@ -47,26 +46,12 @@ constexpr size_t kMaxRayJobName = 47;
 constexpr size_t kGeneratedSuffix = 6;
 
 Node NewRayJob(const v1::Job& job, Report& report) {
-  const bool hyphen = HasSpelling(job, pod::kGenerateName);
-  const bool generated = hyphen || HasSpelling(job, pod::kGenerateNameJoined);
-  const std::string name = ToDnsLabel(job.name().empty() ? "job" : job.name(),
-                                      kMaxRayJobName - (generated ? kGeneratedSuffix : 0));
-  if (job.name().empty()) {
-    report.Add(Code::kAssumed, "name", R"(the job has no name, so it is called "job")");
-  } else {
-    pod::ReportRenamed("job's name", job.name(), name, "name", report);
-  }
-  if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
-    pod::RefuseText("a namespace", job.namespace_(), pod::kDnsRule, "namespace", report);
-  }
-  Node object = pod::NewObject(HasSpelling(job, kAlphaSpelling) ? kAlphaApiVersion : kApiVersion,
-                               kRayJob, hyphen ? absl::StrCat(name, "-") : name, job);
-  if (generated) object.At("metadata").At("name").set_key("generateName");
-  return object;
-}
-
-const google::protobuf::Value* OwnSetting(const v1::Job& job, absl::string_view key) {
-  return pod::FindNative(job.native_configs(), {"spec", key}, kKubeRay);
+  const std::string name =
+      ToDnsLabel(job.name().empty() ? "job" : job.name(),
+                 kMaxRayJobName - (pod::GeneratesName(job) ? kGeneratedSuffix : 0));
+  pod::CheckName(job, name, report);
+  return pod::NewWorkload(HasSpelling(job, kAlphaSpelling) ? kAlphaApiVersion : kApiVersion,
+                          kRayJob, name, job);
 }
 
 void WriteEntrypoint(const v1::Job& job, Cluster& cluster, Node& spec, Report& report) {
@@ -132,7 +117,7 @@ void WriteRetries(const v1::Job& job, Node& spec, Report& report) {
                "each attempt gets a new cluster, without the last one's scratch volumes",
                "keep on a claim what the next attempt needs");
   }
-  if (retries.has_count_lost_nodes() && !retries.count_lost_nodes()) {
+  if (pod::LostNodesAreFree(job)) {
     report.Add(Code::kBehaviorDiffers, "retries.count_lost_nodes",
                "KubeRay counts a lost node as a failure, and does not start the job again for free",
                "raise retries.limit");
@@ -149,11 +134,10 @@ Node TemplateOf(v1::Job& pods, int index, const Node& pod_spec, Report& report) 
   }
   Node pod = pod::WriteTemplate(pods, index, pod::Facts(), Node::Map(), pod_spec, report);
   if (injected.empty()) return pod;
-  Node& volumes = pod.At("spec").At("volumes");
-  std::erase_if(volumes.children(), [&](const Node& volume) {
+  EraseChildren(pod.At("spec"), "volumes", [&](const Node& volume) {
     return volume.children().size() == 1 && absl::c_linear_search(injected, volume.TextAt("name"));
   });
-  if (volumes.empty()) pod.At("spec").Erase("volumes");
+
   return pod;
 }
 
@@ -178,9 +162,7 @@ Node FinishGroup(v1::Job& pods, int index, const Node& pod_spec, absl::string_vi
 }
 
 void ReportFixedSize(const v1::TaskGroup& group, int index, Report& report) {
-  for (const auto& [set, field] : {std::pair(group.has_min_replicas(), "min_replicas"),
-                                   std::pair(group.has_max_replicas(), "max_replicas")}) {
-    if (!set) continue;
+  for (const char* field : FieldsSetIn(group, {"min_replicas", "max_replicas"})) {
     report.Add(Code::kFieldDropped, JoinPath(GroupField(index), field),
                "only a group of Ray workers can grow and shrink, so this one has a fixed size",
                "set replicas to the size that the job should have");
@@ -269,19 +251,17 @@ void ReportExpandedText(const v1::Job& job, const Node& spec, Report& report) {
 
 // With a profile's defaults on its head, a driven job is read back as a plain cluster, whose
 // runtime environment is written sorted.
-void SortRuntimeEnv(Node& spec, Report& report) {
+void SortRuntimeEnv(Node& spec) {
   const Node runtime_env = ParseMapping(spec.TextAt("runtimeEnvYAML"));
   if (runtime_env.empty()) return;
-  const Node sorted = document::FromStruct(document::ToStruct(runtime_env, "", report));
+  const Node sorted = document::FromStruct(pod::AsStruct(runtime_env));
   spec.Set("runtimeEnvYAML", Node::String(document::ToYaml(sorted)));
 }
 
 // Adds to the job's native_configs.kuberay.spec, unless that has the key.
 void AddOwnSetting(absl::string_view key, Node value, v1::Job& job) {
   if (value.is_null() || OwnSetting(job, key) != nullptr) return;
-  Node native = NativeNode(job.native_configs(), kKubeRay);
-  native.At("spec").Set(key, std::move(value));
-  SetNative(native, kKubeRay, *job.mutable_native_configs());
+  EditNative(job, [&](Node& native) { native.At("spec").Set(key, std::move(value)); });
 }
 
 // A request's entrypoint gets a thread for each CPU that it reserves. Its tasks need CPUs too, so
@@ -289,14 +269,14 @@ void AddOwnSetting(absl::string_view key, Node value, v1::Job& job) {
 void ReserveForEntrypoint(v1::Job& job) {
   v1::TaskGroup& head = *job.mutable_groups(0);
   const int64_t threads = ray_job::RaysThreadCount(head);
-  Node native = NativeNode(head.native_configs(), kKubeRay);
+  Node native = pod::NativeNode(head, kKubeRay);
   if (job.written_for() != ray_job::kRay || threads == 1 || job.groups_size() > 1 ||
       !DescribesCluster(job) || UsesExistingCluster(job) || !native.empty() ||
       !ray_job::TakesRaysThreadCount(head.containers(0))) {
     return;
   }
   native.At("rayStartParams").Add("num-cpus", absl::StrCat(2 * threads));
-  SetNative(native, kKubeRay, *head.mutable_native_configs());
+  pod::SetNative(native, kKubeRay, *head.mutable_native_configs());
   AddOwnSetting("entrypointNumCpus", Node::Int(threads), job);
   // Once it reserves anything, the entrypoint sees only the GPUs that it reserves.
   if (const int64_t gpus = AmountsOf(head).milligpus.value_or(0); gpus > 0) {
@@ -310,7 +290,7 @@ v1::Job AdaptedToKubeRay(v1::Job job, Report& report) {
   RetryTimeouts(job, report);
   ReserveForEntrypoint(job);
   // HTTPMode has no submitter, whose shell would expand this text.
-  if (!SurvivesQuoting(document::ToCompactJson(NativeNode(job.native_configs(), ray_job::kRay)))) {
+  if (!SurvivesQuoting(document::ToCompactJson(pod::NativeNode(job, ray_job::kRay)))) {
     AddOwnSetting("submissionMode", Node::String("HTTPMode"), job);
   }
   return job;
@@ -371,19 +351,20 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
   site_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
   if (adapted) AddRaysMemory(job, cluster.driven, context.profile, object.At("spec"), report);
   if (cluster.driven && SectionOf<Settings>(context.profile, pod::kManager) != nullptr) {
-    SortRuntimeEnv(object.At("spec"), report);
+    SortRuntimeEnv(object.At("spec"));
   }
   ReportExpandedText(job, object.At("spec"), report);
   ReportRefusals(job, object.At("spec"), report);
   return object;
 }
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
-                                                         Report& report) {
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
+                                                         const Context& context, Report& report) {
+  const std::optional<v1::Job> placed = site_defaults::PlaceAtSite(given, context, report);
+  const v1::Job& job = placed ? *placed : given;
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   const Node object = WriteRayJob(job, context, report);
-  site_defaults::CheckVersion(object, context.profile, report);
-  kueue::CheckAdmission(job, object, context, report);
+  site_defaults::CheckAtSite(job, object, context, report);
   documents.push_back(pod::ToDocument(object, report));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;

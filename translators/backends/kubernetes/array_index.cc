@@ -1,20 +1,19 @@
 #include "translators/backends/kubernetes/array_index.h"
 
-#include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/kubernetes/embedded.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::kubernetes {
@@ -40,16 +39,7 @@ std::vector<absl::string_view> IndexVariables(const v1::Container& container) {
   return names;
 }
 
-std::array<std::string, kIndexCallSize> IndexCall(std::string indices, std::string names) {
-  return {"/bin/sh",
-          "-c",
-          EscapeReferences(shell::MarkedOnce<embedded::kArrayIndexSh>(kIndexBlock)),
-          "array-index",
-          std::move(indices),
-          std::move(names)};
-}
-
-// The script that these words call, if they have the shape of an IndexCall. Otherwise empty.
+// The script that these words call, if they start as AddIndexScript writes them. Otherwise empty.
 std::string IndexScriptIn(const std::vector<Node>& words) {
   const bool is_call = words.size() > kIndexCallSize && words[0].text() == "/bin/sh" &&
                        words[1].text() == "-c" && words[kIndicesWord - 1].text() == "array-index";
@@ -57,8 +47,8 @@ std::string IndexScriptIn(const std::vector<Node>& words) {
 }
 
 bool IsIndexPath(absl::string_view path) {
-  return path == absl::StrCat("metadata.annotations['", kIndexKey, "']") ||
-         path == absl::StrCat("metadata.labels['", kIndexKey, "']");
+  const pod::FactSource source = IndexSource(kIndexKey);
+  return path == source.field_path || path == source.other_path;
 }
 
 // The names of the container's variables that are read as the completion index. Of its two paths,
@@ -69,10 +59,11 @@ std::string CompletionIndexVariables(const Cursor& container) {
   for (const Cursor& variable : container.Items("env")) {
     const absl::string_view name = variable.node().TextAt("name");
     if (!names.empty()) std::erase(names, name);
-    const Cursor path = variable.Map("valueFrom").Map("fieldRef").At("fieldPath");
-    if (!path || !IsIndexPath(path.node().text())) continue;
-    if (first_path.empty()) first_path = path.node().text();
-    if (path.node().text() == first_path) names.push_back(name);
+    const absl::string_view path =
+        Below(variable.node(), {"valueFrom", "fieldRef"}).TextAt("fieldPath");
+    if (path.empty() || !IsIndexPath(path)) continue;
+    if (first_path.empty()) first_path = path;
+    if (path == first_path) names.push_back(name);
   }
   return absl::StrJoin(names, " ");
 }
@@ -122,31 +113,18 @@ bool FitToCompletions(int64_t completions, v1::Array& array) {
   return true;
 }
 
-bool DefinesCompletionIndex(const v1::Container& container) {
-  return std::any_of(container.env().begin(), container.env().end(),
-                     [](const v1::EnvVar& each) { return each.name() == kCompletionIndex; });
-}
-
-bool UsesArrayIndex(const v1::Job& job) {
-  bool uses = false;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    uses = uses || std::any_of(container.env().begin(), container.env().end(), IsIndexVariable);
-  });
-  return uses;
-}
+bool UsesArrayIndex(const v1::Job& job) { return AnyVariable(job, IsIndexVariable); }
 
 bool CanMapArrayIndex(const v1::Job& job) {
-  if (CountsFromZero(job.array())) return true;
-  bool can = true;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    const bool can_run = (!container.command().empty() || !container.script().empty()) &&
-                         !DefinesCompletionIndex(container);
-    for (const absl::string_view name : IndexVariables(container)) {
-      can = can && can_run && IsShellName(name) &&
-            !(container.expand_references() && Mentions(container, absl::StrCat("$(", name, ")")));
-    }
-  });
-  return can;
+  return CountsFromZero(job.array()) || !AnyContainer(job, [](const v1::Container& container) {
+           const bool can_run = (!container.command().empty() || !container.script().empty()) &&
+                                !HasNamed(container.env(), kCompletionIndex);
+           return absl::c_any_of(IndexVariables(container), [&](absl::string_view name) {
+             return !can_run || !IsShellName(name) ||
+                    (container.expand_references() &&
+                     Mentions(container, absl::StrCat("$(", name, ")")));
+           });
+         });
 }
 
 void AddIndexScript(const v1::Job& job, Node& pod_spec) {
@@ -154,14 +132,17 @@ void AddIndexScript(const v1::Job& job, Node& pod_spec) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     const std::vector<absl::string_view> names = IndexVariables(container);
     // A native setting may have deleted any of these.
-    Node* list = pod_spec.Find(id.init ? "initContainers" : "containers");
-    if (names.empty() || list == nullptr || std::ssize(list->children()) <= id.index) return;
-    Node* command = list->children()[id.index].Find("command");
+    const absl::Span<Node> list = ChildrenAt(pod_spec, id.init ? "initContainers" : "containers");
+    if (names.empty() || std::ssize(list) <= id.index) return;
+    Node* command = list[id.index].Find("command");
     if (command == nullptr) return;
-    const Node call =
-        Node::StringList(IndexCall(FormatIndices(job.array()), absl::StrJoin(names, " ")));
-    command->children().insert(command->children().begin(), call.children().begin(),
-                               call.children().end());
+    const std::string script =
+        EscapeReferences(shell::MarkedOnce<embedded::kArrayIndexSh>(kIndexBlock));
+    command->children().insert(
+        command->children().begin(),
+        {Node::String("/bin/sh"), Node::String("-c"), Node::String(script),
+         Node::String("array-index"), Node::String(FormatIndices(job.array())),
+         Node::String(absl::StrJoin(names, " "))});
   });
 }
 

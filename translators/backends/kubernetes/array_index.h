@@ -12,7 +12,6 @@ namespace jobglot::kubernetes {
 
 // The variable in which the Job controller puts that count, unless the container has its own.
 inline constexpr absl::string_view kCompletionIndex = "JOB_COMPLETION_INDEX";
-bool DefinesCompletionIndex(const v1::Container& container);
 
 // Whether any variable is set to the array's index.
 bool UsesArrayIndex(const v1::Job& job);

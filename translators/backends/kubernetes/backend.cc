@@ -1,26 +1,17 @@
 #include "translators/backends/kubernetes/backend.h"
 
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/strings/match.h"
-#include "translators/backends/kubernetes/emulation.h"
-#include "translators/backends/kubernetes/reader.h"
-#include "translators/backends/kubernetes/runtime_pods.h"
+#include "translators/backends/kubernetes/peer_names.h"
 #include "translators/backends/kubernetes/workloads.h"
-#include "translators/backends/kubernetes/writer.h"
 #include "translators/kube/kueue/cluster.h"
-#include "translators/kube/kueue/pin.h"
 #include "translators/kube/kueue/queues.h"
 #include "translators/kube/kueue/read.h"
-#include "translators/kube/pod/job_names.h"
+#include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/native_losses.h"
 #include "translators/kube/pod/schema.h"
-#include "translators/kube/pod/unchecked.h"
-#include "translators/kube/pod/unsupported.h"
-#include "translators/kube/site_defaults/fit_to_site.h"
 #include "translators/kube/site_defaults/section.h"
 
 namespace jobglot::kubernetes {
@@ -50,17 +41,6 @@ Likeness Recognize(const Sample& sample) {
   return broken ? Likeness::kPossible : likeness;
 }
 
-absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& job, const Context& context,
-                                                       Report& report) {
-  const std::optional<v1::Job> fitted =
-      site_defaults::WithCompanionDefaults(job, context.profile, report);
-  const v1::Job& whole = fitted ? *fitted : job;
-  const std::optional<v1::Job> pinned = kueue::PinFlavors(whole, context, report);
-  const v1::Job& placed = pinned ? *pinned : whole;
-  const std::optional<v1::Job> named = WithPodNames(placed);
-  return WriteManifests(named ? *named : placed, context, report);
-}
-
 }  // namespace
 
 Backend NewBackend() {
@@ -74,11 +54,11 @@ Backend NewBackend() {
                  .unsupported = UnsupportedFields()},
       .format = {.recognize = Recognize,
                  .read = ReadManifest,
-                 .write = WriteForSite,
+                 .write = WriteManifests,
                  .unchecked_field =
                      [](auto& job) { return pod::UncheckedField(job, pod::kManager); },
                  .object_of = pod::ObjectOf,
-                 .is_host_list = pod::IsHostList,
+                 .is_host_list = IsHostList,
                  .states_natively = pod::StatesNatively,
                  .follow_overrides = pod::FollowOverrides},
       .emulation = {.pack = PackEnvironment,

@@ -1,5 +1,3 @@
-#include "translators/backends/kubernetes/emulation.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,16 +9,16 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/backend.h"
+#include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
-#include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/peer_names.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
-#include "translators/document/struct.h"
 #include "translators/kube/pod/leave_kubernetes.h"
-#include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -121,9 +119,7 @@ std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& c
   const v1::TaskGroup& group = job.groups(id.group);
   if (job.kind() == v1::JOB_KIND_SERVICE || IsJobSet(job) || group.replicas() < 2)
     return std::nullopt;
-  const google::protobuf::Struct* native = NativeConfigOf(group, pod::kManager);
-  document::Node own = native == nullptr ? document::Node() : document::FromStruct(*native);
-  const absl::string_view subdomain = own.At("spec").TextAt("subdomain");
+  const std::string subdomain = pod::NativeAt(group.native_configs(), {"spec", "subdomain"}).text();
   const std::vector<int> repointed = RepointPeerVariables(
       job.name(), subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
   if (repointed.empty()) return std::nullopt;
@@ -162,10 +158,8 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
                   {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
                   report);
     }
-    if (fact == v1::FACT_UNSPECIFIED || DefinesCompletionIndex(container)) return;
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(std::string(kCompletionIndex));
-    variable.set_fact(fact);
+    if (fact == v1::FACT_UNSPECIFIED || HasNamed(container.env(), kCompletionIndex)) return;
+    AppendVariable(container, kCompletionIndex).set_fact(fact);
   });
   // Last, since it removes native settings that say how the pods were laid out.
   pod::LeaveKubernetes(job, target, report);
@@ -173,18 +167,12 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
 
 bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
   const v1::Fact fact = CompletionIndexFact(job);
-  if (fact == v1::FACT_UNSPECIFIED) return false;
-  const auto ends_with_index = [&](const v1::Container& container) {
-    return !container.env().empty() && container.env().rbegin()->name() == kCompletionIndex &&
-           container.env().rbegin()->fact() == fact;
-  };
-  bool all_define = true;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    all_define = all_define && DefinesCompletionIndex(container);
-  });
+  const auto lacks_index = [](const auto& each) { return !HasNamed(each.env(), kCompletionIndex); };
+  if (fact == v1::FACT_UNSPECIFIED || AnyContainer(job, lacks_index)) return false;
   bool removed = false;
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
-    if (!all_define || !ends_with_index(container)) return;
+    const v1::EnvVar& last = *container.env().rbegin();
+    if (last.name() != kCompletionIndex || last.fact() != fact) return;
     container.mutable_env()->RemoveLast();
     removed = true;
   });

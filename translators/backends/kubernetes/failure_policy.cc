@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 
@@ -25,8 +26,7 @@ constexpr int kMostExitRules = 17;
 
 bool RuleAppliesTo(const v1::ExitRule& rule, const v1::TaskGroup& group) {
   const auto is_named = [&](const v1::Container& each) { return each.name() == rule.container(); };
-  return rule.container().empty() || absl::c_any_of(group.containers(), is_named) ||
-         absl::c_any_of(group.init_containers(), is_named);
+  return rule.container().empty() || AnyContainer(group, is_named);
 }
 
 // Without a count for each index, Kubernetes can only fail the whole Job.

@@ -2,6 +2,10 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_H_
 
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/report.h"
@@ -19,6 +23,35 @@ document::Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, documen
 
 // The job's native_configs, made to fit groups that were renamed, resized or removed.
 pod::NativeConfigs FitJobSetConfigs(const v1::Job& job, const Layout& layout, Report& report);
+
+// A group's spelling: its retries differ from the job's, and are native settings.
+inline constexpr absl::string_view kOwnRetries = "kubernetes:own-retries";
+
+// `job_specs` has the Job spec of each of the job's groups.
+void ReadSetRetries(const document::Cursor& spec, absl::Span<const document::Cursor> job_specs,
+                    v1::Job& job);
+
+class SetRetries {
+ public:
+  SetRetries(const v1::Job& job, const Layout& layout);
+
+  void WriteFailurePolicy(document::Node& spec, Report& report) const;
+  void WriteGroup(int index, document::Node& job_spec, document::Node& pod_spec,
+                  Report& report) const;
+
+ private:
+  // Whether the set starts again as a whole, but not after the exit codes that fail the job.
+  bool RulesEndSet() const;
+  void ReportDifferences(Report& report) const;
+
+  const v1::Job& job_;
+  const Layout& layout_;
+  int32_t limit_;
+  bool in_place_;
+  bool per_index_;
+  bool restarts_set_;
+  bool lost_nodes_are_free_;
+};
 
 }  // namespace jobglot::kubernetes
 

@@ -9,8 +9,9 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
+#include "translators/document/edit.h"
 #include "translators/document/node.h"
-#include "translators/document/struct.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 
 namespace jobglot::kubernetes {
@@ -80,17 +81,10 @@ bool IsJobSet(const v1::Job& job) {
 
 std::vector<int64_t> StatedPodsPerJob(const v1::Job& job) {
   absl::flat_hash_map<std::string, int64_t> by_name;
-  if (const auto* list = pod::FindNative(job.native_configs(), {"spec", "replicatedJobs"})) {
-    const document::Node items = document::FromValue(*list);
-    for (const document::Node& item : items.children()) {
-      const document::Node* node = &item;
-      for (const absl::string_view key : {"template", "spec", "parallelism"}) {
-        if (node != nullptr) node = node->Find(key);
-      }
-      if (node != nullptr && node->kind() == document::Node::Kind::kInt && node->as_int() > 0) {
-        by_name.emplace(item.TextAt("name"), node->as_int());
-      }
-    }
+  const document::Node items = pod::NativeAt(job.native_configs(), {"spec", "replicatedJobs"});
+  for (const document::Node& item : items.children()) {
+    const int64_t pods = IntegerAt(item, {"template", "spec", "parallelism"});
+    if (pods > 0) by_name.emplace(item.TextAt("name"), pods);
   }
   std::vector<int64_t> sizes;
   for (const v1::TaskGroup& group : job.groups()) {
@@ -102,13 +96,11 @@ std::vector<int64_t> StatedPodsPerJob(const v1::Job& job) {
 }
 
 Layout JobSetLayoutOf(const v1::Job& job) {
-  Layout layout;
-  layout.workload = Workload::kJobSet;
-  layout.split = job.has_array();
-  layout.generate_name = GeneratesName(job);
-  if (const auto* own = pod::FindNative(job.native_configs(), {"spec", "network", "subdomain"})) {
-    layout.own_subdomain = own->string_value();
-  }
+  Layout layout{.workload = Workload::kJobSet,
+                .generate_name = pod::GeneratesName(job),
+                .split = job.has_array(),
+                .own_subdomain =
+                    pod::NativeAt(job.native_configs(), {"spec", "network", "subdomain"}).text()};
   const std::vector<int64_t> stated = StatedPodsPerJob(job);
   for (int i = 0; i < job.groups_size(); ++i) {
     layout.parts.push_back(SizeGroup(job.groups(i), stated[i]));
@@ -120,9 +112,7 @@ Layout JobSetLayoutOf(const v1::Job& job) {
 absl::flat_hash_set<std::string> ClaimTemplateNames(const document::Node& policies) {
   absl::flat_hash_set<std::string> names;
   for (const document::Node& policy : policies.children()) {
-    const document::Node* templates = policy.Find("templates");
-    if (templates == nullptr) continue;
-    for (const document::Node& claim : templates->children()) {
+    for (const document::Node& claim : Below(policy, {"templates"}).children()) {
       if (const auto* metadata = claim.Find("metadata")) names.emplace(metadata->TextAt("name"));
     }
   }

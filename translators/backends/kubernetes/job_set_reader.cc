@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
-#include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
 #include "translators/kube/pod/fields.h"
@@ -67,38 +67,28 @@ void ReadSuccessPolicy(const Cursor& policy, v1::Job& job) {
   pod::TakeIf(policy, "operator", Node::String("All"));
 }
 
-// The model has one value for the whole job. If the groups disagree, each keeps its own as a native
-// setting, and the result is absent. Otherwise it is the first owner, whose value is left to take.
-Cursor AgreedOwner(const std::vector<Cursor>& owners, absl::string_view key) {
-  const Cursor first = owners.front().At(key);
-  const bool agreed = first && std::all_of(owners.begin(), owners.end(), [&](const Cursor& each) {
-                        return each.At(key) && each.At(key).node() == first.node();
-                      });
-  return agreed ? owners.front() : first.At(key);
-}
-
-void TakeRepeats(const std::vector<Cursor>& owners, absl::string_view key) {
-  if (const Cursor first = owners.front().At(key); !first || !first.node().taken()) return;
-  for (const Cursor& each : owners) each.At(key).Take();
+// Takes the activeDeadlineSeconds of `owners`, one for each group, as the job's `field`. The model
+// has one value for the whole job, so if the groups disagree, each keeps its own as a native
+// setting.
+std::optional<google::protobuf::Duration> TakeSharedDeadline(const std::vector<Cursor>& owners,
+                                                             absl::string_view field) {
+  constexpr absl::string_view kKey = "activeDeadlineSeconds";
+  const Cursor first = owners.front().At(kKey);
+  const auto agrees = [&](const Cursor& each) { return pod::Holds(each.At(kKey), first.node()); };
+  if (!first || !absl::c_all_of(owners, agrees)) return std::nullopt;
+  auto seconds = pod::TakeSeconds(owners.front(), kKey, field);
+  if (!seconds) return std::nullopt;
+  for (const Cursor& each : owners) each.At(kKey).Take();
+  return seconds;
 }
 
 void ReadSharedSettings(const Cursor& metadata, const std::vector<Cursor>& job_specs,
                         v1::Job& job) {
-  constexpr absl::string_view kSeconds = "activeDeadlineSeconds";
-  constexpr absl::string_view kPriority = "priorityClassName";
   std::vector<Cursor> pod_specs;
-  pod_specs.reserve(job_specs.size());
-  for (const Cursor& each : job_specs) pod_specs.push_back(PodSpecOf(each));
-  if (auto limit = pod::TakeSeconds(AgreedOwner(pod_specs, kSeconds), kSeconds, "time_limit")) {
-    *job.mutable_time_limit() = *std::move(limit);
-  }
-  if (auto deadline = pod::TakeSeconds(AgreedOwner(job_specs, kSeconds), kSeconds, "deadline")) {
-    *job.mutable_deadline() = *std::move(deadline);
-  }
-  pod::ReadQueueing(metadata, AgreedOwner(pod_specs, kPriority), job);
-  TakeRepeats(pod_specs, kSeconds);
-  TakeRepeats(job_specs, kSeconds);
-  TakeRepeats(pod_specs, kPriority);
+  absl::c_transform(job_specs, std::back_inserter(pod_specs), pod::PodSpecOf);
+  if (auto limit = TakeSharedDeadline(pod_specs, "time_limit")) *job.mutable_time_limit() = *limit;
+  if (auto limit = TakeSharedDeadline(job_specs, "deadline")) *job.mutable_deadline() = *limit;
+  pod::ReadQueueing(metadata, pod_specs, job);
 }
 
 // Declares the volumes that the controller adds, so that other managers can mount their like.
@@ -141,11 +131,9 @@ void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) 
   }
   job.add_spellings(std::string(kJobSet));
   spec.At("replicatedJobs").For("groups");
-  Layout layout{.workload = Workload::kJobSet, .name = job.name()};
-  layout.generate_name = GeneratesName(job);
-  if (const Cursor own = spec.Map("network").At("subdomain")) {
-    layout.own_subdomain = own.node().text();
-  }
+  Layout layout{
+      .workload = Workload::kJobSet, .name = job.name(), .generate_name = pod::GeneratesName(job)};
+  layout.own_subdomain = std::string(Below(spec.node(), {"network"}).TextAt("subdomain"));
   std::vector<Cursor> job_specs;
   for (const Cursor& each : items) {
     const Cursor item = each.For(GroupField(job.groups_size()));

@@ -1,18 +1,16 @@
-#include "translators/backends/kubernetes/job_set_retries.h"
-
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "translators/backends/kubernetes/failure_policy.h"
+#include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/merge.h"
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/pod_template.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
@@ -32,8 +30,7 @@ constexpr absl::string_view kIdleOnFailure = "kubernetes:on-failure";
 // The set's rules for a Job that its podFailurePolicy has failed.
 Node RulesForPolicyFailure(absl::string_view name, absl::string_view action) {
   Node rules = Node::List();
-  Node& rule = rules.Append(pod::MapOf("name", name));
-  rule.Add("action", action);
+  Node& rule = rules.Append(pod::MapOf({{"name", name}, {"action", action}}));
   rule.At("onJobFailureReasons").Append(Node::String("PodFailurePolicy"));
   return rules;
 }
@@ -57,14 +54,15 @@ struct Backoff {
 Backoff PeekBackoff(const Cursor& job_spec) {
   Backoff backoff{.per_index = static_cast<bool>(job_spec.At("backoffLimitPerIndex"))};
   backoff.limit = PeekCount(job_spec, backoff.key()).value_or(kDefaultBackoffLimit);
-  const Cursor policy = PodSpecOf(job_spec).At("restartPolicy");
+  const Cursor policy = pod::PodSpecOf(job_spec).At("restartPolicy");
   backoff.in_place = backoff.limit > 0 && (!policy || policy.node().text() != "Never");
   return backoff;
 }
 
 void TakeBackoff(const Cursor& job_spec, const Backoff& backoff, v1::TaskGroup& group) {
   if (!job_spec.TakeInt(backoff.key())) group.add_spellings(std::string(kImpliedBackoff));
-  const int policy = pod::TakeChoice(PodSpecOf(job_spec), "restartPolicy", kJobRestartPolicies);
+  const int policy =
+      pod::TakeChoice(pod::PodSpecOf(job_spec), "restartPolicy", kJobRestartPolicies);
   if (policy == 0) group.add_spellings(std::string(kImpliedRestart));
   if (policy == 2 && !backoff.in_place) group.add_spellings(std::string(kIdleOnFailure));
 }
@@ -78,7 +76,7 @@ bool CountsOrFailsJob(const v1::ExitRule& rule) {
 void TakePolicyOfRestartedSet(const Cursor& failure_policy, const Cursor& job_spec, v1::Job& job) {
   const Cursor policy = job_spec.At("podFailurePolicy");
   const Cursor set_rules = failure_policy.At("rules");
-  if (pod::Holds(policy, pod::MapOf("rules", LostNodeRules("FailJob"))) &&
+  if (pod::Holds(policy, pod::MapOf("rules", pod::LostNodeRules("FailJob"))) &&
       pod::Holds(set_rules, FreeRestartRules())) {
     job.mutable_retries()->set_count_lost_nodes(false);
     policy.Take();
@@ -100,10 +98,9 @@ void TakeSharedPolicy(const Cursor& failure_policy, absl::Span<const Cursor> job
   const Cursor first = job_specs.front().At("podFailurePolicy");
   if (!first) return;
   document::DropNulls(first.node());
-  const bool everywhere = std::all_of(job_specs.begin(), job_specs.end(), [&](const Cursor& each) {
-    const Cursor restart = PodSpecOf(each).At("restartPolicy");
-    return pod::Holds(each.At("podFailurePolicy"), first.node()) && restart &&
-           restart.node().text() == "Never";
+  const bool everywhere = absl::c_all_of(job_specs, [&](const Cursor& each) {
+    return pod::Holds(each.At("podFailurePolicy"), first.node()) &&
+           pod::Holds(pod::PodSpecOf(each).At("restartPolicy"), Node::String("Never"));
   });
   if (!everywhere) return;
   if (restarts_set) {
@@ -135,8 +132,8 @@ void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
 }  // namespace
 
 void ReadSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::Job& job) {
-  const auto worker = std::find_if(job.groups().begin(), job.groups().end(),
-                                   [](const v1::TaskGroup& group) { return !group.auxiliary(); });
+  const auto worker =
+      absl::c_find_if(job.groups(), [](const v1::TaskGroup& group) { return !group.auxiliary(); });
   const Cursor& leading = job_specs[worker - job.groups().begin()];
   const Backoff backoff = PeekBackoff(leading);
   leading.At(backoff.key()).For("retries");
@@ -173,8 +170,7 @@ SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
       per_index_(!layout.split && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT),
       restarts_set_(job.retries().has_limit() && !in_place_ && !per_index_ &&
                     (limit_ == 0 || !HasSpelling(job, kPodRetries))),
-      lost_nodes_are_free_(job.retries().has_count_lost_nodes() &&
-                           !job.retries().count_lost_nodes()) {}
+      lost_nodes_are_free_(pod::LostNodesAreFree(job)) {}
 
 bool SetRetries::RulesEndSet() const {
   const auto& rules = job_.retries().exit_rules();
@@ -233,10 +229,10 @@ void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& r
   }
   const bool ignores_lost_nodes = lost_nodes_are_free_ && !in_place_;
   if (!restarts_set_ || RulesEndSet()) {
-    AddFailurePolicy(job_, group, ignores_lost_nodes ? LostNodeRules("Ignore") : Node::List(),
+    AddFailurePolicy(job_, group, ignores_lost_nodes ? pod::LostNodeRules("Ignore") : Node::List(),
                      per_index_, job_spec);
   } else if (ignores_lost_nodes) {
-    job_spec.Add("podFailurePolicy", pod::MapOf("rules", LostNodeRules("FailJob")));
+    job_spec.Add("podFailurePolicy", pod::MapOf("rules", pod::LostNodeRules("FailJob")));
   }
   const bool either = backoff.limit == 0 && job_spec.Find("podFailurePolicy") == nullptr;
   if ((in_place_ || either) && HasSpelling(group, kImpliedRestart)) return;

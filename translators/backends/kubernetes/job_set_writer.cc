@@ -1,17 +1,15 @@
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
-#include "translators/backends/kubernetes/job_set_retries.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
-#include "translators/document/struct.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/pod_template.h"
@@ -61,24 +59,16 @@ void ReportExposedPorts(const v1::Job& job, Report& report) {
 // The controller adds these itself, and refuses a pod that has them already.
 void RemoveClaimedVolumes(const absl::flat_hash_set<std::string>& templates, Node& pods) {
   Node* spec = pods.Find("spec");
-  Node* volumes = spec == nullptr || templates.empty() ? nullptr : spec->Find("volumes");
-  if (volumes == nullptr) return;
-  std::erase_if(volumes->children(), [&](const Node& volume) {
+  if (spec == nullptr || templates.empty()) return;
+  EraseChildren(*spec, "volumes", [&](const Node& volume) {
     return templates.contains(volume.TextAt("name")) &&
            volume.Find("persistentVolumeClaim") != nullptr;
   });
-  if (volumes->empty()) spec->Erase("volumes");
-}
-
-// The Job spec in an item of replicatedJobs, or null.
-Node* JobSpecIn(Node& item) {
-  Node* job = item.Find("template");
-  return job == nullptr ? nullptr : job->Find("spec");
 }
 
 // Returns whether the item is to stay.
 bool FitItem(Node& item, const ReplicatedJob* part, const std::string& field, Report& report) {
-  Node* job_spec = JobSpecIn(item);
+  Node* job_spec = NodeAt(item, {"template", "spec"});
   if (part == nullptr) {
     const bool whole = job_spec != nullptr && job_spec->Find("template") != nullptr;
     if (whole || item.TextAt("name").empty()) return true;
@@ -88,14 +78,11 @@ bool FitItem(Node& item, const ReplicatedJob* part, const std::string& field, Re
     return false;
   }
   item.Set("name", Node::String(part->name));
-  const Node* stated = job_spec == nullptr ? nullptr : job_spec->Find("parallelism");
-  if (stated == nullptr || stated->kind() != Node::Kind::kInt || stated->as_int() <= 0 ||
-      stated->as_int() == part->pods) {
-    return true;
-  }
+  const int64_t stated = IntegerAt(item, {"template", "spec", "parallelism"});
+  if (stated <= 0 || stated == part->pods) return true;
   report.Add(Code::kNativeNotApplied, JoinPath(field, "template.spec.parallelism"),
              absl::StrCat("the group's ", part->replicas(),
-                          " replicas run as one Job, not as Jobs of ", stated->as_int()),
+                          " replicas run as one Job, not as Jobs of ", stated),
              "make the replicas a multiple of this number, and ask for no rank");
   job_spec->Erase("parallelism");
   return true;
@@ -114,9 +101,8 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
   pod::WriteQueueing(job, metadata, shared, report);
   WriteTimeLimit(job, shared, report);
   const pod::Facts facts = JobSetFactsOf(layout);
-  const auto* policies = pod::FindNative(job.native_configs(), {"spec", "volumeClaimPolicies"});
   const absl::flat_hash_set<std::string> claims =
-      ClaimTemplateNames(policies == nullptr ? Node() : document::FromValue(*policies));
+      ClaimTemplateNames(pod::NativeAt(job.native_configs(), {"spec", "volumeClaimPolicies"}));
   Node& list = spec.Add("replicatedJobs", Node::List());
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
@@ -151,7 +137,7 @@ pod::NativeConfigs FitJobSetConfigs(const v1::Job& job, const Layout& layout, Re
     parts[layout.parts[i].name] = &layout.parts[i];
     if (!job.groups(i).name().empty()) parts[job.groups(i).name()] = &layout.parts[i];
   }
-  Node fragment = document::FromStruct(*NativeConfigOf(job, pod::kManager));
+  Node fragment = pod::NativeNode(job, pod::kManager);
   Node& items = fragment.At("spec").At("replicatedJobs");
   int index = 0;
   for (Node& item : std::exchange(items.children(), {})) {
@@ -162,7 +148,7 @@ pod::NativeConfigs FitJobSetConfigs(const v1::Job& job, const Layout& layout, Re
     }
   }
   pod::NativeConfigs configs;
-  configs[std::string(pod::kManager)] = document::ToStruct(fragment, "", report);
+  pod::SetNative(fragment, pod::kManager, configs);
   return configs;
 }
 

@@ -1,6 +1,5 @@
 #include "translators/backends/kubernetes/job_spec.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <optional>
@@ -17,6 +16,7 @@
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_template.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -105,8 +105,7 @@ void ReadRetries(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
 
 // The model has no place for a parallelism of zero.
 bool IsPaused(const v1::Job& job) {
-  const auto* stated = pod::FindNative(job.native_configs(), {"spec", "parallelism"});
-  return stated != nullptr && stated->has_number_value() && stated->number_value() == 0;
+  return pod::NativeAt(job.native_configs(), {"spec", "parallelism"}) == Node::Int(0);
 }
 
 void WriteArraySize(const v1::Job& job, const Layout& layout, Node& spec, Report& report) {
@@ -184,12 +183,11 @@ void WriteRetries(const v1::Job& job, const Layout& layout, Node& spec, Report& 
                "only the replica that failed starts again, while the others keep running",
                "set the limit to 0 unless a replica can join the others late");
   }
-  const bool ignores_lost_nodes = retries.has_count_lost_nodes() && !retries.count_lost_nodes();
-  if (ignores_lost_nodes && retries.in_place()) ReportLostNodesCount(report);
-  AddFailurePolicy(
-      job, job.groups(0),
-      ignores_lost_nodes && !retries.in_place() ? LostNodeRules("Ignore") : Node::List(), per_index,
-      spec);
+  if (pod::LostNodesAreFree(job) && retries.in_place()) ReportLostNodesCount(report);
+  const bool ignores_lost_nodes = pod::LostNodesAreFree(job) && !retries.in_place();
+  AddFailurePolicy(job, job.groups(0),
+                   ignores_lost_nodes ? pod::LostNodeRules("Ignore") : Node::List(), per_index,
+                   spec);
   ReportExitRules(job, layout, per_index, report);
 }
 
@@ -204,12 +202,6 @@ std::optional<int64_t> PeekCount(const Cursor& spec, absl::string_view key) {
     return std::nullopt;
   }
   return count.node().as_int();
-}
-
-Node LostNodeRules(absl::string_view action) {
-  Node rules = Node::List();
-  rules.Append(pod::LostNodeRule(action));
-  return rules;
 }
 
 void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report) {
@@ -236,7 +228,7 @@ void WriteTimeLimit(const v1::Job& job, Node& pod_spec, Report& report) {
 }
 
 void ReadJobSpec(const Cursor& spec, v1::Job& job) {
-  const Cursor pod_spec = PodSpecOf(spec);
+  const Cursor pod_spec = pod::PodSpecOf(spec);
   ReadCompletions(spec, pod_spec, job);
   ReadRetries(spec, pod_spec, job);
   if (auto deadline = pod::TakeSeconds(spec, "activeDeadlineSeconds", "deadline")) {

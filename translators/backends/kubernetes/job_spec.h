@@ -21,15 +21,8 @@ inline constexpr int64_t kMaxTrackedIndices = 100'000;
 inline constexpr int32_t kDefaultBackoffLimit = 6;
 inline constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
 
-inline document::Cursor PodSpecOf(const document::Cursor& spec) {
-  return spec.Map("template").Map("spec");
-}
-
 // The count at `key`, which is not taken. Reports one that is out of range.
 std::optional<int64_t> PeekCount(const document::Cursor& spec, absl::string_view key);
-
-// The rules of a podFailurePolicy that only takes `action` when a pod loses its node.
-document::Node LostNodeRules(absl::string_view action);
 
 // Takes all that the model knows but `suspend` and the pod's own settings. The job has one group.
 void ReadJobSpec(const document::Cursor& spec, v1::Job& job);

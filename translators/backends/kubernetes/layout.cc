@@ -9,10 +9,13 @@
 #include "translators/core/array.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/server_fields.h"
 #include "translators/kube/pod/syntax.h"
@@ -24,8 +27,7 @@ namespace {
 bool FitsInPod(const v1::Job& job, int64_t replicas) {
   const v1::Retries& retries = job.retries();
   if (replicas > 1 || job.has_array() || job.has_schedule() || job.has_deadline() ||
-      job.has_suspended() || !retries.exit_rules().empty() ||
-      (retries.has_count_lost_nodes() && !retries.count_lost_nodes())) {
+      job.has_suspended() || !retries.exit_rules().empty() || pod::LostNodesAreFree(job)) {
     return false;
   }
   if (job.kind() == v1::JOB_KIND_SERVICE) return !job.has_retries();
@@ -38,12 +40,8 @@ Workload WorkloadOf(const v1::Job& job, int64_t replicas) {
   return job.has_schedule() ? Workload::kCronJob : Workload::kJob;
 }
 
-bool ExposesPorts(const v1::Job& job) {
-  bool exposes = false;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    for (const v1::Port& port : container.ports()) exposes = exposes || port.expose();
-  });
-  return exposes;
+bool ExposesPorts(const v1::Container& container) {
+  return absl::c_any_of(container.ports(), [](const v1::Port& port) { return port.expose(); });
 }
 
 bool CanDoWithoutIndex(const v1::Job& job) {
@@ -97,10 +95,6 @@ std::string HostList(const Layout& layout) {
 
 }  // namespace
 
-bool GeneratesName(const v1::Job& job) {
-  return HasSpelling(job, kGenerateName) || HasSpelling(job, kGenerateNameJoined);
-}
-
 size_t SuffixSize(int64_t number) { return 1 + absl::StrCat(number).size(); }
 
 size_t ElementSuffixSize(const v1::Array& array) {
@@ -128,23 +122,20 @@ Layout LayoutOf(const v1::Job& job) {
   layout.pods = layout.replicas;
   layout.workload = WorkloadOf(job, layout.replicas);
   layout.runtime = NamesItsPods(job);
+  layout.gang = layout.replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE;
   if (layout.runtime) {
-    layout.gang = layout.replicas > 1;
     layout.indexed = true;
     if (job.has_array()) layout.pods *= SizeOf(job.array());
   } else if (job.kind() != v1::JOB_KIND_SERVICE) {
-    layout.gang = layout.replicas > 1;
     layout.split = job.has_array() && (layout.gang || !CanMapArrayIndex(job));
     const bool elements_are_pods = job.has_array() && !layout.split;
     if (elements_are_pods) layout.pods = SizeOf(job.array());
     layout.indexed = layout.gang || (elements_are_pods && !CanDoWithoutIndex(job));
   }
-  layout.has_service =
-      (layout.gang && (layout.split || !HasSpelling(job, kOwnService))) || ExposesPorts(job);
-  layout.generate_name = GeneratesName(job);
-  if (const auto* subdomain = pod::FindNative(group.native_configs(), {"spec", "subdomain"})) {
-    layout.own_subdomain = subdomain->string_value();
-  }
+  layout.has_service = (layout.gang && (layout.split || !HasSpelling(job, kOwnService))) ||
+                       AnyContainer(job, ExposesPorts);
+  layout.generate_name = pod::GeneratesName(job);
+  layout.own_subdomain = pod::NativeAt(group.native_configs(), {"spec", "subdomain"}).text();
   layout.name = WorkloadName(job, layout);
   return layout;
 }
@@ -182,7 +173,7 @@ document::Node SelectorOf(const v1::Job& job, const Layout& layout) {
     return pod::MapOf(pod::kJobNameLabel, layout.name);
   }
   const pod::StringMap& labels = job.groups(0).labels();
-  const bool valid = std::all_of(labels.begin(), labels.end(), [](const auto& label) {
+  const bool valid = absl::c_all_of(labels, [](const auto& label) {
     return pod::IsQualifiedName(label.first) && pod::IsLabelValue(label.second);
   });
   if (valid && !labels.empty() && HasSpelling(job, kSelectAllLabels)) {

@@ -10,10 +10,8 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/core/report.h"
 #include "translators/document/node.h"
 #include "translators/kube/pod/facts.h"
-#include "translators/kube/pod/metadata.h"
 
 namespace jobglot::kubernetes {
 
@@ -22,8 +20,7 @@ inline constexpr absl::string_view kBarePod = "kubernetes:pod";
 inline constexpr absl::string_view kJobSet = "kubernetes:jobset";
 inline constexpr absl::string_view kNonIndexed = "kubernetes:non-indexed";
 inline constexpr absl::string_view kWorkQueue = "kubernetes:work-queue";
-using pod::kGenerateName;
-using pod::kGenerateNameJoined;
+
 // The replicas' headless Service is a companion, or is defined elsewhere.
 inline constexpr absl::string_view kOwnService = "kubernetes:own-service";
 inline constexpr absl::string_view kSelectAllLabels = "kubernetes:select-all-labels";
@@ -73,8 +70,6 @@ struct Layout {
 // A split array's name has room for ElementOf's suffix.
 Layout LayoutOf(const v1::Job& job);
 Layout ElementOf(Layout layout, int32_t index);
-
-bool GeneratesName(const v1::Job& job);
 
 // Of a hyphen and the number, or the array's highest index.
 size_t SuffixSize(int64_t number);

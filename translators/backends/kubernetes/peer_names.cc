@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/kubernetes/embedded.h"
 #include "translators/core/names.h"
@@ -99,6 +101,19 @@ std::vector<int> RepointPeerVariables(const std::string& job_name, absl::string_
   container.set_wrapper(absl::StrCat(shell::MarkedOnce<embedded::kPeerHostSh>("peer_host"), exports,
                                      "exec \"$@\"\n"));
   return repointed;
+}
+
+bool IsHostList(absl::string_view hosts, absl::string_view job_name) {
+  const absl::string_view first = hosts.substr(0, hosts.find(','));
+  const absl::string_view domain = first.substr(std::min(first.find('.'), first.size()));
+  if (domain.empty() || !IsDnsLabel(domain.substr(1))) return false;
+  const std::string start = job_name.empty() ? "" : absl::StrCat(job_name, "-");
+  int next = 0;
+  return absl::c_all_of(absl::StrSplit(hosts, ','), [&](absl::string_view host) {
+    // Each group of a job counts from zero again.
+    if (absl::EndsWith(host, absl::StrCat("-0", domain))) next = 0;
+    return absl::StartsWith(host, start) && absl::EndsWith(host, absl::StrCat("-", next++, domain));
+  });
 }
 
 }  // namespace jobglot::kubernetes

@@ -19,6 +19,10 @@ std::vector<absl::string_view> TextsAfter(const v1::Container& container, absl::
 std::vector<int> RepointPeerVariables(const std::string& job_name, absl::string_view subdomain,
                                       int replicas, v1::Container& container);
 
+// Format::is_host_list. A pod's host is "JOB-RANK.SERVICE", or "JOB-GROUP-RANK.SERVICE" in a job of
+// several groups.
+bool IsHostList(absl::string_view hosts, absl::string_view job_name);
+
 }  // namespace jobglot::kubernetes
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_PEER_NAMES_H_

@@ -1,18 +1,15 @@
-#include "translators/backends/kubernetes/reader.h"
-
-#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
-#include "translators/core/status_macros.h"
-#include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
@@ -91,9 +88,8 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
   for (const pod::Object& object : objects) {
     std::string type =
         Quoted(absl::StrCat(object.node.TextAt("apiVersion"), " ", object.node.TextAt("kind")));
-    if (found.size() < kMostNamed && std::find(found.begin(), found.end(), type) == found.end()) {
+    if (found.size() < kMostNamed && !absl::c_linear_search(found, type))
       found.push_back(std::move(type));
-    }
   }
   report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects),
                absl::StrCat("the file holds no workload that can be read",
@@ -101,12 +97,8 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
                HintForKinds(objects));
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
-                                                    Report& report) {
-  JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
-                           pod::ReadObjects(text, context, report));
+std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Context& context,
+                                     Report& report) {
   std::vector<ParsedJob> jobs;
   for (pod::Object& object : objects) {
     const WorkloadKind* kind =
@@ -116,15 +108,17 @@ absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, cons
     object.lifted = true;
   }
   if (jobs.empty() && !report.has_errors()) ReportNoWorkload(objects, report);
-  const bool whole =
-      !jobs.empty() && std::none_of(jobs.begin(), jobs.end(),
-                                    [](const auto& parsed) { return parsed.job.groups().empty(); });
-  if (whole) {
-    LiftServices(objects, jobs);
-    pod::AttachCompanions(objects, absl::MakeSpan(jobs), report);
-  }
-  JOBGLOT_RETURN_IF_ERROR(report.status());
+  if (absl::c_any_of(jobs, [](const ParsedJob& each) { return each.job.groups().empty(); }))
+    return {};
+  LiftServices(objects, jobs);
   return jobs;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
+                                                    Report& report) {
+  return pod::ReadJobs(text, context, ReadWorkloads, report);
 }
 
 }  // namespace jobglot::kubernetes

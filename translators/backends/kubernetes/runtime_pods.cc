@@ -1,7 +1,6 @@
 #include "translators/backends/kubernetes/runtime_pods.h"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,22 +15,21 @@
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/shape.h"
+#include "translators/document/edit.h"
 #include "translators/document/merge.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
-#include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::kubernetes {
 namespace {
 
 using document::Below;
 using document::Node;
-using site_defaults::ChildrenAt;
-using site_defaults::NodeAt;
 
 // The Job controller counts here how often it has replaced an index's pod for free.
 constexpr absl::string_view kRestartsPath =
@@ -48,8 +46,7 @@ bool CountsFailuresPerPod(const v1::Job& job, const Layout& layout) {
 }
 
 bool RestartsWithNewPods(const v1::Job& job, const Layout& layout) {
-  return CountsFailuresPerPod(job, layout) && job.retries().has_count_lost_nodes() &&
-         !job.retries().count_lost_nodes() &&
+  return CountsFailuresPerPod(job, layout) && pod::LostNodesAreFree(job) &&
          pod::FindNative(job.native_configs(), {"spec", "podFailurePolicy"}) == nullptr;
 }
 
@@ -63,7 +60,7 @@ Node StatusRule(v1::ExitAction action, int status) {
 // A pod that was deleted by hand is not replaced, so its peers must not wait for it. In an array
 // they do, since failing the Job would end the other elements too.
 Node RestartRules(bool stops_peers) {
-  Node rules = LostNodeRules("Ignore");
+  Node rules = pod::LostNodeRules("Ignore");
   rules.Append(StatusRule(v1::EXIT_ACTION_IGNORE, contract::kRestartStatus));
   if (stops_peers) rules.Append(StatusRule(v1::EXIT_ACTION_FAIL_JOB, contract::kStoppedStatus));
   return rules;
@@ -88,10 +85,6 @@ const Node* FindVariable(const Node& container, absl::string_view name) {
   return found == env.end() ? nullptr : &*found;
 }
 
-int64_t CountAt(const Node& spec, absl::string_view key) {
-  return Below(spec, {key}).kind() == Node::Kind::kInt ? Below(spec, {key}).as_int() : -1;
-}
-
 // What a Job's counts and its runtime's settings say together.
 struct Fold {
   int64_t nodes = 1;
@@ -99,8 +92,8 @@ struct Fold {
 };
 
 std::optional<Fold> FoldOf(const Node& spec, const emulation::Words& settings) {
-  const int64_t completions = CountAt(spec, "completions");
-  const int64_t parallelism = CountAt(spec, "parallelism");
+  const int64_t completions = IntegerAt(spec, {"completions"});
+  const int64_t parallelism = IntegerAt(spec, {"parallelism"});
   if (spec.TextAt("completionMode") != "Indexed" || completions < 1 || parallelism < 1 ||
       !std::in_range<int32_t>(completions) || !std::in_range<int32_t>(parallelism)) {
     return std::nullopt;
@@ -180,10 +173,9 @@ std::optional<v1::Job> WithPodNames(const v1::Job& job) {
   });
   if (needs_facts) return std::nullopt;
   v1::Job named = job;
-  auto& env = *named.mutable_groups(0)->mutable_containers(0)->mutable_env();
-  env.erase(std::remove_if(env.begin(), env.end(), IsPlaceFact), env.end());
-  env.Add()->set_name(contract::kPodsVariable);
-  env.rbegin()->set_fact(v1::FACT_HOSTS);
+  v1::Container& first = *named.mutable_groups(0)->mutable_containers(0);
+  EraseIf(*first.mutable_env(), IsPlaceFact);
+  AppendVariable(first, contract::kPodsVariable).set_fact(v1::FACT_HOSTS);
   return named;
 }
 
@@ -221,8 +213,7 @@ void FinishRuntimePods(const v1::Job& job, const Layout& layout, Node& pod_spec)
   Node& container = ChildrenAt(pod_spec, "containers").front();
   if (RestartsWithNewPods(job, layout)) {
     Node& restarts = container.At("env").Append(pod::MapOf("name", contract::kRestartsVariable));
-    restarts.At("valueFrom").At("fieldRef").Add("fieldPath", kRestartsPath);
-    restarts.At("valueFrom").set_on_one_line();
+    restarts.Add("valueFrom", pod::FieldReference(kRestartsPath));
   }
   for (Node& each : ChildrenAt(pod_spec, "initContainers")) {
     Node* context = each.Find("securityContext");
@@ -246,11 +237,8 @@ std::optional<v1::Array> UnfoldRuntimeJob(Node& object) {
     return std::nullopt;
   }
   RemoveRuntimeVariables(container);
-  if (Node* limit = spec->Find("backoffLimitPerIndex")) {
-    Node each = *limit;
-    spec->Erase("backoffLimitPerIndex");
-    spec->Set("backoffLimit", std::move(each));
-  }
+  if (spec->Find("backoffLimitPerIndex") != nullptr)
+    spec->Set("backoffLimit", Extract(*spec, "backoffLimitPerIndex"));
   spec->Set("completions", Node::Int(fold->nodes));
   spec->Set("parallelism", Node::Int(fold->nodes));
   if (fold->nodes == 1) spec->Erase("completionMode");

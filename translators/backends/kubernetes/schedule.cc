@@ -1,14 +1,13 @@
 #include "translators/backends/kubernetes/schedule.h"
 
-#include <algorithm>
 #include <array>
-#include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "translators/core/chars.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -61,26 +60,18 @@ bool IsCronRange(absl::string_view text, const CronField& field) {
 }
 
 bool IsCron(absl::string_view text) {
-  if (absl::StartsWith(text, "@every ") ||
-      std::find(kCronMacros.begin(), kCronMacros.end(), text) != kCronMacros.end()) {
-    return true;
-  }
+  if (absl::StartsWith(text, "@every ") || absl::c_linear_search(kCronMacros, text)) return true;
   const std::vector<absl::string_view> words =
       absl::StrSplit(text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty());
-  return std::equal(words.begin(), words.end(), kCronFields.begin(), kCronFields.end(),
-                    [](absl::string_view word, const CronField& field) {
-                      const std::vector<absl::string_view> ranges = absl::StrSplit(word, ',');
-                      return std::all_of(ranges.begin(), ranges.end(), [&](absl::string_view each) {
-                        return IsCronRange(each, field);
-                      });
-                    });
+  return absl::c_equal(words, kCronFields, [](absl::string_view word, const CronField& field) {
+    return absl::c_all_of(absl::StrSplit(word, ','),
+                          [&](absl::string_view range) { return IsCronRange(range, field); });
+  });
 }
 
 // Only the form: which zones exist is known to the cluster.
 bool IsTimeZone(absl::string_view text) {
-  return !absl::EqualsIgnoreCase(text, "Local") &&
-         std::all_of(text.begin(), text.end(),
-                     [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("/_+-", c); });
+  return !absl::EqualsIgnoreCase(text, "Local") && CharSet::AlnumAnd("/_+-").HasAll(text);
 }
 
 }  // namespace

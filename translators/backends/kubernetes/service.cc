@@ -1,6 +1,5 @@
 #include "translators/backends/kubernetes/service.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/kube/pod/container.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
@@ -53,8 +53,7 @@ Node ServicePorts(const v1::Job& job) {
 }
 
 void ExposePortsOf(const Node& service, v1::Job& job) {
-  const Node* spec = service.Find("spec");
-  const Node* ports = spec == nullptr ? nullptr : spec->Find("ports");
+  const Node* ports = Below(service, {"spec"}).Find("ports");
   if (ports == nullptr) return;
   absl::flat_hash_set<std::string> keys;
   for (const Node& port : ports->children()) {
@@ -90,8 +89,7 @@ Node WriteService(const v1::Job& job, const Layout& layout) {
 
 bool LiftService(const Node& service, v1::Job& job) {
   v1::Job lifted = job;
-  auto& spellings = *lifted.mutable_spellings();
-  spellings.erase(std::remove(spellings.begin(), spellings.end(), kOwnService), spellings.end());
+  EraseIf(*lifted.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
   ExposePortsOf(service, lifted);
   const std::optional<v1::Job> named = WithPodNames(lifted);
   const Layout layout = LayoutOf(named ? *named : lifted);

@@ -1,6 +1,5 @@
 #include "translators/backends/kubernetes/workloads.h"
 
-#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -10,7 +9,6 @@
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/schedule.h"
-#include "translators/core/job_fields.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
@@ -27,7 +25,7 @@ constexpr std::array<absl::string_view, 3> kPodRestartPolicies = {"Always", "OnF
 // `queued` is the metadata in which Kueue looks for its labels.
 void ReadPods(const Cursor& source, const Cursor& queued, v1::Job& job, SourceMap& origins) {
   const Cursor spec = source.Map("spec");
-  pod::ReadQueueing(queued, spec, job);
+  pod::ReadQueueing(queued, {spec}, job);
   if (auto limit = pod::TakeSeconds(spec, "activeDeadlineSeconds", "time_limit")) {
     *job.mutable_time_limit() = *std::move(limit);
   }
@@ -57,12 +55,6 @@ void AddInstanceLabel(const v1::Job& job, const Layout& layout, Node& metadata) 
   }
 }
 
-void ReadJobLabels(const Cursor& object, v1::Job& job) {
-  const Cursor metadata = object.Map("metadata");
-  pod::TakeEntries(metadata, "labels", "labels", *job.mutable_labels());
-  pod::TakeEntries(metadata, "annotations", "annotations", *job.mutable_annotations());
-}
-
 void WriteJobLabels(const v1::Job& job, Node& object, Report& report) {
   pod::WriteLabels(job.labels(), job.annotations(), "", object.At("metadata"), report);
 }
@@ -85,14 +77,17 @@ Node WriteBatchSpec(const v1::Job& job, const Layout& layout, Node& metadata, Re
   return spec;
 }
 
+// A Job and a JobSet differ only in their specs, which `kReadSpec` and `kWriteSpec` see to.
+template <auto kReadSpec>
 void ReadJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
-  ReadBatch(object, job, origins);
+  kReadSpec(object, job, origins);
   pod::ReadSuspend(object.Map("spec"), job);
-  ReadJobLabels(object, job);
+  pod::ReadLabels(object.Map("metadata"), job);
 }
 
+template <auto kWriteSpec>
 void WriteJob(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
-  Node spec = WriteBatchSpec(job, layout, object.At("metadata"), report);
+  Node spec = kWriteSpec(job, layout, object.At("metadata"), report);
   WriteJobLabels(job, object, report);
   object.Add("spec", std::move(spec));
 }
@@ -102,7 +97,7 @@ void ReadCronJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
   ReadSchedule(spec, *job.mutable_schedule());
   pod::ReadSuspend(spec, job);
   ReadBatch(spec.Map("jobTemplate"), job, origins);
-  ReadJobLabels(object, job);
+  pod::ReadLabels(object.Map("metadata"), job);
 }
 
 void WriteCronJob(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
@@ -139,9 +134,9 @@ void ReadDeployment(const Cursor& object, v1::Job& job, SourceMap& origins) {
     job.mutable_groups(0)->set_replicas(*replicas);
   }
   ReadSelector(spec, job);
-  pod::TakeChoice(spec.Map("template").Map("spec"), "restartPolicy", {"Always"});
+  pod::TakeChoice(pod::PodSpecOf(spec), "restartPolicy", {"Always"});
   ReadPods(spec.Map("template"), object.Map("metadata"), job, origins);
-  ReadJobLabels(object, job);
+  pod::ReadLabels(object.Map("metadata"), job);
 }
 
 void ReportBatchFields(const v1::Job& job, Report& report) {
@@ -205,24 +200,13 @@ void WritePod(const v1::Job& job, const Layout& layout, Node& object, Report& re
   }
 }
 
-void ReadJobSet(const Cursor& object, v1::Job& job, SourceMap& origins) {
-  ReadReplicatedJobs(object, job, origins);
-  pod::ReadSuspend(object.Map("spec"), job);
-  ReadJobLabels(object, job);
-}
-
-void WriteJobSet(const v1::Job& job, const Layout& layout, Node& object, Report& report) {
-  Node spec = WriteJobSetSpec(job, layout, object.At("metadata"), report);
-  WriteJobLabels(job, object, report);
-  object.Add("spec", std::move(spec));
-}
-
 constexpr std::array<WorkloadKind, 5> kWorkloadKinds = {{
-    {Workload::kJob, "batch/v1", "Job", ReadJob, WriteJob},
+    {Workload::kJob, "batch/v1", "Job", ReadJob<ReadBatch>, WriteJob<WriteBatchSpec>},
     {Workload::kCronJob, "batch/v1", "CronJob", ReadCronJob, WriteCronJob},
     {Workload::kDeployment, "apps/v1", "Deployment", ReadDeployment, WriteDeployment},
     {Workload::kPod, "v1", "Pod", ReadPod, WritePod},
-    {Workload::kJobSet, "jobset.x-k8s.io/v1alpha2", "JobSet", ReadJobSet, WriteJobSet},
+    {Workload::kJobSet, "jobset.x-k8s.io/v1alpha2", "JobSet", ReadJob<ReadReplicatedJobs>,
+     WriteJob<WriteJobSetSpec>},
 }};
 
 }  // namespace
@@ -230,11 +214,10 @@ constexpr std::array<WorkloadKind, 5> kWorkloadKinds = {{
 absl::Span<const WorkloadKind> WorkloadKinds() { return kWorkloadKinds; }
 
 const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind) {
-  const auto* found =
-      std::find_if(kWorkloadKinds.begin(), kWorkloadKinds.end(), [&](const WorkloadKind& each) {
-        return each.api_version == api_version && each.kind == kind;
-      });
-  return found == kWorkloadKinds.end() ? nullptr : found;
+  for (const WorkloadKind& each : kWorkloadKinds) {
+    if (each.api_version == api_version && each.kind == kind) return &each;
+  }
+  return nullptr;
 }
 
 }  // namespace jobglot::kubernetes

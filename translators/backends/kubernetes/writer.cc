@@ -1,26 +1,24 @@
-#include "translators/backends/kubernetes/writer.h"
-
 #include <algorithm>
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/layout.h"
+#include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/struct.h"
-#include "translators/kube/kueue/admission.h"
 #include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
-#include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
-#include "translators/kube/site_defaults/version.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -35,10 +33,7 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   const WorkloadKind& kind =
       *std::find_if(WorkloadKinds().begin(), WorkloadKinds().end(),
                     [&](const WorkloadKind& each) { return each.workload == layout.workload; });
-  const bool hyphen = HasSpelling(job, kGenerateName);
-  Node object = pod::NewObject(kind.api_version, kind.kind,
-                               hyphen ? absl::StrCat(layout.name, "-") : layout.name, job);
-  if (layout.generate_name) object.At("metadata").At("name").set_key("generateName");
+  Node object = pod::NewWorkload(kind.api_version, kind.kind, layout.name, job);
   kind.write(job, layout, object, report);
   if (layout.workload == Workload::kJobSet) {
     pod::ApplyNative(FitJobSetConfigs(job, layout, report), "", kind.kind, object, report);
@@ -48,8 +43,7 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   site_defaults::ApplyProfile(job, context.profile, object, report);
   const Node service = layout.has_service ? WriteService(job, layout) : Node();
   if (layout.has_service) documents.push_back(pod::ToDocument(service, report));
-  site_defaults::CheckVersion(object, context.profile, report, service);
-  kueue::CheckAdmission(job, object, context, report);
+  site_defaults::CheckAtSite(job, object, context, report, service);
   documents.push_back(pod::ToDocument(object, report));
 }
 
@@ -96,21 +90,6 @@ void AppendElements(const v1::Job& job, const Layout& layout, const Context& con
   }
 }
 
-void CheckNames(const v1::Job& job, const Layout& layout, Report& report) {
-  if (job.name().empty()) {
-    report.Add(Code::kAssumed, "name",
-               absl::StrCat("the job has no name, so it is called ", Quoted(layout.name)));
-  } else {
-    pod::ReportRenamed("job's name", job.name(), layout.name, "name", report);
-  }
-  if (layout.workload != Workload::kJobSet && !job.groups(0).name().empty()) {
-    report.Add(Code::kConverted, "groups[0].name", "a workload has one group, which needs no name");
-  }
-  if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
-    pod::RefuseText("a namespace", job.namespace_(), pod::kDnsRule, "namespace", report);
-  }
-}
-
 void CheckServiceIsNew(const v1::Job& job, const Layout& layout, Report& report) {
   const auto is_same = [&](const v1::Companion& companion) {
     const Node object = document::FromStruct(companion.object());
@@ -120,7 +99,7 @@ void CheckServiceIsNew(const v1::Job& job, const Layout& layout, Report& report)
            object.TextAt("kind") == "Service" && metadata.TextAt("name") == layout.name &&
            (space.empty() || job.namespace_().empty() || space == job.namespace_());
   };
-  if (std::none_of(job.companions().begin(), job.companions().end(), is_same)) return;
+  if (absl::c_none_of(job.companions(), is_same)) return;
   report.Add(Code::kConflict, "companions",
              absl::StrCat("the job needs a Service called ", Quoted(layout.name),
                           ", and a companion has that name"),
@@ -145,11 +124,18 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& job, const Context& context,
-                                                         Report& report) {
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
+                                                         const Context& context, Report& report) {
+  const std::optional<v1::Job> placed = site_defaults::PlaceAtSite(given, context, report);
+  const v1::Job& at_site = placed ? *placed : given;
+  const std::optional<v1::Job> named = WithPodNames(at_site);
+  const v1::Job& job = named ? *named : at_site;
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
-  CheckNames(job, layout, report);
+  pod::CheckName(job, layout.name, report);
+  if (layout.workload != Workload::kJobSet && !job.groups(0).name().empty()) {
+    report.Add(Code::kConverted, "groups[0].name", "a workload has one group, which needs no name");
+  }
   std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
   if (layout.split) {
     AppendElements(job, layout, context, documents, report);

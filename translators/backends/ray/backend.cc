@@ -6,7 +6,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/ray/emulation.h"
 #include "translators/backends/ray/request.h"
 #include "translators/backends/ray/site_settings.h"
 #include "translators/core/job_fields.h"

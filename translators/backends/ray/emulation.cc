@@ -1,5 +1,3 @@
-#include "translators/backends/ray/emulation.h"
-
 #include <array>
 #include <string>
 #include <utility>
@@ -8,7 +6,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/ray/backend.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/variables.h"
@@ -59,27 +59,39 @@ void PackNativeVariables(v1::Job& job) {
 void AddThreadCounts(v1::Job& job) {
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     if (!ray_job::TakesRaysThreadCount(container)) return;
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(std::string(ray_job::kThreadsVariable));
-    variable.set_value(absl::StrCat(ray_job::RaysThreadCount(job.groups(id.group))));
+    AppendVariable(container, ray_job::kThreadsVariable)
+        .set_value(absl::StrCat(ray_job::RaysThreadCount(job.groups(id.group))));
   });
 }
 
-v1::Impact ImpactOfRuntimeEnv(absl::string_view key) {
-  static constexpr auto kImpacts = std::to_array<std::pair<absl::string_view, v1::Impact>>({
-      {"env_vars", v1::IMPACT_RESULT},
-      {"worker_process_setup_hook", v1::IMPACT_RESULT},
-      {"config", v1::IMPACT_NONE},
-      {"excludes", v1::IMPACT_NONE},
-      {"nsight", v1::IMPACT_HANDLING},
-      {"_nsight", v1::IMPACT_HANDLING},
-      {"_rocprof_sys", v1::IMPACT_HANDLING},
+// What it does to a job that this key of its runtime_env is not applied.
+NativeLoss LossOfRuntimeEnv(absl::string_view key) {
+  static constexpr NativeLoss kNotInstalled = {v1::IMPACT_PREREQUISITE,
+                                               "install these in the image, or on the nodes"};
+  static constexpr auto kLosses = std::to_array<std::pair<absl::string_view, NativeLoss>>({
+      {"pip", kNotInstalled},
+      {"uv", kNotInstalled},
+      {"conda", kNotInstalled},
+      {"py_modules", kNotInstalled},
+      {"java_jars", kNotInstalled},
+      {"working_dir",
+       {v1::IMPACT_PREREQUISITE,
+        "put the files in the image or on a shared file system, and set working_directory"}},
+      {"container", {v1::IMPACT_PREREQUISITE, "name the image in image_uri"}},
+      {"py_executable", {v1::IMPACT_PREREQUISITE, "start that interpreter in the entrypoint"}},
+      {"env_vars", {v1::IMPACT_RESULT, "set these variables in the container's env"}},
+      {"worker_process_setup_hook", {v1::IMPACT_RESULT, "pass it to ray.init() in the program"}},
+      {"config", {v1::IMPACT_NONE, "it only steers how Ray sets up the environment: remove it"}},
+      {"excludes", {v1::IMPACT_NONE, "without working_dir there is nothing to exclude: remove it"}},
+      {"nsight", {v1::IMPACT_HANDLING}},
+      {"_nsight", {v1::IMPACT_HANDLING}},
+      {"_rocprof_sys", {v1::IMPACT_HANDLING}},
   });
-  for (const auto& [name, impact] : kImpacts) {
-    if (name == key) return impact;
+  for (const auto& [name, loss] : kLosses) {
+    if (name == key) return loss;
   }
-  // The others bring software or files.
-  return v1::IMPACT_PREREQUISITE;
+  // The keys of Ray's plugins bring software or files too.
+  return {v1::IMPACT_PREREQUISITE};
 }
 
 }  // namespace
@@ -95,8 +107,7 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
 }
 
 NativeLoss LossOfNative(absl::string_view key, const Context& /*context*/) {
-  if (absl::ConsumePrefix(&key, "runtime_env."))
-    return {ImpactOfRuntimeEnv(key), ray_job::HintForRuntimeEnv(key)};
+  if (absl::ConsumePrefix(&key, "runtime_env.")) return LossOfRuntimeEnv(key);
   return {.hint = key == "entrypoint_label_selector" ? "choose the nodes with placement" : ""};
 }
 

@@ -5,11 +5,8 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"
@@ -48,16 +45,12 @@ void ReportUnknownKeys(const Node& native, Report& report) {
     }
   };
   check(native, kRequestKeys, kNativeField, "Ray may refuse the request");
-  if (const Node* runtime_env = native.Find("runtime_env")) {
-    check(*runtime_env, kRuntimeEnvKeys, JoinPath(kNativeField, "runtime_env"),
-          "it has no effect unless a plugin takes it");
-  }
+  check(Below(native, {"runtime_env"}), kRuntimeEnvKeys, JoinPath(kNativeField, "runtime_env"),
+        "it has no effect unless a plugin takes it");
 }
 
 void CheckImageStandsAlone(const Node& request, Report& report) {
-  const Node* runtime_env = request.Find("runtime_env");
-  if (runtime_env == nullptr) return;
-  for (const Node& entry : runtime_env->children()) {
+  for (const Node& entry : Below(request, {"runtime_env"}).children()) {
     if (entry.key() == "image_uri" || entry.key() == "env_vars" || entry.key() == "config")
       continue;
     report.Add(Code::kConflict, absl::StrCat(kNativeField, ".runtime_env.", entry.key()),
@@ -67,18 +60,11 @@ void CheckImageStandsAlone(const Node& request, Report& report) {
 }
 
 void ReportMisplacedNative(const v1::Job& job, Report& report) {
-  const auto check = [&](const auto& part, absl::FunctionRef<std::string()> field) {
-    if (NativeConfigOf(part, kRay) == nullptr) return;
-    report.Add(Code::kNativeNotApplied, JoinPath(field(), kNativeField),
+  ForEachNativeConfig(job, kRay, [&](const auto& /*settings*/, absl::string_view owner) {
+    if (owner.empty()) return;
+    report.Add(Code::kNativeNotApplied, JoinPath(owner, kNativeField),
                "a request has settings only for the whole job",
                "move these to the job's own native_configs");
-  };
-  for (int i = 0; i < job.groups_size(); ++i) check(job.groups(i), [&] { return GroupField(i); });
-  for (int i = 0; i < job.config_maps_size(); ++i) {
-    check(job.config_maps(i), [&] { return JoinPath("", "config_maps", i); });
-  }
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    check(container, [&] { return id.Field(); });
   });
 }
 
@@ -87,9 +73,8 @@ std::string SubmissionIdOf(const v1::Job& job, Report& report) {
   constexpr size_t kLongest = 200;
   const std::string& name = job.name();
   if (IsReadFrom(job, kRay)) return name;
-  const bool fits = name.size() <= kLongest && name[0] != '.' && absl::c_all_of(name, [](char c) {
-                      return absl::ascii_isalnum(c) || absl::StrContains("._-", c);
-                    });
+  const bool fits =
+      name.size() <= kLongest && name[0] != '.' && CharSet::AlnumAnd("._-").HasAll(name);
   std::string id = fits ? name : ToDnsLabel(name);
   report.Add(fits ? Code::kConverted : Code::kRenamed, "name",
              absl::StrCat("the submission_id is ", Quoted(id), ", which a cluster takes only once"),
@@ -162,10 +147,10 @@ Node WriteRequest(const v1::Job& job, const ray_job::Site& site, const Profile* 
   }
   add("metadata", MetadataOf(job, report));
   request.Add("entrypoint", work.entrypoint);
-  add("entrypoint_num_cpus", std::move(work.num_cpus));
-  add("entrypoint_num_gpus", std::move(work.num_gpus));
-  add("entrypoint_memory", std::move(work.memory));
-  add("entrypoint_resources", std::move(work.resources));
+  add("entrypoint_num_cpus", std::move(work.reservation.cpus));
+  add("entrypoint_num_gpus", std::move(work.reservation.gpus));
+  add("entrypoint_memory", std::move(work.reservation.memory));
+  add("entrypoint_resources", std::move(work.reservation.other));
   add("runtime_env", std::move(work.runtime_env));
 
   ReportMisplacedNative(job, report);

@@ -115,9 +115,7 @@ void MergeBelow(const Node& defaults, const Node* own, const std::string& path, 
 }  // namespace
 
 bool RaySettings::SetsVariable(absl::string_view name) const {
-  const Node* runtime = options.Find("runtime_env");
-  const Node* variables = runtime == nullptr ? nullptr : runtime->Find("env_vars");
-  return variables != nullptr && variables->Find(name) != nullptr;
+  return Below(options, {"runtime_env", "env_vars"}).Find(name) != nullptr;
 }
 
 std::shared_ptr<const RaySettings> LoadRaySettings(const Cursor& section) {

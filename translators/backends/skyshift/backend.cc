@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
-#include "translators/backends/skyshift/emulation.h"
-#include "translators/backends/skyshift/reader.h"
 #include "translators/backends/skyshift/schema.h"
-#include "translators/backends/skyshift/writer.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/job_names.h"
+#include "translators/kube/pod/backend_tables.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -84,8 +82,7 @@ Likeness Recognize(const Sample& sample) {
     if (!object.api_version.empty()) return Likeness::kNone;
     if (absl::EqualsIgnoreCase(object.kind, "Job") || object.kind == "JobList") {
       likeness = Likeness::kLikely;
-    } else if (!object.kind.empty() &&
-               std::count(object.keys.begin(), object.keys.end(), "spec") > 0) {
+    } else if (!object.kind.empty() && absl::c_linear_search(object.keys, "spec")) {
       likeness = std::max(likeness, Likeness::kPossible);
     }
   }
@@ -96,12 +93,11 @@ Likeness Recognize(const Sample& sample) {
 }
 
 std::string UncheckedField(const v1::Job& job) {
-  if (NativeConfigOf(job, kManager) != nullptr) return "native_configs.skyshift";
-  if (NativeConfigOf(job.groups(0), kManager) != nullptr)
-    return JoinPath(GroupField(0), "native_configs.skyshift");
-  if (NativeConfigOf(job.groups(0).containers(0), kManager) != nullptr)
-    return ContainerId().Field("native_configs.skyshift");
-  return job.companions().empty() ? "" : "companions";
+  std::string field;
+  ForEachNativeConfig(job, kManager, [&](const auto& /*settings*/, absl::string_view owner) {
+    if (field.empty()) field = pod::NativeField(owner, kManager);
+  });
+  return field.empty() && !job.companions().empty() ? "companions" : field;
 }
 
 void DropAuxiliaryGroups(v1::Job& job, Report& report) {
@@ -138,16 +134,14 @@ Backend NewBackend() {
                  .unsupported = UnsupportedFields()},
       .format = {.recognize = Recognize,
                  .read = ReadJobs,
-                 .write = [](auto& job, auto& context,
-                             auto& report) { return WriteJob(job, context.limits, report); },
+                 .write = WriteJob,
                  .prepare = DropAuxiliaryGroups,
                  .unchecked_field = UncheckedField,
                  .object_of = pod::ObjectOf},
-      .emulation = {
-          .pack = [](auto& job, auto&, auto&, auto& report) { PackEnvironment(job, report); },
-          .unpack = [](auto& job, auto&) { return UnpackEnvironment(job); },
-          .loss_of_native = LossOfNative,
-          .native_sections = {"metadata", "spec"}},
+      .emulation = {.pack = PackEnvironment,
+                    .unpack = UnpackEnvironment,
+                    .loss_of_native = LossOfNative,
+                    .native_sections = {"metadata", "spec"}},
   };
 }
 

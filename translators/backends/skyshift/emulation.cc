@@ -1,11 +1,10 @@
-#include "translators/backends/skyshift/emulation.h"
-
-#include <algorithm>
 #include <string>
 
+#include "translators/backends/skyshift/backend.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/backends/skyshift/variables.h"
-#include "translators/backends/skyshift/volumes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -14,13 +13,12 @@ constexpr absl::string_view kScratchVolume = "scratch-space";
 
 bool LacksScratch(const v1::Container& container) {
   return Mentions(container, kScratchPath) &&
-         std::none_of(container.mounts().begin(), container.mounts().end(),
-                      [](const v1::Mount& mount) { return mount.path() == kScratchPath; });
+         absl::c_none_of(container.mounts(),
+                         [](const v1::Mount& mount) { return mount.path() == kScratchPath; });
 }
 
 void MountScratch(v1::TaskGroup& group, v1::Container& container) {
-  if (std::none_of(group.volumes().begin(), group.volumes().end(),
-                   [](const v1::Volume& volume) { return volume.name() == kScratchVolume; })) {
+  if (!HasNamed(group.volumes(), kScratchVolume)) {
     v1::Volume& volume = *group.add_volumes();
     volume.set_name(std::string(kScratchVolume));
     volume.mutable_scratch()->set_in_memory(true);
@@ -36,7 +34,8 @@ bool RestartsWithoutEnd(const v1::Job& job) {
 
 }  // namespace
 
-void PackEnvironment(v1::Job& job, Report& report) {
+void PackEnvironment(v1::Job& job, const BackendTraits& /*target*/, const Context& /*context*/,
+                     Report& report) {
   if (RestartsWithoutEnd(job)) {
     report.Add(
         Code::kBehaviorDiffers, "retries.in_place",
@@ -46,18 +45,12 @@ void PackEnvironment(v1::Job& job, Report& report) {
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     if (LacksScratch(container)) MountScratch(*job.mutable_groups(id.group), container);
     // SkyShift gives no rank to the replicas of a service.
-    if (job.kind() == v1::JOB_KIND_SERVICE ||
-        std::any_of(container.env().begin(), container.env().end(),
-                    [](const v1::EnvVar& each) { return each.name() == kRankVariable; })) {
-      return;
-    }
-    v1::EnvVar& rank = *container.add_env();
-    rank.set_name(std::string(kRankVariable));
-    rank.set_fact(v1::FACT_RANK);
+    if (job.kind() == v1::JOB_KIND_SERVICE || HasNamed(container.env(), kRankVariable)) return;
+    AppendVariable(container, kRankVariable).set_fact(v1::FACT_RANK);
   });
 }
 
-bool UnpackEnvironment(v1::Job& job) {
+bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
   if (job.kind() == v1::JOB_KIND_SERVICE || job.groups_size() != 1) return false;
   v1::TaskGroup& group = *job.mutable_groups(0);
   if (group.containers_size() != 1 || !group.init_containers().empty()) return false;

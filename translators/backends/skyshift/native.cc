@@ -1,37 +1,32 @@
-#include "translators/backends/skyshift/native.h"
+#include "translators/kube/pod/native.h"
 
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/merge.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/fields.h"
 
 namespace jobglot::skyshift {
 namespace {
 
 using document::Cursor;
 using document::Node;
-using Configs = google::protobuf::Map<std::string, google::protobuf::Struct>;
 
 // The section's keys are managers, with the job's settings. These two hold managers in turn.
 constexpr absl::string_view kGroupKey = "group";
 constexpr absl::string_view kContainerKey = "container";
 
-std::string ConfigField(absl::string_view owner, absl::string_view manager) {
-  return JoinPath(owner, JoinPath("native_configs", manager));
-}
-
 void KeepConfig(const Node& settings, const Cursor& source, absl::string_view manager,
-                absl::string_view owner, Configs& configs, SourceMap& origins) {
-  document::RecordOrigins(settings, source.path(), ConfigField(owner, manager), origins);
+                absl::string_view owner, pod::NativeConfigs& configs, SourceMap& origins) {
+  document::RecordOrigins(settings, source.path(), pod::NativeField(owner, manager), origins);
   configs[std::string(manager)] = document::ToStruct(settings, source.path(), source.report());
 }
 
-void ReadConfigs(const Cursor& section, absl::string_view owner, Configs& configs,
+void ReadConfigs(const Cursor& section, absl::string_view owner, pod::NativeConfigs& configs,
                  SourceMap& origins) {
   for (const Cursor& entry : section.Children()) {
     if (entry.node().taken() || !entry.Expect(Node::Kind::kMap)) continue;
@@ -45,7 +40,7 @@ void ReadConfigs(const Cursor& section, absl::string_view owner, Configs& config
   if (section) section.Take();
 }
 
-Node CarriedConfigs(const Configs& configs) {
+Node CarriedConfigs(const pod::NativeConfigs& configs) {
   Node section = Node::Map();
   for (const auto* entry : SortedEntries(configs)) {
     const std::string& manager = entry->first;
@@ -72,7 +67,7 @@ template <typename Message>
 void ApplyOwnConfig(const Message& message, absl::string_view owner, Node& spec, Report& report) {
   const google::protobuf::Struct* fragment = NativeConfigOf(message, kManager);
   if (fragment == nullptr) return;
-  const std::string field = ConfigField(owner, kManager);
+  const std::string field = pod::NativeField(owner, kManager);
   document::MergeNative(document::FromStruct(*fragment), field, spec, report);
   if (!report.has_errors()) CheckMerged(spec, field, report);
 }
@@ -86,7 +81,7 @@ void ReadNative(const Cursor& spec, ParsedJob& parsed) {
               *group.mutable_containers(0)->mutable_native_configs(), parsed.origins);
   ReadConfigs(section.Map(kGroupKey), GroupField(0), *group.mutable_native_configs(),
               parsed.origins);
-  Configs& configs = *parsed.job.mutable_native_configs();
+  pod::NativeConfigs& configs = *parsed.job.mutable_native_configs();
   ReadConfigs(section, "", configs, parsed.origins);
   if (!spec) return;
   if (const auto rest = spec.Rest(); rest && !rest->empty()) {
@@ -101,12 +96,8 @@ void WriteNative(const v1::Job& job, Node& spec, Report& report) {
   ApplyOwnConfig(group, GroupField(0), spec, report);
   ApplyOwnConfig(job, "", spec, report);
   Node section = CarriedConfigs(job.native_configs());
-  if (Node own = CarriedConfigs(group.native_configs()); !own.empty()) {
-    section.Add(kGroupKey, std::move(own));
-  }
-  if (Node own = CarriedConfigs(container.native_configs()); !own.empty()) {
-    section.Add(kContainerKey, std::move(own));
-  }
+  pod::AddFilled(section, kGroupKey, CarriedConfigs(group.native_configs()));
+  pod::AddFilled(section, kContainerKey, CarriedConfigs(container.native_configs()));
   if (!section.empty()) spec.Set("native_configs", std::move(section));
 }
 

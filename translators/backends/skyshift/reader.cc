@@ -1,28 +1,27 @@
-#include "translators/backends/skyshift/reader.h"
-
-#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "translators/backends/skyshift/native.h"
-#include "translators/backends/skyshift/resources.h"
+#include "translators/backends/skyshift/backend.h"
 #include "translators/backends/skyshift/run.h"
 #include "translators/backends/skyshift/schema.h"
-#include "translators/backends/skyshift/volumes.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
 #include "translators/document/parse.h"
-#include "translators/document/struct.h"
+#include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
 
 namespace jobglot::skyshift {
 namespace {
 
 using document::Cursor;
 using document::Node;
+using pod::kPullPolicies;
 
 constexpr absl::string_view kDefaultImage = "ubuntu:latest";
 
@@ -91,7 +90,7 @@ void ReadImage(const Cursor& spec, v1::Container& container) {
   container.set_image(spec.TakeString("image", "image").value_or(std::string(kDefaultImage)));
   const Cursor policy = spec.At("image_pull_policy");
   if (!policy) return;
-  const auto* found = std::find(kPullPolicies.begin(), kPullPolicies.end(), policy.node().text());
+  const auto* found = absl::c_find(kPullPolicies, policy.node().text());
   if (found != kPullPolicies.end()) {
     container.set_pull_policy(static_cast<v1::PullPolicy>(found - kPullPolicies.begin() + 1));
   }
@@ -103,9 +102,7 @@ void ReadContainer(const Cursor& spec, v1::Container& container) {
   const Cursor envs = spec.Map("envs");
   for (const Cursor& entry : envs.Children()) {
     entry.Take(JoinPath("", "env", container.env_size()));
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(entry.node().key());
-    variable.set_value(entry.node().text());
+    AppendVariable(container, entry.node().key()).set_value(entry.node().text());
   }
   if (envs) envs.Take("env");
   ReadRun(spec.TakeString("run", "command").value_or(""), container);
@@ -120,11 +117,8 @@ void ReadContainer(const Cursor& spec, v1::Container& container) {
 
 // The server fills in empty lists, which say nothing.
 void DropEmptyPlacement(const Cursor& placement) {
-  if (!placement) return;
-  const std::vector<Node>& lists = placement.node().children();
-  if (std::all_of(lists.begin(), lists.end(), [](const Node& list) { return list.empty(); })) {
-    placement.Take();
-  }
+  const auto is_empty = [](const Node& list) { return list.empty(); };
+  if (placement && absl::c_all_of(placement.node().children(), is_empty)) placement.Take();
 }
 
 void ReadJob(const Cursor& object, ParsedJob& parsed) {
@@ -149,27 +143,15 @@ void ReadJob(const Cursor& object, ParsedJob& parsed) {
   ReadNative(spec, parsed);
 }
 
-bool SelectsJob(const Cursor& object, const v1::Job& job) {
-  const Cursor selector = object.At("spec").At("selector");
-  if (!selector) return false;
-  const std::vector<Node>& labels = selector.node().children();
-  return std::all_of(labels.begin(), labels.end(), [&](const Node& label) {
-    const auto found = job.labels().find(label.key());
-    return found != job.labels().end() && found->second == label.text();
-  });
-}
-
-// To the job that it selects, or else to the first.
+// Gives the object to the first job whose labels it selects, or else to the file's first job.
 void AttachCompanion(const Cursor& object, std::vector<ParsedJob>& jobs) {
-  const auto selected = std::find_if(jobs.begin(), jobs.end(), [&](const ParsedJob& parsed) {
-    return SelectsJob(object, parsed.job);
+  const auto selected = absl::c_find_if(jobs, [&](const ParsedJob& parsed) {
+    return absl::c_all_of(
+        Below(object.node(), {"spec", "selector"}).children(),
+        [&](const Node& label) { return pod::HasLabel(parsed.job.labels(), label); });
   });
-  ParsedJob& owner = selected == jobs.end() ? jobs.front() : *selected;
-  owner.origins.Record(JoinPath("", "companions", owner.job.companions_size()),
-                       object.At("kind").place());
-  v1::Companion& companion = *owner.job.add_companions();
-  companion.set_manager(std::string(kManager));
-  *companion.mutable_object() = document::ToStruct(object.node(), object.path(), object.report());
+  pod::AddCompanion(object, kManager, object.At("kind").place(),
+                    selected == jobs.end() ? jobs.front() : *selected);
 }
 
 }  // namespace

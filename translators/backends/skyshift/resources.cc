@@ -1,5 +1,3 @@
-#include "translators/backends/skyshift/resources.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
@@ -94,11 +93,9 @@ Node SizeNode(int64_t bytes, const std::string& field, Report& report) {
                                                     : absl::StrCat(mebibytes, "Mi"));
 }
 
-std::string ResourceField(absl::string_view name) { return ContainerId().Field(name); }
-
 void WriteGpus(const v1::Container& container, int64_t milligpus, Node& out, Report& report) {
   const v1::Resources& stated = container.resources();
-  const std::string field = ResourceField("resources.gpu_models");
+  const std::string field = ContainerId().Field("resources.gpu_models");
   std::string key = "gpus";
   if (!stated.gpu_models().empty()) {
     const std::string& model = stated.gpu_models(0);
@@ -125,7 +122,7 @@ void ReportLimits(const v1::Container& container, const Amounts& amounts, Report
   const auto note = [&](absl::string_view name, const std::string& limit, bool same) {
     if (limit.empty()) return;
     report.Add(same ? Code::kConverted : Code::kBehaviorDiffers,
-               ResourceField(JoinPath("limits", name)),
+               ContainerId().Field(JoinPath("limits", name)),
                "SkyShift has one amount for what is reserved and for the limit",
                same ? "" : "make the two equal");
   };
@@ -137,10 +134,10 @@ void ReportLimits(const v1::Container& container, const Amounts& amounts, Report
   note("memory", limits.memory(), true);
   const v1::Resources& stated = container.resources();
   if (amounts.memory_bytes != amounts.memory_cap_bytes) {
-    report.Add(Code::kConverted, ResourceField("resources.memory"),
+    report.Add(Code::kConverted, ContainerId().Field("resources.memory"),
                "all of the memory limit is reserved");
   } else if (!stated.memory().empty() && !stated.memory_is_limit() && limits.memory().empty()) {
-    report.Add(Code::kConverted, ResourceField("resources.memory"),
+    report.Add(Code::kConverted, ContainerId().Field("resources.memory"),
                "on SkyShift, the memory that is reserved is also the limit");
   }
 }
@@ -175,16 +172,16 @@ Node WriteResources(const v1::TaskGroup& group, Report& report) {
       amounts.millicores.value_or(has_tasks ? shape.tasks_per_replica * kMilli : 0);
   if (millicores > 0) out.Add("cpus", Node::Millis(millicores));
   if (const int64_t bytes = amounts.memory_cap_bytes.value_or(0); bytes > 0) {
-    out.Add("memory", SizeNode(bytes, ResourceField("resources.memory"), report));
+    out.Add("memory", SizeNode(bytes, ContainerId().Field("resources.memory"), report));
   }
   if (const int64_t bytes = amounts.disk_bytes.value_or(0); bytes > 0) {
-    out.Add("disk", SizeNode(bytes, ResourceField("resources.disk"), report));
+    out.Add("disk", SizeNode(bytes, ContainerId().Field("resources.disk"), report));
   }
   WriteGpus(container, amounts.milligpus.value_or(0), out, report);
   const int64_t bytes = std::max(amounts.memory_cap_bytes, amounts.disk_bytes).value_or(0);
   const int64_t millis = std::max(millicores, amounts.milligpus.value_or(0));
   if (std::max(DivideUp(bytes, kMebibyte), DivideUp(millis, kMilli)) > kLargestNumber) {
-    report.Add(Code::kInvalidValue, ResourceField("resources"),
+    report.Add(Code::kInvalidValue, ContainerId().Field("resources"),
                "an amount is more than any machine has", "check its unit");
   }
   return out;

@@ -1,11 +1,10 @@
 #include "translators/backends/skyshift/run.h"
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -100,8 +99,8 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
 
 // A script's own arguments follow its text, or the name that it is given as $0.
 void SetCommandLine(Words words, v1::Container& container) {
-  auto end = std::find_if(words.begin(), words.end(),
-                          [](const std::string& word) { return absl::StartsWith(word, "#!"); });
+  auto end =
+      absl::c_find_if(words, [](const std::string& word) { return absl::StartsWith(word, "#!"); });
   if (end != words.end()) ++end;
   if (end != words.end() && *end == "jobglot-script") ++end;
   container.mutable_command()->Assign(words.begin(), end);
@@ -160,15 +159,8 @@ void ReportEntrypoint(const v1::Container& container, const Variables& variables
 }
 
 void ReportShellText(const v1::Container& container, Report& report) {
-  const std::array<std::pair<absl::string_view, bool>, 5> fields = {{
-      {"command", !container.command().empty()},
-      {"args", !container.args().empty()},
-      {"script", !container.script().empty()},
-      {"wrapper", !container.wrapper().empty()},
-      {"working_directory", !container.working_directory().empty()},
-  }};
-  for (const auto& [field, set] : fields) {
-    if (!set) continue;
+  for (const char* field :
+       FieldsSetIn(container, {"command", "args", "script", "wrapper", "working_directory"})) {
     report.Add(Code::kConverted, ContainerId().Field(field),
                "this becomes a part of the shell text in run");
   }

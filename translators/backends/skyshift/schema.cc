@@ -6,17 +6,19 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -26,12 +28,9 @@ using document::Node;
 
 // Consumes letters, digits and `others`, and returns whether there were any.
 bool ConsumeRun(absl::string_view& text, absl::string_view others) {
-  const size_t size = text.size();
-  while (!text.empty() &&
-         (absl::ascii_isalnum(text.front()) || absl::StrContains(others, text.front()))) {
-    text.remove_prefix(1);
-  }
-  return text.size() < size;
+  const size_t size = CharSet::AlnumAnd(others).RunIn(text);
+  text.remove_prefix(size);
+  return size > 0;
 }
 
 struct SizeText {
@@ -61,12 +60,6 @@ std::optional<SizeText> ParseSizeText(absl::string_view text) {
   return size;
 }
 
-void Retype(Node& node, Node value) {
-  value.set_key(node.key());
-  value.set_line(node.line());
-  node = std::move(value);
-}
-
 bool ExpectNumber(const Cursor& value, bool whole) {
   Node& node = value.node();
   double number = node.is_number() ? node.as_double() : 0;
@@ -79,8 +72,8 @@ bool ExpectNumber(const Cursor& value, bool whole) {
     value.Add(Code::kInvalidValue, "the number is out of range", "use a smaller one");
     return false;
   }
-  Retype(node, number == std::floor(number) ? Node::Int(static_cast<int64_t>(number))
-                                            : Node::Float(number));
+  ReplaceValue(node, number == std::floor(number) ? Node::Int(static_cast<int64_t>(number))
+                                                  : Node::Float(number));
   return true;
 }
 
@@ -112,8 +105,7 @@ void CheckFromOne(const Cursor& count) {
 
 void CheckChoice(const Cursor& choice, absl::Span<const absl::string_view> names) {
   const std::string& text = choice.node().text();
-  if (std::find(names.begin(), names.end(), text) != names.end()) return;
-  RefuseUnless(false, choice, SuggestName(text, names));
+  if (!absl::c_linear_search(names, text)) RefuseUnless(false, choice, SuggestName(text, names));
 }
 
 void CheckRestartPolicy(const Cursor& policy) {
@@ -159,9 +151,7 @@ void CheckCriteria(const Cursor& list) {
     if (!name.empty() && !names.insert(name).second) {
       item.Add(Code::kConflict, absl::StrCat("two items are called ", Quoted(name)), "rename one");
     }
-    const auto has = [&](absl::string_view key) {
-      return item.At(key) && !item.At(key).node().empty();
-    };
+    const auto has = [&](absl::string_view key) { return !Below(item.node(), {key}).empty(); };
     if (item.node().is_map() && !has("match_labels") && !has("match_expressions")) {
       item.Add(Code::kMissingField, "the item matches nothing",
                "add match_labels or match_expressions");
@@ -253,9 +243,8 @@ void CheckKeys(const Cursor& map, absl::string_view owner) {
   }
   for (const Cursor& entry : map.Children()) {
     const std::string& name = entry.node().key();
-    const auto* key = std::find_if(kKeys.begin(), kKeys.end(), [&](const Key& each) {
-      return each.owner == owner && each.name == name;
-    });
+    const auto* key = absl::c_find_if(
+        kKeys, [&](const Key& each) { return each.owner == owner && each.name == name; });
     if (key != kKeys.end()) {
       CheckEntry(entry, *key);
       continue;
@@ -272,7 +261,7 @@ void CheckKeys(const Cursor& map, absl::string_view owner) {
 void RetypeAsPython(Node& node) {
   const bool letter = node.kind() == Node::Kind::kBool && node.text().size() == 1;
   const bool no_point = node.kind() == Node::Kind::kFloat && !absl::StrContains(node.text(), '.');
-  if (letter || no_point) Retype(node, Node::String(node.text()));
+  if (letter || no_point) ReplaceValue(node, Node::String(node.text()));
 }
 
 bool CheckValue(const Cursor& value, absl::string_view type) {
@@ -288,8 +277,7 @@ bool IsImage(absl::string_view image) {
   if (absl::ConsumePrefix(&image, ":") && !ConsumeRun(image, "._-")) return false;
   if (absl::ConsumePrefix(&image, "/") && !ConsumeRun(image, "._/-")) return false;
   if (absl::ConsumePrefix(&image, "@sha256:")) {
-    return image.size() == kDigestSize &&
-           std::all_of(image.begin(), image.end(), [](char c) { return absl::ascii_isxdigit(c); });
+    return image.size() == kDigestSize && absl::c_all_of(image, absl::ascii_isxdigit);
   }
   if (absl::ConsumePrefix(&image, ":") && !ConsumeRun(image, "._-")) return false;
   return image.empty();

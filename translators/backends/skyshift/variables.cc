@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/core/array.h"
@@ -31,14 +32,8 @@ std::string ArrayIndexWord(const v1::Array& array) {
 }  // namespace
 
 absl::string_view ShellWordOf(v1::Fact fact) {
-  switch (fact) {
-    case v1::FACT_RANK:
-      return "${POD_RANK}";
-    case v1::FACT_REPLICA_NAME:
-      return "$(hostname)";
-    default:
-      return "";
-  }
+  if (fact == v1::FACT_RANK) return "${POD_RANK}";
+  return fact == v1::FACT_REPLICA_NAME ? "$(hostname)" : "";
 }
 
 std::string Value::Word() const { return expands ? text : shell::Quote(text); }
@@ -195,7 +190,7 @@ void Variables::Define(Variable variable) {
 }
 
 void Variables::ReportConfigMaps() {
-  std::sort(used_maps_.begin(), used_maps_.end());
+  absl::c_sort(used_maps_);
   for (int i = 0; i < job_.config_maps_size(); ++i) {
     const std::string field = JoinPath("", "config_maps", i);
     if (std::binary_search(used_maps_.begin(), used_maps_.end(), &job_.config_maps(i))) {

@@ -1,5 +1,3 @@
-#include "translators/backends/skyshift/volumes.h"
-
 #include <string>
 #include <utility>
 
@@ -9,8 +7,11 @@
 #include "absl/strings/strip.h"
 #include "translators/backends/skyshift/pasted_text.h"
 #include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -22,8 +23,7 @@ constexpr absl::string_view kCreatingType = "DirectoryOrCreate";
 
 Node VolumeEntry(const v1::Volume& volume, const v1::Mount& mount, const std::string& field,
                  Report& report) {
-  Node entry = Node::Map();
-  entry.Add("container_dir", mount.path());
+  Node entry = pod::MapOf("container_dir", mount.path());
   if (mount.read_only()) {
     report.Add(Code::kFieldDropped, JoinPath(field, "read_only"),
                "SkyShift mounts every volume for writing",
@@ -44,11 +44,7 @@ bool HasEntry(const v1::Volume& volume, const v1::Mount& mount) {
 
 // Native settings find their volume by its name, which must then stay.
 bool HasNativePart(const v1::Job& job, const std::string& volume) {
-  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
-  if (native == nullptr) return false;
-  const auto volumes = native->fields().find("volumes");
-  return volumes != native->fields().end() &&
-         volumes->second.struct_value().fields().contains(volume);
+  return pod::FindNative(job.native_configs(), {"volumes", volume}, kManager) != nullptr;
 }
 
 void ReportUnmounted(const v1::Volume& volume, const v1::Mount& mount, const std::string& field,

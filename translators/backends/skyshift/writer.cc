@@ -1,41 +1,35 @@
-#include "translators/backends/skyshift/writer.h"
-
 #include <cstdint>
 #include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/skyshift/native.h"
+#include "translators/backends/skyshift/backend.h"
 #include "translators/backends/skyshift/pasted_text.h"
-#include "translators/backends/skyshift/reader.h"
-#include "translators/backends/skyshift/resources.h"
 #include "translators/backends/skyshift/run.h"
 #include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/backends/skyshift/variables.h"
-#include "translators/backends/skyshift/volumes.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
-#include "translators/document/emit.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/container.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
 
 namespace jobglot::skyshift {
 namespace {
 
 using document::Node;
-using StringMap = google::protobuf::Map<std::string, std::string>;
+using pod::StringMap;
 
+constexpr absl::string_view kExtension = ".skyshift.yaml";
 constexpr absl::string_view kOneCluster =
     "keep the job to one Kubernetes cluster by a filter in native_configs.skyshift.placement, and "
     "then allow this";
-
-void AddUnlessEmpty(Node& map, absl::string_view key, Node value) {
-  if (!value.empty()) map.Add(key, std::move(value));
-}
 
 // SkyShift has one set of labels, for the job and its replicas.
 Node JoinedEntries(StringMap entries, const StringMap& of_replicas, absl::string_view name,
@@ -69,8 +63,8 @@ Node MetadataOf(const v1::Job& job, Report& report) {
   const v1::TaskGroup& group = job.groups(0);
   Node labels = JoinedEntries(job.labels(), group.labels(), "labels", report);
   CheckLabels(job, labels, report);
-  AddUnlessEmpty(metadata, "labels", std::move(labels));
-  AddUnlessEmpty(metadata, "annotations",
+  pod::AddFilled(metadata, "labels", std::move(labels));
+  pod::AddFilled(metadata, "annotations",
                  JoinedEntries(job.annotations(), group.annotations(), "annotations", report));
   return metadata;
 }
@@ -180,11 +174,11 @@ void WriteProgram(const v1::Job& job, Node& spec, Report& report) {
     if (!IsReadFrom(job, kManager)) CheckUnquotedText(each.name, each.field, report);
     envs.Add(each.name, each.value.text);
   }
-  AddUnlessEmpty(spec, "envs", std::move(envs));
+  pod::AddFilled(spec, "envs", std::move(envs));
   const std::string field = ContainerId().Field(container.script().empty() ? "command" : "script");
   const std::string run = ProtectRun(job, WriteRun(container, variables, report), field, report);
   CheckQuotedText(job, run, field, report);
-  if (!run.empty()) spec.Add("run", run);
+  pod::AddText(spec, "run", run);
 }
 
 Node PortsOf(const v1::Container& container, Report& report) {
@@ -218,33 +212,23 @@ Node SpecOf(const v1::Job& job, Report& report) {
     }
   }
   if (container.pull_policy() != v1::PULL_POLICY_UNSPECIFIED) {
-    spec.Add("image_pull_policy", kPullPolicies.at(container.pull_policy() - 1));
+    spec.Add("image_pull_policy", pod::kPullPolicies.at(container.pull_policy() - 1));
   }
   WriteReplicas(job, spec, report);
   spec.Add("restart_policy", RestartPolicyOf(job, report));
-  AddUnlessEmpty(spec, "resources", WriteResources(group, report));
-  AddUnlessEmpty(spec, "ports", PortsOf(container, report));
-  AddUnlessEmpty(spec, "volumes", WriteVolumes(job, report));
+  pod::AddFilled(spec, "resources", WriteResources(group, report));
+  pod::AddFilled(spec, "ports", PortsOf(container, report));
+  pod::AddFilled(spec, "volumes", WriteVolumes(job, report));
   WriteProgram(job, spec, report);
   WriteNative(job, spec, report);
   return spec;
 }
 
-// Named like "train.job.skyshift.yaml".
-v1::Document DocumentOf(const Node& object, Report& report) {
-  const Node* metadata = object.Find("metadata");
-  const absl::string_view name = metadata == nullptr ? "" : metadata->TextAt("name");
-  v1::Document document;
-  document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
-                                 absl::AsciiStrToLower(object.TextAt("kind")), ".skyshift.yaml"));
-  document.set_content(document::ToYaml(object, report));
-  return document;
-}
-
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Limits& limits,
+absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Context& context,
                                                    Report& report) {
+  const Limits& limits = context.limits;
   if (job.groups_size() > 1) {
     report.Add(Code::kUnsupported, "groups",
                "a SkyShift job has one kind of replica, and this job has several groups",
@@ -264,13 +248,12 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Lim
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a SkyShift object needs a kind", "add one");
     }
-    documents.push_back(DocumentOf(companion, report));
+    documents.push_back(pod::ToDocument(companion, report, kExtension));
   }
-  Node object = Node::Map();
-  object.Add("kind", "Job");
-  AddUnlessEmpty(object, "metadata", MetadataOf(job, report));
+  Node object = pod::MapOf("kind", "Job");
+  pod::AddFilled(object, "metadata", MetadataOf(job, report));
   object.Add("spec", SpecOf(job, report));
-  documents.push_back(DocumentOf(object, report));
+  documents.push_back(pod::ToDocument(object, report, kExtension));
   JOBGLOT_RETURN_IF_ERROR(report.status());
   return documents;
 }

@@ -1,6 +1,5 @@
 #include "translators/kube/kueue/admission.h"
 
-#include <string>
 #include <utility>
 #include <vector>
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "translators/core/quantity.h"
 #include "translators/kube/kueue/amounts.h"
 
@@ -70,7 +71,7 @@ void CohortForest::AddUpTrees() {
     cohort.parent->lenders += cohort.lenders;
     if (--cohort.parent->cohorts_to_add == 0) order.push_back(cohort.parent);
   }
-  std::reverse(order.begin(), order.end());
+  absl::c_reverse(order);
   for (Cohort* cohort : order) {
     cohort->root = cohort->parent == nullptr ? cohort : cohort->parent->root;
   }

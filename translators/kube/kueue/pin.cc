@@ -1,8 +1,6 @@
 #include "translators/kube/kueue/pin.h"
 
-#include <algorithm>
 #include <string>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
@@ -150,7 +148,7 @@ void CheckPin(const v1::TaskGroup& group, int index, const Pool& pool,
 
 std::optional<v1::Job> PinFlavors(const v1::Job& job, const Context& context, Report& report) {
   const auto asks = [](const v1::TaskGroup& group) { return !group.placement().flavor().empty(); };
-  if (std::none_of(job.groups().begin(), job.groups().end(), asks)) return std::nullopt;
+  if (absl::c_none_of(job.groups(), asks)) return std::nullopt;
   const Cluster* cluster = ClusterOf(context);
   const Pool* pool = cluster == nullptr ? nullptr : RouteOfJob(job, *cluster).pool;
   v1::Job pinned = job;

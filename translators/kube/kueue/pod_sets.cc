@@ -1,9 +1,9 @@
 #include "translators/kube/kueue/pod_sets.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "translators/core/quantity.h"
 #include "translators/kube/pod/metadata.h"
@@ -45,13 +45,10 @@ Amounts PodRequests(const Node& spec, Amounts running) {
   Amounts sidecars;
   Amounts peak;
   for (const Node& container : Below(spec, {"initContainers"}).children()) {
-    Amounts own = RequestsOf(Below(container, {"resources"}));
-    if (container.TextAt("restartPolicy") == "Always") {
-      AddTo(sidecars, own);
-    } else {
-      AddTo(own, sidecars);
-      RaiseTo(peak, own);
-    }
+    Amounts during = RequestsOf(Below(container, {"resources"}));
+    AddTo(during, sidecars);
+    RaiseTo(peak, during);
+    if (container.TextAt("restartPolicy") == "Always") sidecars = std::move(during);
   }
   AddTo(running, sidecars);
   for (const Node& container : Below(spec, {"containers"}).children()) {
@@ -82,13 +79,12 @@ std::vector<Requirement> RequirementsOf(const Node& term) {
 }
 
 bool WantsTopology(const Node& annotations) {
-  return std::any_of(annotations.children().begin(), annotations.children().end(),
-                     [](const Node& entry) {
-                       return entry.key() == "kueue.x-k8s.io/podset-required-topology" ||
-                              entry.key() == "kueue.x-k8s.io/podset-preferred-topology" ||
-                              entry.key() == "kueue.x-k8s.io/podset-unconstrained-topology" ||
-                              entry.key() == "kueue.x-k8s.io/podset-slice-required-topology";
-                     });
+  return absl::c_any_of(annotations.children(), [](const Node& entry) {
+    return entry.key() == "kueue.x-k8s.io/podset-required-topology" ||
+           entry.key() == "kueue.x-k8s.io/podset-preferred-topology" ||
+           entry.key() == "kueue.x-k8s.io/podset-unconstrained-topology" ||
+           entry.key() == "kueue.x-k8s.io/podset-slice-required-topology";
+  });
 }
 
 PodSet PodSetOf(absl::string_view name, int64_t count, const Node& pod, Amounts added = {}) {

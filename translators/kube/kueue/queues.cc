@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/kube/kueue/amounts.h"
@@ -132,7 +133,7 @@ std::vector<v1::Queue> ListQueues(const Context& context, absl::string_view name
         absl::StrSplit(key, absl::MaxSplits('/', 1));
     if (name_space.empty() || name.first == name_space) names.push_back(name);
   }
-  std::sort(names.begin(), names.end());
+  absl::c_sort(names);
   std::vector<v1::Queue> queues;
   queues.reserve(names.size());
   for (const auto& [space, name] : names) {

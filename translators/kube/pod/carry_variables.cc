@@ -1,15 +1,13 @@
-#include "translators/kube/pod/carry_variables.h"
-
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/references.h"
-#include "translators/kube/pod/fragments.h"
+#include "translators/kube/pod/carry_volumes.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -76,10 +74,7 @@ std::optional<std::string> SubPathOf(absl::string_view expression, const Variabl
     }
     path += text;
   }
-  if (path.empty() || path.front() == '/' || HasBackstep(path) || absl::StrContains(path, '\0')) {
-    return std::nullopt;
-  }
-  return path;
+  return StaysInFolder(path) ? std::optional(path) : std::nullopt;
 }
 
 void CarrySubPaths(Node& items, v1::Container& container, ContainerId id, Report& report) {

@@ -9,12 +9,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
-#include "translators/document/struct.h"
-#include "translators/kube/pod/fragments.h"
+#include "translators/document/edit.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -44,10 +44,7 @@ bool IsFileMode(const Node& mode) {
 bool AddFileItem(const Node& item, absl::string_view key, v1::FilesVolume& files) {
   const absl::string_view path = item.TextAt("path");
   const Node& mode = Below(item, {"mode"});
-  if (path.empty() || path.front() == '/' || HasBackstep(path) || absl::StrContains(path, '\0') ||
-      !IsDataKey(key) || !IsFileMode(mode)) {
-    return false;
-  }
+  if (!StaysInFolder(path) || !IsDataKey(key) || !IsFileMode(mode)) return false;
   v1::FileItem& file = *files.add_items();
   file.set_key(std::string(key));
   file.set_path(std::string(path));
@@ -89,9 +86,7 @@ class KnownFiles {
     Node items = Node::List();
     for (const auto* entries : {&map.data(), &map.binary_data()}) {
       for (const auto* entry : SortedEntries(*entries)) {
-        Node& item = items.Append(Node::Map());
-        item.Add("key", entry->first);
-        item.Add("path", entry->first);
+        items.Append(MapOf({{"key", entry->first}, {"path", entry->first}}));
       }
     }
     return items;
@@ -153,15 +148,6 @@ bool CarryFiles(const Node& stated, DownwardApi& values, v1::Job& job, v1::Volum
   return true;
 }
 
-// Returns the type that it has removed from the volume in the pod's spec, if that has one.
-std::string TakeHostPathType(Node& stated) {
-  Node* host_path = stated.Find("hostPath");
-  if (host_path == nullptr) return "";
-  std::string type(host_path->TextAt("type"));
-  host_path->Erase("type");
-  return type;
-}
-
 // Each type that creates nothing says that the path must exist, as any that is mounted must.
 void CarryHostPathType(const std::string& type, const BackendTraits& target, v1::TaskGroup& group,
                        int index, const std::string& field, Report& report) {
@@ -189,8 +175,7 @@ void CarryHostPathType(const std::string& type, const BackendTraits& target, v1:
 }  // namespace
 
 void CreateUntypedHostPaths(v1::TaskGroup& group) {
-  const auto* stated = FindNative(group.native_configs(), {"spec", "volumes"});
-  const Node items = stated == nullptr ? Node() : document::FromValue(*stated);
+  const Node items = NativeAt(group.native_configs(), {"spec", "volumes"});
   absl::flat_hash_set<absl::string_view> typed;
   for (const Node& item : items.children()) {
     if (!Below(item, {"hostPath"}).TextAt("type").empty()) typed.insert(item.TextAt("name"));
@@ -212,7 +197,8 @@ void CarryVolumes(DownwardApi& values, const BackendTraits& target, v1::Job& job
     v1::Volume& volume = volumes[found->second];
     const std::string field = JoinPath(GroupField(group), "volumes", found->second);
     if (volume.native() != kManager) {
-      const std::string type = TakeHostPathType(stated);
+      Node* host_path = stated.Find("hostPath");
+      const std::string type = host_path == nullptr ? "" : Extract(*host_path, "type").text();
       if (type.empty()) return;
       return CarryHostPathType(type, target, *job.mutable_groups(group), found->second, field,
                                report);

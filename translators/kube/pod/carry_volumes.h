@@ -4,6 +4,7 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/report.h"
 #include "translators/kube/pod/downward_api.h"
 
@@ -18,6 +19,10 @@ void CreateUntypedHostPaths(v1::TaskGroup& group);
 // removed too, since the target's writer reports those.
 void CarryVolumes(DownwardApi& values, const BackendTraits& target, v1::Job& job, int group,
                   Report& report);
+
+// Sets each native variable that `values` knows, and then works out each subPathExpr. The native
+// settings of the other variables are removed too, since the target's writer reports those.
+void CarryVariables(DownwardApi& values, v1::Container& container, ContainerId id, Report& report);
 
 }  // namespace jobglot::pod
 

@@ -1,9 +1,6 @@
 #include "translators/kube/pod/config_maps.h"
 
-#include <utility>
-
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"

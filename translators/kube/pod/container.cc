@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
-#include "translators/kube/pod/env.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
-#include "translators/kube/pod/probes.h"
-#include "translators/kube/pod/resources.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/pod/volumes.h"
 #include "translators/shell/container_call.h"
@@ -27,18 +25,14 @@ namespace {
 using document::Cursor;
 using document::Node;
 
-// In the order of their enums.
-constexpr std::array<absl::string_view, 3> kPullPolicies = {"Always", "IfNotPresent", "Never"};
+// In the order of v1::Protocol.
 constexpr std::array<absl::string_view, 3> kProtocols = {"TCP", "UDP", "SCTP"};
 
 bool UsesReferences(const v1::Container& container) {
-  const auto any = [](const Strings& words) {
-    return std::any_of(words.begin(), words.end(),
-                       [](const std::string& word) { return HasReferenceSyntax(word); });
-  };
-  return any(container.command()) || any(container.args()) ||
-         std::any_of(container.env().begin(), container.env().end(),
-                     [](const v1::EnvVar& each) { return HasReferenceSyntax(each.value()); });
+  return absl::c_any_of(container.command(), HasReferenceSyntax) ||
+         absl::c_any_of(container.args(), HasReferenceSyntax) ||
+         absl::c_any_of(container.env(),
+                        [](auto& each) { return HasReferenceSyntax(each.value()); });
 }
 
 void ReadCommandLine(const Cursor& source, v1::Container& container) {
@@ -66,10 +60,7 @@ std::string ContainerName(const v1::TaskGroup& group, const v1::Container& conta
   if (!container.name().empty()) return AsDnsLabel(container.name());
   std::string name = id.init ? "init" : "main";
   if (id.index > 0) absl::StrAppend(&name, "-", id.index + 1);
-  const auto has_name = [&](const v1::Container& other) { return other.name() == name; };
-  const bool taken =
-      std::any_of(group.containers().begin(), group.containers().end(), has_name) ||
-      std::any_of(group.init_containers().begin(), group.init_containers().end(), has_name);
+  const bool taken = HasNamed(group.containers(), name) || HasNamed(group.init_containers(), name);
   return taken ? absl::StrCat(name, "-", StableHash(name, 5)) : name;
 }
 

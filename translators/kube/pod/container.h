@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_H_
 
+#include <array>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -14,6 +15,10 @@
 #include "translators/kube/pod/facts.h"
 
 namespace jobglot::pod {
+
+// In the order of v1::PullPolicy.
+inline constexpr auto kPullPolicies =
+    std::to_array<absl::string_view>({"Always", "IfNotPresent", "Never"});
 
 // Takes the whole container. `source` is for its field.
 void ReadContainer(const document::Cursor& source, bool init, const Facts& facts,

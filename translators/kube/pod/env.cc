@@ -1,5 +1,3 @@
-#include "translators/kube/pod/env.h"
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +9,7 @@
 #include "translators/core/names.h"
 #include "translators/core/references.h"
 #include "translators/kube/pod/config_maps.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
@@ -23,12 +22,6 @@ using document::Node;
 
 constexpr absl::string_view kRequiredEnvSpelling = "kubernetes:optional-false";
 constexpr absl::string_view kOtherPathSpelling = "kubernetes:index-from-label";
-
-Node FieldReference(absl::string_view path) {
-  Node reference = MapOf("fieldRef", MapOf("fieldPath", path));
-  reference.set_on_one_line();
-  return reference;
-}
 
 class EnvReader {
  public:
@@ -54,8 +47,7 @@ class EnvReader {
  private:
   bool IsOwnerVariable(const Cursor& item) const {
     if (facts_.owner_path.empty() || item.node().TextAt("name") != kOwnerVariable) return false;
-    const Cursor path = item.Map("valueFrom").Map("fieldRef").At("fieldPath");
-    return path && path.node().text() == facts_.owner_path;
+    return Below(item.node(), {"valueFrom", "fieldRef"}).TextAt("fieldPath") == facts_.owner_path;
   }
 
   // The list of hosts that the variable's value is, if any. With one group, the two are the same.
@@ -70,10 +62,8 @@ class EnvReader {
   void ReadVariable(const Cursor& item, v1::EnvVar& variable) {
     variable.set_name(TakeRequired(item, "name"));
     if (auto value = item.TakeString("value", "value")) variable.set_value(*std::move(value));
-    if (has_owner_variable_) {
-      const v1::Fact hosts = HostsFact(item.node());
-      if (hosts != v1::FACT_UNSPECIFIED) variable.set_fact(hosts);
-    }
+    const v1::Fact hosts = has_owner_variable_ ? HostsFact(item.node()) : v1::FACT_UNSPECIFIED;
+    if (hosts != v1::FACT_UNSPECIFIED) variable.set_fact(hosts);
     const Cursor from = item.Map("valueFrom");
     if (!from) return;
     if (!variable.value().empty()) {

@@ -22,12 +22,13 @@ constexpr std::array<absl::string_view, 4> kExitActions = {"Count", "Ignore", "F
 
 }  // namespace
 
-Node LostNodeRule(absl::string_view action) {
-  Node rule = MapOf("action", action);
+Node LostNodeRules(absl::string_view action) {
+  Node rules;
+  Node& rule = rules.Append(MapOf("action", action));
   // The server would fill the status in, but inside a List kubectl insists on it.
-  rule.At("onPodConditions").Append(MapOf("type", "DisruptionTarget")).Add("status", "True");
+  rule.At("onPodConditions").Append(MapOf({{"type", "DisruptionTarget"}, {"status", "True"}}));
   rule.set_on_one_line();
-  return rule;
+  return rules;
 }
 
 bool IgnoresLostNodes(Node rule) {
@@ -35,7 +36,7 @@ bool IgnoresLostNodes(Node rule) {
   for (Node& condition : rule.At("onPodConditions").children()) {
     if (condition.is_map() && condition.Find("status") == nullptr) condition.Add("status", "True");
   }
-  return rule == LostNodeRule("Ignore");
+  return rule == LostNodeRules("Ignore").children().front();
 }
 
 Node ExitRuleNode(const v1::ExitRule& rule) {

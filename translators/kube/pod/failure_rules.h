@@ -10,8 +10,13 @@
 
 namespace jobglot::pod {
 
-// The rule that takes `action` when a pod loses its node.
-document::Node LostNodeRule(absl::string_view action);
+// Whether the job states that losing a node does not count as one of its failures.
+inline bool LostNodesAreFree(const v1::Job& job) {
+  return job.retries().has_count_lost_nodes() && !job.retries().count_lost_nodes();
+}
+
+// A list with one rule, which takes `action` when a pod loses its node.
+document::Node LostNodeRules(absl::string_view action);
 
 // Whether the rule says that losing a node is no failure.
 bool IgnoresLostNodes(document::Node rule);

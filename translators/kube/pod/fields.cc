@@ -1,8 +1,8 @@
 #include "translators/kube/pod/fields.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
 #include "translators/document/merge.h"
@@ -46,7 +46,7 @@ int TakeChoice(const Cursor& parent, absl::string_view key,
                absl::Span<const absl::string_view> names, absl::string_view field) {
   const std::string text = TakeText(parent, key, field);
   if (text.empty()) return 0;
-  const auto* found = std::find(names.begin(), names.end(), text);
+  const auto* found = absl::c_find(names, text);
   if (found != names.end()) return static_cast<int>(found - names.begin()) + 1;
   parent.At(key).Add(Code::kInvalidValue, absl::StrCat(key, " cannot be ", Quoted(text), " here"),
                      SuggestName(text, names));
@@ -78,11 +78,8 @@ Cursor ForItem(const Cursor& item, absl::string_view name, int size) {
 }
 
 void ExplicitDefault::Add(const Cursor& value) {
-  if (value) {
-    written_.push_back(value);
-  } else {
-    any_implicit_ = true;
-  }
+  if (value) written_.push_back(value);
+  any_implicit_ |= !value;
 }
 
 void ExplicitDefault::Finish(absl::string_view spelling, Strings& spellings) const {
@@ -113,6 +110,18 @@ Node MapOf(absl::string_view key, absl::string_view value) {
   Node map = Node::Map();
   map.Add(key, value);
   return map;
+}
+
+Node MapOf(std::initializer_list<Node> entries) {
+  Node map = Node::Map();
+  map.children() = entries;
+  return map;
+}
+
+Node FieldReference(absl::string_view path) {
+  Node reference = MapOf("fieldRef", MapOf("fieldPath", path));
+  reference.set_on_one_line();
+  return reference;
 }
 
 }  // namespace jobglot::pod

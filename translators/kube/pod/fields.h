@@ -72,6 +72,11 @@ void AddFilled(document::Node& map, absl::string_view key, document::Node value)
 // {key: value}
 document::Node MapOf(absl::string_view key, document::Node value);
 document::Node MapOf(absl::string_view key, absl::string_view value);
+// A mapping of several entries, which are copied: MapOf({{"key", key}, {"operator", "Exists"}}).
+document::Node MapOf(std::initializer_list<document::Node> entries);
+
+// A variable's valueFrom, for a path of the downward API.
+document::Node FieldReference(absl::string_view path);
 
 }  // namespace jobglot::pod
 

@@ -1,18 +1,16 @@
 #include "translators/kube/pod/leave_kubernetes.h"
 
 #include <optional>
-#include <string>
 #include <utility>
 
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/carry_variables.h"
 #include "translators/kube/pod/carry_volumes.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/downward_api.h"
 #include "translators/kube/pod/failure_rules.h"
-#include "translators/kube/pod/fragments.h"
 #include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/native_losses.h"
-#include "translators/kube/pod/probes.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::pod {

@@ -1,14 +1,15 @@
 #include "translators/kube/pod/manifest.h"
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
@@ -18,6 +19,7 @@
 #include "translators/document/struct.h"
 #include "translators/kube/pod/config_maps.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
 
@@ -27,8 +29,7 @@ namespace {
 using document::Node;
 
 absl::string_view MetadataText(const Node& object, absl::string_view key) {
-  const Node* metadata = object.Find("metadata");
-  return metadata == nullptr ? "" : metadata->TextAt(key);
+  return Below(object, {"metadata"}).TextAt(key);
 }
 
 bool HasType(const Node& object) {
@@ -43,11 +44,7 @@ void CheckKind(const Node& object, const std::string& path, Report& report) {
        "ResourceQuota", "Secret", "Service", "ServiceAccount"});
   const absl::string_view kind = object.TextAt("kind");
   const bool core = object.TextAt("apiVersion") == "v1";
-  if (core ? std::find(kCoreKinds.begin(), kCoreKinds.end(), kind) != kCoreKinds.end()
-           : std::all_of(kind.begin(), kind.end(),
-                         [](char c) { return absl::ascii_isalnum(c) || c == '-'; })) {
-    return;
-  }
+  if (core ? absl::c_linear_search(kCoreKinds, kind) : CharSet::AlnumAnd("-").HasAll(kind)) return;
   std::string hint = core
                          ? "check it, and apiVersion: a Job is in batch/v1, a Deployment in apps/v1"
                          : "a kind has only letters and digits, like CronJob";
@@ -129,9 +126,8 @@ bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Re
   if (!CheckObject(object.node, "ConfigMap", object.path, report)) return true;
   // A job that is served leaves the list, so that it takes no second one of that name.
   std::vector<ParsedJob*>& waiting = users.try_emplace(name, 1, &first).first->second;
-  const auto served = std::stable_partition(waiting.begin(), waiting.end(), [&](ParsedJob* user) {
-    return !CanServe(object, user->job);
-  });
+  const auto served = absl::c_stable_partition(
+      waiting, [&](ParsedJob* user) { return !CanServe(object, user->job); });
   const bool taken = served != waiting.end();
   if (taken)
     ShareConfigMap(object, absl::MakeSpan(waiting).subspan(served - waiting.begin()), report);
@@ -139,16 +135,12 @@ bool AttachConfigMap(Object& object, ConfigMapUsers& users, ParsedJob& first, Re
   return taken;
 }
 
-bool IsJobNameKey(absl::string_view key) { return key == "job-name" || key == kJobNameLabel; }
-
 bool Selects(const Node& selector, const v1::Job& job) {
-  return std::any_of(job.groups().begin(), job.groups().end(), [&](const v1::TaskGroup& group) {
-    return std::all_of(selector.children().begin(), selector.children().end(),
-                       [&](const Node& label) {
-                         if (IsJobNameKey(label.key())) return label.text() == job.name();
-                         const auto found = group.labels().find(label.key());
-                         return found != group.labels().end() && found->second == label.text();
-                       });
+  return absl::c_any_of(job.groups(), [&](const v1::TaskGroup& group) {
+    return absl::c_all_of(selector.children(), [&](const Node& label) {
+      const bool names_job = label.key() == "job-name" || label.key() == kJobNameLabel;
+      return names_job ? label.text() == job.name() : HasLabel(group.labels(), label);
+    });
   });
 }
 
@@ -172,8 +164,7 @@ class JobsByLabel {
 
   // The first such job in the object's namespace or in none. Null if there is no such job.
   ParsedJob* SelectedBy(const Object& object) {
-    const Node* spec = object.node.Find("spec");
-    const Node* selector = spec == nullptr ? nullptr : spec->Find("selector");
+    const Node* selector = Below(object.node, {"spec"}).Find("selector");
     if (selector == nullptr) return nullptr;
     if (const Node* labels = selector->Find("matchLabels")) selector = labels;
     ParsedJob* own = FirstIn(object.Metadata("namespace"), *selector);
@@ -199,21 +190,30 @@ class JobsByLabel {
   std::map<std::array<absl::string_view, 3>, std::vector<ParsedJob*>> jobs_;
 };
 
-void AttachCompanion(const Object& object, ParsedJob& owner, Report& report) {
-  owner.origins.Record(JoinPath("", "companions", owner.job.companions_size()),
-                       {object.path.empty() ? "kind" : object.path, object.node.line()});
-  v1::Companion& companion = *owner.job.add_companions();
-  companion.set_manager(std::string(kManager));
-  *companion.mutable_object() = document::ToStruct(object.node, object.path, report);
-}
-
 // A Struct has no order. People expect the type and the name first.
 Node CompanionNode(const v1::Companion& companion) {
   Node object = document::FromStruct(companion.object());
-  std::stable_partition(object.children().begin(), object.children().end(), [](const Node& entry) {
+  absl::c_stable_partition(object.children(), [](const Node& entry) {
     return entry.key() == "apiVersion" || entry.key() == "kind" || entry.key() == "metadata";
   });
   return object;
+}
+
+// Gives the objects that no job has consumed to the jobs: a config map to each job that uses it,
+// another object to the job whose pods it selects, and what is left to the first job.
+void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
+  if (objects.size() == jobs.size()) return;
+  ConfigMapUsers users = FindConfigMapUsers(jobs);
+  JobsByLabel by_label(jobs);
+  for (Object& object : objects) {
+    if (object.lifted) continue;
+    if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report))
+      continue;
+    ParsedJob* owner = by_label.SelectedBy(object);
+    AddCompanion(document::Cursor(object.node, object.path, report), kManager,
+                 {object.path.empty() ? "kind" : object.path, object.node.line()},
+                 owner == nullptr ? jobs.front() : *owner);
+  }
 }
 
 }  // namespace
@@ -229,23 +229,21 @@ absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Co
   return objects;
 }
 
-Place PlaceOfFirstKind(const std::vector<Object>& objects) {
-  if (objects.empty()) return {};
-  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+absl::StatusOr<std::vector<ParsedJob>> ReadJobs(absl::string_view text, const Context& context,
+                                                WorkloadReader read, Report& report) {
+  JOBGLOT_ASSIGN_OR_RETURN(std::vector<Object> objects, ReadObjects(text, context, report));
+  std::vector<ParsedJob> jobs = read(objects, context, report);
+  if (!jobs.empty()) AttachCompanions(objects, absl::MakeSpan(jobs), report);
+  JOBGLOT_RETURN_IF_ERROR(report.status());
+  return jobs;
 }
 
-void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
-  if (objects.size() == jobs.size()) return;
-  ConfigMapUsers users = FindConfigMapUsers(jobs);
-  JobsByLabel by_label(jobs);
-  for (Object& object : objects) {
-    if (object.lifted) continue;
-    if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report)) {
-      continue;
-    }
-    ParsedJob* owner = by_label.SelectedBy(object);
-    AttachCompanion(object, owner == nullptr ? jobs.front() : *owner, report);
-  }
+void AddCompanion(const document::Cursor& object, absl::string_view manager, const Place& place,
+                  ParsedJob& owner) {
+  owner.origins.Record(JoinPath("", "companions", owner.job.companions_size()), place);
+  v1::Companion& companion = *owner.job.add_companions();
+  companion.set_manager(std::string(manager));
+  *companion.mutable_object() = document::ToStruct(object.node(), object.path(), object.report());
 }
 
 std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
@@ -285,14 +283,27 @@ Node NewObject(absl::string_view api_version, absl::string_view kind, absl::stri
   return object;
 }
 
-v1::Document ToDocument(const Node& object, Report& report) {
+Node NewWorkload(absl::string_view api_version, absl::string_view kind, const std::string& name,
+                 const v1::Job& job) {
+  Node object =
+      NewObject(api_version, kind, HasSpelling(job, kGenerateName) ? name + "-" : name, job);
+  if (GeneratesName(job)) object.At("metadata").At("name").set_key("generateName");
+  return object;
+}
+
+v1::Document ToDocument(const Node& object, Report& report, absl::string_view extension) {
   absl::string_view name = MetadataText(object, "name");
   if (name.empty()) name = absl::StripSuffix(MetadataText(object, "generateName"), "-");
   v1::Document document;
   document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
-                                 absl::AsciiStrToLower(object.TextAt("kind")), ".yaml"));
+                                 absl::AsciiStrToLower(object.TextAt("kind")), extension));
   document.set_content(document::ToYaml(object, report));
   return document;
+}
+
+Place PlaceOfFirstKind(const std::vector<Object>& objects) {
+  if (objects.empty()) return {};
+  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
 }
 
 }  // namespace jobglot::pod

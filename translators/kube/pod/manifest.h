@@ -7,10 +7,10 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
 #include "jobglot/v1/translation_service.pb.h"
 #include "translators/core/backend.h"
+#include "translators/document/cursor.h"
 #include "translators/document/node.h"
 
 namespace jobglot::pod {
@@ -36,9 +36,18 @@ absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Co
 // Where to report that none of the objects is a job.
 Place PlaceOfFirstKind(const std::vector<Object>& objects);
 
-// Gives the objects that are not lifted to the jobs: a config map to each job that uses it, another
-// object to the job whose pods it selects, and what is left to the first job.
-void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report);
+// Makes a job of each workload among the objects, and marks the objects that it consumes. Returns
+// no jobs if they are too broken to be given companions.
+using WorkloadReader = std::vector<ParsedJob> (*)(std::vector<Object>&, const Context&, Report&);
+
+// The jobs that `read` finds in a manifest. Its other objects become their config maps and
+// companions.
+absl::StatusOr<std::vector<ParsedJob>> ReadJobs(absl::string_view text, const Context& context,
+                                                WorkloadReader read, Report& report);
+
+// Adds the object to the job's companions. Findings about it will point at `place`.
+void AddCompanion(const document::Cursor& object, absl::string_view manager, const Place& place,
+                  ParsedJob& owner);
 
 // The documents that precede the workload: namespaces, other companions, then config maps.
 std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report);
@@ -47,8 +56,13 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report);
 document::Node NewObject(absl::string_view api_version, absl::string_view kind,
                          absl::string_view name, const v1::Job& job);
 
-// Named like "train.job.yaml".
-v1::Document ToDocument(const document::Node& object, Report& report);
+// The same for the job's workload, which has a generateName if the job was read with one.
+document::Node NewWorkload(absl::string_view api_version, absl::string_view kind,
+                           const std::string& name, const v1::Job& job);
+
+// The object as YAML, in a document that is named like "train.job.yaml".
+v1::Document ToDocument(const document::Node& object, Report& report,
+                        absl::string_view extension = ".yaml");
 
 }  // namespace jobglot::pod
 

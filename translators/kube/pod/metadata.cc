@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -78,6 +79,27 @@ void ReadName(const Cursor& metadata, v1::Job& job) {
   job.add_spellings(std::string(hyphen ? kGenerateName : kGenerateNameJoined));
 }
 
+bool GeneratesName(const v1::Job& job) {
+  return HasSpelling(job, kGenerateName) || HasSpelling(job, kGenerateNameJoined);
+}
+
+void CheckName(const v1::Job& job, const std::string& written, Report& report) {
+  if (job.name().empty()) {
+    report.Add(Code::kAssumed, "name",
+               absl::StrCat("the job has no name, so it is called ", Quoted(written)));
+  } else {
+    ReportRenamed("job's name", job.name(), written, "name", report);
+  }
+  if (!job.namespace_().empty() && !IsDnsLabel(job.namespace_())) {
+    RefuseText("a namespace", job.namespace_(), kDnsRule, "namespace", report);
+  }
+}
+
+bool HasLabel(const StringMap& labels, const Node& entry) {
+  const auto found = labels.find(entry.key());
+  return found != labels.end() && found->second == entry.text();
+}
+
 void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::string_view field,
                  Node& metadata, Report& report) {
   WriteMetadataEntries(labels, "labels", field, metadata, report);
@@ -91,14 +113,20 @@ void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::st
   }
 }
 
-void ReadQueueing(const Cursor& metadata, const Cursor& pod_spec, v1::Job& job) {
+void ReadQueueing(const Cursor& metadata, absl::Span<const Cursor> pod_specs, v1::Job& job) {
   const Cursor labels = metadata.Map("labels");
   if (labels && !labels.node().TextAt(kQueueLabel).empty()) {
     job.set_queue(TakeText(labels, kQueueLabel, "queue"));
     job.set_priority_class(TakeText(labels, kPriorityLabel, "priority_class"));
     if (!job.priority_class().empty()) return;
   }
-  job.set_priority_class(TakeText(pod_spec, "priorityClassName", "priority_class"));
+  const auto class_of = [](const Cursor& spec) {
+    return spec ? spec.node().TextAt("priorityClassName") : "";
+  };
+  const auto differs = [&](const Cursor& spec) { return class_of(spec) != class_of(pod_specs[0]); };
+  if (absl::c_any_of(pod_specs, differs)) return;
+  job.set_priority_class(TakeText(pod_specs[0], "priorityClassName", "priority_class"));
+  for (const Cursor& spec : pod_specs) spec.At("priorityClassName").Take();
   if (!job.queue().empty() && !job.priority_class().empty()) {
     job.add_spellings(std::string(kPodPrioritySpelling));
   }

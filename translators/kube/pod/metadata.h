@@ -18,16 +18,33 @@ inline constexpr absl::string_view kAdmissionGate = "kueue.x-k8s.io/admission-ga
 inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
 inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
 
+bool GeneratesName(const v1::Job& job);
+
 // Takes the name, or the generateName, and the namespace.
 void ReadName(const document::Cursor& metadata, v1::Job& job);
+
+// Reports that the job's workload is called `written`, if the job is not. Refuses a bad namespace.
+void CheckName(const v1::Job& job, const std::string& written, Report& report);
+
+// Takes the labels and annotations of `metadata` into a job or a group.
+template <typename Message>
+void ReadLabels(const document::Cursor& metadata, Message& owner) {
+  TakeEntries(metadata, "labels", "labels", *owner.mutable_labels());
+  TakeEntries(metadata, "annotations", "annotations", *owner.mutable_annotations());
+}
+
+// Whether `labels` has this entry of a selector.
+bool HasLabel(const StringMap& labels, const document::Node& entry);
 
 // Adds the labels and annotations of the Job's `field` to `metadata`, made valid. Entries that
 // `metadata` already has stay.
 void WriteLabels(const StringMap& labels, const StringMap& annotations, absl::string_view field,
                  document::Node& metadata, Report& report);
 
-// Takes the queue from `metadata`, and the priority class from there or from `pod_spec`.
-void ReadQueueing(const document::Cursor& metadata, const document::Cursor& pod_spec, v1::Job& job);
+// Takes the queue from `metadata`. Takes the priority class from there too or, if all of
+// `pod_specs` name the same one, from those.
+void ReadQueueing(const document::Cursor& metadata, absl::Span<const document::Cursor> pod_specs,
+                  v1::Job& job);
 void WriteQueueing(const v1::Job& job, document::Node& metadata, document::Node& pod_spec,
                    Report& report);
 

@@ -7,13 +7,16 @@
 #include <initializer_list>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/map.h"
 #include "google/protobuf/struct.pb.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
+#include "translators/document/struct.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::pod {
@@ -33,6 +36,29 @@ void ApplyNative(const NativeConfigs& configs, absl::string_view field, absl::st
 const google::protobuf::Value* FindNative(const NativeConfigs& configs,
                                           std::initializer_list<absl::string_view> path,
                                           absl::string_view manager = kManager);
+
+// A copy of that value, or a null node.
+document::Node NativeAt(const NativeConfigs& configs, std::initializer_list<absl::string_view> path,
+                        absl::string_view manager = kManager);
+
+// A copy of the whole fragment of a job, group or container. An empty mapping if it has none.
+template <typename Message>
+document::Node NativeNode(const Message& message, absl::string_view manager) {
+  const google::protobuf::Struct* fragment = NativeConfigOf(message, manager);
+  return fragment == nullptr ? document::Node::Map() : document::FromStruct(*fragment);
+}
+
+// Replaces the manager's fragment. An empty mapping removes it.
+void SetNative(const document::Node& fragment, absl::string_view manager, NativeConfigs& configs);
+
+// Lets `edit` change the mapping or list at `path` in Kubernetes' fragment, if there is one. If
+// that leaves it empty, it is removed, together with each parent that held nothing else.
+void EditFragment(NativeConfigs& configs, std::initializer_list<absl::string_view> path,
+                  absl::FunctionRef<void(document::Node&)> edit);
+
+// Converts a tree whose numbers need no check, since it came from a Struct or was checked when
+// read.
+google::protobuf::Struct AsStruct(const document::Node& map);
 
 // The Job's field for the fragment of `owner`.
 std::string NativeField(absl::string_view owner, absl::string_view manager = kManager);

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/fragments.h"
+#include "translators/kube/pod/native.h"
 
 namespace jobglot::pod {
 namespace {

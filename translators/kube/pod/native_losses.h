@@ -2,8 +2,6 @@
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_NATIVE_LOSSES_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_NATIVE_LOSSES_H_
 
-#include <string>
-
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"

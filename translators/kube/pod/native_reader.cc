@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "translators/document/merge.h"
@@ -18,8 +17,7 @@ using document::Node;
 
 bool IsWhollyTaken(const Node& node) {
   return node.taken() || node.is_null() ||
-         (!node.empty() && std::all_of(node.children().begin(), node.children().end(),
-                                       [](const Node& child) { return IsWhollyTaken(child); }));
+         (!node.empty() && absl::c_all_of(node.children(), IsWhollyTaken));
 }
 
 // Whether the API server stores the same with and without the value.
@@ -114,10 +112,6 @@ class Leftovers {
 };
 
 }  // namespace
-
-std::string NativeField(absl::string_view owner, absl::string_view manager) {
-  return JoinPath(owner, JoinPath("native_configs", manager));
-}
 
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins, absl::string_view manager) {

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -105,39 +104,17 @@ class Merger {
   Report& report_;
 };
 
-const google::protobuf::Struct* FragmentIn(const NativeConfigs& configs,
-                                           absl::string_view manager) {
-  if (configs.empty()) return nullptr;
-  const auto found = configs.find(std::string(manager));
-  return found == configs.end() ? nullptr : &found->second;
-}
-
 }  // namespace
 
 void ApplyNative(const NativeConfigs& configs, absl::string_view field, absl::string_view type,
                  Node& object, Report& report, absl::string_view manager) {
-  const google::protobuf::Struct* fragment = FragmentIn(configs, manager);
-  if (fragment == nullptr) return;
-  Node patch = document::FromStruct(*fragment);
+  const auto fragment = configs.find(std::string(manager));
+  if (fragment == configs.end()) return;
+  Node patch = document::FromStruct(fragment->second);
   const std::string native_field = NativeField(field, manager);
   if (CheckFragment(patch, type, native_field, report)) {
     Merger(report).MergeObject(object, patch, type, native_field);
   }
-}
-
-const google::protobuf::Value* FindNative(const NativeConfigs& configs,
-                                          std::initializer_list<absl::string_view> path,
-                                          absl::string_view manager) {
-  const google::protobuf::Struct* parent = FragmentIn(configs, manager);
-  const google::protobuf::Value* value = nullptr;
-  for (const absl::string_view key : path) {
-    if (parent == nullptr) return nullptr;
-    const auto found = parent->fields().find(std::string(key));
-    if (found == parent->fields().end()) return nullptr;
-    value = &found->second;
-    parent = &value->struct_value();
-  }
-  return value;
 }
 
 }  // namespace jobglot::pod

@@ -100,10 +100,8 @@ void ReadTemplate(const Cursor& source, const Facts& facts, int index, v1::Job& 
                   SourceMap& origins) {
   v1::TaskGroup& group = *job.mutable_groups(index);
   const Cursor pod = source.For(GroupField(index));
-  const Cursor metadata = pod.Map("metadata");
+  ReadLabels(pod.Map("metadata"), group);
   const Cursor spec = pod.Map("spec");
-  TakeEntries(metadata, "labels", "labels", *group.mutable_labels());
-  TakeEntries(metadata, "annotations", "annotations", *group.mutable_annotations());
   if (auto grace = TakeSeconds(spec, "terminationGracePeriodSeconds", "termination_grace")) {
     *group.mutable_termination_grace() = *std::move(grace);
   }

@@ -23,6 +23,11 @@ void ReadTemplate(const document::Cursor& source, const Facts& facts, int index,
 document::Node WriteTemplate(const v1::Job& job, int index, const Facts& facts,
                              document::Node metadata, document::Node spec, Report& report);
 
+// The pod's spec below `owner`, which has a `template`: a Job's spec, or a Ray cluster's group.
+inline document::Cursor PodSpecOf(const document::Cursor& owner) {
+  return owner.Map("template").Map("spec");
+}
+
 }  // namespace jobglot::pod
 
 #endif  // JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_

@@ -1,5 +1,3 @@
-#include "translators/kube/pod/probes.h"
-
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -15,6 +13,7 @@
 #include "translators/core/references.h"
 #include "translators/document/merge.h"
 #include "translators/kube/pod/container.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 
 namespace jobglot::pod {
@@ -114,7 +113,7 @@ bool ReadProbeRequest(const Node& request, v1::Probe& probe) {
   const absl::string_view scheme = request.TextAt("scheme");
   probe.set_http_path(absl::StrCat(absl::StartsWith(path, "/") ? "" : "/", path));
   return (scheme.empty() || scheme == "HTTP") && Below(request, {"httpHeaders"}).empty() &&
-         absl::c_all_of(path, [](char c) { return absl::ascii_isgraph(c); });
+         absl::c_all_of(path, absl::ascii_isgraph);
 }
 
 // For the API server, a zero is no value.
@@ -250,11 +249,9 @@ void LiftProbes(Node& fragment, v1::Container& container) {
     if (!probe) continue;
     *(container.*kind.set)() = *std::move(probe);
     // The model has no grace period for a probe, so that stays.
-    Node& rest = *fragment.Find(kind.key);
-    std::erase_if(rest.children(), [](const Node& entry) {
+    EraseChildren(fragment, kind.key, [](const Node& entry) {
       return entry.key() != "terminationGracePeriodSeconds" || entry.is_null();
     });
-    if (rest.empty()) fragment.Erase(kind.key);
   }
 }
 

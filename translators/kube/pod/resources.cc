@@ -1,5 +1,3 @@
-#include "translators/kube/pod/resources.h"
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
 

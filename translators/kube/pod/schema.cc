@@ -1,15 +1,16 @@
 #include "translators/kube/pod/schema.h"
 
-#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "translators/core/names.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::pod {
 namespace {
@@ -24,8 +25,8 @@ constexpr SchemaField kSchemaTable[] = {
 constexpr SchemaField kUnknownField{"", "", kOne, "any"};
 
 const SchemaField& FieldAmong(absl::Span<const SchemaField> fields, absl::string_view name) {
-  const auto* found = std::lower_bound(
-      fields.begin(), fields.end(), name,
+  const auto* found = absl::c_lower_bound(
+      fields, name,
       [](const SchemaField& field, absl::string_view wanted) { return field.name < wanted; });
   return found != fields.end() && found->name == name ? *found : kUnknownField;
 }
@@ -50,15 +51,8 @@ std::string FixForType(const Node& given, Node::Kind wanted) {
   return absl::StrCat("write ", document::Describe(wanted), " here");
 }
 
-void ReplaceValue(Node& node, Node value) {
-  value.set_key(node.key());
-  value.set_line(node.line());
-  node = std::move(value);
-}
-
 bool HoldsOnlyNulls(const Node& node) {
-  return node.is_null() || (!node.empty() && std::all_of(node.children().begin(),
-                                                         node.children().end(), HoldsOnlyNulls));
+  return node.is_null() || (!node.empty() && absl::c_all_of(node.children(), HoldsOnlyNulls));
 }
 
 class SchemaChecker {
@@ -109,13 +103,12 @@ class SchemaChecker {
   // A volume without a source is an emptyDir.
   void CheckOneSource(const Node& map, absl::string_view type) {
     const auto& entries = map.children();
-    const auto sources = std::count_if(entries.begin(), entries.end(), [&](const Node& entry) {
+    const auto sources = absl::c_count_if(entries, [&](const Node& entry) {
       return entry.is_map() && !FieldOf(type, entry.key()).name.empty();
     });
     if (sources > 1) {
       Add(Code::kConflict, map, "Kubernetes takes only one source here", "remove the others");
-    } else if (type == "EnvVarSource" &&
-               std::all_of(entries.begin(), entries.end(), HoldsOnlyNulls)) {
+    } else if (type == "EnvVarSource" && absl::c_all_of(entries, HoldsOnlyNulls)) {
       Add(Code::kMissingField, map, "valueFrom names no source",
           "add one such as secretKeyRef, or check the indentation");
     }
@@ -174,10 +167,9 @@ class SchemaChecker {
 
   // A fragment that came from a manifest was checked there already.
   bool ReaderHasSaid(const std::string& message) const {
-    return std::any_of(report_.diagnostics().begin(), report_.diagnostics().end(),
-                       [&](const v1::Diagnostic& earlier) {
-                         return earlier.field().empty() && earlier.message() == message;
-                       });
+    return absl::c_any_of(report_.diagnostics(), [&](const v1::Diagnostic& earlier) {
+      return earlier.field().empty() && earlier.message() == message;
+    });
   }
 
   std::string path_;

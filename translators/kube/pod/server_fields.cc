@@ -1,13 +1,14 @@
 #include "translators/kube/pod/server_fields.h"
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::pod {
 namespace {
@@ -117,7 +118,7 @@ bool RemoveAt(Node& node, absl::string_view path, absl::string_view only_value =
 }
 
 // Null if there is nothing at the path.
-Node* NodeAt(Node& root, absl::string_view path) {
+Node* NodeAtPath(Node& root, absl::string_view path) {
   Node* node = &root;
   for (const absl::string_view key : absl::StrSplit(path, ' ')) {
     if (node != nullptr) node = node->Find(key);
@@ -126,7 +127,7 @@ Node* NodeAt(Node& root, absl::string_view path) {
 }
 
 bool HasValueAt(Node& root, absl::string_view path) {
-  const Node* node = NodeAt(root, path);
+  const Node* node = NodeAtPath(root, path);
   return node != nullptr && !node->is_null();
 }
 
@@ -152,7 +153,7 @@ class ServerFieldRemover {
 
  private:
   bool HasValue(absl::string_view path, absl::string_view value) {
-    const Node* node = NodeAt(object_, path);
+    const Node* node = NodeAtPath(object_, path);
     return node != nullptr && Holds(*node, value);
   }
 
@@ -163,9 +164,7 @@ class ServerFieldRemover {
   }
 
   void Note(absl::string_view what) {
-    if (std::find(removed_.begin(), removed_.end(), what) == removed_.end()) {
-      removed_.emplace_back(what);
-    }
+    if (!absl::c_linear_search(removed_, what)) removed_.emplace_back(what);
   }
 
   void RemoveControllerLabels(absl::string_view labels) {
@@ -191,7 +190,7 @@ class ServerFieldRemover {
       Remove("spec volumeName");
     }
     // A node port that nobody asked for was picked by the server, and is in use.
-    const Node* applied = NodeAt(object_, kLastApplied);
+    const Node* applied = NodeAtPath(object_, kLastApplied);
     if (kind_ == "Service" &&
         (applied == nullptr || !absl::StrContains(applied->text(), "\"nodePort\""))) {
       Remove("spec ports * nodePort");
@@ -203,8 +202,8 @@ class ServerFieldRemover {
     if (kind_ == "Service") CleanService();
     if (kind_ == "Job") CleanJob();
     if (kind_ == "Pod") CleanPod();
-    RemoveDefaults(NodeAt(object_, "spec template spec"), "PodSpec");
-    RemoveDefaults(NodeAt(object_, "spec jobTemplate spec template spec"), "PodSpec");
+    RemoveDefaults(NodeAtPath(object_, "spec template spec"), "PodSpec");
+    RemoveDefaults(NodeAtPath(object_, "spec jobTemplate spec template spec"), "PodSpec");
   }
 
   static void RemoveDefaults(Node* node, absl::string_view kind) {
@@ -216,7 +215,7 @@ class ServerFieldRemover {
 
   void CleanService() {
     if (!HasValue("spec clusterIP", "None")) Remove("spec clusterIP");
-    Node* ports = NodeAt(object_, "spec ports");
+    Node* ports = NodeAtPath(object_, "spec ports");
     if (ports == nullptr) return;
     for (Node& port : ports->children()) {
       RemoveAt(port, "protocol", "TCP");
@@ -238,9 +237,9 @@ class ServerFieldRemover {
       return absl::StartsWith(item.TextAt("name"), "kube-api-access-");
     };
     if (EraseItems(*spec, "volumes", is_token)) Note("the service account's token volume");
-    for (Node& containers : spec->children()) {
-      if (containers.key() != "containers" && containers.key() != "initContainers") continue;
-      for (Node& container : containers.children()) EraseItems(container, "volumeMounts", is_token);
+    for (const absl::string_view list : {"containers", "initContainers"}) {
+      for (Node& container : ChildrenAt(*spec, list))
+        EraseItems(container, "volumeMounts", is_token);
     }
     EraseItems(*spec, "tolerations", [](const Node& item) {
       return item.TextAt("tolerationSeconds") == "300" &&

@@ -1,26 +1,22 @@
 #include "translators/kube/pod/syntax.h"
 
-#include <algorithm>
-
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/chars.h"
 #include "translators/core/names.h"
 
 namespace jobglot::pod {
 namespace {
 
-bool HasOnlyKeyCharacters(absl::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  });
-}
+constexpr CharSet kKeyCharacters = CharSet::AlnumAnd("-_.");
 
 }  // namespace
 
 bool IsLabelValue(absl::string_view text) {
   return text.empty() || (text.size() <= kMaxDnsLabel && absl::ascii_isalnum(text.front()) &&
-                          absl::ascii_isalnum(text.back()) && HasOnlyKeyCharacters(text));
+                          absl::ascii_isalnum(text.back()) && kKeyCharacters.HasAll(text));
 }
 
 bool IsQualifiedName(absl::string_view text) {
@@ -34,23 +30,28 @@ bool IsQualifiedName(absl::string_view text) {
 bool IsDataKey(absl::string_view text) {
   constexpr size_t kMaxSize = 253;
   return !text.empty() && text.size() <= kMaxSize && text != "." && !absl::StartsWith(text, "..") &&
-         HasOnlyKeyCharacters(text);
+         kKeyCharacters.HasAll(text);
 }
 
 bool IsEnvName(absl::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(),
-                                      [](char c) { return absl::ascii_isprint(c) && c != '='; });
+  return !text.empty() &&
+         absl::c_all_of(text, [](char c) { return absl::ascii_isprint(c) && c != '='; });
 }
 
 bool IsPortName(absl::string_view text) {
   constexpr size_t kMaxSize = 15;
   return IsDnsLabel(text, kMaxSize) && !absl::StrContains(text, "--") &&
-         std::any_of(text.begin(), text.end(), [](char c) { return absl::ascii_isalpha(c); });
+         absl::c_any_of(text, absl::ascii_isalpha);
 }
 
 bool HasBackstep(absl::string_view path) {
   return path == ".." || absl::StartsWith(path, "../") || absl::EndsWith(path, "/..") ||
          absl::StrContains(path, "/../");
+}
+
+bool StaysInFolder(absl::string_view path) {
+  return !path.empty() && path.front() != '/' && !HasBackstep(path) &&
+         !absl::StrContains(path, '\0');
 }
 
 std::string AsDnsLabel(absl::string_view name) {

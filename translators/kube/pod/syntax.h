@@ -24,6 +24,9 @@ bool IsPortName(absl::string_view text);
 // Whether a ".." leads upwards anywhere in the path.
 bool HasBackstep(absl::string_view path);
 
+// Whether the path is relative, not empty, and cannot lead out of the folder that it starts from.
+bool StaysInFolder(absl::string_view path);
+
 // `name` if it is a DNS label, otherwise one that is derived from it.
 std::string AsDnsLabel(absl::string_view name);
 

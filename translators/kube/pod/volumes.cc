@@ -1,9 +1,8 @@
 #include "translators/kube/pod/volumes.h"
 
-#include <algorithm>
 #include <string>
-#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
@@ -57,8 +56,8 @@ void ReadVolume(const Cursor& item, v1::Volume& volume, ExplicitDefault& require
     ReadFiles(files.For(item.Field("config_map")), "name", *volume.mutable_config_map(), required);
   } else if (const Cursor secret = item.Map("secret")) {
     ReadFiles(secret.For(item.Field("secret")), "secretName", *volume.mutable_secret(), required);
-  } else if (std::any_of(item.node().children().begin(), item.node().children().end(),
-                         [](const Node& entry) { return !entry.taken() && !entry.is_null(); })) {
+  } else if (absl::c_any_of(item.node().children(),
+                            [](const Node& entry) { return !entry.taken() && !entry.is_null(); })) {
     volume.set_native(std::string(kManager));
   }
 }
@@ -81,8 +80,7 @@ Node FilesNode(const v1::FilesVolume& files, Node node, bool explicit_optional,
   if (files.has_mode()) node.Add("defaultMode", Node::Int(files.mode()));
   if (files.optional() || explicit_optional) node.Add("optional", Node::Bool(files.optional()));
   for (const v1::FileItem& file : files.items()) {
-    Node& item = node.At("items").Append(MapOf("key", file.key()));
-    item.Add("path", file.path());
+    Node& item = node.At("items").Append(MapOf({{"key", file.key()}, {"path", file.path()}}));
     if (file.has_mode()) item.Add("mode", Node::Int(file.mode()));
   }
   return node;

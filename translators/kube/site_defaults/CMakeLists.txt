@@ -1,1 +1,1 @@
-jobglot_library(site_defaults jobglot_pod jobglot_emulation absl::time)
+jobglot_library(site_defaults jobglot_kueue jobglot_pod jobglot_emulation absl::time)

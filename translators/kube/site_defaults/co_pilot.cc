@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/command_line.h"
 #include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
@@ -90,8 +91,7 @@ const Node* FindItem(Node& owner, absl::string_view list, absl::string_view key,
 // A volume that the first container has there already serves in place of a new one.
 void MountFolder(const CoPilot& pilot, const std::string& volume, const std::string& folder,
                  Node& spec) {
-  Node mount = pod::MapOf("name", volume);
-  mount.Add("mountPath", folder);
+  Node mount = pod::MapOf({{"name", volume}, {"mountPath", folder}});
   Node& primary = ChildrenAt(spec, "containers").front();
   if (const Node* own = FindItem(primary, "volumeMounts", "mountPath", folder)) {
     mount = *own;
@@ -108,10 +108,10 @@ void MountFolder(const CoPilot& pilot, const std::string& volume, const std::str
 // It sees what the first container sees, so that a URI may be a path on one of the job's volumes.
 Node PilotContainer(const CoPilot& pilot, absl::string_view role, Words words,
                     const std::string& folder, Node& spec) {
-  Node container = pod::MapOf("name", absl::StrCat(pilot.name, role));
-  container.Add("image", pilot.image);
-  container.Add("imagePullPolicy", "IfNotPresent");
   for (std::string& word : words) word = EscapeReferences(word);
+  Node container = pod::MapOf({{"name", absl::StrCat(pilot.name, role)},
+                               {"image", pilot.image},
+                               {"imagePullPolicy", "IfNotPresent"}});
   container.Add("command", Node::StringList(words));
   for (const Node& source : pilot.env_from) container.At("envFrom").Append(source);
   Node amounts = Node::Map();
@@ -137,11 +137,10 @@ Node PilotContainer(const CoPilot& pilot, absl::string_view role, Words words,
 // The job waits for this, or a short one could end before the uploader can be told.
 Node UploaderProbe() {
   const Words check = {"/bin/sh", "-c", absl::StrCat("test -e ", kUploadFolder, "/ready")};
-  Node probe = pod::MapOf("exec", pod::MapOf("command", Node::StringList(check)));
-  probe.Add("periodSeconds", Node::Int(1));
-  probe.Add("timeoutSeconds", Node::Int(10));
-  probe.Add("failureThreshold", Node::Int(60));
-  return probe;
+  return pod::MapOf({{"exec", pod::MapOf("command", Node::StringList(check))},
+                     {"periodSeconds", Node::Int(1)},
+                     {"timeoutSeconds", Node::Int(10)},
+                     {"failureThreshold", Node::Int(60)}});
 }
 
 // A container's command, without the comments and unedited helpers of a generated script.

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/site_defaults/co_pilot.h"
 
@@ -29,9 +30,8 @@ void Prepend(Nodes items, absl::string_view key, Node& container) {
 }
 
 // A variable would override the one that the container takes from a config map.
-void DropSuppliedBy(Node& source, const v1::Job& job, TextMap& wanted) {
-  const Node* name = NodeAt(source, {"configMapRef", "name"});
-  const v1::ConfigMap* map = name == nullptr ? nullptr : FindConfigMap(job, name->text());
+void DropSuppliedBy(const Node& source, const v1::Job& job, TextMap& wanted) {
+  const v1::ConfigMap* map = FindConfigMap(job, Below(source, {"configMapRef"}).TextAt("name"));
   if (map == nullptr) return;
   std::erase_if(wanted, [&](const auto& variable) {
     absl::string_view key = variable.first;
@@ -45,7 +45,7 @@ void AddVariables(const Section& section, const v1::Job& job, Node& container, c
   TextMap wanted = section.env;
   for (const Node& own : ChildrenAt(container, "env"))
     wanted.erase(std::string(own.TextAt("name")));
-  for (Node& source : ChildrenAt(container, "envFrom")) DropSuppliedBy(source, job, wanted);
+  for (const Node& source : ChildrenAt(container, "envFrom")) DropSuppliedBy(source, job, wanted);
   if (wanted.empty()) return;
   Nodes items;
   std::string names;

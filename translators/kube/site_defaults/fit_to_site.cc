@@ -7,9 +7,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/edit.h"
 #include "translators/document/struct.h"
 #include "translators/emulation/delivery.h"
+#include "translators/kube/kueue/admission.h"
+#include "translators/kube/kueue/pin.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/co_pilot.h"
 #include "translators/kube/site_defaults/containers.h"
@@ -17,6 +21,7 @@
 #include "translators/kube/site_defaults/interruptible.h"
 #include "translators/kube/site_defaults/scheduling.h"
 #include "translators/kube/site_defaults/section.h"
+#include "translators/kube/site_defaults/version.h"
 #include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::site_defaults {
@@ -60,10 +65,8 @@ TextMap WithOwnValues(TextMap entries, Node& workload, absl::string_view name) {
 
 // The API server refuses a workload whose selector does not match its pods' labels.
 TextMap WithoutSelected(TextMap labels, Node& workload) {
-  if (Node* selector = NodeAt(workload, {"spec", "selector"})) {
-    for (const Node& term : ChildrenAt(*selector, "matchExpressions"))
-      labels.erase(std::string(term.TextAt("key")));
-  }
+  for (const Node& term : Below(workload, {"spec", "selector", "matchExpressions"}).children())
+    labels.erase(std::string(term.TextAt("key")));
   return labels;
 }
 
@@ -131,9 +134,8 @@ void AddSiteTolerations(const Section& section, Node& spec, const Notes& notes) 
   }
   for (const std::string& resource : section.extended_resources) {
     if (!AnyAsksFor(spec, resource)) continue;
-    Node toleration = pod::MapOf("key", resource);
-    toleration.Add("operator", "Exists");
-    toleration.Add("effect", "NoSchedule");
+    const Node toleration =
+        pod::MapOf({{"key", resource}, {"operator", "Exists"}, {"effect", "NoSchedule"}});
     AddTolerations({toleration}, "add-tolerations-for-extended-resources", spec, notes);
   }
   AddTolerations(section.tolerations, "default-tolerations", spec, notes);
@@ -232,8 +234,7 @@ struct CompanionDefaults {
   Notes notes;
 };
 
-}  // namespace
-
+// The job with the profile's defaults in its companions' pods. Nothing if that changes none.
 std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
                                              Report& report) {
   const auto* section = SectionOf<Section>(profile, pod::kManager);
@@ -248,11 +249,23 @@ std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* 
         Notes(*profile, JoinPath("", "companions", i), report)};
     if (!defaults.ApplyBelow(object)) continue;
     if (!fitted) fitted = job;
-    Report said_when_read(/*capacity=*/0);
-    *fitted->mutable_companions(i)->mutable_object() =
-        document::ToStruct(object, "", said_when_read);
+    *fitted->mutable_companions(i)->mutable_object() = pod::AsStruct(object);
   }
   return fitted;
+}
+
+}  // namespace
+
+std::optional<v1::Job> PlaceAtSite(const v1::Job& job, const Context& context, Report& report) {
+  std::optional<v1::Job> fitted = WithCompanionDefaults(job, context.profile, report);
+  std::optional<v1::Job> pinned = kueue::PinFlavors(fitted ? *fitted : job, context, report);
+  return pinned ? std::move(pinned) : std::move(fitted);
+}
+
+void CheckAtSite(const v1::Job& job, const Node& workload, const Context& context, Report& report,
+                 const Node& service) {
+  CheckVersion(workload, context.profile, report, service);
+  kueue::CheckAdmission(job, workload, context, report);
 }
 
 void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Report& report,

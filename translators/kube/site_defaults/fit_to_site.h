@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
@@ -20,10 +21,14 @@ namespace jobglot::site_defaults {
 void ApplyProfile(const v1::Job& job, const Profile* profile, document::Node& workload,
                   Report& report, bool driven = false);
 
-// The job with the profile's defaults in the pods of its companions, which are objects of kinds
-// that no backend reads. Nothing if there are no such pods, or no defaults.
-std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
-                                             Report& report);
+// A writer's first step. Returns the job with the profile's defaults in the pods of its companions,
+// and with the node labels of the Kueue flavors that it asks for. Nothing if it needs neither.
+std::optional<v1::Job> PlaceAtSite(const v1::Job& job, const Context& context, Report& report);
+
+// A writer's last step. Reports whether the cluster's version runs the finished workload, and
+// whether Kueue would admit it. `service` is the workload's own Service, if it has one.
+void CheckAtSite(const v1::Job& job, const document::Node& workload, const Context& context,
+                 Report& report, const document::Node& service = {});
 
 // What a workload says in a site's own terms.
 class SiteTerms {

@@ -1,6 +1,5 @@
 #include "translators/kube/site_defaults/gpus.h"
 
-#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -10,6 +9,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/scheduling.h"
@@ -55,10 +55,7 @@ struct GpuDemand {
 };
 
 Node InExpression(absl::string_view key, const std::set<std::string>& values) {
-  Node expression = pod::MapOf("key", key);
-  expression.Add("operator", "In");
-  expression.Add("values", Node::StringList(values));
-  return expression;
+  return pod::MapOf({{"key", key}, {"operator", "In"}, {"values", Node::StringList(values)}});
 }
 
 GpuDemand DemandOf(const Models& models, const Profile& profile, const Section* section) {
@@ -76,9 +73,8 @@ GpuDemand DemandOf(const Models& models, const Profile& profile, const Section* 
       for (const auto& [key, value] : labels) expressions.push_back(InExpression(key, {value}));
     }
     if (names.device.empty()) continue;
-    Node& toleration = demand.tolerations.emplace_back(pod::MapOf("key", section->gpu_label));
-    toleration.Add("value", names.device);
-    toleration.Add("effect", "NoSchedule");
+    demand.tolerations.push_back(pod::MapOf(
+        {{"key", section->gpu_label}, {"value", names.device}, {"effect", "NoSchedule"}}));
   }
   for (const auto& [key, values] : by_label) {
     demand.alternatives.push_back({InExpression(key, values)});
@@ -142,8 +138,7 @@ bool RemoveDemand(const GpuDemand& demand, Node& spec) {
     SetTerms(*std::move(terms), spec);
   }
   for (const Node& toleration : demand.tolerations) RemoveToleration(toleration, spec);
-  for (const auto& label : demand.selector) spec.At("nodeSelector").Erase(label.first);
-  EraseIfEmpty(spec, "nodeSelector");
+  RemoveSelected(demand.selector, spec);
   return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/edit.h"
 #include "translators/kube/site_defaults/scheduling.h"
 
 namespace jobglot::site_defaults {
@@ -39,10 +40,8 @@ bool LooksInterruptible(const Section& section, Node& spec) {
 
 bool ConstrainsLabel(Node& spec, absl::string_view key) {
   return absl::c_any_of(TermsOf(spec), [&](const Node& term) {
-    const Node* list = term.Find("matchExpressions");
-    return list != nullptr && absl::c_any_of(list->children(), [&](const Node& each) {
-             return each.TextAt("key") == key;
-           });
+    return absl::c_any_of(Below(term, {"matchExpressions"}).children(),
+                          [&](const Node& each) { return each.TextAt("key") == key; });
   });
 }
 
@@ -97,10 +96,7 @@ void RemoveInterruptible(const Section& section, Node& spec) {
   for (const Node& toleration : section.interruptible_tolerations) {
     if (!IsForOthers(section, toleration)) RemoveToleration(toleration, spec);
   }
-  for (const auto& label : section.interruptible_selector) {
-    if (Selects(spec, {label})) spec.At("nodeSelector").Erase(label.first);
-  }
-  EraseIfEmpty(spec, "nodeSelector");
+  RemoveSelected(section.interruptible_selector, spec);
   Nodes terms(TermsOf(spec).begin(), TermsOf(spec).end());
   if (terms.empty() || section.interruptible_requirement.is_null()) return;
   for (Node& term : terms) RemoveExpression(section.interruptible_requirement, term);

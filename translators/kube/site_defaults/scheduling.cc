@@ -1,11 +1,11 @@
 #include "translators/kube/site_defaults/scheduling.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::site_defaults {
 namespace {
@@ -32,7 +32,7 @@ void AddTolerations(absl::Span<const Node> tolerations, absl::string_view key, N
     Node& list = spec.At("tolerations");
     std::vector<Node>& items = list.children();
     const auto other = [&](const Node& each) { return !IsSameToleration(each, toleration); };
-    if (std::stable_partition(items.begin(), items.end(), other) != items.end()) continue;
+    if (absl::c_stable_partition(items, other) != items.end()) continue;
     // A list that spells the operator in one way reads back without a native setting.
     const bool spelled =
         absl::c_any_of(items, [](const Node& each) { return each.TextAt("operator") == "Equal"; });
@@ -43,9 +43,8 @@ void AddTolerations(absl::Span<const Node> tolerations, absl::string_view key, N
 }
 
 void RemoveToleration(const Node& toleration, Node& spec) {
-  std::erase_if(spec.At("tolerations").children(),
-                [&](const Node& each) { return IsSameToleration(each, toleration); });
-  EraseIfEmpty(spec, "tolerations");
+  EraseChildren(spec, "tolerations",
+                [&](auto& each) { return IsSameToleration(each, toleration); });
 }
 
 void AddEntries(const TextMap& entries, absl::string_view key, absl::string_view name, Node& owner,
@@ -62,6 +61,12 @@ bool Selects(Node& spec, const TextMap& labels) {
   return absl::c_all_of(labels, [&](const auto& label) {
     const Node* value = NodeAt(spec, {"nodeSelector", label.first});
     return value != nullptr && value->text() == label.second;
+  });
+}
+
+void RemoveSelected(const TextMap& labels, Node& spec) {
+  EraseChildren(spec, "nodeSelector", [&](const Node& label) {
+    return labels.contains(label.key()) && labels.at(label.key()) == label.text();
   });
 }
 
@@ -82,13 +87,11 @@ void SetTerms(Nodes terms, Node& spec) {
 }
 
 bool HasExpression(const Node& term, const Node& expression) {
-  const Node* list = term.Find("matchExpressions");
-  return list != nullptr && absl::c_linear_search(list->children(), expression);
+  return absl::c_linear_search(Below(term, {"matchExpressions"}).children(), expression);
 }
 
 void RemoveExpression(const Node& expression, Node& term) {
-  std::erase(term.At("matchExpressions").children(), expression);
-  EraseIfEmpty(term, "matchExpressions");
+  EraseChildren(term, "matchExpressions", [&](const Node& each) { return each == expression; });
 }
 
 bool Requires(Node& spec, const Node& expression) {

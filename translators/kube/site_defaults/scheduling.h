@@ -26,6 +26,9 @@ void AddEntries(const TextMap& entries, absl::string_view key, absl::string_view
 // Whether the node selector has all these labels.
 bool Selects(document::Node& spec, const TextMap& labels);
 
+// Removes from the node selector each of these labels that has the same value there.
+void RemoveSelected(const TextMap& labels, document::Node& spec);
+
 // The terms of the required node affinity, of which a node must meet one.
 absl::Span<document::Node> TermsOf(document::Node& spec);
 

@@ -1,6 +1,5 @@
 #include "translators/kube/site_defaults/section.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -83,11 +82,9 @@ bool FlagOf(const Cursor& value) { return ApiValueOf(value, "boolean").as_bool()
 
 void LoadEnvSources(const Cursor& names, absl::string_view kind, Nodes& sources) {
   for (const Cursor& item : ItemsOf(names)) {
-    const std::optional<std::string> name = TextOf(item, kObjectName);
-    if (!name) continue;
-    Node reference = pod::MapOf("name", *name);
-    reference.Add("optional", Node::Bool(true));
-    sources.push_back(pod::MapOf(kind, std::move(reference)));
+    if (const std::optional<std::string> name = TextOf(item, kObjectName))
+      sources.push_back(
+          pod::MapOf(kind, pod::MapOf({{"name", *name}, {"optional", Node::Bool(true)}})));
   }
 }
 

@@ -59,8 +59,7 @@ void CheckRequirement(const Cursor& place, const Node& requirement) {
   CheckText(place, requirement.TextAt("key"),
             {pod::IsQualifiedName, "a label's key", pod::kLabelRule});
   CheckChoice(place, "operator", operation, {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
-  const Node* values = requirement.Find("values");
-  const bool has_values = values != nullptr && !values->empty();
+  const bool has_values = !Below(requirement, {"values"}).empty();
   if (has_values != absl::StrContains(operation, "Exist")) return;
   place.Add(Code::kInvalidValue, "the values do not fit the operator",
             "give values, except for Exists and DoesNotExist");
@@ -68,16 +67,15 @@ void CheckRequirement(const Cursor& place, const Node& requirement) {
 
 Node FieldValueOf(const Cursor& entry, const pod::SchemaField& field) {
   if (field.form == pod::SchemaField::Form::kOne) return ApiValueOf(entry, field.type);
-  const bool list = field.form == pod::SchemaField::Form::kList;
-  Node out = list ? Node::List() : Node::Map();
-  for (const Cursor& each : list ? ItemsOf(entry) : EntriesOf(entry)) {
-    if (list) {
-      out.Append(ApiValueOf(each, field.type));
-    } else {
-      out.Set(each.node().key(), ApiValueOf(each, field.type));
-    }
+  if (field.form == pod::SchemaField::Form::kList) {
+    Node list = Node::List();
+    for (const Cursor& item : ItemsOf(entry)) list.Append(ApiValueOf(item, field.type));
+    return list;
   }
-  return out;
+  Node map = Node::Map();
+  for (const Cursor& each : EntriesOf(entry))
+    map.Set(each.node().key(), ApiValueOf(each, field.type));
+  return map;
 }
 
 Node ScalarOf(const Cursor& value, absl::string_view type) {

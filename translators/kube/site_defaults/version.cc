@@ -4,12 +4,12 @@
 #include <bitset>
 #include <string>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
@@ -46,9 +46,8 @@ bool IsIndexLabelPath(absl::string_view path) {
 }
 
 bool IsFreeVariableName(absl::string_view name) {
-  return (!name.empty() && absl::ascii_isdigit(name.front())) || absl::c_any_of(name, [](char c) {
-           return !absl::ascii_isalnum(c) && !absl::StrContains("-._", c);
-         });
+  return (!name.empty() && absl::ascii_isdigit(name.front())) ||
+         !CharSet::AlnumAnd("-._").HasAll(name);
 }
 
 constexpr absl::string_view kFirstVariables = "groups[0].containers[0].env";

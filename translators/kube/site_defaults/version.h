@@ -16,7 +16,7 @@ int MinorVersionOf(const document::Cursor& value);
 // lacks. Otherwise notes the version that is needed. `service` is the workload's own, if it has
 // one.
 void CheckVersion(const document::Node& workload, const Profile* profile, Report& report,
-                  const document::Node& service = {});
+                  const document::Node& service);
 
 }  // namespace jobglot::site_defaults
 

@@ -1,11 +1,12 @@
 #include "translators/kube/site_defaults/workload.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::site_defaults {
 namespace {
@@ -57,36 +58,17 @@ std::vector<PodSlot> PodsOf(Node& workload, bool driven) {
   return pods;
 }
 
-Node* NodeAt(Node& root, std::initializer_list<absl::string_view> path) {
-  Node* node = &root;
-  for (const absl::string_view key : path) {
-    node = node->Find(key);
-    if (node == nullptr || node->is_null()) return nullptr;
-  }
-  return node;
-}
-
-absl::Span<Node> ChildrenAt(Node& map, absl::string_view key) {
-  Node* found = map.Find(key);
-  return found == nullptr ? absl::Span<Node>() : absl::MakeSpan(found->children());
-}
-
-void EraseIfEmpty(Node& map, absl::string_view key) {
-  if (ChildrenAt(map, key).empty()) map.Erase(key);
-}
-
 void PutKeysInOrder(Node& workload) {
   std::vector<Node>& children = workload.children();
   const auto before = [](const Node& a, const Node& b) { return PlaceOfKey(a) < PlaceOfKey(b); };
-  if (workload.is_map() && !std::is_sorted(children.begin(), children.end(), before)) {
-    std::sort(children.begin(), children.end(), before);
+  if (workload.is_map() && !absl::c_is_sorted(children, before)) {
+    absl::c_sort(children, before);
   }
   for (Node& child : children) PutKeysInOrder(child);
   // These are all required, so their order means nothing.
   if (workload.key() == "matchExpressions") {
-    std::stable_sort(children.begin(), children.end(), [](const Node& a, const Node& b) {
-      return a.TextAt("key") < b.TextAt("key");
-    });
+    absl::c_stable_sort(
+        children, [](const Node& a, const Node& b) { return a.TextAt("key") < b.TextAt("key"); });
   }
 }
 

@@ -2,13 +2,11 @@
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_WORKLOAD_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_WORKLOAD_H_
 
-#include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "absl/types/span.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
@@ -26,15 +24,6 @@ struct PodSlot {
 
 // `driven`: a RayJob's head is none of the job's groups.
 std::vector<PodSlot> PodsOf(document::Node& workload, bool driven);
-
-// Null if any step is missing.
-document::Node* NodeAt(document::Node& root, std::initializer_list<absl::string_view> path);
-
-// The items or entries at `key`, if there are any.
-absl::Span<document::Node> ChildrenAt(document::Node& map, absl::string_view key);
-
-// Removes the entry at `key` if it has nothing in it.
-void EraseIfEmpty(document::Node& map, absl::string_view key);
 
 // Gives all keys one order, which does not depend on whether a value came from a profile, a field
 // or native_configs. That is what makes a second translation give the same bytes.

@@ -1,9 +1,11 @@
-#include "translators/kube/pod/unchecked.h"
+#include "translators/kube/pod/backend_tables.h"
 
 #include <array>
 
 #include "absl/algorithm/container.h"
-#include "translators/core/job_fields.h"
+#include "absl/strings/str_cat.h"
+#include "translators/document/parse.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 
 namespace jobglot::pod {
@@ -42,26 +44,50 @@ bool IsInert(const google::protobuf::Struct& fragment) {
 }  // namespace
 
 std::string UncheckedField(const v1::Job& job, absl::string_view manager) {
-  const auto is_unchecked = [&](const auto& part) {
-    const google::protobuf::Struct* fragment = NativeConfigOf(part, manager);
-    return fragment != nullptr && !IsInert(*fragment);
-  };
-  if (is_unchecked(job)) return NativeField("", manager);
-  for (int i = 0; i < job.groups_size(); ++i) {
-    if (is_unchecked(job.groups(i))) return NativeField(GroupField(i), manager);
-  }
   std::string field;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (field.empty() && is_unchecked(container)) field = NativeField(id.Field(), manager);
+  ForEachNativeConfig(job, manager, [&](const auto& fragment, absl::string_view owner) {
+    if (field.empty() && !IsInert(fragment)) field = NativeField(owner, manager);
   });
-  for (int i = 0; field.empty() && i < job.config_maps_size(); ++i) {
-    if (is_unchecked(job.config_maps(i)))
-      field = NativeField(JoinPath("", "config_maps", i), manager);
-  }
   for (int i = 0; field.empty() && i < job.companions_size(); ++i) {
     if (job.companions(i).manager() == manager) field = JoinPath("", "companions", i);
   }
   return field;
+}
+
+FieldRules WithPodRules(const std::vector<FieldRule>& own) {
+  constexpr absl::string_view kNoTasks =
+      "a pod starts its command once, and the job's own launcher starts the tasks";
+  std::vector<FieldRule> rules = {
+      {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},
+      {"priority", "a pod's priority comes only from its class", "set priority_class"},
+      {"logs", "Kubernetes keeps a pod's output itself, and writes no log files",
+       "read it with `kubectl logs`"},
+      {"groups.tasks", kNoTasks, "", Code::kConverted},
+      {"groups.tasks_per_replica", kNoTasks, "", Code::kConverted},
+      {"groups.placement.features",
+       "which node labels stand for these features is not known",
+       "set placement.node_selector",
+       {Code::kNameUnmapped, v1::IMPACT_HANDLING}},
+  };
+  rules.insert(rules.end(), own.begin(), own.end());
+  return FieldRules(std::move(rules));
+}
+
+std::string ObjectOf(const v1::Document& written) {
+  const document::Node root = document::ParseWritten(written.content());
+  const document::Node& metadata = document::Below(root, {"metadata"});
+  const absl::string_view name = metadata.TextAt("name");
+  const absl::string_view name_space = metadata.TextAt("namespace");
+  if (name.empty() || root.TextAt("kind").empty()) return "";
+  return absl::StrCat("the ", root.TextAt("kind"), " \"", name_space, name_space.empty() ? "" : "/",
+                      name, "\"");
+}
+
+bool StatesNatively(const v1::Job& job, absl::string_view field) {
+  if (field == "namespace")
+    return FindNative(job.native_configs(), {"metadata", "namespace"}) != nullptr;
+  return job.labels().contains(std::string(kQueueLabel)) ||
+         FindNative(job.native_configs(), {"metadata", "labels", kQueueLabel}) != nullptr;
 }
 
 }  // namespace jobglot::pod

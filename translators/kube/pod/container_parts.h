@@ -1,15 +1,26 @@
-// A container's startup and liveness probes. A readiness probe only steers a Service, so it is
-// always a native setting.
-#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_PROBES_H_
-#define JOBGLOT_TRANSLATORS_KUBE_POD_PROBES_H_
+// A container's env and envFrom.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
+#define JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/report.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
+#include "translators/kube/pod/facts.h"
 
 namespace jobglot::pod {
+
+void ReadEnv(const document::Cursor& source, const Facts& facts, v1::Container& container);
+
+void WriteEnv(const v1::Job& job, const v1::Container& container, ContainerId id,
+              const Facts& facts, document::Node& out, Report& report);
+
+void ReadResources(const document::Cursor& resources, v1::Container& container);
+
+// Empty if the container states none.
+document::Node WriteResources(const v1::TaskGroup& group, const v1::Container& container,
+                              ContainerId id, Report& report);
 
 // Takes the probes that WriteProbes would write again. The container has its variables and ports.
 void ReadProbes(const document::Cursor& source, v1::Container& container);
@@ -23,4 +34,4 @@ void LiftProbes(document::Node& fragment, v1::Container& container);
 
 }  // namespace jobglot::pod
 
-#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_PROBES_H_
+#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_

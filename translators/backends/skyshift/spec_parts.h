@@ -1,0 +1,37 @@
+// Between spec.volumes, where each entry is a volume and its one mount, and a group's.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_SPEC_PARTS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_SPEC_PARTS_H_
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+
+namespace jobglot::skyshift {
+
+// Where SkyShift mounts an empty folder in memory, without being asked.
+inline constexpr absl::string_view kScratchPath = "/scratch";
+
+// `spec` is for the group's field, and the group has its container.
+void ReadVolumes(const document::Cursor& spec, v1::TaskGroup& group);
+
+// Those that the group's first container mounts.
+document::Node WriteVolumes(const v1::Job& job, Report& report);
+
+// `spec` is for the container's field. A second GPU model is left where it is.
+void ReadResources(const document::Cursor& spec, v1::Container& container);
+
+// Those of the group's first container; empty if it states none.
+document::Node WriteResources(const v1::TaskGroup& group, Report& report);
+
+// Takes the section, and then all that is left of the spec. The job has its group and container.
+void ReadNative(const document::Cursor& spec, ParsedJob& parsed);
+
+// Merges SkyShift's own settings into the spec, and adds the section for the others.
+void WriteNative(const v1::Job& job, document::Node& spec, Report& report);
+
+}  // namespace jobglot::skyshift
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_SPEC_PARTS_H_
