@@ -77,7 +77,7 @@ std::vector<fs::path> OutputsWith(absl::string_view text, const fs::path& folder
 // An earlier release kept in native_configs some settings that have fields now.
 v1::Job StoredJob(const fs::path& file) {
   v1::Job job = JobOf(ReadFile(file));
-  pod::LiftNativeFields(job);
+  pod::MoveNativesToFields(job);
   return job;
 }
 

@@ -44,7 +44,7 @@ std::vector<std::string> WordsOf(const v1::Container& container) {
   return words;
 }
 
-void LiftWords(const std::vector<std::string>& words, v1::Container& container) {
+void SetWords(const std::vector<std::string>& words, v1::Container& container) {
   // A script's call is this long at most, with a wrapper's before it. Arguments follow it.
   constexpr size_t kLongestCall = 9;
   const size_t longest = std::min(words.size(), kLongestCall);
@@ -90,7 +90,7 @@ v1::Container ContainerOf(absl::string_view entrypoint) {
     if (EntrypointOf(container) == entrypoint) {
       v1::Container lifted;
       *lifted.mutable_spellings() = container.spellings();
-      LiftWords(*words, lifted);
+      SetWords(*words, lifted);
       return IsBareScript(lifted) ? container : lifted;
     }
   }

@@ -19,8 +19,8 @@
 #include "translators/document/parse.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/read_back.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/helpers.h"
 #include "translators/ray_job/reservation.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
@@ -64,7 +64,7 @@ Node WriteExitRule(const v1::ExitRule& rule) {
   return node;
 }
 
-void LiftExitRule(const Node& node, v1::ExitRule& rule) {
+void ReadExitRule(const Node& node, v1::ExitRule& rule) {
   v1::ExitAction action = v1::EXIT_ACTION_UNSPECIFIED;
   v1::ExitAction_Parse(absl::StrCat(kActionPrefix, absl::AsciiStrToUpper(node.TextAt("action"))),
                        &action);
@@ -92,7 +92,7 @@ Node WriteRetries(const v1::Retries& retries) {
   return node;
 }
 
-void LiftRetries(const Cursor& node, v1::Retries& retries) {
+void ReadRetries(const Cursor& node, v1::Retries& retries) {
   retries.set_limit(node.TakeInt32("limit").value_or(0));
   if (const auto scope = node.TakeString("scope")) {
     retries.set_scope(*scope == "job" ? v1::RETRY_SCOPE_JOB : v1::RETRY_SCOPE_ELEMENT);
@@ -100,7 +100,7 @@ void LiftRetries(const Cursor& node, v1::Retries& retries) {
   if (const auto counts = node.TakeBool("count_lost_nodes")) retries.set_count_lost_nodes(*counts);
   retries.set_in_place(node.TakeBool("in_place").value_or(false));
   for (const Cursor& rule : node.Items("exit_rules")) {
-    LiftExitRule(rule.node(), *retries.add_exit_rules());
+    ReadExitRule(rule.node(), *retries.add_exit_rules());
   }
 }
 
@@ -118,7 +118,7 @@ std::string CountIn(const Node& amount) {
   return millis.ok() ? FormatMillis(millis->value) : "";
 }
 
-void LiftBundle(const Node& bundle, v1::Resources& resources) {
+void ReadBundle(const Node& bundle, v1::Resources& resources) {
   for (const Node& amount : bundle.children()) {
     if (amount.key() == "CPU") {
       resources.set_cpu(CountIn(amount));
@@ -148,10 +148,10 @@ void WriteContainer(const v1::Container& container, Node& group) {
   for (const std::string& word : WordsOf(container)) command.Append(FromText(word));
 }
 
-void LiftContainer(const Cursor& group, v1::Container& container) {
+void ReadContainer(const Cursor& group, v1::Container& container) {
   std::vector<std::string> words;
   for (const Cursor& word : group.Items("command")) words.push_back(ToText(word.node()));
-  LiftWords(words, container);
+  SetWords(words, container);
   container.set_name(group.TakeString("container").value_or(""));
   for (const Cursor& entry : group.Map("env").Children()) {
     v1::EnvVar& variable = AppendVariable(container, entry.node().key());
@@ -191,7 +191,7 @@ Node WriteGroup(const v1::Job& job, int index, const Program& program, Report& r
   return node;
 }
 
-void LiftGroup(const Cursor& node, v1::TaskGroup& group) {
+void ReadGroup(const Cursor& node, v1::TaskGroup& group) {
   group.set_name(node.TakeString("name").value_or(""));
   if (const auto count = node.TakeInt32("replicas")) group.set_replicas(*count);
   if (const auto count = node.TakeInt32("tasks")) group.set_tasks(*count);
@@ -201,10 +201,10 @@ void LiftGroup(const Cursor& node, v1::TaskGroup& group) {
     group.mutable_termination_grace()->set_seconds(*grace);
   }
   v1::Container& container = *group.add_containers();
-  LiftContainer(node, container);
+  ReadContainer(node, container);
   container.set_image(node.TakeString("image").value_or(""));
   if (const Cursor bundle = node.Map("resources")) {
-    LiftBundle(bundle.node(), *container.mutable_resources());
+    ReadBundle(bundle.node(), *container.mutable_resources());
   }
 }
 
@@ -231,7 +231,7 @@ Node WritePlan(const v1::Job& job, const Program& program, Report& report) {
   return plan;
 }
 
-v1::Job LiftPlan(Node plan, Program& program) {
+v1::Job ReadPlan(Node plan, Program& program) {
   Report ignored;
   const Cursor root(plan, "", ignored);
   v1::Job job;
@@ -240,14 +240,14 @@ v1::Job LiftPlan(Node plan, Program& program) {
   if (const auto limit = root.TakeInt("time_limit")) job.mutable_time_limit()->set_seconds(*limit);
   if (const auto limit = root.TakeInt("deadline")) job.mutable_deadline()->set_seconds(*limit);
   if (root.At("retries") || job.kind() != v1::JOB_KIND_SERVICE) {
-    LiftRetries(root.Map("retries"), *job.mutable_retries());
+    ReadRetries(root.Map("retries"), *job.mutable_retries());
   }
   const Cursor array = root.Map("array");
   if (auto indices = ParseIndices(array.TakeString("indices").value_or("")); indices.ok()) {
     *job.mutable_array() = *std::move(indices);
     if (const auto cap = array.TakeInt32("max_running")) job.mutable_array()->set_max_running(*cap);
   }
-  for (const Cursor& group : root.Items("groups")) LiftGroup(group, *job.add_groups());
+  for (const Cursor& group : root.Items("groups")) ReadGroup(group, *job.add_groups());
   if (const Cursor script = root.At("script")) program.script = ToText(script.node());
   return job;
 }

@@ -1,4 +1,4 @@
-// The driver's settings, and the entrypoint that gives them to it.
+// The plan: the JSON that tells the driver which replicas to start. It is part of the entrypoint.
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_PLAN_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_PLAN_H_
 
@@ -16,12 +16,13 @@ namespace jobglot::ray_job {
 
 document::Node WritePlan(const v1::Job& job, const Program& program, Report& report);
 
-// Only a guess, which skips whatever it does not know. With a script, `program` gets that, and each
-// group has one container that holds only the image and resources.
-v1::Job LiftPlan(document::Node plan, Program& program);
+// Reads a plan, skipping what it does not know, so the caller must confirm the job by writing it
+// again. If the plan has a script, `program` gets it, and each group's container only its image and
+// resources.
+v1::Job ReadPlan(document::Node plan, Program& program);
 
 std::string EntrypointFor(const document::Node& plan);
-// The inverse.
+// The plan in an entrypoint that EntrypointFor has written, or nothing.
 std::optional<document::Node> PlanIn(absl::string_view text, const Limits& limits);
 
 // The plan without what a person or another release may change freely: the comments of its script,

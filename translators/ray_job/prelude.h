@@ -1,5 +1,6 @@
-// Ray gives an entrypoint a thread count, and a log that opening /dev/stderr empties. A program
-// from another manager expects neither. Without the driver, a few lines of shell come first.
+// The prelude: a few lines of shell before an entrypoint that runs without the driver. They undo
+// two things that a program from another manager does not expect: Ray sets OMP_NUM_THREADS, and
+// opening /dev/stderr empties its log.
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_PRELUDE_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_PRELUDE_H_
 
@@ -9,7 +10,7 @@
 
 namespace jobglot::ray_job {
 
-// Of a container that was read from an entrypoint with the prelude.
+// The spelling of a container whose entrypoint had the prelude when it was read.
 inline constexpr absl::string_view kPreludeSpelling = "ray:prelude";
 
 inline constexpr absl::string_view kThreadsVariable = "OMP_NUM_THREADS";

@@ -16,7 +16,7 @@
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
 #include "translators/launch/pod_needs.h"
-#include "translators/ray_job/variables.h"
+#include "translators/ray_job/env_vars.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -145,7 +145,7 @@ void ReportImageUri(const v1::Job& job, Report& report) {
 }
 
 // Whether the job has volumes, config maps or variables that only a pod could give it.
-bool HasPodsParts(const v1::Job& job) {
+bool NeedsPodFeatures(const v1::Job& job) {
   return !job.config_maps().empty() || absl::c_any_of(job.groups(), [](const v1::TaskGroup& group) {
     return !group.volumes().empty() ||
            absl::c_any_of(group.containers(0).env(),
@@ -153,7 +153,7 @@ bool HasPodsParts(const v1::Job& job) {
   });
 }
 
-// What the launch layer would have said.
+// Reports, for a job that needs no launch script, what that script's writer would have reported.
 void ReportWithoutScript(const v1::Job& job, const Site& site, Report& report) {
   launch::ReportLayout(job, report);
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
@@ -186,8 +186,8 @@ launch::Manager ManagerFor(const v1::Job& job, int group) {
   return manager;
 }
 
-// Leaves the launch layer what neither Ray nor the driver does.
-v1::Job ScriptsShare(v1::Job job, const Site& site) {
+// The job without the retries and images that Ray or the driver sees to, for the launch script.
+v1::Job JobForLaunchScript(v1::Job job, const Site& site) {
   const v1::Retries& retries = job.retries();
   const int in_place = retries.in_place() && retries.exit_rules().empty() ? retries.limit() : 0;
   job.clear_retries();
@@ -204,8 +204,8 @@ v1::Job ScriptsShare(v1::Job job, const Site& site) {
 }
 
 void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, Report& report) {
-  const v1::Job job = ScriptsShare(whole, ray_site);
-  launch::ContainerSettings site = ray_site.launch;
+  const v1::Job job = JobForLaunchScript(whole, ray_site);
+  launch::Site site = ray_site.launch;
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
   // Never env_vars: Ray shows those to every caller of its API.
@@ -244,7 +244,7 @@ Program WriteProgram(const v1::Job& job, const Site& site, Report& report) {
   });
   if (NeedsScript(job, site)) {
     WriteScript(job, site, program, report);
-  } else if (HasPodsParts(job)) {
+  } else if (NeedsPodFeatures(job)) {
     // A script could not provide them either, and its writer says what becomes of each.
     Program unused;
     WriteScript(job, site, unused, report);

@@ -14,13 +14,13 @@
 #include "translators/core/quantity.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/read_back.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/runtime.h"
-#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/quoting.h"
@@ -133,7 +133,7 @@ class Unwrapper {
   std::optional<v1::Job> FromPlan() const {
     if (!variables_ || !HasUneditedDriver(variables_.node())) return std::nullopt;
     Program program;
-    v1::Job job = LiftPlan(*plan_, program);
+    v1::Job job = ReadPlan(*plan_, program);
     if (!program.script.empty()) return FromScript(program.script, std::move(job));
     return Confirm(job, launch::ContainerRuntime::kNone) ? std::optional(std::move(job))
                                                          : std::nullopt;

@@ -1,5 +1,5 @@
-// Brings the runtime to Ray's nodes, which have no volumes. It travels compressed in a variable,
-// and the driver unpacks it on each replica.
+// Brings jobglot-run, the runtime, to Ray's nodes, which have no volumes. It travels compressed in
+// a variable, and the driver unpacks it on each replica.
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_RUNTIME_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_RUNTIME_H_
 
@@ -11,8 +11,7 @@
 
 namespace jobglot::ray_job {
 
-// The job, which runs under the runtime, with the place where its containers find that here: on
-// PATH, or in a mount where a container runtime starts them.
+// The job with its containers pointed at the unpacked runtime: on PATH or, in an image, at a mount.
 v1::Job WithUnpackedRuntime(v1::Job job, const Site& site);
 
 // Adds the variable to env_vars.

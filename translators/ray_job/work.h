@@ -1,4 +1,5 @@
-// A job's work in Ray's terms: an entrypoint, a runtime_env and the entrypoint's resources.
+// Converts between a job and its "work": the entrypoint, runtime_env and resources that Ray is
+// given.
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 
@@ -20,6 +21,7 @@ namespace jobglot::ray_job {
 // The `written_for` of programs that expect a Ray cluster around them.
 inline constexpr absl::string_view kRay = "ray";
 
+// How the Ray cluster runs containers.
 struct Site {
   // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
   bool image_uri = true;
@@ -37,7 +39,7 @@ struct Site {
   }
 };
 
-// A node is null where there is nothing to say.
+// The parts of a Jobs API request that say what runs. A node is null if the job needs no such part.
 struct Work {
   // Text for /bin/sh, which may have several commands and lines.
   std::string entrypoint;
@@ -67,8 +69,9 @@ struct Source {
   document::Cursor resources;
 };
 
-// The inverse: fills a job that has no groups yet, and takes what it lifts. What it leaves, such as
-// runtime_env.pip, is for native_configs. Problems are reported through the cursors.
+// The inverse of WriteWork. Fills a job that has no groups yet, and takes what it reads. What it
+// leaves, such as runtime_env.pip, is for native_configs. Problems are reported through the
+// cursors.
 void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed);
 
 }  // namespace jobglot::ray_job

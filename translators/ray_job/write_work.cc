@@ -12,14 +12,14 @@
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/pod_needs.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/reservation.h"
 #include "translators/ray_job/runtime.h"
-#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/quoting.h"
 
@@ -32,7 +32,7 @@ bool CarriesRuntime(const v1::Job& job, const Site& site) {
   return !site.has_pods && emulation::RunsUnderRuntime(job);
 }
 
-void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) {
+void ReportUnusedFields(const v1::Job& job, const Program& program, Report& report) {
   const auto note = [&](bool applies, absl::string_view field, const char* message,
                         Code code = Code::kConverted) {
     if (applies) report.Add(code, field, message);
@@ -57,7 +57,7 @@ void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) 
 }
 
 Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
-  ReportUnneeded(job, program, report);
+  ReportUnusedFields(job, program, report);
   const v1::TaskGroup& group = job.groups(0);
   Work work;
   Node variables;

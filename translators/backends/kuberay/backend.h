@@ -17,8 +17,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
                                                          const Context& context, Report& report);
 
 // The RayJob alone. The reader calls this to confirm what it has read back. `as_released` leaves
-// out the additions of ray_needs.h, which earlier releases did not make, so that their output is
-// confirmed too.
+// out the additions of ray_additions.h, which earlier releases did not make, so that their output
+// is confirmed too.
 document::Node WriteRayJob(const v1::Job& given, const Context& context, Report& report,
                            bool as_released = false);
 

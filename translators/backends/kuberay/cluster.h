@@ -1,4 +1,6 @@
-// Divides a job between a Ray cluster's pods and the entrypoint that runs on them.
+// Divides a job into a Ray cluster's pods and the entrypoint that runs on them. A job with replicas
+// or an array is "driven": its entrypoint is the driver of ray_job/, which starts the replicas on
+// workers.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_CLUSTER_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_CLUSTER_H_
 
@@ -28,7 +30,7 @@ struct Cluster {
   document::Node env_vars;
 };
 
-// With `as_released`, the first container keeps its probes, as in an earlier release's RayJob.
+// With `as_released`, probes stay on the pods, where earlier releases wrote them.
 Cluster ClusterFor(const v1::Job& job, Report& report, bool as_released = false);
 
 // Whether a driven job's retries are the driver's. The operator can only start all of it again.
@@ -37,7 +39,7 @@ bool DriverRetries(const v1::Job& job);
 // The Ray resource of which each worker of a driven group has one, and each replica takes one.
 std::string SlotOf(int group);
 
-// The pods have the images, so the entrypoint enters none.
+// The settings for writing a RayJob's entrypoint. The pods have the images, so Ray starts none.
 inline ray_job::Site PodSite() { return {.image_uri = false, .has_pods = true}; }
 
 }  // namespace jobglot::kuberay

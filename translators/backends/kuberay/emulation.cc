@@ -11,12 +11,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/backends/kuberay/attempts.h"
 #include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kuberay/existing_cluster.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/ray_needs.h"
+#include "translators/backends/kuberay/ray_additions.h"
 #include "translators/backends/kuberay/start_options.h"
+#include "translators/backends/kuberay/timeouts.h"
 #include "translators/backends/kuberay/wrapper.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -27,7 +27,7 @@
 #include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/kube/pod/fields.h"
-#include "translators/ray_job/variables.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
@@ -156,7 +156,7 @@ int64_t TakeWorkerCount(v1::TaskGroup& group, int index, bool autoscales, const 
 }
 
 // The operator joins the container's own command and arguments into one line for bash.
-std::string TakePreparation(v1::Container& container) {
+std::string TakePreStartCommand(v1::Container& container) {
   std::string text;
   EditNative(container, [&](Node& native) {
     for (const absl::string_view key : {"command", "args"}) {
@@ -211,7 +211,7 @@ void Wrap(v1::TaskGroup& group, int index, RayNode node, Report& report) {
                      JoinPath(GroupField(index), "native_configs.kuberay.rayStartParams"), report);
   });
   v1::Container& container = *group.mutable_containers(0);
-  node.prepare = TakePreparation(container);
+  node.prepare = TakePreStartCommand(container);
   DropProbesOfRay(container, index, report);
   if (!container.wrapper().empty()) {
     const std::vector<std::string> words = shell::CommandLineOf(container);
@@ -247,11 +247,12 @@ void StartCluster(v1::Job& job, RayNode head, bool autoscales, const Limits& lim
              R"(the image, or else the node, needs python3 with "ray[default]>=2.52")");
 }
 
-// Whether settings that Wrap would take stand beside a wrapper, and so were added after it.
-bool HasRivalSettings(const v1::TaskGroup& group) {
+// Whether the group has rayStartParams or a command beside its wrapper. Wrap moves both into the
+// wrapper, so someone has added these since.
+bool HasSettingsBesideWrapper(const v1::TaskGroup& group) {
   v1::Container container = group.containers(0);
   return pod::NativeNode(group, kKubeRay).Find("rayStartParams") != nullptr ||
-         !TakePreparation(container).empty();
+         !TakePreStartCommand(container).empty();
 }
 
 void Unwrap(v1::TaskGroup& group, const RayNode& node) {
@@ -272,7 +273,7 @@ bool UnwrapCluster(v1::Job& job) {
   for (const v1::TaskGroup& group : job.groups()) {
     std::optional<RayNode> node = ParseWrapper(group.containers(0).wrapper());
     if (!node || node->head != nodes.empty()) return false;
-    if (group.auxiliary() == node->head || HasRivalSettings(group)) return false;
+    if (group.auxiliary() == node->head || HasSettingsBesideWrapper(group)) return false;
     // PackEnvironment refuses any other layout, so the wrapper of such a job must stay.
     v1::Container program = group.containers(0);
     program.clear_wrapper();
@@ -318,12 +319,13 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& c
   ClusterSettings settings;
   Node request = TakeRequest(job, settings, report);
   const int64_t time_limit = MakeTimeoutFinal(job, target, report);
-  if (target.Includes(ray_job::kRay)) return DropCluster(job, std::move(request), target, report);
+  if (target.Includes(ray_job::kRay))
+    return ReduceToRequest(job, std::move(request), target, report);
   if (HasSpelling(job, kEnvVarsSpelling)) {
     MoveVariablesToRequest(*job.mutable_groups(0)->mutable_containers(0), request);
   }
   if (HasSpelling(job, kRayNeedsSpelling))
-    AddRaysMemory(*job.mutable_groups(0)->mutable_containers(0));
+    AddRayMemory(*job.mutable_groups(0)->mutable_containers(0));
   if (settings.lacks_tokens) AcceptRayWithoutTokens(job, report);
   StartCluster(
       job, {.head = true, .time_limit = time_limit, .request = document::ToCompactJson(request)},

@@ -56,7 +56,7 @@ void NoteBareEntrypoint(const Cursor& spec, absl::string_view text, v1::Job& job
 }
 
 // Only if the container has no variables of its own, so that the two kinds stay apart.
-void LiftEnvVars(Node& runtime_env, const Cursor& source, ParsedJob& parsed) {
+void MoveEnvVarsToHead(Node& runtime_env, const Cursor& source, ParsedJob& parsed) {
   v1::Container& head = *parsed.job.mutable_groups(0)->mutable_containers(0);
   const Node& env_vars = Below(runtime_env, {"env_vars"});
   const auto is_plain = [](const Node& entry) {
@@ -106,7 +106,7 @@ void ReadEntrypoint(const Cursor& spec, const Limits& limits, ParsedJob& parsed)
   if (head.expand_references()) EscapeWords(head);
 }
 
-void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool lift_variables,
+void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool take_variables,
                     ParsedJob& parsed) {
   const Cursor source = spec.At("runtimeEnvYAML");
   if (!source) return;
@@ -127,7 +127,7 @@ void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool lift_variable
                R"(write lines such as "pip: [numpy]" below "runtimeEnvYAML: |")");
     return;
   }
-  if (lift_variables) LiftEnvVars(runtime_env, source, parsed);
+  if (take_variables) MoveEnvVarsToHead(runtime_env, source, parsed);
   if (runtime_env.empty()) return;
   (*parsed.job.mutable_native_configs())[std::string(ray_job::kRay)] = document::ToStruct(
       pod::MapOf("runtime_env", std::move(runtime_env)), source.path(), source.report());

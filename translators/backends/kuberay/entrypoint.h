@@ -10,13 +10,14 @@
 
 namespace jobglot::kuberay {
 
-// The job that ray_job makes of an entrypoint that runs with `env_vars`. It has no groups if that
+// Reads an entrypoint and its `env_vars` as a Jobs API request. The job has no groups if that
 // fails.
 v1::Job WorkOf(const std::string& entrypoint, document::Node env_vars, const Limits& limits);
 
-// These fill the head's first container, which exists.
+// Both fill the head's first container, which must exist. With `take_variables`, plain env_vars
+// become that container's variables.
 void ReadEntrypoint(const document::Cursor& spec, const Limits& limits, ParsedJob& parsed);
-void ReadRuntimeEnv(const document::Cursor& spec, const Limits& limits, bool lift_variables,
+void ReadRuntimeEnv(const document::Cursor& spec, const Limits& limits, bool take_variables,
                     ParsedJob& parsed);
 
 }  // namespace jobglot::kuberay

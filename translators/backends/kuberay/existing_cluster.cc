@@ -51,7 +51,7 @@ void ReportWorkers(const v1::Job& job, int index, const absl::flat_hash_set<std:
   }
 }
 
-v1::Container EntrypointsShare(v1::Container& head) {
+v1::Container EntrypointContainer(v1::Container& head) {
   v1::Container kept;
   MoveProgram(head, kept);
   kept.set_expand_references(head.expand_references());
@@ -67,7 +67,7 @@ v1::Container EntrypointsShare(v1::Container& head) {
 }
 
 // As the container's resources, these go to the program even where a driver starts it.
-void LiftReservation(Node& request, v1::Container& container) {
+void TakeReservation(Node& request, v1::Container& container) {
   const auto take = [](Node& map, absl::string_view key) {
     const absl::StatusOr<Quantity> amount = ParseMillis(map.TextAt(key));
     if (!amount.ok() || amount->rounded) return std::string();
@@ -86,7 +86,7 @@ void LiftReservation(Node& request, v1::Container& container) {
 }
 
 // A request has only one name.
-void LiftJobId(Node& request, v1::Job& job, Report& report) {
+void UseJobIdAsName(Node& request, v1::Job& job, Report& report) {
   const Node* id = request.Find("submission_id");
   if (id == nullptr || !id->is_string()) return;
   if (id->text() != job.name()) {
@@ -99,7 +99,7 @@ void LiftJobId(Node& request, v1::Job& job, Report& report) {
 
 }  // namespace
 
-void DropCluster(v1::Job& job, Node request, const BackendTraits& target, Report& report) {
+void ReduceToRequest(v1::Job& job, Node request, const BackendTraits& target, Report& report) {
   const auto stand_in = [&](int group, absl::string_view what) {
     report.Add(Code::kHostDependency, GroupField(group),
                absl::StrCat(what, " not written, since ", target.name, " has a cluster already"),
@@ -118,7 +118,7 @@ void DropCluster(v1::Job& job, Node request, const BackendTraits& target, Report
 
   MakeSidecars(head);
   v1::TaskGroup alone;
-  *alone.add_containers() = EntrypointsShare(*head.mutable_containers(0));
+  *alone.add_containers() = EntrypointContainer(*head.mutable_containers(0));
   alone.mutable_init_containers()->Swap(head.mutable_init_containers());
   absl::flat_hash_set<absl::string_view> mounted;
   for (const auto* containers : {&alone.containers(), &alone.init_containers()}) {
@@ -135,8 +135,8 @@ void DropCluster(v1::Job& job, Node request, const BackendTraits& target, Report
   job.clear_groups();
   *job.add_groups() = std::move(alone);
   MarkAsRayRequest(job);
-  LiftJobId(request, job, report);
-  LiftReservation(request, *job.mutable_groups(0)->mutable_containers(0));
+  UseJobIdAsName(request, job, report);
+  TakeReservation(request, *job.mutable_groups(0)->mutable_containers(0));
   pod::SetNative(request, ray_job::kRay, *job.mutable_native_configs());
 }
 

@@ -1,4 +1,4 @@
-// A RayJob on a manager that has a Ray cluster already.
+// Reduces a RayJob to a request for a manager that has a Ray cluster already.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_EXISTING_CLUSTER_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_EXISTING_CLUSTER_H_
 
@@ -9,9 +9,11 @@
 
 namespace jobglot::kuberay {
 
-// Leaves the entrypoint, with the variables, volumes and other containers of the head's pod. The
-// target's writer carries or refuses those.
-void DropCluster(v1::Job& job, document::Node request, const BackendTraits& target, Report& report);
+// Keeps only the entrypoint, with the variables, volumes and other containers of the head's pod,
+// which the target's writer carries or refuses. `request` holds the RayJob's fields for the Jobs
+// API.
+void ReduceToRequest(v1::Job& job, document::Node request, const BackendTraits& target,
+                     Report& report);
 
 }  // namespace jobglot::kuberay
 

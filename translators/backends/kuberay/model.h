@@ -1,5 +1,5 @@
-// How a RayJob stands in a Job: groups[0] is the head, whose first container's program is the
-// entrypoint, and each further group is an auxiliary one of Ray workers, with no program.
+// How a Job represents a RayJob. groups[0] is the head, and its first container's program is the
+// entrypoint. Each further group is an auxiliary group of Ray workers, with no program.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
 
@@ -29,7 +29,7 @@ inline constexpr absl::string_view kBareEntrypoint = "kuberay:bare-entrypoint";
 // The head's variables are the env_vars of the runtime environment, which Ray's tasks get too.
 inline constexpr absl::string_view kEnvVarsSpelling = "kuberay:env-vars";
 
-// What the writer adds for Ray's sake was taken off when the job was read, and is added again.
+// The reader has removed the additions of ray_additions.h, so the writer makes them again.
 inline constexpr absl::string_view kRayNeedsSpelling = "kuberay:ray-needs";
 
 // The field of a RayJob's spec for each key of a Jobs API request that has one.

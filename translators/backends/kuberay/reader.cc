@@ -8,7 +8,7 @@
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/entrypoint.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/ray_needs.h"
+#include "translators/backends/kuberay/ray_additions.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -22,7 +22,7 @@
 #include "translators/kube/pod/pod_template.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/work.h"
 
@@ -166,7 +166,7 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Cont
   groups.pop_back();
   for (const Cursor& workers : groups) ReadWorkers(workers, parsed);
   if (!driven) NameHead(job);
-  ReadRuntimeEnv(spec, context.limits, /*lift_variables=*/!driven, parsed);
+  ReadRuntimeEnv(spec, context.limits, /*take_variables=*/!driven, parsed);
   pod::KeepNative(object, kRayJob, *job.mutable_native_configs(), parsed.origins, kKubeRay);
   site_terms.AddTo(job);
   return parsed;
@@ -224,8 +224,8 @@ void MakeComparable(Node& node, const Limits& limits) {
   }
 }
 
-// The job whose programs are `work` and whose pods are those of `pods`, if it is written as
-// `object`.
+// Joins the programs of `work` with the pods of the RayJob `pods`. Nothing unless writing the
+// result gives `object` again.
 std::optional<ParsedJob> ReadDrivenAs(const pod::Object& object, const Node& pods, v1::Job work,
                                       bool as_released, const Context& context) {
   const Limits& limits = context.limits;
@@ -262,8 +262,8 @@ std::optional<ParsedJob> ReadDrivenAs(const pod::Object& object, const Node& pod
   return parsed;
 }
 
-// The job that `plain` was written for, if its entrypoint is the driver and nothing was edited that
-// this job cannot say.
+// Recovers the job with replicas or an array from a RayJob whose entrypoint is the driver. `plain`
+// is that RayJob as it stands. Nothing if it was edited in a way that such a job cannot express.
 std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& plain,
                                     const Node& env_vars, const Context& context) {
   if (plain.groups_size() == 1 || !HasEntrypoint(plain.groups(0).containers(0)))
@@ -319,8 +319,8 @@ std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Cont
                                    Report& report) {
   std::vector<ParsedJob> jobs;
   for (pod::Object& object : objects) {
-    object.lifted = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
-    if (object.lifted && pod::CheckObject(object.node, kRayJob, object.path, report))
+    object.consumed = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
+    if (object.consumed && pod::CheckObject(object.node, kRayJob, object.path, report))
       jobs.push_back(ReadObject(object, context, report));
   }
   if (jobs.empty() && !report.has_errors()) {

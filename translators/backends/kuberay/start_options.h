@@ -1,5 +1,5 @@
-// Between a group's rayStartParams and the arguments of `ray start`, which the operator also
-// derives from the container's resources.
+// Converts between a group's rayStartParams and the options of `ray start`. As the operator does,
+// it also derives options from the container's resources.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_START_OPTIONS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_START_OPTIONS_H_
 

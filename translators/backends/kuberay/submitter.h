@@ -1,6 +1,6 @@
-// What becomes of text on its way to the cluster. Outside HTTPMode the operator pastes the
-// entrypoint, unquoted, into a container's argument for bash, behind `ray job submit --`. That
-// joins the words again, with double quotes around those that hold a space, for a second shell.
+// KubeRay's submitter, the pod that runs `ray job submit`. Outside HTTPMode the operator pastes the
+// entrypoint, unquoted, into that command line for bash. Ray joins the resulting words again, with
+// double quotes around those that hold a space, and gives them to a second shell.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_SUBMITTER_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_SUBMITTER_H_
 
@@ -13,7 +13,7 @@
 
 namespace jobglot::kuberay {
 
-// Whether the cluster runs just what a shell would make of `entrypoint`.
+// Whether `entrypoint` means the same after both shells as it would to one.
 bool SurvivesSubmitter(absl::string_view entrypoint);
 
 // Whether text inside the runtime environment or the metadata arrives unchanged. The operator puts

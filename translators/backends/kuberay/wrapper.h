@@ -1,4 +1,4 @@
-// The wrappers that start a Ray cluster where the manager has none.
+// Writes and parses the shell wrappers that start a Ray cluster on a manager that has none.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_WRAPPER_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_WRAPPER_H_
 

@@ -7,14 +7,14 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/kuberay/attempts.h"
 #include "translators/backends/kuberay/backend.h"
-#include "translators/backends/kuberay/borrowed.h"
 #include "translators/backends/kuberay/cluster.h"
+#include "translators/backends/kuberay/foreign_natives.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/ray_needs.h"
-#include "translators/backends/kuberay/rules.h"
+#include "translators/backends/kuberay/operator_checks.h"
+#include "translators/backends/kuberay/ray_additions.h"
 #include "translators/backends/kuberay/submitter.h"
+#include "translators/backends/kuberay/timeouts.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -286,7 +286,7 @@ void ReserveForEntrypoint(v1::Job& job) {
 
 // The job with the settings that make KubeRay run it as its own manager would.
 v1::Job AdaptedToKubeRay(v1::Job job, Report& report) {
-  pod::LiftNativeFields(job);
+  pod::MoveNativesToFields(job);
   RetryTimeouts(job, report);
   ReserveForEntrypoint(job);
   // HTTPMode has no submitter, whose shell would expand this text.
@@ -349,7 +349,7 @@ Node WriteRayJob(const v1::Job& given, const Context& context, Report& report, b
     object.At("spec").Erase("shutdownAfterJobFinishes");
   }
   site_defaults::ApplyProfile(job, context.profile, object, report, cluster.driven);
-  if (adapted) AddRaysMemory(job, cluster.driven, context.profile, object.At("spec"), report);
+  if (adapted) AddRayMemory(job, cluster.driven, context.profile, object.At("spec"), report);
   if (cluster.driven && SectionOf<Settings>(context.profile, pod::kManager) != nullptr) {
     SortRuntimeEnv(object.At("spec"));
   }

@@ -10,7 +10,7 @@
 
 namespace jobglot::kubernetes {
 
-// The variable in which the Job controller puts that count, unless the container has its own.
+// The variable in which the Job controller puts a pod's index, unless the container defines it.
 inline constexpr absl::string_view kCompletionIndex = "JOB_COMPLETION_INDEX";
 
 // Whether any variable is set to the array's index.
@@ -23,12 +23,12 @@ bool CanMapArrayIndex(const v1::Job& job);
 // Puts the script before the command of each container in `pod_spec` that needs it.
 void AddIndexScript(const v1::Job& job, document::Node& pod_spec);
 
-// The inverse, before the containers are read: removes the script and gives `array` its indices.
-// Warns of a script that must stay.
+// Removes that script before the containers are read, and gives `array` the indices that it lists.
+// Warns if the script was edited, and so must stay.
 void RemoveIndexScript(const document::Cursor& pod_spec, v1::Array& array);
 
-// Gives the array the indices that a Job runs whose completions have been edited: it stops early in
-// the list, or goes on past its end. False if they are out of range.
+// Shortens or extends the array to `completions` elements, for a Job in which someone has edited
+// that number. False if an index would be out of range.
 bool FitToCompletions(int64_t completions, v1::Array& array);
 
 }  // namespace jobglot::kubernetes

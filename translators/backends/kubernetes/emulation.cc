@@ -23,7 +23,8 @@
 namespace jobglot::kubernetes {
 namespace {
 
-struct ClusterTrace {
+// A text in a container that shows that its program depends on something that only Kubernetes has.
+struct ClusterDependency {
   absl::string_view text;
   absl::string_view what;
   absl::string_view hint;
@@ -31,9 +32,9 @@ struct ClusterTrace {
 
 constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
 constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
-constexpr ClusterTrace kHostNameTrace = {"{HOSTNAME#", "the form of a pod's host name",
-                                         "take the index from JOB_COMPLETION_INDEX"};
-constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
+constexpr ClusterDependency kHostNameDependency = {"{HOSTNAME#", "the form of a pod's host name",
+                                                   "take the index from JOB_COMPLETION_INDEX"};
+constexpr auto kClusterDependencies = std::to_array<ClusterDependency>({
     {".svc.", "a name from the cluster's DNS", kDnsHint},
     {".svc:", "a name from the cluster's DNS", kDnsHint},
     {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
@@ -61,13 +62,13 @@ std::string FieldThatMentions(const v1::Container& container, absl::string_view 
   return container.script().empty() ? "command" : "script";
 }
 
-void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTrace& trace,
-                 Report& report) {
-  const std::string field = FieldThatMentions(container, trace.text);
+void ReportDependency(const v1::Container& container, ContainerId id,
+                      const ClusterDependency& dependency, Report& report) {
+  const std::string field = FieldThatMentions(container, dependency.text);
   if (field.empty()) return;
   report.Add(Code::kHostDependency, id.Field(field),
-             absl::StrCat("this uses ", trace.what, ", which only Kubernetes provides"),
-             std::string(trace.hint));
+             absl::StrCat("this uses ", dependency.what, ", which only Kubernetes provides"),
+             std::string(dependency.hint));
 }
 
 // The first "JOB-GROUP-" in the container, or empty. A pod's name is a DNS label.
@@ -84,7 +85,7 @@ std::string MentionedPodPrefix(const v1::Container& container, absl::string_view
 }
 
 // Elsewhere a group is one set of replicas, with the other manager's host names.
-void ReportJobSetTraces(const v1::Job& job, Report& report) {
+void ReportJobSetDependencies(const v1::Job& job, Report& report) {
   const std::vector<int64_t> pods_per_job = StatedPodsPerJob(job);
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
@@ -106,10 +107,11 @@ void ReportJobSetTraces(const v1::Job& job, Report& report) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
     if (prefix.empty()) return;
-    ReportTrace(container, id,
-                {prefix, "the DNS name of a JobSet's pod",
-                 "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
-                report);
+    ReportDependency(
+        container, id,
+        {prefix, "the DNS name of a JobSet's pod",
+         "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
+        report);
   });
 }
 
@@ -146,17 +148,18 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
                "element must succeed",
                "let each worker exit with 0 once the queue is empty");
   }
-  if (IsJobSet(job)) ReportJobSetTraces(job, report);
+  if (IsJobSet(job)) ReportJobSetDependencies(job, report);
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
     const v1::Container& uncarried = rest ? *rest : container;
-    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(uncarried, id, trace, report);
-    if (!has_host_name) ReportTrace(uncarried, id, kHostNameTrace, report);
+    for (const ClusterDependency& dependency : kClusterDependencies)
+      ReportDependency(uncarried, id, dependency, report);
+    if (!has_host_name) ReportDependency(uncarried, id, kHostNameDependency, report);
     if (fact == v1::FACT_RANK) {
-      ReportTrace(uncarried, id,
-                  {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
-                  report);
+      ReportDependency(
+          uncarried, id,
+          {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"}, report);
     }
     if (fact == v1::FACT_UNSPECIFIED || HasNamed(container.env(), kCompletionIndex)) return;
     AppendVariable(container, kCompletionIndex).set_fact(fact);

@@ -16,7 +16,7 @@
 
 namespace jobglot::kubernetes {
 
-// As WorkloadKind describes them, but without the JobSet's own labels.
+// Read and write a JobSet's spec. workloads.cc sees to its name and labels.
 void ReadReplicatedJobs(const document::Cursor& object, v1::Job& job, SourceMap& origins);
 document::Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, document::Node& metadata,
                                Report& report);
@@ -28,12 +28,14 @@ pod::NativeConfigs FitJobSetConfigs(const v1::Job& job, const Layout& layout, Re
 inline constexpr absl::string_view kOwnRetries = "kubernetes:own-retries";
 
 // `job_specs` has the Job spec of each of the job's groups.
-void ReadSetRetries(const document::Cursor& spec, absl::Span<const document::Cursor> job_specs,
-                    v1::Job& job);
+void ReadJobSetRetries(const document::Cursor& spec, absl::Span<const document::Cursor> job_specs,
+                       v1::Job& job);
 
-class SetRetries {
+// Writes what follows a failure in a JobSet. Either the whole set starts again (maxRestarts, with a
+// backoffLimit of 0), or each Job replaces its own pods.
+class JobSetRetries {
  public:
-  SetRetries(const v1::Job& job, const Layout& layout);
+  JobSetRetries(const v1::Job& job, const Layout& layout);
 
   void WriteFailurePolicy(document::Node& spec, Report& report) const;
   void WriteGroup(int index, document::Node& job_spec, document::Node& pod_spec,

@@ -143,7 +143,7 @@ void ReadReplicatedJobs(const Cursor& object, v1::Job& job, SourceMap& origins) 
     layout.parts.push_back(ReadReplicatedSize(item, job_specs.back(), group));
   }
   ReadSuccessPolicy(spec.Map("successPolicy"), job);
-  ReadSetRetries(spec, job_specs, job);
+  ReadJobSetRetries(spec, job_specs, job);
   ReadSharedSettings(object.Map("metadata"), job_specs, job);
   const pod::Facts facts = JobSetFactsOf(layout);
   for (int i = 0; i < job.groups_size(); ++i) {

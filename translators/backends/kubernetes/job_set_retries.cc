@@ -131,7 +131,7 @@ void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
 
 }  // namespace
 
-void ReadSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::Job& job) {
+void ReadJobSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::Job& job) {
   const auto worker =
       absl::c_find_if(job.groups(), [](const v1::TaskGroup& group) { return !group.auxiliary(); });
   const Cursor& leading = job_specs[worker - job.groups().begin()];
@@ -162,7 +162,7 @@ void ReadSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::
   if (alike) TakeSharedPolicy(policy, job_specs, restarts_set, job);
 }
 
-SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
+JobSetRetries::JobSetRetries(const v1::Job& job, const Layout& layout)
     : job_(job),
       layout_(layout),
       limit_(job.retries().has_limit() ? job.retries().limit() : kDefaultBackoffLimit),
@@ -172,13 +172,13 @@ SetRetries::SetRetries(const v1::Job& job, const Layout& layout)
                     (limit_ == 0 || !HasSpelling(job, kPodRetries))),
       lost_nodes_are_free_(pod::LostNodesAreFree(job)) {}
 
-bool SetRetries::RulesEndSet() const {
+bool JobSetRetries::RulesEndSet() const {
   const auto& rules = job_.retries().exit_rules();
   return restarts_set_ && limit_ > 0 && !lost_nodes_are_free_ && !rules.empty() &&
          absl::c_all_of(rules, CountsOrFailsJob);
 }
 
-void SetRetries::ReportDifferences(Report& report) const {
+void JobSetRetries::ReportDifferences(Report& report) const {
   ReportSplitRetries(job_, layout_, report);
   if (layout_.split && job_.retries().scope() == v1::RETRY_SCOPE_ELEMENT) {
     report.Add(Code::kConverted, "retries.scope", "each element's JobSet has a count of its own");
@@ -205,7 +205,7 @@ void SetRetries::ReportDifferences(Report& report) const {
   }
 }
 
-void SetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
+void JobSetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
   ReportDifferences(report);
   if (!restarts_set_) return;
   Node policy = Node::Map();
@@ -215,7 +215,7 @@ void SetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
   pod::AddFilled(spec, "failurePolicy", std::move(policy));
 }
 
-void SetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& report) const {
+void JobSetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& report) const {
   const v1::TaskGroup& group = job_.groups(index);
   if (HasSpelling(group, kOwnRetries)) {
     report.Add(Code::kConverted, JoinPath(GroupField(index), "spellings"),

@@ -94,7 +94,7 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
   Node spec = Node::Map();
   pod::WriteSuspend(job, spec);
   WriteSuccessPolicy(job, layout, spec);
-  const SetRetries retries(job, layout);
+  const JobSetRetries retries(job, layout);
   retries.WriteFailurePolicy(spec, report);
   ReportExposedPorts(job, report);
   Node shared = Node::Map();

@@ -33,7 +33,7 @@ void SetArray(int64_t size, v1::Job& job) {
   if (size > 1) range.set_last(static_cast<int32_t>(size - 1));
 }
 
-// Zeros stay native: such a Job is paused or does nothing, which the model cannot say.
+// A count of zero stays native: such a Job is paused or does nothing, which no field can say.
 void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
   const std::optional<int64_t> completions = PeekCount(spec, "completions");
   const std::optional<int64_t> stated_parallelism = PeekCount(spec, "parallelism");
@@ -67,7 +67,7 @@ void ReadCompletions(const Cursor& spec, const Cursor& pod_spec, v1::Job& job) {
   }
 }
 
-// It stays native, as completionMode does, in a Job with no completions.
+// backoffLimitPerIndex stays native, as completionMode does, in a Job with no array or replicas.
 std::optional<int32_t> TakeLimitPerIndex(const Cursor& spec, const v1::Job& job) {
   const Cursor limit = spec.At("backoffLimitPerIndex");
   if (!limit) return std::nullopt;

@@ -24,7 +24,7 @@ inline constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never"
 // The count at `key`, which is not taken. Reports one that is out of range.
 std::optional<int64_t> PeekCount(const document::Cursor& spec, absl::string_view key);
 
-// Takes all that the model knows but `suspend` and the pod's own settings. The job has one group.
+// Takes a Job's counts, retries and deadline. `suspend` and the template are left to the caller.
 void ReadJobSpec(const document::Cursor& spec, v1::Job& job);
 
 // The spec without its template. Adds to `pod_spec` what the Job needs there.

@@ -72,7 +72,8 @@ std::string WorkloadName(const v1::Job& job, const Layout& layout) {
   const size_t room = RoomForName(job, layout);
   if (layout.has_service) return ToDnsLabel(name, room);
   const bool batch = layout.workload == Workload::kJob || layout.workload == Workload::kCronJob;
-  // Another manager's stand-in takes the pod's name for a node's, which a dot would cut short.
+  // A wrapper that emulates another manager uses the pod's name as a node's, and a dot would cut
+  // it.
   const bool names_node = !job.written_for().empty() && job.written_for() != pod::kManager &&
                           !job.groups(0).containers(0).wrapper().empty();
   const bool valid = layout.indexed || names_node
@@ -121,7 +122,7 @@ Layout LayoutOf(const v1::Job& job) {
   layout.replicas = ShapeOf(group).replicas;
   layout.pods = layout.replicas;
   layout.workload = WorkloadOf(job, layout.replicas);
-  layout.runtime = NamesItsPods(job);
+  layout.runtime = HasPodsVariable(job);
   layout.gang = layout.replicas > 1 && job.kind() != v1::JOB_KIND_SERVICE;
   if (layout.runtime) {
     layout.indexed = true;

@@ -15,7 +15,8 @@
 
 namespace jobglot::kubernetes {
 
-// The job's spellings. A writer that cannot honour one, as the job has changed, ignores it.
+// Spellings that record which form of workload a job was read from. The writer ignores one that no
+// longer suits the job.
 inline constexpr absl::string_view kBarePod = "kubernetes:pod";
 inline constexpr absl::string_view kJobSet = "kubernetes:jobset";
 inline constexpr absl::string_view kNonIndexed = "kubernetes:non-indexed";
@@ -54,24 +55,24 @@ struct Layout {
   // The replicas start together and find each other by name.
   bool gang = false;
   bool indexed = false;
-  // The pods run under the runtime, which finds their places by itself. See runtime_pods.h.
+  // The pods run under jobglot-run, which works out each one's rank itself. See runtime_pods.h.
   bool runtime = false;
   // Each element of the array is a workload of its own.
   bool split = false;
   // The element that this workload runs, if split.
   std::optional<int32_t> element;
   bool has_service = false;
-  // Empty: the name.
+  // The subdomain that native settings give the pods. Empty: it is `name`.
   std::string own_subdomain;
   // For a JobSet, by group. They stand in for `replicas`, `pods`, `gang` and `indexed`.
   std::vector<ReplicatedJob> parts;
 };
 
-// A split array's name has room for ElementOf's suffix.
+// If the array is split, the name leaves room for the index that ElementOf appends to it.
 Layout LayoutOf(const v1::Job& job);
 Layout ElementOf(Layout layout, int32_t index);
 
-// Of a hyphen and the number, or the array's highest index.
+// The length of a name's suffix "-NUMBER", and of the longest such suffix for an array's indices.
 size_t SuffixSize(int64_t number);
 size_t ElementSuffixSize(const v1::Array& array);
 

@@ -31,7 +31,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   ParsedJob parsed;
   if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
   const bool counts_each_pod = HasLimitPerIndex(object.node);
-  std::optional<v1::Array> array = UnfoldRuntimeJob(object.node);
+  std::optional<v1::Array> array = ReduceRuntimeJob(object.node);
   const site_defaults::SiteTerms site_terms(profile, object.node);
   const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
   v1::Job& job = parsed.job;
@@ -50,7 +50,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   return parsed;
 }
 
-void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
+void ReadBackServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
   using Key = std::pair<std::string, std::string>;
   absl::flat_hash_map<Key, v1::Job*> owners;
   for (ParsedJob& parsed : jobs) {
@@ -65,7 +65,7 @@ void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& job
     const auto owner = owners.find(key);
     // A Service that is stated twice stays as it is, so that the later one still wins.
     if (same.size() == 1 && owner != owners.end())
-      same.front()->lifted = LiftService(same.front()->node, *owner->second);
+      same.front()->consumed = ReadBackService(same.front()->node, *owner->second);
   }
 }
 
@@ -105,12 +105,12 @@ std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Co
         FindWorkloadKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
     if (kind == nullptr) continue;
     jobs.push_back(ReadWorkload(object, *kind, context.profile, report));
-    object.lifted = true;
+    object.consumed = true;
   }
   if (jobs.empty() && !report.has_errors()) ReportNoWorkload(objects, report);
   if (absl::c_any_of(jobs, [](const ParsedJob& each) { return each.job.groups().empty(); }))
     return {};
-  LiftServices(objects, jobs);
+  ReadBackServices(objects, jobs);
   return jobs;
 }
 

@@ -35,7 +35,7 @@ using document::Node;
 constexpr absl::string_view kRestartsPath =
     "metadata.annotations['batch.kubernetes.io/job-index-ignored-failure-count']";
 
-bool IsPlaceFact(const v1::EnvVar& variable) {
+bool IsReplicaFact(const v1::EnvVar& variable) {
   return variable.fact() >= v1::FACT_RANK && variable.fact() <= v1::FACT_ARRAY_INDEX;
 }
 
@@ -85,13 +85,13 @@ const Node* FindVariable(const Node& container, absl::string_view name) {
   return found == env.end() ? nullptr : &*found;
 }
 
-// What a Job's counts and its runtime's settings say together.
-struct Fold {
+// The nodes of one element, and the array, as a Job's counts and the runtime's settings give them.
+struct RuntimeShape {
   int64_t nodes = 1;
   std::optional<v1::Array> array;
 };
 
-std::optional<Fold> FoldOf(const Node& spec, const emulation::Words& settings) {
+std::optional<RuntimeShape> RuntimeShapeOf(const Node& spec, const emulation::Words& settings) {
   const int64_t completions = IntegerAt(spec, {"completions"});
   const int64_t parallelism = IntegerAt(spec, {"parallelism"});
   if (spec.TextAt("completionMode") != "Indexed" || completions < 1 || parallelism < 1 ||
@@ -102,27 +102,27 @@ std::optional<Fold> FoldOf(const Node& spec, const emulation::Words& settings) {
   const bool has_peers = Below(spec, {"template", "spec", "subdomain"}).is_string();
   if (!indices) {
     const bool together = completions == parallelism && (completions == 1 || has_peers);
-    return together ? std::optional(Fold{completions}) : std::nullopt;
+    return together ? std::optional(RuntimeShape{completions}) : std::nullopt;
   }
-  Fold fold;
+  RuntimeShape shape;
   absl::StatusOr<v1::Array> array = ParseIndices(*indices);
   if (!array.ok() ||
       !absl::SimpleAtoi(emulation::FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""),
-                        &fold.nodes) ||
-      fold.nodes < 1 || completions % fold.nodes != 0 || parallelism % fold.nodes != 0 ||
-      (fold.nodes > 1 && !has_peers) || !FitToCompletions(completions / fold.nodes, *array)) {
+                        &shape.nodes) ||
+      shape.nodes < 1 || completions % shape.nodes != 0 || parallelism % shape.nodes != 0 ||
+      (shape.nodes > 1 && !has_peers) || !FitToCompletions(completions / shape.nodes, *array)) {
     return std::nullopt;
   }
   if (parallelism != completions) {
-    array->set_max_running(static_cast<int32_t>(parallelism / fold.nodes));
+    array->set_max_running(static_cast<int32_t>(parallelism / shape.nodes));
   }
-  fold.array = *std::move(array);
-  return fold;
+  shape.array = *std::move(array);
+  return shape;
 }
 
 // Removes the rules for the runtime's statuses. False, with nothing removed, unless the Job has the
 // restart count and these rules as they were written, with at most the job's exit rules after them.
-bool RemoveRestartRules(const Node& restarts, const Fold& fold, Node& spec) {
+bool RemoveRestartRules(const Node& restarts, const RuntimeShape& shape, Node& spec) {
   Node* stated = NodeAt(spec, {"podFailurePolicy", "rules"});
   if (Below(restarts, {"valueFrom", "fieldRef"}).TextAt("fieldPath") != kRestartsPath ||
       stated == nullptr || spec.Find("backoffLimitPerIndex") == nullptr) {
@@ -131,7 +131,7 @@ bool RemoveRestartRules(const Node& restarts, const Fold& fold, Node& spec) {
   // The API server's copy of a policy has nulls.
   document::DropNulls(*stated);
   std::vector<Node>& rules = stated->children();
-  const Node own = RestartRules(/*stops_peers=*/!fold.array);
+  const Node own = RestartRules(/*stops_peers=*/!shape.array);
   const auto rest =
       std::mismatch(rules.begin(), rules.end(), own.children().begin(), own.children().end()).first;
   const auto is_exit_rule = [](const Node& rule) { return pod::ExitRuleOf(rule).has_value(); };
@@ -155,7 +155,7 @@ void RemoveRuntimeVariables(Node& container) {
 
 }  // namespace
 
-std::optional<v1::Job> WithPodNames(const v1::Job& job) {
+std::optional<v1::Job> WithPodsVariable(const v1::Job& job) {
   if (!emulation::RunsUnderRuntime(job) || IsJobSet(job) || job.kind() == v1::JOB_KIND_SERVICE ||
       HasSpelling(job, kBarePod)) {
     return std::nullopt;
@@ -167,19 +167,19 @@ std::optional<v1::Job> WithPodNames(const v1::Job& job) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     needs_facts |= absl::c_any_of(container.env(), [&](const v1::EnvVar& variable) {
       return variable.name() == contract::kPodsVariable ||
-             (IsPlaceFact(variable) &&
+             (IsReplicaFact(variable) &&
               (id.init || id.index > 0 || !absl::StartsWith(variable.name(), "JOBGLOT_")));
     });
   });
   if (needs_facts) return std::nullopt;
   v1::Job named = job;
   v1::Container& first = *named.mutable_groups(0)->mutable_containers(0);
-  EraseIf(*first.mutable_env(), IsPlaceFact);
+  EraseIf(*first.mutable_env(), IsReplicaFact);
   AppendVariable(first, contract::kPodsVariable).set_fact(v1::FACT_HOSTS);
   return named;
 }
 
-bool NamesItsPods(const v1::Job& job) {
+bool HasPodsVariable(const v1::Job& job) {
   if (!emulation::RunsUnderRuntime(job)) return false;
   const auto& env = job.groups(0).containers(0).env();
   return !env.empty() && env.rbegin()->name() == contract::kPodsVariable &&
@@ -223,7 +223,7 @@ void FinishRuntimePods(const v1::Job& job, const Layout& layout, Node& pod_spec)
   }
 }
 
-std::optional<v1::Array> UnfoldRuntimeJob(Node& object) {
+std::optional<v1::Array> ReduceRuntimeJob(Node& object) {
   Node* spec = object.TextAt("kind") == "CronJob" ? NodeAt(object, {"spec", "jobTemplate", "spec"})
                                                   : NodeAt(object, {"spec"});
   Node* containers = spec == nullptr ? nullptr : NodeAt(*spec, {"template", "spec", "containers"});
@@ -231,18 +231,18 @@ std::optional<v1::Array> UnfoldRuntimeJob(Node& object) {
   Node& container = containers->children().front();
   const Node* pods = FindVariable(container, contract::kPodsVariable);
   const auto settings = pods == nullptr ? std::nullopt : SettingsInCommand(container);
-  std::optional<Fold> fold = settings ? FoldOf(*spec, *settings) : std::nullopt;
+  std::optional<RuntimeShape> shape = settings ? RuntimeShapeOf(*spec, *settings) : std::nullopt;
   const Node* restarts = FindVariable(container, contract::kRestartsVariable);
-  if (!fold || (restarts != nullptr && !RemoveRestartRules(*restarts, *fold, *spec))) {
+  if (!shape || (restarts != nullptr && !RemoveRestartRules(*restarts, *shape, *spec))) {
     return std::nullopt;
   }
   RemoveRuntimeVariables(container);
   if (spec->Find("backoffLimitPerIndex") != nullptr)
     spec->Set("backoffLimit", Extract(*spec, "backoffLimitPerIndex"));
-  spec->Set("completions", Node::Int(fold->nodes));
-  spec->Set("parallelism", Node::Int(fold->nodes));
-  if (fold->nodes == 1) spec->Erase("completionMode");
-  return std::move(fold->array);
+  spec->Set("completions", Node::Int(shape->nodes));
+  spec->Set("parallelism", Node::Int(shape->nodes));
+  if (shape->nodes == 1) spec->Erase("completionMode");
+  return std::move(shape->array);
 }
 
 }  // namespace jobglot::kubernetes

@@ -1,7 +1,7 @@
-// A Job whose pods run under the runtime. It is always one Indexed Job: an array of several nodes
-// has a pod for each node of each element, and the runtime works out a pod's place from its index.
-// The runtime ends all pods itself, so each index fails alone and keeps its log. When the script is
-// requeued, all pods exit with a status for which the Job replaces them.
+// Reads and writes a Job whose pods run under jobglot-run, the runtime. It is always one Indexed
+// Job, with a pod for each node of each array element, and the runtime derives both from the pod's
+// index. The runtime ends all pods itself, so each index fails alone and keeps its log. When the
+// script is requeued, all pods exit with a status for which the Job replaces them.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_RUNTIME_PODS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_RUNTIME_PODS_H_
 
@@ -15,12 +15,12 @@ namespace jobglot::kubernetes {
 
 struct Layout;
 
-// The job with one variable that names its pods in place of the facts about its replicas, or
-// nothing if it does not become such a Job.
-std::optional<v1::Job> WithPodNames(const v1::Job& job);
+// The job with the variable from which the runtime learns its pods' names, in place of the
+// variables for rank, size, hosts and array index. Nothing if the job does not become such a Job.
+std::optional<v1::Job> WithPodsVariable(const v1::Job& job);
 
-// Whether the job came from WithPodNames.
-bool NamesItsPods(const v1::Job& job);
+// Whether the job came from WithPodsVariable.
+bool HasPodsVariable(const v1::Job& job);
 
 // Adds completions and parallelism.
 void WriteRuntimeCounts(const v1::Job& job, const Layout& layout, document::Node& spec);
@@ -34,7 +34,7 @@ void FinishRuntimePods(const v1::Job& job, const Layout& layout, document::Node&
 
 // Rewrites such a Job as the Job of one element, so that it can be read as any other. An edited one
 // is left as it is. Returns the array that the Job runs, if any.
-std::optional<v1::Array> UnfoldRuntimeJob(document::Node& object);
+std::optional<v1::Array> ReduceRuntimeJob(document::Node& object);
 
 }  // namespace jobglot::kubernetes
 

@@ -1,4 +1,4 @@
-// When a CronJob starts.
+// Reads and writes a CronJob's schedule, time zone and concurrency policy.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_SCHEDULE_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_SCHEDULE_H_
 

@@ -87,17 +87,17 @@ Node WriteService(const v1::Job& job, const Layout& layout) {
   return service;
 }
 
-bool LiftService(const Node& service, v1::Job& job) {
-  v1::Job lifted = job;
-  EraseIf(*lifted.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
-  ExposePortsOf(service, lifted);
-  const std::optional<v1::Job> named = WithPodNames(lifted);
-  const Layout layout = LayoutOf(named ? *named : lifted);
-  if (!layout.has_service || !HasSelectedLabels(lifted, layout) ||
-      WriteService(lifted, layout) != service) {
+bool ReadBackService(const Node& service, v1::Job& job) {
+  v1::Job candidate = job;
+  EraseIf(*candidate.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
+  ExposePortsOf(service, candidate);
+  const std::optional<v1::Job> named = WithPodsVariable(candidate);
+  const Layout layout = LayoutOf(named ? *named : candidate);
+  if (!layout.has_service || !HasSelectedLabels(candidate, layout) ||
+      WriteService(candidate, layout) != service) {
     return false;
   }
-  job = std::move(lifted);
+  job = std::move(candidate);
   return true;
 }
 

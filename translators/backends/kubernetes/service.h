@@ -10,9 +10,9 @@ namespace jobglot::kubernetes {
 
 document::Node WriteService(const v1::Job& job, const Layout& layout);
 
-// If `service` is exactly what WriteService makes of some form of the job, changes the job to that
-// form and returns true.
-bool LiftService(const document::Node& service, v1::Job& job);
+// If WriteService could have written `service` for this job, marks the job's ports as exposed to
+// match, and returns true. The Service then need not be kept as a companion.
+bool ReadBackService(const document::Node& service, v1::Job& job);
 
 }  // namespace jobglot::kubernetes
 

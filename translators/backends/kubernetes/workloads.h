@@ -1,4 +1,4 @@
-// The kinds of workload: what each says about the job around its pods, in both directions.
+// The kinds of workload, each with the functions that read and write it.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 
@@ -17,7 +17,7 @@ struct WorkloadKind {
   Workload workload;
   absl::string_view api_version;
   absl::string_view kind;
-  // Lifts an object that has passed pod::CheckObject, and whose type and name are taken.
+  // Reads an object that has passed pod::CheckObject, and whose type and name are taken already.
   void (*read)(const document::Cursor& object, v1::Job& job, SourceMap& origins);
   // Completes an object that has its type and name.
   void (*write)(const v1::Job& job, const Layout& layout, document::Node& object, Report& report);

@@ -128,7 +128,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
                                                          const Context& context, Report& report) {
   const std::optional<v1::Job> placed = site_defaults::PlaceAtSite(given, context, report);
   const v1::Job& at_site = placed ? *placed : given;
-  const std::optional<v1::Job> named = WithPodNames(at_site);
+  const std::optional<v1::Job> named = WithPodsVariable(at_site);
   const v1::Job& job = named ? *named : at_site;
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);

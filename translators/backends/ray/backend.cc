@@ -75,7 +75,7 @@ absl::StatusOr<std::vector<ParsedJob>> ReadRequests(absl::string_view text, cons
         ReadRequest(request, SettingsOf(context.profile).site, context.limits, report));
     if (context.profile == nullptr) continue;
     report.set_origins(&parsed.origins);
-    LeaveRaySite(parsed.job, *context.profile, report);
+    TakeSiteResources(parsed.job, *context.profile, report);
     report.set_origins(nullptr);
   }
   JOBGLOT_RETURN_IF_ERROR(report.status());

@@ -10,8 +10,8 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/ray_job/entrypoint.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/prelude.h"
-#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::ray {

@@ -1,4 +1,4 @@
-// The body of POST /api/jobs/.
+// Reads and writes a request to Ray's Jobs API, the body of POST /api/jobs/.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_RAY_REQUEST_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_RAY_REQUEST_H_
 

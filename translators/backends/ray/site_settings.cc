@@ -161,7 +161,7 @@ std::optional<v1::Job> WithSiteResources(const v1::Job& job, const Profile* prof
   return named;
 }
 
-void LeaveRaySite(v1::Job& job, const Profile& profile, Report& report) {
+void TakeSiteResources(v1::Job& job, const Profile& profile, Report& report) {
   const auto& interruptible = SettingsOf(&profile).interruptible;
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     if (container.resources().other().empty()) return;

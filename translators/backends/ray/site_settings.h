@@ -17,7 +17,7 @@ struct RaySettings : Settings {
   bool SetsVariable(absl::string_view name) const override;
 
   ray_job::Site site;
-  // A part of a request, which goes below each job's own.
+  // Defaults for each request. The job's own settings win over them.
   document::Node options;
   // The custom resources that an interruptible job asks for.
   std::map<std::string, std::string> interruptible;
@@ -34,8 +34,8 @@ const RaySettings& SettingsOf(const Profile* profile);
 std::optional<v1::Job> WithSiteResources(const v1::Job& job, const Profile* profile,
                                          Report& report);
 
-// The reverse, for a job that has just been read.
-void LeaveRaySite(v1::Job& job, const Profile& profile, Report& report);
+// The inverse of WithSiteResources, for a job that has just been read.
+void TakeSiteResources(v1::Job& job, const Profile& profile, Report& report);
 
 // Adds each of the profile's options that neither the request nor the job's native_configs set.
 void AddSiteOptions(const v1::Job& job, const Profile& profile, document::Node& request,

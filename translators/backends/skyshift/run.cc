@@ -64,7 +64,7 @@ std::optional<Words> PlainWords(absl::string_view text) {
   return words && !words->empty() && shell::QuoteWords(*words) == text ? words : std::nullopt;
 }
 
-bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
+bool ParseExport(absl::string_view step, v1::EnvVar& variable) {
   if (!absl::ConsumePrefix(&step, "export ")) return false;
   for (const v1::Fact fact : {v1::FACT_RANK, v1::FACT_REPLICA_NAME}) {
     if (!variable.has_fact() && absl::ConsumeSuffix(&step, ShellWordOf(fact)))
@@ -75,8 +75,8 @@ bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
   return true;
 }
 
-// Takes the steps that WriteRun puts before "exec" into `lifted`, and returns the command.
-std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
+// Takes the steps that WriteRun puts before "exec" into `parsed`, and returns the command.
+std::optional<Words> ParseSteps(absl::string_view run, v1::Container& parsed) {
   const bool has_steps = !absl::StartsWith(run, "exec ");
   while (!absl::ConsumePrefix(&run, "exec ")) {
     const size_t end = run.find(kThen);
@@ -85,12 +85,12 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
     run.remove_prefix(end + kThen.size());
     if (absl::ConsumePrefix(&step, "cd ")) {
       const std::optional<Words> path = PlainWords(step);
-      if (!path || path->size() > 1 || lifted.ByteSizeLong() > 0) return std::nullopt;
+      if (!path || path->size() > 1 || parsed.ByteSizeLong() > 0) return std::nullopt;
       if (!absl::StartsWith(path->front(), "/")) return std::nullopt;
-      lifted.set_working_directory(path->front());
+      parsed.set_working_directory(path->front());
       continue;
     }
-    if (!LiftExport(step, *lifted.add_env())) return std::nullopt;
+    if (!ParseExport(step, *parsed.add_env())) return std::nullopt;
   }
   std::optional<Words> words = PlainWords(run);
   if (words && LooksLikeOption(words->front())) return std::nullopt;
@@ -230,7 +230,7 @@ void ReadRun(const std::string& stated, v1::Container& container) {
     return SetCommandLine(*std::move(words), container);
   }
   v1::Container steps;
-  words = LiftSteps(run, steps);
+  words = ParseSteps(run, steps);
   if (words) container.MergeFrom(steps);
   SetCommandLine(words.value_or(Words{std::string(kRunShell), "-c", run}), container);
 }

@@ -1,4 +1,4 @@
-// Between spec.run, one text for /bin/sh -c, and a container's command line.
+// Converts between a container's command line and spec.run, one text for /bin/sh -c.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_RUN_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_RUN_H_
 
@@ -15,11 +15,11 @@ namespace jobglot::skyshift {
 std::string WriteRun(const v1::Container& container, Variables& variables, Report& report);
 
 // `run` in base64, with the shell that decodes it, if SkyShift would not pass it on as it is. A job
-// that was written for SkyShift keeps its own text.
+// that was read from a SkyShift file keeps its own text.
 std::string ProtectRun(const v1::Job& job, std::string run, absl::string_view field,
                        Report& report);
 
-// The inverse of both. Text that WriteRun would not make becomes the argument of /bin/sh -c.
+// Undoes ProtectRun and WriteRun. Any other text becomes the argument of /bin/sh -c.
 void ReadRun(const std::string& stated, v1::Container& container);
 
 }  // namespace jobglot::skyshift

@@ -1,4 +1,5 @@
-// Between spec.volumes, where each entry is a volume and its one mount, and a group's.
+// Reads and writes a job's spec.volumes (volumes.cc), spec.resources (resources.cc) and native
+// settings (native.cc). Each entry of spec.volumes is a volume together with its one mount.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_SPEC_PARTS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_SPEC_PARTS_H_
 
@@ -17,19 +18,20 @@ inline constexpr absl::string_view kScratchPath = "/scratch";
 // `spec` is for the group's field, and the group has its container.
 void ReadVolumes(const document::Cursor& spec, v1::TaskGroup& group);
 
-// Those that the group's first container mounts.
+// The volumes that the group's first container mounts.
 document::Node WriteVolumes(const v1::Job& job, Report& report);
 
 // `spec` is for the container's field. A second GPU model is left where it is.
 void ReadResources(const document::Cursor& spec, v1::Container& container);
 
-// Those of the group's first container; empty if it states none.
+// The resources of the group's first container. Empty if it states none.
 document::Node WriteResources(const v1::TaskGroup& group, Report& report);
 
-// Takes the section, and then all that is left of the spec. The job has its group and container.
+// Takes spec.native_configs, which carries other managers' settings. All that is then left of the
+// spec becomes native_configs.skyshift. The job must have its group and container.
 void ReadNative(const document::Cursor& spec, ParsedJob& parsed);
 
-// Merges SkyShift's own settings into the spec, and adds the section for the others.
+// Merges SkyShift's own settings into the spec, and puts other managers' in spec.native_configs.
 void WriteNative(const v1::Job& job, document::Node& spec, Report& report);
 
 }  // namespace jobglot::skyshift

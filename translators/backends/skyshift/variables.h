@@ -1,4 +1,5 @@
-// A container's variables where there is only fixed text, POD_RANK and a shell.
+// Works out a container's variables for SkyShift, which has only fixed values, POD_RANK and a
+// shell.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_VARIABLES_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SKYSHIFT_VARIABLES_H_
 

@@ -16,20 +16,20 @@
 namespace jobglot::kueue {
 namespace {
 
-Finding Judge(const Cluster& cluster, const Route& route, const std::vector<PodSet>& sets,
+Verdict Judge(const Cluster& cluster, const Route& route, const std::vector<PodSet>& sets,
               v1::Admission& admission) {
   if (route.local == nullptr) {
     return {v1::ADMISSION_STATE_UNKNOWN,
             absl::StrCat("no LocalQueue of that name is loaded for the namespace ",
                          Quoted(route.name_space))};
   }
-  if (route.pool == nullptr) {
+  if (route.resolved == nullptr) {
     return {
         v1::ADMISSION_STATE_UNKNOWN,
         absl::StrCat("its ClusterQueue ", Quoted(route.local->cluster_queue), " is not loaded")};
   }
-  const Finding flavors = AssignFlavors(*route.pool, sets, admission);
-  const Finding space = CheckNamespace(cluster, route);
+  const Verdict flavors = AssignFlavors(*route.resolved, sets, admission);
+  const Verdict space = CheckNamespace(cluster, route);
   const bool space_decides =
       space.state == v1::ADMISSION_STATE_NEVER || flavors.state == v1::ADMISSION_STATE_FITS;
   return space_decides ? space : flavors;
@@ -63,17 +63,17 @@ void CheckAdmission(const v1::Job& job, const document::Node& workload, const Co
   if (route.queue.empty()) return;
   const std::vector<PodSet> sets = PodSetsOf(workload);
   if (sets.empty()) return;
-  if (route.pool != nullptr) CheckPins(job, *route.pool, sets, report);
+  if (route.resolved != nullptr) CheckPins(job, *route.resolved, sets, report);
 
   v1::Admission admission;
   admission.set_job(job.name());
   admission.set_queue(route.queue);
-  Finding verdict = Judge(*cluster, route, sets, admission);
+  Verdict verdict = Judge(*cluster, route, sets, admission);
   if (verdict.state == v1::ADMISSION_STATE_FITS) {
     verdict.reason = "the queue has quota for it";
-    if (const Activity activity = ActivityOf(*cluster, route); !activity.active) {
+    if (const QueueStatus status = StatusOf(*cluster, route); !status.active) {
       report.Add(Code::kQueueInactive, "queue",
-                 absl::StrCat(Quoted(route.queue), " admits no jobs now: ", activity.message),
+                 absl::StrCat(Quoted(route.queue), " admits no jobs now: ", status.message),
                  "let the job wait until it does, or choose another queue");
     }
   }

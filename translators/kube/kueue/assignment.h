@@ -11,8 +11,10 @@
 
 namespace jobglot::kueue {
 
-// Adds to `admission` how each flavor suits each pod set by itself, and answers for all together.
-Finding AssignFlavors(const Pool& pool, const std::vector<PodSet>& sets, v1::Admission& admission);
+// Decides whether all pod sets fit together. Adds to `admission` how each flavor suits each set
+// alone.
+Verdict AssignFlavors(const ResolvedQueue& resolved, const std::vector<PodSet>& sets,
+                      v1::Admission& admission);
 
 }  // namespace jobglot::kueue
 

@@ -34,23 +34,25 @@ ByName<T> Collect(absl::Span<const ClusterPart> parts, absl::string_view kind,
   return all;
 }
 
-Pool PoolOf(const ClusterQueue& queue, const Cluster& cluster, const CohortForest& cohorts) {
-  Pool pool{.spec = &queue, .in_cycle = cohorts.InCycle(queue)};
+ResolvedQueue Resolve(const ClusterQueue& queue, const Cluster& cluster,
+                      const CohortForest& cohorts) {
+  ResolvedQueue resolved{.spec = &queue, .in_cycle = cohorts.InCycle(queue)};
   for (const ResourceGroup& group : queue.quota.groups) {
     for (const std::string& resource : group.covered) {
-      pool.group_of[resource] = static_cast<int>(pool.offers.size());
+      resolved.group_of[resource] = static_cast<int>(resolved.offers.size());
     }
-    std::vector<Offer>& offers = pool.offers.emplace_back();
+    std::vector<QueueFlavor>& offers = resolved.offers.emplace_back();
     for (const FlavorQuotas& quotas : group.flavors) {
-      Offer offer{&quotas, FindNamed(cluster.flavors, quotas.name)};
+      QueueFlavor offer{&quotas, FindNamed(cluster.flavors, quotas.name)};
       for (const auto& [resource, quota] : quotas.quotas) {
         offer.capacity[resource] = cohorts.CapacityOf(queue, quotas.name, resource, quota);
       }
-      if (offer.flavor != nullptr && offer.flavor->topology.empty()) pool.topology_implied = false;
+      if (offer.flavor != nullptr && offer.flavor->topology.empty())
+        resolved.topology_implied = false;
       offers.push_back(std::move(offer));
     }
   }
-  return pool;
+  return resolved;
 }
 
 }  // namespace
@@ -63,15 +65,16 @@ std::shared_ptr<const Cluster> Join(absl::Span<const ClusterPart> parts) {
   cluster->namespaces = Collect(parts, "Namespace", &Objects::namespaces);
   const CohortForest cohorts(Collect(parts, "Cohort", &Objects::cohorts), cluster->cluster_queues);
   for (const auto& [name, queue] : cluster->cluster_queues) {
-    cluster->pools.emplace(name, PoolOf(queue, *cluster, cohorts));
+    cluster->resolved_queues.emplace(name, Resolve(queue, *cluster, cohorts));
   }
   return cluster;
 }
 
 const Cluster* ClusterOf(const Context& context) {
   const auto* cluster = SettingsIn<Cluster>(context.cluster, pod::kManager);
-  const bool empty = cluster == nullptr || (cluster->local_queues.empty() &&
-                                            cluster->pools.empty() && cluster->flavors.empty());
+  const bool empty =
+      cluster == nullptr || (cluster->local_queues.empty() && cluster->resolved_queues.empty() &&
+                             cluster->flavors.empty());
   return empty ? nullptr : cluster;
 }
 
@@ -80,7 +83,7 @@ Route RouteOf(const Cluster& cluster, absl::string_view name_space, absl::string
               std::string(queue.empty() ? kDefaultName : queue)};
   route.local = FindNamed(cluster.local_queues, absl::StrCat(route.name_space, "/", route.queue));
   if (route.local != nullptr) {
-    route.pool = FindNamed(cluster.pools, route.local->cluster_queue);
+    route.resolved = FindNamed(cluster.resolved_queues, route.local->cluster_queue);
   } else if (queue.empty()) {
     route.queue.clear();
   }

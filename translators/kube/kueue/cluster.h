@@ -15,7 +15,7 @@
 namespace jobglot::kueue {
 
 // A flavor as one ClusterQueue offers it.
-struct Offer {
+struct QueueFlavor {
   const FlavorQuotas* quotas = nullptr;
   // Null if it was not supplied.
   const ResourceFlavor* flavor = nullptr;
@@ -24,35 +24,35 @@ struct Offer {
   const std::string& name() const { return quotas->name; }
 };
 
-// A ClusterQueue with what it refers to.
-struct Pool {
+// A ClusterQueue, with its flavors looked up and its cohorts' quota worked out.
+struct ResolvedQueue {
   const ClusterQueue* spec = nullptr;
   // For each resource group, in order.
-  std::vector<std::vector<Offer>> offers;
+  std::vector<std::vector<QueueFlavor>> offers;
   // The index of the group that covers each resource.
   ByName<int> group_of;
   bool topology_implied = true;
   bool in_cycle = false;
 };
 
-// Its parts point at each other, so it stays where it was made.
+// Its members point at each other, so it must not be copied or moved.
 struct Cluster final : Settings {
   // By "namespace/name".
   ByName<LocalQueue> local_queues;
   ByName<ClusterQueue> cluster_queues;
   ByName<ResourceFlavor> flavors;
   ByName<Labels> namespaces;
-  ByName<Pool> pools;
+  ByName<ResolvedQueue> resolved_queues;
 };
 
-// Null if there is none.
+// The object with this name, or null.
 template <typename T>
 const T* FindNamed(const ByName<T>& objects, absl::string_view name) {
   const auto found = objects.find(name);
   return found == objects.end() ? nullptr : &found->second;
 }
 
-// Each part's content is what ReadObjects gave.
+// Makes one cluster of the files that ReadObjects has read.
 std::shared_ptr<const Cluster> Join(absl::Span<const ClusterPart> parts);
 
 // Null if no object of Kueue's is loaded for the context.
@@ -64,7 +64,7 @@ struct Route {
   // Empty if the job names no queue, and its namespace has no default one.
   std::string queue;
   const LocalQueue* local = nullptr;
-  const Pool* pool = nullptr;
+  const ResolvedQueue* resolved = nullptr;
 };
 
 // An empty namespace or queue means the default one.

@@ -1,4 +1,4 @@
-// What admission needs of Kueue's objects, the same for every API version.
+// The parts of Kueue's objects that decide admission, in one form for all API versions.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
 
@@ -96,6 +96,7 @@ struct LocalQueue {
   bool operator==(const LocalQueue&) const = default;
 };
 
+// An object with its name and its place in a file.
 template <typename T>
 struct Defined {
   // For a LocalQueue, "namespace/name".

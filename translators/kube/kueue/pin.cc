@@ -16,8 +16,8 @@ namespace {
 std::string FlavorField(int group) { return JoinPath(GroupField(group), "placement.flavor"); }
 
 // The flavors of the resource group that has this one, up to and with it. Empty if none has.
-absl::Span<const Offer> OffersUpTo(const Pool& pool, absl::string_view name) {
-  for (const std::vector<Offer>& offers : pool.offers) {
+absl::Span<const QueueFlavor> OffersUpTo(const ResolvedQueue& resolved, absl::string_view name) {
+  for (const std::vector<QueueFlavor>& offers : resolved.offers) {
     for (size_t i = 0; i < offers.size(); ++i) {
       if (offers[i].name() == name) return {offers.data(), i + 1};
     }
@@ -35,10 +35,11 @@ Route RouteOfJob(const v1::Job& job, const Cluster& cluster) {
   return RouteOf(cluster, space == nullptr ? job.namespace_() : space->string_value(), queue);
 }
 
-void RefuseFlavor(const std::string& name, const Pool& pool, int group, Report& report) {
+void RefuseFlavor(const std::string& name, const ResolvedQueue& resolved, int group,
+                  Report& report) {
   std::vector<absl::string_view> known;
-  for (const std::vector<Offer>& offers : pool.offers) {
-    for (const Offer& offer : offers) known.emplace_back(offer.name());
+  for (const std::vector<QueueFlavor>& offers : resolved.offers) {
+    for (const QueueFlavor& offer : offers) known.emplace_back(offer.name());
   }
   report.Add(Code::kInvalidValue, FlavorField(group),
              absl::StrCat("the queue has no flavor ", Quoted(name)), ListNames(name, known));
@@ -46,10 +47,10 @@ void RefuseFlavor(const std::string& name, const Pool& pool, int group, Report& 
 
 // `pods` has the placement that contradicts the flavor.
 void RefuseContradiction(const std::string& name, const std::string& why, const PodSet& pods,
-                         const Pool* pool, int group, Report& report) {
+                         const ResolvedQueue* resolved, int group, Report& report) {
   std::vector<absl::string_view> agreeing;
-  for (size_t i = 0; pool != nullptr && i < pool->offers.size(); ++i) {
-    for (const Offer& offer : pool->offers[i]) {
+  for (size_t i = 0; resolved != nullptr && i < resolved->offers.size(); ++i) {
+    for (const QueueFlavor& offer : resolved->offers[i]) {
       if (offer.flavor == nullptr || !WhyNotSelected(pods, *offer.flavor).empty()) continue;
       agreeing.emplace_back(offer.name());
     }
@@ -76,11 +77,11 @@ void TolerateTaints(const ResourceFlavor& flavor, v1::Placement& placement) {
 }
 
 // Returns whether the placement now has labels of its flavor.
-bool Pin(const Cluster* cluster, const Pool* pool, int group, v1::Placement& placement,
+bool Pin(const Cluster* cluster, const ResolvedQueue* resolved, int group, v1::Placement& placement,
          Report& report) {
   const std::string& name = placement.flavor();
-  if (pool != nullptr && OffersUpTo(*pool, name).empty()) {
-    RefuseFlavor(name, *pool, group, report);
+  if (resolved != nullptr && OffersUpTo(*resolved, name).empty()) {
+    RefuseFlavor(name, *resolved, group, report);
     return false;
   }
   const ResourceFlavor* flavor = cluster == nullptr ? nullptr : FindNamed(cluster->flavors, name);
@@ -93,7 +94,7 @@ bool Pin(const Cluster* cluster, const Pool* pool, int group, v1::Placement& pla
   PodSet pods;
   for (const auto& [key, value] : placement.node_selector()) pods.node_selector[key] = value;
   if (const std::string why = WhyNotSelected(pods, *flavor); !why.empty()) {
-    RefuseContradiction(name, why, pods, pool, group, report);
+    RefuseContradiction(name, why, pods, resolved, group, report);
     return false;
   }
   TolerateTaints(*flavor, placement);
@@ -121,21 +122,21 @@ const PodSet& PodsOfGroup(const v1::TaskGroup& group, const Labels& labels,
   return found == sets.end() ? sets.front() : *found;
 }
 
-void CheckPin(const v1::TaskGroup& group, int index, const Pool& pool,
+void CheckPin(const v1::TaskGroup& group, int index, const ResolvedQueue& resolved,
               const std::vector<PodSet>& sets, Report& report) {
   const std::string& name = group.placement().flavor();
-  absl::Span<const Offer> offers = OffersUpTo(pool, name);
-  if (offers.empty()) return RefuseFlavor(name, pool, index, report);
+  absl::Span<const QueueFlavor> offers = OffersUpTo(resolved, name);
+  if (offers.empty()) return RefuseFlavor(name, resolved, index, report);
   const ResourceFlavor* flavor = offers.back().flavor;
   if (flavor == nullptr) return;
   const PodSet& pods = PodsOfGroup(group, flavor->node_labels, sets);
   if (const std::string why = WhyNotSelected(pods, *flavor); !why.empty()) {
-    return RefuseContradiction(name, why, pods, &pool, index, report);
+    return RefuseContradiction(name, why, pods, &resolved, index, report);
   }
   offers.remove_suffix(1);
-  const auto* earlier = absl::c_find_if(offers, [&](const Offer& each) {
+  const auto* earlier = absl::c_find_if(offers, [&](const QueueFlavor& each) {
     return each.flavor == nullptr ||
-           WhyNotMatched(pods, *each.flavor, pool.topology_implied).empty();
+           WhyNotMatched(pods, *each.flavor, resolved.topology_implied).empty();
   });
   if (earlier == offers.end()) return;
   report.Add(Code::kBehaviorDiffers, FlavorField(index),
@@ -150,20 +151,21 @@ std::optional<v1::Job> PinFlavors(const v1::Job& job, const Context& context, Re
   const auto asks = [](const v1::TaskGroup& group) { return !group.placement().flavor().empty(); };
   if (absl::c_none_of(job.groups(), asks)) return std::nullopt;
   const Cluster* cluster = ClusterOf(context);
-  const Pool* pool = cluster == nullptr ? nullptr : RouteOfJob(job, *cluster).pool;
+  const ResolvedQueue* resolved = cluster == nullptr ? nullptr : RouteOfJob(job, *cluster).resolved;
   v1::Job pinned = job;
   for (int i = 0; i < job.groups_size(); ++i) {
     if (!asks(job.groups(i))) continue;
     v1::Placement& placement = *pinned.mutable_groups(i)->mutable_placement();
-    if (!Pin(cluster, pool, i, placement, report)) placement.clear_flavor();
+    if (!Pin(cluster, resolved, i, placement, report)) placement.clear_flavor();
   }
   return pinned;
 }
 
-void CheckPins(const v1::Job& job, const Pool& pool, const std::vector<PodSet>& sets,
+void CheckPins(const v1::Job& job, const ResolvedQueue& resolved, const std::vector<PodSet>& sets,
                Report& report) {
   for (int i = 0; i < job.groups_size(); ++i) {
-    if (!job.groups(i).placement().flavor().empty()) CheckPin(job.groups(i), i, pool, sets, report);
+    if (!job.groups(i).placement().flavor().empty())
+      CheckPin(job.groups(i), i, resolved, sets, report);
   }
 }
 

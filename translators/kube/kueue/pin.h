@@ -1,4 +1,5 @@
-// Holds a group to the flavor that it asks for. Kueue has no field for that, so labels must do it.
+// Keeps a group on the flavor that it asks for. Kueue has no field for that, so a node selector
+// does it.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_PIN_H_
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_PIN_H_
 
@@ -16,8 +17,9 @@ namespace jobglot::kueue {
 // and cleared. Nothing if the job asks for none.
 std::optional<v1::Job> PinFlavors(const v1::Job& job, const Context& context, Report& report);
 
-// Reports the pins of such a job that do not hold for the finished pods.
-void CheckPins(const v1::Job& job, const Pool& pool, const std::vector<PodSet>& sets,
+// Reports each flavor that the finished pods rule out, or that Kueue may pass over for an earlier
+// one.
+void CheckPins(const v1::Job& job, const ResolvedQueue& resolved, const std::vector<PodSet>& sets,
                Report& report);
 
 }  // namespace jobglot::kueue

@@ -14,7 +14,7 @@ namespace {
 
 constexpr absl::string_view kClusterQueueInactive = "ClusterQueueIsInactive";
 
-std::string NameOfPool(const Route& route) {
+std::string ClusterQueueName(const Route& route) {
   return absl::StrCat("the ClusterQueue ", Quoted(route.local->cluster_queue));
 }
 
@@ -38,7 +38,7 @@ void DescribeNodes(const ResourceFlavor& flavor, v1::Flavor& out) {
   }
 }
 
-v1::Flavor DescribeOffer(const Offer& offer, const ResourceGroup& group) {
+v1::Flavor DescribeOffer(const QueueFlavor& offer, const ResourceGroup& group) {
   v1::Flavor out;
   out.set_name(offer.name());
   out.set_missing(offer.flavor == nullptr);
@@ -62,14 +62,14 @@ v1::Queue DescribeQueue(const Cluster& cluster, const Route& route) {
   queue.set_namespace_(route.name_space);
   queue.set_cluster_queue(route.local->cluster_queue);
   queue.set_is_default(route.queue == kDefaultName);
-  Activity activity = ActivityOf(cluster, route);
-  queue.set_active(activity.active);
-  queue.set_reason(std::string(activity.reason));
-  queue.set_message(std::move(activity.message));
-  if (route.pool == nullptr) return queue;
-  for (size_t i = 0; i < route.pool->offers.size(); ++i) {
-    for (const Offer& offer : route.pool->offers[i]) {
-      *queue.add_flavors() = DescribeOffer(offer, route.pool->spec->quota.groups[i]);
+  QueueStatus status = StatusOf(cluster, route);
+  queue.set_active(status.active);
+  queue.set_reason(std::string(status.reason));
+  queue.set_message(std::move(status.message));
+  if (route.resolved == nullptr) return queue;
+  for (size_t i = 0; i < route.resolved->offers.size(); ++i) {
+    for (const QueueFlavor& offer : route.resolved->offers[i]) {
+      *queue.add_flavors() = DescribeOffer(offer, route.resolved->spec->quota.groups[i]);
     }
   }
   return queue;
@@ -77,49 +77,52 @@ v1::Queue DescribeQueue(const Cluster& cluster, const Route& route) {
 
 }  // namespace
 
-Finding CheckNamespace(const Cluster& cluster, const Route& route) {
-  const auto& selector = route.pool->spec->namespace_selector;
+Verdict CheckNamespace(const Cluster& cluster, const Route& route) {
+  const auto& selector = route.resolved->spec->namespace_selector;
   if (!selector) {
     return {v1::ADMISSION_STATE_NEVER,
-            absl::StrCat(NameOfPool(route), " has no namespaceSelector, so it takes no namespace")};
+            absl::StrCat(ClusterQueueName(route),
+                         " has no namespaceSelector, so it takes no namespace")};
   }
   const Labels* labels = FindNamed(cluster.namespaces, route.name_space);
   const Labels name_only = {{std::string(kNamespaceNameLabel), route.name_space}};
-  Finding finding;
+  Verdict verdict;
   for (const Requirement& each : *selector) {
     if (labels == nullptr && each.key != kNamespaceNameLabel) {
-      finding = {v1::ADMISSION_STATE_UNKNOWN,
-                 absl::StrCat(NameOfPool(route), " selects by the label ", Quoted(each.key),
+      verdict = {v1::ADMISSION_STATE_UNKNOWN,
+                 absl::StrCat(ClusterQueueName(route), " selects by the label ", Quoted(each.key),
                               ", and the Namespace ", Quoted(route.name_space), " is not loaded")};
     } else if (!Satisfies(labels == nullptr ? name_only : *labels, each)) {
       return {v1::ADMISSION_STATE_NEVER,
-              absl::StrCat(NameOfPool(route), " excludes the namespace ", Quoted(route.name_space),
-                           " by the label ", Quoted(each.key))};
+              absl::StrCat(ClusterQueueName(route), " excludes the namespace ",
+                           Quoted(route.name_space), " by the label ", Quoted(each.key))};
     }
   }
-  return finding;
+  return verdict;
 }
 
-Activity ActivityOf(const Cluster& cluster, const Route& route) {
+QueueStatus StatusOf(const Cluster& cluster, const Route& route) {
   if (route.local->stopped) return {false, "Stopped", "the LocalQueue is stopped"};
-  if (route.pool == nullptr) {
-    return {false, "ClusterQueueDoesNotExist", absl::StrCat(NameOfPool(route), " is not loaded")};
+  if (route.resolved == nullptr) {
+    return {false, "ClusterQueueDoesNotExist",
+            absl::StrCat(ClusterQueueName(route), " is not loaded")};
   }
-  if (route.pool->spec->stopped) {
-    return {false, kClusterQueueInactive, absl::StrCat(NameOfPool(route), " is stopped")};
+  if (route.resolved->spec->stopped) {
+    return {false, kClusterQueueInactive, absl::StrCat(ClusterQueueName(route), " is stopped")};
   }
-  for (const std::vector<Offer>& offers : route.pool->offers) {
-    for (const Offer& offer : offers) {
+  for (const std::vector<QueueFlavor>& offers : route.resolved->offers) {
+    for (const QueueFlavor& offer : offers) {
       if (offer.flavor != nullptr) continue;
       return {false, kClusterQueueInactive,
-              absl::StrCat(NameOfPool(route), " lacks its ResourceFlavor ", Quoted(offer.name()))};
+              absl::StrCat(ClusterQueueName(route), " lacks its ResourceFlavor ",
+                           Quoted(offer.name()))};
     }
   }
-  if (route.pool->in_cycle) {
+  if (route.resolved->in_cycle) {
     return {false, kClusterQueueInactive,
-            absl::StrCat("the cohorts above ", NameOfPool(route), " form a cycle")};
+            absl::StrCat("the cohorts above ", ClusterQueueName(route), " form a cycle")};
   }
-  Finding space = CheckNamespace(cluster, route);
+  Verdict space = CheckNamespace(cluster, route);
   const bool excluded = space.state == v1::ADMISSION_STATE_NEVER;
   return {!excluded, excluded ? "NamespaceMismatch" : "Ready", std::move(space.reason)};
 }

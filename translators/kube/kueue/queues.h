@@ -12,23 +12,24 @@
 
 namespace jobglot::kueue {
 
-// An answer, with the reason unless it is FITS.
-struct Finding {
+// Whether a workload fits and, if not, why.
+struct Verdict {
   v1::AdmissionState state = v1::ADMISSION_STATE_FITS;
   std::string reason;
 };
 
-struct Activity {
+// Whether a LocalQueue admits jobs now. `reason` is named as in the conditions of Kueue's objects.
+struct QueueStatus {
   bool active = false;
   absl::string_view reason;
   std::string message;
 };
 
 // Whether the ClusterQueue takes jobs from the namespace. The route must have a pool.
-Finding CheckNamespace(const Cluster& cluster, const Route& route);
+Verdict CheckNamespace(const Cluster& cluster, const Route& route);
 
 // The route must have a LocalQueue.
-Activity ActivityOf(const Cluster& cluster, const Route& route);
+QueueStatus StatusOf(const Cluster& cluster, const Route& route);
 
 // Sorted by namespace and name. An empty namespace means all.
 std::vector<v1::Queue> ListQueues(const Context& context, absl::string_view name_space);

@@ -81,7 +81,7 @@ std::optional<int64_t> TakeAmount(const Cursor& item, absl::string_view key,
   return std::nullopt;
 }
 
-void ClaimName(const std::string& name, const Cursor& place, NameSet& seen) {
+void CheckUnique(const std::string& name, const Cursor& place, NameSet& seen) {
   if (name.empty() || seen.insert(name).second) return;
   place.Add(Code::kConflict, absl::StrCat(Quoted(name), " is listed twice"), "remove one");
 }
@@ -93,7 +93,7 @@ FlavorQuotas ReadFlavorQuotas(const Cursor& entry, const NameSet& covered) {
   for (const Cursor& item : MapsAt(entry, "resources")) {
     ReportMisspelt(item, {"name", "nominalQuota", "borrowingLimit", "lendingLimit"});
     const std::string name = pod::TakeRequired(item, "name");
-    ClaimName(name, item.At("name"), seen);
+    CheckUnique(name, item.At("name"), seen);
     if (!item.At("nominalQuota")) pod::TakeRequired(item, "nominalQuota");
     flavor.quotas[name] = {TakeAmount(item, "nominalQuota", name).value_or(0),
                            TakeAmount(item, "borrowingLimit", name),
@@ -114,12 +114,12 @@ std::vector<ResourceGroup> ReadResourceGroups(const Cursor& spec) {
   for (const Cursor& item : MapsAt(spec, "resourceGroups")) {
     ResourceGroup group{.covered = item.TakeStrings("coveredResources")};
     for (const std::string& name : group.covered) {
-      ClaimName(name, item.At("coveredResources"), resources);
+      CheckUnique(name, item.At("coveredResources"), resources);
     }
     const NameSet covered(group.covered.begin(), group.covered.end());
     for (const Cursor& entry : MapsAt(item, "flavors")) {
       group.flavors.push_back(ReadFlavorQuotas(entry, covered));
-      ClaimName(group.flavors.back().name, entry.At("name"), flavors);
+      CheckUnique(group.flavors.back().name, entry.At("name"), flavors);
     }
     if (group.flavors.empty()) {
       item.At("flavors").Add(Code::kMissingField, "the resource group has no flavor", "add one");

@@ -11,33 +11,33 @@
 namespace jobglot::pod {
 namespace {
 
-// The usual settings that no reader looks into, so that no value of the right type is refused.
-constexpr auto kInertKeys = std::to_array<absl::string_view>({"affinity",
-                                                              "automountServiceAccountToken",
-                                                              "dnsPolicy",
-                                                              "enableServiceLinks",
-                                                              "finalizers",
-                                                              "hostIPC",
-                                                              "hostNetwork",
-                                                              "imagePullSecrets",
-                                                              "lifecycle",
-                                                              "livenessProbe",
-                                                              "readinessProbe",
-                                                              "runtimeClassName",
-                                                              "schedulerName",
-                                                              "securityContext",
-                                                              "serviceAccountName",
-                                                              "startupProbe",
-                                                              "stdin",
-                                                              "topologySpreadConstraints",
-                                                              "ttlSecondsAfterFinished",
-                                                              "tty"});
+// Common settings that no reader inspects, so that any value of the right type is valid.
+constexpr auto kUninspectedKeys = std::to_array<absl::string_view>({"affinity",
+                                                                    "automountServiceAccountToken",
+                                                                    "dnsPolicy",
+                                                                    "enableServiceLinks",
+                                                                    "finalizers",
+                                                                    "hostIPC",
+                                                                    "hostNetwork",
+                                                                    "imagePullSecrets",
+                                                                    "lifecycle",
+                                                                    "livenessProbe",
+                                                                    "readinessProbe",
+                                                                    "runtimeClassName",
+                                                                    "schedulerName",
+                                                                    "securityContext",
+                                                                    "serviceAccountName",
+                                                                    "startupProbe",
+                                                                    "stdin",
+                                                                    "topologySpreadConstraints",
+                                                                    "ttlSecondsAfterFinished",
+                                                                    "tty"});
 
-bool IsInert(const google::protobuf::Struct& fragment) {
+bool HasOnlyUninspectedKeys(const google::protobuf::Struct& fragment) {
   return absl::c_all_of(fragment.fields(), [](const auto& entry) {
     if (entry.first != "spec" && entry.first != "metadata")
-      return absl::c_linear_search(kInertKeys, entry.first);
-    return entry.second.has_struct_value() && IsInert(entry.second.struct_value());
+      return absl::c_linear_search(kUninspectedKeys, entry.first);
+    return entry.second.has_struct_value() && HasOnlyUninspectedKeys(entry.second.struct_value());
   });
 }
 
@@ -46,7 +46,7 @@ bool IsInert(const google::protobuf::Struct& fragment) {
 std::string UncheckedField(const v1::Job& job, absl::string_view manager) {
   std::string field;
   ForEachNativeConfig(job, manager, [&](const auto& fragment, absl::string_view owner) {
-    if (field.empty() && !IsInert(fragment)) field = NativeField(owner, manager);
+    if (field.empty() && !HasOnlyUninspectedKeys(fragment)) field = NativeField(owner, manager);
   });
   for (int i = 0; field.empty() && i < job.companions_size(); ++i) {
     if (job.companions(i).manager() == manager) field = JoinPath("", "companions", i);

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/references.h"
-#include "translators/kube/pod/carry_volumes.h"
+#include "translators/kube/pod/carry_natives.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
@@ -33,7 +33,7 @@ void CarryVariable(const Node& source, DownwardApi& values, v1::Container& conta
   }
 }
 
-// Of the items that share a name, the n-th belongs to the n-th variable.
+// `items` is the native `env` list. Where names repeat, its n-th item belongs to the n-th variable.
 void CarryNativeVariables(Node& items, DownwardApi& values, v1::Container& container,
                           ContainerId id, Report& report) {
   absl::flat_hash_map<absl::string_view, std::vector<int>> unmatched;
@@ -49,7 +49,8 @@ void CarryNativeVariables(Node& items, DownwardApi& values, v1::Container& conta
   });
 }
 
-// A list without a merge key stays native whole, also if it only writes `optional: false` out.
+// Whether the native envFrom only repeats the container's env_from. That list has no merge key, so
+// the reader keeps all of it if any item has an extra, even `optional: false`.
 bool RepeatsEnvFrom(const Node& items, const v1::Container& container) {
   return std::equal(items.children().begin(), items.children().end(), container.env_from().begin(),
                     container.env_from().end(), [](const Node& item, const v1::EnvSource& set) {

@@ -1,5 +1,3 @@
-#include "translators/kube/pod/carry_volumes.h"
-
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -13,6 +11,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/document/edit.h"
+#include "translators/kube/pod/carry_natives.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
@@ -24,7 +23,7 @@ namespace {
 using document::Below;
 using document::Node;
 
-// Each new one needs a search of the others for its name.
+// Bounds the config maps made from volumes, since naming each one searches all the others.
 constexpr int kMostConfigMaps = 1000;
 
 // For each type of hostPath that creates nothing, the letter with which a shell's `test` checks it.
@@ -119,7 +118,7 @@ bool CarryOnlySource(const Node& source, v1::FilesVolume files, v1::Volume& volu
   return valid;
 }
 
-// `stated` is the volume in the pod's spec.
+// Turns a projected or downwardAPI volume, `stated`, into a plain one. False if it cannot.
 bool CarryFiles(const Node& stated, DownwardApi& values, v1::Job& job, v1::Volume& volume) {
   const bool projected = Below(stated, {"projected"}).is_map();
   const Node& kind = Below(stated, {projected ? "projected" : "downwardAPI"});

@@ -1,4 +1,4 @@
-// Between a ConfigMap object and a Job's config map.
+// Reads and writes the ConfigMap objects that travel with a job.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONFIG_MAPS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_CONFIG_MAPS_H_
 
@@ -11,7 +11,8 @@
 
 namespace jobglot::pod {
 
-// Adds `object`, which has passed CheckObject and stands at `path` in its file, to the job's.
+// Adds `object` to the job's config maps. It has passed CheckObject, and stands at `path` in its
+// file.
 void ReadConfigMap(document::Node object, const std::string& path, ParsedJob& parsed,
                    Report& report);
 

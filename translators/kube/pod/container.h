@@ -1,4 +1,4 @@
-// Between a pod's container and a Job's.
+// Reads and writes one container of a pod.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_H_
 
@@ -20,11 +20,12 @@ namespace jobglot::pod {
 inline constexpr auto kPullPolicies =
     std::to_array<absl::string_view>({"Always", "IfNotPresent", "Never"});
 
-// Takes the whole container. `source` is for its field.
+// Takes the whole container; what has no field becomes its native settings. `source` must be For()
+// the container's field in the Job.
 void ReadContainer(const document::Cursor& source, bool init, const Facts& facts,
                    v1::Container& container, SourceMap& origins);
 
-// With the container's native_configs applied.
+// The container for a pod's spec, with its native_configs merged in.
 document::Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts,
                               Report& report);
 

@@ -1,4 +1,5 @@
-// A container's env and envFrom.
+// Reads and writes the parts of a container that have a file of their own: env.cc, resources.cc and
+// probes.cc. Only container.cc puts them together.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
 
@@ -11,18 +12,21 @@
 
 namespace jobglot::pod {
 
+// The container's env and envFrom.
 void ReadEnv(const document::Cursor& source, const Facts& facts, v1::Container& container);
 
 void WriteEnv(const v1::Job& job, const v1::Container& container, ContainerId id,
               const Facts& facts, document::Node& out, Report& report);
 
+// The container's requests and limits.
 void ReadResources(const document::Cursor& resources, v1::Container& container);
 
-// Empty if the container states none.
+// The `resources` mapping, which is empty if the container states none.
 document::Node WriteResources(const v1::TaskGroup& group, const v1::Container& container,
                               ContainerId id, Report& report);
 
-// Takes the probes that WriteProbes would write again. The container has its variables and ports.
+// Takes the startup and liveness probes, if WriteProbes would write them in the same form. Read the
+// variables and ports first. A readiness probe only steers a Service, so it always stays native.
 void ReadProbes(const document::Cursor& source, v1::Container& container);
 
 void WriteProbes(const v1::Container& container, ContainerId id, document::Node& out,
@@ -30,7 +34,7 @@ void WriteProbes(const v1::Container& container, ContainerId id, document::Node&
 
 // Moves each probe whose check the model can hold from the container's native `fragment` to its
 // field, also if it would not be written in the same form again.
-void LiftProbes(document::Node& fragment, v1::Container& container);
+void MoveProbesToFields(document::Node& fragment, v1::Container& container);
 
 }  // namespace jobglot::pod
 

@@ -1,4 +1,4 @@
-// How a pod learns each Fact. That depends on the workload that owns the pod.
+// Where a pod gets each v1::Fact from, such as its rank. That depends on the workload that owns it.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_FACTS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_FACTS_H_
 
@@ -13,13 +13,13 @@ namespace jobglot::pod {
 struct FactSource {
   // A path of the downward API. Empty: the fact is `text`.
   std::string field_path;
-  // An equivalent path, which a container's spelling selects.
+  // A second path with the same value. A container's spelling says which of the two it uses.
   std::string other_path;
   std::string text;
 };
 
 struct Facts {
-  // Those of a pod that runs alone. The workload replaces what it knows better.
+  // The facts of a pod that runs alone. A workload with several pods replaces some of them.
   Facts() {
     (*this)[v1::FACT_RANK].text = "0";
     (*this)[v1::FACT_SIZE].text = "1";
@@ -37,8 +37,8 @@ struct Facts {
   const FactSource& operator[](v1::Fact fact) const { return sources.at(fact); }
 
   std::array<FactSource, v1::Fact_ARRAYSIZE> sources;
-  // Where the workload's name is known only at run time: the path that gives it. A fact's text may
-  // then hold kOwnerReference.
+  // The downward API's path for the workload's name, if that is known only at run time, as with a
+  // generateName. kOwnerVariable is set from it, and a fact's text may hold kOwnerReference.
   std::string owner_path;
 };
 

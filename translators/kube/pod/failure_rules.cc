@@ -57,18 +57,18 @@ std::optional<v1::ExitRule> ExitRuleOf(Node rule) {
   const auto* action = absl::c_find(kExitActions, rule.TextAt("action"));
   if (action == kExitActions.end()) return std::nullopt;
   const Node& condition = Below(rule, {"onExitCodes"});
-  v1::ExitRule lifted;
-  lifted.set_action(static_cast<v1::ExitAction>(action - kExitActions.begin() + 1));
-  lifted.set_others(condition.TextAt("operator") == "NotIn");
-  lifted.set_container(std::string(condition.TextAt("containerName")));
+  v1::ExitRule parsed;
+  parsed.set_action(static_cast<v1::ExitAction>(action - kExitActions.begin() + 1));
+  parsed.set_others(condition.TextAt("operator") == "NotIn");
+  parsed.set_container(std::string(condition.TextAt("containerName")));
   for (const Node& code : Below(condition, {"values"}).children()) {
-    if (code.as_int() < (lifted.others() ? 0 : 1) ||
+    if (code.as_int() < (parsed.others() ? 0 : 1) ||
         code.as_int() > std::numeric_limits<uint8_t>::max()) {
       return std::nullopt;
     }
-    lifted.add_codes(static_cast<int32_t>(code.as_int()));
+    parsed.add_codes(static_cast<int32_t>(code.as_int()));
   }
-  return ExitRuleNode(lifted) == rule ? std::optional(lifted) : std::nullopt;
+  return ExitRuleNode(parsed) == rule ? std::optional(parsed) : std::nullopt;
 }
 
 }  // namespace jobglot::pod

@@ -23,7 +23,7 @@ bool IgnoresLostNodes(document::Node rule);
 
 document::Node ExitRuleNode(const v1::ExitRule& rule);
 
-// The inverse. Nothing if ExitRuleNode would not write `rule`.
+// Reads a rule on exit codes. Nothing if ExitRuleNode would not write it in this form.
 std::optional<v1::ExitRule> ExitRuleOf(document::Node rule);
 
 }  // namespace jobglot::pod

@@ -23,11 +23,11 @@ using Strings = google::protobuf::RepeatedPtrField<std::string>;
 std::string TakeText(const document::Cursor& parent, absl::string_view key,
                      absl::string_view field = "");
 
-// The same, but reports it if there is none.
+// The string at `key`. Reports it as missing if it is absent or empty.
 std::string TakeRequired(const document::Cursor& parent, absl::string_view key,
                          absl::string_view field = "");
 
-// Compares as the API server does, for which a null entry is no entry.
+// Whether the value is `expected`. As for the API server, a null entry is the same as none.
 bool Holds(const document::Cursor& value, const document::Node& expected);
 
 // Takes the value at `key` only if it is `expected`.
@@ -38,12 +38,12 @@ bool TakeIf(const document::Cursor& parent, absl::string_view key, const documen
 int TakeChoice(const document::Cursor& parent, absl::string_view key,
                absl::Span<const absl::string_view> names, absl::string_view field = "");
 
-// A negative number, which no duration of a Job can hold, is left where it is.
+// Takes a number of seconds. A negative one, which no Job can hold, is left to become native.
 std::optional<google::protobuf::Duration> TakeSeconds(const document::Cursor& parent,
                                                       absl::string_view key,
                                                       absl::string_view field);
 
-// Takes the entries that have not been taken yet.
+// Copies to `entries` what has not been taken yet from the mapping at `key`, such as `labels`.
 void TakeEntries(const document::Cursor& parent, absl::string_view key, absl::string_view field,
                  StringMap& entries);
 

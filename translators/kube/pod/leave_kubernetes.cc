@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/carry_volumes.h"
+#include "translators/kube/pod/carry_natives.h"
 #include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/downward_api.h"
 #include "translators/kube/pod/failure_rules.h"
@@ -18,11 +18,11 @@ namespace {
 
 using document::Node;
 
-void LiftFailureRules(Node& rules, v1::Job& job) {
+void MoveFailureRulesToFields(Node& rules, v1::Job& job) {
   if (!job.retries().exit_rules().empty()) return;
   std::erase_if(rules.children(), [&](const Node& rule) {
-    if (std::optional<v1::ExitRule> lifted = ExitRuleOf(rule)) {
-      *job.mutable_retries()->add_exit_rules() = *std::move(lifted);
+    if (std::optional<v1::ExitRule> parsed = ExitRuleOf(rule)) {
+      *job.mutable_retries()->add_exit_rules() = *std::move(parsed);
       return true;
     }
     if (!rule.is_map() || !IgnoresLostNodes(rule)) return false;
@@ -53,20 +53,20 @@ void CarryPodValues(v1::Job& job, int index, const BackendTraits& target, Report
 
 }  // namespace
 
-void LiftNativeFields(v1::Job& job) {
-  const auto lift_rules = [&](Node& rules) { LiftFailureRules(rules, job); };
+void MoveNativesToFields(v1::Job& job) {
+  const auto lift_rules = [&](Node& rules) { MoveFailureRulesToFields(rules, job); };
   NativeConfigs& configs = *job.mutable_native_configs();
   EditFragment(configs, {"spec", "podFailurePolicy", "rules"}, lift_rules);
   EditFragment(configs, {"spec", "jobTemplate", "spec", "podFailurePolicy", "rules"}, lift_rules);
   ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
     EditFragment(*container.mutable_native_configs(), {},
-                 [&](Node& fragment) { LiftProbes(fragment, container); });
+                 [&](Node& fragment) { MoveProbesToFields(fragment, container); });
   });
 }
 
 void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) {
   if (target.Includes(kManager)) return;
-  LiftNativeFields(job);
+  MoveNativesToFields(job);
   CarryKueueHold(job);
   for (int i = 0; i < job.groups_size(); ++i) {
     // A target that keeps native settings hands host paths to Kubernetes again.

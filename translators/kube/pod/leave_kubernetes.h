@@ -10,12 +10,11 @@ namespace jobglot::pod {
 
 // Moves probes and the rules of a podFailurePolicy from native_configs to their fields. A job has
 // them there if it was stored before the fields existed, or if their form had to be kept.
-void LiftNativeFields(v1::Job& job);
+void MoveNativesToFields(v1::Job& job);
 
-// Gives the job's own fields whatever of the native settings they can hold, and reports those whose
-// value means another loss than their key. Both are removed, and the engine reports the rest. It
-// does nothing if the target applies Kubernetes' settings. Call it once for a job that was written
-// for Kubernetes.
+// Moves into the job's own fields every native setting that they can hold, and reports the settings
+// whose impact depends on their value. Both kinds are removed, and the engine reports the rest by
+// key. Does nothing if the target applies Kubernetes' settings. Call it once for each job.
 void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report);
 
 }  // namespace jobglot::pod

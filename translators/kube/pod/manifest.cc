@@ -206,7 +206,7 @@ void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, 
   ConfigMapUsers users = FindConfigMapUsers(jobs);
   JobsByLabel by_label(jobs);
   for (Object& object : objects) {
-    if (object.lifted) continue;
+    if (object.consumed) continue;
     if (object.Is("v1", "ConfigMap") && AttachConfigMap(object, users, jobs.front(), report))
       continue;
     ParsedJob* owner = by_label.SelectedBy(object);

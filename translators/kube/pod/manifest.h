@@ -25,8 +25,9 @@ struct Object {
   document::Node node;
   // Empty, or "items[2]" in a list.
   std::string path;
-  // Whether a job holds it. The rest become config maps and companions.
-  bool lifted = false;
+  // Whether a reader has made it part of a job. The other objects become config maps and
+  // companions.
+  bool consumed = false;
 };
 
 // Every object, with lists unpacked, and without what the API server added to them.

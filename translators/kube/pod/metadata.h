@@ -14,7 +14,7 @@ namespace jobglot::pod {
 inline constexpr absl::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
 inline constexpr absl::string_view kAdmissionGate = "kueue.x-k8s.io/admission-gated-by";
 
-// A job's spellings: generateName is the name and a hyphen, or the name alone.
+// Spellings of a job that was read with a generateName, which did or did not end in a hyphen.
 inline constexpr absl::string_view kGenerateName = "kubernetes:generate-name";
 inline constexpr absl::string_view kGenerateNameJoined = "kubernetes:generate-name-joined";
 

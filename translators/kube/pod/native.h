@@ -1,6 +1,8 @@
-// native_configs.kubernetes: filled with what a reader leaves, and merged into what a writer makes.
-// Items of a list are matched by the API's merge key; where several share a key, the n-th with the
-// n-th. A manager whose jobs are Kubernetes objects too names its own key as `manager`.
+// Reads, edits and applies fragments. A fragment is one manager's entry in the native_configs of a
+// job, group or container: the part of an object that the reader had no field for, and that the
+// writer merges in again. Items of a list are matched by the API's merge key; where several share a
+// key, the n-th with the n-th. KubeRay, whose jobs are Kubernetes objects too, passes its own name
+// as `manager`.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_NATIVE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_NATIVE_H_
 
@@ -23,8 +25,8 @@ namespace jobglot::pod {
 
 using NativeConfigs = google::protobuf::Map<std::string, google::protobuf::Struct>;
 
-// Takes all that is left of `object`, which has the API type `type`, into `configs`. These belong
-// to the field that the cursor is for.
+// Stores all that the reader has not taken from `object`, which has the API type `type`, as a
+// fragment in `configs`. `configs` belongs to the Job's field that the cursor is for.
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins, absl::string_view manager = kManager);
 
@@ -60,7 +62,7 @@ void EditFragment(NativeConfigs& configs, std::initializer_list<absl::string_vie
 // read.
 google::protobuf::Struct AsStruct(const document::Node& map);
 
-// The Job's field for the fragment of `owner`.
+// The path in the Job of the fragment of `owner`: "groups[0].native_configs.kubernetes".
 std::string NativeField(absl::string_view owner, absl::string_view manager = kManager);
 
 }  // namespace jobglot::pod

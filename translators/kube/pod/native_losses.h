@@ -12,8 +12,8 @@ namespace jobglot::pod {
 // See Emulation, in core/backend.h. `key` is a setting's path, or a companion's kind.
 NativeLoss LossOfNative(absl::string_view key, const Context& context);
 
-// Removes each native setting whose value means another loss than its key does, and reports that
-// loss. One that only states Kubernetes' default is removed in silence.
+// Reports and removes each native setting whose value has another impact than its key suggests, as
+// `runAsUser: 0` has. One that only states Kubernetes' default is removed in silence.
 void ReportLossesByValue(v1::Job& job, absl::string_view target, Report& report);
 
 }  // namespace jobglot::pod

@@ -21,7 +21,7 @@ bool IsWhollyTaken(const Node& node) {
 }
 
 // Whether the API server stores the same with and without the value.
-bool SaysNothing(const Node& node, const SchemaField& field) {
+bool IsSameAsAbsent(const Node& node, const SchemaField& field) {
   if (node.is_null()) return true;
   if (!node.empty()) return false;
   return field.form != SchemaField::Form::kOne || field.type == "ObjectMeta" ||
@@ -34,7 +34,7 @@ struct LeftoverPlace {
   std::string field;
 };
 
-// Unlike Cursor::Rest, this keeps what a merge needs to find each item of a list again.
+// Collects what the reader has not taken. Unlike Cursor::Rest, it keeps each list item's merge key.
 class Leftovers {
  public:
   explicit Leftovers(SourceMap& origins) : origins_(origins) {}
@@ -46,7 +46,7 @@ class Leftovers {
     bool any_taken = false;
     for (const Node& entry : object.children()) {
       const SchemaField& field = FieldOf(type, entry.key());
-      if (!entry.taken() && SaysNothing(entry, field)) continue;
+      if (!entry.taken() && IsSameAsAbsent(entry, field)) continue;
       std::optional<Node> left;
       if (!entry.taken()) {
         left = OfEntry(entry, field,

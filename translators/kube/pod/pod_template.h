@@ -1,6 +1,6 @@
-// Between a pod template and a TaskGroup. What depends on the workload (replicas, restartPolicy,
-// subdomain, time limit, priority) is the caller's: it takes those first, and hands them in to
-// write.
+// Reads a pod template into a TaskGroup, and writes one. The settings that depend on the kind of
+// workload (replicas, restartPolicy, subdomain, time limit, priority) are left to the caller, which
+// takes them before reading and passes them in for writing.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 

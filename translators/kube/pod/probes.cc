@@ -241,7 +241,7 @@ void WriteProbes(const v1::Container& container, ContainerId id, Node& out, Repo
   }
 }
 
-void LiftProbes(Node& fragment, v1::Container& container) {
+void MoveProbesToFields(Node& fragment, v1::Container& container) {
   for (const ProbeKind& kind : kProbeKinds) {
     const Node* stated = fragment.Find(kind.key);
     if (stated == nullptr || (container.*kind.is_set)()) continue;

@@ -145,7 +145,7 @@ class ResourceWriter {
     if (HasSpelling(container_, kGpuRequestSpelling)) requests_.Add(kGpuResource, Node::Int(gpus));
   }
 
-  // Kubernetes never overcommits these: it wants a limit, and a request only if that is the same.
+  // Extended resources cannot be overcommitted: each needs a limit, and a request must equal it.
   void WriteOthers() {
     const StringMap& caps = container_.limits().other();
     for (const auto* entry : SortedEntries(caps)) {

@@ -28,7 +28,7 @@ struct SchemaField {
   absl::string_view merge_key = "";
 };
 
-// By name; empty for a type that the table lacks.
+// The fields of an API type, sorted by name. Empty for a type that the table lacks.
 absl::Span<const SchemaField> FieldsOf(absl::string_view owner);
 
 // The field of an API type. One that the table lacks has the type "any", as has all below it.
@@ -40,7 +40,7 @@ const SchemaField& FieldOf(absl::string_view owner, absl::string_view name);
 bool CheckObject(document::Node& object, absl::string_view type, const std::string& path,
                  Report& report);
 
-// The same for an entry of native_configs, which is the Job's `field`.
+// As CheckObject, for an entry of native_configs. Findings point at the Job's `field`.
 bool CheckFragment(document::Node& fragment, absl::string_view type, const std::string& field,
                    Report& report);
 

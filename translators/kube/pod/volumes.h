@@ -13,7 +13,7 @@ namespace jobglot::pod {
 void ReadVolumes(const document::Cursor& pod_spec, v1::TaskGroup& group);
 void ReadMounts(const document::Cursor& source, v1::Container& container);
 
-// Each gives a list, which may be empty.
+// The pod's `volumes` and a container's `volumeMounts`. Either list may be empty.
 document::Node WriteVolumes(const v1::Job& job, int group, Report& report);
 document::Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container,
                            ContainerId id, Report& report);

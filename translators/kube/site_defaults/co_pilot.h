@@ -1,4 +1,4 @@
-// The containers that fetch a job's inputs and store its outputs.
+// Flyte's co-pilot: the containers that fetch a job's inputs and store its outputs.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_CO_PILOT_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_CO_PILOT_H_
 

@@ -29,7 +29,7 @@ namespace {
 
 using document::Node;
 
-void ReportUnserved(const v1::Job& job, const Section* section, Report& report) {
+void ReportMissingSiteSettings(const v1::Job& job, const Section* section, Report& report) {
   if (job.interruptible() && (section == nullptr || !KnowsInterruptible(*section))) {
     report.Add(Code::kFieldDropped, "interruptible",
                "which nodes can be taken away differs from cluster to cluster",
@@ -44,7 +44,7 @@ void ReportUnserved(const v1::Job& job, const Section* section, Report& report) 
 }
 
 // The labels and annotations that a workload's pods get: where it has its own value, that one.
-struct Marks {
+struct DefaultMetadata {
   TextMap labels;
   TextMap annotations;
 
@@ -181,12 +181,14 @@ void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& p
 }
 
 void ApplyMetadata(const Section& section, Node& workload, bool driven, const Notes& notes) {
-  const Marks marks{WithOwnValues(WithoutSelected(section.labels, workload), workload, "labels"),
-                    WithOwnValues(section.annotations, workload, "annotations")};
+  const DefaultMetadata metadata{
+      WithOwnValues(WithoutSelected(section.labels, workload), workload, "labels"),
+      WithOwnValues(section.annotations, workload, "annotations")};
   AddFinalizer(section.finalizer, workload, notes);
-  marks.AddTo(workload, "workload's ", notes);
-  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"})) marks.AddTo(*jobs, "Jobs' ", notes);
-  for (const PodSlot& slot : PodsOf(workload, driven)) marks.AddTo(*slot.pod, "pods' ", notes);
+  metadata.AddTo(workload, "workload's ", notes);
+  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"}))
+    metadata.AddTo(*jobs, "Jobs' ", notes);
+  for (const PodSlot& slot : PodsOf(workload, driven)) metadata.AddTo(*slot.pod, "pods' ", notes);
 }
 
 // A policy's pattern for pods has wildcards in place of names.
@@ -207,7 +209,7 @@ struct CompanionDefaults {
     Node* spec = parent.Find("spec");
     if (spec != nullptr && absl::EndsWithIgnoreCase(parent.key(), "template") &&
         ListsContainers(*spec)) {
-      marks.AddTo(parent, "pods' ", notes);
+      metadata.AddTo(parent, "pods' ", notes);
     }
     return found;
   }
@@ -230,7 +232,7 @@ struct CompanionDefaults {
 
   const Profile& profile;
   const Section& section;
-  Marks marks;
+  DefaultMetadata metadata;
   Notes notes;
 };
 
@@ -273,7 +275,7 @@ void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Re
   const std::vector<PodSlot> pods =
       profile == nullptr ? std::vector<PodSlot>() : PodsOf(workload, driven);
   const auto* section = SectionOf<Section>(profile, pod::kManager);
-  ReportUnserved(job, pods.empty() ? nullptr : section, report);
+  ReportMissingSiteSettings(job, pods.empty() ? nullptr : section, report);
   ReportUnmappedModels(job, profile, section, report);
   for (const PodSlot& slot : pods) LetRootCopyRuntime(section, slot.pod->At("spec"));
   if (profile == nullptr || (section == nullptr && profile->gpu_models.empty())) return;
@@ -306,7 +308,7 @@ SiteTerms::SiteTerms(const Profile* profile, Node& workload, bool driven) {
     if (slot.group == kNoGroup) continue;
     if (section != nullptr) RenameResource(section->gpu_resource, kPlainGpu, spec);
     if (AnyAsksFor(spec, kPlainGpu)) {
-      models_by_group_.emplace_back(slot.group, LiftGpuModels(*profile, section, spec));
+      models_by_group_.emplace_back(slot.group, TakeGpuModels(*profile, section, spec));
     }
   }
 }

@@ -1,5 +1,6 @@
 // Fits a workload to the cluster that a profile describes, and takes that cluster's names out of
-// one that is read. The profile may be null. `driven`: a RayJob's head is none of the job's groups.
+// one that is read. The profile may be null. `driven` says that a RayJob's head only runs the
+// driver.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
 
@@ -30,13 +31,14 @@ std::optional<v1::Job> PlaceAtSite(const v1::Job& job, const Context& context, R
 void CheckAtSite(const v1::Job& job, const document::Node& workload, const Context& context,
                  Report& report, const document::Node& service = {});
 
-// What a workload says in a site's own terms.
+// Finds the node selectors, tolerations and resource names that stand for `interruptible` and
+// `gpu_models` at a site, so that the job gets those fields in their place.
 class SiteTerms {
  public:
-  // Takes them out of `workload`, whose types have been checked.
+  // Removes them from `workload`, whose types have been checked.
   SiteTerms(const Profile* profile, document::Node& workload, bool driven = false);
 
-  // `job` was read from what is left.
+  // Sets the fields in `job`, which was read from the rest of the workload.
   void AddTo(v1::Job& job) const;
 
  private:

@@ -48,7 +48,7 @@ ModelLabels LabelsOf(const std::string& model, const Profile* profile, const Sec
 }
 
 // What a pod needs so as to run on one of some models.
-struct GpuDemand {
+struct GpuPlacement {
   TextMap selector;
   std::vector<Nodes> alternatives;
   Nodes tolerations;
@@ -58,28 +58,28 @@ Node InExpression(absl::string_view key, const std::set<std::string>& values) {
   return pod::MapOf({{"key", key}, {"operator", "In"}, {"values", Node::StringList(values)}});
 }
 
-GpuDemand DemandOf(const Models& models, const Profile& profile, const Section* section) {
-  GpuDemand demand;
+GpuPlacement PlacementFor(const Models& models, const Profile& profile, const Section* section) {
+  GpuPlacement placement;
   // Models that one label tells apart share an expression.
   std::map<std::string, std::set<std::string>> by_label;
   for (const std::string& model : models) {
     ModelLabels names = LabelsOf(model, &profile, section);
-    if (models.size() == 1) demand.selector = std::exchange(names.labels, {});
+    if (models.size() == 1) placement.selector = std::exchange(names.labels, {});
     const TextMap labels = names.All(section);
     if (labels.size() == 1) {
       by_label[labels.begin()->first].insert(labels.begin()->second);
     } else if (!labels.empty()) {
-      Nodes& expressions = demand.alternatives.emplace_back();
+      Nodes& expressions = placement.alternatives.emplace_back();
       for (const auto& [key, value] : labels) expressions.push_back(InExpression(key, {value}));
     }
     if (names.device.empty()) continue;
-    demand.tolerations.push_back(pod::MapOf(
+    placement.tolerations.push_back(pod::MapOf(
         {{"key", section->gpu_label}, {"value", names.device}, {"effect", "NoSchedule"}}));
   }
   for (const auto& [key, values] : by_label) {
-    demand.alternatives.push_back({InExpression(key, values)});
+    placement.alternatives.push_back({InExpression(key, values)});
   }
-  return demand;
+  return placement;
 }
 
 // The known models that every container takes, or nothing if none names a known one.
@@ -125,20 +125,20 @@ std::optional<Nodes> TermsWithout(const std::vector<Nodes>& alternatives,
   return bases;
 }
 
-bool RemoveDemand(const GpuDemand& demand, Node& spec) {
+bool RemovePlacement(const GpuPlacement& placement, Node& spec) {
   const auto tolerated = [&](const Node& each) {
     return HasToleration(ChildrenAt(spec, "tolerations"), each);
   };
-  if (!Selects(spec, demand.selector) || !absl::c_all_of(demand.tolerations, tolerated)) {
+  if (!Selects(spec, placement.selector) || !absl::c_all_of(placement.tolerations, tolerated)) {
     return false;
   }
-  if (!demand.alternatives.empty()) {
-    std::optional<Nodes> terms = TermsWithout(demand.alternatives, TermsOf(spec));
+  if (!placement.alternatives.empty()) {
+    std::optional<Nodes> terms = TermsWithout(placement.alternatives, TermsOf(spec));
     if (!terms) return false;
     SetTerms(*std::move(terms), spec);
   }
-  for (const Node& toleration : demand.tolerations) RemoveToleration(toleration, spec);
-  RemoveSelected(demand.selector, spec);
+  for (const Node& toleration : placement.tolerations) RemoveToleration(toleration, spec);
+  RemoveSelected(placement.selector, spec);
   return true;
 }
 
@@ -232,29 +232,29 @@ void ApplyGpuModels(const v1::TaskGroup& group, const Profile& profile, const Se
                        "give them a model in common");
     return;
   }
-  const GpuDemand demand = DemandOf(*models, profile, section);
-  AddEntries(demand.selector, "gpu_models", "nodeSelector", spec, notes);
-  if (!Selects(spec, demand.selector)) {
+  const GpuPlacement placement = PlacementFor(*models, profile, section);
+  AddEntries(placement.selector, "gpu_models", "nodeSelector", spec, notes);
+  if (!Selects(spec, placement.selector)) {
     notes.report().Add(Code::kBehaviorDiffers, JoinPath(notes.field(), "placement.node_selector"),
                        absl::StrCat("the job's own node selector overrides the GPU model ",
                                     Quoted(*models->begin())),
                        "remove one of the two");
   }
-  if (!demand.alternatives.empty() && !TermsWithout(demand.alternatives, TermsOf(spec))) {
-    RequireOneOf(demand.alternatives, spec);
+  if (!placement.alternatives.empty() && !TermsWithout(placement.alternatives, TermsOf(spec))) {
+    RequireOneOf(placement.alternatives, spec);
     notes.Added("gpu_models", "a node affinity");
   }
-  AddTolerations(demand.tolerations, "gpu-device-node-label", spec, notes);
+  AddTolerations(placement.tolerations, "gpu-device-node-label", spec, notes);
 }
 
-std::vector<std::string> LiftGpuModels(const Profile& profile, const Section* section, Node& spec) {
+std::vector<std::string> TakeGpuModels(const Profile& profile, const Section* section, Node& spec) {
   std::vector<std::string> models = ModelsNamedIn(spec, profile, section);
   if (models.size() > 1 &&
-      RemoveDemand(DemandOf({models.begin(), models.end()}, profile, section), spec)) {
+      RemovePlacement(PlacementFor({models.begin(), models.end()}, profile, section), spec)) {
     return models;
   }
   for (const std::string& model : models) {
-    if (RemoveDemand(DemandOf({model}, profile, section), spec)) return {model};
+    if (RemovePlacement(PlacementFor({model}, profile, section), spec)) return {model};
   }
   return {};
 }

@@ -1,4 +1,5 @@
-// A site's names for GPUs and their models, in both directions. `section` may be null.
+// Converts between a job's GPUs and models and a site's resource names and node labels. `section`
+// may be null.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_GPUS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_GPUS_H_
 
@@ -29,7 +30,7 @@ void ApplyGpuModels(const v1::TaskGroup& group, const Profile& profile, const Se
                     document::Node& spec, const Notes& notes);
 
 // Removes what ApplyGpuModels adds, and gives the models.
-std::vector<std::string> LiftGpuModels(const Profile& profile, const Section* section,
+std::vector<std::string> TakeGpuModels(const Profile& profile, const Section* section,
                                        document::Node& spec);
 
 }  // namespace jobglot::site_defaults

@@ -26,7 +26,7 @@ bool ToleratesAll(const Section& section, Node& spec) {
 }
 
 bool LooksInterruptible(const Section& section, Node& spec) {
-  if (Requires(spec, section.steady_requirement)) return false;
+  if (Requires(spec, section.non_interruptible_requirement)) return false;
   const auto telling_label = [&](const auto& label) {
     return !absl::c_linear_search(section.node_selector, label);
   };
@@ -61,7 +61,8 @@ void AddRequirement(const Node& requirement, absl::string_view key, bool own_aff
 
 bool KnowsInterruptible(const Section& section) {
   return !section.interruptible_tolerations.empty() || !section.interruptible_selector.empty() ||
-         !section.interruptible_requirement.is_null() || !section.steady_requirement.is_null();
+         !section.interruptible_requirement.is_null() ||
+         !section.non_interruptible_requirement.is_null();
 }
 
 void ApplyInterruptible(const Section& section, std::optional<bool> interruptible,
@@ -73,8 +74,8 @@ void ApplyInterruptible(const Section& section, std::optional<bool> interruptibl
     AddEntries(section.interruptible_selector, "interruptible-node-selector", "nodeSelector", spec,
                notes);
   } else if (interruptible.has_value() || !LooksInterruptible(section, spec)) {
-    AddRequirement(section.steady_requirement, "non-interruptible-node-selector-requirement",
-                   own_affinity, spec, notes);
+    AddRequirement(section.non_interruptible_requirement,
+                   "non-interruptible-node-selector-requirement", own_affinity, spec, notes);
     AddEntries(section.node_selector, "default-node-selector", "nodeSelector", spec, notes);
   }
   if (wanted || ToleratesAll(section, spec)) {

@@ -1,4 +1,4 @@
-// What it means at a site that a job may, or may not, lose its node.
+// The node selectors and tolerations with which a site keeps jobs on or off its preemptible nodes.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_INTERRUPTIBLE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_INTERRUPTIBLE_H_
 
@@ -12,9 +12,9 @@ namespace jobglot::site_defaults {
 
 bool KnowsInterruptible(const Section& section);
 
-// Adds the node selector, requirement and tolerations for the one kind of pod or the other. Where
-// the job does not say, a pod that has an interruptible one's settings is left as it is.
-// `own_affinity`: the pod came with one.
+// Adds the node selector, affinity and tolerations for an interruptible pod, or else for an
+// ordinary one. If the job does not say which, a pod that already looks interruptible is left so.
+// `own_affinity` says that the job gave the pod an affinity.
 void ApplyInterruptible(const Section& section, std::optional<bool> interruptible,
                         bool own_affinity, document::Node& spec, const Notes& notes);
 

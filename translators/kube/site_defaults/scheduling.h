@@ -13,8 +13,8 @@ namespace jobglot::site_defaults {
 // Whether the list has a toleration for the same taints, for however long.
 bool HasToleration(absl::Span<const document::Node> list, const document::Node& toleration);
 
-// Those that the pod has already move to the end, so that their order is the same whether or not
-// they were there. `key` is the profile's.
+// Adds the tolerations. Those that the pod has already move to the end, so that applying a profile
+// twice gives the same order. `key` is the profile's setting, for the notes.
 void AddTolerations(absl::Span<const document::Node> tolerations, absl::string_view key,
                     document::Node& spec, const Notes& notes);
 void RemoveToleration(const document::Node& toleration, document::Node& spec);
@@ -32,7 +32,7 @@ void RemoveSelected(const TextMap& labels, document::Node& spec);
 // The terms of the required node affinity, of which a node must meet one.
 absl::Span<document::Node> TermsOf(document::Node& spec);
 
-// Replaces them. Where no term asks for anything, the affinity goes.
+// Replaces those terms. Removes the affinity if none of them asks for anything.
 void SetTerms(Nodes terms, document::Node& spec);
 
 bool HasExpression(const document::Node& term, const document::Node& expression);

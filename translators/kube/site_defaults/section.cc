@@ -193,7 +193,7 @@ void LoadInterruptible(Block& block, Section& section) {
       TextMapOf(block["interruptible-node-selector"], kLabelKey, &kLabelValue);
   section.interruptible_requirement =
       ApiValueOf(block["interruptible-node-selector-requirement"], "NodeSelectorRequirement");
-  section.steady_requirement =
+  section.non_interruptible_requirement =
       ApiValueOf(block["non-interruptible-node-selector-requirement"], "NodeSelectorRequirement");
 }
 

@@ -71,7 +71,7 @@ struct Section : Settings {
   Nodes interruptible_tolerations;
   TextMap interruptible_selector;
   document::Node interruptible_requirement;
-  document::Node steady_requirement;
+  document::Node non_interruptible_requirement;
 
   std::string gpu_resource = "nvidia.com/gpu";
   std::string gpu_label = "k8s.amazonaws.com/accelerator";

@@ -1,4 +1,5 @@
-// The oldest release of Kubernetes that runs a workload as it is written.
+// Works out the oldest release of Kubernetes that can run a workload, from the features that it
+// uses.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_VERSION_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_VERSION_H_
 

@@ -1,4 +1,4 @@
-// The pods of a workload of any kind, and the steps that all defaults share.
+// Finds the pods in a workload of any kind, orders its keys, and reports the defaults that it gets.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_WORKLOAD_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_WORKLOAD_H_
 
@@ -22,7 +22,7 @@ struct PodSlot {
   int group;
 };
 
-// `driven`: a RayJob's head is none of the job's groups.
+// `driven` says that a RayJob's head only runs the driver, and so is none of the job's groups.
 std::vector<PodSlot> PodsOf(document::Node& workload, bool driven);
 
 // Gives all keys one order, which does not depend on whether a value came from a profile, a field

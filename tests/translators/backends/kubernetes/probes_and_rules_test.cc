@@ -120,7 +120,7 @@ TEST(StoredJobs, GetTheFieldsOfTheirNativeSettings) {
       "",
       "name: c, env: [{name: DIR, value: /d}], native_configs: {kubernetes: {startupProbe: {exec: "
       "{command: [test, -e, $(DIR)/up]}, periodSeconds: 2}}}"));
-  pod::LiftNativeFields(stored);
+  pod::MoveNativesToFields(stored);
   const v1::Job expected = testing::JobOf(NeutralJob(
       "retries: {count_lost_nodes: false, exit_rules: [{action: fail_job, codes: [42], container: "
       "c}]}",

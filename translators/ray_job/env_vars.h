@@ -1,6 +1,6 @@
-// Ray replaces $NAME and ${NAME} in the values of env_vars, and has no escape.
-#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_VARIABLES_H_
-#define JOBGLOT_TRANSLATORS_RAY_JOB_VARIABLES_H_
+// The env_vars of a runtime_env. Ray replaces $NAME and ${NAME} in their values, and has no escape.
+#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_ENV_VARS_H_
+#define JOBGLOT_TRANSLATORS_RAY_JOB_ENV_VARS_H_
 
 #include <cstdint>
 
@@ -24,4 +24,4 @@ void PackVariables(google::protobuf::Struct& runtime_env, v1::Container& contain
 
 }  // namespace jobglot::ray_job
 
-#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_VARIABLES_H_
+#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_ENV_VARS_H_

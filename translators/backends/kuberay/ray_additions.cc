@@ -1,4 +1,4 @@
-#include "translators/backends/kuberay/ray_needs.h"
+#include "translators/backends/kuberay/ray_additions.h"
 
 #include <array>
 #include <cstdint>
@@ -240,8 +240,8 @@ void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report) {
   }
 }
 
-void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node& spec,
-                   Report& report) {
+void AddRayMemory(const v1::Job& job, bool driven, const Profile* profile, Node& spec,
+                  Report& report) {
   Node* cluster = spec.Find("rayClusterSpec");
   if (cluster == nullptr) return;
   if (!driven) {
@@ -255,7 +255,7 @@ void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, Node
   }
 }
 
-void AddRaysMemory(v1::Container& head) {
+void AddRayMemory(v1::Container& head) {
   const auto raised = [](const std::string& amount) {
     const int64_t stated = ParseUnits(amount).value_or(Quantity()).value;
     return stated == 0 ? amount : FormatBytes(SaturatingAdd(stated, kHeadOverhead));

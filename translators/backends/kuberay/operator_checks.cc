@@ -1,4 +1,4 @@
-#include "translators/backends/kuberay/rules.h"
+#include "translators/backends/kuberay/operator_checks.h"
 
 #include <array>
 #include <string>

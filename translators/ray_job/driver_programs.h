@@ -1,6 +1,8 @@
-// The driver and its helpers, each of which travels as a marked block in a variable of its own.
-#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
-#define JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
+// The Python programs that run a job's replicas: the driver, which starts them as Ray tasks, and
+// the keeper, which runs one command and ends all its processes. Each travels in a variable of its
+// own.
+#ifndef JOBGLOT_TRANSLATORS_RAY_JOB_DRIVER_PROGRAMS_H_
+#define JOBGLOT_TRANSLATORS_RAY_JOB_DRIVER_PROGRAMS_H_
 
 #include "absl/strings/string_view.h"
 #include "translators/core/report.h"
@@ -28,4 +30,4 @@ void ReportUnreadDriver(const document::Node& env_vars, const Place& place, Repo
 
 }  // namespace jobglot::ray_job
 
-#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_HELPERS_H_
+#endif  // JOBGLOT_TRANSLATORS_RAY_JOB_DRIVER_PROGRAMS_H_

@@ -1,4 +1,4 @@
-#include "translators/ray_job/variables.h"
+#include "translators/ray_job/env_vars.h"
 
 #include <set>
 #include <string>

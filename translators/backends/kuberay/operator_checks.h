@@ -1,6 +1,7 @@
-// What the API server accepts in a RayJob, and KubeRay's operator or Kueue then refuses.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RULES_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RULES_H_
+// Reports settings of a RayJob that the API server accepts, but KubeRay's operator or Kueue
+// refuses.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_OPERATOR_CHECKS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_OPERATOR_CHECKS_H_
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
@@ -13,4 +14,4 @@ void ReportRefusals(const v1::Job& job, const document::Node& spec, Report& repo
 
 }  // namespace jobglot::kuberay
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RULES_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_OPERATOR_CHECKS_H_

@@ -1,7 +1,7 @@
-// A time limit together with retries. KubeRay limits each attempt, and makes no further one after
-// a timeout. Other managers do make one.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_ATTEMPTS_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_ATTEMPTS_H_
+// Translates a time limit that comes with retries. KubeRay never retries an attempt that has run
+// out of time, while other managers do.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_TIMEOUTS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_TIMEOUTS_H_
 
 #include <cstdint>
 
@@ -18,9 +18,9 @@ void RetryTimeouts(v1::Job& job, Report& report);
 // the seconds that the head's wrapper must count in place of the manager, or zero.
 int64_t MakeTimeoutFinal(v1::Job& job, const BackendTraits& target, Report& report);
 
-// The inverse, for a wrapper that counts so many seconds.
+// Undoes MakeTimeoutFinal, for a job whose head's wrapper has a limit of so many seconds.
 void RestoreTimeLimit(int64_t seconds, v1::Job& job);
 
 }  // namespace jobglot::kuberay
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_ATTEMPTS_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_TIMEOUTS_H_

@@ -1,7 +1,7 @@
-// What Ray and its operator need of the pods of a job that was not written for them: memory, ports,
-// probes, and a submitter that can run where the head does.
-#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
-#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
+// Adds what Ray needs to the pods of a job that was not written as a RayJob: memory, ports and
+// probes.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_ADDITIONS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_ADDITIONS_H_
 
 #include <vector>
 
@@ -17,11 +17,11 @@ namespace jobglot::kuberay {
 void AddRayNeeds(const v1::Job& job, Cluster& cluster, Report& report);
 
 // Raises the memory of each Ray container in the RayJob's finished spec. `profile` may be null.
-void AddRaysMemory(const v1::Job& job, bool driven, const Profile* profile, document::Node& spec,
-                   Report& report);
+void AddRayMemory(const v1::Job& job, bool driven, const Profile* profile, document::Node& spec,
+                  Report& report);
 
-// The same for the head's container, where a wrapper starts Ray in it.
-void AddRaysMemory(v1::Container& head);
+// Raises the memory of the head's container, for a job in which a wrapper starts Ray.
+void AddRayMemory(v1::Container& head);
 
 // Candidates for what the RayJob was before those additions: without its submitterPodTemplate,
 // which the writer may have added, and then with it. Empty if it has no additions, as when a person
@@ -31,4 +31,4 @@ std::vector<document::Node> GuessesWithoutRayNeeds(const document::Node& ray_job
 
 }  // namespace jobglot::kuberay
 
-#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_NEEDS_H_
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_RAY_ADDITIONS_H_

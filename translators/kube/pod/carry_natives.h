@@ -1,6 +1,7 @@
-// Gives other managers the volumes that native settings define, or add to.
-#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_VOLUMES_H_
-#define JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_VOLUMES_H_
+// Turns volumes and variables that only Kubernetes' native settings define into the Job's own
+// fields, for a job that goes to another manager.
+#ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_NATIVES_H_
+#define JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_NATIVES_H_
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
@@ -20,10 +21,11 @@ void CreateUntypedHostPaths(v1::TaskGroup& group);
 void CarryVolumes(DownwardApi& values, const BackendTraits& target, v1::Job& job, int group,
                   Report& report);
 
-// Sets each native variable that `values` knows, and then works out each subPathExpr. The native
-// settings of the other variables are removed too, since the target's writer reports those.
+// Gives each variable from the downward API its value or fact, if `values` knows it, and then turns
+// each subPathExpr into a plain path. Removes the native settings of the other variables too, since
+// the target's writer reports those as unset.
 void CarryVariables(DownwardApi& values, v1::Container& container, ContainerId id, Report& report);
 
 }  // namespace jobglot::pod
 
-#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_VOLUMES_H_
+#endif  // JOBGLOT_TRANSLATORS_KUBE_POD_CARRY_NATIVES_H_

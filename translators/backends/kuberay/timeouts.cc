@@ -1,4 +1,4 @@
-#include "translators/backends/kuberay/attempts.h"
+#include "translators/backends/kuberay/timeouts.h"
 
 #include <algorithm>
 

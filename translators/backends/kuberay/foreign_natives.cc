@@ -1,4 +1,4 @@
-#include "translators/backends/kuberay/borrowed.h"
+#include "translators/backends/kuberay/foreign_natives.h"
 
 #include <array>
 #include <string>

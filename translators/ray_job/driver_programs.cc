@@ -1,4 +1,4 @@
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/driver_programs.h"
 
 #include <string>
 
