@@ -113,7 +113,6 @@ def run_on_slurm(slurm, site, job):
     marker = uuid.uuid4().hex
     folders = set(Path("/tmp").glob("ray.[0-9]*"))
     outcome = slurm.run(convert(job, "slurm", *site), env={"A_MARKER": marker}, timeout=400)
-    # Ray's agents end by themselves, a moment after their node.
     wait_for(lambda: not processes_with(marker) or None, "the job's processes to end", 20)
     assert set(Path("/tmp").glob("ray.[0-9]*")) <= folders
     (log,) = slurm.folder.glob("*.out")
@@ -124,7 +123,8 @@ def run_on_slurm(slurm, site, job):
 @ONE_RAY_ON_SLURM
 def test_a_ray_job_runs_on_slurm(slurm, site, tmp_path):
     (tmp_path / "main.py").write_text("""
-import grpc, os, socket, sys, ray
+import grpc, os, socket, subprocess, sys, ray
+subprocess.run("setsid sleep 100 &", shell=True)  # Ray does not end this, and Slurm may not.
 address = ray.init().address_info["gcs_address"]
 channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
 call = channel.unary_unary("/ray.rpc.NodeInfoGcsService/GetClusterId")

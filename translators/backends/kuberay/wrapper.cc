@@ -45,7 +45,9 @@ std::string WrapperFor(const RayNode& node) {
                     " request=", shell::Quote(node.request), " \\\n  submit=",
                     shell::Quote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
   }
-  absl::StrAppend(&text, "\n", shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
+  absl::StrAppend(&text, " \\\n  reaper=",
+                  ShellQuote("\n" + shell::MarkedOnce<embedded::kReaperPy>("reaper.py")), "\n",
+                  shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
                   node.head ? shell::MarkedOnce<embedded::kHeadSh>(kHeadBlock)
                             : shell::MarkedOnce<embedded::kWorkerSh>(kWorkerBlock));
   return text;

@@ -40,8 +40,8 @@ print(socket.create_server(("", 0)).getsockname()[1])')"
   turn=0
   until mkdir "$folder/starting" 2>/dev/null || [ $((turn += 1)) -gt 300 ]; do sleep 1; done
   : >"$log"
-  ray start --block --disable-usage-stats --min-worker-port=0 --max-worker-port=0 "$@" \
-    >"$log" 2>&1 &
+  python3 -c "$reaper" ray start --block --disable-usage-stats --min-worker-port=0 \
+    --max-worker-port=0 "$@" >"$log" 2>&1 &
   node=$!
   until grep -q 'Ray runtime started' "$log" || ! kill -0 "$node" 2>/dev/null; do sleep 1; done
   rmdir "$folder/starting" 2>/dev/null
