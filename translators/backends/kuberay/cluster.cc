@@ -18,6 +18,7 @@
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/shell/container_call.h"
 #include "translators/shell/quoting.h"

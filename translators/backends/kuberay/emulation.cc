@@ -15,7 +15,6 @@
 #include "translators/backends/kuberay/existing_cluster.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/ray_additions.h"
-#include "translators/backends/kuberay/start_options.h"
 #include "translators/backends/kuberay/timeouts.h"
 #include "translators/backends/kuberay/wrapper.h"
 #include "translators/core/job_fields.h"

@@ -9,6 +9,7 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
+#include "translators/document/edit.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/kube/pod/native.h"

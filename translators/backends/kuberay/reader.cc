@@ -272,12 +272,11 @@ std::optional<ParsedJob> ReadDriven(const pod::Object& object, const v1::Job& pl
   if (work.groups_size() != plain.groups_size() - 1 || !ray_job::NeedsDriver(work)) {
     return std::nullopt;
   }
-  const std::vector<Node> guesses = GuessesWithoutRayNeeds(object.node, /*driven=*/true);
-  if (guesses.empty())
-    return ReadDrivenAs(object, object.node, work, /*as_released=*/true, context);
+  std::vector<Node> guesses = GuessesWithoutRayNeeds(object.node, /*driven=*/true);
+  const bool as_released = guesses.empty();
+  if (as_released) guesses.push_back(object.node);
   for (const Node& pods : guesses) {
-    if (auto parsed = ReadDrivenAs(object, pods, work, /*as_released=*/false, context))
-      return parsed;
+    if (auto parsed = ReadDrivenAs(object, pods, work, as_released, context)) return parsed;
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
 #include "translators/shell/quoting.h"

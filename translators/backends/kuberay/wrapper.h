@@ -7,6 +7,9 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
 
 namespace jobglot::kuberay {
 
@@ -31,6 +34,14 @@ bool LooksLikeWrapper(absl::string_view wrapper);
 
 // The inverse of WrapperFor, in this or another release, if no block of `wrapper` is edited.
 std::optional<RayNode> ParseWrapper(absl::string_view wrapper);
+
+// The options of `ray start` for the group's rayStartParams, which stand at `field`, and for its
+// resources. They are shell text, since KubeRay gives the values to a shell as they are.
+std::string StartOptions(const v1::TaskGroup& group, document::Node params,
+                         const std::string& field, Report& report);
+
+// The rayStartParams that `options` stand for, less those that the group's resources imply.
+document::Node StartParams(const v1::TaskGroup& group, absl::string_view options);
 
 }  // namespace jobglot::kuberay
 

@@ -22,6 +22,7 @@
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/failure_rules.h"

@@ -6,11 +6,10 @@
 #include "translators/backends/kubernetes/peer_names.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/kube/kueue/cluster.h"
+#include "translators/kube/kueue/objects.h"
 #include "translators/kube/kueue/queues.h"
-#include "translators/kube/kueue/read.h"
 #include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/leave_kubernetes.h"
-#include "translators/kube/pod/native_losses.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/section.h"
 

@@ -11,7 +11,6 @@
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/job_set.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/peer_names.h"
 #include "translators/core/array.h"

@@ -1,5 +1,3 @@
-#include "translators/backends/kubernetes/failure_policy.h"
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/kube/pod/failure_rules.h"

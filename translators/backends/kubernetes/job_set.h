@@ -2,8 +2,6 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_JOB_SET_H_
 
-#include <cstdint>
-
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
@@ -33,27 +31,10 @@ void ReadJobSetRetries(const document::Cursor& spec, absl::Span<const document::
 
 // Writes what follows a failure in a JobSet. Either the whole set starts again (maxRestarts, with a
 // backoffLimit of 0), or each Job replaces its own pods.
-class JobSetRetries {
- public:
-  JobSetRetries(const v1::Job& job, const Layout& layout);
-
-  void WriteFailurePolicy(document::Node& spec, Report& report) const;
-  void WriteGroup(int index, document::Node& job_spec, document::Node& pod_spec,
-                  Report& report) const;
-
- private:
-  // Whether the set starts again as a whole, but not after the exit codes that fail the job.
-  bool RulesEndSet() const;
-  void ReportDifferences(Report& report) const;
-
-  const v1::Job& job_;
-  const Layout& layout_;
-  int32_t limit_;
-  bool in_place_;
-  bool per_index_;
-  bool restarts_set_;
-  bool lost_nodes_are_free_;
-};
+void WriteJobSetFailurePolicy(const v1::Job& job, const Layout& layout, document::Node& spec,
+                              Report& report);
+void WriteGroupRetries(const v1::Job& job, const Layout& layout, int index,
+                       document::Node& job_spec, document::Node& pod_spec, Report& report);
 
 }  // namespace jobglot::kubernetes
 

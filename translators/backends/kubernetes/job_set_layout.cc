@@ -1,10 +1,9 @@
-#include "translators/backends/kubernetes/job_set_layout.h"
-
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kubernetes/layout.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "translators/backends/kubernetes/failure_policy.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/core/job_fields.h"
@@ -129,6 +128,59 @@ void ReportRulesOfRestartedSet(const v1::Retries& retries, Report& report) {
              "set retries.scope to RETRY_SCOPE_ELEMENT, so that each Job replaces its own pods");
 }
 
+struct RetryPlan {
+  int32_t limit = kDefaultBackoffLimit;
+  bool in_place = false;
+  bool per_index = false;
+  bool lost_nodes_are_free = false;
+  // The whole set starts again after a failure.
+  bool restarts_set = false;
+  // It does so, except after the exit codes that fail the job.
+  bool rules_end_set = false;
+};
+
+RetryPlan RetryPlanOf(const v1::Job& job, const Layout& layout) {
+  const v1::Retries& retries = job.retries();
+  RetryPlan plan{.lost_nodes_are_free = pod::LostNodesAreFree(job)};
+  if (retries.has_limit()) plan.limit = retries.limit();
+  plan.in_place = retries.in_place() && plan.limit > 0;
+  plan.per_index = !layout.split && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT;
+  plan.restarts_set = retries.has_limit() && !plan.in_place && !plan.per_index &&
+                      (plan.limit == 0 || !HasSpelling(job, kPodRetries));
+  plan.rules_end_set = plan.restarts_set && plan.limit > 0 && !plan.lost_nodes_are_free &&
+                       !retries.exit_rules().empty() &&
+                       absl::c_all_of(retries.exit_rules(), CountsOrFailsJob);
+  return plan;
+}
+
+void ReportRetryDifferences(const v1::Job& job, const Layout& layout, const RetryPlan& plan,
+                            Report& report) {
+  ReportSplitRetries(job, layout, report);
+  if (layout.split && job.retries().scope() == v1::RETRY_SCOPE_ELEMENT) {
+    report.Add(Code::kConverted, "retries.scope", "each element's JobSet has a count of its own");
+  }
+  if (job.retries().in_place() && !plan.in_place) {
+    report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
+  }
+  if (plan.lost_nodes_are_free && plan.in_place) ReportLostNodesCount(report);
+  if (plan.restarts_set && !plan.rules_end_set) {
+    ReportRulesOfRestartedSet(job.retries(), report);
+  } else {
+    ReportExitRules(job, layout, plan.per_index, report);
+  }
+  if (IsReadFrom(job, pod::kManager)) return;
+  if (!plan.restarts_set && (plan.per_index || job.retries().limit() > 0)) {
+    report.Add(Code::kBehaviorDiffers, "retries.limit",
+               "each group counts its own failures, and one that fails for good stops the others",
+               "unset retries.in_place and retries.scope, so that the whole job starts again");
+  }
+  if (plan.restarts_set && job.has_deadline() && (plan.limit > 0 || plan.lost_nodes_are_free)) {
+    report.Add(Code::kBehaviorDiffers, "deadline",
+               "a JobSet has no deadline of its own, so this one counts anew after each restart",
+               "use time_limit, which is for one attempt");
+  }
+}
+
 }  // namespace
 
 void ReadJobSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v1::Job& job) {
@@ -162,81 +214,43 @@ void ReadJobSetRetries(const Cursor& spec, absl::Span<const Cursor> job_specs, v
   if (alike) TakeSharedPolicy(policy, job_specs, restarts_set, job);
 }
 
-JobSetRetries::JobSetRetries(const v1::Job& job, const Layout& layout)
-    : job_(job),
-      layout_(layout),
-      limit_(job.retries().has_limit() ? job.retries().limit() : kDefaultBackoffLimit),
-      in_place_(job.retries().in_place() && limit_ > 0),
-      per_index_(!layout.split && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT),
-      restarts_set_(job.retries().has_limit() && !in_place_ && !per_index_ &&
-                    (limit_ == 0 || !HasSpelling(job, kPodRetries))),
-      lost_nodes_are_free_(pod::LostNodesAreFree(job)) {}
-
-bool JobSetRetries::RulesEndSet() const {
-  const auto& rules = job_.retries().exit_rules();
-  return restarts_set_ && limit_ > 0 && !lost_nodes_are_free_ && !rules.empty() &&
-         absl::c_all_of(rules, CountsOrFailsJob);
-}
-
-void JobSetRetries::ReportDifferences(Report& report) const {
-  ReportSplitRetries(job_, layout_, report);
-  if (layout_.split && job_.retries().scope() == v1::RETRY_SCOPE_ELEMENT) {
-    report.Add(Code::kConverted, "retries.scope", "each element's JobSet has a count of its own");
-  }
-  if (job_.retries().in_place() && !in_place_) {
-    report.Add(Code::kConverted, "retries.in_place", "with a limit of 0, nothing restarts");
-  }
-  if (lost_nodes_are_free_ && in_place_) ReportLostNodesCount(report);
-  if (restarts_set_ && !RulesEndSet()) {
-    ReportRulesOfRestartedSet(job_.retries(), report);
-  } else {
-    ReportExitRules(job_, layout_, per_index_, report);
-  }
-  if (IsReadFrom(job_, pod::kManager)) return;
-  if (!restarts_set_ && (per_index_ || job_.retries().limit() > 0)) {
-    report.Add(Code::kBehaviorDiffers, "retries.limit",
-               "each group counts its own failures, and one that fails for good stops the others",
-               "unset retries.in_place and retries.scope, so that the whole job starts again");
-  }
-  if (restarts_set_ && job_.has_deadline() && (limit_ > 0 || lost_nodes_are_free_)) {
-    report.Add(Code::kBehaviorDiffers, "deadline",
-               "a JobSet has no deadline of its own, so this one counts anew after each restart",
-               "use time_limit, which is for one attempt");
-  }
-}
-
-void JobSetRetries::WriteFailurePolicy(Node& spec, Report& report) const {
-  ReportDifferences(report);
-  if (!restarts_set_) return;
+void WriteJobSetFailurePolicy(const v1::Job& job, const Layout& layout, Node& spec,
+                              Report& report) {
+  const RetryPlan plan = RetryPlanOf(job, layout);
+  ReportRetryDifferences(job, layout, plan, report);
+  if (!plan.restarts_set) return;
   Node policy = Node::Map();
-  if (limit_ > 0 || HasSpelling(job_, kZeroRestarts)) policy.Add("maxRestarts", Node::Int(limit_));
-  if (lost_nodes_are_free_) policy.Add("rules", FreeRestartRules());
-  if (RulesEndSet()) policy.Add("rules", FailSetRules());
+  if (plan.limit > 0 || HasSpelling(job, kZeroRestarts))
+    policy.Add("maxRestarts", Node::Int(plan.limit));
+  if (plan.lost_nodes_are_free) policy.Add("rules", FreeRestartRules());
+  if (plan.rules_end_set) policy.Add("rules", FailSetRules());
   pod::AddFilled(spec, "failurePolicy", std::move(policy));
 }
 
-void JobSetRetries::WriteGroup(int index, Node& job_spec, Node& pod_spec, Report& report) const {
-  const v1::TaskGroup& group = job_.groups(index);
+void WriteGroupRetries(const v1::Job& job, const Layout& layout, int index, Node& job_spec,
+                       Node& pod_spec, Report& report) {
+  const RetryPlan plan = RetryPlanOf(job, layout);
+  const v1::TaskGroup& group = job.groups(index);
   if (HasSpelling(group, kOwnRetries)) {
     report.Add(Code::kConverted, JoinPath(GroupField(index), "spellings"),
                "this group keeps its own backoffLimit and restartPolicy, whatever retries says");
     return;
   }
-  const Backoff backoff{per_index_, restarts_set_ ? 0 : limit_, in_place_};
-  const bool implied = HasSpelling(group, kImpliedBackoff) || !job_.retries().has_limit();
-  if (per_index_ || backoff.limit != kDefaultBackoffLimit || !implied) {
+  const Backoff backoff{plan.per_index, plan.restarts_set ? 0 : plan.limit, plan.in_place};
+  const bool implied = HasSpelling(group, kImpliedBackoff) || !job.retries().has_limit();
+  if (plan.per_index || backoff.limit != kDefaultBackoffLimit || !implied) {
     job_spec.Add(backoff.key(), Node::Int(backoff.limit));
   }
-  const bool ignores_lost_nodes = lost_nodes_are_free_ && !in_place_;
-  if (!restarts_set_ || RulesEndSet()) {
-    AddFailurePolicy(job_, group, ignores_lost_nodes ? pod::LostNodeRules("Ignore") : Node::List(),
-                     per_index_, job_spec);
+  const bool ignores_lost_nodes = plan.lost_nodes_are_free && !plan.in_place;
+  if (!plan.restarts_set || plan.rules_end_set) {
+    AddFailurePolicy(job, group, ignores_lost_nodes ? pod::LostNodeRules("Ignore") : Node::List(),
+                     plan.per_index, job_spec);
   } else if (ignores_lost_nodes) {
     job_spec.Add("podFailurePolicy", pod::MapOf("rules", pod::LostNodeRules("FailJob")));
   }
   const bool either = backoff.limit == 0 && job_spec.Find("podFailurePolicy") == nullptr;
-  if ((in_place_ || either) && HasSpelling(group, kImpliedRestart)) return;
-  const bool on_failure = in_place_ || (either && HasSpelling(group, kIdleOnFailure));
+  if ((plan.in_place || either) && HasSpelling(group, kImpliedRestart)) return;
+  const bool on_failure = plan.in_place || (either && HasSpelling(group, kIdleOnFailure));
   pod_spec.Add("restartPolicy", on_failure ? "OnFailure" : "Never");
 }
 

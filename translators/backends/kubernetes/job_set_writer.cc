@@ -5,8 +5,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/job_set.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/layout.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
 #include "translators/document/edit.h"
@@ -94,8 +94,7 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
   Node spec = Node::Map();
   pod::WriteSuspend(job, spec);
   WriteSuccessPolicy(job, layout, spec);
-  const JobSetRetries retries(job, layout);
-  retries.WriteFailurePolicy(spec, report);
+  WriteJobSetFailurePolicy(job, layout, spec, report);
   ReportExposedPorts(job, report);
   Node shared = Node::Map();
   pod::WriteQueueing(job, metadata, shared, report);
@@ -113,7 +112,7 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
     }
     Node job_spec = SizedJobSpec(group, part);
     Node pod_spec = shared;
-    retries.WriteGroup(i, job_spec, pod_spec, report);
+    WriteGroupRetries(job, layout, i, job_spec, pod_spec, report);
     if (job.has_deadline()) {
       job_spec.Add("activeDeadlineSeconds", Node::Int(job.deadline().seconds()));
     }

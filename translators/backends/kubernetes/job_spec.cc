@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
-#include "translators/backends/kubernetes/failure_policy.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/command_line.h"

@@ -9,8 +9,6 @@
 #include "absl/strings/numbers.h"
 #include "runtime/contract.h"
 #include "translators/backends/kubernetes/array_index.h"
-#include "translators/backends/kubernetes/failure_policy.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/job_spec.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/job_set.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/service.h"

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"
 #include "translators/document/merge.h"

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/native.h"
 

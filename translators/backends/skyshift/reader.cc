@@ -1,5 +1,4 @@
 #include <string>
-#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -13,6 +12,7 @@
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
 #include "translators/document/parse.h"
+#include "translators/kube/pod/container.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
 
@@ -55,12 +55,7 @@ void CollectObjects(const Cursor& object, std::vector<Cursor>& objects) {
 void ReadMetadata(const Cursor& metadata, v1::Job& job) {
   job.set_name(metadata.TakeString("name", "name").value_or(""));
   job.set_namespace_(metadata.TakeString("namespace", "namespace").value_or(""));
-  for (auto& [key, value] : metadata.TakeStringMap("labels", "labels")) {
-    (*job.mutable_labels())[key] = std::move(value);
-  }
-  for (auto& [key, value] : metadata.TakeStringMap("annotations", "annotations")) {
-    (*job.mutable_annotations())[key] = std::move(value);
-  }
+  pod::ReadLabels(metadata, job);
 }
 
 // SkyShift starts each replica by itself, so one that fails stops no other.

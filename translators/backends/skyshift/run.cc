@@ -15,6 +15,7 @@
 #include "translators/core/command_line.h"
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"

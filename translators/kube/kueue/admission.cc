@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/kueue/assignment.h"
 #include "translators/kube/kueue/cluster.h"
 #include "translators/kube/kueue/pin.h"
 #include "translators/kube/kueue/pod_sets.h"

@@ -1,5 +1,3 @@
-#include "translators/kube/kueue/assignment.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -10,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/core/quantity.h"
+#include "translators/kube/kueue/admission.h"
 #include "translators/kube/kueue/amounts.h"
 #include "translators/kube/kueue/matching.h"
 

@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/source_map.h"
 
@@ -113,6 +115,11 @@ struct Objects final : Settings {
   std::vector<Defined<QuotaHolder>> cohorts;
   std::vector<Defined<Labels>> namespaces;
 };
+
+// Recognise and read one file of Kueue's objects, as kubectl prints them. See read.cc.
+bool HoldsObjects(const Sample& sample);
+std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits& limits,
+                                           Report& report);
 
 }  // namespace jobglot::kueue
 

@@ -1,5 +1,3 @@
-#include "translators/kube/kueue/read.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,6 +13,7 @@
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"
 #include "translators/kube/kueue/amounts.h"
+#include "translators/kube/kueue/objects.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/job_lists.h"
 #include "translators/document/parse.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"

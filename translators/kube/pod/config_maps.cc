@@ -1,5 +1,3 @@
-#include "translators/kube/pod/config_maps.h"
-
 #include "absl/strings/escaping.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"

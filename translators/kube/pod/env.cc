@@ -8,9 +8,9 @@
 #include "translators/core/command_line.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
-#include "translators/kube/pod/config_maps.h"
 #include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 

@@ -10,7 +10,6 @@
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
-#include "translators/kube/pod/native_losses.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::pod {

@@ -17,7 +17,6 @@
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
-#include "translators/kube/pod/config_maps.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"

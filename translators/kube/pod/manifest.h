@@ -10,6 +10,7 @@
 #include "jobglot/v1/job.pb.h"
 #include "jobglot/v1/translation_service.pb.h"
 #include "translators/core/backend.h"
+#include "translators/core/report.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
 
@@ -64,6 +65,16 @@ document::Node NewWorkload(absl::string_view api_version, absl::string_view kind
 // The object as YAML, in a document that is named like "train.job.yaml".
 v1::Document ToDocument(const document::Node& object, Report& report,
                         absl::string_view extension = ".yaml");
+
+// Adds `object` to the job's config maps. It has passed CheckObject, and stands at `path` in its
+// file.
+void ReadConfigMap(document::Node object, const std::string& path, ParsedJob& parsed,
+                   Report& report);
+
+document::Node WriteConfigMap(const v1::Job& job, int index, Report& report);
+
+// What a config map is called in the output. Only one that travels with the job can be renamed.
+std::string ConfigMapName(const v1::Job& job, const std::string& name);
 
 }  // namespace jobglot::pod
 

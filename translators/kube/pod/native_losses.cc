@@ -1,5 +1,3 @@
-#include "translators/kube/pod/native_losses.h"
-
 #include <array>
 #include <utility>
 
@@ -10,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "translators/core/job_fields.h"
+#include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/native.h"
 
 namespace jobglot::pod {

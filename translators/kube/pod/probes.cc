@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/document/merge.h"
 #include "translators/kube/pod/container.h"
 #include "translators/kube/pod/container_parts.h"

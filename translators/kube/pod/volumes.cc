@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
-#include "translators/kube/pod/config_maps.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 
