@@ -137,8 +137,7 @@ ParsedJob ReadRayJob(Node node, const std::string& path, bool driven, const Cont
   if (node.TextAt("apiVersion") == kAlphaApiVersion) job.add_spellings(std::string(kAlphaSpelling));
   // KubeRay's default differs from the writer's, so it is made a setting.
   if (Node* given = node.Find("spec"); given != nullptr && given->is_map()) {
-    Node& shutdown = given->At("shutdownAfterJobFinishes");
-    if (shutdown.is_null()) {
+    if (given->At("shutdownAfterJobFinishes").is_null()) {
       given->Set("shutdownAfterJobFinishes", Node::Bool(false));
       job.add_spellings(std::string(kImplicitShutdown));
     }

@@ -11,7 +11,6 @@
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
-#include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/manifest.h"
