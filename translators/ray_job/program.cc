@@ -205,7 +205,7 @@ v1::Job JobForLaunchScript(v1::Job job, const Site& site) {
 
 void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, Report& report) {
   const v1::Job job = JobForLaunchScript(whole, ray_site);
-  launch::Site site = ray_site.launch;
+  launch::ContainerSettings site = ray_site.launch;
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
   // Never env_vars: Ray shows those to every caller of its API.

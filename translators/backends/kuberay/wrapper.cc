@@ -81,7 +81,7 @@ std::string WrapperFor(const RayNode& node) {
                     shell::Quote("\n" + shell::MarkedOnce<embedded::kSubmitPy>("submit.py")));
   }
   absl::StrAppend(&text, " \\\n  reaper=",
-                  ShellQuote("\n" + shell::MarkedOnce<embedded::kReaperPy>("reaper.py")), "\n",
+                  shell::Quote("\n" + shell::MarkedOnce<embedded::kReaperPy>("reaper.py")), "\n",
                   shell::MarkedOnce<embedded::kNodeSh>("ray_node"),
                   node.head ? shell::MarkedOnce<embedded::kHeadSh>(kHeadBlock)
                             : shell::MarkedOnce<embedded::kWorkerSh>(kWorkerBlock));
