@@ -1,9 +1,7 @@
 #include "translators/ray_job/entrypoint.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -12,8 +10,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -26,9 +24,9 @@ std::string SpellWord(const std::string& word, bool double_quotes) {
   std::string ascii = word;
   absl::c_replace_if(
       ascii, [](char c) { return !absl::ascii_isascii(c); }, 'x');
-  if (ShellQuote(ascii) == ascii) return word;
+  if (shell::Quote(ascii) == ascii) return word;
   const bool fits = double_quotes && word.find_first_of(R"("$`\)") == std::string::npos;
-  return fits ? absl::StrCat("\"", word, "\"") : ShellQuote(word);
+  return fits ? absl::StrCat("\"", word, "\"") : shell::Quote(word);
 }
 
 // Whether the container's script is the whole entrypoint, with no call of a shell around it.
@@ -46,7 +44,7 @@ std::vector<std::string> WordsOf(const v1::Container& container) {
   return words;
 }
 
-void LiftWords(const std::vector<std::string>& words, v1::Container& container) {
+void SetWords(const std::vector<std::string>& words, v1::Container& container) {
   // A script's call is this long at most, with a wrapper's before it. Arguments follow it.
   constexpr size_t kLongestCall = 9;
   const size_t longest = std::min(words.size(), kLongestCall);
@@ -59,13 +57,13 @@ void LiftWords(const std::vector<std::string>& words, v1::Container& container) 
     const auto split = words.begin() + static_cast<int>(size);
     candidate.mutable_command()->Assign(words.begin(), split);
     candidate.mutable_args()->Assign(split, words.end());
-    shell::LiftCommandLine(candidate);
+    shell::ReadBackCommandLine(candidate);
     if (candidate.script().empty()) continue;
     container.MergeFrom(candidate);
     return;
   }
   container.mutable_command()->Assign(words.begin(), words.end());
-  shell::LiftCommandLine(container);
+  shell::ReadBackCommandLine(container);
 }
 
 std::string EntrypointOf(const v1::Container& container) {
@@ -79,20 +77,20 @@ std::string EntrypointOf(const v1::Container& container) {
       });
   // `sh -c` would take the text for an option of its own.
   if (text.find_first_of("-+") == 0) return "''" + text;
-  return absl::StrCat(MeetsBuiltin(words) ? "exec " : "", text);
+  return absl::StrCat(shell::BuiltinHidesProgram(words) ? "exec " : "", text);
 }
 
 v1::Container ContainerOf(absl::string_view entrypoint) {
   const std::optional<std::vector<std::string>> words =
-      SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
-  if (words && !words->empty() && !IsBuiltin(words->front())) {
+      shell::SplitLiteralWords(absl::StripPrefix(entrypoint, "exec "));
+  if (words && !words->empty() && !shell::IsBuiltin(words->front())) {
     v1::Container container;
     container.mutable_command()->Assign(words->begin(), words->end());
     if (EntrypointOf(container) != entrypoint) container.add_spellings(std::string(kDoubleQuotes));
     if (EntrypointOf(container) == entrypoint) {
       v1::Container lifted;
       *lifted.mutable_spellings() = container.spellings();
-      LiftWords(*words, lifted);
+      SetWords(*words, lifted);
       return IsBareScript(lifted) ? container : lifted;
     }
   }

@@ -1,23 +1,78 @@
 #include "translators/ray_job/program.h"
 
 #include <limits>
+#include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/source_map.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/launch.h"
 #include "translators/launch/pod_needs.h"
-#include "translators/ray_job/launch_findings.h"
-#include "translators/ray_job/variables.h"
+#include "translators/ray_job/env_vars.h"
 
 namespace jobglot::ray_job {
 namespace {
+
+constexpr absl::string_view kUseRuntime =
+    "set the profile's ray.container_runtime to podman or apptainer";
+constexpr absl::string_view kSamePathHint =
+    ", or keep the data at this path on the nodes, as a host path or one of the profile's claims";
+
+// Ray starts an image with the node's /dev/shm, and the image has a /tmp of its own.
+bool ImageHasFolderFor(const v1::TaskGroup& group, const v1::Mount& mount) {
+  const absl::string_view path = absl::StripSuffix(mount.path(), "/");
+  return (path == "/dev/shm" || path == "/tmp") && !mount.read_only() &&
+         absl::c_any_of(group.volumes(), [&](const v1::Volume& volume) {
+           return volume.name() == mount.volume() &&
+                  (volume.has_scratch() || volume.source_case() == v1::Volume::SOURCE_NOT_SET);
+         });
+}
+
+// For a container whose image Ray enters itself, mounting nothing.
+void ReportUnmounted(const v1::TaskGroup& group, const v1::Container& container,
+                     absl::string_view field, Report& report) {
+  for (int i = 0; i < container.mounts_size(); ++i) {
+    const v1::Mount& mount = container.mounts(i);
+    if (ImageHasFolderFor(group, mount)) {
+      report.Add(Code::kConverted, JoinPath(field, "mounts", i),
+                 absl::StrCat("the program can write to ", Quoted(mount.path()), " as it is"));
+    } else {
+      report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, JoinPath(field, "mounts", i),
+                 absl::StrCat("nothing is mounted at ", Quoted(mount.path()),
+                              ": Ray gives an image no volumes"),
+                 std::string(kUseRuntime));
+    }
+  }
+}
+
+// Copies the launch layer's findings to `report`, with a secret as a refusal. `in_image` says
+// whether Ray enters an image, which the nodes' variables do not reach.
+void AdoptLaunchFindings(const Report& findings, bool in_image, Report& report) {
+  for (const v1::Diagnostic& each : findings.diagnostics()) {
+    const Code code = FindCode(each.code())->code;
+    if (code != Code::kSecretFromEnvironment) {
+      // A Ray program runs on the node whatever the profile says.
+      const bool is_mount =
+          code == Code::kFieldDropped && absl::StrContains(each.field(), ".mounts[");
+      report.Add({code, each.impact()}, each.field(), each.message(),
+                 absl::StrCat(each.hint(), is_mount ? kSamePathHint : ""));
+      continue;
+    }
+    report.Add({code, v1::IMPACT_RESULT}, each.field(),
+               "Ray has no store for secrets: the job can take this one only from its node, "
+               "where every other job can read it too",
+               absl::StrCat(in_image ? absl::StrCat(kUseRuntime, ", and ") : "", each.hint(),
+                            ", if the cluster's users may see it"));
+  }
+}
 
 bool HasSimpleVariables(const v1::Container& container, bool driver, bool in_image) {
   absl::flat_hash_set<absl::string_view> names;
@@ -61,7 +116,8 @@ bool NeedsScript(const v1::Job& job, const Site& site) {
     return group.containers_size() == 1 && group.init_containers().empty() &&
            container.env_from().empty() && !container.expand_references() &&
            !launch::HasProbes(group) && container.working_directory().empty() &&
-           HasProgram(container) && (!has_image || site.launch.runtime == launch::Runtime::kNone) &&
+           HasProgram(container) &&
+           (!has_image || site.launch.runtime == launch::ContainerRuntime::kNone) &&
            HasSimpleVariables(container, driver, has_image && site.image_uri);
   });
 }
@@ -89,7 +145,7 @@ void ReportImageUri(const v1::Job& job, Report& report) {
 }
 
 // Whether the job has volumes, config maps or variables that only a pod could give it.
-bool HasPodsParts(const v1::Job& job) {
+bool NeedsPodFeatures(const v1::Job& job) {
   return !job.config_maps().empty() || absl::c_any_of(job.groups(), [](const v1::TaskGroup& group) {
     return !group.volumes().empty() ||
            absl::c_any_of(group.containers(0).env(),
@@ -97,7 +153,7 @@ bool HasPodsParts(const v1::Job& job) {
   });
 }
 
-// What the launch layer would have said.
+// Reports, for a job that needs no launch script, what that script's writer would have reported.
 void ReportWithoutScript(const v1::Job& job, const Site& site, Report& report) {
   launch::ReportLayout(job, report);
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
@@ -130,8 +186,8 @@ launch::Manager ManagerFor(const v1::Job& job, int group) {
   return manager;
 }
 
-// Leaves the launch layer what neither Ray nor the driver does.
-v1::Job ScriptsShare(v1::Job job, const Site& site) {
+// The job without the retries and images that Ray or the driver sees to, for the launch script.
+v1::Job JobForLaunchScript(v1::Job job, const Site& site) {
   const v1::Retries& retries = job.retries();
   const int in_place = retries.in_place() && retries.exit_rules().empty() ? retries.limit() : 0;
   job.clear_retries();
@@ -148,16 +204,17 @@ v1::Job ScriptsShare(v1::Job job, const Site& site) {
 }
 
 void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, Report& report) {
-  const v1::Job job = ScriptsShare(whole, ray_site);
-  launch::Site site = ray_site.launch;
+  const v1::Job job = JobForLaunchScript(whole, ray_site);
+  launch::ContainerSettings site = ray_site.launch;
   site.manager_supervises = true;
   site.managers_claim = emulation::kRuntimeVolume;
-  site.variables_go_in = std::string(kNodesEnvironment);
+  // Never env_vars: Ray shows those to every caller of its API.
+  site.variables_go_in = "the environment of the Ray nodes";
   Report findings(/*capacity=*/std::numeric_limits<int>::max(), &report);
-  launch::Launcher launcher(job, site, findings);
+  launch::ScriptWriter writer(job, site, findings);
   std::string main;
   for (int i = 0; i < job.groups_size(); ++i) {
-    const launch::Replica replica = launcher.Write(i, ManagerFor(job, i));
+    const launch::Replica replica = writer.WriteReplica(i, ManagerFor(job, i));
     main += replica.definitions;
     if (job.groups_size() == 1) {
       main += replica.command;
@@ -166,7 +223,7 @@ void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, R
     }
   }
   absl::StrAppend(&main, program.calls.empty() ? "" : "\"$@\"", "\n");
-  program.script = absl::StrCat("#!/bin/bash\n", launcher.Finish(main));
+  program.script = absl::StrCat("#!/bin/bash\n", writer.Finish(main));
   AdoptLaunchFindings(findings, ray_site.EntersImageOf(whole), report);
 }
 
@@ -187,7 +244,7 @@ Program WriteProgram(const v1::Job& job, const Site& site, Report& report) {
   });
   if (NeedsScript(job, site)) {
     WriteScript(job, site, program, report);
-  } else if (HasPodsParts(job)) {
+  } else if (NeedsPodFeatures(job)) {
     // A script could not provide them either, and its writer says what becomes of each.
     Program unused;
     WriteScript(job, site, unused, report);

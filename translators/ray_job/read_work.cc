@@ -1,30 +1,29 @@
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/check_job.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/quantity.h"
-#include "translators/core/shell_words.h"
 #include "translators/launch/differences.h"
-#include "translators/launch/notes_mark.h"
 #include "translators/launch/read_back.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/runtime.h"
-#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/blocks.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -99,9 +98,7 @@ void ReadVariables(const Cursor& variables, v1::TaskGroup& group) {
     if (!node.is_string()) continue;
     if (ArrivesUnchanged(node.key(), node.text(), !container.image().empty())) {
       entry.Take(ContainerId{}.Field(JoinPath("", "env", container.env_size())));
-      v1::EnvVar& variable = *container.add_env();
-      variable.set_name(node.key());
-      variable.set_value(node.text());
+      AppendVariable(container, node.key()).set_value(node.text());
     } else if (const auto seconds = SecondsIn(entry); seconds && node.key() == kStopWaitVariable) {
       entry.Take("groups[0].termination_grace");
       group.mutable_termination_grace()->set_seconds(*seconds);
@@ -115,7 +112,7 @@ std::string ScriptForBash(absl::string_view entrypoint) {
   const std::string code = shell::CodeOf(entrypoint);
   absl::string_view rest = absl::StripSuffix(code, "\n");
   if (!absl::ConsumePrefix(&rest, kBashCall)) return "";
-  const auto words = SplitLiteralWords(rest);
+  const auto words = shell::SplitLiteralWords(rest);
   return words && words->size() == 1 ? words->front() : "";
 }
 
@@ -136,9 +133,10 @@ class Unwrapper {
   std::optional<v1::Job> FromPlan() const {
     if (!variables_ || !HasUneditedDriver(variables_.node())) return std::nullopt;
     Program program;
-    v1::Job job = LiftPlan(*plan_, program);
+    v1::Job job = ReadPlan(*plan_, program);
     if (!program.script.empty()) return FromScript(program.script, std::move(job));
-    return Confirm(job, std::nullopt) ? std::optional(std::move(job)) : std::nullopt;
+    return Confirm(job, launch::ContainerRuntime::kNone) ? std::optional(std::move(job))
+                                                         : std::nullopt;
   }
 
   // `job` has the entrypoint's image and resources.
@@ -155,7 +153,7 @@ class Unwrapper {
   // For when neither has found a job.
   void ReportGeneratedText() const {
     ReportEditedPrelude(entrypoint_.node().text(), entrypoint_.place(), entrypoint_.report());
-    if (launch::LooksLaunched(script_)) {
+    if (launch::IsLaunchScript(script_)) {
       shell::ReportNotReadBackAt(script_, entrypoint_.place(), entrypoint_.report());
     } else if (variables_) {
       ReportUnreadDriver(variables_.node(), entrypoint_.place(), entrypoint_.report());
@@ -164,32 +162,31 @@ class Unwrapper {
 
  private:
   std::optional<v1::Job> FromScript(absl::string_view script, v1::Job job) const {
-    const std::optional<launch::Lifted> lifted = launch::Lift(script);
-    if (!lifted || lifted->job.groups_size() != job.groups_size()) return std::nullopt;
-    launch::Merge(lifted->job, job);
-    if (!lifted->runtime) {
+    const std::optional<launch::ScriptFields> fields = launch::ReadBack(script);
+    if (!fields || fields->job.groups_size() != job.groups_size()) return std::nullopt;
+    launch::MergeFields(fields->job, job);
+    if (fields->runtime == launch::ContainerRuntime::kNone) {
       ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
         const auto& containers = job.groups(id.group).containers();
         if (!containers.empty()) container.set_image(containers[0].image());
       });
     }
-    const bool confirmed = Confirm(job, lifted->runtime);
-    launch::LiftCommandLines(job);
-    // The writer knows a call of the runtime only once a wrapper in front of it is off the command.
-    if (!confirmed && !Confirm(job, lifted->runtime)) return std::nullopt;
+    if (!launch::ConfirmReadBack(job, [&] { return Confirm(job, fields->runtime); })) {
+      return std::nullopt;
+    }
     return job;
   }
 
-  bool Confirm(v1::Job& job, std::optional<launch::Runtime> runtime) const {
+  bool Confirm(v1::Job& job, launch::ContainerRuntime runtime) const {
     Report checks;
     CheckJob(job, limits_, checks);
     if (checks.has_errors()) return false;
     // The job may have been written with the source's profile, or with none.
     for (Site site : {site_, Site()}) {
-      site.image_uri = !runtime;
+      site.image_uri = runtime == launch::ContainerRuntime::kNone;
       site.has_pods = site_.has_pods;
       site.sets_up_pods = !plan_ || plan_->Find("script") != nullptr;
-      site.launch.runtime = runtime.value_or(launch::Runtime::kNone);
+      site.launch.runtime = runtime;
       Report report;
       const Work work = WriteWork(job, site, nullptr, report);
       if (!report.has_errors() && IsSame(work.entrypoint) && TakeVariables(work)) return true;
@@ -281,30 +278,6 @@ void ReadWork(const Source& source, const Site& site, const Limits& limits, Pars
     parsed.job.mutable_groups(0)->mutable_containers(0)->add_spellings(
         std::string(kPreludeSpelling));
   }
-}
-
-absl::string_view HintForRuntimeEnv(absl::string_view key) {
-  constexpr absl::string_view kInstall = "install these in the image, or on the nodes";
-  constexpr absl::string_view kCopy =
-      "put the files in the image or on a shared file system, and set working_directory";
-  static constexpr auto kHints = std::to_array<std::pair<absl::string_view, absl::string_view>>({
-      {"pip", kInstall},
-      {"uv", kInstall},
-      {"conda", kInstall},
-      {"py_modules", kInstall},
-      {"java_jars", kInstall},
-      {"working_dir", kCopy},
-      {"excludes", "without working_dir there is nothing to exclude: remove it"},
-      {"container", "name the image in image_uri"},
-      {"py_executable", "start that interpreter in the entrypoint"},
-      {"env_vars", "set these variables in the container's env"},
-      {"config", "it only steers how Ray sets up the environment: remove it"},
-      {"worker_process_setup_hook", "pass it to ray.init() in the program"},
-  });
-  for (const auto& [name, hint] : kHints) {
-    if (name == key) return hint;
-  }
-  return "";
 }
 
 }  // namespace jobglot::ray_job

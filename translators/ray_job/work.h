@@ -1,28 +1,31 @@
-// A job's work in Ray's terms: an entrypoint, a runtime_env and the entrypoint's resources.
+// Converts between a job and its "work": the entrypoint, runtime_env and resources that Ray is
+// given.
 #ifndef JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 #define JOBGLOT_TRANSLATORS_RAY_JOB_WORK_H_
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
 #include "translators/core/report.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
-#include "translators/launch/site.h"
+#include "translators/launch/container_settings.h"
+#include "translators/ray_job/reservation.h"
 
 namespace jobglot::ray_job {
 
 // The `written_for` of programs that expect a Ray cluster around them.
 inline constexpr absl::string_view kRay = "ray";
 
+// How the Ray cluster runs containers.
 struct Site {
   // Ray enters each group's image itself, through image_uri. Otherwise `launch.runtime` does.
   bool image_uri = true;
-  launch::Site launch = {.runtime = launch::Runtime::kNone};
+  launch::ContainerSettings launch = {.runtime = launch::ContainerRuntime::kNone};
   // The replicas are pods, which have jobglot-run mounted if they need it.
   bool has_pods = false;
   // For reading back: whether the text has a launch script, which may be there only to set up a
@@ -30,23 +33,20 @@ struct Site {
   std::optional<bool> sets_up_pods;
 
   bool EntersImageOf(const v1::Job& job) const {
-    return image_uri &&
-           std::any_of(job.groups().begin(), job.groups().end(),
-                       [](const auto& group) { return !group.containers(0).image().empty(); });
+    return image_uri && absl::c_any_of(job.groups(), [](const auto& group) {
+             return !group.containers(0).image().empty();
+           });
   }
 };
 
-// A node is null where there is nothing to say.
+// The parts of a Jobs API request that say what runs. A node is null if the job needs no such part.
 struct Work {
   // Text for /bin/sh, which may have several commands and lines.
   std::string entrypoint;
   // May hold env_vars and image_uri.
   document::Node runtime_env;
-  // With the driver these four are null, since it reserves what each replica needs.
-  document::Node num_cpus;
-  document::Node num_gpus;
-  document::Node memory;
-  document::Node resources;
+  // Empty with the driver, which reserves what each replica needs.
+  Reservation reservation;
 };
 
 // Whether the job needs the driver: it has several replicas or groups, an array, a time limit, a
@@ -69,12 +69,10 @@ struct Source {
   document::Cursor resources;
 };
 
-// The inverse: fills a job that has no groups yet, and takes what it lifts. What it leaves, such as
-// runtime_env.pip, is for native_configs. Problems are reported through the cursors.
+// The inverse of WriteWork. Fills a job that has no groups yet, and takes what it reads. What it
+// leaves, such as runtime_env.pip, is for native_configs. Problems are reported through the
+// cursors.
 void ReadWork(const Source& source, const Site& site, const Limits& limits, ParsedJob& parsed);
-
-// A hint for a key of runtime_env, such as "pip", that another manager does not apply, or empty.
-absl::string_view HintForRuntimeEnv(absl::string_view key);
 
 }  // namespace jobglot::ray_job
 

@@ -3,25 +3,25 @@
 #include <string>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
-#include "translators/core/shell_words.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/pod_needs.h"
+#include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/helpers.h"
+#include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/plan.h"
 #include "translators/ray_job/prelude.h"
 #include "translators/ray_job/program.h"
 #include "translators/ray_job/reservation.h"
 #include "translators/ray_job/runtime.h"
-#include "translators/ray_job/variables.h"
 #include "translators/ray_job/work.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::ray_job {
 namespace {
@@ -32,7 +32,7 @@ bool CarriesRuntime(const v1::Job& job, const Site& site) {
   return !site.has_pods && emulation::RunsUnderRuntime(job);
 }
 
-void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) {
+void ReportUnusedFields(const v1::Job& job, const Program& program, Report& report) {
   const auto note = [&](bool applies, absl::string_view field, const char* message,
                         Code code = Code::kConverted) {
     if (applies) report.Add(code, field, message);
@@ -45,10 +45,8 @@ void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) 
   note(retries.in_place(), "retries.in_place", "without retries, this has no effect");
   note(retries.scope() == v1::RETRY_SCOPE_ELEMENT, "retries.scope",
        "there are no retries to count");
-  constexpr const char* kOneProcess = "the entrypoint runs once, and starts its own tasks";
-  note(group.has_replicas(), "groups[0].replicas", kOneProcess);
-  note(group.has_tasks(), "groups[0].tasks", kOneProcess);
-  note(group.has_tasks_per_replica(), "groups[0].tasks_per_replica", kOneProcess);
+  for (const char* field : FieldsSetIn(group, {"replicas", "tasks", "tasks_per_replica"}))
+    note(true, JoinPath("groups[0]", field), "the entrypoint runs once, and starts its own tasks");
   constexpr const char* kNoName = "an entrypoint has no name but the job's";
   note(!group.name().empty(), "groups[0].name", kNoName, Code::kRenamed);
   note(program.script.empty() && !group.containers(0).name().empty(), ContainerId{}.Field("name"),
@@ -59,7 +57,7 @@ void ReportUnneeded(const v1::Job& job, const Program& program, Report& report) 
 }
 
 Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
-  ReportUnneeded(job, program, report);
+  ReportUnusedFields(job, program, report);
   const v1::TaskGroup& group = job.groups(0);
   Work work;
   Node variables;
@@ -72,17 +70,13 @@ Work WithoutDriver(const v1::Job& job, const Program& program, Report& report) {
       variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group)));
     }
   } else {
-    work.entrypoint = absl::StrCat(kBashCall, ShellQuote(program.script));
+    work.entrypoint = absl::StrCat(kBashCall, shell::Quote(program.script));
     variables.Add(kStopWaitVariable, absl::StrCat(launch::GraceOf(group) + kCleanupSeconds));
   }
   work.entrypoint.insert(0, std::string(PreludeFor(job)));
   if (!program.images[0].empty()) work.runtime_env.Add("image_uri", program.images[0]);
   if (!variables.is_null()) work.runtime_env.Add("env_vars", std::move(variables));
-  Reservation reservation = ReservationOf(job, 0, report);
-  work.num_cpus = std::move(reservation.cpus);
-  work.num_gpus = std::move(reservation.gpus);
-  work.memory = std::move(reservation.memory);
-  work.resources = std::move(reservation.other);
+  work.reservation = ReservationOf(job, 0, report);
   return work;
 }
 
@@ -112,7 +106,7 @@ void ReportRetries(const v1::Job& job, const Program& program, Report& report) {
 bool NeedsHostNames(const v1::Job& job, const Site& site) {
   const v1::Container& first = job.groups(0).containers(0);
   return launch::IndexInHostName(job.groups(0)) != v1::FACT_UNSPECIFIED && !job.name().empty() &&
-         (first.image().empty() || site.launch.runtime == launch::Runtime::kNone);
+         (first.image().empty() || site.launch.runtime == launch::ContainerRuntime::kNone);
 }
 
 Work WithDriver(const v1::Job& job, const Site& site, const Program& program, Report& report) {
@@ -156,10 +150,8 @@ void CheckVariablesSize(const Work& work, Report& report) {
   constexpr size_t kAroundVariable = 12;
   constexpr size_t kRaysOwn = 4096;
   size_t bytes = kRaysOwn;
-  if (const Node* variables = work.runtime_env.Find("env_vars")) {
-    for (const Node& each : variables->children()) {
-      bytes += each.key().size() + each.text().size() + kAroundVariable;
-    }
+  for (const Node& each : Below(work.runtime_env, {"env_vars"}).children()) {
+    bytes += each.key().size() + each.text().size() + kAroundVariable;
   }
   if (bytes > kMaxArgumentBytes) {
     report.Add(Code::kLimitExceeded, ContainerId{}.Field("env"),
@@ -171,11 +163,8 @@ void CheckVariablesSize(const Work& work, Report& report) {
 }  // namespace
 
 bool NeedsDriver(const v1::Job& job) {
-  bool has_fact = false;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    has_fact |= absl::c_any_of(container.env(), [](const v1::EnvVar& variable) {
-      return variable.has_fact() && variable.fact() != v1::FACT_NAMESPACE;
-    });
+  const bool has_fact = AnyVariable(job, [](const v1::EnvVar& variable) {
+    return variable.has_fact() && variable.fact() != v1::FACT_NAMESPACE;
   });
   return has_fact || job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas != 1 ||
          job.has_array() || job.has_time_limit() || job.has_deadline() ||

@@ -1,11 +1,10 @@
-// How a RayJob stands in a Job: groups[0] is the head, whose first container's program is the
-// entrypoint, and each further group is an auxiliary one of Ray workers, with no program.
+// How a Job represents a RayJob. groups[0] is the head, and its first container's program is the
+// entrypoint. Each further group is an auxiliary group of Ray workers, with no program.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERAY_MODEL_H_
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/core/report.h"
 #include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 
@@ -30,7 +29,7 @@ inline constexpr absl::string_view kBareEntrypoint = "kuberay:bare-entrypoint";
 // The head's variables are the env_vars of the runtime environment, which Ray's tasks get too.
 inline constexpr absl::string_view kEnvVarsSpelling = "kuberay:env-vars";
 
-// What the writer adds for Ray's sake was taken off when the job was read, and is added again.
+// The reader has removed the additions of ray_additions.h, so the writer makes them again.
 inline constexpr absl::string_view kRayNeedsSpelling = "kuberay:ray-needs";
 
 // The field of a RayJob's spec for each key of a Jobs API request that has one.
@@ -54,6 +53,14 @@ bool DescribesCluster(const v1::Job& job);
 // Whether the job goes to a cluster that runs already, and describes none.
 bool UsesExistingCluster(const v1::Job& job);
 
+// The value of native_configs.kuberay.spec.KEY, or null.
+const google::protobuf::Value* OwnSetting(const v1::Job& job, absl::string_view key);
+
+// For a job that is reduced to the Jobs API request which the operator would submit. Its programs
+// then expect only a Ray cluster, and what a RayJob's author wrote counts as written by a
+// request's.
+void MarkAsRayRequest(v1::Job& job);
+
 // Moves command, args, script and wrapper, with the spellings that go with them.
 void MoveProgram(v1::Container& from, v1::Container& to);
 
@@ -63,15 +70,13 @@ void MakeSidecars(v1::TaskGroup& head);
 // Makes literal command and args fit for a container that expands references.
 void EscapeWords(v1::Container& container);
 
-// The manager's entry as a mapping, which is empty if there is none.
-document::Node NativeNode(const pod::NativeConfigs& configs, absl::string_view manager);
-
-// Replaces the manager's entry; an empty mapping removes it.
-void SetNative(const document::Node& fragment, absl::string_view manager,
-               pod::NativeConfigs& configs);
-
-// Removes an entry and gives its value, or null.
-document::Node Extract(document::Node& map, absl::string_view key);
+// Runs `edit` on the native_configs.kuberay of a job, group or container, and keeps the result.
+template <typename Message, typename Edit>
+void EditNative(Message& message, Edit edit) {
+  document::Node native = pod::NativeNode(message, kKubeRay);
+  edit(native);
+  pod::SetNative(native, kKubeRay, *message.mutable_native_configs());
+}
 
 // The mapping that YAML or JSON text holds, or null.
 document::Node ParseMapping(absl::string_view text);

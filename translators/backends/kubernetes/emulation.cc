@@ -1,5 +1,3 @@
-#include "translators/backends/kubernetes/emulation.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,21 +9,21 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/array_index.h"
-#include "translators/backends/kubernetes/job_set_layout.h"
-#include "translators/backends/kubernetes/job_set_retries.h"
+#include "translators/backends/kubernetes/backend.h"
+#include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/peer_names.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
-#include "translators/document/struct.h"
 #include "translators/kube/pod/leave_kubernetes.h"
-#include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
 namespace {
 
-struct ClusterTrace {
+// A text in a container that shows that its program depends on something that only Kubernetes has.
+struct ClusterDependency {
   absl::string_view text;
   absl::string_view what;
   absl::string_view hint;
@@ -33,9 +31,9 @@ struct ClusterTrace {
 
 constexpr absl::string_view kDnsHint = "use an address that the other cluster can reach";
 constexpr absl::string_view kApiHint = "give the program a kubeconfig file";
-constexpr ClusterTrace kHostNameTrace = {"{HOSTNAME#", "the form of a pod's host name",
-                                         "take the index from JOB_COMPLETION_INDEX"};
-constexpr auto kClusterTraces = std::to_array<ClusterTrace>({
+constexpr ClusterDependency kHostNameDependency = {"{HOSTNAME#", "the form of a pod's host name",
+                                                   "take the index from JOB_COMPLETION_INDEX"};
+constexpr auto kClusterDependencies = std::to_array<ClusterDependency>({
     {".svc.", "a name from the cluster's DNS", kDnsHint},
     {".svc:", "a name from the cluster's DNS", kDnsHint},
     {"KUBERNETES_SERVICE_HOST", "the address of the API server", kApiHint},
@@ -63,13 +61,13 @@ std::string FieldThatMentions(const v1::Container& container, absl::string_view 
   return container.script().empty() ? "command" : "script";
 }
 
-void ReportTrace(const v1::Container& container, ContainerId id, const ClusterTrace& trace,
-                 Report& report) {
-  const std::string field = FieldThatMentions(container, trace.text);
+void ReportDependency(const v1::Container& container, ContainerId id,
+                      const ClusterDependency& dependency, Report& report) {
+  const std::string field = FieldThatMentions(container, dependency.text);
   if (field.empty()) return;
   report.Add(Code::kHostDependency, id.Field(field),
-             absl::StrCat("this uses ", trace.what, ", which only Kubernetes provides"),
-             std::string(trace.hint));
+             absl::StrCat("this uses ", dependency.what, ", which only Kubernetes provides"),
+             std::string(dependency.hint));
 }
 
 // The first "JOB-GROUP-" in the container, or empty. A pod's name is a DNS label.
@@ -86,7 +84,7 @@ std::string MentionedPodPrefix(const v1::Container& container, absl::string_view
 }
 
 // Elsewhere a group is one set of replicas, with the other manager's host names.
-void ReportJobSetTraces(const v1::Job& job, Report& report) {
+void ReportJobSetDependencies(const v1::Job& job, Report& report) {
   const std::vector<int64_t> pods_per_job = StatedPodsPerJob(job);
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
@@ -108,10 +106,11 @@ void ReportJobSetTraces(const v1::Job& job, Report& report) {
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
     if (prefix.empty()) return;
-    ReportTrace(container, id,
-                {prefix, "the DNS name of a JobSet's pod",
-                 "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
-                report);
+    ReportDependency(
+        container, id,
+        {prefix, "the DNS name of a JobSet's pod",
+         "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
+        report);
   });
 }
 
@@ -121,9 +120,7 @@ std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& c
   const v1::TaskGroup& group = job.groups(id.group);
   if (job.kind() == v1::JOB_KIND_SERVICE || IsJobSet(job) || group.replicas() < 2)
     return std::nullopt;
-  const google::protobuf::Struct* native = NativeConfigOf(group, pod::kManager);
-  document::Node own = native == nullptr ? document::Node() : document::FromStruct(*native);
-  const absl::string_view subdomain = own.At("spec").TextAt("subdomain");
+  const std::string subdomain = pod::NativeAt(group.native_configs(), {"spec", "subdomain"}).text();
   const std::vector<int> repointed = RepointPeerVariables(
       job.name(), subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
   if (repointed.empty()) return std::nullopt;
@@ -150,22 +147,21 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
                "element must succeed",
                "let each worker exit with 0 once the queue is empty");
   }
-  if (IsJobSet(job)) ReportJobSetTraces(job, report);
+  if (IsJobSet(job)) ReportJobSetDependencies(job, report);
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
     const v1::Container& uncarried = rest ? *rest : container;
-    for (const ClusterTrace& trace : kClusterTraces) ReportTrace(uncarried, id, trace, report);
-    if (!has_host_name) ReportTrace(uncarried, id, kHostNameTrace, report);
+    for (const ClusterDependency& dependency : kClusterDependencies)
+      ReportDependency(uncarried, id, dependency, report);
+    if (!has_host_name) ReportDependency(uncarried, id, kHostNameDependency, report);
     if (fact == v1::FACT_RANK) {
-      ReportTrace(uncarried, id,
-                  {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"},
-                  report);
+      ReportDependency(
+          uncarried, id,
+          {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"}, report);
     }
-    if (fact == v1::FACT_UNSPECIFIED || DefinesCompletionIndex(container)) return;
-    v1::EnvVar& variable = *container.add_env();
-    variable.set_name(std::string(kCompletionIndex));
-    variable.set_fact(fact);
+    if (fact == v1::FACT_UNSPECIFIED || HasNamed(container.env(), kCompletionIndex)) return;
+    AppendVariable(container, kCompletionIndex).set_fact(fact);
   });
   // Last, since it removes native settings that say how the pods were laid out.
   pod::LeaveKubernetes(job, target, report);
@@ -173,18 +169,12 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
 
 bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
   const v1::Fact fact = CompletionIndexFact(job);
-  if (fact == v1::FACT_UNSPECIFIED) return false;
-  const auto ends_with_index = [&](const v1::Container& container) {
-    return !container.env().empty() && container.env().rbegin()->name() == kCompletionIndex &&
-           container.env().rbegin()->fact() == fact;
-  };
-  bool all_define = true;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    all_define = all_define && DefinesCompletionIndex(container);
-  });
+  const auto lacks_index = [](const auto& each) { return !HasNamed(each.env(), kCompletionIndex); };
+  if (fact == v1::FACT_UNSPECIFIED || AnyContainer(job, lacks_index)) return false;
   bool removed = false;
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
-    if (!all_define || !ends_with_index(container)) return;
+    const v1::EnvVar& last = *container.env().rbegin();
+    if (last.name() != kCompletionIndex || last.fact() != fact) return;
     container.mutable_env()->RemoveLast();
     removed = true;
   });

@@ -21,17 +21,10 @@ inline constexpr int64_t kMaxTrackedIndices = 100'000;
 inline constexpr int32_t kDefaultBackoffLimit = 6;
 inline constexpr std::array<absl::string_view, 2> kJobRestartPolicies = {"Never", "OnFailure"};
 
-inline document::Cursor PodSpecOf(const document::Cursor& spec) {
-  return spec.Map("template").Map("spec");
-}
-
 // The count at `key`, which is not taken. Reports one that is out of range.
 std::optional<int64_t> PeekCount(const document::Cursor& spec, absl::string_view key);
 
-// The rules of a podFailurePolicy that only takes `action` when a pod loses its node.
-document::Node LostNodeRules(absl::string_view action);
-
-// Takes all that the model knows but `suspend` and the pod's own settings. The job has one group.
+// Takes a Job's counts, retries and deadline. `suspend` and the template are left to the caller.
 void ReadJobSpec(const document::Cursor& spec, v1::Job& job);
 
 // The spec without its template. Adds to `pod_spec` what the Job needs there.
@@ -45,6 +38,18 @@ void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report
 
 // Reports that restarts in place rule out a podFailurePolicy.
 void ReportLostNodesCount(Report& report);
+
+// Takes the policy of a Job's `spec` into the job's retries if it would be written again as it is,
+// and returns whether it did. Otherwise all of it stays native, since the order of rules matters.
+bool TakeFailurePolicy(const document::Cursor& spec, v1::Job& job);
+
+// Adds the policy for the pods of `group` to a Job's `spec`: the writer's `own_rules`, which may be
+// an empty list, and the job's exit rules. `per_index`: the Job has a backoffLimitPerIndex.
+void AddFailurePolicy(const v1::Job& job, const v1::TaskGroup& group, document::Node own_rules,
+                      bool per_index, document::Node& spec);
+
+// Reports the exit rules that act otherwise in such a policy.
+void ReportExitRules(const v1::Job& job, const Layout& layout, bool per_index, Report& report);
 
 }  // namespace jobglot::kubernetes
 

@@ -1,18 +1,15 @@
-#include "translators/backends/kubernetes/reader.h"
-
-#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
-#include "translators/core/status_macros.h"
-#include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
@@ -34,7 +31,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   ParsedJob parsed;
   if (!pod::CheckObject(object.node, kind.kind, object.path, report)) return parsed;
   const bool counts_each_pod = HasLimitPerIndex(object.node);
-  std::optional<v1::Array> array = UnfoldRuntimeJob(object.node);
+  std::optional<v1::Array> array = ReduceRuntimeJob(object.node);
   const site_defaults::SiteTerms site_terms(profile, object.node);
   const Cursor source = Cursor(object.node, object.path, report, &parsed.origins).For("");
   v1::Job& job = parsed.job;
@@ -53,7 +50,7 @@ ParsedJob ReadWorkload(pod::Object& object, const WorkloadKind& kind, const Prof
   return parsed;
 }
 
-void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
+void ReadBackServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& jobs) {
   using Key = std::pair<std::string, std::string>;
   absl::flat_hash_map<Key, v1::Job*> owners;
   for (ParsedJob& parsed : jobs) {
@@ -68,7 +65,7 @@ void LiftServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>& job
     const auto owner = owners.find(key);
     // A Service that is stated twice stays as it is, so that the later one still wins.
     if (same.size() == 1 && owner != owners.end())
-      same.front()->lifted = LiftService(same.front()->node, *owner->second);
+      same.front()->consumed = ReadBackService(same.front()->node, *owner->second);
   }
 }
 
@@ -91,9 +88,8 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
   for (const pod::Object& object : objects) {
     std::string type =
         Quoted(absl::StrCat(object.node.TextAt("apiVersion"), " ", object.node.TextAt("kind")));
-    if (found.size() < kMostNamed && std::find(found.begin(), found.end(), type) == found.end()) {
+    if (found.size() < kMostNamed && !absl::c_linear_search(found, type))
       found.push_back(std::move(type));
-    }
   }
   report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects),
                absl::StrCat("the file holds no workload that can be read",
@@ -101,30 +97,28 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
                HintForKinds(objects));
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
-                                                    Report& report) {
-  JOBGLOT_ASSIGN_OR_RETURN(std::vector<pod::Object> objects,
-                           pod::ReadObjects(text, context, report));
+std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Context& context,
+                                     Report& report) {
   std::vector<ParsedJob> jobs;
   for (pod::Object& object : objects) {
     const WorkloadKind* kind =
         FindWorkloadKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
     if (kind == nullptr) continue;
     jobs.push_back(ReadWorkload(object, *kind, context.profile, report));
-    object.lifted = true;
+    object.consumed = true;
   }
   if (jobs.empty() && !report.has_errors()) ReportNoWorkload(objects, report);
-  const bool whole =
-      !jobs.empty() && std::none_of(jobs.begin(), jobs.end(),
-                                    [](const auto& parsed) { return parsed.job.groups().empty(); });
-  if (whole) {
-    LiftServices(objects, jobs);
-    pod::AttachCompanions(objects, absl::MakeSpan(jobs), report);
-  }
-  JOBGLOT_RETURN_IF_ERROR(report.status());
+  if (absl::c_any_of(jobs, [](const ParsedJob& each) { return each.job.groups().empty(); }))
+    return {};
+  ReadBackServices(objects, jobs);
   return jobs;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
+                                                    Report& report) {
+  return pod::ReadJobs(text, context, ReadWorkloads, report);
 }
 
 }  // namespace jobglot::kubernetes

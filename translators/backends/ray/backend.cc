@@ -6,7 +6,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/ray/emulation.h"
 #include "translators/backends/ray/request.h"
 #include "translators/backends/ray/site_settings.h"
 #include "translators/core/job_fields.h"
@@ -76,7 +75,7 @@ absl::StatusOr<std::vector<ParsedJob>> ReadRequests(absl::string_view text, cons
         ReadRequest(request, SettingsOf(context.profile).site, context.limits, report));
     if (context.profile == nullptr) continue;
     report.set_origins(&parsed.origins);
-    LeaveRaySite(parsed.job, *context.profile, report);
+    TakeSiteResources(parsed.job, *context.profile, report);
     report.set_origins(nullptr);
   }
   JOBGLOT_RETURN_IF_ERROR(report.status());

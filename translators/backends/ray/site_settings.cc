@@ -9,7 +9,7 @@
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
 #include "translators/document/struct.h"
-#include "translators/launch/load_site.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::ray {
 namespace {
@@ -36,7 +36,7 @@ void LoadRuntime(const Cursor& section, ray_job::Site& site) {
     site.image_uri = name == ray_job::kRay;
     if (!known || site.image_uri) section.node().Erase("container_runtime");
   }
-  launch::LoadSite(section, site.launch);
+  launch::LoadContainerSettings(section, site.launch);
 }
 
 void LoadRequestOptions(const Cursor& options, RaySettings& settings) {
@@ -115,14 +115,13 @@ void MergeBelow(const Node& defaults, const Node* own, const std::string& path, 
 }  // namespace
 
 bool RaySettings::SetsVariable(absl::string_view name) const {
-  const Node* runtime = options.Find("runtime_env");
-  const Node* variables = runtime == nullptr ? nullptr : runtime->Find("env_vars");
-  return variables != nullptr && variables->Find(name) != nullptr;
+  return Below(options, {"runtime_env", "env_vars"}).Find(name) != nullptr;
 }
 
 std::shared_ptr<const RaySettings> LoadRaySettings(const Cursor& section) {
   auto settings = std::make_shared<RaySettings>();
-  std::vector<absl::string_view> known(launch::kSiteKeys.begin(), launch::kSiteKeys.end());
+  std::vector<absl::string_view> known(launch::kContainerKeys.begin(),
+                                       launch::kContainerKeys.end());
   known.insert(known.end(), {"options", "interruptible"});
   section.RefuseUnknown(known);
   LoadRuntime(section, settings->site);
@@ -162,7 +161,7 @@ std::optional<v1::Job> WithSiteResources(const v1::Job& job, const Profile* prof
   return named;
 }
 
-void LeaveRaySite(v1::Job& job, const Profile& profile, Report& report) {
+void TakeSiteResources(v1::Job& job, const Profile& profile, Report& report) {
   const auto& interruptible = SettingsOf(&profile).interruptible;
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     if (container.resources().other().empty()) return;

@@ -1,11 +1,10 @@
 #include "translators/backends/skyshift/run.h"
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -16,10 +15,11 @@
 #include "translators/core/command_line.h"
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
-#include "translators/core/shell_words.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -50,7 +50,7 @@ bool LooksLikeOption(const std::string& program) { return program.find_first_of(
 
 // Whether the shell would do with the words what starting them as a program does.
 bool ActsAsProgram(const Words& words) {
-  return !words.empty() && !LooksLikeOption(words[0]) && !MeetsBuiltin(words);
+  return !words.empty() && !LooksLikeOption(words[0]) && !shell::BuiltinHidesProgram(words);
 }
 
 // Whether the words are what SkyShift itself makes of `run`.
@@ -59,13 +59,13 @@ bool IsShellCall(const Words& words) {
          !words[2].empty();
 }
 
-// The words, if the text is how ShellJoin spells them.
+// The words, if the text is how shell::QuoteWords spells them.
 std::optional<Words> PlainWords(absl::string_view text) {
-  std::optional<Words> words = SplitLiteralWords(text);
-  return words && !words->empty() && ShellJoin(*words) == text ? words : std::nullopt;
+  std::optional<Words> words = shell::SplitLiteralWords(text);
+  return words && !words->empty() && shell::QuoteWords(*words) == text ? words : std::nullopt;
 }
 
-bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
+bool ParseExport(absl::string_view step, v1::EnvVar& variable) {
   if (!absl::ConsumePrefix(&step, "export ")) return false;
   for (const v1::Fact fact : {v1::FACT_RANK, v1::FACT_REPLICA_NAME}) {
     if (!variable.has_fact() && absl::ConsumeSuffix(&step, ShellWordOf(fact)))
@@ -76,8 +76,8 @@ bool LiftExport(absl::string_view step, v1::EnvVar& variable) {
   return true;
 }
 
-// Takes the steps that WriteRun puts before "exec" into `lifted`, and returns the command.
-std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
+// Takes the steps that WriteRun puts before "exec" into `parsed`, and returns the command.
+std::optional<Words> ParseSteps(absl::string_view run, v1::Container& parsed) {
   const bool has_steps = !absl::StartsWith(run, "exec ");
   while (!absl::ConsumePrefix(&run, "exec ")) {
     const size_t end = run.find(kThen);
@@ -86,12 +86,12 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
     run.remove_prefix(end + kThen.size());
     if (absl::ConsumePrefix(&step, "cd ")) {
       const std::optional<Words> path = PlainWords(step);
-      if (!path || path->size() > 1 || lifted.ByteSizeLong() > 0) return std::nullopt;
+      if (!path || path->size() > 1 || parsed.ByteSizeLong() > 0) return std::nullopt;
       if (!absl::StartsWith(path->front(), "/")) return std::nullopt;
-      lifted.set_working_directory(path->front());
+      parsed.set_working_directory(path->front());
       continue;
     }
-    if (!LiftExport(step, *lifted.add_env())) return std::nullopt;
+    if (!ParseExport(step, *parsed.add_env())) return std::nullopt;
   }
   std::optional<Words> words = PlainWords(run);
   if (words && LooksLikeOption(words->front())) return std::nullopt;
@@ -100,13 +100,13 @@ std::optional<Words> LiftSteps(absl::string_view run, v1::Container& lifted) {
 
 // A script's own arguments follow its text, or the name that it is given as $0.
 void SetCommandLine(Words words, v1::Container& container) {
-  auto end = std::find_if(words.begin(), words.end(),
-                          [](const std::string& word) { return absl::StartsWith(word, "#!"); });
+  auto end =
+      absl::c_find_if(words, [](const std::string& word) { return absl::StartsWith(word, "#!"); });
   if (end != words.end()) ++end;
   if (end != words.end() && *end == "jobglot-script") ++end;
   container.mutable_command()->Assign(words.begin(), end);
   container.mutable_args()->Assign(end, words.end());
-  shell::LiftCommandLine(container);
+  shell::ReadBackCommandLine(container);
 }
 
 struct Steps {
@@ -121,7 +121,7 @@ Steps StepsOf(const v1::Container& container, const Variables& variables) {
     steps.plain = absl::StartsWith(path, "/") && !absl::StrContains(path, kThen);
     // The dot keeps cd from taking the path for an option.
     steps.lines.push_back(
-        absl::StrCat("cd ", ShellQuote(absl::StartsWith(path, "-") ? "./" + path : path)));
+        absl::StrCat("cd ", shell::Quote(absl::StartsWith(path, "-") ? "./" + path : path)));
   }
   for (const Variable& each : variables.all()) {
     const std::string& word = each.value.text;
@@ -160,15 +160,8 @@ void ReportEntrypoint(const v1::Container& container, const Variables& variables
 }
 
 void ReportShellText(const v1::Container& container, Report& report) {
-  const std::array<std::pair<absl::string_view, bool>, 5> fields = {{
-      {"command", !container.command().empty()},
-      {"args", !container.args().empty()},
-      {"script", !container.script().empty()},
-      {"wrapper", !container.wrapper().empty()},
-      {"working_directory", !container.working_directory().empty()},
-  }};
-  for (const auto& [field, set] : fields) {
-    if (!set) continue;
+  for (const char* field :
+       FieldsSetIn(container, {"command", "args", "script", "wrapper", "working_directory"})) {
     report.Add(Code::kConverted, ContainerId().Field(field),
                "this becomes a part of the shell text in run");
   }
@@ -238,7 +231,7 @@ void ReadRun(const std::string& stated, v1::Container& container) {
     return SetCommandLine(*std::move(words), container);
   }
   v1::Container steps;
-  words = LiftSteps(run, steps);
+  words = ParseSteps(run, steps);
   if (words) container.MergeFrom(steps);
   SetCommandLine(words.value_or(Words{std::string(kRunShell), "-c", run}), container);
 }

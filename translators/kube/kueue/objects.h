@@ -1,14 +1,16 @@
-// What admission needs of Kueue's objects, the same for every API version.
+// The parts of Kueue's objects that decide admission, in one form for all API versions.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/source_map.h"
 
@@ -96,6 +98,7 @@ struct LocalQueue {
   bool operator==(const LocalQueue&) const = default;
 };
 
+// An object with its name and its place in a file.
 template <typename T>
 struct Defined {
   // For a LocalQueue, "namespace/name".
@@ -112,6 +115,11 @@ struct Objects final : Settings {
   std::vector<Defined<QuotaHolder>> cohorts;
   std::vector<Defined<Labels>> namespaces;
 };
+
+// Recognise and read one file of Kueue's objects, as kubectl prints them. See read.cc.
+bool HoldsObjects(const Sample& sample);
+std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits& limits,
+                                           Report& report);
 
 }  // namespace jobglot::kueue
 

@@ -22,12 +22,13 @@ constexpr std::array<absl::string_view, 4> kExitActions = {"Count", "Ignore", "F
 
 }  // namespace
 
-Node LostNodeRule(absl::string_view action) {
-  Node rule = MapOf("action", action);
+Node LostNodeRules(absl::string_view action) {
+  Node rules;
+  Node& rule = rules.Append(MapOf("action", action));
   // The server would fill the status in, but inside a List kubectl insists on it.
-  rule.At("onPodConditions").Append(MapOf("type", "DisruptionTarget")).Add("status", "True");
+  rule.At("onPodConditions").Append(MapOf({{"type", "DisruptionTarget"}, {"status", "True"}}));
   rule.set_on_one_line();
-  return rule;
+  return rules;
 }
 
 bool IgnoresLostNodes(Node rule) {
@@ -35,7 +36,7 @@ bool IgnoresLostNodes(Node rule) {
   for (Node& condition : rule.At("onPodConditions").children()) {
     if (condition.is_map() && condition.Find("status") == nullptr) condition.Add("status", "True");
   }
-  return rule == LostNodeRule("Ignore");
+  return rule == LostNodeRules("Ignore").children().front();
 }
 
 Node ExitRuleNode(const v1::ExitRule& rule) {
@@ -56,18 +57,18 @@ std::optional<v1::ExitRule> ExitRuleOf(Node rule) {
   const auto* action = absl::c_find(kExitActions, rule.TextAt("action"));
   if (action == kExitActions.end()) return std::nullopt;
   const Node& condition = Below(rule, {"onExitCodes"});
-  v1::ExitRule lifted;
-  lifted.set_action(static_cast<v1::ExitAction>(action - kExitActions.begin() + 1));
-  lifted.set_others(condition.TextAt("operator") == "NotIn");
-  lifted.set_container(std::string(condition.TextAt("containerName")));
+  v1::ExitRule parsed;
+  parsed.set_action(static_cast<v1::ExitAction>(action - kExitActions.begin() + 1));
+  parsed.set_others(condition.TextAt("operator") == "NotIn");
+  parsed.set_container(std::string(condition.TextAt("containerName")));
   for (const Node& code : Below(condition, {"values"}).children()) {
-    if (code.as_int() < (lifted.others() ? 0 : 1) ||
+    if (code.as_int() < (parsed.others() ? 0 : 1) ||
         code.as_int() > std::numeric_limits<uint8_t>::max()) {
       return std::nullopt;
     }
-    lifted.add_codes(static_cast<int32_t>(code.as_int()));
+    parsed.add_codes(static_cast<int32_t>(code.as_int()));
   }
-  return ExitRuleNode(lifted) == rule ? std::optional(lifted) : std::nullopt;
+  return ExitRuleNode(parsed) == rule ? std::optional(parsed) : std::nullopt;
 }
 
 }  // namespace jobglot::pod

@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "translators/document/merge.h"
@@ -18,12 +17,11 @@ using document::Node;
 
 bool IsWhollyTaken(const Node& node) {
   return node.taken() || node.is_null() ||
-         (!node.empty() && std::all_of(node.children().begin(), node.children().end(),
-                                       [](const Node& child) { return IsWhollyTaken(child); }));
+         (!node.empty() && absl::c_all_of(node.children(), IsWhollyTaken));
 }
 
 // Whether the API server stores the same with and without the value.
-bool SaysNothing(const Node& node, const SchemaField& field) {
+bool IsSameAsAbsent(const Node& node, const SchemaField& field) {
   if (node.is_null()) return true;
   if (!node.empty()) return false;
   return field.form != SchemaField::Form::kOne || field.type == "ObjectMeta" ||
@@ -36,7 +34,7 @@ struct LeftoverPlace {
   std::string field;
 };
 
-// Unlike Cursor::Rest, this keeps what a merge needs to find each item of a list again.
+// Collects what the reader has not taken. Unlike Cursor::Rest, it keeps each list item's merge key.
 class Leftovers {
  public:
   explicit Leftovers(SourceMap& origins) : origins_(origins) {}
@@ -48,7 +46,7 @@ class Leftovers {
     bool any_taken = false;
     for (const Node& entry : object.children()) {
       const SchemaField& field = FieldOf(type, entry.key());
-      if (!entry.taken() && SaysNothing(entry, field)) continue;
+      if (!entry.taken() && IsSameAsAbsent(entry, field)) continue;
       std::optional<Node> left;
       if (!entry.taken()) {
         left = OfEntry(entry, field,
@@ -114,10 +112,6 @@ class Leftovers {
 };
 
 }  // namespace
-
-std::string NativeField(absl::string_view owner, absl::string_view manager) {
-  return JoinPath(owner, JoinPath("native_configs", manager));
-}
 
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins, absl::string_view manager) {

@@ -1,6 +1,6 @@
-// Between a pod template and a TaskGroup. What depends on the workload (replicas, restartPolicy,
-// subdomain, time limit, priority) is the caller's: it takes those first, and hands them in to
-// write.
+// Reads a pod template into a TaskGroup, and writes one. The settings that depend on the kind of
+// workload (replicas, restartPolicy, subdomain, time limit, priority) are left to the caller, which
+// takes them before reading and passes them in for writing.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 
@@ -22,6 +22,11 @@ void ReadTemplate(const document::Cursor& source, const Facts& facts, int index,
 // which are mappings that hold the workload's own settings.
 document::Node WriteTemplate(const v1::Job& job, int index, const Facts& facts,
                              document::Node metadata, document::Node spec, Report& report);
+
+// The pod's spec below `owner`, which has a `template`: a Job's spec, or a Ray cluster's group.
+inline document::Cursor PodSpecOf(const document::Cursor& owner) {
+  return owner.Map("template").Map("spec");
+}
 
 }  // namespace jobglot::pod
 

@@ -1,5 +1,3 @@
-#include "translators/kube/pod/probes.h"
-
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -13,8 +11,10 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
 #include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/document/merge.h"
 #include "translators/kube/pod/container.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 
 namespace jobglot::pod {
@@ -114,7 +114,7 @@ bool ReadProbeRequest(const Node& request, v1::Probe& probe) {
   const absl::string_view scheme = request.TextAt("scheme");
   probe.set_http_path(absl::StrCat(absl::StartsWith(path, "/") ? "" : "/", path));
   return (scheme.empty() || scheme == "HTTP") && Below(request, {"httpHeaders"}).empty() &&
-         absl::c_all_of(path, [](char c) { return absl::ascii_isgraph(c); });
+         absl::c_all_of(path, absl::ascii_isgraph);
 }
 
 // For the API server, a zero is no value.
@@ -242,7 +242,7 @@ void WriteProbes(const v1::Container& container, ContainerId id, Node& out, Repo
   }
 }
 
-void LiftProbes(Node& fragment, v1::Container& container) {
+void MoveProbesToFields(Node& fragment, v1::Container& container) {
   for (const ProbeKind& kind : kProbeKinds) {
     const Node* stated = fragment.Find(kind.key);
     if (stated == nullptr || (container.*kind.is_set)()) continue;
@@ -250,11 +250,9 @@ void LiftProbes(Node& fragment, v1::Container& container) {
     if (!probe) continue;
     *(container.*kind.set)() = *std::move(probe);
     // The model has no grace period for a probe, so that stays.
-    Node& rest = *fragment.Find(kind.key);
-    std::erase_if(rest.children(), [](const Node& entry) {
+    EraseChildren(fragment, kind.key, [](const Node& entry) {
       return entry.key() != "terminationGracePeriodSeconds" || entry.is_null();
     });
-    if (rest.empty()) fragment.Erase(kind.key);
   }
 }
 

@@ -1,5 +1,3 @@
-#include "translators/kube/pod/resources.h"
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -146,7 +145,7 @@ class ResourceWriter {
     if (HasSpelling(container_, kGpuRequestSpelling)) requests_.Add(kGpuResource, Node::Int(gpus));
   }
 
-  // Kubernetes never overcommits these: it wants a limit, and a request only if that is the same.
+  // Extended resources cannot be overcommitted: each needs a limit, and a request must equal it.
   void WriteOthers() {
     const StringMap& caps = container_.limits().other();
     for (const auto* entry : SortedEntries(caps)) {

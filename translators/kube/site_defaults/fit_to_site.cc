@@ -7,9 +7,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/document/edit.h"
 #include "translators/document/struct.h"
 #include "translators/emulation/delivery.h"
+#include "translators/kube/kueue/admission.h"
+#include "translators/kube/kueue/pin.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/co_pilot.h"
 #include "translators/kube/site_defaults/containers.h"
@@ -17,6 +21,7 @@
 #include "translators/kube/site_defaults/interruptible.h"
 #include "translators/kube/site_defaults/scheduling.h"
 #include "translators/kube/site_defaults/section.h"
+#include "translators/kube/site_defaults/version.h"
 #include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::site_defaults {
@@ -24,7 +29,7 @@ namespace {
 
 using document::Node;
 
-void ReportUnserved(const v1::Job& job, const Section* section, Report& report) {
+void ReportMissingSiteSettings(const v1::Job& job, const Section* section, Report& report) {
   if (job.interruptible() && (section == nullptr || !KnowsInterruptible(*section))) {
     report.Add(Code::kFieldDropped, "interruptible",
                "which nodes can be taken away differs from cluster to cluster",
@@ -39,7 +44,7 @@ void ReportUnserved(const v1::Job& job, const Section* section, Report& report) 
 }
 
 // The labels and annotations that a workload's pods get: where it has its own value, that one.
-struct Marks {
+struct DefaultMetadata {
   TextMap labels;
   TextMap annotations;
 
@@ -60,10 +65,8 @@ TextMap WithOwnValues(TextMap entries, Node& workload, absl::string_view name) {
 
 // The API server refuses a workload whose selector does not match its pods' labels.
 TextMap WithoutSelected(TextMap labels, Node& workload) {
-  if (Node* selector = NodeAt(workload, {"spec", "selector"})) {
-    for (const Node& term : ChildrenAt(*selector, "matchExpressions"))
-      labels.erase(std::string(term.TextAt("key")));
-  }
+  for (const Node& term : Below(workload, {"spec", "selector", "matchExpressions"}).children())
+    labels.erase(std::string(term.TextAt("key")));
   return labels;
 }
 
@@ -131,9 +134,8 @@ void AddSiteTolerations(const Section& section, Node& spec, const Notes& notes) 
   }
   for (const std::string& resource : section.extended_resources) {
     if (!AnyAsksFor(spec, resource)) continue;
-    Node toleration = pod::MapOf("key", resource);
-    toleration.Add("operator", "Exists");
-    toleration.Add("effect", "NoSchedule");
+    const Node toleration =
+        pod::MapOf({{"key", resource}, {"operator", "Exists"}, {"effect", "NoSchedule"}});
     AddTolerations({toleration}, "add-tolerations-for-extended-resources", spec, notes);
   }
   AddTolerations(section.tolerations, "default-tolerations", spec, notes);
@@ -179,12 +181,14 @@ void ApplyToPod(const v1::Job& job, const v1::TaskGroup* group, const Profile& p
 }
 
 void ApplyMetadata(const Section& section, Node& workload, bool driven, const Notes& notes) {
-  const Marks marks{WithOwnValues(WithoutSelected(section.labels, workload), workload, "labels"),
-                    WithOwnValues(section.annotations, workload, "annotations")};
+  const DefaultMetadata metadata{
+      WithOwnValues(WithoutSelected(section.labels, workload), workload, "labels"),
+      WithOwnValues(section.annotations, workload, "annotations")};
   AddFinalizer(section.finalizer, workload, notes);
-  marks.AddTo(workload, "workload's ", notes);
-  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"})) marks.AddTo(*jobs, "Jobs' ", notes);
-  for (const PodSlot& slot : PodsOf(workload, driven)) marks.AddTo(*slot.pod, "pods' ", notes);
+  metadata.AddTo(workload, "workload's ", notes);
+  if (Node* jobs = NodeAt(workload, {"spec", "jobTemplate"}))
+    metadata.AddTo(*jobs, "Jobs' ", notes);
+  for (const PodSlot& slot : PodsOf(workload, driven)) metadata.AddTo(*slot.pod, "pods' ", notes);
 }
 
 // A policy's pattern for pods has wildcards in place of names.
@@ -205,7 +209,7 @@ struct CompanionDefaults {
     Node* spec = parent.Find("spec");
     if (spec != nullptr && absl::EndsWithIgnoreCase(parent.key(), "template") &&
         ListsContainers(*spec)) {
-      marks.AddTo(parent, "pods' ", notes);
+      metadata.AddTo(parent, "pods' ", notes);
     }
     return found;
   }
@@ -228,12 +232,11 @@ struct CompanionDefaults {
 
   const Profile& profile;
   const Section& section;
-  Marks marks;
+  DefaultMetadata metadata;
   Notes notes;
 };
 
-}  // namespace
-
+// The job with the profile's defaults in its companions' pods. Nothing if that changes none.
 std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
                                              Report& report) {
   const auto* section = SectionOf<Section>(profile, pod::kManager);
@@ -248,11 +251,23 @@ std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* 
         Notes(*profile, JoinPath("", "companions", i), report)};
     if (!defaults.ApplyBelow(object)) continue;
     if (!fitted) fitted = job;
-    Report said_when_read(/*capacity=*/0);
-    *fitted->mutable_companions(i)->mutable_object() =
-        document::ToStruct(object, "", said_when_read);
+    *fitted->mutable_companions(i)->mutable_object() = pod::AsStruct(object);
   }
   return fitted;
+}
+
+}  // namespace
+
+std::optional<v1::Job> PlaceAtSite(const v1::Job& job, const Context& context, Report& report) {
+  std::optional<v1::Job> fitted = WithCompanionDefaults(job, context.profile, report);
+  std::optional<v1::Job> pinned = kueue::PinFlavors(fitted ? *fitted : job, context, report);
+  return pinned ? std::move(pinned) : std::move(fitted);
+}
+
+void CheckAtSite(const v1::Job& job, const Node& workload, const Context& context, Report& report,
+                 const Node& service) {
+  CheckVersion(workload, context.profile, report, service);
+  kueue::CheckAdmission(job, workload, context, report);
 }
 
 void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Report& report,
@@ -260,7 +275,7 @@ void ApplyProfile(const v1::Job& job, const Profile* profile, Node& workload, Re
   const std::vector<PodSlot> pods =
       profile == nullptr ? std::vector<PodSlot>() : PodsOf(workload, driven);
   const auto* section = SectionOf<Section>(profile, pod::kManager);
-  ReportUnserved(job, pods.empty() ? nullptr : section, report);
+  ReportMissingSiteSettings(job, pods.empty() ? nullptr : section, report);
   ReportUnmappedModels(job, profile, section, report);
   for (const PodSlot& slot : pods) LetRootCopyRuntime(section, slot.pod->At("spec"));
   if (profile == nullptr || (section == nullptr && profile->gpu_models.empty())) return;
@@ -293,7 +308,7 @@ SiteTerms::SiteTerms(const Profile* profile, Node& workload, bool driven) {
     if (slot.group == kNoGroup) continue;
     if (section != nullptr) RenameResource(section->gpu_resource, kPlainGpu, spec);
     if (AnyAsksFor(spec, kPlainGpu)) {
-      models_by_group_.emplace_back(slot.group, LiftGpuModels(*profile, section, spec));
+      models_by_group_.emplace_back(slot.group, TakeGpuModels(*profile, section, spec));
     }
   }
 }

@@ -1,5 +1,6 @@
 // Fits a workload to the cluster that a profile describes, and takes that cluster's names out of
-// one that is read. The profile may be null. `driven`: a RayJob's head is none of the job's groups.
+// one that is read. The profile may be null. `driven` says that a RayJob's head only runs the
+// driver.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_FIT_TO_SITE_H_
 
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
+#include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/document/node.h"
@@ -20,18 +22,23 @@ namespace jobglot::site_defaults {
 void ApplyProfile(const v1::Job& job, const Profile* profile, document::Node& workload,
                   Report& report, bool driven = false);
 
-// The job with the profile's defaults in the pods of its companions, which are objects of kinds
-// that no backend reads. Nothing if there are no such pods, or no defaults.
-std::optional<v1::Job> WithCompanionDefaults(const v1::Job& job, const Profile* profile,
-                                             Report& report);
+// A writer's first step. Returns the job with the profile's defaults in the pods of its companions,
+// and with the node labels of the Kueue flavors that it asks for. Nothing if it needs neither.
+std::optional<v1::Job> PlaceAtSite(const v1::Job& job, const Context& context, Report& report);
 
-// What a workload says in a site's own terms.
+// A writer's last step. Reports whether the cluster's version runs the finished workload, and
+// whether Kueue would admit it. `service` is the workload's own Service, if it has one.
+void CheckAtSite(const v1::Job& job, const document::Node& workload, const Context& context,
+                 Report& report, const document::Node& service = {});
+
+// Finds the node selectors, tolerations and resource names that stand for `interruptible` and
+// `gpu_models` at a site, so that the job gets those fields in their place.
 class SiteTerms {
  public:
-  // Takes them out of `workload`, whose types have been checked.
+  // Removes them from `workload`, whose types have been checked.
   SiteTerms(const Profile* profile, document::Node& workload, bool driven = false);
 
-  // `job` was read from what is left.
+  // Sets the fields in `job`, which was read from the rest of the workload.
   void AddTo(v1::Job& job) const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/document/edit.h"
 #include "translators/kube/site_defaults/scheduling.h"
 
 namespace jobglot::site_defaults {
@@ -25,7 +26,7 @@ bool ToleratesAll(const Section& section, Node& spec) {
 }
 
 bool LooksInterruptible(const Section& section, Node& spec) {
-  if (Requires(spec, section.steady_requirement)) return false;
+  if (Requires(spec, section.non_interruptible_requirement)) return false;
   const auto telling_label = [&](const auto& label) {
     return !absl::c_linear_search(section.node_selector, label);
   };
@@ -39,10 +40,8 @@ bool LooksInterruptible(const Section& section, Node& spec) {
 
 bool ConstrainsLabel(Node& spec, absl::string_view key) {
   return absl::c_any_of(TermsOf(spec), [&](const Node& term) {
-    const Node* list = term.Find("matchExpressions");
-    return list != nullptr && absl::c_any_of(list->children(), [&](const Node& each) {
-             return each.TextAt("key") == key;
-           });
+    return absl::c_any_of(Below(term, {"matchExpressions"}).children(),
+                          [&](const Node& each) { return each.TextAt("key") == key; });
   });
 }
 
@@ -62,7 +61,8 @@ void AddRequirement(const Node& requirement, absl::string_view key, bool own_aff
 
 bool KnowsInterruptible(const Section& section) {
   return !section.interruptible_tolerations.empty() || !section.interruptible_selector.empty() ||
-         !section.interruptible_requirement.is_null() || !section.steady_requirement.is_null();
+         !section.interruptible_requirement.is_null() ||
+         !section.non_interruptible_requirement.is_null();
 }
 
 void ApplyInterruptible(const Section& section, std::optional<bool> interruptible,
@@ -74,8 +74,8 @@ void ApplyInterruptible(const Section& section, std::optional<bool> interruptibl
     AddEntries(section.interruptible_selector, "interruptible-node-selector", "nodeSelector", spec,
                notes);
   } else if (interruptible.has_value() || !LooksInterruptible(section, spec)) {
-    AddRequirement(section.steady_requirement, "non-interruptible-node-selector-requirement",
-                   own_affinity, spec, notes);
+    AddRequirement(section.non_interruptible_requirement,
+                   "non-interruptible-node-selector-requirement", own_affinity, spec, notes);
     AddEntries(section.node_selector, "default-node-selector", "nodeSelector", spec, notes);
   }
   if (wanted || ToleratesAll(section, spec)) {
@@ -97,10 +97,7 @@ void RemoveInterruptible(const Section& section, Node& spec) {
   for (const Node& toleration : section.interruptible_tolerations) {
     if (!IsForOthers(section, toleration)) RemoveToleration(toleration, spec);
   }
-  for (const auto& label : section.interruptible_selector) {
-    if (Selects(spec, {label})) spec.At("nodeSelector").Erase(label.first);
-  }
-  EraseIfEmpty(spec, "nodeSelector");
+  RemoveSelected(section.interruptible_selector, spec);
   Nodes terms(TermsOf(spec).begin(), TermsOf(spec).end());
   if (terms.empty() || section.interruptible_requirement.is_null()) return;
   for (Node& term : terms) RemoveExpression(section.interruptible_requirement, term);

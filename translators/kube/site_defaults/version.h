@@ -1,4 +1,5 @@
-// The oldest release of Kubernetes that runs a workload as it is written.
+// Works out the oldest release of Kubernetes that can run a workload, from the features that it
+// uses.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_VERSION_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_VERSION_H_
 
@@ -16,7 +17,7 @@ int MinorVersionOf(const document::Cursor& value);
 // lacks. Otherwise notes the version that is needed. `service` is the workload's own, if it has
 // one.
 void CheckVersion(const document::Node& workload, const Profile* profile, Report& report,
-                  const document::Node& service = {});
+                  const document::Node& service);
 
 }  // namespace jobglot::site_defaults
 
