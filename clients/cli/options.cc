@@ -269,7 +269,7 @@ bool IsSubmitCommand(const char* word) {
   std::error_code unknown;
   const bool is_job_file =
       std::filesystem::is_regular_file(word, unknown) && access(word, X_OK) != 0;
-  return !is_job_file && FindSubmitCommand(BuiltinCatalog()->backends, word) != nullptr;
+  return !is_job_file && !FindSubmitCommand(BuiltinCatalog()->backends, word).empty();
 }
 
 // Takes "--" and a submit command's line off the end of the arguments, if they are there.

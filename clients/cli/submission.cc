@@ -91,16 +91,21 @@ absl::StatusOr<v1::Submission> ReadSubmission(const Options& options) {
 absl::StatusOr<Input> ReadSubmittedScript(const Options& options) {
   const std::vector<std::string>& command = options.submit_command;
   const std::shared_ptr<const Catalog> catalog = BuiltinCatalog();
-  Report report;
-  const ScriptSource script =
-      FindSubmitCommand(catalog->backends, command.front())->format.find_script(command, report);
-  if (script.text || report.has_errors()) {
+  // Where several managers have this command, the first that takes the line finds the file.
+  std::optional<ScriptSource> found;
+  for (const Backend* reader : FindSubmitCommand(catalog->backends, command.front())) {
+    if (found || (!options.from.empty() && options.from != reader->name())) continue;
+    Report report;
+    const ScriptSource script = reader->format.find_script(command, report);
+    if (!report.has_errors()) found = script;
+  }
+  if (!found || found->text) {
     Input input = {.label = kCommandLineFile};
     input.document.set_format(options.from);
     return input;
   }
   // To a submit command, "-" is a file like any other.
-  return ReadInput(script.file == "-" ? "./-" : script.file.value_or("-"), options.from);
+  return ReadInput(found->file == "-" ? "./-" : found->file.value_or("-"), options.from);
 }
 
 }  // namespace jobglot::cli

@@ -13,7 +13,7 @@ LAYERS = [
     ["translators/document", "translators/shell"],
     ["translators/emulation"],
     ["translators/kube/pod", "translators/launch"],
-    ["translators/kube/kueue", "translators/ray_job"],
+    ["translators/batch", "translators/kube/kueue", "translators/ray_job"],
     ["translators/kube/site_defaults"],
     [str(each.relative_to(ROOT)) for each in (ROOT / "translators/backends").iterdir()],
     ["translators/engine"],

@@ -53,6 +53,25 @@ enum class NativeUse : uint8_t {
   kApplied,
 };
 
+// How a script that a batch manager runs once, on the job's first node, finds the rest of its job.
+struct NodeShell {
+  // POSIX shell, for use between double quotes. The ID is a number that an array's elements share.
+  absl::string_view job_id;
+  absl::string_view array_index;
+  absl::string_view restart_count;
+  absl::string_view submit_folder;
+  // Commands that print the job's hosts, one on each line: once each, and once for each task.
+  absl::string_view hosts;
+  absl::string_view task_hosts;
+  // Whether `task_hosts` is also right if a task has several CPUs. Otherwise it counts CPUs.
+  bool counts_tasks = false;
+  // Lines of bash that run their further arguments on the host "$1", with the caller's environment,
+  // folder and input.
+  absl::string_view remote_shell;
+  // A command that has the manager run the job again. Empty: a job cannot ask for that.
+  absl::string_view requeue;
+};
+
 // What the engine and other managers' emulations may know about a target.
 struct BackendTraits {
   bool is_neutral() const { return name == kNeutralFormat; }
@@ -77,6 +96,8 @@ struct BackendTraits {
   std::string document_separator;
   bool needs_image = false;
   ReplicaKind replica = ReplicaKind::kUnknown;
+  // Null unless the manager runs a job's script once, for all its nodes.
+  const NodeShell* node_shell = nullptr;
   // The manager sets OMP_NUM_THREADS for every job.
   bool sets_thread_count = false;
   // Null: those of all other managers are dropped.

@@ -17,8 +17,8 @@ struct FieldRule {
   // Without indices: "groups.placement.features". A rule for a field of "groups.containers" holds
   // for "groups.init_containers" too.
   absl::string_view field;
-  absl::string_view message;
-  absl::string_view hint;
+  std::string message;
+  std::string hint;
   Finding code = Code::kFieldDropped;
   // For a boolean whose false is what the manager does anyway.
   bool only_if_true = false;

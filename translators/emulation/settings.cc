@@ -61,4 +61,18 @@ std::optional<absl::string_view> FindSetting(absl::Span<const std::string> words
   return found;
 }
 
+Words NotesIn(const shell::Block& block) {
+  std::string text;
+  for (shell::CodeLineReader reader(block.text); !reader.done();) {
+    absl::string_view code = reader.Next().code;
+    if (!code.empty() && !absl::ConsumePrefix(&code, ": ")) break;
+    absl::StrAppend(&text, code, "\n");
+  }
+  return ParseSettings(text).value_or(Words());
+}
+
+absl::string_view NodeCountIn(absl::Span<const std::string> settings) {
+  return FindSetting(settings, contract::kNodesOption).value_or(FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""));
+}
+
 }  // namespace jobglot::emulation

@@ -24,6 +24,12 @@ std::optional<Words> ParseSettings(absl::string_view text);
 std::optional<absl::string_view> FindSetting(absl::Span<const std::string> words,
                                              absl::string_view start);
 
+// The settings in the lines that start with ": " at the top of a marked block.
+Words NotesIn(const shell::Block& block);
+
+// The number of the job's nodes, as either command of the runtime is told it. Empty if it is not.
+absl::string_view NodeCountIn(absl::Span<const std::string> settings);
+
 }  // namespace jobglot::emulation
 
 #endif  // JOBGLOT_TRANSLATORS_EMULATION_SETTINGS_H_

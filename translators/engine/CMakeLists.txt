@@ -9,5 +9,9 @@ jobglot_library(engine
   jobglot_ray
   jobglot_skyshift
   jobglot_slurm
+  jobglot_gridengine
+  jobglot_htcondor
+  jobglot_lsf
+  jobglot_pbs
 )
 add_subdirectory(files)

@@ -7,7 +7,7 @@
 #include "translators/backends/ray/backend.h"
 #include "translators/backends/skyshift/backend.h"
 #include "translators/backends/slurm/backend.h"
-#include "translators/backends/slurm/syntax/option_text.h"
+#include "translators/batch/header/option_text.h"
 #include "translators/engine/catalog.h"
 
 namespace jobglot {
@@ -18,10 +18,11 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
     for (const Backend& backend : {
              kuberay::NewBackend(),
              kubernetes::NewBackend(),
-             neutral::NewBackend({{"slurm", slurm::KeepOptionsAsWritten}}),
+             neutral::NewBackend({{"gridengine", batch::KeepValuesAsWritten}, {"htcondor", batch::KeepValuesAsWritten}, {"lsf", batch::KeepValuesAsWritten}, {"pbs", batch::KeepValuesAsWritten}, {"slurm", batch::slurm::KeepSbatchValuesAsWritten}}),
+batch::gridengine::NewBackend(), batch::htcondor::NewBackend(), batch::lsf::NewBackend(), batch::pbs::NewBackend(),
              ray::NewBackend(),
              skyshift::NewBackend(),
-             slurm::NewBackend(),
+             batch::slurm::NewBackend(),
          }) {
       if (!catalog->backends.Add(backend).ok()) std::abort();  // Two backends share a name.
     }

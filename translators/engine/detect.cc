@@ -22,13 +22,33 @@ void AddObjects(const document::Node& node, Sample& sample) {
   }
 }
 
-std::pair<const Backend*, Likeness> MostLike(const Sample& sample, const Registry& backends) {
-  std::pair<const Backend*, Likeness> best = {nullptr, Likeness::kNone};
+
+// The backends that recognize a sample best.
+struct Candidates {
+  std::vector<const Backend*> backends;
+  Likeness likeness = Likeness::kNone;
+};
+
+Candidates MostLike(const Sample& sample, const Registry& backends) {
+  Candidates best;
   for (const auto& backend : backends.all()) {
     const Likeness likeness = backend->format.recognize(sample);
-    if (likeness > best.second) best = {backend.get(), likeness};
+    if (likeness > best.likeness) best = {{}, likeness};
+    if (likeness == best.likeness && likeness != Likeness::kNone) best.backends.push_back(backend.get());
   }
   return best;
+}
+
+// The first one, unless the text is a script with directives for several managers.
+const Backend* Choose(const Candidates& candidates, Report& report) {
+  std::vector<absl::string_view> managers;
+  for (const Backend* backend : candidates.backends) {
+    if (!backend->format.submit_command.empty()) managers.emplace_back(backend->name());
+  }
+  if (managers.size() < 2 || candidates.likeness < Likeness::kLikely) return candidates.backends.front();
+  report.AddAt(Code::kUnknownFormat, {}, absl::StrCat("the script has directives for ", absl::StrJoin(managers, " and for ")),
+               absl::StrCat("say which count: --from ", absl::StrJoin(managers, " or --from ")));
+  return nullptr;
 }
 
 }  // namespace
@@ -42,14 +62,11 @@ Sample SampleOf(absl::string_view text, absl::Span<const document::Node> documen
 const Backend* DetectFormat(absl::string_view text, const Registry& backends, const Limits& limits,
                             std::optional<document::Parsed>& parsed, Report& report) {
   Sample sample{.text = text};
-  if (const auto [backend, likeness] = MostLike(sample, backends); likeness == Likeness::kCertain) {
-    return backend;
-  }
+  if (const Candidates best = MostLike(sample, backends); best.likeness == Likeness::kCertain) return Choose(best, report);
   sample = SampleOf(text, parsed.emplace(text, limits, &report).documents());
-  const auto [backend, likeness] = MostLike(sample, backends);
-  if (likeness <= Likeness::kPossible && RefuseOtherToolsFile(sample, report)) return nullptr;
-  if (backend != nullptr) return backend;
-
+  const Candidates best = MostLike(sample, backends);
+  if (best.likeness <= Likeness::kPossible && RefuseOtherToolsFile(sample, report)) return nullptr;
+  if (!best.backends.empty()) return Choose(best, report);
   // A syntax error is the likelier cause, so it goes first.
   parsed->Take(report).IgnoreError();
   if (report.Has(Code::kLimitExceeded)) return nullptr;

@@ -148,7 +148,9 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   Context reading = context;
   reading.submit_command = command;
   if (!command.empty()) {
-    reader = CheckSubmitCommand(command, source.format(), catalog.backends, context.limits, report);
+    const std::vector<const Backend*> readers = CheckSubmitCommand(command, source.format(), catalog.backends, context.limits, report);
+    if (readers.empty()) return report.status();
+    reader = ChooseReader(readers, command, source.has_raw_content() ? source.raw_content() : source.content(), report);
     if (reader == nullptr) return report.status();
   }
   JOBGLOT_ASSIGN_OR_RETURN(const std::string text, TextOf(source, reader, reading, report));

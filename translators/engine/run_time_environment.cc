@@ -64,7 +64,8 @@ void PackEnvironment(v1::Job& job, const Backend& target, const Catalog& catalog
                SuggestName(job.written_for(), FormatNames(catalog)));
   }
   CheckPacked(job, report);
-  emulation::AddFacts(job);
+  // Packing may have given the job what it needs from the target's own variables.
+  if (job.written_for() != target.name()) emulation::AddFacts(job);
 }
 
 void UnpackEnvironment(v1::Job& job, const Backend& source, const Registry& backends,

@@ -20,27 +20,35 @@ constexpr const char* kSubmitCommandField = "submission.command";
 std::vector<absl::string_view> SubmitCommands(const Registry& backends) {
   std::vector<absl::string_view> names;
   for (const auto& backend : backends.all()) {
-    if (!backend->format.submit_command.empty()) names.emplace_back(backend->format.submit_command);
+    const std::string& name = backend->format.submit_command;
+    if (!name.empty() && !absl::c_linear_search(names, name)) names.emplace_back(name);
   }
   return names;
 }
 
-}  // namespace
-
-const Backend* FindSubmitCommand(const Registry& backends, absl::string_view program) {
-  const absl::string_view name = program.substr(program.rfind('/') + 1);
-  const auto found = absl::c_find_if(backends.all(), [&](const auto& backend) {
-    return !name.empty() && backend->format.submit_command == name;
-  });
-  return found == backends.all().end() ? nullptr : found->get();
+std::string NamesOf(absl::Span<const Backend* const> backends, absl::string_view separator) {
+  return absl::StrJoin(backends, separator, [](std::string* out, const Backend* each) { out->append(each->name()); });
 }
 
-const Backend* CheckSubmitCommand(absl::Span<const std::string> command, const std::string& format,
+}  // namespace
+
+
+std::vector<const Backend*> FindSubmitCommand(const Registry& backends, absl::string_view program) {
+  const absl::string_view name = program.substr(program.rfind('/') + 1);
+  std::vector<const Backend*> found;
+  for (const auto& backend : backends.all()) {
+    if (!name.empty() && backend->format.submit_command == name) found.push_back(backend.get());
+  }
+  return found;
+}
+
+std::vector<const Backend*> CheckSubmitCommand(absl::Span<const std::string> command, const std::string& format,
                                   const Registry& backends, const Limits& limits, Report& report) {
   const Place place = {kSubmitCommandField};
   int64_t bytes = 0;
   for (const std::string& word : command) bytes += std::ssize(word);
-  const Backend* reader = FindSubmitCommand(backends, command.front());
+  std::vector<const Backend*> readers = FindSubmitCommand(backends, command.front());
+  const auto is_other = [&](const Backend* each) { return !format.empty() && each->name() != format; };
   if (command.size() > kMostSubmitWords || bytes > limits.document_bytes) {
     report.AddAt(Code::kLimitExceeded, place,
                  absl::StrCat("the line has more than the limit of ", kMostSubmitWords,
@@ -49,18 +57,34 @@ const Backend* CheckSubmitCommand(absl::Span<const std::string> command, const s
   } else if (absl::c_any_of(command, [](auto& word) { return absl::StrContains(word, '\0'); })) {
     report.AddAt(Code::kInvalidValue, place,
                  "a word holds a NUL character, which no program can be given", "remove it");
-  } else if (reader == nullptr) {
+  } else if (readers.empty()) {
     report.AddAt(Code::kUnknownFormat, place,
                  absl::StrCat(Quoted(command.front()), " is not a known submit command"),
                  SuggestName(command.front(), SubmitCommands(backends)));
-  } else if (!format.empty() && format != reader->name()) {
+  } else if (absl::c_all_of(readers, is_other)) {
     report.AddAt(Code::kConflict, place,
-                 absl::StrCat(reader->format.submit_command, " submits files of the format ",
-                              reader->name(), ", not ", Quoted(format)),
+                 absl::StrCat(readers[0]->format.submit_command, " submits files of the format ",
+                              NamesOf(readers, " or "), ", not ", Quoted(format)),
                  "leave the format out");
   } else {
-    return reader;
+    std::erase_if(readers, is_other);
+    return readers;
   }
+  return {};
+}
+
+const Backend* ChooseReader(absl::Span<const Backend* const> readers, absl::Span<const std::string> command, absl::string_view script, Report& report) {
+  if (readers.size() == 1) return readers.front();
+  // Directives for a manager say more than a line that its command would take.
+  const auto score = [&](const Backend* reader) {
+    Report trial(/*capacity=*/0);
+    reader->format.find_script(command, trial);
+    return std::pair(reader->format.recognize({.text = script}), !trial.has_errors());
+  };
+  const auto* const best = absl::c_max_element(readers, [&](const Backend* a, const Backend* b) { return score(a) < score(b); });
+  if (absl::c_count_if(readers, [&](const Backend* each) { return score(each) == score(*best); }) == 1) return *best;
+  report.AddAt(Code::kUnknownFormat, {kSubmitCommandField}, absl::StrCat(NamesOf(readers, " and "), " both have ", readers[0]->format.submit_command, ", and nothing tells which one is meant"),
+               absl::StrCat("add --from ", NamesOf(readers, " or --from ")));
   return nullptr;
 }
 

@@ -45,6 +45,8 @@ class ScriptWriter {
 
   // The whole script but its "#!" line: the site's setup, checks and helpers, then `main`.
   std::string Finish(absl::string_view main);
+  // The variables that the submitter must or may supply, sorted.
+  std::vector<std::string> InputVariables() const { return builder_.InputVariables(); }
 
  private:
   class ReplicaWriter;

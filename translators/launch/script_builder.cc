@@ -110,6 +110,14 @@ std::string ScriptBuilder::RequireInput(const ExternalInput& input, absl::string
   return variable;
 }
 
+std::vector<std::string> ScriptBuilder::InputVariables() const {
+  std::vector<std::string> names;
+  names.reserve(input_variables_.size());
+  for (const auto& [input, name] : input_variables_) names.push_back(name);
+  absl::c_sort(names);
+  return names;
+}
+
 const v1::ConfigMap* ScriptBuilder::UseConfigMap(absl::string_view config_map) {
   const auto found = config_maps_.find(config_map);
   if (found == config_maps_.end() || !report_.Spend(0)) return nullptr;

@@ -74,6 +74,8 @@ class ScriptBuilder {
   std::string RequireInput(const ExternalInput& input, absl::string_view preferred,
                            absl::string_view field);
 
+  std::vector<std::string> InputVariables() const;
+
   // Marks the config map as used, and returns it. Null if it does not travel with the job.
   const v1::ConfigMap* UseConfigMap(absl::string_view config_map);
   // Counts a value that is copied into the script. False, with an error, if that grows too large.

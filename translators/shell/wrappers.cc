@@ -53,6 +53,7 @@ constexpr auto kWrappers = std::to_array<Wrapper>({
          "--ntasks-per-node --ntasks-per-socket --open-mode --output --partition --qos --relative "
          "--tasks-per-node --threads-per-core --time --wait",
      .wrapping = Wrapping::kInTasks},
+    {.names = "pbsdsh blaunch", .with_value = "-c -e -h -n -u -z", .wrapping = Wrapping::kInTasks},
     {.names = "mpirun mpiexec orterun prterun",
      .with_value = "-H -N -c -f -n -x -np --np -ppn --ppn -npernode --npernode -host --host -hosts "
                    "-hostfile --hostfile -machinefile --machinefile -rankfile --rankfile -map-by "

@@ -105,8 +105,7 @@ std::optional<RuntimeShape> RuntimeShapeOf(const Node& spec, const emulation::Wo
   RuntimeShape shape;
   absl::StatusOr<v1::Array> array = ParseIndices(*indices);
   if (!array.ok() ||
-      !absl::SimpleAtoi(emulation::FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""),
-                        &shape.nodes) ||
+      !absl::SimpleAtoi(emulation::NodeCountIn(settings), &shape.nodes) ||
       shape.nodes < 1 || completions % shape.nodes != 0 || parallelism % shape.nodes != 0 ||
       (shape.nodes > 1 && !has_peers) || !FitToCompletions(completions / shape.nodes, *array)) {
     return std::nullopt;

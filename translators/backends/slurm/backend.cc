@@ -9,7 +9,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/body.h"
 #include "translators/backends/slurm/emulation/pack.h"
 #include "translators/backends/slurm/emulation/script_survey.h"
 #include "translators/backends/slurm/emulation/unpack.h"
@@ -19,47 +18,33 @@
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/backends/slurm/syntax/script.h"
 #include "translators/backends/slurm/syntax/submit_line.h"
 #include "translators/backends/slurm/unapplied_options.h"
 #include "translators/backends/slurm/writer.h"
+#include "translators/batch/body/body.h"
+#include "translators/batch/header/script.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/status_macros.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
-FieldRules FieldsWithoutDirective() {
-  constexpr absl::string_view kNoMetadata = "Slurm keeps no labels or annotations";
-  constexpr absl::string_view kUseComment = "native_configs.slurm.comment can hold a line of text";
-  constexpr absl::string_view kUseFeatures = "choose nodes with queue or placement.features";
-  return {
-      {"namespace", "Slurm has no namespaces", "", Code::kRenamed},
-      {"groups.name", "Slurm knows the groups of a job by position, not by name", "",
-       Code::kRenamed},
-      {"priority_class", "Slurm has no priority classes",
-       "set native_configs.slurm.qos to the site's counterpart"},
-      {"labels", kNoMetadata, kUseComment},
-      {"annotations", kNoMetadata, kUseComment},
-      {"groups.labels", kNoMetadata, kUseComment},
-      {"groups.annotations", kNoMetadata, kUseComment},
-      {"schedule", "sbatch runs the job once", "run sbatch from cron, or use scrontab"},
-      {"data", "Slurm moves no data for a job",
-       "copy it in the script, or use a shared file system"},
-      {"groups.placement.node_selector", "Slurm's nodes have no labels", kUseFeatures},
-      {"groups.placement.tolerations", "Slurm's nodes have no taints", kUseFeatures},
-  };
-}
+
+constexpr NodeShell kNodeShell = {
+    .job_id = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}",
+    .array_index = "$SLURM_ARRAY_TASK_ID",
+    .restart_count = "${SLURM_RESTART_COUNT:-0}",
+    .submit_folder = "$SLURM_SUBMIT_DIR",
+    .hosts = R"(scontrol show hostnames "$SLURM_JOB_NODELIST")",
+    .task_hosts = R"(srun --export=ALL --input=none --label printenv SLURMD_NODENAME | sort -n | sed 's/.* //')",
+    .counts_tasks = true,
+    .remote_shell = R"(exec srun --quiet --overlap --export=ALL --cpu-bind=none --nodes=1 --ntasks=1 --ntasks-per-node=1 --nodelist="$1" "${@:2}")" "\n",
+    .requeue = R"(scontrol requeue "$SLURM_JOB_ID" && sleep 600)"};
 
 Likeness Recognize(const Sample& sample) {
+  // A script without any directives is read as Slurm's.
   const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
-  if (HasLiveDirective(sample.text)) {
-    const bool is_manifest = absl::c_any_of(
-        sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
-    if (is_manifest) return Likeness::kPossible;
-    return is_script ? Likeness::kCertain : Likeness::kLikely;
-  }
-  return is_script ? Likeness::kPossible : Likeness::kNone;
+  return std::max(LikenessOfScript(kHeader, sample), is_script ? Likeness::kPossible : Likeness::kNone);
 }
 
 absl::StatusOr<std::vector<ParsedJob>> ReadFromSite(absl::string_view text, const Context& context,
@@ -67,8 +52,7 @@ absl::StatusOr<std::vector<ParsedJob>> ReadFromSite(absl::string_view text, cons
   std::vector<ParsedJob> jobs(1);
   JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context, report));
   // The containers of a generated body would not get the script's arguments.
-  if (jobs.front().job.groups(0).containers(0).args().empty())
-    LiftBody(jobs.front(), context, report);
+  if (jobs.front().job.groups(0).containers(0).args().empty()) LiftSlurmBody(jobs.front(), context, report);
   if (context.profile != nullptr) {
     report.set_origins(&jobs.front().origins);
     LeaveSlurmSite(jobs.front().job, *context.profile, report);
@@ -89,7 +73,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& given, con
   const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
   const v1::Job& job = named ? *named : given;
   if (job.written_for() == kManager) ReportStaleVariables(job, report);
-  const std::string body = WriteBody(job, context, report);
+  const std::string body = WriteBody(job, SrunLauncher(), SettingsOf(context.profile).containers, report).text;
   std::vector<v1::Document> documents(1);
   JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
                            WriteBatchScript(job, body, context, report));
@@ -100,22 +84,17 @@ absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& given, con
 // Native options are applied last, so one that says the same would beat an override.
 void FollowOverrides(const v1::Overrides& overrides, const BackendTraits* /*source*/, v1::Job& job,
                      Report& /*report*/) {
-  const auto erase = [](auto& owner, const char* option) {
-    const auto native = owner.mutable_native_configs()->find(std::string(kManager));
-    if (native != owner.mutable_native_configs()->end())
-      native->second.mutable_fields()->erase(option);
-  };
-  if (!overrides.name().empty()) erase(job, "job-name");
+  if (!overrides.name().empty()) EraseNative(job, kManager, "job-name");
   if (overrides.queue().empty()) return;
-  erase(job, "partition");
-  for (v1::TaskGroup& group : *job.mutable_groups()) erase(group, "partition");
+  EraseNative(job, kManager, "partition");
+  for (v1::TaskGroup& group : *job.mutable_groups()) EraseNative(group, kManager, "partition");
 }
 
 // An image has none of the node's commands: no srun, and no `module`.
 bool ImageHidesSlurm(const v1::Job& job, const Context& context) {
   const v1::Container& first = job.groups(0).containers(0);
   return !first.image().empty() && !HasSpelling(first, spelling::kContainerImage) &&
-         SettingsOf(context.profile).site.runtime != launch::ContainerRuntime::kNone &&
+         SettingsOf(context.profile).containers.runtime != launch::ContainerRuntime::kNone &&
          (Mentions(first, "srun") || Mentions(first, "scontrol") ||
           HasSpelling(first, spelling::kModulesInImage));
 }
@@ -128,7 +107,8 @@ Backend NewBackend() {
                  .description = "A batch script for Slurm's sbatch",
                  .file_extension = ".sbatch",
                  .replica = ReplicaKind::kNode,
-                 .unsupported = FieldsWithoutDirective()},
+.node_shell = &kNodeShell,
+                 .unsupported = FieldsWithoutDirective({kTitle, "sbatch", "set native_configs.slurm.qos to the site's counterpart", "native_configs.slurm.comment can hold a line of text", "run sbatch from cron, or use scrontab"})},
       .format = {.recognize = Recognize,
                  .read = ReadFromSite,
                  .write = WriteForSite,
@@ -147,4 +127,6 @@ Backend NewBackend() {
   };
 }
 
-}  // namespace jobglot::slurm
+void KeepSbatchValuesAsWritten(document::Node& options) { KeepOptionsAsWritten(CanStandAlone, options); }
+
+}  // namespace jobglot::batch::slurm

@@ -4,10 +4,13 @@
 
 #include "translators/core/backend.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 Backend NewBackend();
 
-}  // namespace jobglot::slurm
+// See KeepOptionsAsWritten.
+void KeepSbatchValuesAsWritten(document::Node& options);
+
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BACKEND_H_

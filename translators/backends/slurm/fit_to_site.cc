@@ -16,13 +16,13 @@
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // Returns whether the job has the option, and if `remove` is set takes it out.
@@ -58,24 +58,6 @@ void RecognizeInterruptible(v1::Job& job, const Profile& profile, Report& report
              absl::StrCat("the job's options mean that it is interruptible", ByProfile(profile)));
 }
 
-void RecognizeGpuModel(v1::TaskGroup& group, int index, const Profile& profile, Report& report) {
-  const v1::Resources& stated = group.containers(0).resources();
-  for (const GpuModelNames& names : profile.gpu_models) {
-    const bool by_type = stated.gpu_models_size() == 1 && stated.gpu_models(0) == names.type;
-    const bool by_feature = absl::c_linear_search(group.placement().features(), names.feature);
-    if (!by_type && !(by_feature && stated.gpu_models().empty())) continue;
-    v1::Resources& resources = *group.mutable_containers(0)->mutable_resources();
-    resources.clear_gpu_models();
-    resources.add_gpu_models(names.model);
-    if (by_feature) {
-      auto& features = *group.mutable_placement()->mutable_features();
-      features.erase(std::remove(features.begin(), features.end(), names.feature), features.end());
-    }
-    report.Add(Code::kRenamed, ContainerId{index}.Field("resources.gpu_models"),
-               absl::StrCat("the GPU model is ", Quoted(names.model), ByProfile(profile)));
-    return;
-  }
-}
 
 // The reverse of ChooseByFeatures. `owner` is the job or the group, whichever has the option.
 template <typename Owner>
@@ -95,9 +77,7 @@ void RecognizeChoice(Owner& owner, v1::Container& container, int index, const Pr
     models.push_back(names->model);
   }
   container.mutable_resources()->mutable_gpu_models()->Assign(models.begin(), models.end());
-  auto& options = *owner.mutable_native_configs()->at(std::string(kManager)).mutable_fields();
-  options.erase("constraint");
-  if (options.empty()) owner.mutable_native_configs()->erase(std::string(kManager));
+  EraseNative(owner, kManager, "constraint");
   report.Add(
       Code::kRenamed, ContainerId{index}.Field("resources.gpu_models"),
       absl::StrCat("the GPU models are ", Quoted(absl::StrJoin(models, ", ")), ByProfile(profile)));
@@ -115,9 +95,7 @@ void RecognizeImageFile(Owner& owner, v1::Container& container, const Profile& p
   if (!NamesImageFile(file) || !CommonImage(profile.images, file)) return;
   container.set_image(file);
   container.add_spellings(std::string(spelling::kContainerImage));
-  auto& options = *owner.mutable_native_configs()->at(std::string(kManager)).mutable_fields();
-  options.erase("container-image");
-  if (options.empty()) owner.mutable_native_configs()->erase(std::string(kManager));
+  EraseNative(owner, kManager, "container-image");
 }
 
 // A feature can name several models, which a gres type cannot.
@@ -389,13 +367,7 @@ void SettleSiteOptions(const Profile* profile, std::vector<Directives>& componen
                        Report& report) {
   if (profile == nullptr) return;
   DropInvertedTime(components.front());
-  for (const Directive& directive : components.front().all()) {
-    if (directive.field != kFromProfile) continue;
-    report.AddAt(Code::kDefaultApplied, directive.place(),
-                 absl::StrCat("--", directive.name,
-                              directive.value ? " is " + Quoted(*directive.value) : " is set",
-                              ByProfile(*profile)));
-  }
+  ReportDefaults(components.front(), *profile, report);
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

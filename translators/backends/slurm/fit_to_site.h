@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/syntax/directives.h"
+#include "translators/batch/header/directives.h"
 #include "translators/core/backend.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // Turns what only the site would understand into fields. For a job that has just been read.
 void LeaveSlurmSite(v1::Job& job, const Profile& profile, Report& report);
@@ -25,6 +25,6 @@ void ApplySiteOptions(const v1::Job& job, const Profile* profile,
 // Goes after them: drops a default time that contradicts the job's, and names the defaults left.
 void SettleSiteOptions(const Profile* profile, std::vector<Directives>& components, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_FIT_TO_SITE_H_

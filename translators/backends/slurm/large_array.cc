@@ -15,14 +15,14 @@
 #include "translators/backends/slurm/embedded.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/shell/blocks.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 constexpr int64_t kUsualMaxArraySize = 1001;
@@ -31,12 +31,6 @@ constexpr absl::string_view kBashLine = "#!/bin/bash\n";
 constexpr const char* kStateArraySize =
     "if `scontrol show config` gives a higher MaxArraySize, set slurm.max_array_size in a profile";
 
-int64_t HighestIndex(const v1::Array& array) {
-  int64_t highest = 0;
-  for (const v1::IndexRange& range : array.indices())
-    highest = std::max(highest, range.first() + (SizeOf(range) - 1) * StepOf(range));
-  return highest;
-}
 
 // Also true of a batch script that runs in an image, where a stand-in gives it Slurm's variables.
 bool HasOwnArrayOption(const v1::Job& job) {
@@ -112,6 +106,9 @@ std::optional<FittedArray> FitArray(const v1::Job& job, absl::string_view body,
                  absl::StrCat("the cluster's MaxArraySize is ", *known,
                               ", and every index must be below that"),
                  "use lower indices, and add an offset in the script");
+    } else if (!known && !IsReadFrom(job, kManager)) {
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
+                 absl::StrCat("sbatch takes no index above ", kUsualMaxArraySize - 1, " unless the site has raised its limit"), kStateArraySize);
     }
     return std::nullopt;
   }
@@ -126,7 +123,7 @@ std::optional<FittedArray> FitArray(const v1::Job& job, absl::string_view body,
   const int64_t seconds = each > 1 ? job.time_limit().seconds() : 0;
   if (seconds > 0) fitted.job.mutable_time_limit()->set_seconds(SaturatingMultiply(seconds, each));
   fitted.body =
-      absl::StrCat(kBashLine, "\n", shell::MarkedOnce<embedded::kRunIndicesSh>(kRunIndices),
+      absl::StrCat(kBashLine, "\n", shell::MarkedOnce<jobglot::slurm::embedded::kRunIndicesSh>(kRunIndices),
                    kRunIndices, " ", elements, " ", seconds, " ",
                    absl::StrReplaceAll(FormatIndices(job.array()), {{",", " "}}), "\n", body);
   return fitted;
@@ -164,4 +161,4 @@ std::optional<v1::Job> WithOwnIndices(const v1::Job& job, const Limits& limits) 
   return own;
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -8,11 +8,11 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/limits.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 struct FittedArray {
   // With the array and the time limit that the directives state.
@@ -28,6 +28,6 @@ std::optional<FittedArray> FitArray(const v1::Job& job, absl::string_view body,
 // Nothing unless FitArray could have made it.
 std::optional<v1::Job> WithOwnIndices(const v1::Job& job, const Limits& limits);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_LARGE_ARRAY_H_

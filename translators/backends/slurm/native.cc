@@ -15,10 +15,10 @@
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/job_fields.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 struct NativeEntry {
@@ -189,22 +189,6 @@ class NativeMerger {
 
 }  // namespace
 
-std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list) {
-  if (value.has_string_value()) return value.string_value();
-  if (value.has_number_value()) {
-    const double number = value.number_value();
-    return number == std::trunc(number) ? absl::StrFormat("%.0f", number)
-                                        : absl::StrFormat("%.15g", number);
-  }
-  if (!value.has_list_value() || in_list) return std::nullopt;
-  std::vector<std::string> items;
-  for (const google::protobuf::Value& item : value.list_value().values()) {
-    std::optional<std::string> text = OptionTextOf(item, true);
-    if (!text) return std::nullopt;
-    items.push_back(*std::move(text));
-  }
-  return absl::StrJoin(items, ",");
-}
 
 std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
                                        Report& report) {
@@ -251,4 +235,4 @@ void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components,
   });
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

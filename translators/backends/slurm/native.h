@@ -9,13 +9,11 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/syntax/directives.h"
+#include "translators/batch/header/directives.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
-// An entry's value as sbatch takes it; nothing for a flag, or for what no option could take.
-std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list = false);
 
 // One entry, checked as sbatch would. Nothing if it is refused, or only removes an option.
 std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
@@ -29,6 +27,6 @@ bool HasNativeOption(const v1::Job& job, const v1::TaskGroup& group,
 // directives of each group.
 void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_NATIVE_H_

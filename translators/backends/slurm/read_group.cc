@@ -14,12 +14,12 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The type and count of an entry of --gres.
@@ -291,4 +291,4 @@ void LiftGroupDirectives(const Lifter& from, int index, v1::TaskGroup& group) {
   GroupLifter(from, index, group).Lift();
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

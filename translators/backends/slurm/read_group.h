@@ -3,13 +3,13 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READ_GROUP_H_
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/lifter.h"
+#include "translators/batch/header/lifter.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // Fills `group`, the job's group number `index`, and gives it one container.
 void LiftGroupDirectives(const Lifter& from, int index, v1::TaskGroup& group);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_READ_GROUP_H_

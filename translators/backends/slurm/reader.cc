@@ -10,28 +10,24 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/body.h"
-#include "translators/backends/slurm/body_launch.h"
 #include "translators/backends/slurm/large_array.h"
-#include "translators/backends/slurm/lifter.h"
 #include "translators/backends/slurm/read_group.h"
 #include "translators/backends/slurm/syntax/arguments.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/script.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/body/body.h"
+#include "translators/batch/body/launch_script.h"
+#include "translators/batch/header/lifter.h"
+#include "translators/batch/header/script.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/status_macros.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
-// The value, or empty; an option with an empty value stays native.
-std::string TakeText(const Lifter& from, absl::string_view name, std::string field) {
-  return from.Peek(name).empty() ? "" : from.Take(name, std::move(field));
-}
 
 void LiftTime(const Lifter& from, v1::Job& job) {
   const std::optional<int64_t> seconds = ParseSeconds(from.Peek("time"));
@@ -60,24 +56,6 @@ void LiftRetries(const Lifter& from, v1::Job& job) {
   }
 }
 
-// To Slurm the indices are a set. Returns whether any was named twice.
-bool RemoveRepeatedIndices(v1::Array& array) {
-  if (array.indices_size() == 1) return false;
-  std::vector<int32_t> indices = IndicesOf(array);
-  absl::c_sort(indices);
-  if (absl::c_adjacent_find(indices) == indices.end()) return false;
-  array.clear_indices();
-  v1::IndexRange* range = nullptr;
-  for (const int32_t index : indices) {
-    if (range == nullptr || index > std::max(range->first(), range->last()) + 1) {
-      range = array.add_indices();
-      range->set_first(index);
-    } else if (index != range->first()) {
-      range->set_last(index);
-    }
-  }
-  return true;
-}
 
 void LiftArray(const Lifter& from, const Limits& limits, v1::Job& job) {
   std::optional<v1::Array> array = ParseArray(from.Peek("array"));
@@ -98,7 +76,7 @@ void LiftArray(const Lifter& from, const Limits& limits, v1::Job& job) {
 
 void LiftDependencies(const Lifter& from, v1::Job& job) {
   const absl::string_view text = from.Peek("dependency");
-  std::vector<v1::Dependency> dependencies = ParseDependencies(text);
+  std::vector<v1::Dependency> dependencies = ParseDependencies(text, IsJobId);
   if (dependencies.empty()) return;
   if (text != FormatDependencies(dependencies, true)) {
     job.add_spellings(std::string(spelling::kDependenciesApart));
@@ -146,16 +124,6 @@ void LiftForeignDirectives(const Lifter& from, absl::string_view text, v1::Job& 
                     "write them as #SBATCH lines, or add \"#SBATCH --ignore-pbs\"");
 }
 
-void LiftBodyText(Script& script, const Lifter& from, v1::Container& container) {
-  const std::string field = ContainerId{}.Field("script");
-  from.origins.Record(field, {"script", script.runs.empty() ? 0 : script.runs.front().file_line});
-  for (const Script::Run& run : script.runs) {
-    from.origins.RecordLines(field, run.body_line, {"script", run.file_line});
-  }
-  container.set_script(std::move(script.body));
-  container.set_working_directory(
-      TakeText(from, "chdir", ContainerId{}.Field("working_directory")));
-}
 
 void LiftSubmitLine(const SubmitLine& line, const Lifter& from, v1::Job& job) {
   if (line.parts.empty()) return;
@@ -205,26 +173,13 @@ void InheritMemory(std::vector<Directives>& components, Report& report) {
   }
 }
 
-google::protobuf::Value NativeValueOf(const Directive& directive) {
-  google::protobuf::Value value;
-  int32_t number = 0;
-  if (!directive.value) {
-    value.set_bool_value(true);
-  } else if (absl::SimpleAtoi(*directive.value, &number) &&
-             absl::StrCat(number) == *directive.value) {
-    value.set_number_value(number);
-  } else {
-    value.set_string_value(*directive.value);
-  }
-  return value;
-}
 
 void KeepNative(const Directives& directives, int index, bool heterogeneous, ParsedJob& parsed) {
   for (const Directive& directive : directives.all()) {
     const bool on_group = index > 0 || (heterogeneous && IsPerComponent(directive.name));
     auto& configs = on_group ? *parsed.job.mutable_groups(index)->mutable_native_configs()
                              : *parsed.job.mutable_native_configs();
-    (*configs[std::string(kManager)].mutable_fields())[directive.name] = NativeValueOf(directive);
+    (*configs[std::string(kManager)].mutable_fields())[directive.name] = NativeValueOf(directive.value);
     parsed.origins.Record(JoinPath(on_group ? GroupField(index) : "",
                                    absl::StrCat("native_configs.slurm.", directive.name)),
                           directive.place());
@@ -238,7 +193,7 @@ void LiftOwnIndices(const Context& context, ParsedJob& parsed) {
   if (!own) return;
   ParsedJob trial = {*own};
   Report unheard;
-  LiftBody(trial, context, unheard);
+  LiftSlurmBody(trial, context, unheard);
   if (!StartsOwnTasks(trial.job)) parsed.job = *std::move(own);
 }
 
@@ -253,7 +208,10 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   }
   const SubmitLine line = SplitSubmitLine(context.submit_command, report);
   JOBGLOT_RETURN_IF_ERROR(report.status());
-  Script script = line.wrapped ? Script{.body = std::string(text)} : SplitScript(text, report);
+  Script script = line.wrapped ? Script{.body = std::string(text)} : SplitScript(kHeader, text, report);
+  if (script.lacks_interpreter_at > 0) {
+    report.AddAt(Code::kAssumed, {"#!", script.lacks_interpreter_at}, "the script names no interpreter, so /bin/bash is taken", "start it with #!/bin/bash, as sbatch demands");
+  }
   std::vector<Directives> components = ParseDirectives(script.directives, line, report);
   InheritMemory(components, report);
 
@@ -261,8 +219,8 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   v1::Job& job = parsed.job;
   const Lifter first = {components.front(), parsed.origins, report};
   job.set_written_for(std::string(kManager));
-  job.set_name(TakeText(first, "job-name", "name"));
-  job.set_account(TakeText(first, "account", "account"));
+  job.set_name(first.TakeText("job-name", "name"));
+  job.set_account(first.TakeText("account", "account"));
   LiftQueue(components, parsed);
   LiftTime(first, job);
   LiftUrgency(first, job);
@@ -280,7 +238,8 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
     LiftGroupDirectives(from, i, *job.add_groups());
   }
   LiftArray(first, context.limits, job);
-  LiftBodyText(script, first, *job.mutable_groups(0)->mutable_containers(0));
+  TakeBody(script, parsed);
+  job.mutable_groups(0)->mutable_containers(0)->set_working_directory(first.TakeText("chdir", ContainerId{}.Field("working_directory")));
   LiftSubmitLine(line, first, job);
   for (int i = 0; i < count; ++i) KeepNative(components[i], i, count > 1, parsed);
   if (report.has_errors()) return report.status();
@@ -288,4 +247,10 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   return parsed;
 }
 
-}  // namespace jobglot::slurm
+void LiftSlurmBody(ParsedJob& parsed, const Context& context, Report& report) {
+  // To sbatch, #PBS and #BSUB lines are more than comments.
+  if (HasSpelling(parsed.job, spelling::kForeignDirectives)) return;
+  LiftBody(parsed, SrunLauncher(), SettingsOf(context.profile).containers, context.limits, report);
+}
+
+}  // namespace jobglot::batch::slurm

@@ -14,9 +14,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The releases from `first` up to, but without, `end` lack an option, or its values that hold
@@ -168,4 +168,4 @@ void FitToRelease(int release, Directives& component, Report& report) {
   }
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

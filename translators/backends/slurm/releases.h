@@ -4,10 +4,10 @@
 
 #include <string>
 
-#include "translators/backends/slurm/syntax/directives.h"
+#include "translators/batch/header/directives.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // A release is a number such as 2411 for 24.11. Zero means that it is not known, and takes all.
 inline constexpr int kOldestRelease = 2011;
@@ -18,6 +18,6 @@ std::string WhyReleaseLacks(int release, const Directive& directive);
 // Spells the options as the release does. Those that it lacks are left out, which is a refusal.
 void FitToRelease(int release, Directives& component, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_RELEASES_H_

@@ -13,56 +13,16 @@
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
-// The first container's entry for the resource, which is where a finding belongs.
-std::string OtherField(const v1::Job& job, int group, const std::string& name) {
-  const v1::TaskGroup& owner = job.groups(group);
-  for (const bool init : {false, true}) {
-    const auto& containers = init ? owner.init_containers() : owner.containers();
-    for (int i = 0; i < containers.size(); ++i) {
-      const ContainerId id = {group, i, init};
-      if (containers[i].resources().other().contains(name))
-        return id.Field(JoinPath("resources.other", name));
-      if (containers[i].limits().other().contains(name))
-        return id.Field(JoinPath("limits.other", name));
-    }
-  }
-  return ContainerId{group}.Field("resources.other");
-}
 
-v1::Impact ImpactOfUnreserved(const v1::Job& job, int group, const std::string& name) {
-  // Ray's labels for nodes, such as "node:10.0.0.1", are no devices.
-  if (absl::StrContains(name, ':')) return v1::IMPACT_HANDLING;
-  const bool may_have_it = IsHugePages(name) || HasNativeOption(job, job.groups(group), {"gres"});
-  return may_have_it ? v1::IMPACT_PREREQUISITE : v1::IMPACT_RESULT;
-}
 
-// Jobglot passes only NVIDIA's usual GPUs into a container.
-bool HidesDevices(const v1::TaskGroup& group, const launch::ContainerSettings& site) {
-  return site.runtime != launch::ContainerRuntime::kNone && site.flags.empty() &&
-         absl::c_any_of(group.containers(), [](const v1::Container& container) {
-           return !container.image().empty() && !HasSpelling(container, spelling::kContainerImage);
-         });
-}
 
-void ReportMapped(const std::string& name, const std::string& gres, const std::string& field,
-                  const v1::TaskGroup& group, const Profile& profile, Report& report) {
-  const std::string said = absl::StrCat(
-      Quoted(name), gres == kNoGres ? " needs no reserving" : " is the gres " + Quoted(gres),
-      ByProfile(profile));
-  if (!HidesDevices(group, SettingsOf(&profile).site))
-    return report.Add(Code::kRenamed, field, said);
-  report.Add(
-      {Code::kHostDependency, v1::IMPACT_PREREQUISITE}, field,
-      absl::StrCat(said, ", but no flag passes the device into the container"),
-      "set slurm.container_flags in the profile, such as [--rocm] or [--bind, /dev/infiniband]");
-}
 
 // The resource that is this "NAME" or "NAME:TYPE" at the site, or null.
 const std::string* ResourceOfGres(const Profile& profile, absl::string_view gres) {
@@ -167,39 +127,6 @@ class GresRecognizer {
 
 }  // namespace
 
-GresCounts GresFor(const v1::Job& job, int group, const Demand& demand, const Profile* profile,
-                   Report& report) {
-  const std::map<std::string, std::string>& names = SettingsOf(profile).gres;
-  GresCounts counts;
-  for (const auto* other : SortedEntries(demand.resources.other())) {
-    const std::string& name = other->first;
-    const std::string field = OtherField(job, group, name);
-    const Quantity count = ParseUnits(other->second).value_or(Quantity{});
-    const auto mapped = names.find(name);
-    const bool is_gres =
-        IsPlainName(name) && name != "gpu" && (IsReadFrom(job, kManager) || !IsHugePages(name));
-    if (!is_gres && count.value == 0) {
-      report.Add(Code::kConverted, field, "a count of zero needs no directive");
-    } else if (!is_gres && mapped == names.end()) {
-      report.Add(
-          {Code::kNameUnmapped, ImpactOfUnreserved(job, group, name)}, field,
-          absl::StrCat("Slurm's name for ", Quoted(name), " is not known, so it is not reserved"),
-          "map it under slurm.gres in a profile, to a name from `sinfo -o %G` or to none");
-    } else {
-      const std::string& gres = mapped == names.end() ? name : mapped->second;
-      if (mapped != names.end())
-        ReportMapped(name, gres, field, job.groups(group), *profile, report);
-      if (mapped != names.end() && gres == kNoGres) continue;
-      if (count.rounded) {
-        report.Add(
-            Code::kValueRounded, field,
-            absl::StrCat("this is rounded up to ", count.value, ", as Slurm counts whole units"));
-      }
-      counts[gres] = SaturatingAdd(counts[gres], count.value);
-    }
-  }
-  return counts;
-}
 
 void RecognizeGres(v1::Job& job, int group, const std::string& gpu_type, const Profile& profile,
                    Report& report) {
@@ -211,4 +138,4 @@ void RecognizeGres(v1::Job& job, int group, const std::string& gpu_type, const P
   recognizer.RenameGpus(gpu_type);
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

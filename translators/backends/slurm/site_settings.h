@@ -8,30 +8,20 @@
 #include <string>
 #include <vector>
 
-#include "translators/backends/slurm/partitions/cluster.h"
-#include "translators/backends/slurm/syntax/directives.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
 #include "translators/launch/container_settings.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 enum class GpuOption : uint8_t { kAsStated, kGres, kGpusPerNode };
 enum class MemoryOption : uint8_t { kAsStated, kMem, kMemPerCpu, kNone };
 
-// As a value of `gres`: the nodes have the resource, and Slurm does not count it.
-inline constexpr absl::string_view kNoGres = "none";
 
-struct SlurmSettings : Settings {
-  // Also has the version and the limit on arrays.
-  Cluster partitions;
-  launch::ContainerSettings site;
-  // Options for jobs that do not set them, and before those the ones for interruptible jobs.
-  std::vector<Directive> defaults;
-  std::vector<Directive> interruptible;
-  // The "NAME" or "NAME:TYPE" of each resource that jobs name otherwise.
-  std::map<std::string, std::string> gres;
+struct SlurmSettings : Site {
   GpuOption gpu_option = GpuOption::kAsStated;
   MemoryOption memory_option = MemoryOption::kAsStated;
 };
@@ -44,6 +34,6 @@ const SlurmSettings& SettingsOf(const Profile* profile);
 
 Partitions PartitionsOf(const Context& context);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SITE_SETTINGS_H_

@@ -5,7 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "translators/shell/words.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 struct UnappliedOptions {
@@ -102,4 +102,4 @@ NativeLoss LossOfOption(absl::string_view name, const Context& context) {
   return {row.impact, row.hint, row.topic};
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -5,10 +5,10 @@
 #include "absl/strings/string_view.h"
 #include "translators/core/backend.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 NativeLoss LossOfOption(absl::string_view name, const Context& context);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_UNAPPLIED_OPTIONS_H_

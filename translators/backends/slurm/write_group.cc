@@ -8,19 +8,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "translators/backends/slurm/body_launch.h"
-#include "translators/backends/slurm/demand.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/site_gres.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/body/launch_script.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/demand.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The counts that the directives state. A foreign job's tasks are pinned to its nodes, which Slurm
@@ -56,9 +56,9 @@ class GroupWriter {
         container_(group_.containers(0)),
         id_{index},
         foreign_(!StartsOwnTasks(job)),
-        demand_(DemandOf(job, index, report)),
+        demand_(DemandOf(job, index, kTitle, report)),
         wants_(demand_.resources),
-        gres_(GresFor(job, index, demand_, profile, report)),
+        gres_(GresFor(job, index, demand_, {kManager, kTitle, profile, SettingsOf(profile)}, HasNativeOption(job, group_, {"gres"}), report)),
         gpu_option_(SettingsOf(profile).gpu_option),
         layout_(LayoutOf(group_, foreign_, wants_)),
         shape_(ShapeOf(layout_)),
@@ -365,4 +365,4 @@ void WriteGroupDirectives(const v1::Job& job, int index, bool inherits_memory,
   GroupWriter(job, index, profile, out, report).Write(inherits_memory);
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

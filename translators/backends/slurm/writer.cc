@@ -11,27 +11,23 @@
 #include "translators/backends/slurm/fit_to_site.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/native.h"
-#include "translators/backends/slurm/partitions/admission.h"
 #include "translators/backends/slurm/releases.h"
 #include "translators/backends/slurm/site_settings.h"
-#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/script.h"
-#include "translators/backends/slurm/syntax/values.h"
 #include "translators/backends/slurm/write_group.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/script.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/admission.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/launch/script_builder.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
-void SetIfStated(Directives& out, absl::string_view name, const std::string& value,
-                 std::string field) {
-  if (!value.empty()) out.Set(name, value, std::move(field));
-}
 
 void WriteJobName(const v1::Job& job, Directives& out, Report& report) {
   std::string name = job.name();
@@ -44,29 +40,13 @@ void WriteJobName(const v1::Job& job, Directives& out, Report& report) {
   SetIfStated(out, "job-name", name, "name");
 }
 
-// Slurm has one clock, for each element of an array. It serves the shorter of the two times.
 void WriteTime(const v1::Job& job, Directives& out, Report& report) {
-  const bool use_deadline =
-      job.has_deadline() &&
-      (!job.has_time_limit() || job.deadline().seconds() < job.time_limit().seconds());
-  if (job.has_deadline() && job.has_array()) {
-    report.Add(Code::kBehaviorDiffers, "deadline",
-               "Slurm limits each element of an array, so all together may take longer than this",
-               "set native_configs.slurm.deadline to a time such as now+2hours");
-  } else if (job.has_deadline()) {
-    report.Add(Code::kConverted, "deadline",
-               use_deadline ? "the deadline becomes the time limit"
-                            : "the time limit ends the job no later than the deadline would");
-  }
-  if (use_deadline && job.has_time_limit()) {
-    report.Add(Code::kConverted, "time_limit", "the shorter deadline takes its place");
-  }
-  if (!use_deadline && !job.has_time_limit()) {
+  const std::optional<TimeLimit> limit = TimeLimitOf(job, kTitle, "set native_configs.slurm.deadline to a time such as now+2hours", report);
+  if (!limit) {
     if (HasSpelling(job, spelling::kTimeUnlimited)) out.Set("time", "UNLIMITED", "time_limit");
     return;
   }
-  const char* field = use_deadline ? "deadline" : "time_limit";
-  const int64_t seconds = (use_deadline ? job.deadline() : job.time_limit()).seconds();
+  const auto [seconds, field] = *limit;
   const int64_t minutes = std::max<int64_t>(DivideUp(seconds, 60), 1);
   std::string time = FormatMinutes(minutes);
   if (!ParseSeconds(time)) {
@@ -159,17 +139,6 @@ void WriteRequeue(const v1::Job& job, Directives& out, Report& report) {
   }
 }
 
-// Inside an image that the body starts, or among several containers, the body changes directory.
-void WriteDirectory(const v1::Job& job, Directives& out) {
-  const v1::TaskGroup& group = job.groups(0);
-  const v1::Container& container = group.containers(0);
-  if (group.containers_size() > 1 || !group.init_containers().empty()) return;
-  if (container.image().empty() || HasSpelling(container, spelling::kContainerImage)) {
-    SetIfStated(out, "chdir", container.working_directory(),
-                ContainerId{}.Field("working_directory"));
-  }
-}
-
 std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile, Report& report) {
   std::vector<Directives> components(job.groups_size());
   Directives& first = components.front();
@@ -186,7 +155,9 @@ std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile,
   WriteDependencies(job, first, report);
   WriteUrgency(job, first, report);
   WriteRequeue(job, first, report);
-  WriteDirectory(job, first);
+  if (StartsInDirectory(job)) {
+    SetIfStated(first, "chdir", job.groups(0).containers(0).working_directory(), ContainerId{}.Field("working_directory"));
+  }
   WriteLogs(job, first, report);
   return components;
 }
@@ -251,7 +222,7 @@ absl::StatusOr<std::string> AddDirectives(const v1::Job& job, absl::string_view 
     FitToRelease(PartitionsOf(context).Version(), component, report);
   SettleSiteOptions(context.profile, components, report);
   CheckExport(components.front(), body, report);
-  AdmitToPartitions(job, PartitionsOf(context), components, report);
+  AdmitDirectives(job, PartitionsOf(context), components, report);
 
   const absl::string_view interpreter = body.substr(0, body.find('\n'));
   std::string script = absl::StrCat(interpreter, "\n");
@@ -260,11 +231,7 @@ absl::StatusOr<std::string> AddDirectives(const v1::Job& job, absl::string_view 
     if (!report.has_errors()) CheckValues(component, report);
     AppendComponent(component, script, report);
   }
-  if (AppendInertLines(body.substr(std::min(interpreter.size() + 1, body.size())), script)) {
-    report.Add(Code::kConverted, ContainerId{}.Field("script"),
-               "#SBATCH lines in the script's text get a second \"#\", so that they stay comments",
-               "state such options as fields of the job, or under native_configs.slurm");
-  }
+  AppendInertLines(kHeader, kManager, body.substr(std::min(interpreter.size() + 1, body.size())), script, report);
   if (report.has_errors()) return report.status();
   return script;
 }
@@ -278,4 +245,4 @@ absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_vi
                 : AddDirectives(job, body, context, report);
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

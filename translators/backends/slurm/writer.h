@@ -6,15 +6,15 @@
 
 #include "absl/status/statusor.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/backends/slurm/body.h"
+#include "translators/batch/body/body.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // The body, with the job's directives after its first line.
 absl::StatusOr<std::string> WriteBatchScript(const v1::Job& job, absl::string_view body,
                                              const Context& context, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_WRITER_H_

@@ -78,7 +78,7 @@ FileSurvey::FileSurvey(const v1::Job& job, const JobScript& script, bool in_imag
   for (const std::string* log : {&job.logs().output(), &job.logs().error()}) {
     if (!log->empty()) written_.HoldsLogs(shell::FolderOf(start.Resolve(*log)));
   }
-  if (const std::string& folder = script.start_folder(); !IsInSubmitFolder(folder))
+  if (const std::string& folder = script.start_folder(); !IsInSubmitFolder(folder) && !script.manager().starts_at_home)
     NoteSiteFolder({.folders = start}, {folder, folder}, folder);
   if (const std::string& input = script.manager().input_file; !input.empty())
     Need({.folders = start}, {input, input}, input, start.Resolve(input));

@@ -46,6 +46,7 @@ JobScript::JobScript(const v1::Job& job, const SourceManager& manager, const Set
   submit_folder_ = shell::Folders{unstated, unstated}.Resolve(job.submit_directory());
   const shell::Folders from_submit = {submit_folder_, submit_folder_};
   script_.folder = from_submit.Resolve(container.working_directory());
+  if (manager.starts_at_home) script_.folder = from_submit.Resolve(*ValueOf("HOME"));
   for (const v1::File& file : job.files())
     script_.files[from_submit.Resolve(file.path())] = file.content();
   script_.environment = [this](absl::string_view name) { return ValueOf(name); };

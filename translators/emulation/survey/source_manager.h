@@ -21,6 +21,8 @@ struct SourceManager {
   absl::Span<const absl::string_view> launchers;
   // The commands that work only on the manager's own cluster, with spaces between them.
   absl::string_view cluster_commands;
+  // What the names of its variables start with, with spaces between them.
+  absl::string_view variable_prefixes;
   // Words that show that a script expects to be restarted, with spaces between them.
   absl::string_view restart_words;
   // For hints: the submit command, its option up to NAME=VALUE, and its option for GPUs.
@@ -34,6 +36,8 @@ struct SourceManager {
   std::function<bool(absl::string_view name)> sets_variable;
   // The file that is the script's standard input, or empty.
   std::string input_file;
+  // The script starts in the home folder, and not in the submit folder.
+  bool starts_at_home = false;
   // The whole script ran in an image on this manager too.
   bool had_image = false;
   // The spelling that marks a container whose image stands in for the script's modules.

@@ -24,6 +24,8 @@ constexpr auto kMpiLaunchers =
 constexpr absl::string_view kEnvironmentManagers = "conda mamba micromamba spack workon";
 constexpr absl::string_view kContainerRuntimes =
     "singularity apptainer enroot podman docker shifter";
+// The launchers of particular machines, which work only with their own manager.
+constexpr absl::string_view kSiteLaunchers = "jsrun aprun lrun ibrun mpiexec_mpt omplace poe runjob mpirun.lsf pam mpirun_rsh";
 constexpr absl::string_view kMailCommands = "mail mailx sendmail";
 
 // Looks at all but files: software, commands, containers, GPUs and variables.
@@ -34,6 +36,7 @@ class Surveyor {
         manager_(manager),
         container_(job.groups(0).containers(0)),
         spans_nodes_(job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1),
+        on_batch_nodes_(target.on_batch_nodes),
         script_(job, manager, target.site),
         files_(job, script_, target.in_image) {}
 
@@ -52,8 +55,10 @@ class Surveyor {
     for (const v1::File& file : job_.files()) NoteNamesInLines(file.content());
     for (const std::string& argument : container_.args()) NoteNames(argument);
     for (const v1::EnvVar& variable : container_.env()) NoteNames(variable.value());
-    files_.Tell(scan, report);
-    TellUnscanned(scan, report);
+    if (!on_batch_nodes_) {
+      files_.Tell(scan, report);
+      TellUnscanned(scan, report);
+    }
     TellSoftware(report);
     TellVariables(scan, report);
     TellGpus(report);
@@ -115,7 +120,7 @@ class Surveyor {
       for (const shell::Word* module : ModulesLoadedBy(command))
         software_.Add(shell::TextForMessage(*module, module->value), command.line);
     }
-    if (manager_.had_image || command.in_container) return;
+    if (manager_.had_image || command.in_container || on_batch_nodes_) return;
     if (shell::IsAmong(command.name, kEnvironmentManagers))
       software_.Add(command.name, command.line);
     if (command.unseen_script == nullptr || !shell::IsAmong(command.name, "source .")) return;
@@ -130,9 +135,10 @@ class Surveyor {
 
   void VisitCommand(const shell::Command& command) {
     const absl::string_view name = command.name;
-    if (shell::IsAmong(name, kContainerRuntimes)) runtimes_.Add(name, command.line);
-    if (shell::IsAmong(name, manager_.cluster_commands) || shell::IsAmong(name, kMailCommands) ||
-        (spans_nodes_ && shell::IsAmong(name, "ssh rsh pdsh clush")))
+    if (shell::IsAmong(name, kSiteLaunchers)) site_launchers_.Add(name, command.line);
+    if (shell::IsAmong(name, manager_.cluster_commands)) cluster_commands_.Add(name, command.line);
+    if (!on_batch_nodes_ && shell::IsAmong(name, kContainerRuntimes)) runtimes_.Add(name, command.line);
+    if (!on_batch_nodes_ && (shell::IsAmong(name, kMailCommands) || (spans_nodes_ && shell::IsAmong(name, "ssh rsh pdsh clush"))))
       cluster_commands_.Add(name, command.line);
     if (manager_.visit) manager_.visit(command, cluster_commands_);
   }
@@ -175,7 +181,9 @@ class Surveyor {
     software_.Tell(
         Code::kHostDependency, field,
         absl::StrCat("the ", manager_.title, " cluster's modules and environments do not travel"),
-        "use an image that has this software; a profile can map modules to one", report);
+        on_batch_nodes_ ? "make sure that the target's nodes have them" : "use an image that has this software; a profile can map modules to one", report);
+    site_launchers_.Tell(Code::kHostDependency, field, "these launchers belong to their site, and do not travel",
+                         absl::StrCat("start the tasks with mpirun or ", manager_.launchers.front()), report);
     runtimes_.Tell(Code::kHostDependency, field,
                    "a container runtime is unlikely to work inside the job's container",
                    "give its image with --image, and call the program directly", report);
@@ -190,14 +198,16 @@ class Surveyor {
   void TellVariables(const shell::ScanResult& scan, Report& report) const {
     Sightings unset;
     for (const auto& [name, line] : scan.unset_variables) {
+      const auto is_prefix = [&, &name = name](absl::string_view start) { return absl::StartsWith(name, start); };
+      if (on_batch_nodes_ && absl::c_none_of(absl::StrSplit(manager_.variable_prefixes, ' '), is_prefix)) continue;
       // A name in lower case is taken to be the script's own.
       if (absl::c_any_of(name, absl::ascii_isupper) || absl::ascii_isdigit(name.front()))
         unset.Add(absl::StrCat("$", name), line);
     }
     unset.Tell(
         Code::kHostDependency, script_.field(),
-        "nothing sets these, as the submitter's environment does not travel",
-        absl::StrCat("set them in the image, or add the submit line: -- ", manager_.submit_command,
+        on_batch_nodes_ ? absl::StrCat("these variables of ", manager_.title, " are not provided") : "nothing sets these, as the submitter's environment does not travel",
+        absl::StrCat("set them in the ", on_batch_nodes_ ? "script" : "image", ", or add the submit line: -- ", manager_.submit_command,
                      " ", manager_.export_option, "NAME=VALUE FILE ARGUMENT..."),
         report);
   }
@@ -218,6 +228,7 @@ class Surveyor {
   const SourceManager& manager_;
   const v1::Container& container_;
   bool spans_nodes_;
+  bool on_batch_nodes_;
   JobScript script_;
   FileSurvey files_;
   // The script's text names a launcher, if only in a comment. Otherwise no word need be searched.
@@ -226,6 +237,7 @@ class Surveyor {
   Sightings software_;
   Sightings runtimes_;
   Sightings cluster_commands_;
+  Sightings site_launchers_;
   Sightings gpu_signs_;
 };
 

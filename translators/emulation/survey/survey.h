@@ -26,6 +26,8 @@ struct SurveyTarget {
   bool in_image = true;
   // The target's section of the profile, or null.
   const Settings* site = nullptr;
+  // The target is a batch manager too, so the script keeps its folders and its submitter's variables.
+  bool on_batch_nodes = false;
 };
 
 // Scans the first container's script or command, and the shell scripts among the job's files.

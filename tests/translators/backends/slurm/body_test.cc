@@ -14,7 +14,7 @@
 #include "translators/core/check_job.h"
 #include "translators/shell/blocks.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using ::jobglot::testing::Briefs;
@@ -343,4 +343,4 @@ TEST_F(BodyTest, RefusesBadSettings) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

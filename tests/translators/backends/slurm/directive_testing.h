@@ -16,7 +16,7 @@
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/writer.h"
 
-namespace jobglot::slurm::directive_testing {
+namespace jobglot::batch::slurm::directive_testing {
 
 template <typename Message>
 Message FromText(const std::string& text) {
@@ -68,6 +68,6 @@ inline Writing WriteJob(const v1::Job& job, const std::string& body = "#!/bin/sh
   return result;
 }
 
-}  // namespace jobglot::slurm::directive_testing
+}  // namespace jobglot::batch::slurm::directive_testing
 
 #endif  // JOBGLOT_TESTS_TRANSLATORS_BACKENDS_SLURM_DIRECTIVE_TESTING_H_

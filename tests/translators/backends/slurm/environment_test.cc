@@ -15,7 +15,7 @@
 #include "translators/emulation/runtime_binary.h"
 #include "translators/engine/engine.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using ::testing::Contains;
@@ -204,4 +204,4 @@ TEST(ScriptElsewhere, FollowsAnEditedNumberOfCompletions) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -12,7 +12,7 @@
 #include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
-namespace jobglot::slurm::partitions_testing {
+namespace jobglot::batch::slurm::partitions_testing {
 namespace {
 
 using ::testing::Contains;
@@ -258,4 +258,4 @@ TEST(Partitions, TheExampleSiteLoads) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm::partitions_testing
+}  // namespace jobglot::batch::slurm::partitions_testing

@@ -7,7 +7,7 @@
 #include "translators/backends/slurm/backend.h"
 #include "translators/backends/slurm/syntax/options.h"
 
-namespace jobglot::slurm::directive_testing {
+namespace jobglot::batch::slurm::directive_testing {
 namespace {
 
 using ::testing::ElementsAre;
@@ -203,4 +203,4 @@ TEST(SlurmBackend, RecognizesScripts) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm::directive_testing
+}  // namespace jobglot::batch::slurm::directive_testing

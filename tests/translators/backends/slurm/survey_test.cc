@@ -8,7 +8,7 @@
 #include "translators/backends/slurm/emulation/script_survey.h"
 #include "translators/engine/engine.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using ::testing::ElementsAre;
@@ -328,4 +328,4 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

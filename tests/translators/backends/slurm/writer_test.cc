@@ -4,7 +4,7 @@
 
 #include "tests/translators/backends/slurm/directive_testing.h"
 
-namespace jobglot::slurm::directive_testing {
+namespace jobglot::batch::slurm::directive_testing {
 namespace {
 
 using ::testing::Contains;
@@ -209,4 +209,4 @@ TEST(WriteDirectives, GroupsAreComponents) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm::directive_testing
+}  // namespace jobglot::batch::slurm::directive_testing

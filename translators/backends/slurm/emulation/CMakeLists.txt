@@ -1,1 +1,1 @@
-jobglot_library(slurm_emulation jobglot_emulation jobglot_slurm_syntax jobglot_survey)
+jobglot_library(slurm_emulation jobglot_batch_stand_in jobglot_slurm_syntax)

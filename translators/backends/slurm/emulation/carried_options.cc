@@ -20,7 +20,7 @@
 #include "translators/core/shape.h"
 #include "translators/emulation/survey/storage.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using emulation::FindSetting;
@@ -54,20 +54,12 @@ constexpr auto kDerivedOptions = std::to_array<absl::string_view>(
      contract::kNoRequeueOption, contract::kUnsetOption, contract::kIgnoredOption,
      contract::kOutputOption, contract::kErrorOption, contract::kAppendOption});
 
-constexpr absl::string_view kIgnoredOutput = "--ignored=--output=";
-constexpr absl::string_view kIgnoredError = "--ignored=--error=";
 constexpr absl::string_view kIgnoredRequeue = "--ignored=--requeue";
-constexpr absl::string_view kIgnoredTruncate = "--ignored=--open-mode=truncate";
 
 void SetNative(const char* option, absl::string_view text, v1::Job& job) {
-  auto& value = (*(*job.mutable_native_configs())[std::string(kManager)].mutable_fields())[option];
-  if (int32_t number = 0; absl::string_view(option) == "overcommit") {
-    value.set_bool_value(true);
-  } else if (absl::SimpleAtoi(text, &number) && absl::StrCat(number) == text) {
-    value.set_number_value(number);
-  } else {
-    value.set_string_value(std::string(text));
-  }
+  const bool is_flag = absl::string_view(option) == "overcommit";
+  (*(*job.mutable_native_configs())[std::string(kManager)].mutable_fields())[option] =
+      NativeValueOf(is_flag ? std::nullopt : std::optional(std::string(text)));
 }
 
 Variables AssignmentsIn(absl::string_view exports) {
@@ -115,20 +107,7 @@ int64_t GpusOf(const v1::Job& job) {
   return SaturatingMultiply(DivideUp(each, kMilli), shape.replicas);
 }
 
-absl::string_view DefaultLogOf(const v1::Job& job) {
-  return job.has_array() ? "slurm-%A_%a.out" : "slurm-%j.out";
-}
 
-void RestoreLogs(const Words& options, v1::Job& job) {
-  auto output = FindSetting(options, kIgnoredOutput);
-  if (!output) output = FindSetting(options, contract::kOutputOption);
-  auto error = FindSetting(options, kIgnoredError);
-  if (!error) error = FindSetting(options, contract::kErrorOption);
-  if (output && output != DefaultLogOf(job)) job.mutable_logs()->set_output(std::string(*output));
-  if (error) job.mutable_logs()->set_error(std::string(*error));
-  if (FindSetting(options, contract::kAppendOption)) job.mutable_logs()->set_append(true);
-  if (FindSetting(options, kIgnoredTruncate)) job.mutable_logs()->set_append(false);
-}
 
 }  // namespace
 
@@ -181,31 +160,6 @@ void TakeNativeOptions(v1::Job& job, Variables& variables, Words& options) {
   if (native.empty()) job.mutable_native_configs()->erase(std::string(kManager));
 }
 
-void TakeLogs(v1::Job& job, bool in_image, Words& options, Report& report) {
-  const v1::Logs logs = job.logs();
-  job.clear_logs();
-  const std::string output = logs.output().empty() ? std::string(DefaultLogOf(job)) : logs.output();
-  const bool output_lasts = emulation::OutlivesJob(job, in_image, output);
-  const bool error_lasts =
-      !logs.error().empty() && emulation::OutlivesJob(job, in_image, logs.error());
-  const bool output_ignored = !output_lasts && !logs.output().empty();
-  const bool error_ignored = !error_lasts && !logs.error().empty();
-  if (output_lasts) options.push_back(contract::kOutputOption + output);
-  if (error_lasts) options.push_back(contract::kErrorOption + logs.error());
-  if (output_lasts && error_ignored) {
-    options.push_back(absl::StrCat(contract::kErrorOption, "/dev/null"));
-  }
-  if (output_ignored) options.push_back(absl::StrCat(kIgnoredOutput, output));
-  if (error_ignored) options.push_back(absl::StrCat(kIgnoredError, logs.error()));
-  if (logs.has_append()) {
-    options.emplace_back(logs.append() ? contract::kAppendOption : kIgnoredTruncate);
-  }
-  const bool output_is_missed = output_ignored && output != "/dev/null";
-  if (!output_is_missed && (!error_ignored || logs.error() == "/dev/null")) return;
-  report.Add(Code::kConverted, output_is_missed ? "logs.output" : "logs.error",
-             "this file would not outlive the job, so the output goes only to the job's own log",
-             "to get the file too, put its folder on a claim with --submit-dir and --volume");
-}
 
 bool RestoreOptions(const Words& options, Variables& variables, v1::Job& job) {
   const auto is_known = [](const std::string& word) {
@@ -227,9 +181,13 @@ bool RestoreOptions(const Words& options, Variables& variables, v1::Job& job) {
   for (v1::TaskGroup& group : *job.mutable_groups()) {
     RemoveExported(NativeText(job, "export").value_or(""), *group.mutable_containers(0));
   }
-  RestoreLogs(options, job);
+  RestoreLogs(options, DefaultLogOf(job), job);
   if (FindSetting(options, kIgnoredRequeue)) job.add_spellings(std::string(spelling::kRequeue));
   return true;
 }
 
-}  // namespace jobglot::slurm
+absl::string_view DefaultLogOf(const v1::Job& job) {
+  return job.has_array() ? "slurm-%A_%a.out" : "slurm-%j.out";
+}
+
+}  // namespace jobglot::batch::slurm

@@ -11,7 +11,7 @@
 #include "translators/core/report.h"
 #include "translators/emulation/settings.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // The value of a native option of the job as sbatch would take it; "1" for a flag.
 std::optional<std::string> NativeText(const v1::Job& job, const char* option);
@@ -25,13 +25,14 @@ void ResolveTasksPerGpu(v1::Job& job);
 // Moves the native options that become variables or settings out of the job.
 void TakeNativeOptions(v1::Job& job, Variables& variables, emulation::Words& options);
 
-// Moves the job's log files into `options`. Only those that outlive the job are to be written.
-void TakeLogs(v1::Job& job, bool in_image, emulation::Words& options, Report& report);
 
 // Undoes all of these, and removes from `variables` those that it has explained. False if an option
 // is unknown.
 bool RestoreOptions(const emulation::Words& options, Variables& variables, v1::Job& job);
 
-}  // namespace jobglot::slurm
+// The file that sbatch writes if the job names none.
+absl::string_view DefaultLogOf(const v1::Job& job);
+
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_CARRIED_OPTIONS_H_

@@ -8,7 +8,7 @@
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // The job's own SLURM_ variables that contradict its fields, as are left behind when a generated
 // manifest's resources are edited.
@@ -18,6 +18,6 @@ void ReportStaleVariables(const v1::Job& job, Report& report);
 void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                           Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_PACK_H_

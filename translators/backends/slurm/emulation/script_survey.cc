@@ -18,7 +18,7 @@
 #include "translators/emulation/survey/site_software.h"
 #include "translators/shell/wrappers.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using emulation::Sightings;
@@ -56,7 +56,8 @@ emulation::SourceManager SlurmFor(const v1::Job& job) {
           .launchers = kLaunchers,
           .cluster_commands =
               "sbatch salloc sbcast sacct sacctmgr sstat sgather sattach seff sshare sprio",
-          .restart_words = "SLURM_RESTART_COUNT requeue",
+          .variable_prefixes = "SLURM",
+.restart_words = "SLURM_RESTART_COUNT requeue",
           .submit_command = "sbatch",
           .export_option = "--export=ALL,",
           .gpu_option = "--gpus-per-node",
@@ -112,7 +113,7 @@ bool CarryMount(absl::string_view entry, const shell::Folders& folders, const Pr
 
 }  // namespace
 
-emulation::ScriptUses SurveyScript(const v1::Job& job, bool in_image, const Context& context,
+emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target, const Context& context,
                                    Report& report) {
   const v1::Container& container = job.groups(0).containers(0);
   const absl::string_view image = container.image().empty() ? context.image : container.image();
@@ -127,7 +128,7 @@ emulation::ScriptUses SurveyScript(const v1::Job& job, bool in_image, const Cont
     if (StartsOtherImage(command, image)) step_images.Add("", command.line);
   };
   const emulation::ScriptUses uses =
-      emulation::SurveyScript(job, slurm, {in_image, context.section}, report);
+      emulation::SurveyScript(job, slurm, target, report);
   const std::string field = ContainerId().Field(container.script().empty() ? "command" : "script");
   array_stops.Tell({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
                    "an element cannot cancel the array's other elements, so they would run on",
@@ -181,4 +182,4 @@ void CarryContainerMounts(v1::Job& job, const Profile& profile, Report& report) 
   });
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -7,10 +7,9 @@
 #include "translators/core/backend.h"
 #include "translators/emulation/survey/survey.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
-// `in_image`: on the target, the script runs in a container.
-emulation::ScriptUses SurveyScript(const v1::Job& job, bool in_image, const Context& context,
+emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target, const Context& context,
                                    Report& report);
 
 // Applies the profile's maps of modules and paths to a job that is written for Slurm.
@@ -20,6 +19,6 @@ void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);
 // steps. Removes the job's option if that carries all of it. Call it after MapBatchSoftware.
 void CarryContainerMounts(v1::Job& job, const Profile& profile, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_SCRIPT_SURVEY_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "translators/emulation/settings.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 struct WrapperParts {
   // The script runs `module`.
@@ -23,11 +23,8 @@ struct WrapperParts {
 // `settings` are the words that the runtime would get.
 std::string ShellWrapperFor(const emulation::Words& settings, const WrapperParts& parts);
 
-bool LooksLikeShellWrapper(absl::string_view wrapper);
 
-// The settings of such a wrapper, of any release. Nothing for other text, or if it was edited.
-std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_SHELL_WRAPPER_H_

@@ -5,11 +5,11 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // See Emulation::unpack.
 bool UnpackBatchEnvironment(v1::Job& job, Report& report);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_UNPACK_H_

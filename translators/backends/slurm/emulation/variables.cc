@@ -18,7 +18,7 @@
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // How the names that are provided start, after "SLURM_".
@@ -311,4 +311,4 @@ void RestoreFields(const Variables& variables, v1::Job& job) {
     RestoreGroup({variables, SuffixOf(job, i)}, *job.mutable_groups(i));
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -9,7 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
@@ -29,6 +29,6 @@ void AddVariables(const Variables& variables, v1::Container& container);
 // Restores the fields that another manager has no place for, and that only these variables show.
 void RestoreFields(const Variables& variables, v1::Job& job);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_VARIABLES_H_

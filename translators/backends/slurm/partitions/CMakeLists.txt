@@ -1,1 +1,1 @@
-jobglot_library(slurm_partitions jobglot_document jobglot_slurm_syntax)
+jobglot_library(slurm_partitions jobglot_batch_site jobglot_slurm_syntax)

@@ -12,7 +12,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 constexpr size_t kLongestHostName = 255;
@@ -108,7 +108,6 @@ std::optional<std::vector<std::string>> ExpandHosts(absl::string_view list, size
   return hosts;
 }
 
-std::string Gres::Label() const { return absl::StrCat(name, type.empty() ? "" : ":", type); }
 
 std::optional<std::vector<Gres>> ParseGresList(absl::string_view list) {
   constexpr size_t kMostEntries = 256;
@@ -129,4 +128,4 @@ std::optional<std::vector<Gres>> ParseGresList(absl::string_view list) {
   return all;
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -10,27 +10,17 @@
 
 #include "absl/strings/string_view.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 // The names in "a[01-03,7],r[1-2]n[1-4]", sorted and each once. Nothing if the list is malformed or
 // has more than `most` names.
 std::optional<std::vector<std::string>> ExpandHosts(absl::string_view list, size_t most);
 
-inline constexpr absl::string_view kGpuGres = "gpu";
 
-struct Gres {
-  std::string name;
-  // Empty: a node's has no type, and a job takes any.
-  std::string type;
-  int64_t count = 0;
-
-  // "gpu" or "gpu:a100".
-  std::string Label() const;
-};
 
 // "gpu:a100:4(S:0-1),nvme:2T", of a node or of a job. Nothing if it is malformed.
 std::optional<std::vector<Gres>> ParseGresList(absl::string_view list);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_PARTITIONS_LISTS_H_

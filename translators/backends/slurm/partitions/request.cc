@@ -7,10 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // Keeps the work for one job small. Longer lists are not judged.
@@ -224,16 +224,9 @@ class RequestReader {
 
 }  // namespace
 
-int64_t Request::GpusPerNode() const {
-  int64_t count = 0;
-  for (const Gres& gres : gres_per_node) {
-    if (gres.name == kGpuGres) count = SaturatingAdd(count, gres.count);
-  }
-  return count;
-}
 
 Request RequestOf(absl::Span<const Directives> components) {
   return RequestReader(components).Read();
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

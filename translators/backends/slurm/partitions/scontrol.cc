@@ -13,10 +13,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // For the partitions of one file together.
@@ -336,4 +336,4 @@ std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> 
   return cluster;
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -6,12 +6,12 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "translators/backends/slurm/partitions/cluster.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/backend.h"
 #include "translators/core/limits.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 bool IsScontrolOutput(absl::string_view text);
 
@@ -21,6 +21,6 @@ std::shared_ptr<const Settings> ReadScontrolOutput(absl::string_view text, const
 
 std::shared_ptr<const Cluster> JoinScontrolOutput(absl::Span<const ClusterPart> parts);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_PARTITIONS_SCONTROL_H_

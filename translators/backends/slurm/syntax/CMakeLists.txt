@@ -1,1 +1,1 @@
-jobglot_library(slurm_syntax jobglot_core jobglot_document)
+jobglot_library(slurm_syntax jobglot_batch_header)

@@ -13,7 +13,7 @@
 #include "translators/backends/slurm/syntax/options.h"
 #include "translators/core/look_alikes.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 struct Argument {
@@ -86,11 +86,6 @@ bool ConsumeComponentSeparator(absl::string_view& text) {
   return true;
 }
 
-// The hint for a word that is refused. A look-alike character is the likeliest cause.
-std::string HintForWord(absl::string_view word, absl::string_view otherwise) {
-  const std::optional<LookAlike> odd = FindLookAlike(word);
-  return odd ? absl::StrCat("it holds ", odd->name, "; ", odd->Fix()) : std::string(otherwise);
-}
 
 bool LooksLikeVariable(absl::string_view value) {
   const size_t dollar = value.find('$');
@@ -373,7 +368,8 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
                                         const SubmitLine& command, Report& report) {
   std::vector<Directives> components;
   std::vector<Argument> arguments;
-  for (auto [text, line] : lines) {
+  for (const auto& [words, line] : lines) {
+    absl::string_view text = words;
     if (ConsumeComponentSeparator(text)) {
       if (components.size() + 1 == kMaxComponents) {
         report.AddAt(
@@ -401,4 +397,25 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
   return components;
 }
 
-}  // namespace jobglot::slurm
+void AppendDirective(const Directive& directive, std::string& script) {
+  absl::StrAppend(&script, "#SBATCH --", directive.name);
+  if (directive.value && directive.value->find_first_of(" \t\v\f\"'\\#") == std::string::npos) {
+    absl::StrAppend(&script, "=", *directive.value);
+  } else if (directive.value) {
+    absl::StrAppend(&script, "=\"",
+                    absl::StrReplaceAll(*directive.value, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  }
+  script.push_back('\n');
+}
+
+int FirstForeignDirective(absl::string_view text) {
+  constexpr int kOtherLinesRead = 100;
+  for (int number = 1, others = 0; !text.empty() && others <= kOtherLinesRead; ++number) {
+    const absl::string_view line = ConsumeScriptLine(text);
+    if (absl::StartsWith(line, "#PBS") || absl::StartsWith(line, "#BSUB")) return number;
+    if (!absl::StartsWith(line, "#")) ++others;
+  }
+  return 0;
+}
+
+}  // namespace jobglot::batch::slurm

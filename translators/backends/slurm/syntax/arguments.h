@@ -5,18 +5,26 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "translators/backends/slurm/syntax/directives.h"
-#include "translators/backends/slurm/syntax/script.h"
 #include "translators/backends/slurm/syntax/submit_line.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/script.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
+
+inline constexpr HeaderSyntax kHeader = {.submit_command = "sbatch", .prefix = "#SBATCH", .older_prefix = "#SLURM"};
+
+// The number of the first #PBS or #BSUB line that sbatch would read, or 0.
+int FirstForeignDirective(absl::string_view text);
 
 // The options in force in each component, as that component states them; there is at least one.
 // Those of `command` beat the script's. Whatever sbatch would refuse is reported and left out.
 std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
                                         const SubmitLine& command, Report& report);
 
-}  // namespace jobglot::slurm
+// Appends "#SBATCH --name=value\n", quoted so that sbatch reads the same value.
+void AppendDirective(const Directive& directive, std::string& script);
+
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_

@@ -8,9 +8,13 @@
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 inline constexpr absl::string_view kManager = "slurm";
+inline constexpr absl::string_view kTitle = "Slurm";
+
+// Slurm's own bound on the components of a heterogeneous job.
+inline constexpr size_t kMaxComponents = 128;
 
 namespace spelling {
 
@@ -28,7 +32,7 @@ inline constexpr absl::string_view kGpus = "slurm:gpus";
 inline constexpr absl::string_view kGpusPerTask = "slurm:gpus-per-task";
 inline constexpr absl::string_view kGpuCountImplied = "slurm:gpu-count-implied";
 inline constexpr absl::string_view kGpuLast = "slurm:gpu-last";
-inline constexpr absl::string_view kContainerImage = "slurm:container-image";
+inline constexpr absl::string_view kContainerImage = kImageOfManager;
 inline constexpr absl::string_view kImageScheme = "slurm:image-scheme";
 inline constexpr absl::string_view kModulesInImage = "slurm:modules-in-image";
 inline constexpr absl::string_view kImageSlash = "slurm:image-slash";
@@ -51,6 +55,6 @@ inline bool HasEvenTasks(const v1::TaskGroup& group) {
   return group.replicas() == 1 || group.replicas() == group.tasks();
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_FORMS_H_

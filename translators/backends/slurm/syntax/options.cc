@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "translators/core/names.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using enum Takes;
@@ -262,4 +262,11 @@ std::vector<Rival> RivalsOf(absl::string_view name) {
   return rivals;
 }
 
-}  // namespace jobglot::slurm
+bool CanStandAlone(absl::string_view key) {
+  const absl::string_view name = absl::StripPrefix(absl::StripPrefix(key, "-"), "-");
+  const OptionInfo* option =
+      name.size() == 1 ? FindShortOption(name[0]) : FindOption(name).value_or(nullptr);
+  return option != nullptr && option->takes != Takes::kValue;
+}
+
+}  // namespace jobglot::batch::slurm

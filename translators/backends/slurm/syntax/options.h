@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "translators/backends/slurm/syntax/value_rules.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 enum class Takes : uint8_t { kNothing, kValue, kOptionalValue };
 
@@ -70,6 +70,9 @@ struct Rival {
 // The options that cannot be in force together with this one.
 std::vector<Rival> RivalsOf(absl::string_view name);
 
-}  // namespace jobglot::slurm
+// Whether the option, by any name that sbatch takes, needs no value.
+bool CanStandAlone(absl::string_view key);
+
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_OPTIONS_H_

@@ -3,10 +3,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/syntax/directives.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/batch/header/directives.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The last option in one word of the line.
@@ -113,4 +113,4 @@ std::string DefaultJobName(const SubmitLine& line) {
   return line.wrapped ? "wrap" : "sbatch";
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
 struct SubmitLine {
   // The words of the options, for each part between the colons of a heterogeneous job. The last
@@ -32,6 +32,6 @@ std::string WrappedScript(const std::string& command);
 // The name of a job for which no option gives one.
 std::string DefaultJobName(const SubmitLine& line);
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SUBMIT_LINE_H_

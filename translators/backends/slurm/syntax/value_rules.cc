@@ -10,9 +10,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/batch/header/values.h"
 
-namespace jobglot::slurm::rule {
+namespace jobglot::batch::slurm::rule {
 namespace {
 
 using Text = absl::string_view;
@@ -148,4 +148,4 @@ constexpr ValueRule kYesOrNo = {[](Text value) {
 constexpr ValueRule kZeroOrOne = {[](Text value) { return ParseCount(value).value_or(2) < 2; },
                                   "0 or 1"};
 
-}  // namespace jobglot::slurm::rule
+}  // namespace jobglot::batch::slurm::rule

@@ -4,13 +4,8 @@
 
 #include "absl/strings/string_view.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 
-struct ValueRule {
-  bool (*accepts)(absl::string_view value);
-  // Completes "write ...".
-  absl::string_view expected;
-};
 
 namespace rule {
 
@@ -37,6 +32,6 @@ extern const ValueRule kYesOrNo;
 extern const ValueRule kZeroOrOne;
 
 }  // namespace rule
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_

@@ -1,0 +1,1 @@
+jobglot_library(gridengine jobglot_batch)

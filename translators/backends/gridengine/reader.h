@@ -1,0 +1,8 @@
+// From qsub's options to a job's fields.
+
+namespace jobglot::batch::gridengine {
+
+// See Dialect::read.
+void ReadOptions(const Reading& from);
+
+}  // namespace jobglot::batch::gridengine

@@ -1,0 +1,1 @@
+jobglot_library(htcondor jobglot_batch)

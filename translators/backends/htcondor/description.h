@@ -1,0 +1,35 @@
+// Reads a submit description as condor_submit does, up to the commands in force at each queue
+// statement.
+
+namespace jobglot::batch::htcondor {
+
+struct Statement {
+  // The commands, and the macros that their functions name. What all of the statement's jobs share
+  // is filled in.
+  Macros commands;
+  Queue queue;
+};
+
+// What condor_submit's own line adds to the file.
+struct SubmitLine {
+  std::optional<std::string> file;
+  // Lines that count as if they stood at the top of the file, and just before each queue statement.
+  std::vector<std::string> first;
+  std::vector<std::string> appended;
+  // The arguments of a queue statement for a file that has none.
+  std::optional<std::string> queue;
+};
+
+// `words` start with the program's name, or are empty.
+SubmitLine SplitSubmitLine(absl::Span<const std::string> words, Report& report);
+
+// Reports every problem. Reads no other file, and runs no command.
+std::vector<Statement> ParseDescription(absl::string_view text, const SubmitLine& line, const Limits& limits, Report& report);
+
+// One command as a description states it, with its line end.
+std::string FormatCommand(absl::string_view name, absl::string_view value);
+
+// How many jobs the statements queue. Nothing if some items are elsewhere, and not among `files`.
+std::optional<int64_t> CountJobs(absl::Span<const Statement> statements, const google::protobuf::RepeatedPtrField<v1::File>& files);
+
+}  // namespace jobglot::batch::htcondor

@@ -1,0 +1,23 @@
+# shellcheck shell=sh disable=SC2154
+# jobglot_fetch SOURCE [FOLDER]: copies an input into the scratch folder, or a folder in it.
+jobglot_fetch() {
+  mkdir -p -- "$_CONDOR_SCRATCH_DIR/${2-}" && case $1 in
+    file://*) cp -RL -- "${1#file://}" "$_CONDOR_SCRATCH_DIR" ;;
+    *://*) (cd "$_CONDOR_SCRATCH_DIR" && if command -v curl >/dev/null; then curl -fsSLO -- "$1"; else wget -q -- "$1"; fi) ;;
+    */) cp -RL -- "$1." "$_CONDOR_SCRATCH_DIR/${2-}" ;;
+    *) cp -RL -- "$1" "$_CONDOR_SCRATCH_DIR/${2-}" ;;
+  esac || exit
+}
+# jobglot_return NAME DESTINATION: copies an output back. A missing one fails the job.
+jobglot_return() {
+  if [ -d "$_CONDOR_SCRATCH_DIR/$1" ]; then set -- "$1/." "$2" && mkdir -p -- "$2"; else mkdir -p -- "$(dirname -- "$2")"; fi
+  cp -R -- "$_CONDOR_SCRATCH_DIR/$1" "$2" || _status=$((_status ? _status : 1))
+}
+# Without a list of outputs, the new and changed files of the scratch folder itself go back.
+jobglot_return_new() {
+  for _file in "$_CONDOR_SCRATCH_DIR"/* "$_CONDOR_SCRATCH_DIR"/.[!.]*; do
+    [ -f "$_file" ] && [ -n "$(find "$_file" -newer "$jobglot_tmp/fetched")" ] || continue
+    for _each; do [ "${_each%%=*}" != "${_file##*/}" ] || { jobglot_return "${_file##*/}" "${_each#*=}" && continue 2; }; done
+    jobglot_return "${_file##*/}" "${_file##*/}"
+  done
+}

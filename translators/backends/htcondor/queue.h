@@ -1,0 +1,34 @@
+// The forms of the queue statement.
+
+namespace jobglot::batch::htcondor {
+
+struct Queue {
+  enum class Source : uint8_t { kNone, kIn, kFrom, kMatching };
+
+  // How many jobs each item gets.
+  int64_t count = 1;
+  std::vector<std::string> variables;
+  Source source = Source::kNone;
+  // As in "[1:10:2]". May be empty.
+  std::string slice;
+  // The items, if the statement lists them.
+  std::optional<std::vector<std::string>> items;
+  // Otherwise the file, the command or the patterns that give them.
+  std::string elsewhere;
+  // The whole statement.
+  std::string text;
+  int line = 0;
+};
+
+// `arguments` follow the word "queue". If they open a list, its further lines are removed from
+// `rest`. An error's message says what is wrong.
+absl::StatusOr<Queue> ParseQueue(absl::string_view arguments, absl::string_view& rest);
+
+// The items that the slice picks. Those from elsewhere are looked for among `files`; nothing if they
+// are not there. A command is never run.
+std::optional<std::vector<std::string>> ItemsOf(const Queue& queue, const google::protobuf::RepeatedPtrField<v1::File>& files);
+
+// The value of each of the statement's variables for one item. The last one takes the rest.
+std::vector<std::string> ValuesOf(const Queue& queue, absl::string_view item);
+
+}  // namespace jobglot::batch::htcondor

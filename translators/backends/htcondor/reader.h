@@ -1,0 +1,13 @@
+// From a submit description to a Job.
+
+namespace jobglot::batch::htcondor {
+
+// See Dialect::read. It gets only commands whose values are the same for all jobs.
+void ReadCommands(const Reading& from);
+
+absl::StatusOr<ParsedJob> ReadDescription(const Dialect& dialect, const Launcher& launcher, absl::string_view text, const Context& context, Report& report);
+
+// What the writer gives a job from elsewhere that has a time limit, which would otherwise hold it.
+inline constexpr absl::string_view kRemoveWhenOutOfTime = "JobStatus == 5 && HoldReasonCode == 47";
+
+}  // namespace jobglot::batch::htcondor

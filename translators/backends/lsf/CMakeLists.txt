@@ -1,0 +1,1 @@
+jobglot_library(lsf jobglot_batch)

@@ -1,0 +1,1 @@
+jobglot_library(pbs jobglot_batch)

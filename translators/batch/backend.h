@@ -1,0 +1,14 @@
+// Makes a Backend of a Dialect.
+
+namespace jobglot::batch {
+
+// All but the functions for its files. The dialect must last for ever.
+Backend BackendOf(const Dialect& dialect);
+
+// For a dialect whose files are scripts with directives in their comments.
+Backend ScriptBackendOf(const Dialect& dialect);
+
+// The one document for a job.
+std::vector<v1::Document> DocumentsOf(const Dialect& dialect, const v1::Job& job, std::string content);
+
+}  // namespace jobglot::batch

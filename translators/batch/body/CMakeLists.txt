@@ -1,0 +1,1 @@
+jobglot_library(batch_body jobglot_batch_site jobglot_emulation)

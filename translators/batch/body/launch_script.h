@@ -1,0 +1,16 @@
+// A body that starts containers: the launch layer's shell, and the launcher's calls around it.
+
+namespace jobglot::batch {
+
+struct Body {
+  // Starts with the "#!" line. The directives go right after that.
+  std::string text;
+  // Whether it was generated, rather than being the job's own script.
+  bool is_launch = false;
+  // The variables that it needs from whoever submits it.
+  std::vector<std::string> inputs;
+};
+
+Body WriteLaunch(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site, Report& report);
+
+}  // namespace jobglot::batch

@@ -1,0 +1,1 @@
+jobglot_library(batch_header jobglot_core jobglot_document jobglot_shell)

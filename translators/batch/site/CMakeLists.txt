@@ -1,0 +1,1 @@
+jobglot_library(batch_site jobglot_batch_header jobglot_launch)

@@ -1,0 +1,1 @@
+jobglot_library(batch_stand_in jobglot_batch_site jobglot_emulation jobglot_survey)

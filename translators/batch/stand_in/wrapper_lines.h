@@ -1,0 +1,22 @@
+// The lines of shell that stand before a batch script on another manager, whichever it is for.
+
+namespace jobglot::batch {
+
+// Unsets the variables that the settings name with --unset.
+std::string UnsetLine(const emulation::Words& settings);
+
+// Exports the settings' variables. Options stand behind ":", which does nothing with them. They are
+// there to be read back.
+std::string SettingsLines(const emulation::Words& settings);
+
+// The settings in a wrapper that has only such lines, and then the block `name`, of any release.
+// Nothing for other text, or if it was edited.
+std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper, absl::string_view name);
+
+// Provides `module` and `ml`, which only say that they do nothing, where there are no real ones.
+absl::string_view ModuleLines();
+
+// Runs "$@" as a container's first process, which alone gets the signal to stop.
+absl::string_view FirstProcessLines();
+
+}  // namespace jobglot::batch

@@ -1,0 +1,120 @@
+
+namespace jobglot::batch {
+namespace {
+
+using emulation::FindSetting;
+using emulation::Words;
+
+constexpr absl::string_view kStartBlock = "start";
+// The job was not written for this manager. Or its script runs once all the same.
+constexpr absl::string_view kForeignNote = "--foreign";
+constexpr absl::string_view kPortedNote = "--ported";
+
+std::string IndexOfElement(const JobStart& start, const v1::Array& array) {
+  const std::string indices = absl::StrJoin(array.indices(), " ", [](std::string* out, const v1::IndexRange& range) {
+    absl::StrAppend(out, range.has_last() ? absl::StrCat("seq ", range.first(), " ", StepOf(range), " ", range.last()) : absl::StrCat("echo ", range.first()), ";");
+  });
+  return absl::StrCat("$({ ", indices, " } | sed -n \"$((", start.nodes.array_index, " + ", 1 - start.first_index, "))p\")");
+}
+
+// If the manager has put several replicas' slots on one host, the hosts are taken in turn.
+std::string NodesLine(const JobStart& start, int64_t nodes) {
+  return absl::StrCat("JOBGLOT_BATCH_NODES=$(", start.nodes.hosts, " | awk '{ host[NR] = $0 } END { for (i = 0; i < ", nodes, "; i++) print host[i % NR + 1] }' | paste -sd,) && export JOBGLOT_BATCH_NODES\n");
+}
+
+// A manager that counts slots has one group for all. Gives each of the job's groups its replicas
+// and their amounts.
+void RestoreGroups(absl::string_view sizes, const Limits& limits, v1::Job& job) {
+  std::vector<int32_t> replicas;
+  for (const absl::string_view size : absl::StrSplit(sizes, ',')) replicas.push_back(std::max(ParseCount(size).value_or(1), 1));
+  const int64_t nodes = absl::c_accumulate(replicas, int64_t{0});
+  if (job.groups_size() > 1 || std::ssize(replicas) > kMostGroups || nodes > limits.replicas) return;
+  v1::TaskGroup& group = *job.mutable_groups(0);
+  if (!group.has_tasks() && !group.has_tasks_per_replica() && replicas.size() == 1 && nodes == ShapeOf(group).replicas) return;
+  const int64_t slots = DivideUp(ShapeOf(group).tasks, nodes);
+  const Amounts amounts = AmountsOf(group.containers(0), {nodes, slots, slots * nodes});
+  v1::Resources& resources = *group.mutable_containers(0)->mutable_resources();
+  if (slots > 1 || amounts.millicores) resources.set_cpu(FormatMillis(amounts.millicores.value_or(slots * kMilli)));
+  if (amounts.memory_bytes) resources.set_memory(FormatBytes(*amounts.memory_bytes));
+  if (amounts.milligpus) resources.set_gpus(absl::StrCat(DivideUp(*amounts.milligpus, kMilli)));
+  resources.clear_cpu_per_task();
+  resources.clear_memory_per_cpu();
+  resources.clear_gpus_per_task();
+  group.clear_tasks();
+  group.clear_tasks_per_replica();
+  group.clear_replicas();
+  v1::TaskGroup other = group;
+  other.mutable_containers(0)->clear_script();
+  other.mutable_containers(0)->clear_working_directory();
+  for (size_t i = 1; i < replicas.size(); ++i) *job.add_groups() = other;
+  for (int i = 0; nodes > 1 && i < job.groups_size(); ++i) job.mutable_groups(i)->set_replicas(replicas[i]);
+}
+
+void ApplyNotes(const Dialect& dialect, const Words& notes, const Limits& limits, v1::Job& job) {
+  if (const auto indices = FindSetting(notes, contract::kArrayOption)) {
+    const absl::StatusOr<v1::Array> array = ParseIndices(*indices);
+    if (array.ok() && SizeOf(*array) <= limits.array_size) *job.mutable_array()->mutable_indices() = array->indices();
+  }
+  if (const auto directory = FindSetting(notes, "--directory=")) job.mutable_groups(0)->mutable_containers(0)->set_working_directory(std::string(*directory));
+  const bool is_foreign = absl::c_linear_search(notes, kForeignNote);
+  if (is_foreign) RestoreGroups(FindSetting(notes, contract::kNodesOption).value_or("1"), limits, job);
+  if (!is_foreign && !absl::c_linear_search(notes, kPortedNote)) return;
+  for (const absl::string_view name : absl::StrSplit(dialect.bindings.generated, ' ')) EraseNative(job, dialect.name, name);
+}
+
+}  // namespace
+
+void AddStartBlock(const Dialect& dialect, const Writing& writing, bool renumbers, Body& body) {
+  if (body.text.empty() || (writing.is_own && !body.is_launch && !renumbers && writing.directory.empty())) return;
+  const v1::Job& job = writing.job;
+  if (!IsShellScript(body.text)) {
+    return writing.report.Add(Code::kUnsupported, renumbers ? "array" : ContainerId().Field("working_directory"),
+                              absl::StrCat(dialect.title, " has no directive for this, and only a shell script can be given lines that do it"), "start the program from a shell script");
+  }
+  const JobStart& start = dialect.start;
+  Words notes;
+  if (!writing.is_own) notes.emplace_back(job.written_for() == dialect.name ? kPortedNote : kForeignNote);
+  std::string lines(writing.is_own ? "" : start.lines);
+  if (!writing.directory.empty()) {
+    notes.push_back("--directory=" + writing.directory);
+    absl::StrAppend(&lines, "cd -- ", shell::Quote(writing.directory), " || exit\n");
+  }
+  absl::StrAppend(&lines, "export JOBGLOT_BATCH_ID=\"", start.nodes.job_id, "\"\n");
+  if (renumbers) notes.push_back(contract::kArrayOption + FormatIndices(job.array()));
+  if (job.has_array()) {
+    absl::StrAppend(&lines, "JOBGLOT_BATCH_INDEX=", renumbers ? IndexOfElement(start, job.array()) : start.nodes.array_index, " && export JOBGLOT_BATCH_INDEX\n");
+  }
+  if (HasSeveralNodes(job) && body.is_launch) {
+    int64_t nodes = 0;
+    notes.push_back(contract::kNodesOption + absl::StrJoin(writing.nodes, ",", [&](std::string* out, const NodeRequest& group) { absl::StrAppend(out, group.nodes); nodes += group.nodes; }));
+    lines += NodesLine(start, nodes);
+  }
+  body.text.insert(body.text.find('\n') + 1, shell::MarkBlock(kStartBlock, emulation::FormatSettings(notes, ": ") + lines));
+}
+
+void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& site, const Limits& limits, ParsedJob& parsed, Report& report) {
+  const absl::string_view script = parsed.job.groups(0).containers(0).script();
+  if (!absl::StrContains(script, "# jobglot: ")) return;
+  const std::vector<shell::Block> blocks = shell::FindBlocks(script);
+  if (blocks.empty() || blocks[0].name != kStartBlock) {
+    if (launch::IsLaunchScript(script)) shell::ReportNotReadBack(script, "", report);
+    return;
+  }
+  const size_t start = blocks[0].whole.data() - script.data();
+  if (blocks[0].edited || !shell::CodeOf(script.substr(0, start)).empty()) return shell::ReportNotReadBackAt(script, parsed.origins.Find(ContainerId().Field("script")), report);
+  const Words notes = emulation::NotesIn(blocks[0]);
+  ParsedJob bare = parsed;
+  bare.job.mutable_groups(0)->mutable_containers(0)->mutable_script()->erase(start, blocks[0].whole.size());
+  ApplyNotes(dialect, notes, limits, bare.job);
+  if (launch::IsLaunchScript(script)) {
+    if (!LiftBody(bare, launcher, site.containers, limits, report)) return;
+  } else if (absl::c_linear_search(notes, kForeignNote)) {
+    bare.job.clear_written_for();
+  } else if (blocks.size() < 2 || blocks[1].edited) {
+    // The script stays one for this manager, and still needs the block.
+    return;
+  }
+  parsed = std::move(bare);
+}
+
+}  // namespace jobglot::batch
