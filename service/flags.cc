@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <optional>
 
-#include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "service/settings.h"
-#include "support/limit_flags.h"
-#include "support/policy_flags.h"
+#include "support/shared_flags.h"
 
 namespace jobglot::service {
 namespace {

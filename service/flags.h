@@ -2,14 +2,16 @@
 #ifndef JOBGLOT_SERVICE_FLAGS_H_
 #define JOBGLOT_SERVICE_FLAGS_H_
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "CLI/App.hpp"
 #include "service/discovery/discovery.h"
 #include "service/log/log.h"
 #include "service/rpc/server.h"
-#include "translators/config/policy.h"
+#include "translators/config/source.h"
 
 namespace jobglot::service {
 
@@ -33,6 +35,12 @@ struct Flags {
 
 // A number is the exit status: help, the version or a usage error has been printed.
 std::variant<Flags, int> ParseFlags(int argc, const char* const* argv);
+
+// For ParseFlags, in settings.cc. Adds --settings to `app` and parses. A flag beats a variable,
+// which beats the file; lists are replaced, not joined. An unknown key or variable is refused, so
+// that a misspelling cannot turn TLS off unnoticed. Returns the exit status, unless the daemon is
+// to start.
+std::optional<int> ParseWithSettings(CLI::App& app, int argc, const char* const* argv);
 
 }  // namespace jobglot::service
 

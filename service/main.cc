@@ -15,7 +15,7 @@
 #include "prometheus/text_serializer.h"
 #include "service/config/file_watcher.h"
 #include "service/config/reloader.h"
-#include "service/config/status.h"
+#include "service/config/snapshot.h"
 #include "service/discovery/discovery.h"
 #include "service/flags.h"
 #include "service/http/server.h"
@@ -24,7 +24,7 @@
 #include "service/rpc/server.h"
 #include "service/webhook/webhook.h"
 #include "support/config_files.h"
-#include "support/plugins/monitor.h"
+#include "support/plugins/pool.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::service {
@@ -107,7 +107,7 @@ absl::Status Serve(const Flags& flags) {
 
   const auto scrape = [&](const HttpRequest& /*request*/) {
     const prometheus::TextSerializer text;
-    return HttpResponse{.body = text.Serialize(metrics.registry()->Collect()) +
+    return HttpResponse{.body = text.Serialize(metrics.registry().Collect()) +
                                 text.Serialize(MetricsOf(*snapshot.Get())) +
                                 text.Serialize({ExpiryMetric({tls.get(), webhook_tls.get()})})};
   };

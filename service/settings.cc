@@ -1,7 +1,5 @@
 // CLI11 reads the variables, and converts and checks every value. Its own config files are not
 // used: version 2.1 lets them beat variables, and cannot say on which line a bad value stands.
-#include "service/settings.h"
-
 #include <unistd.h>
 
 #include <iostream>
@@ -15,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "service/flags.h"
 #include "support/completion.h"
 #include "support/config_files.h"
 #include "support/files.h"

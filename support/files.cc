@@ -43,19 +43,19 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t most_bytes)
 }
 
 absl::Status ReplaceFile(const std::string& path, absl::string_view bytes) {
-  std::string draft = path + ".XXXXXX";
-  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  std::string temporary = path + ".XXXXXX";
+  const int file = mkostemp(temporary.data(), O_CLOEXEC);
   bool written = file >= 0;
   while (written && !bytes.empty()) {
     const ssize_t size = write(file, bytes.data(), bytes.size());
     written = size > 0;
     if (written) bytes.remove_prefix(size);
   }
-  written = written && fsync(file) == 0 && std::rename(draft.c_str(), path.c_str()) == 0;
+  written = written && fsync(file) == 0 && std::rename(temporary.c_str(), path.c_str()) == 0;
   const std::string cause = std::generic_category().message(errno);
   if (file >= 0) close(file);
   if (written) return absl::OkStatus();
-  if (file >= 0) unlink(draft.c_str());
+  if (file >= 0) unlink(temporary.c_str());
   return absl::FailedPreconditionError(absl::StrCat("cannot write ", path, ": ", cause));
 }
 

@@ -1,6 +1,7 @@
 #include "clients/cli/commands.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -10,21 +11,61 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "clients/cli/config_commands.h"
+#include "absl/types/span.h"
 #include "clients/cli/input.h"
-#include "clients/cli/name_clashes.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
-#include "clients/cli/submission.h"
-#include "clients/cli/terminal.h"
 #include "clients/cli/translator.h"
+#include "translators/config/findings.h"
+#include "translators/core/allowances.h"
 #include "translators/core/status_macros.h"
+#include "translators/engine/job_names.h"
 
 namespace jobglot::cli {
 namespace {
 
-bool IsError(const v1::Diagnostic& diagnostic) {
-  return diagnostic.severity() == v1::SEVERITY_ERROR;
+using config::IsError;
+
+// Finds the files whose jobs want one name, which no single request can see. Adds a diagnostic to
+// the response of each that clashes with an earlier one, and returns whether any of those is an
+// error.
+bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inputs,
+                             absl::Span<v1::TranslateResponse> responses) {
+  const Backend* writer = BuiltinCatalog()->backends.Find(options.to);
+  if (inputs.size() < 2 || writer == nullptr) return false;
+  std::vector<WrittenDocument> documents;
+  std::vector<size_t> owners;
+  for (size_t i = 0; i < responses.size(); ++i) {
+    for (const v1::Document& document : responses[i].documents()) {
+      documents.push_back({&document, &document == &*responses[i].documents().rbegin()});
+      owners.push_back(i);
+    }
+  }
+  // One for each input: the last, since a job's own document follows those that serve it.
+  std::map<size_t, NameClash> clashes;
+  for (NameClash& clash : FindNameClashes(documents, *writer)) {
+    const size_t owner = owners[clash.later];
+    if (owners[clash.earlier] != owner) clashes[owner] = std::move(clash);
+  }
+  // One stream is submitted at once, so a job is lost. Separate files may be submitted in turn.
+  const bool one_stream = options.output_dir.empty() && !options.json;
+  const Allowances allowances(options.allow);
+  bool refused = false;
+  for (const auto& [owner, clash] : clashes) {
+    Report report;
+    report.set_allowances(&allowances);
+    report.Add({Code::kBehaviorDiffers, one_stream ? v1::IMPACT_RESULT : v1::IMPACT_HANDLING},
+               "name",
+               absl::StrCat(Quoted(inputs[owners[clash.earlier]].label), " makes ", clash.object,
+                            " too, and only one of that name can exist"),
+               "rename one in its file, or convert it alone with --name");
+    if (options.strict) report.RefuseLoss();
+    report.EnforceRefusals();
+    refused = refused || report.has_errors();
+    for (v1::Diagnostic& each : report.Release())
+      *responses[owner].add_diagnostics() = std::move(each);
+  }
+  return refused;
 }
 
 // Errors first, then by line, and what has no line last.
@@ -33,8 +74,9 @@ bool ComesFirst(const v1::Diagnostic* a, const v1::Diagnostic* b) {
          std::tuple(!IsError(*b), b->line() == 0, b->line());
 }
 
-// Leaves what a daemon's status details can carry, in one order, so that a refusal looks the same
-// from there as from this process. Passes on a failure that the diagnostics do not explain.
+// Keeps only the response's diagnostics, sorted, since a daemon's refusal carries no more. A
+// refusal then looks the same with and without --server. Returns `status` if no diagnostic explains
+// it.
 template <typename Response>
 absl::Status ReduceToRefusal(const absl::Status& status, Response& response) {
   Diagnostics diagnostics = std::move(*response.mutable_diagnostics());
@@ -170,7 +212,7 @@ class CommandRunner {
     return request;
   }
 
-  // With all that Translate and Validate have in common.
+  // A request with the fields that Translate and Validate have in common.
   template <typename Request>
   Request WritingRequestFor(const Input& input) const {
     auto request = RequestFor<Request>(input);

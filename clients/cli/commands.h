@@ -1,4 +1,4 @@
-// Runs the chosen command. Those of `config` are in config_commands.h.
+// Runs the chosen command.
 #ifndef JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 #define JOBGLOT_CLIENTS_CLI_COMMANDS_H_
 
@@ -10,6 +10,11 @@ namespace jobglot::cli {
 
 // A command reports what is wrong with a job itself. It fails only if it could not do its work.
 absl::StatusOr<ExitCode> RunCommand(const Options& options, const Reporter& reporter);
+
+// `config check` and `config status`, in config_commands.cc. Each reports what is wrong with a
+// source itself.
+absl::StatusOr<ExitCode> CheckConfig(const Options& options, const Reporter& reporter);
+absl::StatusOr<ExitCode> ShowConfigStatus(const Options& options, const Reporter& reporter);
 
 }  // namespace jobglot::cli
 

@@ -29,7 +29,7 @@ class ConfigInputs {
  private:
   struct KeyPlace {
     int line = 0;
-    // The line before its text's first, if the text's lines are the manifest's; else zero.
+    // If the value is a `|` block, the line of that `|`. Otherwise zero.
     int block_line = 0;
   };
 

@@ -12,10 +12,9 @@
 #include "CLI/Formatter.hpp"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/terminal.h"
+#include "clients/cli/reporter.h"
 #include "support/completion.h"
-#include "support/limit_flags.h"
-#include "support/policy_flags.h"
+#include "support/shared_flags.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
 #include "translators/engine/catalog.h"
@@ -169,7 +168,7 @@ void AddInputOptions(CLI::App& command, Options& options) {
       });
   AddOverrideOptions(command, options);
   AddCommonOptions(command, options);
-  // A daemon has its own.
+  // A daemon has its own limits, which a client cannot change.
   for (CLI::Option* limit : support::AddLimitFlags(command, options.limits))
     limit->excludes("--server");
 }

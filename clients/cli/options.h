@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "translators/config/policy.h"
+#include "translators/config/source.h"
 #include "translators/core/limits.h"
 
 namespace jobglot::cli {

@@ -107,17 +107,17 @@ absl::Status ApplyChanges(const fs::path& folder, absl::Span<const FileChange> c
   fs::create_directories(folder, error);
   if (error) return CannotWrite(folder, error.value());
 
-  std::vector<fs::path> drafts;
-  const absl::Cleanup remove_drafts = [&drafts] {
-    for (const fs::path& draft : drafts) unlink(draft.c_str());
+  std::vector<fs::path> temporaries;
+  const absl::Cleanup clean_up = [&temporaries] {
+    for (const fs::path& temporary : temporaries) unlink(temporary.c_str());
   };
   for (const FileChange& change : changes) {
-    drafts.push_back(folder / absl::StrCat(".jobglot-", getpid(), "-", drafts.size()));
-    JOBGLOT_RETURN_IF_ERROR(WriteNewFile(drafts.back(), *change.content));
+    temporaries.push_back(folder / absl::StrCat(".jobglot-", getpid(), "-", temporaries.size()));
+    JOBGLOT_RETURN_IF_ERROR(WriteNewFile(temporaries.back(), *change.content));
   }
   // Renaming replaces a symbolic link, where writing would follow it out of the folder.
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    fs::rename(drafts[i], changes[i].path, error);
+  for (size_t i = 0; i < temporaries.size(); ++i) {
+    fs::rename(temporaries[i], changes[i].path, error);
     if (error) return CannotWrite(changes[i].path, error.value());
   }
   return absl::OkStatus();

@@ -1,4 +1,5 @@
-// Shows diagnostics on standard error, as a compiler does.
+// The command line's output: results on standard output, and diagnostics on standard error, as a
+// compiler shows them. Escaping keeps a file's control characters from steering a terminal.
 #ifndef JOBGLOT_CLIENTS_CLI_REPORTER_H_
 #define JOBGLOT_CLIENTS_CLI_REPORTER_H_
 
@@ -7,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "clients/cli/input.h"
+#include "google/protobuf/message.h"
 #include "jobglot/v1/diagnostic.pb.h"
 
 namespace jobglot::cli {
@@ -38,6 +40,18 @@ class Reporter {
   bool shows_source_;
   bool colored_;
 };
+
+// As jobglot::Printable, but whole and with its tabs.
+std::string Printable(absl::string_view text);
+
+// The same, for each line of the text.
+std::string PrintableLines(absl::string_view text);
+
+// Writes to standard output: byte for byte, unless that is a terminal. There, long runs of base64
+// are folded too.
+void Print(absl::string_view text);
+
+absl::Status PrintJson(const google::protobuf::Message& message);
 
 }  // namespace jobglot::cli
 

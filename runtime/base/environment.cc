@@ -2,12 +2,8 @@
 
 #include <unistd.h>
 
-#include <cstdint>
 #include <cstdlib>
 #include <string>
-#include <string_view>
-
-#include "runtime/base/text.h"
 
 namespace jobglot::run {
 namespace {

@@ -8,14 +8,9 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
-#include <cstddef>
-#include <cstdint>
 #include <ctime>
-#include <string_view>
 #include <utility>
 
-#include "runtime/base/list.h"
-#include "runtime/base/poller.h"
 #include "runtime/base/system.h"
 
 namespace jobglot::run {

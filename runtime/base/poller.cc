@@ -1,6 +1,5 @@
 #include "runtime/base/poller.h"
 
-#include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -8,10 +7,6 @@
 #include <climits>
 #include <csignal>
 #include <cstddef>
-#include <cstdint>
-#include <initializer_list>
-
-#include "runtime/base/system.h"
 
 namespace jobglot::run {
 

@@ -9,15 +9,9 @@
 
 #include <cerrno>
 #include <climits>
-#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <optional>
-#include <string>
-#include <string_view>
-
-#include "runtime/base/text.h"
 
 namespace jobglot::run {
 namespace {

@@ -9,22 +9,13 @@
 #include <algorithm>
 #include <csignal>
 #include <cstddef>
-#include <cstdint>
-#include <initializer_list>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "runtime/base/environment.h"
 #include "runtime/base/outlet.h"
 #include "runtime/base/poller.h"
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/job/launch.h"
 #include "runtime/job/manager.h"
-#include "runtime/job/state.h"
 #include "runtime/wire/link.h"
 #include "runtime/wire/message.h"
 #include "runtime/wire/records.h"

@@ -5,24 +5,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "runtime/base/list.h"
-#include "runtime/base/poller.h"
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/replica/place.h"
 #include "runtime/wire/hmac.h"
-#include "runtime/wire/link.h"
 #include "runtime/wire/message.h"
-#include "runtime/wire/network.h"
-#include "runtime/wire/records.h"
 #include "runtime/wire/resolver.h"
 
 namespace jobglot::run {

@@ -12,12 +12,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 
-#include "runtime/base/environment.h"
-#include "runtime/base/system.h"
-#include "runtime/base/text.h"
 #include "runtime/job/manager.h"
 #include "runtime/wire/link.h"
 

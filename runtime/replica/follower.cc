@@ -9,7 +9,6 @@
 #include "runtime/base/text.h"
 #include "runtime/replica/admission.h"
 #include "runtime/replica/place.h"
-#include "runtime/replica/replica.h"
 #include "runtime/wire/link.h"
 #include "runtime/wire/message.h"
 #include "runtime/wire/records.h"

@@ -3,7 +3,6 @@
 #ifndef JOBGLOT_RUNTIME_REPLICA_LEADER_H_
 #define JOBGLOT_RUNTIME_REPLICA_LEADER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>

@@ -2,13 +2,8 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
-#include "runtime/base/list.h"
-#include "runtime/base/poller.h"
 #include "runtime/base/system.h"
-#include "runtime/job/state.h"
-#include "runtime/wire/message.h"
 #include "runtime/wire/records.h"
 
 namespace jobglot::run {

@@ -4,15 +4,9 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "runtime/base/system.h"
-#include "runtime/base/text.h"
-#include "runtime/job/state.h"
 #include "runtime/wire/network.h"
-#include "runtime/wire/records.h"
 #include "runtime/wire/resolver.h"
 
 namespace jobglot::run {

@@ -3,18 +3,10 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <ctime>
-#include <string>
-#include <string_view>
 #include <utility>
 
-#include "runtime/base/environment.h"
-#include "runtime/base/system.h"
-#include "runtime/base/text.h"
 #include "runtime/contract.h"
-#include "runtime/job/manager.h"
-#include "runtime/job/settings.h"
 #include "runtime/job/state.h"
 #include "runtime/replica/folder.h"
 

@@ -7,23 +7,11 @@
 #include <algorithm>
 #include <csignal>
 #include <cstddef>
-#include <cstdint>
-#include <string>
 #include <utility>
 
-#include "runtime/base/list.h"
-#include "runtime/base/poller.h"
-#include "runtime/base/system.h"
-#include "runtime/base/text.h"
-#include "runtime/job/manager.h"
 #include "runtime/job/state.h"
-#include "runtime/replica/naming.h"
 #include "runtime/tasks/process_tree.h"
-#include "runtime/tasks/step.h"
-#include "runtime/wire/link.h"
-#include "runtime/wire/message.h"
 #include "runtime/wire/network.h"
-#include "runtime/wire/records.h"
 
 namespace jobglot::run {
 namespace {

@@ -7,14 +7,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <string>
-#include <string_view>
 
 #include "runtime/base/environment.h"
 #include "runtime/base/poller.h"
 #include "runtime/base/system.h"
-#include "runtime/base/text.h"
 #include "runtime/contract.h"
-#include "runtime/job/manager.h"
 #include "runtime/job/settings.h"
 #include "runtime/replica/follower.h"
 #include "runtime/replica/leader.h"

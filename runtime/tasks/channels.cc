@@ -5,13 +5,8 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <string_view>
 #include <utility>
 
-#include "runtime/base/poller.h"
-#include "runtime/base/system.h"
-#include "runtime/job/launch.h"
-#include "runtime/tasks/stream.h"
 #include "runtime/wire/link.h"
 #include "runtime/wire/message.h"
 #include "runtime/wire/network.h"

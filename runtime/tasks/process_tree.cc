@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,14 +9,9 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <string>
 #include <string_view>
 
-#include "runtime/base/environment.h"
 #include "runtime/base/system.h"
-#include "runtime/base/text.h"
-#include "runtime/job/launch.h"
-#include "runtime/wire/records.h"
 
 namespace jobglot::run {
 namespace {

@@ -8,15 +8,9 @@
 
 #include <cstddef>
 #include <cstring>
-#include <string>
-#include <string_view>
 
-#include "runtime/base/poller.h"
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/job/launch.h"
 #include "runtime/wire/link.h"
-#include "runtime/wire/message.h"
 
 namespace jobglot::run {
 namespace {

@@ -2,10 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
 
 #include "runtime/base/text.h"
 

@@ -2,21 +2,14 @@
 
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <bit>
 #include <cerrno>
-#include <cstddef>
-#include <cstdint>
 #include <cstring>
-#include <string_view>
 #include <utility>
 
-#include "runtime/base/poller.h"
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/wire/message.h"
 
 namespace jobglot::run {
 namespace {

@@ -1,18 +1,13 @@
 #include "runtime/wire/network.h"
 
 #include <arpa/inet.h>
-#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <string_view>
 
-#include "runtime/base/system.h"
 #include "runtime/base/text.h"
 
 namespace jobglot::run {

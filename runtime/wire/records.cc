@@ -1,11 +1,5 @@
 #include "runtime/wire/records.h"
 
-#include <cstdint>
-#include <string>
-
-#include "runtime/job/launch.h"
-#include "runtime/job/state.h"
-
 namespace jobglot::run {
 
 // Seven bits to a byte, lowest first. The eighth says that more follow.

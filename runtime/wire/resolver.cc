@@ -8,13 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
-#include "runtime/wire/network.h"
 
 namespace jobglot::run {
 namespace {

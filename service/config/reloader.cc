@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "service/config/status.h"
 #include "service/log/log.h"
 #include "support/sleep.h"
 #include "translators/config/findings.h"

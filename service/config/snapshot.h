@@ -4,10 +4,11 @@
 
 #include <memory>
 #include <mutex>
-#include <utility>
 #include <vector>
 
-#include "service/metrics/call_metrics.h"
+#include "jobglot/v1/translation_service.pb.h"
+#include "prometheus/metric_family.h"
+#include "service/metrics/metrics.h"
 #include "translators/config/configuration.h"
 #include "translators/engine/engine.h"
 
@@ -40,6 +41,16 @@ class CurrentSnapshot {
   mutable std::mutex mutex_;
   std::shared_ptr<const Snapshot> snapshot_;
 };
+
+// These report the state of a snapshot's sources: in GetConfigStatus, in the log and as metrics.
+
+void FillStatus(const Snapshot& snapshot, const v1::GetConfigStatusRequest& request,
+                v1::GetConfigStatusResponse& response);
+
+void LogChanges(const Snapshot& before, const Snapshot& after);
+
+// Includes the metrics of calls. A series disappears together with its source or backend.
+std::vector<prometheus::MetricFamily> MetricsOf(const Snapshot& snapshot);
 
 }  // namespace jobglot::service
 

@@ -13,7 +13,7 @@
 #include "curl/curl.h"
 #include "openssl/ssl.h"
 #include "openssl/x509v3.h"
-#include "service/discovery/replies.h"
+#include "service/discovery/kinds.h"
 #include "support/sleep.h"
 #include "translators/core/status_macros.h"
 

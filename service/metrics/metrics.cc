@@ -1,6 +1,6 @@
 #include "service/metrics/metrics.h"
 
-#include <string>
+#include <utility>
 
 #include "translators/core/codes.h"
 
@@ -9,26 +9,32 @@ namespace {
 
 constexpr absl::string_view kUnknownCode = "unknown";
 
-template <typename Builder>
-auto& AddFamily(prometheus::Registry& registry, Builder builder, const char* name,
-                const char* help) {
-  return builder.Name(name).Help(help).Register(registry);
-}
+constexpr absl::string_view kNoBackend = "none";
+constexpr absl::string_view kUnknownBackend = "unknown";
+
+// A typical call takes tens of microseconds, and the largest file about a second.
+constexpr std::array kDurationBuckets = {25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3,
+                                         5e-3,  10e-3, 25e-3,  100e-3, 500e-3, 2.5};
 
 }  // namespace
 
 Metrics::Metrics(absl::string_view version)
-    : registry_(std::make_shared<prometheus::Registry>()),
-      in_flight_(AddFamily(*registry_, prometheus::BuildGauge(), "jobglot_calls_in_flight",
-                           "Calls being worked on.")
+    : in_flight_(prometheus::BuildGauge()
+                     .Name("jobglot_calls_in_flight")
+                     .Help("Calls being worked on.")
+                     .Register(registry_)
                      .Add({})) {
-  AddFamily(*registry_, prometheus::BuildGauge(), "jobglot_build_info",
-            "Always 1; the label names the running version.")
+  prometheus::BuildGauge()
+      .Name("jobglot_build_info")
+      .Help("Always 1; the label names the running version.")
+      .Register(registry_)
       .Add({{"version", std::string(version)}})
       .Set(1);
 
-  auto& diagnostics = AddFamily(*registry_, prometheus::BuildCounter(), "jobglot_diagnostics_total",
-                                "Diagnostics raised, by code.");
+  auto& diagnostics = prometheus::BuildCounter()
+                          .Name("jobglot_diagnostics_total")
+                          .Help("Diagnostics raised, by code.")
+                          .Register(registry_);
   const auto add = [&](absl::string_view code) {
     diagnostics_[code] = &diagnostics.Add({{"code", std::string(code)}});
   };
@@ -39,6 +45,66 @@ Metrics::Metrics(absl::string_view version)
 void Metrics::CountDiagnostic(const v1::Diagnostic& diagnostic) const {
   const auto found = diagnostics_.find(diagnostic.code());
   (found != diagnostics_.end() ? found->second : diagnostics_.at(kUnknownCode))->Increment();
+}
+
+CallSeries::CallSeries(absl::string_view backend)
+    : backend_(backend), duration_({kDurationBuckets.begin(), kDurationBuckets.end()}) {}
+
+void CallSeries::Record(absl::StatusCode code, std::chrono::duration<double> duration) {
+  duration_.Observe(duration.count());
+  by_code_.at(static_cast<size_t>(code)).Increment();
+}
+
+CallMetrics CallMetrics::For(absl::Span<const absl::string_view> backends) const {
+  CallMetrics next;
+  for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    const auto add = [&](absl::string_view backend) {
+      const auto known = series_[method].find(backend);
+      next.series_[method].emplace(backend, known != series_[method].end()
+                                                ? known->second
+                                                : std::make_shared<CallSeries>(backend));
+    };
+    add(kNoBackend);
+    if (static_cast<Method>(method) > Method::kValidate) continue;
+    add(kUnknownBackend);
+    for (const absl::string_view name : backends) add(name);
+  }
+  return next;
+}
+
+CallSeries& CallMetrics::Of(Method method, absl::string_view backend) const {
+  const auto& by_backend = series_[static_cast<size_t>(method)];
+  const auto found = by_backend.find(backend.empty() ? kNoBackend : backend);
+  return *(found != by_backend.end() ? found->second : by_backend.at(kUnknownBackend));
+}
+
+std::vector<prometheus::MetricFamily> CallMetrics::Collect() const {
+  prometheus::MetricFamily calls{"jobglot_calls_total",
+                                 "Calls answered, by method, backend and status.",
+                                 prometheus::MetricType::Counter,
+                                 {}};
+  prometheus::MetricFamily durations{"jobglot_call_duration_seconds",
+                                     "Time spent on a call.",
+                                     prometheus::MetricType::Histogram,
+                                     {}};
+  for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    for (const auto& [backend, series] : series_[method]) {
+      prometheus::ClientMetric& duration =
+          durations.metric.emplace_back(series->duration_.Collect());
+      duration.label = {{"backend", backend}, {"method", std::string(kMethodNames[method])}};
+      for (size_t number = 0; number < series->by_code_.size(); ++number) {
+        const auto code = static_cast<absl::StatusCode>(number);
+        prometheus::ClientMetric count = series->by_code_[number].Collect();
+        const bool usual =
+            code == absl::StatusCode::kOk || code == absl::StatusCode::kInvalidArgument;
+        if (!usual && count.counter.value == 0) continue;
+        count.label = duration.label;
+        count.label.push_back({"status", absl::StatusCodeToString(code)});
+        calls.metric.push_back(std::move(count));
+      }
+    }
+  }
+  return {std::move(calls), std::move(durations)};
 }
 
 }  // namespace jobglot::service

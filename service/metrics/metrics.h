@@ -1,19 +1,28 @@
-// The metrics that do not depend on the configuration.
+// The daemon's own metrics, and the counts and durations of calls by method and backend.
 #ifndef JOBGLOT_SERVICE_METRICS_METRICS_H_
 #define JOBGLOT_SERVICE_METRICS_METRICS_H_
 
+#include <array>
+#include <chrono>
+#include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "prometheus/counter.h"
 #include "prometheus/gauge.h"
+#include "prometheus/histogram.h"
+#include "prometheus/metric_family.h"
 #include "prometheus/registry.h"
 
 namespace jobglot::service {
 
-// Safe to use from many threads.
+// The metrics that do not depend on the configuration. Safe to use from many threads.
 class Metrics {
  public:
   explicit Metrics(absl::string_view version);
@@ -21,12 +30,63 @@ class Metrics {
   void CountDiagnostic(const v1::Diagnostic& diagnostic) const;
 
   prometheus::Gauge& in_flight() const { return in_flight_; }
-  const std::shared_ptr<prometheus::Registry>& registry() const { return registry_; }
+  prometheus::Registry& registry() const { return registry_; }
 
  private:
-  std::shared_ptr<prometheus::Registry> registry_;
+  mutable prometheus::Registry registry_;
   prometheus::Gauge& in_flight_;
   absl::flat_hash_map<absl::string_view, prometheus::Counter*> diagnostics_;
+};
+
+// The methods that concern one backend come first.
+enum class Method : uint8_t {
+  kTranslate,
+  kDetranslate,
+  kValidate,
+  kBatchTranslate,
+  kListBackends,
+  kListQueues,
+  kGetConfigStatus,
+};
+
+inline constexpr auto kMethodNames =
+    std::to_array<absl::string_view>({"Translate", "Detranslate", "Validate", "BatchTranslate",
+                                      "ListBackends", "ListQueues", "GetConfigStatus"});
+
+// The series of one method and one backend. Safe to use from many threads.
+class CallSeries {
+ public:
+  explicit CallSeries(absl::string_view backend);
+
+  void Record(absl::StatusCode code, std::chrono::duration<double> duration);
+
+  const std::string& backend() const { return backend_; }
+
+ private:
+  friend class CallMetrics;
+
+  const std::string backend_;
+  prometheus::Histogram duration_;
+  std::array<prometheus::Counter, static_cast<size_t>(absl::StatusCode::kUnauthenticated) + 1>
+      by_code_;
+};
+
+// The series for one set of backends, found ahead of the calls. They are in no registry, so those
+// of a plugin that has gone end with the last call that holds them.
+class CallMetrics {
+ public:
+  // The series for a new set of backends. A backend that is in both sets keeps its counts.
+  CallMetrics For(absl::Span<const absl::string_view> backends) const;
+
+  // `backend` may be a caller's text: a name outside the set counts as "unknown", no name as
+  // "none".
+  CallSeries& Of(Method method, absl::string_view backend) const;
+
+  std::vector<prometheus::MetricFamily> Collect() const;
+
+ private:
+  std::array<absl::flat_hash_map<std::string, std::shared_ptr<CallSeries>>, kMethodNames.size()>
+      series_;
 };
 
 }  // namespace jobglot::service

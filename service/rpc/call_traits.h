@@ -9,7 +9,7 @@
 #include "jobglot/v1/translation_service.pb.h"
 #include "service/metrics/metrics.h"
 #include "service/rpc/scheduler.h"
-#include "service/rpc/status.h"
+#include "service/rpc/wire.h"
 #include "translators/engine/catalog.h"
 
 namespace jobglot::service {

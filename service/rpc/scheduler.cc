@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <latch>
-#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"

@@ -7,10 +7,8 @@
 #include <utility>
 
 #include "google/protobuf/arena.h"
-#include "service/config/status.h"
 #include "service/log/log.h"
 #include "service/rpc/call_traits.h"
-#include "service/rpc/status.h"
 #include "service/rpc/wire.h"
 
 namespace jobglot::service {

@@ -112,7 +112,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> StartWebhook(const std::string& addr
   auto& reviews = prometheus::BuildCounter()
                       .Name("jobglot_webhook_reviews_total")
                       .Help("Requests to the admission webhook, by result.")
-                      .Register(*metrics.registry());
+                      .Register(metrics.registry());
   for (const char* result : {"allowed", "refused", "skipped", "malformed"})
     reviews.Add({{"result", result}});
   const auto review = [&](const HttpRequest& request) {

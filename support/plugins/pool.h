@@ -1,13 +1,16 @@
-// The plugins that a program's catalogs use.
+// The plugins that a program's catalogs use, and the thread that checks their health.
 #ifndef JOBGLOT_SUPPORT_PLUGINS_POOL_H_
 #define JOBGLOT_SUPPORT_PLUGINS_POOL_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "jobglot/v1/translation_service.pb.h"
 #include "translators/config/configuration.h"
 
 namespace jobglot::plugins {
@@ -36,6 +39,13 @@ class Pool {
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const RemotePlugin>> by_spec_;
 };
+
+// Called on the monitor's thread after a plugin's first check, and whenever its health changes.
+using OnHealthChange = std::function<void(const v1::BackendInfo& plugin)>;
+
+// Checks the health of all plugins on one thread, and closes those that are unused. `pool` must
+// outlive the thread.
+std::jthread MonitorPlugins(Pool& pool, OnHealthChange on_change);
 
 }  // namespace jobglot::plugins
 

@@ -45,7 +45,7 @@ class RemotePlugin final : public Plugin {
   mutable int calls_ = 0;
   mutable v1::BackendHealth health_ = v1::BACKEND_HEALTH_UNSPECIFIED;
   mutable std::string health_reason_;
-  // The last sound one, and the reply that it was made of.
+  // The last valid description, and the reply that it was parsed from.
   mutable std::shared_ptr<const Description> description_;
   mutable std::string described_by_;
 };

@@ -12,6 +12,7 @@
 #include "google/protobuf/stubs/logging.h"
 #include "support/field_count.h"
 #include "support/plugins/connection.h"
+#include "translators/core/chars.h"
 #include "translators/core/field_impacts.h"
 #include "translators/core/printable.h"
 #include "translators/core/status_macros.h"
@@ -81,10 +82,8 @@ class ReplyCheck {
     const std::string& code = diagnostic.code();
     Require(v1::Severity_IsValid(severity) && severity != v1::SEVERITY_UNSPECIFIED, field,
             "has no known severity");
-    const auto is_plain = [](char c) {
-      return absl::ascii_isupper(c) || absl::ascii_isdigit(c) || c == '_';
-    };
-    Require(!code.empty() && code.size() <= kLongestWord && absl::c_all_of(code, is_plain), field,
+    constexpr CharSet kCodeCharacters("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    Require(!code.empty() && code.size() <= kLongestWord && kCodeCharacters.HasAll(code), field,
             "needs a code of up to 64 capitals, digits and underscores");
     Require(!diagnostic.message().empty(), field, "has no message");
     Require(v1::Impact_IsValid(diagnostic.impact()), field, "has no known impact");
@@ -94,7 +93,7 @@ class ReplyCheck {
       return Require(known->impact != v1::IMPACT_UNSPECIFIED, field,
                      absl::StrCat("is ", code, ", which leaves no job and so has no impact"));
     }
-    // Or `strict` would pass what callers know as a loss.
+    // A known code keeps its least severity, or `strict` would let such a loss through.
     const v1::Severity least =
         known->impact == v1::IMPACT_RESULT ? v1::SEVERITY_WARNING : SeverityOf(known->impact);
     Require(severity >= least, field,
@@ -164,11 +163,8 @@ ParsedJob Located(v1::LocatedJob& located, Report& report) {
 }
 
 bool IsFileExtension(absl::string_view text) {
-  const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains("._-", c);
-  };
   return absl::StartsWith(text, ".") && text.size() <= kLongestWord &&
-         absl::c_all_of(text, is_plain);
+         CharSet::AlnumAnd("._-").HasAll(text);
 }
 
 bool IsSeparator(absl::string_view text) {

@@ -6,7 +6,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "translators/config/default_cluster.h"
 
 namespace jobglot::config {
 namespace {
@@ -130,7 +129,7 @@ class VersionChooser {
           {each.version(), each.choice == Choice::kLastLoaded ? &each.record->profiles : nullptr});
     }
     index_ = IndexNames(versions_, before_.owners);
-    linked_ = Linker(candidates, index_, *next_.policy, earlier_, next_.cache).Link();
+    linked_ = Link(candidates, index_, *next_.policy, earlier_, next_.cache);
 
     Fault first = Fault::kNone;
     for (const Linked& each : linked_) first = std::min(first, each.fault);

@@ -51,6 +51,13 @@ struct Selection {
 Selection ChooseVersions(const Selection& before, const Sources& sources,
                          absl::Span<const Selection* const> prepared = {});
 
+// A step of ChooseVersions, in default_cluster.cc. Joins the cluster descriptions that no profile's
+// cluster_files name, or gives null if there are none, and flags the files that disagree about any
+// cluster. `served` are the served records of `next`, in order of precedence.
+std::shared_ptr<const Cluster> BuildDefaultCluster(const std::vector<SourceRecord*>& served,
+                                                   const Selection& before, const LoadCache& known,
+                                                   Selection& next);
+
 }  // namespace jobglot::config
 
 #endif  // JOBGLOT_TRANSLATORS_CONFIG_CHOOSE_VERSIONS_H_

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "translators/engine/catalog.h"

@@ -12,7 +12,6 @@
 #include "jobglot/v1/config.pb.h"
 #include "translators/config/name_conflicts.h"
 #include "translators/config/plugin_spec.h"
-#include "translators/config/policy.h"
 #include "translators/config/source.h"
 #include "translators/engine/catalog.h"
 

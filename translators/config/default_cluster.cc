@@ -1,5 +1,3 @@
-#include "translators/config/default_cluster.h"
-
 #include <string>
 #include <utility>
 
@@ -7,6 +5,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "translators/config/choose_versions.h"
 
 namespace jobglot::config {
 namespace {

@@ -4,11 +4,7 @@
 #define JOBGLOT_TRANSLATORS_CONFIG_LINKER_H_
 
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <optional>
-#include <set>
-#include <string>
 #include <tuple>
 #include <vector>
 
@@ -56,49 +52,10 @@ struct Linked {
   Fault fault = Fault::kNone;
 };
 
-class Linker {
- public:
-  // The candidates come in order of precedence. Results are reused from `known`. All that is
-  // reused or newly loaded is put in `used`, which becomes the next update's cache.
-  Linker(absl::Span<const Candidate> candidates, const NameIndex& index, const Policy& policy,
-         const LoadCache& known, LoadCache& used);
-
-  // One for each candidate.
-  std::vector<Linked> Link() &&;
-
- private:
-  enum class State : uint8_t { kWaiting, kLoading, kDone };
-
-  struct Progress {
-    std::vector<State> states;
-    absl::flat_hash_map<absl::string_view, size_t> by_name;
-    // What its profiles and clusters may still take, in bytes.
-    int64_t budget = 0;
-    std::set<std::vector<const Settings*>> charged_clusters;
-    std::set<size_t> parent_sources;
-    bool has_suggested_names = false;
-  };
-
-  const ProfileEntry& EntryAt(Position at) const;
-  void Fail(Position at, Fault fault, v1::Diagnostic finding);
-  bool Charge(Position at, int64_t bytes);
-  void Resolve(Position at, int depth);
-  void Keep(Position at, const std::shared_ptr<const LoadedProfile>& loaded);
-  std::optional<Position> FindParent(Position child);
-  std::shared_ptr<const LoadedProfile> LoadParent(Position child, int depth);
-  std::shared_ptr<const Cluster> LoadCluster(Position at);
-  void FindClusterFiles(size_t source, const std::string& path, std::set<Position>& found) const;
-
-  absl::Span<const Candidate> candidates_;
-  const NameIndex& index_;
-  const Policy& policy_;
-  const LoadCache& earlier_;
-  LoadCache& used_;
-  std::vector<Linked> linked_;
-  std::vector<Progress> progress_;
-  // The files on disk that describe a cluster, by their normal path.
-  std::map<std::string, Position> cluster_files_;
-};
+// Gives one result for each candidate, which come in order of precedence. Reuses the results in
+// `known`. All that is reused or newly loaded is put in `used`, the next update's cache.
+std::vector<Linked> Link(absl::Span<const Candidate> candidates, const NameIndex& index,
+                         const Policy& policy, const LoadCache& known, LoadCache& used);
 
 // Joins these files into a cluster, unless one of the caches has it. It is recorded in `used`.
 std::shared_ptr<const Cluster> ClusterOf(absl::Span<const ClusterFile* const> files,

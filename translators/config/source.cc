@@ -7,7 +7,10 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "translators/core/report.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 
 namespace jobglot::config {
@@ -30,6 +33,30 @@ void AddFiles(const Node& object, absl::string_view section, Source& source) {
                        encoded ? " is not base64" : " is not a text; put a | after the key");
     }
   }
+}
+
+// A star stops at a dot, so that "10.0.0.*:*" cannot be met by a name in someone's own domain.
+bool MatchesPattern(absl::string_view pattern, absl::string_view text) {
+  const size_t star = pattern.find('*');
+  if (star == absl::string_view::npos) return pattern == text;
+  if (!absl::ConsumePrefix(&text, pattern.substr(0, star))) return false;
+  while (!MatchesPattern(pattern.substr(star + 1), text)) {
+    if (text.empty() || text.front() == '.' || text.front() == ':') return false;
+    text.remove_prefix(1);
+  }
+  return true;
+}
+
+bool IsAllowed(const std::vector<std::string>& patterns, const Source& source,
+               absl::string_view text) {
+  constexpr absl::string_view kNamespace = "{namespace}";
+  constexpr size_t kLongest = 300;
+  return !source.from_team || absl::c_any_of(patterns, [&](const std::string& pattern) {
+    if (pattern == "*") return true;
+    if (source.name_space.empty() && absl::StrContains(pattern, kNamespace)) return false;
+    return text.size() <= kLongest &&
+           MatchesPattern(absl::StrReplaceAll(pattern, {{kNamespace, source.name_space}}), text);
+  });
 }
 
 }  // namespace
@@ -71,15 +98,10 @@ Source SourceOfConfigMap(const Node& object, absl::string_view name_space) {
 }
 
 Source SourceOfClusterObject(const Node& object) {
-  const auto copy = [](const Node& from, absl::string_view key, Node& to) {
-    if (const Node* part = from.Find(key)) to.Add(key, *part);
-  };
   const Node& metadata = Below(object, {"metadata"});
   Node kept = Node::Map();
-  for (const char* key : {"apiVersion", "kind", "spec"}) copy(object, key, kept);
-  Node& kept_metadata = kept.Add("metadata", Node::Map());
-  for (const char* key : {"name", "namespace", "labels"}) copy(metadata, key, kept_metadata);
-
+  CopyKeys(object, {"apiVersion", "kind", "spec"}, kept);
+  CopyKeys(metadata, {"name", "namespace", "labels"}, kept.Add("metadata", Node::Map()));
   const absl::string_view name_space = metadata.TextAt("namespace");
   Source source =
       SourceOfFile({absl::StrCat(object.TextAt("kind"), "/", name_space,
@@ -87,6 +109,14 @@ Source SourceOfClusterObject(const Node& object) {
                     document::ToCompactJson(kept)});
   source.kind = v1::SOURCE_KIND_CLUSTER_OBJECT;
   return source;
+}
+
+bool Policy::AllowsVariable(const Source& source, absl::string_view name) const {
+  return IsAllowed(allowed_variables, source, name);
+}
+
+bool Policy::AllowsEndpoint(const Source& source, absl::string_view endpoint) const {
+  return IsAllowed(allowed_endpoints, source, endpoint);
 }
 
 }  // namespace jobglot::config

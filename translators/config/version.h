@@ -8,7 +8,6 @@
 
 #include "translators/config/findings.h"
 #include "translators/config/plugin_spec.h"
-#include "translators/config/policy.h"
 #include "translators/config/source.h"
 #include "translators/core/profile.h"
 #include "translators/document/node.h"

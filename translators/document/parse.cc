@@ -1,7 +1,5 @@
 #include "translators/document/parse.h"
 
-#include <optional>
-#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"

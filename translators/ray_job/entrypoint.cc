@@ -10,6 +10,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
+#include "translators/core/quantity.h"
+#include "translators/core/shape.h"
+#include "translators/ray_job/embedded.h"
+#include "translators/ray_job/work.h"
+#include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
 #include "translators/shell/quoting.h"
 
@@ -35,6 +41,8 @@ bool IsBareScript(const v1::Container& container) {
   return !script.empty() && container.args().empty() && container.wrapper().empty() &&
          (!absl::StartsWith(script, "#!") || absl::StartsWith(script, absl::StrCat(kShLine, "#!")));
 }
+
+constexpr absl::string_view kPreludeBlock = "ray_prelude";
 
 }  // namespace
 
@@ -98,6 +106,38 @@ v1::Container ContainerOf(absl::string_view entrypoint) {
   v1::Container container;
   container.set_script(absl::StrCat(absl::StartsWith(entrypoint, "#!") ? kShLine : "", entrypoint));
   return container;
+}
+
+absl::string_view PreludeFor(const v1::Job& job) {
+  const bool from_elsewhere = !job.written_for().empty() && job.written_for() != kRay;
+  if (!from_elsewhere && !HasSpelling(job.groups(0).containers(0), kPreludeSpelling)) return "";
+  return shell::MarkedOnce<embedded::kPreludeSh>(kPreludeBlock);
+}
+
+absl::string_view WithoutPrelude(absl::string_view entrypoint) {
+  if (!absl::StrContains(entrypoint, kPreludeBlock)) return entrypoint;
+  for (const shell::Block& block : shell::FindBlocks(entrypoint)) {
+    if (block.name != kPreludeBlock) continue;
+    const size_t end = block.whole.data() - entrypoint.data() + block.whole.size();
+    const bool leads = end < entrypoint.size() && shell::IsOnlyBlocks(entrypoint.substr(0, end));
+    return leads ? entrypoint.substr(end) : entrypoint;
+  }
+  return entrypoint;
+}
+
+void ReportEditedPrelude(absl::string_view entrypoint, const Place& place, Report& report) {
+  if (shell::HasMark(WithoutPrelude(entrypoint), kPreludeBlock)) {
+    shell::ReportNotReadBackAt(entrypoint, place, report);
+  }
+}
+
+bool TakesRaysThreadCount(const v1::Container& container) {
+  return !HasSpelling(container, kPreludeSpelling) && container.env_from().empty() &&
+         !HasNamed(container.env(), kThreadsVariable);
+}
+
+int64_t RaysThreadCount(const v1::TaskGroup& group) {
+  return std::max<int64_t>(AmountsOf(group).millicores.value_or(0) / kMilli, 1);
 }
 
 }  // namespace jobglot::ray_job

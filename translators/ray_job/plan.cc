@@ -1,7 +1,6 @@
 #include "translators/ray_job/plan.h"
 
 #include <utility>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -21,7 +20,6 @@
 #include "translators/launch/read_back.h"
 #include "translators/ray_job/driver_programs.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/reservation.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
 

@@ -1,7 +1,4 @@
-#include "translators/ray_job/program.h"
-
 #include <limits>
-#include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -17,6 +14,7 @@
 #include "translators/launch/launch.h"
 #include "translators/launch/pod_needs.h"
 #include "translators/ray_job/env_vars.h"
+#include "translators/ray_job/plan.h"
 
 namespace jobglot::ray_job {
 namespace {

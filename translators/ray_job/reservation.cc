@@ -1,5 +1,3 @@
-#include "translators/ray_job/reservation.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>

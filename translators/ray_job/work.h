@@ -14,9 +14,20 @@
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
 #include "translators/launch/container_settings.h"
-#include "translators/ray_job/reservation.h"
 
 namespace jobglot::ray_job {
+
+// What Ray sets aside for one replica: numbers, or null where the job names none.
+struct Reservation {
+  document::Node cpus;
+  document::Node gpus;
+  document::Node memory;
+  // A mapping by name.
+  document::Node other;
+};
+
+// Reports each field of the containers' resources and limits that the result does not show.
+Reservation ReservationOf(const v1::Job& job, int group, Report& report);
 
 // The `written_for` of programs that expect a Ray cluster around them.
 inline constexpr absl::string_view kRay = "ray";

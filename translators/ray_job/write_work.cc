@@ -16,10 +16,6 @@
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/env_vars.h"
 #include "translators/ray_job/plan.h"
-#include "translators/ray_job/prelude.h"
-#include "translators/ray_job/program.h"
-#include "translators/ray_job/reservation.h"
-#include "translators/ray_job/runtime.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/quoting.h"
 

@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "service/config/file_watcher.h"
-#include "service/config/status.h"
+#include "service/config/snapshot.h"
 #include "service/log/log.h"
 #include "tests/support/testing.h"
 

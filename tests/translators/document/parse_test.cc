@@ -45,7 +45,7 @@ TEST(Parse, FollowsTheDialectForKeysAndMerges) {
 
 TEST(ParseOnce, TakesOverWhatDetectionParsedForTheSameDialect) {
   const auto first_key = [](absl::string_view detected, Dialect dialect) {
-    Parsed parsed(detected, {});
+    class Parsed parsed(detected, {});
     Report report;
     return ParseOnce("again: 1", {.parsed = &parsed}, report, dialect)->front().children()[0].key();
   };

@@ -40,7 +40,7 @@ v1::ValidateResponse Validated(absl::string_view request_yaml) {
 TEST(Registry, HoldsEachBackendOnce) {
   Registry backends = BuiltinCatalog()->backends;
   EXPECT_THAT(backends.names(), ::testing::IsSupersetOf({"jobglot", "kubernetes", "slurm"}));
-  EXPECT_EQ(backends.Add(backends.all().front()).code(), absl::StatusCode::kAlreadyExists);
+  EXPECT_EQ(backends.Add(*backends.all().front()).code(), absl::StatusCode::kAlreadyExists);
 }
 
 TEST(Translate, NamesTheNearestFormat) {

@@ -59,7 +59,7 @@ Backend NewBackend() {
                  .use_of_foreign_natives = UseOfForeignNatives,
                  .unsupported = UnsupportedFields()},
       .format = {.recognize = Recognize,
-                 .read = ReadManifest,
+                 .read = std::bind_front(pod::ReadJobs, ReadRayJobs),
                  .write = WriteManifests,
                  .runs_without_image = UsesExistingCluster,
                  .unchecked_field = UncheckedField,

@@ -4,6 +4,7 @@
 
 #include "translators/core/backend.h"
 #include "translators/document/node.h"
+#include "translators/kube/pod/manifest.h"
 
 namespace jobglot::kuberay {
 
@@ -11,8 +12,8 @@ Backend NewBackend();
 
 // Its Format, in reader.cc and writer.cc. The RayJob is written after its companions and config
 // maps.
-absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
-                                                    Report& report);
+std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Context& context,
+                                   Report& report);
 absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
                                                          const Context& context, Report& report);
 

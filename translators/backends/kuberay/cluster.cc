@@ -1,7 +1,6 @@
 #include "translators/backends/kuberay/cluster.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <limits>
 #include <utility>
@@ -9,8 +8,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "translators/backends/kuberay/entrypoint.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/submitter.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"

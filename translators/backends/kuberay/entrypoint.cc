@@ -1,19 +1,20 @@
 #include "translators/backends/kuberay/entrypoint.h"
 
-#include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "translators/backends/kuberay/cluster.h"
 #include "translators/backends/kuberay/model.h"
-#include "translators/backends/kuberay/submitter.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
+#include "translators/core/references.h"
+#include "translators/document/edit.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/native.h"
 #include "translators/ray_job/entrypoint.h"
-#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/work.h"
 #include "translators/shell/quoting.h"
 
@@ -74,6 +75,25 @@ void MoveEnvVarsToHead(Node& runtime_env, const Cursor& source, ParsedJob& parse
   runtime_env.Erase("env_vars");
 }
 
+constexpr absl::string_view kEntrypointVariable = "JOBGLOT_ENTRYPOINT";
+// It needs no dollar sign, so it means the same after one shell as after two.
+constexpr absl::string_view kRunVariable =
+    R"sh(python -c "import os; os.execl('/bin/sh', 'sh', '-c', os.environ.pop('JOBGLOT_ENTRYPOINT'))")sh";
+
+bool SurvivesSecondShell(const std::string& word) {
+  if (word.empty() || absl::StrContains(word, ' ')) {
+    return word.find_first_of("$`\\") == std::string::npos;
+  }
+  const auto again = shell::SplitLiteralWords("x " + word);
+  return again && again->size() == 2 && again->back() == word;
+}
+
+bool HasNativePartOfVariable(const v1::Container& head) {
+  return absl::c_any_of(
+      pod::NativeAt(head.native_configs(), {"env"}).children(),
+      [](const Node& item) { return item.TextAt("name") == kEntrypointVariable; });
+}
+
 }  // namespace
 
 v1::Job WorkOf(const std::string& entrypoint, Node env_vars, const Limits& limits) {
@@ -131,6 +151,66 @@ void ReadRuntimeEnv(const Cursor& spec, const Limits& limits, bool take_variable
   if (runtime_env.empty()) return;
   (*parsed.job.mutable_native_configs())[std::string(ray_job::kRay)] = document::ToStruct(
       pod::MapOf("runtime_env", std::move(runtime_env)), source.path(), source.report());
+}
+
+bool SurvivesSubmitter(absl::string_view entrypoint) {
+  const auto words = shell::SplitLiteralWords(absl::StripAsciiWhitespace(entrypoint));
+  return words && !words->empty() && words->front().find_first_of("-+") != 0 &&
+         absl::c_all_of(*words, SurvivesSecondShell) &&
+         (absl::StrContains(words->front(), ' ') || shell::SplitLiteralWords(words->front()));
+}
+
+bool SurvivesQuoting(absl::string_view text) {
+  return text.find_first_of("$`") == absl::string_view::npos;
+}
+
+std::string PassInVariable(absl::string_view text, v1::Container& head) {
+  AppendVariable(head, kEntrypointVariable)
+      .set_value(head.expand_references() ? EscapeReferences(text) : std::string(text));
+  return std::string(kRunVariable);
+}
+
+std::optional<std::string> TakeFromVariable(absl::string_view entrypoint, v1::Container& head) {
+  if (entrypoint != kRunVariable || head.env().empty() || HasNativePartOfVariable(head))
+    return std::nullopt;
+  const v1::EnvVar& last = *head.env().rbegin();
+  std::string text = UnescapeReferences(last.value());
+  if (last.name() != kEntrypointVariable || text.empty() ||
+      EscapeReferences(text) != last.value()) {
+    return std::nullopt;
+  }
+  head.mutable_env()->RemoveLast();
+  head.set_expand_references(absl::c_any_of(
+      head.env(), [](const v1::EnvVar& each) { return HasReferenceSyntax(each.value()); }));
+  return text;
+}
+
+Node SubmitterFor(const Node& head, bool gpus, bool always) {
+  const Node& pod = Below(head, {"spec"});
+  if (Below(pod, {"containers"}).empty()) return {};
+  const Node& ray = Below(pod, {"containers"}).children().front();
+  Node spec = Node::Map();
+  CopyKeys(pod,
+           {"imagePullSecrets", "nodeSelector", "priorityClassName", "securityContext",
+            "serviceAccountName", "tolerations"},
+           spec);
+  if (const Node& nodes = Below(pod, {"affinity", "nodeAffinity"}); !nodes.empty()) {
+    spec.At("affinity").Add("nodeAffinity", nodes);
+  }
+  Node container = Node::Map();
+  CopyKeys(ray, {"imagePullPolicy", "securityContext"}, container);
+  if (spec.empty() && container.empty() && !always) return {};
+  if (gpus && (spec.Find("nodeSelector") != nullptr || spec.Find("affinity") != nullptr)) {
+    spec.At("tolerations").Append(pod::MapOf({{"key", "nvidia.com/gpu"}, {"operator", "Exists"}}));
+  }
+  // The rest is what the operator would write.
+  container.Add("name", "ray-job-submitter");
+  CopyKeys(ray, {"image"}, container);
+  container.Add("resources", ParseMapping("{requests: {cpu: 500m, memory: 200Mi}, "
+                                          "limits: {cpu: '1', memory: 1Gi}}"));
+  spec.At("containers").Append(std::move(container));
+  spec.Add("restartPolicy", "Never");
+  return pod::MapOf("spec", std::move(spec));
 }
 
 }  // namespace jobglot::kuberay

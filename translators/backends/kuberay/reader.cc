@@ -313,6 +313,8 @@ ParsedJob ReadObject(const pod::Object& object, const Context& context, Report& 
   return std::move(original).value_or(std::move(plain));
 }
 
+}  // namespace
+
 std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Context& context,
                                    Report& report) {
   std::vector<ParsedJob> jobs;
@@ -327,13 +329,6 @@ std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Cont
   }
   if (report.has_errors()) return {};
   return jobs;
-}
-
-}  // namespace
-
-absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
-                                                    Report& report) {
-  return pod::ReadJobs(text, context, ReadRayJobs, report);
 }
 
 }  // namespace jobglot::kuberay

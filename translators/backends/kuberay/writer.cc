@@ -9,11 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kuberay/cluster.h"
+#include "translators/backends/kuberay/entrypoint.h"
 #include "translators/backends/kuberay/foreign_natives.h"
 #include "translators/backends/kuberay/model.h"
 #include "translators/backends/kuberay/operator_checks.h"
 #include "translators/backends/kuberay/ray_additions.h"
-#include "translators/backends/kuberay/submitter.h"
 #include "translators/backends/kuberay/timeouts.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
@@ -35,7 +35,7 @@
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
-#include "translators/ray_job/prelude.h"
+#include "translators/ray_job/entrypoint.h"
 
 namespace jobglot::kuberay {
 namespace {

@@ -1,7 +1,6 @@
 #include "translators/backends/kubernetes/array_index.h"
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"

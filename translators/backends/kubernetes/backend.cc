@@ -3,7 +3,6 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "translators/backends/kubernetes/peer_names.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/kube/kueue/cluster.h"
 #include "translators/kube/kueue/objects.h"
@@ -52,7 +51,7 @@ Backend NewBackend() {
                  .replica = ReplicaKind::kPod,
                  .unsupported = UnsupportedFields()},
       .format = {.recognize = Recognize,
-                 .read = ReadManifest,
+                 .read = std::bind_front(pod::ReadJobs, ReadWorkloads),
                  .write = WriteManifests,
                  .unchecked_field =
                      [](auto& job) { return pod::UncheckedField(job, pod::kManager); },

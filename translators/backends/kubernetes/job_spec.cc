@@ -1,8 +1,6 @@
 #include "translators/backends/kubernetes/job_spec.h"
 
-#include <array>
 #include <limits>
-#include <optional>
 #include <string>
 #include <utility>
 

@@ -8,7 +8,6 @@
 #include "absl/strings/str_join.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
-#include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
@@ -97,6 +96,8 @@ void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
                HintForKinds(objects));
 }
 
+}  // namespace
+
 std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Context& context,
                                      Report& report) {
   std::vector<ParsedJob> jobs;
@@ -112,13 +113,6 @@ std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Co
     return {};
   ReadBackServices(objects, jobs);
   return jobs;
-}
-
-}  // namespace
-
-absl::StatusOr<std::vector<ParsedJob>> ReadManifest(absl::string_view text, const Context& context,
-                                                    Report& report) {
-  return pod::ReadJobs(text, context, ReadWorkloads, report);
 }
 
 }  // namespace jobglot::kubernetes

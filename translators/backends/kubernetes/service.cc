@@ -1,5 +1,3 @@
-#include "translators/backends/kubernetes/service.h"
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
+#include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/kube/pod/container.h"

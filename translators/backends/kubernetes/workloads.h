@@ -1,4 +1,4 @@
-// The kinds of workload, each with the functions that read and write it.
+// The kinds of workload, each with the functions that read and write it, and a workload's Service.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 
@@ -27,6 +27,13 @@ absl::Span<const WorkloadKind> WorkloadKinds();
 
 // Null if that is no workload.
 const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind);
+
+// The Service that gives replicas their names and exposes a job's ports, in service.cc.
+document::Node WriteService(const v1::Job& job, const Layout& layout);
+
+// If WriteService could have written `service` for this job, marks the job's ports as exposed to
+// match, and returns true. The Service then need not be kept as a companion.
+bool ReadBackService(const document::Node& service, v1::Job& job);
 
 }  // namespace jobglot::kubernetes
 

@@ -8,7 +8,6 @@
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
-#include "translators/backends/kubernetes/service.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
 #include "translators/core/status_macros.h"

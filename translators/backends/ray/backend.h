@@ -1,4 +1,4 @@
-// A request to Ray's Jobs API.
+// A request to Ray's Jobs API: the body of POST /api/jobs/.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_RAY_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_RAY_BACKEND_H_
 

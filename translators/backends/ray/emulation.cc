@@ -11,7 +11,6 @@
 #include "translators/core/job_lists.h"
 #include "translators/ray_job/entrypoint.h"
 #include "translators/ray_job/env_vars.h"
-#include "translators/ray_job/prelude.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::ray {

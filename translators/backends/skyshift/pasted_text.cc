@@ -1,7 +1,6 @@
 #include "translators/backends/skyshift/pasted_text.h"
 
 #include <array>
-#include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"

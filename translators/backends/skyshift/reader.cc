@@ -4,7 +4,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "translators/backends/skyshift/backend.h"
-#include "translators/backends/skyshift/run.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/job_fields.h"

@@ -1,5 +1,3 @@
-#include "translators/backends/skyshift/run.h"
-
 #include <optional>
 #include <utility>
 #include <vector>
@@ -12,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "translators/backends/skyshift/pasted_text.h"
 #include "translators/backends/skyshift/schema.h"
+#include "translators/backends/skyshift/spec_parts.h"
 #include "translators/core/command_line.h"
 #include "translators/core/encoding.h"
 #include "translators/core/job_fields.h"

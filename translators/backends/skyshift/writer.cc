@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "translators/backends/skyshift/backend.h"
 #include "translators/backends/skyshift/pasted_text.h"
-#include "translators/backends/skyshift/run.h"
 #include "translators/backends/skyshift/schema.h"
 #include "translators/backends/skyshift/spec_parts.h"
 #include "translators/backends/skyshift/variables.h"

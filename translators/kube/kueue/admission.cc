@@ -1,14 +1,9 @@
 #include "translators/kube/kueue/admission.h"
 
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/kueue/cluster.h"
-#include "translators/kube/kueue/pin.h"
-#include "translators/kube/kueue/pod_sets.h"
-#include "translators/kube/kueue/queues.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"
 

@@ -1,7 +1,8 @@
-// Says whether Kueue could ever admit a workload.
+// Says whether Kueue could ever admit a workload, and keeps a group on the flavor that it asks for.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_ADMISSION_H_
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_ADMISSION_H_
 
+#include <optional>
 #include <vector>
 
 #include "jobglot/v1/job.pb.h"
@@ -23,6 +24,16 @@ void CheckAdmission(const v1::Job& job, const document::Node& workload, const Co
 // to `admission` how each flavor suits each set alone.
 Verdict AssignFlavors(const ResolvedQueue& resolved, const std::vector<PodSet>& sets,
                       v1::Admission& admission);
+
+// Kueue has no field that asks for a flavor, so a node selector does it, in pin.cc. This gives the
+// job with its flavors' node labels and tolerations; a flavor that cannot be pinned is reported
+// and cleared. Nothing if the job asks for none.
+std::optional<v1::Job> PinFlavors(const v1::Job& job, const Context& context, Report& report);
+
+// Reports each flavor that the finished pods rule out, or that Kueue may pass over for an earlier
+// one.
+void CheckPins(const v1::Job& job, const ResolvedQueue& resolved, const std::vector<PodSet>& sets,
+               Report& report);
 
 }  // namespace jobglot::kueue
 

@@ -9,8 +9,8 @@
 #include "absl/strings/str_join.h"
 #include "translators/core/quantity.h"
 #include "translators/kube/kueue/admission.h"
-#include "translators/kube/kueue/amounts.h"
 #include "translators/kube/kueue/matching.h"
+#include "translators/kube/kueue/objects.h"
 
 namespace jobglot::kueue {
 namespace {

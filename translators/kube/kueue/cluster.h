@@ -2,17 +2,29 @@
 #ifndef JOBGLOT_TRANSLATORS_KUBE_KUEUE_CLUSTER_H_
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_CLUSTER_H_
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "translators/core/backend.h"
-#include "translators/kube/kueue/cohorts.h"
 #include "translators/kube/kueue/objects.h"
 
 namespace jobglot::kueue {
+
+template <typename T>
+using ByName = absl::flat_hash_map<std::string, T>;
+
+// How much a ClusterQueue could have of a resource, if no other queue used any.
+struct Capacity {
+  // What the objects that were supplied allow.
+  int64_t known = 0;
+  // What it could be if the cohort has members that were not supplied.
+  int64_t possible = 0;
+};
 
 // A flavor as one ClusterQueue offers it.
 struct QueueFlavor {

@@ -3,18 +3,29 @@
 #define JOBGLOT_TRANSLATORS_KUBE_KUEUE_OBJECTS_H_
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot::kueue {
+
+inline constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+
+// By resource, as Kueue counts them: CPUs in thousandths, all else in whole units.
+using Amounts = std::map<std::string, int64_t>;
+
+absl::StatusOr<int64_t> ParseAmount(absl::string_view resource, absl::string_view text);
+
+std::string FormatAmount(absl::string_view resource, int64_t amount);
 
 // The namespace of an object that states none, and the queue of a job that names none.
 inline constexpr absl::string_view kDefaultName = "default";
@@ -116,7 +127,7 @@ struct Objects final : Settings {
   std::vector<Defined<Labels>> namespaces;
 };
 
-// Recognise and read one file of Kueue's objects, as kubectl prints them. See read.cc.
+// Recognise and read one file of Kueue's objects, as kubectl prints them.
 bool HoldsObjects(const Sample& sample);
 std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits& limits,
                                            Report& report);

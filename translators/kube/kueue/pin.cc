@@ -1,11 +1,10 @@
-#include "translators/kube/kueue/pin.h"
-
 #include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/kube/kueue/admission.h"
 #include "translators/kube/kueue/matching.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"

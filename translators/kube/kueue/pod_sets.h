@@ -8,7 +8,6 @@
 
 #include "absl/strings/string_view.h"
 #include "translators/document/node.h"
-#include "translators/kube/kueue/amounts.h"
 #include "translators/kube/kueue/objects.h"
 
 namespace jobglot::kueue {

@@ -6,8 +6,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/kube/kueue/amounts.h"
 #include "translators/kube/kueue/matching.h"
+#include "translators/kube/kueue/objects.h"
 
 namespace jobglot::kueue {
 namespace {

@@ -25,7 +25,7 @@ struct QueueStatus {
   std::string message;
 };
 
-// Whether the ClusterQueue takes jobs from the namespace. The route must have a pool.
+// Whether the ClusterQueue takes jobs from the namespace. The route must have a ClusterQueue.
 Verdict CheckNamespace(const Cluster& cluster, const Route& route);
 
 // The route must have a LocalQueue.

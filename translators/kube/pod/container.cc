@@ -1,14 +1,12 @@
 #include "translators/kube/pod/container.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/command_line.h"
-#include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
@@ -16,7 +14,6 @@
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/syntax.h"
-#include "translators/kube/pod/volumes.h"
 #include "translators/shell/container_call.h"
 
 namespace jobglot::pod {

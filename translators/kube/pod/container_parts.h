@@ -1,5 +1,5 @@
-// Reads and writes the parts of a container that have a file of their own: env.cc, resources.cc and
-// probes.cc. Only container.cc puts them together.
+// Reads and writes the parts of a container that have a file of their own: env.cc, resources.cc,
+// probes.cc and volumes.cc, which also has the pod's volumes that the mounts refer to.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_CONTAINER_PARTS_H_
 
@@ -35,6 +35,14 @@ void WriteProbes(const v1::Container& container, ContainerId id, document::Node&
 // Moves each probe whose check the model can hold from the container's native `fragment` to its
 // field, also if it would not be written in the same form again.
 void MoveProbesToFields(document::Node& fragment, v1::Container& container);
+
+void ReadVolumes(const document::Cursor& pod_spec, v1::TaskGroup& group);
+void ReadMounts(const document::Cursor& source, v1::Container& container);
+
+// The pod's `volumes` and a container's `volumeMounts`. Either list may be empty.
+document::Node WriteVolumes(const v1::Job& job, int group, Report& report);
+document::Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container,
+                           ContainerId id, Report& report);
 
 }  // namespace jobglot::pod
 

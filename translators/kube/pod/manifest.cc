@@ -13,7 +13,6 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
-#include "translators/document/cursor.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
@@ -228,8 +227,8 @@ absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Co
   return objects;
 }
 
-absl::StatusOr<std::vector<ParsedJob>> ReadJobs(absl::string_view text, const Context& context,
-                                                WorkloadReader read, Report& report) {
+absl::StatusOr<std::vector<ParsedJob>> ReadJobs(WorkloadReader read, absl::string_view text,
+                                                const Context& context, Report& report) {
   JOBGLOT_ASSIGN_OR_RETURN(std::vector<Object> objects, ReadObjects(text, context, report));
   std::vector<ParsedJob> jobs = read(objects, context, report);
   if (!jobs.empty()) AttachCompanions(objects, absl::MakeSpan(jobs), report);

@@ -44,8 +44,8 @@ using WorkloadReader = std::vector<ParsedJob> (*)(std::vector<Object>&, const Co
 
 // The jobs that `read` finds in a manifest. Its other objects become their config maps and
 // companions.
-absl::StatusOr<std::vector<ParsedJob>> ReadJobs(absl::string_view text, const Context& context,
-                                                WorkloadReader read, Report& report);
+absl::StatusOr<std::vector<ParsedJob>> ReadJobs(WorkloadReader read, absl::string_view text,
+                                                const Context& context, Report& report);
 
 // Adds the object to the job's companions. Findings about it will point at `place`.
 void AddCompanion(const document::Cursor& object, absl::string_view manager, const Place& place,

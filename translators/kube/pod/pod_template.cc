@@ -6,11 +6,11 @@
 #include "translators/core/job_fields.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/container.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/syntax.h"
-#include "translators/kube/pod/volumes.h"
 
 namespace jobglot::pod {
 namespace {

@@ -1,14 +1,12 @@
 #include "translators/kube/pod/schema.h"
 
 #include <cmath>
-#include <iterator>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
 #include "translators/core/names.h"
 #include "translators/document/edit.h"
 

@@ -1,11 +1,10 @@
-#include "translators/kube/pod/volumes.h"
-
 #include <string>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
+#include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/schema.h"

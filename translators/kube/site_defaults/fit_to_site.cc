@@ -1,8 +1,5 @@
 #include "translators/kube/site_defaults/fit_to_site.h"
 
-#include <optional>
-#include <string>
-
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -11,14 +8,12 @@
 #include "translators/document/struct.h"
 #include "translators/emulation/delivery.h"
 #include "translators/kube/kueue/admission.h"
-#include "translators/kube/kueue/pin.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/co_pilot.h"
 #include "translators/kube/site_defaults/containers.h"
 #include "translators/kube/site_defaults/gpus.h"
-#include "translators/kube/site_defaults/interruptible.h"
 #include "translators/kube/site_defaults/scheduling.h"
 #include "translators/kube/site_defaults/section.h"
 #include "translators/kube/site_defaults/version.h"

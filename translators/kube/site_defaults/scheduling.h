@@ -1,6 +1,9 @@
-// Adds to and takes from a pod spec's tolerations, node selector and required node affinity.
+// Adds to and takes from a pod spec's tolerations, node selector and required node affinity. With
+// these, a site also keeps jobs on or off its preemptible nodes.
 #ifndef JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_SCHEDULING_H_
 #define JOBGLOT_TRANSLATORS_KUBE_SITE_DEFAULTS_SCHEDULING_H_
+
+#include <optional>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
@@ -43,6 +46,19 @@ bool Requires(document::Node& spec, const document::Node& expression);
 
 // Makes a node meet one of the `alternatives` too, each of which is a list of expressions.
 void RequireOneOf(absl::Span<const Nodes> alternatives, document::Node& spec);
+
+// Whether the section says how to tell preemptible nodes from others.
+bool KnowsInterruptible(const Section& section);
+
+// Adds the node selector, affinity and tolerations for an interruptible pod, or else for an
+// ordinary one. If the job does not say which, a pod that already looks interruptible is left so.
+// `own_affinity` says that the job gave the pod an affinity.
+void ApplyInterruptible(const Section& section, std::optional<bool> interruptible,
+                        bool own_affinity, document::Node& spec, const Notes& notes);
+
+// Whether the pod has all that an interruptible one gets.
+bool IsInterruptible(const Section& section, document::Node& spec);
+void RemoveInterruptible(const Section& section, document::Node& spec);
 
 }  // namespace jobglot::site_defaults
 

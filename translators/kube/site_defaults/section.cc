@@ -1,9 +1,7 @@
 #include "translators/kube/site_defaults/section.h"
 
 #include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"

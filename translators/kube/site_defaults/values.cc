@@ -1,8 +1,6 @@
 #include "translators/kube/site_defaults/values.h"
 
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"

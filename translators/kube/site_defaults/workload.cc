@@ -1,7 +1,6 @@
 #include "translators/kube/site_defaults/workload.h"
 
 #include <array>
-#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"

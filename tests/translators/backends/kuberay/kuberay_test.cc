@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tests/support/testing.h"
-#include "translators/backends/kuberay/submitter.h"
+#include "translators/backends/kuberay/entrypoint.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::kuberay {

@@ -1,9 +1,7 @@
+#include "translators/kube/kueue/objects.h"
+
 #include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -11,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/names.h"
+#include "translators/core/quantity.h"
+#include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
-#include "translators/kube/kueue/amounts.h"
-#include "translators/kube/kueue/objects.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 
@@ -274,6 +272,20 @@ std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits&
   if (!found.ok()) return objects;
   for (pod::Object& object : *found) ReadObject(Cursor(object.node, object.path, report), *objects);
   return objects;
+}
+
+absl::StatusOr<int64_t> ParseAmount(absl::string_view resource, absl::string_view text) {
+  JOBGLOT_ASSIGN_OR_RETURN(const Quantity units, ParseUnits(text));
+  if (resource != "cpu") return units.value;
+  // Sites write a huge quota to mean no limit, and its thousandths may not fit.
+  return ParseMillis(text).value_or(Quantity{kUnlimited}).value;
+}
+
+std::string FormatAmount(absl::string_view resource, int64_t amount) {
+  if (resource == "cpu") return FormatMillis(amount);
+  const bool bytes = resource == "memory" || resource == "ephemeral-storage" ||
+                     absl::StartsWith(resource, "hugepages-");
+  return bytes ? FormatBytes(amount) : absl::StrCat(amount);
 }
 
 }  // namespace jobglot::kueue

@@ -1,4 +1,4 @@
-#include "service/config/status.h"
+#include "service/config/snapshot.h"
 
 #include <map>
 #include <string>

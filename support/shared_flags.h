@@ -1,12 +1,14 @@
-// The flags that set the engine's Limits, which the daemon and the command line share.
-#ifndef JOBGLOT_SUPPORT_LIMIT_FLAGS_H_
-#define JOBGLOT_SUPPORT_LIMIT_FLAGS_H_
+// The flags that the daemon and the command line share: the engine's Limits, and the config::Policy
+// for teams' sources.
+#ifndef JOBGLOT_SUPPORT_SHARED_FLAGS_H_
+#define JOBGLOT_SUPPORT_SHARED_FLAGS_H_
 
 #include <vector>
 
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
+#include "translators/config/source.h"
 #include "translators/core/limits.h"
 
 namespace jobglot::support {
@@ -22,11 +24,13 @@ CLI::Option* AddLimitFlag(CLI::App& app, const char* name, Number& limit, const 
       ->capture_default_str();
 }
 
-// Those that bear on one job.
+// The limits on one job. AddBatchLimitFlags adds those on a call with many.
 std::vector<CLI::Option*> AddLimitFlags(CLI::App& app, Limits& limits);
 
 void AddBatchLimitFlags(CLI::App& app, Limits& limits);
 
+void AddPolicyFlags(CLI::App& app, config::Policy& policy);
+
 }  // namespace jobglot::support
 
-#endif  // JOBGLOT_SUPPORT_LIMIT_FLAGS_H_
+#endif  // JOBGLOT_SUPPORT_SHARED_FLAGS_H_
