@@ -41,7 +41,7 @@ def heavy_inputs() -> dict[str, Json]:
     for _ in range(25):
         deep = {"a": deep}
     companion = {"apiVersion": "example.com/v1", "kind": "Deep", "spec": deep}
-    program = {"command": ["env"]}
+    program: Json = {"command": ["env"]}
     jobs = {
         "16,384 containers": {"groups": [{"containers": [
             program | {"name": f"c{number}"} for number in range(CONTAINERS)]}]},

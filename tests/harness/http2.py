@@ -34,7 +34,8 @@ class Connection:
                             + frame(WINDOW_UPDATE, 0, 0, more))
         size = int.from_bytes(self.socket.recv(9, socket.MSG_WAITALL)[:3], "big")
         payload = self.socket.recv(size, socket.MSG_WAITALL) if size else b""
-        self.settings: dict[int, int] = dict(struct.iter_unpack(">HI", payload))
+        self.settings: dict[int, int] = {
+            key: value for key, value in struct.iter_unpack(">HI", payload)}
         if polite:
             self.socket.sendall(frame(SETTINGS, ACK, 0))
 

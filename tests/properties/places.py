@@ -20,7 +20,8 @@ HARMLESS = "zq7harmless"
 HERE = "/proc/self/cwd"
 
 # What no feature of the conformance suite sets.
-MORE_FEATURES = [{"job": {"written_for": "ray", "spellings": ["slurm:one"]},
+MORE_FEATURES = [{"job": {"written_for": "ray", "read_from": "kuberay",
+                          "spellings": ["slurm:one"]},
                   "group": {"spellings": ["slurm:two"]},
                   "container": {"spellings": ["slurm:three"]}}]
 

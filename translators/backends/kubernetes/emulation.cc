@@ -63,16 +63,6 @@ std::string WithRealHosts(absl::string_view value, absl::string_view job_name,
   return word;
 }
 
-// The NAME of each $(NAME) in the container.
-absl::flat_hash_set<absl::string_view> ReferencedNames(const v1::Container& container) {
-  absl::flat_hash_set<absl::string_view> names;
-  for (const absl::string_view rest : TextsAfter(container, "$(")) {
-    const size_t end = rest.find_first_of("$)");
-    if (end != absl::string_view::npos && rest[end] == ')') names.insert(rest.substr(0, end));
-  }
-  return names;
-}
-
 // For each place where the container mentions `start`, the rest of that word, value or script.
 std::vector<absl::string_view> TextsAfter(const v1::Container& container, absl::string_view start) {
   std::vector<absl::string_view> found;
@@ -86,6 +76,16 @@ std::vector<absl::string_view> TextsAfter(const v1::Container& container, absl::
   for (const std::string& word : container.args()) search(word);
   for (const v1::EnvVar& variable : container.env()) search(variable.value());
   return found;
+}
+
+// The NAME of each $(NAME) in the container.
+absl::flat_hash_set<absl::string_view> ReferencedNames(const v1::Container& container) {
+  absl::flat_hash_set<absl::string_view> names;
+  for (const absl::string_view rest : TextsAfter(container, "$(")) {
+    const size_t end = rest.find_first_of("$)");
+    if (end != absl::string_view::npos && rest[end] == ')') names.insert(rest.substr(0, end));
+  }
+  return names;
 }
 
 // Carries variables such as MASTER_ADDR=train-0.train to a manager where that name means nothing.
