@@ -64,7 +64,9 @@ def growing(daemon: Daemon, size: int) -> dict[str, Json]:
         return "---\n".join(each["content"] for each in reply["documents"])
 
     targets = [backend["name"] for backend in daemon.call("ListBackends", {})["backends"]]
-    return {**{f"Job to `{target}`": {"job": workloads.job(size), "target": target}
+    # SkyShift's replicas know no host names, which would refuse the job.
+    job = {"job": workloads.job(size), "allow": ["BEHAVIOR_DIFFERS:groups[0].replicas"]}
+    return {**{f"Job to `{target}`": job | {"target": target}
                for target in targets},
             "Manifest to `slurm`": workloads.of_file(written("kubernetes"), "slurm"),
             "Script to `kubernetes`": workloads.of_file(written("slurm"), "kubernetes")}
