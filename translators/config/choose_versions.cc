@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "translators/config/hidden_backends.h"
 
 namespace jobglot::config {
 namespace {
@@ -153,7 +154,10 @@ class VersionChooser {
       record.conflicts = std::move(conflicts[i]);
     }
     next_.owners = OwnersOf(versions_, index_);
-    next_.catalog.backends = BuiltinCatalog()->backends;
+    // A name that two teams dispute hides the backend too, since their jobs are not meant for it.
+    next_.catalog.backends =
+        WithoutHidden(BuiltinCatalog()->backends,
+                      [&](const std::string& name) { return index_.backends.contains(name); });
     std::vector<std::string> digests;
     for (const auto& [name, definitions] : index_.profiles) {
       if (index_.unowned.contains(NameKey("profile", name))) continue;
