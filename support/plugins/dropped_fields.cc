@@ -72,9 +72,8 @@ DroppedFields::DroppedFields(std::string backend, const absl::flat_hash_set<std:
   std::sort(fields_.begin(), fields_.end());
   std::vector<FieldRule> rules;
   rules.reserve(fields_.size());
-  messages_.reserve(fields_.size());  // So that none moves.
   for (const std::string& field : fields_) {
-    absl::string_view hint = hint_;
+    std::string hint = hint_;
     if (absl::EndsWith(field, "native_configs"))
       hint = "ask the plugin's owner where it reads them";
     if (absl::EndsWith(field, ".wrapper"))
@@ -84,8 +83,7 @@ DroppedFields::DroppedFields(std::string backend, const absl::flat_hash_set<std:
     // The place in a file may be a whole container's, so the message names the field.
     const absl::string_view name =
         absl::StripPrefix(absl::StripPrefix(field, "groups."), "containers.");
-    messages_.push_back(absl::StrCat(backend_, " does not write ", Quoted(name)));
-    rules.push_back({field, messages_.back(), hint});
+    rules.push_back({field, absl::StrCat(backend_, " does not write ", Quoted(name)), hint});
   }
   rules_ = FieldRules(std::move(rules));
 }

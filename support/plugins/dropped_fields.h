@@ -30,7 +30,6 @@ class DroppedFields {
   std::string backend_;
   std::string hint_;
   std::vector<std::string> fields_;
-  std::vector<std::string> messages_;
   FieldRules rules_;
 };
 

@@ -1,4 +1,13 @@
 // Makes a Backend of a Dialect.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_BACKEND_H_
+#define JOBGLOT_TRANSLATORS_BATCH_BACKEND_H_
+
+#include <string>
+#include <vector>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/dialect.h"
+#include "translators/core/backend.h"
 
 namespace jobglot::batch {
 
@@ -9,6 +18,9 @@ Backend BackendOf(const Dialect& dialect);
 Backend ScriptBackendOf(const Dialect& dialect);
 
 // The one document for a job.
-std::vector<v1::Document> DocumentsOf(const Dialect& dialect, const v1::Job& job, std::string content);
+std::vector<v1::Document> DocumentsOf(const Dialect& dialect, const v1::Job& job,
+                                      std::string content);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_BACKEND_H_

@@ -1,4 +1,37 @@
 // What sets one batch manager apart from the others. backend.h makes a Backend of it.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_DIALECT_H_
+#define JOBGLOT_TRANSLATORS_BATCH_DIALECT_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/lifter.h"
+#include "translators/batch/header/option_parser.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/batch/header/script.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/job_rules.h"
+#include "translators/batch/log_names.h"
+#include "translators/batch/node_request.h"
+#include "translators/batch/site/section.h"
+#include "translators/batch/stand_in/environment.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 
@@ -26,9 +59,13 @@ struct Reading : Lifter {
   v1::Container& container() const { return *group().mutable_containers(0); }
   v1::Resources& resources() const { return *container().mutable_resources(); }
   // Notes which of the manager's equivalent forms the file uses.
-  void Spell(absl::string_view form) const { AddSpelling(job, absl::StrCat(job.written_for(), ":", form)); }
+  void Spell(absl::string_view form) const {
+    AddSpelling(job, absl::StrCat(job.written_for(), ":", form));
+  }
   // Takes an option whose rule allows only whole numbers.
-  int32_t TakeCount(absl::string_view name, std::string field) const { return ParseCount(Take(name, std::move(field))).value_or(0); }
+  int32_t TakeCount(absl::string_view name, std::string field) const {
+    return ParseCount(Take(name, std::move(field))).value_or(0);
+  }
   // Leaves of an option only `rest`, or nothing if that is empty.
   void Leave(absl::string_view name, std::string rest) const;
   // Gives the job the array that the option states, unless it is too large.
@@ -43,21 +80,33 @@ struct Reading : Lifter {
   bool lacks_interpreter = false;
 };
 
-inline std::string InGroup(absl::string_view field, int group = 0) { return JoinPath(GroupField(group), field); }
+inline std::string InGroup(absl::string_view field, int group = 0) {
+  return JoinPath(GroupField(group), field);
+}
 
-inline std::string InResources(absl::string_view field, int group = 0) { return ContainerId{group}.Field(JoinPath("resources", field)); }
+inline std::string InResources(absl::string_view field, int group = 0) {
+  return ContainerId{group}.Field(JoinPath("resources", field));
+}
 
 // A job that is being written.
 struct Writing {
   // Whether the job was read with this form, and the rest of a form that starts so.
-  bool Spelt(absl::string_view form) const { return HasSpelling(job, absl::StrCat(manager, ":", form)); }
-  absl::string_view SpeltAfter(absl::string_view start) const { return SpellingAfter(job, absl::StrCat(manager, ":", start)); }
+  bool Spelt(absl::string_view form) const {
+    return HasSpelling(job, absl::StrCat(manager, ":", form));
+  }
+  absl::string_view SpeltAfter(absl::string_view start) const {
+    return SpellingAfter(job, absl::StrCat(manager, ":", start));
+  }
   // Removes a native option that the dialect merges with its own, and returns the value.
-  std::string TakeNative(absl::string_view name) const { return natives.Remove(name).value_or(Directive()).value.value_or(""); }
+  std::string TakeNative(absl::string_view name) const {
+    return natives.Remove(name).value_or(Directive()).value.value_or("");
+  }
   // Reports that the job will not wait for one of its dependencies.
   void DropDependency(int index, absl::string_view reason, std::string hint) const {
     report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, JoinPath("", "dependencies", index),
-               absl::StrCat(reason, ", so the job does not wait for ", Quoted(job.dependencies(index).job())), std::move(hint));
+               absl::StrCat(reason, ", so the job does not wait for ",
+                            Quoted(job.dependencies(index).job())),
+               std::move(hint));
   }
 
   absl::string_view manager;
@@ -73,7 +122,8 @@ struct Writing {
   std::optional<TimeLimit> time;
   // The indices that the manager is to count through. Unset for a single job.
   std::optional<v1::Array> array;
-  // Where the job starts. The dialect clears it if a directive says so; otherwise the body goes there.
+  // Where the job starts. The dialect clears it if a directive says so; otherwise the body goes
+  // there.
   std::string directory;
 };
 
@@ -122,11 +172,13 @@ struct Dialect {
 
   HeaderSyntax header;
   const OptionTable& options;
-  std::vector<std::string> (*split_words)(absl::string_view text, const Place&, Report&) = SplitLikeShell;
+  std::vector<std::string> (*split_words)(absl::string_view text, const Place&,
+                                          Report&) = SplitLikeShell;
   // Nothing if a directive cannot hold the value.
   std::optional<std::string> (*quote)(absl::string_view value) = QuoteLikeShell;
   // The shell command that the words after the submit command's options are, if they name no file.
-  std::optional<std::string> (*command_in)(const Directives& options, absl::Span<const std::string> words) = nullptr;
+  std::optional<std::string> (*command_in)(const Directives& options,
+                                           absl::Span<const std::string> words) = nullptr;
   // Whether further words after the file are the script's arguments.
   bool takes_arguments = false;
 
@@ -149,6 +201,9 @@ struct Dialect {
 };
 
 // Takes the options that name the log files.
-void ReadLogNames(const Reading& from, absl::string_view output, absl::string_view error, LogSigns signs);
+void ReadLogNames(const Reading& from, absl::string_view output, absl::string_view error,
+                  LogSigns signs);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_DIALECT_H_

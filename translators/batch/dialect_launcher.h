@@ -1,4 +1,9 @@
 // How the body of a script starts containers on a manager that has only a remote shell.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_DIALECT_LAUNCHER_H_
+#define JOBGLOT_TRANSLATORS_BATCH_DIALECT_LAUNCHER_H_
+
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/dialect.h"
 
 namespace jobglot::batch {
 
@@ -6,3 +11,5 @@ namespace jobglot::batch {
 Launcher LauncherOf(const Dialect& dialect);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_DIALECT_LAUNCHER_H_

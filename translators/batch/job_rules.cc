@@ -1,3 +1,15 @@
+#include "translators/batch/job_rules.h"
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "translators/batch/header/directives.h"
+#include "translators/core/codes.h"
+#include "translators/core/field_rules.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 
@@ -8,27 +20,33 @@ FieldRules FieldsWithoutDirective(const RuleWords& words) {
   const std::string use_features = "choose nodes with queue or placement.features";
   return {
       {"namespace", says(" has no namespaces"), "", Code::kRenamed},
-      {"groups.name", says(" knows the groups of a job by position, not by name"), "", Code::kRenamed},
+      {"groups.name", says(" knows the groups of a job by position, not by name"), "",
+       Code::kRenamed},
       {"priority_class", says(" has no priority classes"), std::string(words.priority_hint)},
       {"labels", no_metadata, label_hint},
       {"annotations", no_metadata, label_hint},
       {"groups.labels", no_metadata, label_hint},
       {"groups.annotations", no_metadata, label_hint},
-      {"schedule", absl::StrCat(words.submit_command, " runs the job once"), std::string(words.schedule_hint)},
-      {"data", says(" moves no data for a job"), "copy it in the script, or use a shared file system"},
+      {"schedule", absl::StrCat(words.submit_command, " runs the job once"),
+       std::string(words.schedule_hint)},
+      {"data", says(" moves no data for a job"),
+       "copy it in the script, or use a shared file system"},
       {"groups.placement.node_selector", says("'s nodes have no labels"), use_features},
       {"groups.placement.tolerations", says("'s nodes have no taints"), use_features},
   };
 }
 
-std::optional<TimeLimit> TimeLimitOf(const v1::Job& job, absl::string_view title, absl::string_view deadline_hint, Report& report) {
+std::optional<TimeLimit> TimeLimitOf(const v1::Job& job, absl::string_view title,
+                                     absl::string_view deadline_hint, Report& report) {
   const bool use_deadline =
       job.has_deadline() &&
       (!job.has_time_limit() || job.deadline().seconds() < job.time_limit().seconds());
   if (job.has_deadline() && job.has_array()) {
-    report.Add(Code::kBehaviorDiffers, "deadline",
-               absl::StrCat(title, " limits each element of an array, so all together may take longer than this"),
-               std::string(deadline_hint));
+    report.Add(
+        Code::kBehaviorDiffers, "deadline",
+        absl::StrCat(title,
+                     " limits each element of an array, so all together may take longer than this"),
+        std::string(deadline_hint));
   } else if (job.has_deadline()) {
     report.Add(Code::kConverted, "deadline",
                use_deadline ? "the deadline becomes the time limit"

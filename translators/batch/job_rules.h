@@ -1,4 +1,16 @@
 // What becomes of a job's fields on any batch manager.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_JOB_RULES_H_
+#define JOBGLOT_TRANSLATORS_BATCH_JOB_RULES_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/header/directives.h"
+#include "translators/core/field_rules.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 
@@ -22,9 +34,12 @@ struct TimeLimit {
 
 // A batch manager has one clock, for each element of an array. It serves the shorter of the job's
 // time limit and its deadline. Nothing if the job has neither.
-std::optional<TimeLimit> TimeLimitOf(const v1::Job& job, absl::string_view title, absl::string_view deadline_hint, Report& report);
+std::optional<TimeLimit> TimeLimitOf(const v1::Job& job, absl::string_view title,
+                                     absl::string_view deadline_hint, Report& report);
 
 // Names the profile's defaults among the directives.
 void ReportDefaults(const Directives& directives, const Profile& profile, Report& report);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_JOB_RULES_H_

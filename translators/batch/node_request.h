@@ -1,4 +1,19 @@
 // What a group asks of each node, in the whole numbers that batch managers count.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_NODE_REQUEST_H_
+#define JOBGLOT_TRANSLATORS_BATCH_NODE_REQUEST_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/site/other_resources.h"
+#include "translators/batch/site/request.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 
@@ -25,7 +40,8 @@ struct NodeRequest {
 };
 
 // Reports each amount that changes its form. `is_own`: the job was read from this manager's format.
-NodeRequest NodeRequestOf(const v1::Job& job, int group, const Destination& to, bool is_own, Report& report);
+NodeRequest NodeRequestOf(const v1::Job& job, int group, const Destination& to, bool is_own,
+                          Report& report);
 
 // For a manager that has only one kind of node in a job: as many as all groups have, each as large
 // as the largest.
@@ -35,3 +51,5 @@ NodeRequest UniformRequest(absl::Span<const NodeRequest> groups, Report& report)
 Request RequestOf(const NodeRequest& nodes);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_NODE_REQUEST_H_

@@ -5,6 +5,16 @@
 //   JOBGLOT_BATCH_NODES   with several replicas, the host of each, with commas between
 //
 // Its line ":" says what the directives do not, so that the job can be read back.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_START_BLOCK_H_
+#define JOBGLOT_TRANSLATORS_BATCH_START_BLOCK_H_
+
+#include "translators/batch/body/launch_script.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/dialect.h"
+#include "translators/batch/site/section.h"
+#include "translators/core/backend.h"
+#include "translators/core/limits.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 
@@ -12,8 +22,11 @@ namespace jobglot::batch {
 // the array's elements from its own first index.
 void AddStartBlock(const Dialect& dialect, const Writing& writing, bool renumbers, Body& body);
 
-// For a job whose directives have been read and whose script is the whole body: takes the block off,
-// and turns a generated body into the fields that it stands for.
-void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& site, const Limits& limits, ParsedJob& parsed, Report& report);
+// For a job whose directives have been read and whose script is the whole body: takes the block
+// off, and turns a generated body into the fields that it stands for.
+void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& site,
+                  const Limits& limits, ParsedJob& parsed, Report& report);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_START_BLOCK_H_

@@ -67,7 +67,7 @@ void FieldRules::Visit(const google::protobuf::Message& message, const Branch& p
     if (branch.rule >= 0) {
       const FieldRule& rule = rules_[branch.rule];
       if (rule.only_if_true && !reflection.GetBool(message, field)) continue;
-      report.Add(rule.code, step.Path(), std::string(rule.message), std::string(rule.hint));
+      report.Add(rule.code, step.Path(), rule.message, rule.hint);
     } else if (field->is_repeated()) {
       for (step.index = 0; step.index < count; ++step.index) {
         Visit(reflection.GetRepeatedMessage(message, field, step.index), branch, &step, report);

@@ -1,7 +1,16 @@
 #include "translators/emulation/settings.h"
 
+#include <optional>
+#include <string>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "runtime/contract.h"
+#include "translators/core/chars.h"
+#include "translators/shell/blocks.h"
+#include "translators/shell/code_lines.h"
 #include "translators/shell/lexer.h"
 #include "translators/shell/quoting.h"
 
@@ -72,7 +81,8 @@ Words NotesIn(const shell::Block& block) {
 }
 
 absl::string_view NodeCountIn(absl::Span<const std::string> settings) {
-  return FindSetting(settings, contract::kNodesOption).value_or(FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""));
+  return FindSetting(settings, contract::kNodesOption)
+      .value_or(FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""));
 }
 
 }  // namespace jobglot::emulation

@@ -9,6 +9,7 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::emulation {
 

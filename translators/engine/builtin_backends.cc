@@ -1,13 +1,20 @@
 // The one list of backends.
 #include <cstdlib>
+#include <memory>
+#include <utility>
 
+#include "translators/backends/gridengine/backend.h"
+#include "translators/backends/htcondor/backend.h"
 #include "translators/backends/jobglot/backend.h"
 #include "translators/backends/kuberay/backend.h"
 #include "translators/backends/kubernetes/backend.h"
+#include "translators/backends/lsf/backend.h"
+#include "translators/backends/pbs/backend.h"
 #include "translators/backends/ray/backend.h"
 #include "translators/backends/skyshift/backend.h"
 #include "translators/backends/slurm/backend.h"
 #include "translators/batch/header/option_text.h"
+#include "translators/core/backend.h"
 #include "translators/engine/catalog.h"
 
 namespace jobglot {
@@ -18,8 +25,15 @@ std::shared_ptr<const Catalog> BuiltinCatalog() {
     for (const Backend& backend : {
              kuberay::NewBackend(),
              kubernetes::NewBackend(),
-             neutral::NewBackend({{"gridengine", batch::KeepValuesAsWritten}, {"htcondor", batch::KeepValuesAsWritten}, {"lsf", batch::KeepValuesAsWritten}, {"pbs", batch::KeepValuesAsWritten}, {"slurm", batch::slurm::KeepSbatchValuesAsWritten}}),
-batch::gridengine::NewBackend(), batch::htcondor::NewBackend(), batch::lsf::NewBackend(), batch::pbs::NewBackend(),
+             neutral::NewBackend({{"gridengine", batch::KeepValuesAsWritten},
+                                  {"htcondor", batch::KeepValuesAsWritten},
+                                  {"lsf", batch::KeepValuesAsWritten},
+                                  {"pbs", batch::KeepValuesAsWritten},
+                                  {"slurm", batch::slurm::KeepSbatchValuesAsWritten}}),
+             batch::gridengine::NewBackend(),
+             batch::htcondor::NewBackend(),
+             batch::lsf::NewBackend(),
+             batch::pbs::NewBackend(),
              ray::NewBackend(),
              skyshift::NewBackend(),
              batch::slurm::NewBackend(),

@@ -1,9 +1,19 @@
 #include "translators/engine/detect.h"
 
-#include <utility>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/limits.h"
+#include "translators/core/registry.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
 #include "translators/document/parse.h"
 #include "translators/engine/other_tools.h"
 
@@ -22,7 +32,6 @@ void AddObjects(const document::Node& node, Sample& sample) {
   }
 }
 
-
 // The backends that recognize a sample best.
 struct Candidates {
   std::vector<const Backend*> backends;
@@ -34,7 +43,8 @@ Candidates MostLike(const Sample& sample, const Registry& backends) {
   for (const auto& backend : backends.all()) {
     const Likeness likeness = backend->format.recognize(sample);
     if (likeness > best.likeness) best = {{}, likeness};
-    if (likeness == best.likeness && likeness != Likeness::kNone) best.backends.push_back(backend.get());
+    if (likeness == best.likeness && likeness != Likeness::kNone)
+      best.backends.push_back(backend.get());
   }
   return best;
 }
@@ -45,8 +55,10 @@ const Backend* Choose(const Candidates& candidates, Report& report) {
   for (const Backend* backend : candidates.backends) {
     if (!backend->format.submit_command.empty()) managers.emplace_back(backend->name());
   }
-  if (managers.size() < 2 || candidates.likeness < Likeness::kLikely) return candidates.backends.front();
-  report.AddAt(Code::kUnknownFormat, {}, absl::StrCat("the script has directives for ", absl::StrJoin(managers, " and for ")),
+  if (managers.size() < 2 || candidates.likeness < Likeness::kLikely)
+    return candidates.backends.front();
+  report.AddAt(Code::kUnknownFormat, {},
+               absl::StrCat("the script has directives for ", absl::StrJoin(managers, " and for ")),
                absl::StrCat("say which count: --from ", absl::StrJoin(managers, " or --from ")));
   return nullptr;
 }
@@ -62,7 +74,8 @@ Sample SampleOf(absl::string_view text, absl::Span<const document::Node> documen
 const Backend* DetectFormat(absl::string_view text, const Registry& backends, const Limits& limits,
                             std::optional<document::Parsed>& parsed, Report& report) {
   Sample sample{.text = text};
-  if (const Candidates best = MostLike(sample, backends); best.likeness == Likeness::kCertain) return Choose(best, report);
+  if (const Candidates best = MostLike(sample, backends); best.likeness == Likeness::kCertain)
+    return Choose(best, report);
   sample = SampleOf(text, parsed.emplace(text, limits, &report).documents());
   const Candidates best = MostLike(sample, backends);
   if (best.likeness <= Likeness::kPossible && RefuseOtherToolsFile(sample, report)) return nullptr;

@@ -1,15 +1,28 @@
 #include "translators/engine/submission.h"
 
-#include <algorithm>
+#include <cstdint>
 #include <filesystem>
+#include <iterator>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
 #include "translators/core/names.h"
+#include "translators/core/profile.h"
+#include "translators/core/registry.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot {
 namespace {
@@ -27,11 +40,11 @@ std::vector<absl::string_view> SubmitCommands(const Registry& backends) {
 }
 
 std::string NamesOf(absl::Span<const Backend* const> backends, absl::string_view separator) {
-  return absl::StrJoin(backends, separator, [](std::string* out, const Backend* each) { out->append(each->name()); });
+  return absl::StrJoin(backends, separator,
+                       [](std::string* out, const Backend* each) { out->append(each->name()); });
 }
 
 }  // namespace
-
 
 std::vector<const Backend*> FindSubmitCommand(const Registry& backends, absl::string_view program) {
   const absl::string_view name = program.substr(program.rfind('/') + 1);
@@ -42,13 +55,16 @@ std::vector<const Backend*> FindSubmitCommand(const Registry& backends, absl::st
   return found;
 }
 
-std::vector<const Backend*> CheckSubmitCommand(absl::Span<const std::string> command, const std::string& format,
-                                  const Registry& backends, const Limits& limits, Report& report) {
+std::vector<const Backend*> CheckSubmitCommand(absl::Span<const std::string> command,
+                                               const std::string& format, const Registry& backends,
+                                               const Limits& limits, Report& report) {
   const Place place = {kSubmitCommandField};
   int64_t bytes = 0;
   for (const std::string& word : command) bytes += std::ssize(word);
   std::vector<const Backend*> readers = FindSubmitCommand(backends, command.front());
-  const auto is_other = [&](const Backend* each) { return !format.empty() && each->name() != format; };
+  const auto is_other = [&](const Backend* each) {
+    return !format.empty() && each->name() != format;
+  };
   if (command.size() > kMostSubmitWords || bytes > limits.document_bytes) {
     report.AddAt(Code::kLimitExceeded, place,
                  absl::StrCat("the line has more than the limit of ", kMostSubmitWords,
@@ -73,7 +89,9 @@ std::vector<const Backend*> CheckSubmitCommand(absl::Span<const std::string> com
   return {};
 }
 
-const Backend* ChooseReader(absl::Span<const Backend* const> readers, absl::Span<const std::string> command, absl::string_view script, Report& report) {
+const Backend* ChooseReader(absl::Span<const Backend* const> readers,
+                            absl::Span<const std::string> command, absl::string_view script,
+                            Report& report) {
   if (readers.size() == 1) return readers.front();
   // Directives for a manager say more than a line that its command would take.
   const auto score = [&](const Backend* reader) {
@@ -81,10 +99,16 @@ const Backend* ChooseReader(absl::Span<const Backend* const> readers, absl::Span
     reader->format.find_script(command, trial);
     return std::pair(reader->format.recognize({.text = script}), !trial.has_errors());
   };
-  const auto* const best = absl::c_max_element(readers, [&](const Backend* a, const Backend* b) { return score(a) < score(b); });
-  if (absl::c_count_if(readers, [&](const Backend* each) { return score(each) == score(*best); }) == 1) return *best;
-  report.AddAt(Code::kUnknownFormat, {kSubmitCommandField}, absl::StrCat(NamesOf(readers, " and "), " both have ", readers[0]->format.submit_command, ", and nothing tells which one is meant"),
-               absl::StrCat("add --from ", NamesOf(readers, " or --from ")));
+  const auto* const best = absl::c_max_element(
+      readers, [&](const Backend* a, const Backend* b) { return score(a) < score(b); });
+  if (absl::c_count_if(readers, [&](const Backend* each) { return score(each) == score(*best); }) ==
+      1)
+    return *best;
+  report.AddAt(
+      Code::kUnknownFormat, {kSubmitCommandField},
+      absl::StrCat(NamesOf(readers, " and "), " both have ", readers[0]->format.submit_command,
+                   ", and nothing tells which one is meant"),
+      absl::StrCat("add --from ", NamesOf(readers, " or --from ")));
   return nullptr;
 }
 

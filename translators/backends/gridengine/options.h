@@ -1,4 +1,18 @@
 // The options of Grid Engine's qsub, and the syntax of its directives and values.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_GRIDENGINE_OPTIONS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_GRIDENGINE_OPTIONS_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/batch/log_names.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::gridengine {
 
@@ -6,10 +20,13 @@ inline constexpr absl::string_view kManager = "gridengine";
 
 const OptionTable& Options();
 
-inline constexpr auto kLogSigns = std::to_array<LogSign>({{"$JOB_ID", 'A'}, {"$TASK_ID", 'a'}, {"$JOB_NAME", 'x'}, {"$USER", 'u'}, {"$HOSTNAME", 'N'}});
+inline constexpr auto kLogSigns = std::to_array<LogSign>(
+    {{"$JOB_ID", 'A'}, {"$TASK_ID", 'a'}, {"$JOB_NAME", 'x'}, {"$USER", 'u'}, {"$HOSTNAME", 'N'}});
 
 // The names under which sites count a slot's memory, and its GPUs.
-inline constexpr absl::string_view kMemoryResources = "h_vmem mem_free m_mem_free virtual_free vf mf h_rss h_data s_vmem mem rmem tmem vmem memory ram ram_free mem_req mem_token";
+inline constexpr absl::string_view kMemoryResources =
+    "h_vmem mem_free m_mem_free virtual_free vf mf h_rss h_data s_vmem mem rmem tmem vmem memory "
+    "ram ram_free mem_req mem_token";
 inline constexpr absl::string_view kGpuResources = "gpu gpus ngpus cuda gpu_card num_gpu";
 
 // See Dialect::split_words and Dialect::quote.
@@ -27,3 +44,5 @@ std::optional<int64_t> ParseSize(absl::string_view text);
 std::optional<int32_t> LeastSlots(absl::string_view range);
 
 }  // namespace jobglot::batch::gridengine
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_GRIDENGINE_OPTIONS_H_

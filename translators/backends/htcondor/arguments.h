@@ -1,5 +1,16 @@
-// The two syntaxes of `arguments` and `environment`. Double quotes around the whole value select the
-// new one.
+// The two syntaxes of `arguments` and `environment`. Double quotes around the whole value select
+// the new one.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_ARGUMENTS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_ARGUMENTS_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace jobglot::batch::htcondor {
 
@@ -18,3 +29,5 @@ std::string QuoteWord(absl::string_view word);
 std::string FormatArguments(absl::Span<const std::string> words, bool wants_old_syntax);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_ARGUMENTS_H_

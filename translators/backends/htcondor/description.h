@@ -1,5 +1,19 @@
 // Reads a submit description as condor_submit does, up to the commands in force at each queue
 // statement.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_DESCRIPTION_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_DESCRIPTION_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/backends/htcondor/macros.h"
+#include "translators/backends/htcondor/queue.h"
+#include "translators/core/limits.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::htcondor {
 
@@ -24,12 +38,16 @@ struct SubmitLine {
 SubmitLine SplitSubmitLine(absl::Span<const std::string> words, Report& report);
 
 // Reports every problem. Reads no other file, and runs no command.
-std::vector<Statement> ParseDescription(absl::string_view text, const SubmitLine& line, const Limits& limits, Report& report);
+std::vector<Statement> ParseDescription(absl::string_view text, const SubmitLine& line,
+                                        const Limits& limits, Report& report);
 
 // One command as a description states it, with its line end.
 std::string FormatCommand(absl::string_view name, absl::string_view value);
 
 // How many jobs the statements queue. Nothing if some items are elsewhere, and not among `files`.
-std::optional<int64_t> CountJobs(absl::Span<const Statement> statements, const google::protobuf::RepeatedPtrField<v1::File>& files);
+std::optional<int64_t> CountJobs(absl::Span<const Statement> statements,
+                                 const google::protobuf::RepeatedPtrField<v1::File>& files);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_DESCRIPTION_H_

@@ -1,4 +1,13 @@
 // The shell that gives the jobs of one queue item their own program, variables and files.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_LINES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_LINES_H_
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "translators/backends/htcondor/job_values.h"
 
 namespace jobglot::batch::htcondor {
 
@@ -26,3 +35,5 @@ struct JobLines {
 JobLines LinesFor(JobValues& values, const JobPlan& plan);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_LINES_H_

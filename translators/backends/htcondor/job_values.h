@@ -1,12 +1,24 @@
 // What a command's macros and functions come to for the jobs of one item of a queue statement.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_VALUES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_VALUES_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/string_view.h"
+#include "translators/backends/htcondor/description.h"
 
 namespace jobglot::batch::htcondor {
 
 class JobValues {
  public:
-  // `first` is the number of the item's first job. If `process` is given, the values are for that job
-  // alone. The statement must outlive this.
-  JobValues(const Statement& statement, int64_t row, absl::string_view item, int64_t first, std::optional<int64_t> process);
+  // `first` is the number of the item's first job. If `process` is given, the values are for that
+  // job alone. The statement must outlive this.
+  JobValues(const Statement& statement, int64_t row, absl::string_view item, int64_t first,
+            std::optional<int64_t> process);
 
   // The command's value, or empty. What only the running job knows stands in it as a mark.
   std::string Get(const std::string& command);
@@ -35,3 +47,5 @@ std::string ShellWordOf(absl::string_view text);
 bool HasMarks(absl::string_view text);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_JOB_VALUES_H_

@@ -1,4 +1,15 @@
 // The macros of a submit description: $(name), $(name:default), and functions such as $INT(name).
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_MACROS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_MACROS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace jobglot::batch::htcondor {
 
@@ -16,7 +27,8 @@ using Macros = std::map<std::string, Definition>;
 struct Reference {
   size_t start = 0;
   size_t size = 0;
-  // "INT" for $INT(...), "$" for $$(...), which is filled in from the machine, and empty for a macro.
+  // "INT" for $INT(...), "$" for $$(...), which is filled in from the machine, and empty for a
+  // macro.
   absl::string_view function;
   absl::string_view inside;
 };
@@ -31,12 +43,13 @@ std::optional<std::string> LiteralOf(absl::string_view text);
 // Whether condor_submit gives each job its own value of this macro, as it does "process".
 bool IsBuiltIn(absl::string_view lower_name);
 
-// Replaces the macros that all jobs of a queue statement share. Functions stay, and so do the macros
-// that differ from job to job.
+// Replaces the macros that all jobs of a queue statement share. Functions stay, and so do the
+// macros that differ from job to job.
 class Expander {
  public:
   // `variables` are those of the queue statement. `budget` counts bytes; all must outlive this.
-  Expander(const Macros& macros, absl::Span<const std::string> variables, int64_t& budget) : macros_(macros), variables_(variables), budget_(budget) {}
+  Expander(const Macros& macros, absl::Span<const std::string> variables, int64_t& budget)
+      : macros_(macros), variables_(variables), budget_(budget) {}
 
   // Nothing if macros refer to each other without end, or the budget runs out.
   std::optional<std::string> Expand(absl::string_view text, int depth = 0);
@@ -46,7 +59,8 @@ class Expander {
   const std::set<std::string>& named() const { return named_; }
 
  private:
-  std::optional<std::string> ValueOf(const Reference& reference, absl::string_view whole, int depth);
+  std::optional<std::string> ValueOf(const Reference& reference, absl::string_view whole,
+                                     int depth);
 
   const Macros& macros_;
   absl::Span<const std::string> variables_;
@@ -59,3 +73,5 @@ class Expander {
 std::optional<int64_t> Calculate(absl::string_view text);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_MACROS_H_

@@ -1,4 +1,14 @@
 // The forms of the queue statement.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_QUEUE_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_QUEUE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 
 namespace jobglot::batch::htcondor {
 
@@ -24,11 +34,14 @@ struct Queue {
 // `rest`. An error's message says what is wrong.
 absl::StatusOr<Queue> ParseQueue(absl::string_view arguments, absl::string_view& rest);
 
-// The items that the slice picks. Those from elsewhere are looked for among `files`; nothing if they
-// are not there. A command is never run.
-std::optional<std::vector<std::string>> ItemsOf(const Queue& queue, const google::protobuf::RepeatedPtrField<v1::File>& files);
+// The items that the slice picks. Those from elsewhere are looked for among `files`; nothing if
+// they are not there. A command is never run.
+std::optional<std::vector<std::string>> ItemsOf(
+    const Queue& queue, const google::protobuf::RepeatedPtrField<v1::File>& files);
 
 // The value of each of the statement's variables for one item. The last one takes the rest.
 std::vector<std::string> ValuesOf(const Queue& queue, absl::string_view item);
 
 }  // namespace jobglot::batch::htcondor
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_HTCONDOR_QUEUE_H_

@@ -16,7 +16,7 @@ namespace jobglot::kubernetes {
 namespace {
 
 FieldRules UnsupportedFields() {
-  constexpr absl::string_view kFixedSize = "a workload has a fixed number of pods";
+  constexpr const char* kFixedSize = "a workload has a fixed number of pods";
   return pod::WithPodRules({
       {"dependencies",
        "a Kubernetes Job cannot wait for another",

@@ -1,4 +1,17 @@
 // The options of bsub, and the syntax of their values.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_LSF_OPTIONS_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_LSF_OPTIONS_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/dialect.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/batch/log_names.h"
 
 namespace jobglot::batch::lsf {
 
@@ -28,6 +41,12 @@ struct ConditionName {
   v1::DependencyCondition condition;
   absl::string_view name;
 };
-inline constexpr auto kConditions = std::to_array<ConditionName>({{v1::DEPENDENCY_CONDITION_SUCCEEDED, "done"}, {v1::DEPENDENCY_CONDITION_FAILED, "exit"}, {v1::DEPENDENCY_CONDITION_ENDED, "ended"}, {v1::DEPENDENCY_CONDITION_STARTED, "started"}});
+inline constexpr auto kConditions =
+    std::to_array<ConditionName>({{v1::DEPENDENCY_CONDITION_SUCCEEDED, "done"},
+                                  {v1::DEPENDENCY_CONDITION_FAILED, "exit"},
+                                  {v1::DEPENDENCY_CONDITION_ENDED, "ended"},
+                                  {v1::DEPENDENCY_CONDITION_STARTED, "started"}});
 
 }  // namespace jobglot::batch::lsf
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_LSF_OPTIONS_H_

@@ -1,3 +1,30 @@
+#include "translators/backends/lsf/requirements.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "translators/backends/lsf/options.h"
+#include "translators/batch/dialect.h"
+#include "translators/batch/header/amounts.h"
+#include "translators/batch/header/values.h"
+#include "translators/core/chars.h"
+#include "translators/core/codes.h"
+#include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/shape.h"
+#include "translators/shell/words.h"
 
 namespace jobglot::batch::lsf {
 namespace {
@@ -14,7 +41,8 @@ std::string ReadSpan(const Reading& from, absl::string_view text) {
   absl::string_view count = text;
   if (text == "hosts=1" && !from.group().has_replicas()) {
     from.group().set_replicas(1);
-  } else if (absl::ConsumePrefix(&count, "ptile=") && ParseCount(count) > 0 && !from.group().has_replicas()) {
+  } else if (absl::ConsumePrefix(&count, "ptile=") && ParseCount(count) > 0 &&
+             !from.group().has_replicas()) {
     from.group().set_tasks_per_replica(*ParseCount(count));
   } else {
     return std::string(text);
@@ -23,17 +51,22 @@ std::string ReadSpan(const Reading& from, absl::string_view text) {
 }
 
 std::string ReadUsage(const Reading& from, absl::string_view text, Requirements& found) {
-  if (absl::StrContains(text, "||") || absl::StrContains(text, "duration")) return std::string(text);
+  if (absl::StrContains(text, "||") || absl::StrContains(text, "duration"))
+    return std::string(text);
   std::vector<absl::string_view> rest;
-  for (const absl::string_view entry : absl::StrSplit(text, absl::ByAnyChar(":,"), absl::SkipWhitespace())) {
-    const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(entry, absl::MaxSplits('=', 1));
+  for (const absl::string_view entry :
+       absl::StrSplit(text, absl::ByAnyChar(":,"), absl::SkipWhitespace())) {
+    const std::pair<absl::string_view, absl::string_view> parts =
+        absl::StrSplit(entry, absl::MaxSplits('=', 1));
     const absl::string_view name = absl::StripAsciiWhitespace(parts.first);
     const absl::string_view value = absl::StripAsciiWhitespace(parts.second);
     const int32_t count = ParseCount(value).value_or(0);
-    const std::optional<Memory> memory = name == "mem" ? ParseMemory(value, MemoryUnitOf(from.site, false)) : std::nullopt;
+    const std::optional<Memory> memory =
+        name == "mem" ? ParseMemory(value, MemoryUnitOf(from.site, false)) : std::nullopt;
     if (memory && memory->bytes > 0 && !found.memory) {
       found.memory = memory;
-    } else if (shell::IsAmong(name, "ngpus ngpus_physical ngpus_excl_p ngpus_shared") && count > 0 && !from.Has("gpu")) {
+    } else if (shell::IsAmong(name, "ngpus ngpus_physical ngpus_excl_p ngpus_shared") &&
+               count > 0 && !from.Has("gpu")) {
       from.resources().set_gpus(absl::StrCat(count));
       from.Spell(absl::StrCat("gpus:", name));
     } else if (count == 0 || !from.AddOtherResource(name, count, from.resources())) {
@@ -46,17 +79,24 @@ std::string ReadUsage(const Reading& from, absl::string_view text, Requirements&
 std::string ReadSelection(const Reading& from, absl::string_view text) {
   std::vector<absl::string_view> names = absl::StrSplit(text, "&&");
   for (absl::string_view& name : names) name = absl::StripAsciiWhitespace(name);
-  if (!absl::c_all_of(names, [](absl::string_view name) { return !name.empty() && kNameCharacters.HasAll(name); })) return std::string(text);
-  for (const absl::string_view name : names) from.group().mutable_placement()->add_features(std::string(name));
+  if (!absl::c_all_of(names, [](absl::string_view name) {
+        return !name.empty() && kNameCharacters.HasAll(name);
+      }))
+    return std::string(text);
+  for (const absl::string_view name : names)
+    from.group().mutable_placement()->add_features(std::string(name));
   return "";
 }
 
-std::string ReadSection(const Reading& from, absl::string_view name, absl::string_view text, Requirements& found) {
+std::string ReadSection(const Reading& from, absl::string_view name, absl::string_view text,
+                        Requirements& found) {
   if (name == "span") return ReadSpan(from, text);
   if (name == "rusage") return ReadUsage(from, text, found);
   if (name == "select") return ReadSelection(from, text);
   absl::string_view count = text;
-  if (name != "affinity" || !absl::ConsumePrefix(&count, "core(") || !absl::ConsumeSuffix(&count, ")") || ParseCount(count) < 1) return std::string(text);
+  if (name != "affinity" || !absl::ConsumePrefix(&count, "core(") ||
+      !absl::ConsumeSuffix(&count, ")") || ParseCount(count) < 1)
+    return std::string(text);
   found.cores = *ParseCount(count);
   return "";
 }
@@ -69,11 +109,16 @@ std::string ReadRequirement(const Reading& from, absl::string_view text, Require
     const size_t open = std::min(text.find('['), text.size());
     const size_t close = std::min(text.find(']', open), text.size());
     // What stands before a section's name is a selection without its brackets.
-    const size_t start = open == text.size() ? open : absl::StripTrailingAsciiWhitespace(text.substr(0, open)).rfind(' ') + 1;
-    if (start > 0) rest.push_back(ReadSelection(from, absl::StripAsciiWhitespace(text.substr(0, start))));
+    const size_t start =
+        open == text.size()
+            ? open
+            : absl::StripTrailingAsciiWhitespace(text.substr(0, open)).rfind(' ') + 1;
+    if (start > 0)
+      rest.push_back(ReadSelection(from, absl::StripAsciiWhitespace(text.substr(0, start))));
     if (open == text.size()) break;
     const absl::string_view name = absl::StripAsciiWhitespace(text.substr(start, open - start));
-    const std::string left = ReadSection(from, name, absl::StripAsciiWhitespace(text.substr(open + 1, close - open - 1)), found);
+    const std::string left = ReadSection(
+        from, name, absl::StripAsciiWhitespace(text.substr(open + 1, close - open - 1)), found);
     if (!left.empty()) rest.push_back(absl::StrCat(name, "[", left, "]"));
     text.remove_prefix(std::min(close + 1, text.size()));
   }
@@ -116,12 +161,18 @@ void ReadGpus(const Reading& from) {
       rest.emplace_back(entry);
     }
   }
-  if (ParseCount(count) < 1) return from.Tell(Code::kInvalidValue, "gpu", absl::StrCat(Quoted(count), " is not a number of GPUs"), "write num=2, or num=2/task");
+  if (ParseCount(count) < 1)
+    return from.Tell(Code::kInvalidValue, "gpu",
+                     absl::StrCat(Quoted(count), " is not a number of GPUs"),
+                     "write num=2, or num=2/task");
   if (!absl::StrContains(from.Peek("gpu"), "num=")) {
-    from.Tell(Code::kAssumed, "gpu", "the job states no number of GPUs, so it gets LSF's default of one on each host", "write num=COUNT");
+    from.Tell(Code::kAssumed, "gpu",
+              "the job states no number of GPUs, so it gets LSF's default of one on each host",
+              "write num=COUNT");
     from.Spell("default-gpus");
   }
-  *(per_task ? from.resources().mutable_gpus_per_task() : from.resources().mutable_gpus()) = absl::StrCat(*ParseCount(count));
+  *(per_task ? from.resources().mutable_gpus_per_task() : from.resources().mutable_gpus()) =
+      absl::StrCat(*ParseCount(count));
   from.Trace("gpu", InResources(per_task ? "gpus_per_task" : "gpus"));
   from.Leave("gpu", absl::StrJoin(rest, ":"));
 }
@@ -129,12 +180,17 @@ void ReadGpus(const Reading& from) {
 void ReportAssumedMemory(const Reading& from, const Memory& memory, bool is_limit) {
   const std::string field = InResources("memory");
   if (memory.is_bare && from.site.Fact("memory_unit").empty()) {
-    from.report.AddAt({Code::kAssumed, v1::IMPACT_PREREQUISITE}, from.origins.Find(field), absl::StrCat("the site sets the unit of this number, and LSF's own is taken: ", is_limit ? "KB" : "MB"),
-                      "write a unit, or set lsf.memory_unit in the source's profile to its LSF_UNIT_FOR_LIMITS");
+    from.report.AddAt(
+        {Code::kAssumed, v1::IMPACT_PREREQUISITE}, from.origins.Find(field),
+        absl::StrCat("the site sets the unit of this number, and LSF's own is taken: ",
+                     is_limit ? "KB" : "MB"),
+        "write a unit, or set lsf.memory_unit in the source's profile to its LSF_UNIT_FOR_LIMITS");
   }
   if (memory.per.empty() && from.site.Fact("memory_per").empty() && from.group().tasks() > 1) {
-    from.report.AddAt({Code::kAssumed, v1::IMPACT_PREREQUISITE}, from.origins.Find(field), "the site decides what this memory is for, and LSF's default is taken: each host",
-                      "set lsf.memory_per in the source's profile to task, host or job");
+    from.report.AddAt(
+        {Code::kAssumed, v1::IMPACT_PREREQUISITE}, from.origins.Find(field),
+        "the site decides what this memory is for, and LSF's default is taken: each host",
+        "set lsf.memory_per in the source's profile to task, host or job");
   }
 }
 
@@ -151,12 +207,14 @@ void ReadMemory(const Reading& from, const Requirements& found) {
   if (memory.is_bare) from.Spell("bare-memory");
   if (!memory.per.empty()) from.Spell(absl::StrCat("per:", memory.per));
   ReportAssumedMemory(from, memory, is_limit);
-  const absl::string_view per = memory.per.empty() ? from.site.Fact("memory_per", "host") : memory.per;
+  const absl::string_view per =
+      memory.per.empty() ? from.site.Fact("memory_per", "host") : memory.per;
   const Shape shape = ShapeOf(from.group());
   if (per == "host" || shape.tasks == 1) {
     from.resources().set_memory(FormatBytes(memory.bytes));
   } else {
-    from.resources().set_memory_per_cpu(FormatBytes(DivideUp(memory.bytes, std::max(found.cores, 1) * (per == "job" ? shape.tasks : 1))));
+    from.resources().set_memory_per_cpu(FormatBytes(
+        DivideUp(memory.bytes, std::max(found.cores, 1) * (per == "job" ? shape.tasks : 1))));
   }
   from.resources().set_memory_is_limit(limit.has_value());
 }
@@ -168,12 +226,16 @@ void ReadResources(const Reading& from) {
   Requirements found;
   std::vector<std::string> rest;
   if (from.Has("R")) from.Trace("R", InResources("memory"));
-  for (const absl::string_view text : absl::StrSplit(from.Peek("R"), '\n', absl::SkipEmpty())) rest.push_back(ReadRequirement(from, text, found));
+  for (const absl::string_view text : absl::StrSplit(from.Peek("R"), '\n', absl::SkipEmpty()))
+    rest.push_back(ReadRequirement(from, text, found));
   // Only the larger amount becomes a field.
   const std::optional<Memory> limit = ParseMemory(from.Peek("M"), MemoryUnitOf(from.site, true));
   if (limit && found.memory && limit->bytes > found.memory->bytes) {
     const Memory& less = *found.memory;
-    rest.push_back(absl::StrCat("rusage[mem=", FormatUnits(less.bytes, less.is_bare ? MemoryUnitOf(from.site, false) : kMebibyte), less.is_bare ? "" : "MB", less.per.empty() ? "" : "/", less.per, "]"));
+    rest.push_back(absl::StrCat(
+        "rusage[mem=",
+        FormatUnits(less.bytes, less.is_bare ? MemoryUnitOf(from.site, false) : kMebibyte),
+        less.is_bare ? "" : "MB", less.per.empty() ? "" : "/", less.per, "]"));
   }
   std::erase(rest, "");
   if (from.Has("R")) from.Leave("R", absl::StrJoin(rest, "\n"));

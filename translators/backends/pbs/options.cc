@@ -1,3 +1,24 @@
+#include "translators/backends/pbs/options.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/header/amounts.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/batch/header/values.h"
+#include "translators/shell/words.h"
 
 namespace jobglot::batch::pbs {
 namespace {
@@ -5,22 +26,37 @@ namespace {
 using Text = absl::string_view;
 using enum Form;
 
-constexpr ValueRule kTime = {[](Text value) { return ParseClock(value, 1).has_value(); }, "seconds, M:S or H:M:S"};
-constexpr ValueRule kSize = {[](Text value) { return ParseSize(value).has_value(); }, "a size such as 512mb or 16gb"};
-constexpr ValueRule kSelect = {[](Text value) { return ParseChunks(value, true).has_value(); }, "chunks such as 2:ncpus=8:mpiprocs=2:mem=16gb, with \"+\" between different ones"};
-constexpr ValueRule kNodes = {[](Text value) { return ParseChunks(value, false).has_value(); }, "nodes such as 2:ppn=8:gpus=1, with \"+\" between different ones"};
+constexpr ValueRule kTime = {[](Text value) { return ParseClock(value, 1).has_value(); },
+                             "seconds, M:S or H:M:S"};
+constexpr ValueRule kSize = {[](Text value) { return ParseSize(value).has_value(); },
+                             "a size such as 512mb or 16gb"};
+constexpr ValueRule kSelect = {
+    [](Text value) { return ParseChunks(value, true).has_value(); },
+    "chunks such as 2:ncpus=8:mpiprocs=2:mem=16gb, with \"+\" between different ones"};
+constexpr ValueRule kNodes = {[](Text value) { return ParseChunks(value, false).has_value(); },
+                              "nodes such as 2:ppn=8:gpus=1, with \"+\" between different ones"};
 constexpr ValueRule kRange = {[](Text value) {
-      const std::optional<v1::Array> array = ParseArray(value);
-      return array && array->indices_size() == 1 && array->indices(0).last() > array->indices(0).first();
-    }, "one rising range, such as 1-100, 0-98:2 or 1-100%10"};
-constexpr ValueRule kIndices = {[](Text value) { return ParseArray(value).has_value(); }, "indices such as 1-100 or 1,5-9%3"};
-constexpr ValueRule kJoin = {[](Text value) { return shell::IsAmong(value, "oe eo n"); }, "oe, eo or n"};
-constexpr ValueRule kMailPoints = {[](Text value) { return !value.empty() && value.find_first_not_of("abefjnp") == Text::npos; }, "n, or letters out of a, b and e"};
+                                const std::optional<v1::Array> array = ParseArray(value);
+                                return array && array->indices_size() == 1 &&
+                                       array->indices(0).last() > array->indices(0).first();
+                              },
+                              "one rising range, such as 1-100, 0-98:2 or 1-100%10"};
+constexpr ValueRule kIndices = {[](Text value) { return ParseArray(value).has_value(); },
+                                "indices such as 1-100 or 1,5-9%3"};
+constexpr ValueRule kJoin = {[](Text value) { return shell::IsAmong(value, "oe eo n"); },
+                             "oe, eo or n"};
+constexpr ValueRule kMailPoints = {
+    [](Text value) { return !value.empty() && value.find_first_not_of("abefjnp") == Text::npos; },
+    "n, or letters out of a, b and e"};
 constexpr ValueRule kPriority = {[](Text value) {
-      int priority = 0;
-      return absl::SimpleAtoi(value, &priority) && priority >= -1024 && priority <= 1023;
-    }, "a number from -1024 to 1023"};
-constexpr ValueRule kMask = {[](Text value) { return !value.empty() && value.find_first_not_of("01234567") == Text::npos; }, "octal digits, such as 022"};
+                                   int priority = 0;
+                                   return absl::SimpleAtoi(value, &priority) && priority >= -1024 &&
+                                          priority <= 1023;
+                                 },
+                                 "a number from -1024 to 1023"};
+constexpr ValueRule kMask = {
+    [](Text value) { return !value.empty() && value.find_first_not_of("01234567") == Text::npos; },
+    "octal digits, such as 022"};
 
 constexpr v1::Impact kNone = v1::IMPACT_NONE;
 constexpr v1::Impact kHandling = v1::IMPACT_HANDLING;
@@ -48,15 +84,21 @@ constexpr auto kRows = std::to_array<Option>({
     {"F", kValue, kResult, "give the arguments as plain words"},
     {"L", kValue, kResult, kResourceHint},
     {"v", kEntries, v1::IMPACT_PREREQUISITE, kSubmitterVariableHint},
-    {"l", kAssignments, kHandling, "this is a resource of the site; map it under pbs.gres in its profile, or ask for the target's counterpart"},
+    {"l", kAssignments, kHandling,
+     "this is a resource of the site; map it under pbs.gres in its profile, or ask for the "
+     "target's counterpart"},
     {"l.select", kValue, kResult, kResourceHint, &kSelect},
     {"l.nodes", kValue, kResult, kResourceHint, &kNodes},
     {"l.ncpus l.ngpus l.ompthreads l.procs", kValue, kHandling, kResourceHint, &kWholeNumber},
-    {"l.mpiprocs l.mppdepth l.mppnppn l.mppwidth l.nodect l.ppn l.size l.tpn", kValue, kResult, kResourceHint},
-    {"l.mem l.pmem l.pvmem l.vmem", kValue, kNone, "the job's memory is what its other request says", &kSize},
+    {"l.mpiprocs l.mppdepth l.mppnppn l.mppwidth l.nodect l.ppn l.size l.tpn", kValue, kResult,
+     kResourceHint},
+    {"l.mem l.pmem l.pvmem l.vmem", kValue, kNone,
+     "the job's memory is what its other request says", &kSize},
     {"l.file", kValue, kHandling, "state the local disk under resources.disk", &kSize},
-    {"l.cput l.max_walltime l.min_walltime l.pcput l.soft_walltime l.walltime", kValue, kHandling, "only walltime limits the job", &kTime},
-    {"l.gres l.software", kValue, v1::IMPACT_PREREQUISITE, "nothing counts this resource; ask for the target's counterpart"},
+    {"l.cput l.max_walltime l.min_walltime l.pcput l.soft_walltime l.walltime", kValue, kHandling,
+     "only walltime limits the job", &kTime},
+    {"l.gres l.software", kValue, v1::IMPACT_PREREQUISITE,
+     "nothing counts this resource; ask for the target's counterpart"},
     {"W", kAssignments},
     {"W.block", kValue, kNone},
     {"W.depend", kValue, kResult, kDependencyHint},
@@ -68,14 +110,16 @@ constexpr auto kRows = std::to_array<Option>({
 
 // Whether the value suits a resource that becomes a field.
 bool IsValid(Text name, const std::optional<std::string>& value) {
-  if (shell::IsAmong(name, "ncpus mpiprocs ompthreads ngpus ppn gpus")) return ParseCount(value.value_or("")).has_value();
+  if (shell::IsAmong(name, "ncpus mpiprocs ompthreads ngpus ppn gpus"))
+    return ParseCount(value.value_or("")).has_value();
   return !name.empty() && (name != "mem" || ParseSize(value.value_or("")));
 }
 
 }  // namespace
 
 const OptionTable& Options() {
-  static constexpr OptionTable kTable = {.rows = kRows, .for_submitter = "f z", .joins_values = true};
+  static constexpr OptionTable kTable = {
+      .rows = kRows, .for_submitter = "f z", .joins_values = true};
   return kTable;
 }
 

@@ -179,17 +179,17 @@ Node WriteRequest(const v1::Job& job, const ray_job::Site& site, const Profile* 
 
 FieldRules FieldsOutsideRequest() {
   constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
-  constexpr absl::string_view kNoQueue =
+  constexpr const char* kNoQueue =
       "Ray starts a job at once, and has no queues or priorities";
-  constexpr absl::string_view kChooseCluster = "submit to the cluster that should run it";
-  constexpr absl::string_view kSubmitLater = "submit the job when it should start";
-  constexpr absl::string_view kNoMetadata = "Ray keeps metadata only for the whole job";
-  constexpr absl::string_view kMoveUp = "move these to the job's annotations";
-  constexpr absl::string_view kByResource = "Ray chooses the nodes by their resources";
-  constexpr absl::string_view kUseResource =
+  constexpr const char* kChooseCluster = "submit to the cluster that should run it";
+  constexpr const char* kSubmitLater = "submit the job when it should start";
+  constexpr const char* kNoMetadata = "Ray keeps metadata only for the whole job";
+  constexpr const char* kMoveUp = "move these to the job's annotations";
+  constexpr const char* kByResource = "Ray chooses the nodes by their resources";
+  constexpr const char* kUseResource =
       "give those nodes a custom resource, and ask for it under resources.other";
-  constexpr absl::string_view kFixedSize = "the number of replicas never changes";
-  constexpr absl::string_view kSetReplicas = "set replicas to the number that should run";
+  constexpr const char* kFixedSize = "the number of replicas never changes";
+  constexpr const char* kSetReplicas = "set replicas to the number that should run";
   return {
       {"namespace", "a Ray cluster has one scope for all jobs", "", Code::kRenamed},
       {"queue", kNoQueue, kChooseCluster},

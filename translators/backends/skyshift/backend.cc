@@ -16,22 +16,22 @@ namespace {
 
 FieldRules UnsupportedFields() {
   constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
-  constexpr absl::string_view kNoQueues = "SkyShift has no queues, accounts or priorities";
-  constexpr absl::string_view kNoNodes = "SkyShift chooses clusters, not nodes";
-  constexpr absl::string_view kUseFilter =
+  constexpr const char* kNoQueues = "SkyShift has no queues, accounts or priorities";
+  constexpr const char* kNoNodes = "SkyShift chooses clusters, not nodes";
+  constexpr const char* kUseFilter =
       "choose the clusters by a filter in native_configs.skyshift.placement";
-  constexpr absl::string_view kNoClock = "SkyShift never stops a job for its time";
-  constexpr absl::string_view kUseTimeout = "start the command through `timeout`";
-  constexpr absl::string_view kStartsAtOnce = "a SkyShift job starts as soon as there is room";
-  constexpr absl::string_view kSubmitLater = "submit it when it is due";
-  constexpr absl::string_view kFixedSize = "a SkyShift job has a fixed number of replicas";
-  constexpr absl::string_view kNoTasks =
+  constexpr const char* kNoClock = "SkyShift never stops a job for its time";
+  constexpr const char* kUseTimeout = "start the command through `timeout`";
+  constexpr const char* kStartsAtOnce = "a SkyShift job starts as soon as there is room";
+  constexpr const char* kSubmitLater = "submit it when it is due";
+  constexpr const char* kFixedSize = "a SkyShift job has a fixed number of replicas";
+  constexpr const char* kNoTasks =
       "a replica starts its command once, and the job's own launcher starts the tasks";
-  constexpr absl::string_view kMultiplied =
+  constexpr const char* kMultiplied =
       "SkyShift counts for each replica: this is multiplied out";
-  constexpr absl::string_view kNoOthers = "SkyShift counts only CPUs, GPUs, memory and disk";
-  constexpr absl::string_view kNoProbes = "SkyShift does not probe a running program";
-  constexpr absl::string_view kExitInstead = "let the program exit when it is unhealthy";
+  constexpr const char* kNoOthers = "SkyShift counts only CPUs, GPUs, memory and disk";
+  constexpr const char* kNoProbes = "SkyShift does not probe a running program";
+  constexpr const char* kExitInstead = "let the program exit when it is unhealthy";
   return {
       {"queue", kNoQueues, kUseFilter},
       {"account", kNoQueues, "use a namespace"},

@@ -1,34 +1,45 @@
 #include "translators/backends/slurm/backend.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "translators/backends/slurm/emulation/pack.h"
 #include "translators/backends/slurm/emulation/script_survey.h"
 #include "translators/backends/slurm/emulation/unpack.h"
 #include "translators/backends/slurm/fit_to_site.h"
-#include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/launcher.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/site_settings.h"
+#include "translators/backends/slurm/syntax/arguments.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/backends/slurm/syntax/options.h"
 #include "translators/backends/slurm/syntax/submit_line.h"
 #include "translators/backends/slurm/unapplied_options.h"
 #include "translators/backends/slurm/writer.h"
 #include "translators/batch/body/body.h"
+#include "translators/batch/header/native_values.h"
+#include "translators/batch/header/option_text.h"
 #include "translators/batch/header/script.h"
+#include "translators/batch/job_rules.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/core/backend.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/report.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/node.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch::slurm {
 namespace {
-
 
 constexpr NodeShell kNodeShell = {
     .job_id = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}",
@@ -36,15 +47,19 @@ constexpr NodeShell kNodeShell = {
     .restart_count = "${SLURM_RESTART_COUNT:-0}",
     .submit_folder = "$SLURM_SUBMIT_DIR",
     .hosts = R"(scontrol show hostnames "$SLURM_JOB_NODELIST")",
-    .task_hosts = R"(srun --export=ALL --input=none --label printenv SLURMD_NODENAME | sort -n | sed 's/.* //')",
+    .task_hosts =
+        R"(srun --export=ALL --input=none --label printenv SLURMD_NODENAME | sort -n | sed 's/.* //')",
     .counts_tasks = true,
-    .remote_shell = R"(exec srun --quiet --overlap --export=ALL --cpu-bind=none --nodes=1 --ntasks=1 --ntasks-per-node=1 --nodelist="$1" "${@:2}")" "\n",
+    .remote_shell =
+        R"(exec srun --quiet --overlap --export=ALL --cpu-bind=none --nodes=1 --ntasks=1 --ntasks-per-node=1 --nodelist="$1" "${@:2}")"
+        "\n",
     .requeue = R"(scontrol requeue "$SLURM_JOB_ID" && sleep 600)"};
 
 Likeness Recognize(const Sample& sample) {
   // A script without any directives is read as Slurm's.
   const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
-  return std::max(LikenessOfScript(kHeader, sample), is_script ? Likeness::kPossible : Likeness::kNone);
+  return std::max(LikenessOfScript(kHeader, sample),
+                  is_script ? Likeness::kPossible : Likeness::kNone);
 }
 
 absl::StatusOr<std::vector<ParsedJob>> ReadFromSite(absl::string_view text, const Context& context,
@@ -52,7 +67,8 @@ absl::StatusOr<std::vector<ParsedJob>> ReadFromSite(absl::string_view text, cons
   std::vector<ParsedJob> jobs(1);
   JOBGLOT_ASSIGN_OR_RETURN(jobs.front(), ReadBatchScript(text, context, report));
   // The containers of a generated body would not get the script's arguments.
-  if (jobs.front().job.groups(0).containers(0).args().empty()) LiftSlurmBody(jobs.front(), context, report);
+  if (jobs.front().job.groups(0).containers(0).args().empty())
+    LiftSlurmBody(jobs.front(), context, report);
   if (context.profile != nullptr) {
     report.set_origins(&jobs.front().origins);
     LeaveSlurmSite(jobs.front().job, *context.profile, report);
@@ -73,7 +89,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteForSite(const v1::Job& given, con
   const std::optional<v1::Job> named = WithSiteGpus(given, context.profile, report);
   const v1::Job& job = named ? *named : given;
   if (job.written_for() == kManager) ReportStaleVariables(job, report);
-  const std::string body = WriteBody(job, SrunLauncher(), SettingsOf(context.profile).containers, report).text;
+  const std::string body =
+      WriteBody(job, SrunLauncher(), SettingsOf(context.profile).containers, report).text;
   std::vector<v1::Document> documents(1);
   JOBGLOT_ASSIGN_OR_RETURN(*documents.front().mutable_content(),
                            WriteBatchScript(job, body, context, report));
@@ -107,8 +124,11 @@ Backend NewBackend() {
                  .description = "A batch script for Slurm's sbatch",
                  .file_extension = ".sbatch",
                  .replica = ReplicaKind::kNode,
-.node_shell = &kNodeShell,
-                 .unsupported = FieldsWithoutDirective({kTitle, "sbatch", "set native_configs.slurm.qos to the site's counterpart", "native_configs.slurm.comment can hold a line of text", "run sbatch from cron, or use scrontab"})},
+                 .node_shell = &kNodeShell,
+                 .unsupported = FieldsWithoutDirective(
+                     {kTitle, "sbatch", "set native_configs.slurm.qos to the site's counterpart",
+                      "native_configs.slurm.comment can hold a line of text",
+                      "run sbatch from cron, or use scrontab"})},
       .format = {.recognize = Recognize,
                  .read = ReadFromSite,
                  .write = WriteForSite,
@@ -127,6 +147,8 @@ Backend NewBackend() {
   };
 }
 
-void KeepSbatchValuesAsWritten(document::Node& options) { KeepOptionsAsWritten(CanStandAlone, options); }
+void KeepSbatchValuesAsWritten(document::Node& options) {
+  KeepOptionsAsWritten(CanStandAlone, options);
+}
 
 }  // namespace jobglot::batch::slurm

@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_BACKEND_H_
 
 #include "translators/core/backend.h"
+#include "translators/document/node.h"
 
 namespace jobglot::batch::slurm {
 

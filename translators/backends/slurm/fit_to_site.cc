@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
@@ -11,15 +14,23 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/site_gres.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/native_values.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/job_rules.h"
+#include "translators/batch/site/gpu_models.h"
+#include "translators/core/codes.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
 #include "translators/core/shape.h"
 
 namespace jobglot::batch::slurm {
@@ -57,7 +68,6 @@ void RecognizeInterruptible(v1::Job& job, const Profile& profile, Report& report
   report.Add(Code::kConverted, "interruptible",
              absl::StrCat("the job's options mean that it is interruptible", ByProfile(profile)));
 }
-
 
 // The reverse of ChooseByFeatures. `owner` is the job or the group, whichever has the option.
 template <typename Owner>

@@ -7,7 +7,8 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/batch/header/directives.h"
-#include "translators/core/backend.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
 

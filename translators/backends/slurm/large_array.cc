@@ -1,24 +1,34 @@
 #include "translators/backends/slurm/large_array.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/embedded.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/array.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/emulation/runtime_call.h"
 #include "translators/shell/blocks.h"
 
@@ -30,7 +40,6 @@ constexpr absl::string_view kRunIndices = "run_indices";
 constexpr absl::string_view kBashLine = "#!/bin/bash\n";
 constexpr const char* kStateArraySize =
     "if `scontrol show config` gives a higher MaxArraySize, set slurm.max_array_size in a profile";
-
 
 // Also true of a batch script that runs in an image, where a stand-in gives it Slurm's variables.
 bool HasOwnArrayOption(const v1::Job& job) {
@@ -108,7 +117,9 @@ std::optional<FittedArray> FitArray(const v1::Job& job, absl::string_view body,
                  "use lower indices, and add an offset in the script");
     } else if (!known && !IsReadFrom(job, kManager)) {
       report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
-                 absl::StrCat("sbatch takes no index above ", kUsualMaxArraySize - 1, " unless the site has raised its limit"), kStateArraySize);
+                 absl::StrCat("sbatch takes no index above ", kUsualMaxArraySize - 1,
+                              " unless the site has raised its limit"),
+                 kStateArraySize);
     }
     return std::nullopt;
   }
@@ -122,10 +133,10 @@ std::optional<FittedArray> FitArray(const v1::Job& job, absl::string_view body,
   array.add_indices()->set_last(static_cast<int32_t>(elements - 1));
   const int64_t seconds = each > 1 ? job.time_limit().seconds() : 0;
   if (seconds > 0) fitted.job.mutable_time_limit()->set_seconds(SaturatingMultiply(seconds, each));
-  fitted.body =
-      absl::StrCat(kBashLine, "\n", shell::MarkedOnce<jobglot::slurm::embedded::kRunIndicesSh>(kRunIndices),
-                   kRunIndices, " ", elements, " ", seconds, " ",
-                   absl::StrReplaceAll(FormatIndices(job.array()), {{",", " "}}), "\n", body);
+  fitted.body = absl::StrCat(
+      kBashLine, "\n", shell::MarkedOnce<jobglot::slurm::embedded::kRunIndicesSh>(kRunIndices),
+      kRunIndices, " ", elements, " ", seconds, " ",
+      absl::StrReplaceAll(FormatIndices(job.array()), {{",", " "}}), "\n", body);
   return fitted;
 }
 

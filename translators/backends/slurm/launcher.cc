@@ -1,4 +1,18 @@
+#include "translators/backends/slurm/launcher.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/embedded.h"
+#include "translators/backends/slurm/syntax/forms.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/launch/container_settings.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -36,7 +50,6 @@ std::string SrunFor(const v1::Job& job, int group) {
                       "}\" --ntasks-per-node=1 --export=ALL --kill-on-bad-exit=",
                       HasIndependentReplicas(job) ? 0 : 1);
 }
-
 
 void DescribeSlurm(const v1::Job& job, int index, launch::Manager& manager) {
   auto& facts = manager.facts;
@@ -84,9 +97,16 @@ std::string WithoutStepResources(absl::string_view body, const v1::Job& job) {
 }  // namespace
 
 const Launcher& SrunLauncher() {
-  static const auto* const kLauncher = new Launcher{
-      .manager = kManager, .title = kTitle, .group_command = "srun --het-group", .describe = DescribeSlurm, .on_each_node = SrunFor, .start_replicas = StartReplicas,
-      .stop_group = R"(scancel --quiet --signal=TERM "$SLURM_JOB_ID")", .helpers = HelpersFor, .without_options = WithoutStepResources};
+  static const auto* const kLauncher =
+      new Launcher{.manager = kManager,
+                   .title = kTitle,
+                   .group_command = "srun --het-group",
+                   .describe = DescribeSlurm,
+                   .on_each_node = SrunFor,
+                   .start_replicas = StartReplicas,
+                   .stop_group = R"(scancel --quiet --signal=TERM "$SLURM_JOB_ID")",
+                   .helpers = HelpersFor,
+                   .without_options = WithoutStepResources};
   return *kLauncher;
 }
 

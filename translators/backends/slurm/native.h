@@ -3,7 +3,6 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_NATIVE_H_
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -13,7 +12,6 @@
 #include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
-
 
 // One entry, checked as sbatch would. Nothing if it is refused, or only removes an option.
 std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,

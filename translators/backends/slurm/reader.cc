@@ -1,33 +1,45 @@
 #include "translators/backends/slurm/reader.h"
 
-#include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/large_array.h"
+#include "translators/backends/slurm/launcher.h"
 #include "translators/backends/slurm/read_group.h"
+#include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/arguments.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/backends/slurm/syntax/submit_line.h"
 #include "translators/batch/body/body.h"
-#include "translators/batch/body/launch_script.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/header/directives.h"
 #include "translators/batch/header/lifter.h"
+#include "translators/batch/header/native_values.h"
 #include "translators/batch/header/script.h"
 #include "translators/batch/header/values.h"
 #include "translators/core/array.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::batch::slurm {
 namespace {
-
 
 void LiftTime(const Lifter& from, v1::Job& job) {
   const std::optional<int64_t> seconds = ParseSeconds(from.Peek("time"));
@@ -55,7 +67,6 @@ void LiftRetries(const Lifter& from, v1::Job& job) {
     job.add_spellings(std::string(spelling::kRequeue));
   }
 }
-
 
 void LiftArray(const Lifter& from, const Limits& limits, v1::Job& job) {
   std::optional<v1::Array> array = ParseArray(from.Peek("array"));
@@ -124,7 +135,6 @@ void LiftForeignDirectives(const Lifter& from, absl::string_view text, v1::Job& 
                     "write them as #SBATCH lines, or add \"#SBATCH --ignore-pbs\"");
 }
 
-
 void LiftSubmitLine(const SubmitLine& line, const Lifter& from, v1::Job& job) {
   if (line.parts.empty()) return;
   if (job.name().empty() && !from.Has("job-name")) {
@@ -173,13 +183,13 @@ void InheritMemory(std::vector<Directives>& components, Report& report) {
   }
 }
 
-
 void KeepNative(const Directives& directives, int index, bool heterogeneous, ParsedJob& parsed) {
   for (const Directive& directive : directives.all()) {
     const bool on_group = index > 0 || (heterogeneous && IsPerComponent(directive.name));
     auto& configs = on_group ? *parsed.job.mutable_groups(index)->mutable_native_configs()
                              : *parsed.job.mutable_native_configs();
-    (*configs[std::string(kManager)].mutable_fields())[directive.name] = NativeValueOf(directive.value);
+    (*configs[std::string(kManager)].mutable_fields())[directive.name] =
+        NativeValueOf(directive.value);
     parsed.origins.Record(JoinPath(on_group ? GroupField(index) : "",
                                    absl::StrCat("native_configs.slurm.", directive.name)),
                           directive.place());
@@ -208,9 +218,12 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   }
   const SubmitLine line = SplitSubmitLine(context.submit_command, report);
   JOBGLOT_RETURN_IF_ERROR(report.status());
-  Script script = line.wrapped ? Script{.body = std::string(text)} : SplitScript(kHeader, text, report);
+  Script script =
+      line.wrapped ? Script{.body = std::string(text)} : SplitScript(kHeader, text, report);
   if (script.lacks_interpreter_at > 0) {
-    report.AddAt(Code::kAssumed, {"#!", script.lacks_interpreter_at}, "the script names no interpreter, so /bin/bash is taken", "start it with #!/bin/bash, as sbatch demands");
+    report.AddAt(Code::kAssumed, {"#!", script.lacks_interpreter_at},
+                 "the script names no interpreter, so /bin/bash is taken",
+                 "start it with #!/bin/bash, as sbatch demands");
   }
   std::vector<Directives> components = ParseDirectives(script.directives, line, report);
   InheritMemory(components, report);
@@ -239,7 +252,8 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   }
   LiftArray(first, context.limits, job);
   TakeBody(script, parsed);
-  job.mutable_groups(0)->mutable_containers(0)->set_working_directory(first.TakeText("chdir", ContainerId{}.Field("working_directory")));
+  job.mutable_groups(0)->mutable_containers(0)->set_working_directory(
+      first.TakeText("chdir", ContainerId{}.Field("working_directory")));
   LiftSubmitLine(line, first, job);
   for (int i = 0; i < count; ++i) KeepNative(components[i], i, count > 1, parsed);
   if (report.has_errors()) return report.status();

@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "translators/core/backend.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
 

@@ -1,7 +1,7 @@
 #include "translators/backends/slurm/releases.h"
 
 #include <array>
-#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -12,9 +12,13 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/batch/header/values.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/directives.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
 namespace {

@@ -1,28 +1,26 @@
 #include "translators/backends/slurm/site_gres.h"
 
-#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/batch/header/values.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/site/section.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/quantity.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::slurm {
 namespace {
-
-
-
-
 
 // The resource that is this "NAME" or "NAME:TYPE" at the site, or null.
 const std::string* ResourceOfGres(const Profile& profile, absl::string_view gres) {
@@ -126,7 +124,6 @@ class GresRecognizer {
 };
 
 }  // namespace
-
 
 void RecognizeGres(v1::Job& job, int group, const std::string& gpu_type, const Profile& profile,
                    Report& report) {

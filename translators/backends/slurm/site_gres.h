@@ -2,17 +2,13 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SITE_GRES_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SITE_GRES_H_
 
-#include <cstdint>
-#include <map>
 #include <string>
 
 #include "jobglot/v1/job.pb.h"
-#include "translators/batch/site/demand.h"
 #include "translators/core/profile.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
-
-
 
 // For a group that has just been read. `gpu_type` is the one that its directives name.
 void RecognizeGres(v1::Job& job, int group, const std::string& gpu_type, const Profile& profile,

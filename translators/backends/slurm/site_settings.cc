@@ -1,28 +1,30 @@
 #include "translators/backends/slurm/site_settings.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/releases.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/batch/header/option_text.h"
-#include "translators/batch/header/values.h"
-#include "translators/batch/site/stated.h"
-#include "translators/core/names.h"
-#include "translators/document/struct.h"
-#include "translators/launch/container_settings.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/section.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
 
 namespace jobglot::batch::slurm {
 
 namespace {
-
 
 void LoadOption(const document::Cursor& entry, int release, std::vector<Directive>& options) {
   if (!entry) return;
@@ -77,15 +79,16 @@ void LoadVersion(const document::Cursor& section, Cluster& cluster) {
           R"(write the number that `sbatch --version` prints, such as "24.11")");
     }
   }
-
 }
-
 
 }  // namespace
 
 std::shared_ptr<const SlurmSettings> LoadSlurmSettings(const document::Cursor& section) {
   auto settings = std::make_shared<SlurmSettings>();
-  LoadSite(section, {"account", "partition", "qos", "options", "interruptible", "gpu_option", "memory_option", "version"}, *settings);
+  LoadSite(section,
+           {"account", "partition", "qos", "options", "interruptible", "gpu_option",
+            "memory_option", "version"},
+           *settings);
   LoadVersion(section, settings->partitions);
   LoadOptionsAndSpellings(section, *settings);
   return settings;

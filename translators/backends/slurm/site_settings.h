@@ -3,23 +3,19 @@
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SITE_SETTINGS_H_
 
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "translators/batch/header/directives.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/batch/site/cluster.h"
+#include "translators/batch/site/section.h"
 #include "translators/core/backend.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
-#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch::slurm {
 
 enum class GpuOption : uint8_t { kAsStated, kGres, kGpusPerNode };
 enum class MemoryOption : uint8_t { kAsStated, kMem, kMemPerCpu, kNone };
-
 
 struct SlurmSettings : Site {
   GpuOption gpu_option = GpuOption::kAsStated;

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
 #include "translators/shell/words.h"
 
 namespace jobglot::batch::slurm {

@@ -1,6 +1,7 @@
 #include "translators/backends/slurm/write_group.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,17 +9,25 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "translators/backends/slurm/launcher.h"
 #include "translators/backends/slurm/native.h"
-#include "translators/backends/slurm/site_gres.h"
 #include "translators/backends/slurm/site_settings.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/batch/body/launch_script.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/header/directives.h"
 #include "translators/batch/header/values.h"
 #include "translators/batch/site/demand.h"
+#include "translators/batch/site/other_resources.h"
+#include "translators/core/codes.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
 #include "translators/core/shape.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -58,7 +67,8 @@ class GroupWriter {
         foreign_(!StartsOwnTasks(job)),
         demand_(DemandOf(job, index, kTitle, report)),
         wants_(demand_.resources),
-        gres_(GresFor(job, index, demand_, {kManager, kTitle, profile, SettingsOf(profile)}, HasNativeOption(job, group_, {"gres"}), report)),
+        gres_(GresFor(job, index, demand_, {kManager, kTitle, profile, SettingsOf(profile)},
+                      HasNativeOption(job, group_, {"gres"}), report)),
         gpu_option_(SettingsOf(profile).gpu_option),
         layout_(LayoutOf(group_, foreign_, wants_)),
         shape_(ShapeOf(layout_)),

@@ -1,33 +1,45 @@
 #include "translators/backends/slurm/writer.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/fit_to_site.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/native.h"
+#include "translators/backends/slurm/partitions/applicant.h"
 #include "translators/backends/slurm/releases.h"
 #include "translators/backends/slurm/site_settings.h"
+#include "translators/backends/slurm/syntax/arguments.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
 #include "translators/backends/slurm/write_group.h"
+#include "translators/batch/body/launcher.h"
 #include "translators/batch/header/directives.h"
 #include "translators/batch/header/script.h"
 #include "translators/batch/header/values.h"
-#include "translators/batch/site/admission.h"
+#include "translators/batch/job_rules.h"
 #include "translators/core/array.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/launch/script_builder.h"
 
 namespace jobglot::batch::slurm {
 namespace {
-
 
 void WriteJobName(const v1::Job& job, Directives& out, Report& report) {
   std::string name = job.name();
@@ -41,7 +53,8 @@ void WriteJobName(const v1::Job& job, Directives& out, Report& report) {
 }
 
 void WriteTime(const v1::Job& job, Directives& out, Report& report) {
-  const std::optional<TimeLimit> limit = TimeLimitOf(job, kTitle, "set native_configs.slurm.deadline to a time such as now+2hours", report);
+  const std::optional<TimeLimit> limit = TimeLimitOf(
+      job, kTitle, "set native_configs.slurm.deadline to a time such as now+2hours", report);
   if (!limit) {
     if (HasSpelling(job, spelling::kTimeUnlimited)) out.Set("time", "UNLIMITED", "time_limit");
     return;
@@ -156,7 +169,8 @@ std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile,
   WriteUrgency(job, first, report);
   WriteRequeue(job, first, report);
   if (StartsInDirectory(job)) {
-    SetIfStated(first, "chdir", job.groups(0).containers(0).working_directory(), ContainerId{}.Field("working_directory"));
+    SetIfStated(first, "chdir", job.groups(0).containers(0).working_directory(),
+                ContainerId{}.Field("working_directory"));
   }
   WriteLogs(job, first, report);
   return components;
@@ -231,7 +245,8 @@ absl::StatusOr<std::string> AddDirectives(const v1::Job& job, absl::string_view 
     if (!report.has_errors()) CheckValues(component, report);
     AppendComponent(component, script, report);
   }
-  AppendInertLines(kHeader, kManager, body.substr(std::min(interpreter.size() + 1, body.size())), script, report);
+  AppendInertLines(kHeader, kManager, body.substr(std::min(interpreter.size() + 1, body.size())),
+                   script, report);
   if (report.has_errors()) return report.status();
   return script;
 }

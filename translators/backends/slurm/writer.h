@@ -5,8 +5,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "translators/batch/body/body.h"
+#include "translators/core/backend.h"
 #include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {

@@ -1,16 +1,23 @@
 #include "translators/batch/body/body.h"
 
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "translators/backends/slurm/site_settings.h"
-#include "translators/backends/slurm/syntax/forms.h"
+#include "absl/strings/string_view.h"
 #include "translators/batch/body/launch_script.h"
-#include "translators/batch/header/directives.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/core/backend.h"
 #include "translators/core/check_job.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/limits.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/launch/container_settings.h"
 #include "translators/launch/differences.h"
 #include "translators/launch/read_back.h"
 #include "translators/shell/blocks.h"
@@ -33,13 +40,15 @@ bool NeedsNoLaunch(const v1::TaskGroup& group) {
          !group.has_termination_grace();
 }
 
-bool IsOnlyScript(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site) {
+bool IsOnlyScript(const v1::Job& job, const Launcher& launcher,
+                  const launch::ContainerSettings& site) {
   const v1::TaskGroup& group = job.groups(0);
   const std::string& script = group.containers(0).script();
   // Submit commands refuse a file with CRLF.
   if (script.empty() || absl::StrContains(script, '\r') || !NeedsNoLaunch(group) ||
       job.kind() == v1::JOB_KIND_SERVICE || job.retries().limit() > 0 ||
-      !job.retries().exit_rules().empty() || !job.config_maps().empty() || (launcher.takes_script && !launcher.takes_script(job, script))) {
+      !job.retries().exit_rules().empty() || !job.config_maps().empty() ||
+      (launcher.takes_script && !launcher.takes_script(job, script))) {
     return false;
   }
   return StartsOwnTasks(job, launcher) || (!HasSeveralNodes(job) && site.setup.empty());
@@ -77,17 +86,21 @@ void ReportUnstartedGroups(const v1::Job& job, const Launcher& launcher, Report&
     if (!NeedsNoLaunch(group) || !container.working_directory().empty() ||
         (!container.script().empty() && container.script() != script)) {
       report.Add(Code::kFieldDropped, GroupField(i),
-                 absl::StrCat("a job that is written for ", launcher.title, " runs only its first group's containers"),
-                 absl::StrCat("start this group's tasks with ", launcher.group_command, ", or clear written_for"));
+                 absl::StrCat("a job that is written for ", launcher.title,
+                              " runs only its first group's containers"),
+                 absl::StrCat("start this group's tasks with ", launcher.group_command,
+                              ", or clear written_for"));
     } else if (!container.script().empty() || !container.name().empty()) {
       report.Add(Code::kConverted, ContainerId{i}.Field(), "the job's script runs once");
     }
   }
 }
 
-
 // The job with the fields for which WriteBody gives this script, if there are such.
-std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& directives, const Launcher& launcher, const launch::ContainerSettings& source_site, const Limits& limits) {
+std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& directives,
+                                     const Launcher& launcher,
+                                     const launch::ContainerSettings& source_site,
+                                     const Limits& limits) {
   const std::optional<launch::ScriptFields> fields = launch::ReadBack(script);
   if (!fields || fields->job.groups_size() > directives.groups_size()) return std::nullopt;
 
@@ -105,8 +118,7 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
   const std::string wanted = comparable(script);
   const auto gives_script = [&] {
     // The script may have been written with the source's profile, or with none.
-    for (launch::ContainerSettings site :
-         {source_site, launch::ContainerSettings()}) {
+    for (launch::ContainerSettings site : {source_site, launch::ContainerSettings()}) {
       site.runtime = fields->runtime;
       Report report;
       const std::string written = WriteBody(candidate, launcher, site, report).text;
@@ -120,14 +132,16 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
 
 }  // namespace
 
-Body WriteBody(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site, Report& report) {
+Body WriteBody(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site,
+               Report& report) {
   if (job.groups_size() > kMostGroups) return {};
   if (StartsOwnTasks(job, launcher)) ReportUnstartedGroups(job, launcher, report);
   if (IsOnlyScript(job, launcher, site)) return {WriteOnlyScript(job, report)};
   return WriteLaunch(job, launcher, site, report);
 }
 
-bool LiftBody(ParsedJob& parsed, const Launcher& launcher, const launch::ContainerSettings& site, const Limits& limits, Report& report) {
+bool LiftBody(ParsedJob& parsed, const Launcher& launcher, const launch::ContainerSettings& site,
+              const Limits& limits, Report& report) {
   const std::string& script = parsed.job.groups(0).containers(0).script();
   const Place body = parsed.origins.Find(ContainerId{}.Field("script"));
   std::optional<v1::Job> lifted = JobThatWrites(script, parsed.job, launcher, site, limits);
@@ -136,7 +150,9 @@ bool LiftBody(ParsedJob& parsed, const Launcher& launcher, const launch::Contain
     return false;
   }
   parsed.job = *std::move(lifted);
-  ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) { parsed.origins.Record(id.Field(), body); });
+  ForEachContainer(parsed.job, [&](const v1::Container& /*container*/, ContainerId id) {
+    parsed.origins.Record(id.Field(), body);
+  });
   return true;
 }
 

@@ -1,31 +1,27 @@
 #include "translators/batch/body/launch_script.h"
 
-#include <utility>
+#include <string>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
 #include "runtime/contract.h"
 #include "translators/batch/body/embedded.h"
-#include "translators/batch/header/directives.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/report.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/launch/container_settings.h"
 #include "translators/launch/differences.h"
-#include "translators/launch/exit_rules.h"
 #include "translators/launch/launch.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::batch {
 namespace {
-
-
-
-
-
-
-
 
 // Whether programs on several nodes must know each other. A job's ID is no secret, so it cannot
 // be the key.
@@ -36,7 +32,6 @@ bool NeedsKey(const v1::Job& job) {
   });
   return is_used && HasSeveralNodes(job);
 }
-
 
 launch::Manager ManagerFor(const v1::Job& job, int index, const Launcher& launcher) {
   launch::Manager manager;
@@ -52,14 +47,15 @@ launch::Manager ManagerFor(const v1::Job& job, int index, const Launcher& launch
   return manager;
 }
 
-
 // Standard input has no limit on its size, as arguments do, and reaches every replica.
-std::string OnEachNode(const v1::Job& job, int group, const Launcher& launcher, absl::string_view command) {
-  return absl::StrCat(launcher.start_replicas(job, group), " bash <<<\"$(declare -f); ", command, "\"");
+std::string OnEachNode(const v1::Job& job, int group, const Launcher& launcher,
+                       absl::string_view command) {
+  return absl::StrCat(launcher.start_replicas(job, group), " bash <<<\"$(declare -f); ", command,
+                      "\"");
 }
 
-void ReportMpiInsideImage(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site,
-                            Report& report) {
+void ReportMpiInsideImage(const v1::Job& job, const Launcher& launcher,
+                          const launch::ContainerSettings& site, Report& report) {
   if (site.runtime == launch::ContainerRuntime::kNone) return;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
     if (container.image().empty() || IsEnteredByManager(container)) return;
@@ -76,15 +72,18 @@ void ReportMpiInsideImage(const v1::Job& job, const Launcher& launcher, const la
   });
 }
 
-std::string WriteOneGroup(const v1::Job& job, const Launcher& launcher, launch::ScriptWriter& writer) {
+std::string WriteOneGroup(const v1::Job& job, const Launcher& launcher,
+                          launch::ScriptWriter& writer) {
   const launch::Manager manager = ManagerFor(job, 0, launcher);
   const launch::Replica replica = writer.WriteReplica(0, manager);
 
-  return absl::StrCat(replica.definitions,
-                      manager.remote ? OnEachNode(job, 0, launcher, replica.command) : replica.command, "\n");
+  return absl::StrCat(
+      replica.definitions,
+      manager.remote ? OnEachNode(job, 0, launcher, replica.command) : replica.command, "\n");
 }
 
-std::string WriteGroups(const v1::Job& job, const Launcher& launcher, launch::ScriptWriter& writer) {
+std::string WriteGroups(const v1::Job& job, const Launcher& launcher,
+                        launch::ScriptWriter& writer) {
   std::string text;
   std::vector<std::string> working;
   std::vector<std::string> auxiliary;
@@ -104,7 +103,8 @@ std::string WriteGroups(const v1::Job& job, const Launcher& launcher, launch::Sc
 
 }  // namespace
 
-Body WriteLaunch(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site, Report& report) {
+Body WriteLaunch(const v1::Job& job, const Launcher& launcher,
+                 const launch::ContainerSettings& site, Report& report) {
   const bool own_tasks = StartsOwnTasks(job, launcher);
   const bool has_groups = !own_tasks && job.groups_size() > 1;
   if (own_tasks) ReportMpiInsideImage(job, launcher, site, report);
@@ -112,11 +112,19 @@ Body WriteLaunch(const v1::Job& job, const Launcher& launcher, const launch::Con
   if (NeedsKey(job)) writer.AddHelper(shell::MarkedOnce<body::embedded::kNewKeySh>("new_key"));
   const std::vector<std::string> helpers = launcher.helpers(job);
   for (const std::string& helper : helpers) writer.AddHelper(helper);
-  const std::string note = own_tasks ? absl::StrCat("#: written_for=", launcher.manager, "  # It runs once, and starts its own tasks.\n") : "";
-  const std::string main = has_groups ? WriteGroups(job, launcher, writer) : WriteOneGroup(job, launcher, writer);
-  const std::string run_groups = has_groups ? shell::MarkBlock("run_groups", absl::StrReplaceAll(body::embedded::kRunGroupsSh, {{"STOP_GROUP", launcher.stop_group}})) : "";
+  const std::string note = own_tasks ? absl::StrCat("#: written_for=", launcher.manager,
+                                                    "  # It runs once, and starts its own tasks.\n")
+                                     : "";
+  const std::string main =
+      has_groups ? WriteGroups(job, launcher, writer) : WriteOneGroup(job, launcher, writer);
+  const std::string run_groups =
+      has_groups ? shell::MarkBlock("run_groups",
+                                    absl::StrReplaceAll(body::embedded::kRunGroupsSh,
+                                                        {{"STOP_GROUP", launcher.stop_group}}))
+                 : "";
   if (has_groups) writer.AddHelper(run_groups);
-  return {absl::StrCat("#!/bin/bash\n", writer.Finish(note + main)), /*is_launch=*/true, writer.InputVariables()};
+  return {absl::StrCat("#!/bin/bash\n", writer.Finish(note + main)), /*is_launch=*/true,
+          writer.InputVariables()};
 }
 
 }  // namespace jobglot::batch

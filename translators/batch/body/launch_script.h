@@ -1,4 +1,14 @@
 // A body that starts containers: the launch layer's shell, and the launcher's calls around it.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCH_SCRIPT_H_
+#define JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCH_SCRIPT_H_
+
+#include <string>
+#include <vector>
+
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/body/launcher.h"
+#include "translators/core/report.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch {
 
@@ -11,6 +21,9 @@ struct Body {
   std::vector<std::string> inputs;
 };
 
-Body WriteLaunch(const v1::Job& job, const Launcher& launcher, const launch::ContainerSettings& site, Report& report);
+Body WriteLaunch(const v1::Job& job, const Launcher& launcher,
+                 const launch::ContainerSettings& site, Report& report);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCH_SCRIPT_H_

@@ -1,4 +1,19 @@
 // How a batch manager starts a job's containers, as far as the body of its script must know.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCHER_H_
+#define JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCHER_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/shape.h"
+#include "translators/launch/container_settings.h"
+#include "translators/launch/exit_rules.h"
 
 namespace jobglot::batch {
 
@@ -26,22 +41,32 @@ struct Launcher {
 };
 
 // Whether the job's script is for this manager: it runs once, and starts its own tasks.
-inline bool StartsOwnTasks(const v1::Job& job, const Launcher& launcher) { return job.written_for() == launcher.manager; }
+inline bool StartsOwnTasks(const v1::Job& job, const Launcher& launcher) {
+  return job.written_for() == launcher.manager;
+}
 
-inline bool HasSeveralNodes(const v1::TaskGroup& group) { return ShapeOf(group).replicas > 1 || group.max_replicas() > 1; }
+inline bool HasSeveralNodes(const v1::TaskGroup& group) {
+  return ShapeOf(group).replicas > 1 || group.max_replicas() > 1;
+}
 
-inline bool HasSeveralNodes(const v1::Job& job) { return job.groups_size() > 1 || HasSeveralNodes(job.groups(0)); }
+inline bool HasSeveralNodes(const v1::Job& job) {
+  return job.groups_size() > 1 || HasSeveralNodes(job.groups(0));
+}
 
 // Whether the failure of one replica leaves the others running.
 inline bool HasIndependentReplicas(const v1::Job& job) {
-  return job.kind() == v1::JOB_KIND_SERVICE || (job.groups_size() == 1 && !job.has_array() && RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
+  return job.kind() == v1::JOB_KIND_SERVICE || (job.groups_size() == 1 && !job.has_array() &&
+                                                RetryScopeOf(job) == v1::RETRY_SCOPE_ELEMENT);
 }
 
 // Whether an exit rule may have to stop array elements or replicas that would otherwise go on.
 inline bool NeedsStopJob(const v1::Job& job) {
-  const bool has_others = job.has_array() || (HasIndependentReplicas(job) && HasSeveralNodes(job.groups(0)));
+  const bool has_others =
+      job.has_array() || (HasIndependentReplicas(job) && HasSeveralNodes(job.groups(0)));
   return has_others && launch::AppliesExitRules(job) &&
-         absl::c_any_of(job.retries().exit_rules(), [](const v1::ExitRule& rule) { return rule.action() == v1::EXIT_ACTION_FAIL_JOB; });
+         absl::c_any_of(job.retries().exit_rules(), [](const v1::ExitRule& rule) {
+           return rule.action() == v1::EXIT_ACTION_FAIL_JOB;
+         });
 }
 
 // Whether the manager, rather than the body, enters the first container's working directory.
@@ -55,3 +80,5 @@ inline bool StartsInDirectory(const v1::Job& job) {
 inline constexpr int kMostGroups = 128;
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_BODY_LAUNCHER_H_

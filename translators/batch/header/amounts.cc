@@ -1,3 +1,21 @@
+#include "translators/batch/header/amounts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/quantity.h"
 
 namespace jobglot::batch {
 namespace {
@@ -21,7 +39,9 @@ std::optional<int64_t> ParseClock(absl::string_view text, int64_t unit) {
   return static_cast<int64_t>(std::ceil(seconds));
 }
 
-std::string FormatClock(int64_t seconds) { return absl::StrFormat("%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60); }
+std::string FormatClock(int64_t seconds) {
+  return absl::StrFormat("%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
 
 std::optional<double> ConsumeDecimal(absl::string_view& text) {
   const size_t size = std::min(text.find_first_not_of("0123456789."), text.size());
@@ -39,14 +59,17 @@ int64_t BinaryUnit(char letter) {
 std::optional<int64_t> BytesOf(double count, int64_t unit) {
   constexpr double kMostBytes = 0x1p60;
   const double bytes = std::ceil(count * static_cast<double>(unit));
-  return unit > 0 && bytes <= kMostBytes ? std::optional(static_cast<int64_t>(bytes)) : std::nullopt;
+  return unit > 0 && bytes <= kMostBytes ? std::optional(static_cast<int64_t>(bytes))
+                                         : std::nullopt;
 }
 
 std::string FormatUnits(int64_t bytes, int64_t unit) {
   constexpr int kMostDigits = 3;
   for (int digits = 0; digits <= kMostDigits; ++digits) {
-    std::string text = absl::StrFormat("%.*f", digits, static_cast<double>(bytes) / static_cast<double>(unit));
-    if (double count = 0; absl::SimpleAtod(text, &count) && BytesOf(count, unit) == bytes) return text;
+    std::string text =
+        absl::StrFormat("%.*f", digits, static_cast<double>(bytes) / static_cast<double>(unit));
+    if (double count = 0; absl::SimpleAtod(text, &count) && BytesOf(count, unit) == bytes)
+      return text;
   }
   return absl::StrCat(DivideUp(bytes, unit));
 }

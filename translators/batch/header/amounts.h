@@ -1,9 +1,19 @@
 // Times and sizes, in the forms that several batch managers share.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_AMOUNTS_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_AMOUNTS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/string_view.h"
 
 namespace jobglot::batch {
 
-// Numbers with colons between, of which the last counts `unit` seconds and each earlier one 60 times
-// as many, or 24 times for days. A part may be empty or have a fraction. In seconds, rounded up.
+// Numbers with colons between, of which the last counts `unit` seconds and each earlier one 60
+// times as many, or 24 times for days. A part may be empty or have a fraction. In seconds, rounded
+// up.
 std::optional<int64_t> ParseClock(absl::string_view text, int64_t unit);
 
 // "01:30:00".
@@ -25,3 +35,5 @@ std::string FormatUnits(int64_t bytes, int64_t unit);
 std::pair<int64_t, char> InLargestUnit(int64_t bytes);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_AMOUNTS_H_

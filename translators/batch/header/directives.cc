@@ -1,10 +1,13 @@
 #include "translators/batch/header/directives.h"
 
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 
@@ -55,6 +58,5 @@ std::optional<Directive> Directives::Remove(absl::string_view name) {
 bool FitsOnLine(absl::string_view value) {
   return absl::c_none_of(value, [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
 }
-
 
 }  // namespace jobglot::batch

@@ -4,13 +4,13 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot::batch {
-
 
 // The `field` of a directive that is a site's default.
 inline constexpr absl::string_view kFromProfile = "(profile)";
@@ -38,8 +38,8 @@ struct Directive {
 // In order, and each name once.
 class Directives {
  public:
-  // Several times as many as any manager knows. Callers that add a user's names stop here, which keeps
-  // the searches short.
+  // Several times as many as any manager knows. Callers that add a user's names stop here, which
+  // keeps the searches short.
   static constexpr size_t kCapacity = 512;
 
   Directives() = default;
@@ -68,9 +68,9 @@ class Directives {
 // Whether a directive can hold the text, which must stay on its line.
 bool FitsOnLine(absl::string_view value);
 
-
 // Sets the directive unless the value is empty.
-inline void SetIfStated(Directives& out, absl::string_view name, const std::string& value, std::string field) {
+inline void SetIfStated(Directives& out, absl::string_view name, const std::string& value,
+                        std::string field) {
   if (!value.empty()) out.Set(name, value, std::move(field));
 }
 

@@ -2,12 +2,12 @@
 #ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_LIFTER_H_
 #define JOBGLOT_TRANSLATORS_BATCH_HEADER_LIFTER_H_
 
-#include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/strings/string_view.h"
 #include "translators/batch/header/directives.h"
+#include "translators/core/codes.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
 

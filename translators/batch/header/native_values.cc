@@ -1,3 +1,16 @@
+#include "translators/batch/header/native_values.h"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 
 namespace jobglot::batch {
 
@@ -18,14 +31,12 @@ std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bo
   return absl::StrJoin(items, ",");
 }
 
-
 google::protobuf::Value NativeValueOf(const std::optional<std::string>& text) {
   google::protobuf::Value value;
   int32_t number = 0;
   if (!text) {
     value.set_bool_value(true);
-  } else if (absl::SimpleAtoi(*text, &number) &&
-             absl::StrCat(number) == *text) {
+  } else if (absl::SimpleAtoi(*text, &number) && absl::StrCat(number) == *text) {
     value.set_number_value(number);
   } else {
     value.set_string_value(*text);

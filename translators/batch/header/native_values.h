@@ -1,4 +1,11 @@
 // The entries of native_configs for a batch manager, which are options of its submit command.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_NATIVE_VALUES_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_NATIVE_VALUES_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
 
 namespace jobglot::batch {
 
@@ -18,3 +25,5 @@ void EraseNative(Owner& owner, absl::string_view manager, absl::string_view opti
 }
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_NATIVE_VALUES_H_

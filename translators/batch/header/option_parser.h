@@ -1,4 +1,18 @@
 // From the words of a directive, or of the submit command's line, to options.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_PARSER_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_PARSER_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/batch/header/script.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 
@@ -16,7 +30,8 @@ std::optional<std::string> QuoteLikeShell(absl::string_view value);
 class OptionParser {
  public:
   // All must outlive the parser.
-  OptionParser(const OptionTable& table, const HeaderSyntax& syntax, Directives& directives, Report& report)
+  OptionParser(const OptionTable& table, const HeaderSyntax& syntax, Directives& directives,
+               Report& report)
       : table_(table), syntax_(syntax), directives_(directives), report_(report) {}
 
   // Removes the options from the start of `words`, and returns their names. `line` may be
@@ -26,7 +41,8 @@ class OptionParser {
  private:
   // The name of the option that `word`, which has no dash, starts with. Empty if there is none.
   absl::string_view NameIn(absl::string_view word) const;
-  std::optional<std::string> ConsumeValue(Form form, absl::string_view joined, absl::Span<const std::string>& words) const;
+  std::optional<std::string> ConsumeValue(Form form, absl::string_view joined,
+                                          absl::Span<const std::string>& words) const;
   void StoreEntries(const Option& option, const std::string& name, absl::string_view list);
   void Store(const Option& option, Directive directive);
   void Refuse(absl::string_view word, absl::Span<const std::string>& words);
@@ -39,3 +55,5 @@ class OptionParser {
 };
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_PARSER_H_

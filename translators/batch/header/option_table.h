@@ -1,4 +1,14 @@
 // The options of a submit command that has one dash before each, as qsub and bsub do.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TABLE_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TABLE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/diagnostic.pb.h"
 
 namespace jobglot::batch {
 
@@ -31,7 +41,8 @@ enum class Form : uint8_t {
 };
 
 struct Option {
-  // With spaces between. "l.walltime" is an entry of the option "l", whose row serves for all others.
+  // With spaces between. "l.walltime" is an entry of the option "l", whose row serves for all
+  // others.
   absl::string_view names;
   Form form = Form::kValue;
   // What it does to a job that another manager does not apply the option, and what to do then.
@@ -74,10 +85,17 @@ extern const ValueRule kYesOrNoLetter;
 inline bool IsYes(absl::string_view value) { return absl::StartsWithIgnoreCase(value, "y"); }
 
 // Hints that several managers share.
-inline constexpr absl::string_view kMailHint = "no mail is sent; ask for it in the target's own terms, or alert on the job's status";
-inline constexpr absl::string_view kStartTimeHint = "the job would start at once; submit it later, or on hold";
-inline constexpr absl::string_view kDependencyHint = "the job would start at once; wait only for all of some jobs, by their numbers";
-inline constexpr absl::string_view kInteractiveHint = "only a batch job can be translated; remove the option";
-inline constexpr absl::string_view kSubmitterVariableHint = "the submitter's variables do not travel; give the value, as in NAME=VALUE";
+inline constexpr absl::string_view kMailHint =
+    "no mail is sent; ask for it in the target's own terms, or alert on the job's status";
+inline constexpr absl::string_view kStartTimeHint =
+    "the job would start at once; submit it later, or on hold";
+inline constexpr absl::string_view kDependencyHint =
+    "the job would start at once; wait only for all of some jobs, by their numbers";
+inline constexpr absl::string_view kInteractiveHint =
+    "only a batch job can be translated; remove the option";
+inline constexpr absl::string_view kSubmitterVariableHint =
+    "the submitter's variables do not travel; give the value, as in NAME=VALUE";
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TABLE_H_

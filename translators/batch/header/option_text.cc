@@ -1,3 +1,7 @@
+#include "translators/batch/header/option_text.h"
+
+#include "absl/strings/match.h"
+#include "translators/document/node.h"
 
 namespace jobglot::batch {
 namespace {
@@ -7,7 +11,8 @@ using document::Node;
 bool KeepsItsType(const Node& value, const IsFlag& is_flag) {
   if (value.kind() != Node::Kind::kBool)
     return value.kind() == Node::Kind::kInt && value.text() == value.CanonicalText();
-  return !value.key().empty() && (absl::EqualsIgnoreCase(value.text(), value.CanonicalText()) || is_flag(value.key()));
+  return !value.key().empty() &&
+         (absl::EqualsIgnoreCase(value.text(), value.CanonicalText()) || is_flag(value.key()));
 }
 
 }  // namespace

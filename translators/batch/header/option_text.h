@@ -1,4 +1,11 @@
 // The values of a batch manager's options, where one of Jobglot's own files gives them.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TEXT_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TEXT_H_
+
+#include <functional>
+
+#include "absl/strings/string_view.h"
+#include "translators/document/node.h"
 
 namespace jobglot::batch {
 
@@ -6,8 +13,8 @@ namespace jobglot::batch {
 using IsFlag = std::function<bool(absl::string_view key)>;
 
 // `options` maps options' names to values. Makes a string of each value that YAML's types would
-// change: `account: 0123` is not 83, and `qos: no` is not false. A flag keeps its boolean, and so do
-// the words true and false.
+// change: `account: 0123` is not 83, and `qos: no` is not false. A flag keeps its boolean, and so
+// do the words true and false.
 void KeepOptionsAsWritten(const IsFlag& is_flag, document::Node& options);
 
 // The same where only true and false are ever booleans.
@@ -16,3 +23,5 @@ inline void KeepValuesAsWritten(document::Node& options) {
 }
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_OPTION_TEXT_H_

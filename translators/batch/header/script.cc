@@ -2,23 +2,33 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/look_alikes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/shell/code_lines.h"
 
 namespace jobglot::batch {
 namespace {
 
-
-
-
-
-std::optional<absl::string_view> DirectiveTextOf(const HeaderSyntax& syntax, absl::string_view line) {
+std::optional<absl::string_view> DirectiveTextOf(const HeaderSyntax& syntax,
+                                                 absl::string_view line) {
   if (syntax.allows_indentation) line = absl::StripLeadingAsciiWhitespace(line);
-  if (absl::ConsumePrefix(&line, syntax.prefix) || (!syntax.older_prefix.empty() && absl::ConsumePrefix(&line, syntax.older_prefix))) return line;
+  if (absl::ConsumePrefix(&line, syntax.prefix) ||
+      (!syntax.older_prefix.empty() && absl::ConsumePrefix(&line, syntax.older_prefix)))
+    return line;
   return std::nullopt;
 }
 
@@ -37,7 +47,9 @@ class CommentFinder {
 
   // `line` points into the script, and comes after the line of the previous call.
   bool IsComment(absl::string_view line) {
-    while (is_shell_ && !reader_.done() && (current_.whole.empty() || current_.whole.data() < line.data())) current_ = reader_.Next();
+    while (is_shell_ && !reader_.done() &&
+           (current_.whole.empty() || current_.whole.data() < line.data()))
+      current_ = reader_.Next();
     return current_.whole.data() == line.data() && current_.code.empty() && !current_.continues;
   }
 
@@ -59,7 +71,8 @@ absl::string_view HereDocumentEnd(absl::string_view line) {
 // Follows the lines that stay in the body, and warns of those that were meant as directives.
 class DeadDirectiveFinder {
  public:
-  DeadDirectiveFinder(const HeaderSyntax& syntax, Report& report) : syntax_(syntax), report_(report) {}
+  DeadDirectiveFinder(const HeaderSyntax& syntax, Report& report)
+      : syntax_(syntax), report_(report) {}
 
   bool past_header() const { return first_command_ != 0; }
 
@@ -85,8 +98,10 @@ class DeadDirectiveFinder {
     if (!odd) return;
     const std::string looks = AsItLooks(line);
     std::string effect;
-    if (!syntax_.reads_whole_file && IsCommandLine(syntax_, line) && !IsCommandLine(syntax_, looks)) {
-      effect = absl::StrCat("makes this line a command, and ", syntax_.submit_command, " reads no directives from here on");
+    if (!syntax_.reads_whole_file && IsCommandLine(syntax_, line) &&
+        !IsCommandLine(syntax_, looks)) {
+      effect = absl::StrCat("makes this line a command, and ", syntax_.submit_command,
+                            " reads no directives from here on");
     } else if (DirectiveTextOf(syntax_, looks)) {
       effect = absl::StrCat("makes ", syntax_.submit_command, " take this line for a comment");
     } else if (absl::StartsWith(line, "#!") && !seen_line_) {
@@ -107,14 +122,16 @@ class DeadDirectiveFinder {
     const Place place = {std::string(option.size() > kLongestPath ? syntax_.prefix : option),
                          number};
     if (past_header() && !syntax_.reads_whole_file) {
-      report_.AddAt(
-          Code::kDirectiveIgnored, place,
-          absl::StrCat(syntax_.submit_command, " ignores this directive, as it follows the command on line ",
-                       first_command_),
-          "move it above the first command, or delete it");
+      report_.AddAt(Code::kDirectiveIgnored, place,
+                    absl::StrCat(syntax_.submit_command,
+                                 " ignores this directive, as it follows the command on line ",
+                                 first_command_),
+                    "move it above the first command, or delete it");
     } else {
-      report_.AddAt(Code::kDirectiveIgnored, place, absl::StrCat(syntax_.submit_command, " takes this line for a comment"),
-                    absl::StrCat("start the line with ", syntax_.prefix, ", in capitals and with nothing before it"));
+      report_.AddAt(Code::kDirectiveIgnored, place,
+                    absl::StrCat(syntax_.submit_command, " takes this line for a comment"),
+                    absl::StrCat("start the line with ", syntax_.prefix,
+                                 ", in capitals and with nothing before it"));
     }
   }
 
@@ -137,16 +154,11 @@ int ContinueDirective(DirectiveLine& directive, absl::string_view prefix, absl::
 
 }  // namespace
 
-
-
-
-
 absl::string_view ConsumeScriptLine(absl::string_view& text) {
   const absl::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
   return line;
 }
-
 
 Script SplitScript(const HeaderSyntax& syntax, absl::string_view text, Report& report) {
   Script script;
@@ -176,7 +188,8 @@ Script SplitScript(const HeaderSyntax& syntax, absl::string_view text, Report& r
     const auto words = is_read ? DirectiveTextOf(syntax, line) : std::nullopt;
     if (words) script.directives.push_back({std::string(*words), number});
     if (words && (!finder.past_header() || comments.IsComment(line))) {
-      if (syntax.continues_lines) number += ContinueDirective(script.directives.back(), syntax.prefix, text);
+      if (syntax.continues_lines)
+        number += ContinueDirective(script.directives.back(), syntax.prefix, text);
       in_run = false;
       continue;
     }
@@ -199,11 +212,15 @@ void TakeBody(Script& script, ParsedJob& parsed) {
 }
 
 Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample) {
-  if (!absl::StrContains(sample.text, syntax.prefix) && (syntax.older_prefix.empty() || !absl::StrContains(sample.text, syntax.older_prefix))) return Likeness::kNone;
+  if (!absl::StrContains(sample.text, syntax.prefix) &&
+      (syntax.older_prefix.empty() || !absl::StrContains(sample.text, syntax.older_prefix)))
+    return Likeness::kNone;
   const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
-  const bool is_manifest = absl::c_any_of(sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
+  const bool is_manifest = absl::c_any_of(
+      sample.objects, [](const Sample::Object& object) { return !object.kind.empty(); });
   bool in_header = true;
-  for (absl::string_view text = sample.text; !text.empty() && (in_header || syntax.reads_whole_file);) {
+  for (absl::string_view text = sample.text;
+       !text.empty() && (in_header || syntax.reads_whole_file);) {
     const absl::string_view line = ConsumeScriptLine(text);
     in_header = in_header && !IsCommandLine(syntax, line);
     // With a short prefix, many a comment starts like a directive.
@@ -215,10 +232,12 @@ Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample) {
   return Likeness::kNone;
 }
 
-void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager, absl::string_view lines, std::string& script, Report& report) {
+void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager,
+                      absl::string_view lines, std::string& script, Report& report) {
   CommentFinder comments(lines);
   const bool is_shell = IsShellScript(script);
-  const bool reads_on = syntax.reads_whole_file && is_shell && absl::StrContains(lines, syntax.prefix);
+  const bool reads_on =
+      syntax.reads_whole_file && is_shell && absl::StrContains(lines, syntax.prefix);
   bool in_header = true;
   bool changed = false;
   while (!lines.empty() && (in_header || reads_on)) {
@@ -230,9 +249,11 @@ void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager, abs
   }
   absl::StrAppend(&script, lines);
   if (!changed) return;
-  report.Add(Code::kConverted, ContainerId{}.Field("script"),
-             absl::StrCat(syntax.prefix, " lines in the script's text get a second \"#\", so that they stay comments"),
-             absl::StrCat("state such options as fields of the job, or under native_configs.", manager));
+  report.Add(
+      Code::kConverted, ContainerId{}.Field("script"),
+      absl::StrCat(syntax.prefix,
+                   " lines in the script's text get a second \"#\", so that they stay comments"),
+      absl::StrCat("state such options as fields of the job, or under native_configs.", manager));
 }
 
 }  // namespace jobglot::batch

@@ -1,4 +1,13 @@
 // Which lines of a batch script its manager takes for directives.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_SCRIPT_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_SCRIPT_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 
@@ -52,6 +61,9 @@ Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample);
 
 // Appends the lines, with one more "#" before each comment that the manager would take for a
 // directive if they followed the real ones. Reports that as a change to the job's script.
-void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager, absl::string_view lines, std::string& script, Report& report);
+void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager,
+                      absl::string_view lines, std::string& script, Report& report);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_SCRIPT_H_

@@ -1,4 +1,13 @@
 // The spellings that more than one batch manager sets or heeds.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_HEADER_SPELLINGS_H_
+#define JOBGLOT_TRANSLATORS_BATCH_HEADER_SPELLINGS_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/job_fields.h"
 
 namespace jobglot::batch {
 
@@ -8,7 +17,9 @@ inline constexpr absl::string_view kExportsEnvironment = "batch:exports-environm
 // On a container: the manager itself starts the script inside the image, as Slurm's Pyxis does.
 inline constexpr absl::string_view kImageOfManager = "slurm:container-image";
 
-inline bool IsEnteredByManager(const v1::Container& container) { return HasSpelling(container, kImageOfManager); }
+inline bool IsEnteredByManager(const v1::Container& container) {
+  return HasSpelling(container, kImageOfManager);
+}
 
 template <typename Message>
 void AddSpelling(Message& message, absl::string_view spelling) {
@@ -25,3 +36,5 @@ absl::string_view SpellingAfter(const Message& message, absl::string_view start)
 }
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_HEADER_SPELLINGS_H_

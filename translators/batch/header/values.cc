@@ -2,16 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <limits>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "translators/core/array.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::batch {
@@ -22,7 +29,6 @@ constexpr int64_t kKibi = 1024;
 
 using Halves = std::pair<absl::string_view, absl::string_view>;
 
-
 // Removes the digits at the start of `text`, and returns their value.
 std::optional<int64_t> ConsumeNumber(absl::string_view& text) {
   const size_t size = std::min(text.find_first_not_of("0123456789"), text.size());
@@ -31,8 +37,6 @@ std::optional<int64_t> ConsumeNumber(absl::string_view& text) {
   text.remove_prefix(size);
   return number;
 }
-
-
 
 // Slurm lets a closing bracket follow any number of a range.
 std::optional<int32_t> ConsumeIndex(absl::string_view& text) {
@@ -86,7 +90,6 @@ std::optional<int64_t> ConsumeLenientNumber(absl::string_view& text) {
   text = absl::StripPrefix(absl::StripLeadingAsciiWhitespace(text), "+");
   return ConsumeNumber(text);
 }
-
 
 std::optional<int32_t> ParseCount(absl::string_view text) {
   const std::optional<int64_t> number = ConsumeLenientNumber(text);
@@ -149,7 +152,6 @@ std::string FormatMegabytes(int64_t megabytes) {
   return absl::StrCat(megabytes, "M");
 }
 
-
 std::optional<v1::Array> ParseArray(absl::string_view text) {
   const Halves parts = absl::StrSplit(text, absl::MaxSplits('%', 1));
   v1::Array array;
@@ -165,16 +167,14 @@ std::optional<v1::Array> ParseArray(absl::string_view text) {
   return array;
 }
 
-
-
 bool IsPlainName(absl::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains("_-.+=", c);
   });
 }
 
-
-std::vector<v1::Dependency> ParseDependencies(absl::string_view text, bool (*is_job_id)(absl::string_view)) {
+std::vector<v1::Dependency> ParseDependencies(absl::string_view text,
+                                              bool (*is_job_id)(absl::string_view)) {
   std::vector<v1::Dependency> dependencies;
   for (const absl::string_view clause : absl::StrSplit(text, ',')) {
     const Halves parts = absl::StrSplit(clause, absl::MaxSplits(':', 1));
@@ -203,7 +203,6 @@ std::string FormatDependencies(const std::vector<v1::Dependency>& dependencies, 
   }
   return text;
 }
-
 
 bool RemoveRepeatedIndices(v1::Array& array) {
   if (array.indices_size() == 1) return false;
@@ -234,13 +233,17 @@ std::string PlainJobId(absl::string_view id) {
   id = id.substr(0, id.find_first_of(".@"));
   const bool has_brackets = absl::ConsumeSuffix(&id, "]");
   const Halves parts = absl::StrSplit(id, absl::MaxSplits('[', 1));
-  if (!IsDigits(parts.first) || has_brackets != absl::StrContains(id, '[') || (!parts.second.empty() && !IsDigits(parts.second))) return "";
+  if (!IsDigits(parts.first) || has_brackets != absl::StrContains(id, '[') ||
+      (!parts.second.empty() && !IsDigits(parts.second)))
+    return "";
   return absl::StrCat(parts.first, parts.second.empty() ? "" : "_", parts.second);
 }
 
 std::string BracketedJobId(const std::string& id) {
   const Halves parts = absl::StrSplit(id, absl::MaxSplits('_', 1));
-  return IsDigits(parts.first) && IsDigits(parts.second) ? absl::StrCat(parts.first, "[", parts.second, "]") : id;
+  return IsDigits(parts.first) && IsDigits(parts.second)
+             ? absl::StrCat(parts.first, "[", parts.second, "]")
+             : id;
 }
 
 }  // namespace jobglot::batch

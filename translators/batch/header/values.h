@@ -32,24 +32,20 @@ std::string FormatMinutes(int64_t minutes);
 std::optional<int64_t> ParseMegabytes(absl::string_view text);
 std::string FormatMegabytes(int64_t megabytes);
 
-
 // "1-9:2,12%3", with or without brackets. The ranges may share indices.
 std::optional<v1::Array> ParseArray(absl::string_view text);
 // To a batch manager the indices are a set. Returns whether any was named twice.
 bool RemoveRepeatedIndices(v1::Array& array);
 int64_t HighestIndex(const v1::Array& array);
 
-
-
 // Whether the text can stand for a feature, a generic resource or its type, and holds no operator.
 bool IsPlainName(absl::string_view text);
 
-
 // Empty if the text says more than that all of some jobs must reach some states.
-std::vector<v1::Dependency> ParseDependencies(absl::string_view text, bool (*is_job_id)(absl::string_view));
+std::vector<v1::Dependency> ParseDependencies(absl::string_view text,
+                                              bool (*is_job_id)(absl::string_view));
 // With `grouped`, neighbours with one condition share it: "afterok:1:2".
 std::string FormatDependencies(const std::vector<v1::Dependency>& dependencies, bool grouped);
-
 
 // Another job's ID as Slurm writes it, "12" or "12_3", for "12", "12[]" or "12[3]" with any server
 // after them. Empty for any other text.

@@ -3,16 +3,21 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "translators/backends/slurm/partitions/request.h"
+#include "absl/strings/string_view.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/batch/site/fit.h"
+#include "translators/batch/site/request.h"
+#include "translators/core/codes.h"
 #include "translators/core/names.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 namespace {
@@ -57,7 +62,6 @@ std::optional<std::vector<absl::string_view>> PinningFeatures(const NodeFlavor& 
   return features;
 }
 
-
 // Returns whether the job can now get no other flavor.
 bool PinFlavor(const std::string& name, int group, const Candidates& candidates,
                const Applicant& applicant, Report& report) {
@@ -94,8 +98,6 @@ bool PinFlavor(const std::string& name, int group, const Candidates& candidates,
                                               Quoted(absl::StrJoin(*features, "&"))));
   return true;
 }
-
-
 
 class Admitter {
  public:
@@ -235,8 +237,8 @@ class Admitter {
 
 }  // namespace
 
-void AdmitToPartitions(const v1::Job& job, const Partitions& partitions,
-                       const Applicant& applicant, Report& report) {
+void AdmitToPartitions(const v1::Job& job, const Partitions& partitions, const Applicant& applicant,
+                       Report& report) {
   if (!partitions.empty()) {
     Admitter(job, partitions, applicant, report).Admit();
     return;

@@ -1,15 +1,21 @@
 #include "translators/batch/site/cluster.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "translators/batch/header/values.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
@@ -85,7 +91,6 @@ void DescribeState(const Partition& partition, v1::Queue& queue) {
 }  // namespace
 
 std::string Gres::Label() const { return absl::StrCat(name, type.empty() ? "" : ":", type); }
-
 
 int64_t Hardware::CountOf(absl::string_view name, absl::string_view type) const {
   int64_t count = 0;

@@ -12,7 +12,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/queue.pb.h"
-#include "translators/backends/slurm/partitions/lists.h"
 #include "translators/core/profile.h"
 
 namespace jobglot::batch {
@@ -30,7 +29,6 @@ struct Gres {
   // "gpu" or "gpu:a100".
   std::string Label() const;
 };
-
 
 // What jobs can have of one node. Sizes are in Slurm's megabytes.
 struct Hardware {

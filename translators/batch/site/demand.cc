@@ -1,12 +1,17 @@
 #include "translators/batch/site/demand.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
 #include "translators/core/shape.h"
 
 namespace jobglot::batch {
@@ -35,13 +40,16 @@ bool StatesMemoryAmount(const v1::Resources& resources) {
          !resources.memory_per_gpu().empty();
 }
 
-void FoldMemoryLimit(const ResourceHolder& holder, v1::Resources& resources, absl::string_view title, Report& report) {
+void FoldMemoryLimit(const ResourceHolder& holder, v1::Resources& resources,
+                     absl::string_view title, Report& report) {
   const std::string& limit = holder.container->limits().memory();
   if (limit.empty()) {
     if (StatesMemoryAmount(resources) && !resources.memory_is_limit()) {
       report.Add(Code::kAssumed, holder.id.Field("resources"),
-                 absl::StrCat(title, " ends a job that uses more memory than it asked for, so the request is also "
-                 "the limit"),
+                 absl::StrCat(
+                     title,
+                     " ends a job that uses more memory than it asked for, so the request is also "
+                     "the limit"),
                  "set a memory limit if the job needs more at times");
     }
     return;
@@ -68,19 +76,24 @@ v1::Resources FoldLimits(const ResourceHolder& holder, absl::string_view title, 
         resources.cpu_per_gpu().empty()) {
       resources.set_cpu(limits.cpu());
     }
-    report.Add(Code::kConverted, holder.id.Field("limits.cpu"),
-               absl::StrCat(title, " has no separate CPU limit: the job is held to the CPUs that it reserves"));
+    report.Add(
+        Code::kConverted, holder.id.Field("limits.cpu"),
+        absl::StrCat(title,
+                     " has no separate CPU limit: the job is held to the CPUs that it reserves"));
   }
   if (!limits.disk().empty()) {
     if (resources.disk().empty()) resources.set_disk(limits.disk());
-    report.Add(Code::kBehaviorDiffers, holder.id.Field("limits.disk"),
-               absl::StrCat(title, " finds a node with enough local disk, but does not cap its use"),
-               "have the job clean up after itself, or remove the limit");
+    report.Add(
+        Code::kBehaviorDiffers, holder.id.Field("limits.disk"),
+        absl::StrCat(title, " finds a node with enough local disk, but does not cap its use"),
+        "have the job clean up after itself, or remove the limit");
   }
   if (!limits.other().empty()) {
     resources.mutable_other()->insert(limits.other().begin(), limits.other().end());
-    report.Add(Code::kConverted, holder.id.Field("limits.other"),
-               absl::StrCat(title, " has no separate limit for generic resources: the job gets what it reserves"));
+    report.Add(
+        Code::kConverted, holder.id.Field("limits.other"),
+        absl::StrCat(
+            title, " has no separate limit for generic resources: the job gets what it reserves"));
   }
   return resources;
 }
@@ -153,7 +166,8 @@ void LeaveOutZeroMemory(Demand& demand, absl::string_view title, Report& report)
     if (amount.empty() || ParseUnits(amount).value_or(Quantity{}).value != 0) return;
     amount.clear();
     report.Add(Code::kAssumed, absl::StrCat(demand.field, ".", name),
-               absl::StrCat("zero memory is no request and no limit, so the job gets ", title, "'s default"),
+               absl::StrCat("zero memory is no request and no limit, so the job gets ", title,
+                            "'s default"),
                "state the memory that the job needs");
   };
   v1::Resources& wants = demand.resources;

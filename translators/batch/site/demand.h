@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 

@@ -1,12 +1,20 @@
 #include "translators/batch/site/fit.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/request.h"
 #include "translators/core/quantity.h"
 #include "translators/core/report.h"
 

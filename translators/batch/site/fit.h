@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/queue.pb.h"
-#include "translators/backends/slurm/partitions/request.h"
 #include "translators/batch/site/cluster.h"
+#include "translators/batch/site/request.h"
 
 namespace jobglot::batch {
 

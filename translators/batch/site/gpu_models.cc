@@ -1,3 +1,13 @@
+#include "translators/batch/site/gpu_models.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 

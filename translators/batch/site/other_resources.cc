@@ -1,3 +1,22 @@
+#include "translators/batch/site/other_resources.h"
+
+#include <map>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/demand.h"
+#include "translators/batch/site/section.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
+#include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch {
 namespace {
@@ -37,18 +56,19 @@ void ReportMapped(const std::string& name, const std::string& gres, const std::s
   const std::string said = absl::StrCat(
       Quoted(name), gres == kNoGres ? " needs no reserving" : " is the gres " + Quoted(gres),
       ByProfile(*to.profile));
-  if (!HidesDevices(group, SettingsOf(&profile).containers))
+  if (!HidesDevices(group, to.site.containers))
     return report.Add(Code::kRenamed, field, said);
-  report.Add(
-      {Code::kHostDependency, v1::IMPACT_PREREQUISITE}, field,
-      absl::StrCat(said, ", but no flag passes the device into the container"),
-      absl::StrCat("set ", to.manager, ".container_flags in the profile, such as [--rocm] or [--bind, /dev/infiniband]"));
+  report.Add({Code::kHostDependency, v1::IMPACT_PREREQUISITE}, field,
+             absl::StrCat(said, ", but no flag passes the device into the container"),
+             absl::StrCat(
+                 "set ", to.manager,
+                 ".container_flags in the profile, such as [--rocm] or [--bind, /dev/infiniband]"));
 }
 
 }  // namespace
 
-GresCounts GresFor(const v1::Job& job, int group, const Demand& demand, const Destination& to, bool may_have_any,
-                   Report& report) {
+GresCounts GresFor(const v1::Job& job, int group, const Demand& demand, const Destination& to,
+                   bool may_have_any, Report& report) {
   const std::map<std::string, std::string>& names = to.site.gres;
   GresCounts counts;
   for (const auto* other : SortedEntries(demand.resources.other())) {
@@ -61,19 +81,19 @@ GresCounts GresFor(const v1::Job& job, int group, const Demand& demand, const De
     if (!is_gres && count.value == 0) {
       report.Add(Code::kConverted, field, "a count of zero needs no directive");
     } else if (!is_gres && mapped == names.end()) {
-      report.Add(
-          {Code::kNameUnmapped, ImpactOfUnreserved(name, may_have_any)}, field,
-          absl::StrCat(to.title, "'s name for ", Quoted(name), " is not known, so it is not reserved"),
-          absl::StrCat("map it under ", to.manager, ".gres in a profile, to the site's name for it or to none"));
+      report.Add({Code::kNameUnmapped, ImpactOfUnreserved(name, may_have_any)}, field,
+                 absl::StrCat(to.title, "'s name for ", Quoted(name),
+                              " is not known, so it is not reserved"),
+                 absl::StrCat("map it under ", to.manager,
+                              ".gres in a profile, to the site's name for it or to none"));
     } else {
       const std::string& gres = mapped == names.end() ? name : mapped->second;
-      if (mapped != names.end())
-        ReportMapped(name, gres, field, job.groups(group), to, report);
+      if (mapped != names.end()) ReportMapped(name, gres, field, job.groups(group), to, report);
       if (mapped != names.end() && gres == kNoGres) continue;
       if (count.rounded) {
-        report.Add(
-            Code::kValueRounded, field,
-            absl::StrCat("this is rounded up to ", count.value, ", as ", to.title, " counts whole units"));
+        report.Add(Code::kValueRounded, field,
+                   absl::StrCat("this is rounded up to ", count.value, ", as ", to.title,
+                                " counts whole units"));
       }
       counts[gres] = SaturatingAdd(counts[gres], count.value);
     }

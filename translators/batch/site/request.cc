@@ -1,3 +1,9 @@
+#include "translators/batch/site/request.h"
+
+#include <cstdint>
+
+#include "translators/batch/site/cluster.h"
+#include "translators/core/quantity.h"
 
 namespace jobglot::batch {
 

@@ -1,4 +1,13 @@
 // What one group of a job asks of a partition.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_SITE_REQUEST_H_
+#define JOBGLOT_TRANSLATORS_BATCH_SITE_REQUEST_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "translators/batch/site/cluster.h"
 
 namespace jobglot::batch {
 
@@ -59,3 +68,5 @@ struct Request {
 };
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_SITE_REQUEST_H_

@@ -1,3 +1,28 @@
+#include "translators/batch/site/section.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/batch/header/option_text.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/stated.h"
+#include "translators/core/codes.h"
+#include "translators/core/names.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
+#include "translators/document/struct.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch {
 namespace {
@@ -21,7 +46,6 @@ void LoadGresNames(const document::Cursor& entries, Site& settings) {
   }
 }
 
-
 void LoadArraySize(const document::Cursor& section, Cluster& cluster) {
   cluster.max_array_size = section.TakeInt32("max_array_size");
   if (cluster.max_array_size.value_or(0) < 0 || cluster.max_array_size > kMaxArrayIndex + 1) {
@@ -33,7 +57,8 @@ void LoadArraySize(const document::Cursor& section, Cluster& cluster) {
 
 }  // namespace
 
-void LoadSite(const document::Cursor& section, std::vector<absl::string_view> own_keys, Site& site) {
+void LoadSite(const document::Cursor& section, std::vector<absl::string_view> own_keys,
+              Site& site) {
   own_keys.insert(own_keys.begin(), launch::kContainerKeys.begin(), launch::kContainerKeys.end());
   own_keys.insert(own_keys.end(), {"partitions", "gres", "max_array_size"});
   section.RefuseUnknown(own_keys);
@@ -54,8 +79,8 @@ int ChoiceOf(const document::Cursor& section, absl::string_view key,
   return 0;
 }
 
-
-void CheckAsNativeOption(const document::Cursor& entry, const IsFlag& is_flag, absl::FunctionRef<void(const google::protobuf::Struct&)> check) {
+void CheckAsNativeOption(const document::Cursor& entry, const IsFlag& is_flag,
+                         absl::FunctionRef<void(const google::protobuf::Struct&)> check) {
   SourceMap origins;
   origins.Record("", entry.place());
   document::Node single;

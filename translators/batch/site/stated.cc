@@ -1,13 +1,21 @@
 #include "translators/batch/site/stated.h"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/core/codes.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 
 namespace jobglot::batch {
 namespace {

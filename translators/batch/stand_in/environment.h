@@ -1,4 +1,19 @@
 // What a batch manager gives a script when it runs, described so that any target can provide it.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_STAND_IN_ENVIRONMENT_H_
+#define JOBGLOT_TRANSLATORS_BATCH_STAND_IN_ENVIRONMENT_H_
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/option_table.h"
+#include "translators/core/report.h"
+#include "translators/emulation/survey/source_manager.h"
 
 namespace jobglot::batch {
 
@@ -17,7 +32,8 @@ struct RunTime {
   std::string input;
   // The exit statuses after which the job runs again.
   std::vector<int32_t> restart_on;
-  // A warning of the time limit, as the runtime's --signal takes it, and the field that asks for it.
+  // A warning of the time limit, as the runtime's --signal takes it, and the field that asks for
+  // it.
   std::string signal;
   std::string signal_field;
 };
@@ -44,3 +60,5 @@ struct Environment {
 };
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_STAND_IN_ENVIRONMENT_H_

@@ -1,4 +1,22 @@
+#include "translators/batch/stand_in/log_files.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "runtime/contract.h"
 #include "translators/batch/stand_in/embedded.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
+#include "translators/emulation/settings.h"
+#include "translators/emulation/survey/storage.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::batch {
 namespace {
@@ -11,7 +29,8 @@ constexpr absl::string_view kIgnoredError = "--ignored=--error=";
 constexpr absl::string_view kIgnoredTruncate = "--ignored=--open-mode=truncate";
 
 // Consumes a sign of a file name's pattern, such as "%3a", and gives its value as shell.
-std::optional<std::string> ConsumePatternSign(absl::string_view& pattern, absl::Span<const PatternLetter> letters) {
+std::optional<std::string> ConsumePatternSign(absl::string_view& pattern,
+                                              absl::Span<const PatternLetter> letters) {
   constexpr int kWidest = 10;
   const size_t end = pattern.find_first_not_of("0123456789", 1);
   if (pattern.front() != '%' || end == absl::string_view::npos) return std::nullopt;
@@ -42,7 +61,8 @@ std::string FileWordOf(absl::string_view pattern, absl::Span<const PatternLetter
 
 }  // namespace
 
-void TakeLogs(v1::Job& job, absl::string_view usual_output, bool in_image, Words& options, Report& report) {
+void TakeLogs(v1::Job& job, absl::string_view usual_output, bool in_image, Words& options,
+              Report& report) {
   const v1::Logs logs = job.logs();
   job.clear_logs();
   const std::string output = logs.output().empty() ? std::string(usual_output) : logs.output();
@@ -68,7 +88,6 @@ void TakeLogs(v1::Job& job, absl::string_view usual_output, bool in_image, Words
              "to get the file too, put its folder on a claim with --submit-dir and --volume");
 }
 
-
 void RestoreLogs(const Words& options, absl::string_view usual_output, v1::Job& job) {
   auto output = FindSetting(options, kIgnoredOutput);
   if (!output) output = FindSetting(options, contract::kOutputOption);
@@ -80,7 +99,6 @@ void RestoreLogs(const Words& options, absl::string_view usual_output, v1::Job& 
   if (FindSetting(options, kIgnoredTruncate)) job.mutable_logs()->set_append(false);
 }
 
-
 std::string LogLines(const Words& settings, absl::Span<const PatternLetter> letters) {
   const auto output = FindSetting(settings, contract::kOutputOption);
   const auto error = FindSetting(settings, contract::kErrorOption);
@@ -90,7 +108,8 @@ std::string LogLines(const Words& settings, absl::Span<const PatternLetter> lett
   std::string lines(stand_in::embedded::kCopyToSh);
   const bool apart = error && error != output;
   if (apart) {
-    absl::StrAppend(&lines, "copy_to ", FileWordOf(*error, letters), flag, " >&2 && exec 2>\"$_pipe\"\n");
+    absl::StrAppend(&lines, "copy_to ", FileWordOf(*error, letters), flag,
+                    " >&2 && exec 2>\"$_pipe\"\n");
   }
   if (output) {
     absl::StrAppend(&lines, "copy_to ", FileWordOf(*output, letters), flag, " && exec >\"$_pipe\"",

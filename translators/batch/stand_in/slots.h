@@ -1,4 +1,15 @@
 // How many tasks each node of a job has room for.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_STAND_IN_SLOTS_H_
+#define JOBGLOT_TRANSLATORS_BATCH_STAND_IN_SLOTS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch {
 
@@ -25,3 +36,5 @@ void MergeGroups(v1::Job& job, Report& report);
 void CountSlotsAsCpus(v1::TaskGroup& group);
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_STAND_IN_SLOTS_H_

@@ -1,3 +1,26 @@
+#include "translators/batch/stand_in/under_runtime.h"
+
+#include <cstdint>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "runtime/contract.h"
+#include "translators/batch/site/section.h"
+#include "translators/core/array.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/core/shape.h"
+#include "translators/core/source_map.h"
+#include "translators/emulation/delivery.h"
+#include "translators/emulation/runtime_call.h"
+#include "translators/emulation/settings.h"
+#include "translators/launch/container_settings.h"
 
 namespace jobglot::batch {
 namespace {
@@ -44,7 +67,6 @@ void LendNodes(int index, v1::Job& job, Report& report) {
   }
 }
 
-
 // Undoes LendNodes, where the group has nothing of its own.
 void RemoveLentVariables(const v1::Container& first, v1::Container& other) {
   const auto same = [](const auto& a, const auto& b) {
@@ -64,11 +86,11 @@ bool SpansNodes(const v1::Job& job) {
   return job.groups_size() > 1 || ShapeOf(job.groups(0)).replicas > 1;
 }
 
-
 bool RunsInImage(const v1::Job& job, const BackendTraits& target, const Context& context) {
   const auto* site = dynamic_cast<const Site*>(context.section);
   if (site != nullptr && site->containers.runtime == launch::ContainerRuntime::kNone) return false;
-  return target.needs_image || !job.groups(0).containers(0).image().empty() || !context.image.empty();
+  return target.needs_image || !job.groups(0).containers(0).image().empty() ||
+         !context.image.empty();
 }
 
 bool CheckNodes(const v1::Job& job, const BackendTraits& target, Report& report) {
@@ -83,7 +105,6 @@ bool CheckNodes(const v1::Job& job, const BackendTraits& target, Report& report)
   // Each later component gets a copy of the first one's variables and volumes.
   return report.SpendOnCopy((job.groups_size() - 1) * job.groups(0).ByteSizeLong(), GroupField(0));
 }
-
 
 void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& target,
                            const Settings* site, emulation::Words& options) {
@@ -101,8 +122,9 @@ void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& 
   }
 }
 
-
-void RunUnderRuntime(absl::string_view command, emulation::Words settings, const BackendTraits& target, const Context& context, v1::Job& job, Report& report) {
+void RunUnderRuntime(absl::string_view command, emulation::Words settings,
+                     const BackendTraits& target, const Context& context, v1::Job& job,
+                     Report& report) {
   AddRuntimeOptions(job, settings);
   for (int i = 1; i < job.groups_size(); ++i) {
     LendNodes(i, job, report);
@@ -124,13 +146,16 @@ bool TakeAllFromRuntime(absl::string_view command, v1::Job& job) {
   emulation::RemoveRuntimeWrapper(job);
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::Container& container = *job.mutable_groups(i)->mutable_containers(0);
-    if (HasNamed(container.env(), contract::kPodsVariable) || !emulation::TakeFromRuntime(command, container) || HasProgram(container) != (i == 0)) return false;
+    if (HasNamed(container.env(), contract::kPodsVariable) ||
+        !emulation::TakeFromRuntime(command, container) || HasProgram(container) != (i == 0))
+      return false;
   }
   return true;
 }
 
 void RemoveLentSettings(v1::Job& job) {
-  for (int i = 1; i < job.groups_size(); ++i) RemoveLentVariables(job.groups(0).containers(0), *job.mutable_groups(i)->mutable_containers(0));
+  for (int i = 1; i < job.groups_size(); ++i)
+    RemoveLentVariables(job.groups(0).containers(0), *job.mutable_groups(i)->mutable_containers(0));
 }
 
 void RestoreLimits(const emulation::Words& options, v1::Job& job) {
@@ -145,10 +170,11 @@ void ReportFreeTasks(const v1::Job& job, absl::string_view title, Report& report
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
     if (group.tasks() <= 1 || group.has_replicas() || group.has_tasks_per_replica()) continue;
-    report.Add(Code::kAssumed, JoinPath(GroupField(i), "tasks"),
-               absl::StrCat(title, " may spread ", group.tasks(),
-                            " tasks over any nodes; here they share one"),
-               "if they do not fit one, state the number of nodes, or the node's size in a profile");
+    report.Add(
+        Code::kAssumed, JoinPath(GroupField(i), "tasks"),
+        absl::StrCat(title, " may spread ", group.tasks(),
+                     " tasks over any nodes; here they share one"),
+        "if they do not fit one, state the number of nodes, or the node's size in a profile");
   }
 }
 

@@ -1,4 +1,18 @@
+#include "translators/batch/stand_in/wrapper_lines.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "runtime/contract.h"
 #include "translators/batch/stand_in/embedded.h"
+#include "translators/emulation/settings.h"
+#include "translators/shell/blocks.h"
 
 namespace jobglot::batch {
 
@@ -27,8 +41,8 @@ std::string SettingsLines(const emulation::Words& settings) {
   return emulation::FormatSettings(variables, "export ") + emulation::FormatSettings(options, ": ");
 }
 
-
-std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper, absl::string_view name) {
+std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper,
+                                                  absl::string_view name) {
   const std::vector<shell::Block> blocks = shell::FindBlocks(wrapper);
   const std::optional<std::string> code = shell::CodeOutsideBlocks(wrapper);
   if (blocks.empty() || blocks.back().name != name || !code ||
@@ -52,7 +66,6 @@ std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper, abs
   }
   return again + "\n" == *code ? std::optional(std::move(settings)) : std::nullopt;
 }
-
 
 absl::string_view ModuleLines() { return stand_in::embedded::kModulesSh; }
 

@@ -1,4 +1,12 @@
 // The lines of shell that stand before a batch script on another manager, whichever it is for.
+#ifndef JOBGLOT_TRANSLATORS_BATCH_STAND_IN_WRAPPER_LINES_H_
+#define JOBGLOT_TRANSLATORS_BATCH_STAND_IN_WRAPPER_LINES_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "translators/emulation/settings.h"
 
 namespace jobglot::batch {
 
@@ -11,7 +19,8 @@ std::string SettingsLines(const emulation::Words& settings);
 
 // The settings in a wrapper that has only such lines, and then the block `name`, of any release.
 // Nothing for other text, or if it was edited.
-std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper, absl::string_view name);
+std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper,
+                                                  absl::string_view name);
 
 // Provides `module` and `ml`, which only say that they do nothing, where there are no real ones.
 absl::string_view ModuleLines();
@@ -20,3 +29,5 @@ absl::string_view ModuleLines();
 absl::string_view FirstProcessLines();
 
 }  // namespace jobglot::batch
+
+#endif  // JOBGLOT_TRANSLATORS_BATCH_STAND_IN_WRAPPER_LINES_H_

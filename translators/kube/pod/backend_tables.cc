@@ -56,7 +56,7 @@ std::string UncheckedField(const v1::Job& job, absl::string_view manager) {
 }
 
 FieldRules WithPodRules(const std::vector<FieldRule>& own) {
-  constexpr absl::string_view kNoTasks =
+  constexpr const char* kNoTasks =
       "a pod starts its command once, and the job's own launcher starts the tasks";
   std::vector<FieldRule> rules = {
       {"account", "Kubernetes has no accounts", "use a namespace or a queue, which have quotas"},

@@ -1,7 +1,7 @@
 #include "translators/backends/slurm/emulation/carried_options.h"
 
-#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,14 +11,17 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/string_view.h"
 #include "runtime/contract.h"
+#include "translators/backends/slurm/emulation/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/batch/header/native_values.h"
+#include "translators/batch/stand_in/log_files.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
-#include "translators/emulation/survey/storage.h"
+#include "translators/emulation/settings.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -107,8 +110,6 @@ int64_t GpusOf(const v1::Job& job) {
   return SaturatingMultiply(DivideUp(each, kMilli), shape.replicas);
 }
 
-
-
 }  // namespace
 
 std::optional<std::string> NativeText(const v1::Job& job, const char* option) {
@@ -159,7 +160,6 @@ void TakeNativeOptions(v1::Job& job, Variables& variables, Words& options) {
   }
   if (native.empty()) job.mutable_native_configs()->erase(std::string(kManager));
 }
-
 
 bool RestoreOptions(const Words& options, Variables& variables, v1::Job& job) {
   const auto is_known = [](const std::string& word) {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/slurm/emulation/variables.h"
-#include "translators/core/report.h"
 #include "translators/emulation/settings.h"
 
 namespace jobglot::batch::slurm {
@@ -24,7 +24,6 @@ void ResolveTasksPerGpu(v1::Job& job);
 
 // Moves the native options that become variables or settings out of the job.
 void TakeNativeOptions(v1::Job& job, Variables& variables, emulation::Words& options);
-
 
 // Undoes all of these, and removes from `variables` those that it has explained. False if an option
 // is unknown.

@@ -14,13 +14,20 @@
 #include "translators/backends/slurm/emulation/shell_wrapper.h"
 #include "translators/backends/slurm/emulation/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
-#include "translators/core/array.h"
+#include "translators/batch/header/spellings.h"
+#include "translators/batch/stand_in/log_files.h"
+#include "translators/batch/stand_in/under_runtime.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/core/report.h"
 #include "translators/core/shape.h"
-#include "translators/emulation/delivery.h"
+#include "translators/core/source_map.h"
 #include "translators/emulation/pod_setup.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/emulation/settings.h"
+#include "translators/emulation/survey/survey.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -31,7 +38,6 @@ using emulation::Words;
 bool HasBatchScript(const v1::Container& container) {
   return !container.script().empty() || !container.command().empty();
 }
-
 
 // With several tasks, some program must be meant to start them.
 bool NeedsRuntime(const v1::Job& job, const ScriptUses& uses, const Words& options) {
@@ -61,11 +67,6 @@ Words VariableWords(const Variables& variables, v1::Container& container) {
   return words;
 }
 
-
-
-
-
-
 void RunBehindShell(const Words& settings, const WrapperParts& parts, v1::Job& job,
                     Report& report) {
   v1::Container& container = *job.mutable_groups(0)->mutable_containers(0);
@@ -75,7 +76,6 @@ void RunBehindShell(const Words& settings, const WrapperParts& parts, v1::Job& j
   report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
              "a few lines of shell provide the SLURM_ variables");
 }
-
 
 }  // namespace
 
@@ -96,7 +96,8 @@ void ReportStaleVariables(const v1::Job& job, Report& report) {
 
 void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
                           Report& report) {
-  if (context.profile != nullptr && (!target.allocates_nodes() || RunsInImage(job, target, context))) {
+  if (context.profile != nullptr &&
+      (!target.allocates_nodes() || RunsInImage(job, target, context))) {
     MapBatchSoftware(job, *context.profile, report);
     CarryContainerMounts(job, *context.profile, report);
   }
@@ -105,7 +106,8 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   const bool in_image = RunsInImage(job, target, context);
   CarryExports(job);
   ResolveTasksPerGpu(job);
-  const ScriptUses uses = SurveyScript(job, {in_image, context.section, target.allocates_nodes() && !in_image}, context, report);
+  const ScriptUses uses = SurveyScript(
+      job, {in_image, context.section, target.allocates_nodes() && !in_image}, context, report);
   if (target.name != kManager && HasSpelling(job, spelling::kForeignDirectives)) {
     report.Add(Code::kFieldDropped, ContainerId().Field("script"),
                "the job would run without what its #PBS or #BSUB lines ask of sbatch",
@@ -119,7 +121,8 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   // A batch manager writes the logs itself, and can pass the submitter's environment on.
   if (!target.allocates_nodes()) {
     TakeLogs(job, DefaultLogOf(job), in_image, options, report);
-  } else if (!in_image && absl::StartsWithIgnoreCase(NativeText(job, "export").value_or("ALL"), "ALL")) {
+  } else if (!in_image &&
+             absl::StartsWithIgnoreCase(NativeText(job, "export").value_or("ALL"), "ALL")) {
     AddSpelling(job, kExportsEnvironment);
   }
   TakeNativeOptions(job, variables, options);
@@ -130,7 +133,8 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   if (needs_runtime) {
     RunUnderRuntime(contract::kSlurmCommand, std::move(settings), target, context, job, report);
     report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
-               "the script runs once under jobglot-run, which provides the SLURM_ variables, srun, scontrol and MPI's wiring");
+               "the script runs once under jobglot-run, which provides the SLURM_ variables, srun, "
+               "scontrol and MPI's wiring");
   } else {
     RunBehindShell(settings,
                    {.modules = uses.modules,

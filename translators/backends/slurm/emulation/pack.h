@@ -5,7 +5,6 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
-#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {

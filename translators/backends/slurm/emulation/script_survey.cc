@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -9,13 +10,24 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/emulation/carried_options.h"
 #include "translators/backends/slurm/emulation/variables.h"
 #include "translators/backends/slurm/syntax/forms.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/emulation/survey/job_script.h"
+#include "translators/emulation/survey/sightings.h"
 #include "translators/emulation/survey/site_software.h"
+#include "translators/emulation/survey/source_manager.h"
+#include "translators/emulation/survey/survey.h"
+#include "translators/shell/scanner.h"
+#include "translators/shell/words.h"
 #include "translators/shell/wrappers.h"
 
 namespace jobglot::batch::slurm {
@@ -57,7 +69,7 @@ emulation::SourceManager SlurmFor(const v1::Job& job) {
           .cluster_commands =
               "sbatch salloc sbcast sacct sacctmgr sstat sgather sattach seff sshare sprio",
           .variable_prefixes = "SLURM",
-.restart_words = "SLURM_RESTART_COUNT requeue",
+          .restart_words = "SLURM_RESTART_COUNT requeue",
           .submit_command = "sbatch",
           .export_option = "--export=ALL,",
           .gpu_option = "--gpus-per-node",
@@ -113,8 +125,8 @@ bool CarryMount(absl::string_view entry, const shell::Folders& folders, const Pr
 
 }  // namespace
 
-emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target, const Context& context,
-                                   Report& report) {
+emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target,
+                                   const Context& context, Report& report) {
   const v1::Container& container = job.groups(0).containers(0);
   const absl::string_view image = container.image().empty() ? context.image : container.image();
   Sightings array_stops;
@@ -127,8 +139,7 @@ emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTa
       array_stops.Add("", command.line);
     if (StartsOtherImage(command, image)) step_images.Add("", command.line);
   };
-  const emulation::ScriptUses uses =
-      emulation::SurveyScript(job, slurm, target, report);
+  const emulation::ScriptUses uses = emulation::SurveyScript(job, slurm, target, report);
   const std::string field = ContainerId().Field(container.script().empty() ? "command" : "script");
   array_stops.Tell({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
                    "an element cannot cancel the array's other elements, so they would run on",

@@ -5,12 +5,14 @@
 
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/backend.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
 #include "translators/emulation/survey/survey.h"
 
 namespace jobglot::batch::slurm {
 
-emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target, const Context& context,
-                                   Report& report);
+emulation::ScriptUses SurveyScript(const v1::Job& job, const emulation::SurveyTarget& target,
+                                   const Context& context, Report& report);
 
 // Applies the profile's maps of modules and paths to a job that is written for Slurm.
 void MapBatchSoftware(v1::Job& job, const Profile& profile, Report& report);

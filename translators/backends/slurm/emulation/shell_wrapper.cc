@@ -1,20 +1,17 @@
 #include "translators/backends/slurm/emulation/shell_wrapper.h"
 
-#include <algorithm>
 #include <array>
-#include <utility>
-#include <vector>
+#include <cstdint>
+#include <string>
 
-#include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
-#include "runtime/contract.h"
+#include "absl/strings/string_view.h"
 #include "translators/backends/slurm/emulation/embedded.h"
+#include "translators/backends/slurm/syntax/forms.h"
+#include "translators/batch/stand_in/log_files.h"
+#include "translators/batch/stand_in/wrapper_lines.h"
+#include "translators/emulation/settings.h"
 #include "translators/shell/blocks.h"
-#include "translators/shell/quoting.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -22,8 +19,6 @@ namespace {
 namespace pieces = emulation::embedded;
 using emulation::FindSetting;
 using emulation::Words;
-
-
 
 constexpr auto kPatternLetters = std::to_array<PatternLetter>({
     {'j', "${SLURM_JOB_ID}"},
@@ -40,17 +35,12 @@ constexpr auto kPatternLetters = std::to_array<PatternLetter>({
     {'%', "%", false},
 });
 
-
-
-
 std::string TimesLine(int64_t time_limit) {
   constexpr int64_t kYear = int64_t{365} * 24 * 3600;  // What Slurm takes for no limit.
   return absl::StrCat("SLURM_JOB_START_TIME=$(date +%s) && export SLURM_JOB_START_TIME ",
                       "SLURM_JOB_END_TIME=$((SLURM_JOB_START_TIME + ",
                       time_limit > 0 ? time_limit : kYear, "))\n");
 }
-
-
 
 }  // namespace
 
@@ -60,12 +50,10 @@ std::string ShellWrapperFor(const Words& settings, const WrapperParts& parts) {
       UnsetLine(settings), pieces::kJobIdSh,
       piece_if(FindSetting(settings, "SLURM_ARRAY_TASK_MAX=").has_value(), pieces::kArraySh),
       piece_if(FindSetting(settings, "SLURM_GPUS_ON_NODE=").has_value(), pieces::kGpusSh),
-      pieces::kVariablesSh, TimesLine(parts.time_limit),
-      piece_if(parts.modules, ModuleLines()), LogLines(settings, kPatternLetters),
+      pieces::kVariablesSh, TimesLine(parts.time_limit), piece_if(parts.modules, ModuleLines()),
+      LogLines(settings, kPatternLetters),
       parts.first_process ? FirstProcessLines() : "exec \"$@\"\n");
   return SettingsLines(settings) + shell::MarkBlock(kManager, helper);
 }
-
-
 
 }  // namespace jobglot::batch::slurm

@@ -3,10 +3,9 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_SHELL_WRAPPER_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_EMULATION_SHELL_WRAPPER_H_
 
-#include <optional>
+#include <cstdint>
 #include <string>
 
-#include "absl/strings/string_view.h"
 #include "translators/emulation/settings.h"
 
 namespace jobglot::batch::slurm {
@@ -22,8 +21,6 @@ struct WrapperParts {
 
 // `settings` are the words that the runtime would get.
 std::string ShellWrapperFor(const emulation::Words& settings, const WrapperParts& parts);
-
-
 
 }  // namespace jobglot::batch::slurm
 

@@ -1,24 +1,24 @@
 #include "translators/backends/slurm/emulation/unpack.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
 #include "runtime/contract.h"
 #include "translators/backends/slurm/emulation/carried_options.h"
-#include "translators/backends/slurm/emulation/shell_wrapper.h"
 #include "translators/backends/slurm/emulation/variables.h"
+#include "translators/backends/slurm/syntax/forms.h"
+#include "translators/batch/stand_in/under_runtime.h"
+#include "translators/batch/stand_in/wrapper_lines.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/core/report.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/pod_setup.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/emulation/settings.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/container_call.h"
 
@@ -26,10 +26,6 @@ namespace jobglot::batch::slurm {
 namespace {
 
 using emulation::Words;
-
-
-
-
 
 // A variable that the job's fields do not explain stays, as the job's own.
 void KeepUnexplained(Variables variables, v1::Job& job) {
@@ -71,14 +67,17 @@ bool UnpackBatchEnvironment(v1::Job& job, Report& report) {
   const v1::Container& packed = job.groups(0).containers(0);
   const bool under_runtime = emulation::RuntimeCommandOf(packed) == contract::kSlurmCommand;
   if (!under_runtime && !shell::HasMark(packed.wrapper(), kManager)) return false;
-  const std::optional<Words> settings =
-      under_runtime ? emulation::RuntimeSettingsOf(packed) : SettingsInWrapper(packed.wrapper(), kManager);
+  const std::optional<Words> settings = under_runtime
+                                            ? emulation::RuntimeSettingsOf(packed)
+                                            : SettingsInWrapper(packed.wrapper(), kManager);
   v1::Job bare = job;
   if (!under_runtime) {
     bare.mutable_groups(0)->mutable_containers(0)->clear_wrapper();
     shell::ReadBackCommandLine(*bare.mutable_groups(0)->mutable_containers(0));
   }
-  if (!settings || !(under_runtime ? TakeAllFromRuntime(contract::kSlurmCommand, bare) : job.groups_size() == 1) ||
+  if (!settings ||
+      !(under_runtime ? TakeAllFromRuntime(contract::kSlurmCommand, bare)
+                      : job.groups_size() == 1) ||
       !RestoreFromSettings(*settings, bare)) {
     shell::ReportNotReadBack(packed.wrapper(), ContainerId().Field("command"), report);
     return false;

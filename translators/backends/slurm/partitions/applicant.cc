@@ -1,3 +1,23 @@
+#include "translators/backends/slurm/partitions/applicant.h"
+
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/partitions/request.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/node_request.h"
+#include "translators/batch/site/admission.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/request.h"
+#include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -15,7 +35,6 @@ void AddToConstraint(const std::vector<absl::string_view>& features, std::string
   }
   if (!features.empty()) directives.Set("constraint", std::move(constraint), std::move(field));
 }
-
 
 // Slurm refuses a name that no node of the cluster has, even where the job could do without it.
 std::string UnknownName(const Request& request, const Partitions& partitions) {
@@ -52,16 +71,26 @@ std::string ClusterRefusal(const Request& request, const Partitions& partitions)
 
 }  // namespace
 
-void AdmitDirectives(const v1::Job& job, const Partitions& partitions, std::vector<Directives>& components, Report& report) {
+void AdmitDirectives(const v1::Job& job, const Partitions& partitions,
+                     std::vector<Directives>& components, Report& report) {
   const Applicant applicant = {
       .queue = [&](int group) { return std::string(components[group].ValueOf("partition")); },
-      .request = [&](int group) {
+      .request =
+          [&](int group) {
             Request request = RequestOf(absl::MakeConstSpan(components).first(group + 1));
             request.contradiction = ClusterRefusal(request, partitions);
             return request;
           },
-      .require_features = [&](int group, const auto& features, std::string field) { AddToConstraint(features, std::move(field), components[group]); },
-      .doubt = [&](int group) { return components[group].Find("clusters") == nullptr ? "" : "--clusters may send it to another cluster"; },
+      .require_features =
+          [&](int group, const auto& features, std::string field) {
+            AddToConstraint(features, std::move(field), components[group]);
+          },
+      .doubt =
+          [&](int group) {
+            return components[group].Find("clusters") == nullptr
+                       ? ""
+                       : "--clusters may send it to another cluster";
+          },
       .how_to_ask = "ask the cluster with `sbatch --test-only`"};
   AdmitToPartitions(job, partitions, applicant, report);
 }

@@ -1,7 +1,11 @@
 #include "translators/backends/slurm/partitions/lists.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -9,7 +13,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::batch::slurm {
@@ -107,7 +113,6 @@ std::optional<std::vector<std::string>> ExpandHosts(absl::string_view list, size
   hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   return hosts;
 }
-
 
 std::optional<std::vector<Gres>> ParseGresList(absl::string_view list) {
   constexpr size_t kMostEntries = 256;

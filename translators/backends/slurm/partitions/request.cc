@@ -1,13 +1,24 @@
 #include "translators/backends/slurm/partitions/request.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/partitions/lists.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/directives.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/request.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::batch::slurm {
@@ -223,7 +234,6 @@ class RequestReader {
 };
 
 }  // namespace
-
 
 Request RequestOf(absl::Span<const Directives> components) {
   return RequestReader(components).Read();

@@ -1,6 +1,9 @@
 #include "translators/backends/slurm/partitions/scontrol.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,9 +15,20 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/partitions/lists.h"
+#include "translators/backends/slurm/syntax/value_rules.h"
 #include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/limits.h"
+#include "translators/core/profile.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::slurm {
 namespace {

@@ -9,6 +9,7 @@
 #include "translators/batch/site/cluster.h"
 #include "translators/core/backend.h"
 #include "translators/core/limits.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 
 namespace jobglot::batch::slurm {

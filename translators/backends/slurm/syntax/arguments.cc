@@ -4,14 +4,27 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/backends/slurm/syntax/submit_line.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/option_parser.h"
+#include "translators/batch/header/script.h"
+#include "translators/core/codes.h"
 #include "translators/core/look_alikes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::slurm {
 namespace {
@@ -85,7 +98,6 @@ bool ConsumeComponentSeparator(absl::string_view& text) {
   text.remove_prefix(word.size());
   return true;
 }
-
 
 bool LooksLikeVariable(absl::string_view value) {
   const size_t dollar = value.find('$');

@@ -2,8 +2,10 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_ARGUMENTS_H_
 
+#include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "translators/backends/slurm/syntax/submit_line.h"
 #include "translators/batch/header/directives.h"
@@ -12,7 +14,8 @@
 
 namespace jobglot::batch::slurm {
 
-inline constexpr HeaderSyntax kHeader = {.submit_command = "sbatch", .prefix = "#SBATCH", .older_prefix = "#SLURM"};
+inline constexpr HeaderSyntax kHeader = {
+    .submit_command = "sbatch", .prefix = "#SBATCH", .older_prefix = "#SLURM"};
 
 // The number of the first #PBS or #BSUB line that sbatch would read, or 0.
 int FirstForeignDirective(absl::string_view text);

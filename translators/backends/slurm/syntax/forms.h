@@ -6,6 +6,7 @@
 
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "translators/batch/header/spellings.h"
 #include "translators/core/shape.h"
 
 namespace jobglot::batch::slurm {

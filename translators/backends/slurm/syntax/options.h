@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "translators/backends/slurm/syntax/value_rules.h"
+#include "translators/batch/header/option_table.h"
 
 namespace jobglot::batch::slurm {
 

@@ -1,3 +1,16 @@
+#include "translators/backends/slurm/syntax/slurm_values.h"
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "translators/batch/header/values.h"
+#include "translators/core/quantity.h"
 
 namespace jobglot::batch::slurm {
 namespace {

@@ -1,4 +1,11 @@
 // The values that only sbatch's options have.
+#ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SLURM_VALUES_H_
+#define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SLURM_VALUES_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/strings/string_view.h"
 
 namespace jobglot::batch::slurm {
 
@@ -28,3 +35,5 @@ bool IsJobId(absl::string_view text);
 bool StartsWithRegistry(absl::string_view image);
 
 }  // namespace jobglot::batch::slurm
+
+#endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_SLURM_VALUES_H_

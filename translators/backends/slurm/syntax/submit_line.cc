@@ -1,10 +1,19 @@
 #include "translators/backends/slurm/syntax/submit_line.h"
 
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/batch/header/directives.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot::batch::slurm {
 namespace {

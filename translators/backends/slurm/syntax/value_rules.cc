@@ -9,7 +9,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/option_table.h"
 #include "translators/batch/header/values.h"
 
 namespace jobglot::batch::slurm::rule {

@@ -2,10 +2,9 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
 
-#include "absl/strings/string_view.h"
+#include "translators/batch/header/option_table.h"
 
 namespace jobglot::batch::slurm {
-
 
 namespace rule {
 
