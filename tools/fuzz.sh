@@ -6,7 +6,8 @@ fuzz_words() {
   local folders=("translators/backends/$1")
   case $1 in
     config) folders=(translators/{config,kube/kueue,kube/site_defaults,launch} translators/backends/*/site_settings.cc
-      translators/backends/slurm/partitions) ;;
+      translators/backends/slurm/partitions translators/batch) ;;
+    slurm | pbs | lsf | gridengine | htcondor) folders+=(translators/batch) ;;
     kubernetes | kuberay) folders+=(translators/kube/pod) ;;
     ray) folders+=(translators/ray_job) ;;
     runtime-*) folders=(runtime/{contract.h,job,slurm}) ;;

@@ -13,6 +13,7 @@ from pathlib import Path
 from bench import workloads
 from bench.instruments import (HEALTH, OK, Call, Load, cpu_seconds, folder_of, in_process, load,
                                megabytes, print_table, server_cpu)
+from harness.cli import convert
 from harness.daemon import Daemon
 from harness.plugins import HungPlugin, await_health, serving
 from harness.process import output_of, program
@@ -51,6 +52,20 @@ def beside_torchx() -> Iterator[Row]:
         yield row(f"{name}, in process",
                   f"{ratio:.0f} times TorchX ({micro(time_taken)}, {micro(peer[target])})",
                   f"{goal} times", ratio >= goal)
+
+
+def beside_sbatch() -> Iterator[Row]:
+    """The typical job is written in each batch manager's format, and that file is read."""
+    formats = ["slurm", "pbs", "lsf", "gridengine", "htcondor"]
+    writes = [workloads.of_job(each) for each in formats]
+    reads = [workloads.of_file(convert(json.dumps(write["job"]), each, "--from", "jobglot")[0],
+                               "jobglot") for each, write in zip(formats, writes)]
+    times = in_process(writes + reads)
+    costs = [sum(pair) for pair in zip(times, times[len(formats):])]
+    for name, cost in list(zip(formats, costs))[1:]:
+        yield row(f"A Job written as `{name}` and read, in process",
+                  f"{cost / costs[0]:.2f} times sbatch ({micro(cost)}, {micro(costs[0])})",
+                  "at most 1.5", cost <= 1.5 * costs[0])
 
 
 def least_cpu(cases: list[tuple[Daemon, Call]]) -> list[float]:

@@ -1,5 +1,6 @@
 """Fixtures for tests on the real managers. A manager starts when a test first asks for it."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from harness.api_server import ApiServer
 from harness.crds import install_crds
 from harness.gridengine import GridEngine
+from harness.htcondor import HTCondor
 from harness.kubernetes import Kubernetes
 from harness.nomad import Nomad
 from harness.ray import Ray
@@ -108,6 +110,14 @@ def ray(managers: Managers) -> Ray:
 def gridengine(managers: Managers, tmp_path: Path) -> GridEngine:
     managers.require("gridengine")
     return GridEngine(tmp_path)
+
+
+@pytest.fixture
+def htcondor(managers: Managers) -> Iterator[HTCondor]:
+    managers.require("htcondor")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        yield HTCondor(Path(folder))
 
 
 @pytest.fixture(scope="session")

@@ -312,7 +312,7 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
       job.mutable_files(0)->set_content(helper);
     }
     Report report;
-    const emulation::ScriptUses found = SurveyScript(job, true, {}, report);
+    const emulation::ScriptUses found = SurveyScript(job, {}, {}, report);
     return absl::StrCat(found.launcher ? "L" : "", found.modules ? "M" : "",
                         found.restart_count ? "R" : "");
   };

@@ -1,0 +1,1 @@
+jobglot_test(batch jobglot_testing)
