@@ -11,8 +11,8 @@ set(JOBGLOT_MUSL_ROOT ${cache}/jobglot/tools/musl CACHE PATH
 find_program(JOBGLOT_XZ xz)
 
 # jobglot_static_runtime(ARCHITECTURE CPU XZ_OPTIONS SOURCE...) makes the target
-# jobglot-run-ARCHITECTURE, which builds the program of that name in bin/, and NAME.xz in the
-# generated folder. If CPU is this machine's, it sets `native_runtime` and `native_target`.
+# jobglot-run-ARCHITECTURE, which builds the program of that name in bin/, and NAME.xz and
+# NAME.gz in the generated folder. If CPU is this machine's, it sets `native_runtime` and `native_target`.
 function(jobglot_static_runtime architecture cpu xz_options)
   set(name jobglot-run-${architecture})
   find_program(JOBGLOT_GXX_${cpu} ${cpu}-linux-gnu-g++)
@@ -87,10 +87,10 @@ jobglot_ucx_finalize_end:
     COMMAND ${compiler} -c ${preload}.s -o ${preload}.o)
 
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
-  set(packed ${JOBGLOT_GENERATED}/${name}.xz)
+  set(packed ${JOBGLOT_GENERATED}/${name})
   set(lib ${musl}/lib/${cpu}-linux-musl)
   set(script ${PROJECT_SOURCE_DIR}/cmake/discard.ld)
-  add_custom_command(OUTPUT ${program} ${packed} VERBATIM
+  add_custom_command(OUTPUT ${program} ${packed}.xz ${packed}.gz VERBATIM
     DEPENDS ${object} ${preload}.o ${lib}/libc.a ${script}
     COMMENT "Linking ${name}"
     COMMAND ${compiler} -static -no-pie -nostdlib -s -o ${program} -Wl,-T,${script}
@@ -99,8 +99,9 @@ jobglot_ucx_finalize_end:
       -Wl,--defsym=__dso_handle=0 # Static destructors name it, and musl ignores it.
       ${lib}/crt1.o ${lib}/crti.o ${object} ${preload}.o
       -Wl,--start-group ${lib}/libc.a -lgcc -Wl,--end-group ${lib}/crtn.o
-    COMMAND ${JOBGLOT_XZ} --stdout --threads=1 --check=crc32 ${xz_options} ${program} > ${packed})
-  add_custom_target(${name} ALL DEPENDS ${program} ${packed})
+    COMMAND ${JOBGLOT_XZ} --stdout --threads=1 --check=crc32 ${xz_options} ${program} > ${packed}.xz
+    COMMAND gzip --stdout --no-name --best ${program} > ${packed}.gz)
+  add_custom_target(${name} ALL DEPENDS ${program} ${packed}.xz ${packed}.gz)
   if(cpu STREQUAL CMAKE_SYSTEM_PROCESSOR)
     set(native_runtime ${program} PARENT_SCOPE)
     set(native_target ${name} PARENT_SCOPE)

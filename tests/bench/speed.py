@@ -55,11 +55,15 @@ def beside_torchx() -> Iterator[Row]:
 
 
 def beside_sbatch() -> Iterator[Row]:
-    """The typical job is written in each batch manager's format, and that file is read."""
+    """The typical job is written in each batch manager's format, and that file is read.
+
+    It has one replica here, since HTCondor takes no more.
+    """
     formats = ["slurm", "pbs", "lsf", "gridengine", "htcondor"]
-    writes = [workloads.of_job(each) for each in formats]
-    reads = [workloads.of_file(convert(json.dumps(write["job"]), each, "--from", "jobglot")[0],
-                               "jobglot") for each, write in zip(formats, writes)]
+    job = workloads.job(replicas=1)
+    writes = [workloads.of_job(each, job=job) for each in formats]
+    reads = [workloads.of_file(convert(json.dumps(job), each, "--from", "jobglot")[0], "jobglot")
+             for each in formats]
     times = in_process(writes + reads)
     costs = [sum(pair) for pair in zip(times, times[len(formats):])]
     for name, cost in list(zip(formats, costs))[1:]:
@@ -219,7 +223,7 @@ def top_rate(daemon: Daemon) -> float:
 
 def main() -> None:
     with Daemon() as daemon:
-        rows = [*beside_torchx(), *beside_the_floor(daemon), *batches(daemon),
+        rows = [*beside_torchx(), *beside_sbatch(), *beside_the_floor(daemon), *batches(daemon),
                 *latencies(daemon, top_rate(daemon))]
     print_table(("Measure", "Result", "Goal", "Met"), *rows, *many_sites(), *memory(),
                 *command_line())

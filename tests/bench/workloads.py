@@ -9,13 +9,13 @@ ENV = {"EPOCHS": "3", "BATCH_SIZE": "64", "DATA_DIR": "/data/train", "LOG_LEVEL"
 COMMAND = ["python", "train.py", "--lr", "0.001"]
 
 
-def job(variables: int = len(ENV)) -> Json:
+def job(variables: int = len(ENV), replicas: int = 2) -> Json:
     """The typical job, or one with more variables."""
     more = {f"SETTING_{number}": f"value {number}" for number in range(variables - len(ENV))}
     container = {"name": "main", "image": IMAGE, "command": COMMAND,
                  "env": [{"name": name, "value": value} for name, value in (ENV | more).items()],
                  "resources": {"cpu": "4", "memory": "16Gi", "gpus": "1"}}
-    return {"name": "train", "groups": [{"replicas": 2, "containers": [container]}]}
+    return {"name": "train", "groups": [{"replicas": replicas, "containers": [container]}]}
 
 
 def script(steps: int = 1) -> str:

@@ -13,8 +13,13 @@ import pytest
 from harness.cli import convert
 from harness.testbed import SHELL_IMAGE
 
-ON_NODE = "profiles: [{name: bare, slurm: {container_runtime: none}, ray: {container_runtime: none}," \
-    " gridengine: {container_runtime: none}, htcondor: {container_runtime: none}}]"
+ON_NODE = """profiles:
+  - name: bare
+    slurm: {container_runtime: none}
+    ray: {container_runtime: none}
+    gridengine: {container_runtime: none}
+    htcondor: {container_runtime: none}
+"""
 
 
 @pytest.fixture
@@ -34,7 +39,7 @@ def run_on(request, tmp_path):
         if not translates:
             return manager.run([text]), folder
         if target == "kubernetes":
-            flags += ("--image", SHELL_IMAGE, "--volume", manager.claim(folder))
+            flags += ("--image", SHELL_IMAGE, "--volume", manager.claim("lab", folder))
         else:
             flags += ("--config", config, "--profile", "bare")
         outcome = manager.run(convert(text, target, "--submit-dir", folder, *flags))

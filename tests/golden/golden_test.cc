@@ -42,7 +42,10 @@ std::string WithoutRuntime(std::string text) {
   constexpr absl::string_view kEndMark = "# jobglot: end jobglot-run-amd64.xz ";
   constexpr size_t kHashDigits = 8;
   const RuntimeBinary runtime = RuntimeBinaryFor("amd64");
+  const std::string halves = absl::Base64Escape(runtime.gz);
   text = absl::StrReplaceAll(text, {{absl::Base64Escape(runtime.bytes), "RUNTIME"},
+                                    {halves.substr(0, halves.size() / 2), "RUNTIME"},
+                                    {halves.substr(halves.size() / 2), "RUNTIME"},
                                     {absl::Base64Escape(runtime.xz), "RUNTIME"}});
   if (const size_t mark = absl::string_view(text).find(kEndMark); mark != std::string::npos) {
     text.replace(mark + kEndMark.size(), kHashDigits, "HASH");

@@ -51,7 +51,9 @@ void ReportSize(const v1::TaskGroup& group, int index, bool is_own, const NodeRe
   if (is_own || request.spreads) return;
   for (const char* name : FieldsSetIn(group, {"tasks", "tasks_per_replica"})) {
     report.Add(Code::kConverted, JoinPath(GroupField(index), name),
-               absl::StrCat("each node gets room for ", request.tasks_per_node, " tasks"));
+               name == absl::string_view("tasks")
+                   ? "the tasks are shared out over the nodes"
+                   : absl::StrCat("each node gets room for ", request.tasks_per_node, " tasks"));
   }
 }
 

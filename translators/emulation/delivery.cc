@@ -1,12 +1,14 @@
 #include "translators/emulation/delivery.h"
 
-#include <algorithm>
+#include <array>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "runtime/contract.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
@@ -21,6 +23,15 @@ constexpr absl::string_view kArm64Spelling = "jobglot:arm64-runtime";
 constexpr absl::string_view kMapSuffix = "-runtime";
 constexpr absl::string_view kAmd64Wrapper = "run-amd64";
 constexpr absl::string_view kArm64Wrapper = "run-arm64";
+// Linux allows a variable 128 KiB, so the packed runtime is split over two.
+constexpr auto kHalfVariables =
+    std::to_array<absl::string_view>({"JOBGLOT_RUNTIME_1", "JOBGLOT_RUNTIME_2"});
+constexpr absl::string_view kUnpackAndRun =
+    R"sh(_file=$(mktemp) && exec 9<"$_file" && chmod +x "$_file" || exit
+printf %s "$JOBGLOT_RUNTIME_1$JOBGLOT_RUNTIME_2" | base64 -d | gzip -d >"$_file"
+_status=$? && rm "$_file" && [ $_status = 0 ] || exit
+unset JOBGLOT_RUNTIME_1 JOBGLOT_RUNTIME_2 && shift && exec /dev/fd/9 "$@"
+)sh";
 constexpr int kRunnableByAll = 0555;
 
 std::string ArchitectureOf(const v1::Job& job, const Profile* profile) {
@@ -54,11 +65,6 @@ void AddRuntimeMount(v1::Container& container) {
   v1::Mount& mount = *container.add_mounts();
   mount.set_volume(std::string(kRuntimeVolume));
   mount.set_path(contract::kFolder);
-}
-
-template <typename List, typename Test>
-void EraseIf(List& list, Test test) {
-  list.erase(std::remove_if(list.begin(), list.end(), test), list.end());
 }
 
 // Returns the name of the config map that the volume showed, if any.
@@ -115,27 +121,34 @@ void CarryRuntime(v1::Job& job, const Profile* profile, Report& report) {
 
 void CarryRuntimeInWrapper(v1::Job& job, const Profile* profile, Report& report) {
   const RuntimeBinary binary = RuntimeFor(job, profile, report);
-  const std::string wrapper = shell::MarkBlock(
-      IsForArm64(binary.bytes) ? kArm64Wrapper : kAmd64Wrapper,
-      absl::StrCat("_file=$(mktemp) && exec 9<\"$_file\" && chmod +x \"$_file\" || exit\necho ",
-                   absl::Base64Escape(binary.xz), " | base64 -d | xz -d >\"$_file\"\n",
-                   "_status=$? && rm \"$_file\" && [ $_status = 0 ] && shift && exec /dev/fd/9 "
-                   "\"$@\"\n"));
+  const std::string wrapper =
+      shell::MarkBlock(IsForArm64(binary.bytes) ? kArm64Wrapper : kAmd64Wrapper, kUnpackAndRun);
+  const std::string packed = absl::Base64Escape(binary.gz);
   for (v1::TaskGroup& group : *job.mutable_groups()) {
-    group.mutable_containers(0)->set_wrapper(wrapper);
-    group.mutable_containers(0)->set_command(0, contract::kProgramName);
+    v1::Container& container = *group.mutable_containers(0);
+    container.set_wrapper(wrapper);
+    container.set_command(0, contract::kProgramName);
+    AppendVariable(container, kHalfVariables[0]).set_value(packed.substr(0, packed.size() / 2));
+    AppendVariable(container, kHalfVariables[1]).set_value(packed.substr(packed.size() / 2));
   }
+  // Every distribution's base system has both programs, but a small image may not.
+  if (job.groups(0).containers(0).image().empty()) return;
   report.Add(Code::kHostDependency, ContainerId().Field("script"),
-             "the runtime travels compressed, so the job needs xz and base64 to start",
-             "make sure that its image or its nodes have them");
+             "the runtime travels compressed, so the job needs gzip and base64 to start",
+             "make sure that its image has them");
 }
 
 void RemoveRuntimeWrapper(v1::Job& job) {
   if (shell::IsOnlyBlocks(job.groups(0).containers(0).wrapper(), kArm64Wrapper)) KeepArm64(job);
   for (v1::TaskGroup& group : *job.mutable_groups()) {
-    const std::string& wrapper = group.containers(0).wrapper();
-    if (shell::IsOnlyBlocks(wrapper, kAmd64Wrapper) || shell::IsOnlyBlocks(wrapper, kArm64Wrapper))
-      group.mutable_containers(0)->clear_wrapper();
+    v1::Container& container = *group.mutable_containers(0);
+    if (!shell::IsOnlyBlocks(container.wrapper(), kAmd64Wrapper) &&
+        !shell::IsOnlyBlocks(container.wrapper(), kArm64Wrapper))
+      continue;
+    container.clear_wrapper();
+    EraseIf(*container.mutable_env(), [](const v1::EnvVar& each) {
+      return absl::c_linear_search(kHalfVariables, each.name());
+    });
   }
 }
 

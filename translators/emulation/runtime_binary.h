@@ -8,8 +8,9 @@ namespace jobglot {
 
 struct RuntimeBinary {
   absl::string_view bytes;
-  // The same bytes as an .xz file.
+  // The same bytes as an .xz file, which is the smaller, and as a .gz file, which any host unpacks.
   absl::string_view xz;
+  absl::string_view gz;
 };
 
 // For "amd64" or "arm64". Empty for any other name, and if this build lacks that architecture.

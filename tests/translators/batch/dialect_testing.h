@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TESTS_TRANSLATORS_BATCH_DIALECT_TESTING_H_
 #define JOBGLOT_TESTS_TRANSLATORS_BATCH_DIALECT_TESTING_H_
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "gmock/gmock.h"
 #include "tests/support/testing.h"
 #include "translators/config/configuration.h"
+#include "translators/config/load.h"
 #include "translators/engine/engine.h"
 
 namespace jobglot::batch::dialect_testing {
@@ -41,9 +43,8 @@ inline Outcome Translate(absl::string_view text, absl::string_view from, absl::s
   request.set_target(std::string(to));
   config::Configuration configuration;
   if (!site.empty()) {
-    configuration = configuration.With(
-        {{.name = "site.yaml",
-          .files = {{"site.yaml", absl::StrCat("profiles: [{name: site, ", site, "}]")}}}});
+    configuration = configuration.With({std::make_shared<const config::Source>(config::SourceOfFile(
+        {"site.yaml", absl::StrCat("profiles: [{name: site, ", site, "}]")}))});
     EXPECT_EQ(config::RequireValid(configuration), absl::OkStatus());
     request.set_profile("site");
     request.set_source_profile("site");

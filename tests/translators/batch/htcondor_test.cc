@@ -46,6 +46,14 @@ TEST(Descriptions, TakeItemsOnlyFromFilesThatTravel) {
               IsSupersetOf({"arguments = $(name)", "queue name from list.txt"}));
 }
 
+TEST(Descriptions, KeepAMacroThatOnlyADagDefines) {
+  const std::string text = Description("arguments = a $(low) $(high:9)");
+  EXPECT_THAT(RoundTrip(text, "htcondor").lines(), Contains("arguments = a $(low) 9"));
+  const Outcome there = Translate(text, "", "slurm");
+  EXPECT_THAT(there.warnings, Contains("SUSPICIOUS_VALUE arguments:2"));
+  EXPECT_THAT(there.text, HasSubstr("\"$@\" a 9\n"));
+}
+
 TEST(Descriptions, ThatAreWrongGetTheCauseAndTheLine) {
   const std::vector<std::pair<std::string, const char*>> faults = {
       {Description("arguments = a\"b"), "SYNTAX_ERROR arguments:2"},

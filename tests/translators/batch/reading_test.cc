@@ -90,6 +90,7 @@ TEST(Directives, AskTheSameOfSlurm) {
       {"gridengine",
        "#$ -cwd -t 2-10:4 -tc 2 -j y -o logs/",
        {"array=2-10:4%2", "output=logs/%x.o%A.%a"}},
+      {"gridengine", "#$ -t 9-3:2", {"array=3-9:2"}},
       {"gridengine", "#$ -N a#b\n#$ -hold_jid 7,8", {"job-name=a", "dependency=afterany:7:8"}},
       {"gridengine", "#$ -N first\n#$ -clear\ncat <<END\n#$ -N inside\nEND", {"job-name=inside"}},
   };
@@ -125,6 +126,8 @@ TEST(Directives, ComeBackAsTheyWere) {
         "#BSUB -R \"order[ut]\"", "#BSUB -gpu num=2:mode=shared", "#BSUB -o a.%J", "#BSUB -eo b.%J",
         "#BSUB -W 1:05", "#BSUB -w 'done(\"first\") && exit(12)'", "#BSUB -rn"}},
       {"lsf", {"#BSUB -nnodes 2 -P lab", "#BSUB -alloc_flags \"gpumps nvme\"", "#BSUB -M 8GB"}},
+      {"lsf", {"#BSUB -R \"span[ptile=1]\""}},
+      {"lsf", {"#BSUB -n 4", "#BSUB -R \"span[ptile=16]\""}},
       {"gridengine",
        {"#$ -wd /work", "#$ -pe local 2-8", "#$ -l h_vmem=1.5g,gpu=1,fast,h_fsize=100G",
         "#$ -soft -l ssd", "#$ -m a,e", "#$ -v \"A=x y,B\"", "#$ -S /bin/csh",
@@ -135,6 +138,15 @@ TEST(Directives, ComeBackAsTheyWere) {
     EXPECT_THAT(again.lines(), IsSupersetOf(lines));
     EXPECT_THAT(again.warnings, IsEmpty()) << again.text;
   }
+}
+
+TEST(Directives, ThatOnlyTheSchedulerRejectsStayAtHome) {
+  const std::string script = Script("#$ -t 1-0");
+  EXPECT_THAT(Translate(script, "gridengine", "gridengine").warnings,
+              ElementsAre("SUSPICIOUS_VALUE -t:2"));
+  EXPECT_THAT(RoundTrip(script, "gridengine").lines(), Contains("#$ -t 1-0"));
+  EXPECT_THAT(Translate(script, "gridengine", "slurm").errors,
+              ElementsAre("NATIVE_NOT_APPLIED -t:2"));
 }
 
 TEST(Directives, ThatAreWrongGetTheCauseAndTheLine) {

@@ -43,13 +43,8 @@ constexpr ValueRule kTime = {[](Text value) {
                              "seconds or H:M:S, such as 90, 0:1:30 or ::90"};
 constexpr ValueRule kSize = {[](Text value) { return ParseSize(value) || IsLeftToServer(value); },
                              "a size with one letter for its unit, such as 512M or 4G"};
-constexpr ValueRule kTasks = {
-    [](Text value) {
-      const std::optional<v1::Array> array = ParseArray(value);
-      return array && array->indices_size() == 1 && array->indices(0).first() > 0 &&
-             value.find_first_of("%[") == Text::npos;
-    },
-    "one rising range that starts at 1 or later, such as 1-100 or 2-100:2"};
+constexpr ValueRule kTasks = {[](Text value) { return ParseTasks(value).has_value(); },
+                              "one range that starts at 1 or later, such as 1-100 or 2-100:2"};
 constexpr ValueRule kEnvironment = {
     [](Text value) { return LeastSlots(value.substr(value.find(' ') + 1)).has_value(); },
     "a parallel environment and a number of slots, such as smp 4 or mpi 8-32"};
@@ -87,7 +82,7 @@ constexpr auto kRows = std::to_array<Option>({
      "the site gives these their meaning; set the target's counterpart"},
     {"M", kList, kHandling, kMailHint},
     {"m", kList, kHandling, kMailHint, &kMailPoints},
-    {"t", kValue, kResult, "", &kTasks},
+    {"t", kValue, kResult, "end the range at 1 or later", &kTasks},
     {"tc", kValue, kNone, "", &kWholeNumber},
     {"pe", kTwoWords, kNone, "", &kEnvironment},
     // The name of the parallel environment, whose slots the job's fields state.
@@ -163,6 +158,16 @@ int64_t UnitOf(absl::string_view letter) {
 std::optional<int64_t> ParseSize(absl::string_view text) {
   const std::optional<double> count = ConsumeDecimal(text);
   return count ? BytesOf(*count, UnitOf(text)) : std::nullopt;
+}
+
+std::optional<v1::Array> ParseTasks(absl::string_view text) {
+  const std::pair<Text, Text> stepped = absl::StrSplit(text, absl::MaxSplits(':', 1));
+  const std::pair<Text, Text> ends = absl::StrSplit(stepped.first, absl::MaxSplits('-', 1));
+  if (ParseCount(ends.first) < 1 || text.find_first_of("%[,") != Text::npos) return std::nullopt;
+  const bool falls = ParseCount(ends.second) && ParseCount(ends.second) < ParseCount(ends.first);
+  return ParseArray(
+      falls ? absl::StrCat(ends.second, "-", ends.first, text.substr(stepped.first.size()))
+            : std::string(text));
 }
 
 std::optional<int32_t> LeastSlots(absl::string_view range) {

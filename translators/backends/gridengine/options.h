@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
 #include "translators/batch/header/option_table.h"
 #include "translators/batch/log_names.h"
 #include "translators/core/report.h"
@@ -39,6 +40,9 @@ std::optional<int64_t> ParseTime(absl::string_view text);
 // 1024 for "K" and 1000 for "k", and so on. One for no letter, and zero for any other text.
 int64_t UnitOf(absl::string_view letter);
 std::optional<int64_t> ParseSize(absl::string_view text);
+
+// The value of -t. qsub turns a falling range round, so "1-0" starts at 0.
+std::optional<v1::Array> ParseTasks(absl::string_view text);
 
 // The least that a range such as "8", "2-8" or "-8" allows.
 std::optional<int32_t> LeastSlots(absl::string_view range);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -153,6 +154,20 @@ void ReadOtherResources(const Reading& from) {
   }
 }
 
+void ReadArray(const Reading& from) {
+  std::optional<v1::Array> array = ParseTasks(from.Peek("t"));
+  if (!array) return;
+  if (array->indices(0).first() == 0) {
+    return from.Tell(Code::kSuspiciousValue, "t",
+                     "qsub reads this range, but Grid Engine rejects a job with the task 0",
+                     "end the range at 1 or later");
+  }
+  from.SetArray("t", *std::move(array));
+  from.directives.Remove("t");
+  if (ParseCount(from.Peek("tc")) > 0)
+    from.job.mutable_array()->set_max_running(from.TakeCount("tc", "array.max_running"));
+}
+
 // A job waits for the others to end, whether they fail or not.
 void ReadDependencies(const Reading& from) {
   for (const auto& [name, condition] :
@@ -203,12 +218,7 @@ void ReadOptions(const Reading& from) {
   if (ParseTime(from.Peek("l.h_rt")) > 0)
     from.job.mutable_time_limit()->set_seconds(*ParseTime(from.Take("l.h_rt", "time_limit")));
   ReadOtherResources(from);
-  if (from.Has("t")) {
-    from.SetArray("t", ParseArray(from.Peek("t")).value_or(v1::Array()));
-    from.directives.Remove("t");
-    if (ParseCount(from.Peek("tc")) > 0)
-      from.job.mutable_array()->set_max_running(from.TakeCount("tc", "array.max_running"));
-  }
+  ReadArray(from);
   if (from.Has("r") && !IsYes(from.Peek("r"))) from.Spell("no-rerun");
   from.job.mutable_retries()->set_count_lost_nodes(
       !from.Has("r") || !IsYes(from.Take("r", "retries.count_lost_nodes")));

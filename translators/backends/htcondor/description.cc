@@ -221,6 +221,7 @@ class DescriptionParser {
   void AddCommands(Statement& statement) {
     constexpr int64_t kBytesForEach = 64;
     Expander expander(macros_, statement.queue.variables, budget_);
+    expander.KeepUndefined();
     const auto add = [&](auto is_wanted) {
       const size_t before = statement.commands.size();
       for (const auto& [key, definition] : macros_) {
@@ -229,6 +230,7 @@ class DescriptionParser {
           continue;
         statement.commands[key] = {definition.name, Expand(expander, definition.value).value_or(""),
                                    definition.line};
+        ReportUndefined(expander.TakeUndefined(), definition);
       }
       budget_ -= kBytesForEach * std::ssize(macros_);
       return statement.commands.size() > before;
@@ -246,6 +248,14 @@ class DescriptionParser {
     if (budget_ < 0 && !report_.Has(Code::kLimitExceeded))
       Refuse("queue", "the description has too many statements and macros",
              "list the jobs' values in one queue statement", Code::kLimitExceeded);
+  }
+
+  void ReportUndefined(const std::set<std::string>& uses, const Definition& definition) {
+    if (uses.empty() || statements_.size() > 1) return;
+    report_.AddAt(
+        Code::kSuspiciousValue, {definition.name, definition.line},
+        absl::StrCat("nothing defines ", Quoted(absl::StrJoin(uses, " ")), ", so it is empty"),
+        "define it in the file, or on condor_submit's line as NAME=VALUE");
   }
 
   void ReportUnused(const Definition& definition) {

@@ -117,7 +117,12 @@ std::string JobValues::Evaluate(absl::string_view text, int depth) {
     if (depth < kDeepestValue && --budget_ > 0)
       value = use->function.empty() ? ValueOf(parts.first, depth)
                                     : Call(use->function, use->inside, depth);
-    if (value && value->empty() && use->function.empty()) value = Evaluate(parts.second, depth + 1);
+    const bool is_macro = use->function.empty();
+    // condor_submit takes a macro without a definition to be empty.
+    if (!value && is_macro && depth < kDeepestValue && budget_ > 0 &&
+        !IsBuiltIn(absl::AsciiStrToLower(parts.first)))
+      value = "";
+    if (value && value->empty() && is_macro) value = Evaluate(parts.second, depth + 1);
     if (!value && !failure_)
       failure_.emplace(
           absl::StrCat("$", use->function, "(", use->function.empty() ? parts.first : "...", ")"),

@@ -159,6 +159,10 @@ std::optional<std::string> Expander::ValueOf(const Reference& reference, absl::s
   const std::string name = absl::AsciiStrToLower(CanonicalName(parts.first));
   const auto found = macros_.find(name);
   if (found == macros_.end() && IsBuiltIn(name)) return std::string(whole);
+  if (found == macros_.end() && keeps_undefined_ && parts.first == reference.inside) {
+    undefined_.emplace(whole);
+    return std::string(whole);
+  }
   used_.insert(name);
   return Expand(
       found == macros_.end() || found->second.value.empty() ? parts.second : found->second.value,

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
@@ -51,12 +52,17 @@ class Expander {
   Expander(const Macros& macros, absl::Span<const std::string> variables, int64_t& budget)
       : macros_(macros), variables_(variables), budget_(budget) {}
 
+  // Makes a macro without a definition stay in the text, for the submit line or a DAG to define.
+  void KeepUndefined() { keeps_undefined_ = true; }
+
   // Nothing if macros refer to each other without end, or the budget runs out.
   std::optional<std::string> Expand(absl::string_view text, int depth = 0);
 
   // The macros that have been replaced, and those that functions name. In lower case.
   const std::set<std::string>& used() const { return used_; }
   const std::set<std::string>& named() const { return named_; }
+  // The macros that have stayed for want of a definition, since the last call.
+  std::set<std::string> TakeUndefined() { return std::exchange(undefined_, {}); }
 
  private:
   std::optional<std::string> ValueOf(const Reference& reference, absl::string_view whole,
@@ -67,6 +73,8 @@ class Expander {
   int64_t& budget_;
   std::set<std::string> used_;
   std::set<std::string> named_;
+  std::set<std::string> undefined_;
+  bool keeps_undefined_ = false;
 };
 
 // The value of an expression of whole numbers with + - * / % and parentheses.

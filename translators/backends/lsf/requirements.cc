@@ -240,9 +240,13 @@ void ReadResources(const Reading& from) {
   std::erase(rest, "");
   if (from.Has("R")) from.Leave("R", absl::StrJoin(rest, "\n"));
   v1::TaskGroup& group = from.group();
-  if (group.has_tasks_per_replica() && !group.has_tasks()) group.set_tasks(1);
+  if (group.has_tasks_per_replica() && !group.has_tasks()) {
+    group.set_tasks(1);
+    from.Spell("no-count");
+  }
   if (group.tasks_per_replica() > group.tasks()) {
     // The job fits one host, which is all that the tile then says.
+    from.Spell(absl::StrCat("tile:", group.tasks_per_replica()));
     group.clear_tasks_per_replica();
     group.set_replicas(1);
   }

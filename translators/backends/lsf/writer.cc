@@ -113,8 +113,11 @@ std::string WriteSlots(const Writing& to, const NodeRequest& nodes, const Slots&
   }
   const bool keeps_range =
       absl::StartsWith(to.natives.ValueOf("n"), absl::StrCat(slots.total, ","));
-  if (!keeps_range && (slots.total > 1 || group.has_tasks() || !to.is_own))
+  const bool states_count = !to.is_own || (group.has_tasks() && !to.Spelt("no-count"));
+  if (!keeps_range && (slots.total > 1 || states_count))
     to.out.Set("n", absl::StrCat(slots.total), InGroup("tasks"));
+  if (nodes.nodes == 1 && ParseCount(to.SpeltAfter("tile:")) > slots.total)
+    return absl::StrCat("span[ptile=", to.SpeltAfter("tile:"), "]");
   if (nodes.nodes == 1 && !(to.is_own && group.has_tasks_per_replica()))
     return slots.total > 1 || group.has_replicas() ? "span[hosts=1]" : "";
   return nodes.spreads ? "" : absl::StrCat("span[ptile=", slots.per_host, "]");

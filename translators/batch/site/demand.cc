@@ -45,12 +45,13 @@ void FoldMemoryLimit(const ResourceHolder& holder, v1::Resources& resources,
   const std::string& limit = holder.container->limits().memory();
   if (limit.empty()) {
     if (StatesMemoryAmount(resources) && !resources.memory_is_limit()) {
-      report.Add(Code::kAssumed, holder.id.Field("resources"),
-                 absl::StrCat(
-                     title,
-                     " ends a job that uses more memory than it asked for, so the request is also "
-                     "the limit"),
-                 "set a memory limit if the job needs more at times");
+      report.Add(
+          Code::kAssumed, holder.id.Field("resources"),
+          absl::StrCat(
+              title,
+              " can end a job that uses more memory than it asked for, so the request is also "
+              "the limit"),
+          "set a memory limit if the job needs more at times");
     }
     return;
   }

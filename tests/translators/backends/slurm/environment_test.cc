@@ -129,7 +129,9 @@ TEST(ScriptElsewhere, StatesAnArrayOfSeveralNodesOnce) {
 TEST(ScriptElsewhere, CarriesItsRuntimeWhereNothingCanBeMounted) {
   const std::string script = "#!/bin/bash\n#SBATCH -J a -N1 -n2\nsrun app\n";
   const std::string written = WrittenFor("skyshift", script);
-  EXPECT_TRUE(absl::StrContains(written, absl::Base64Escape(RuntimeBinaryFor("amd64").xz)));
+  const std::string packed = absl::Base64Escape(RuntimeBinaryFor("amd64").gz);
+  EXPECT_TRUE(absl::StrContains(written, packed.substr(0, packed.size() / 2)));
+  EXPECT_TRUE(absl::StrContains(written, packed.substr(packed.size() / 2)));
   EXPECT_THAT(ScriptIn(written), ::testing::EndsWith("\nsrun app\n"));
 }
 
