@@ -107,3 +107,26 @@ def slurm(documents: list[str]) -> Iterator[Fact | Call]:
         for word in shlex.split(line[7:], comments=True) if line.startswith("#SBATCH") else []:
             yield "directive", *word.partition("=")[::2]
     yield Call([os.path.basename(interpreter), "-c", script], {})
+
+
+def _batch_script(prefix: str, documents: list[str]) -> Iterator[Fact | Call]:
+    """A directive may stand on any line, as Grid Engine and LSF read them."""
+    (script,) = documents
+    interpreter, *lines = script.split("\n")
+    for line in lines:
+        if line.startswith(prefix + " "):
+            option, *words = shlex.split(line[len(prefix):], comments=True)
+            yield "directive", option, " ".join(words)
+    yield Call([os.path.basename(interpreter), "-c", script], {})
+
+
+def pbs(documents: list[str]) -> Iterator[Fact | Call]:
+    return _batch_script("#PBS", documents)
+
+
+def lsf(documents: list[str]) -> Iterator[Fact | Call]:
+    return _batch_script("#BSUB", documents)
+
+
+def gridengine(documents: list[str]) -> Iterator[Fact | Call]:
+    return _batch_script("#$", documents)

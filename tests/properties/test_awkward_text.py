@@ -41,6 +41,9 @@ ROUTES = {
     "slurm-podman": Route("slurm", "podman"),
     "slurm-pyxis": Route("slurm", "pyxis"),
     "slurm-on-several-nodes": Route("slurm", "none", group={"replicas": 2}),
+    "pbs": Route("pbs"),
+    "lsf": Route("lsf"),
+    "gridengine": Route("gridengine"),
 }
 
 
