@@ -159,6 +159,8 @@ std::variant<Flags, int> ParseFlags(int argc, const char* const* argv) {
   app.set_version_flag("--version", "jobglotd " JOBGLOT_VERSION);
   app.get_formatter()->column_width(44);
   AddAddress(app, "--listen", flags.server.listen, "Where to serve gRPC");
+  AddAddress(app, "--http-listen", flags.server.http_listen,
+             "Where to serve JSON over HTTP (default: nowhere)");
   AddAddress(app, "--metrics-listen", flags.metrics_listen, "Where to serve Prometheus metrics");
   AddSourceFlags(app, flags);
   AddLogFlag(app, flags.log_level);

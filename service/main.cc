@@ -128,6 +128,7 @@ absl::Status Serve(const Flags& flags) {
   Log(LogLevel::kInfo, "serving",
       {{"listen", WithPort(flags.server.listen, server->port())},
        {"probe_listen", WithPort(flags.server.probe_listen, server->probe_port())},
+       {"http_listen", WithPort(flags.server.http_listen, server->http_port())},
        {"metrics_listen", WithPort(flags.metrics_listen, metrics_server->port())},
        {"webhook_listen", webhook ? WithPort(flags.webhook_listen, webhook->port()) : ""},
        {"version", JOBGLOT_VERSION},

@@ -1,1 +1,1 @@
-jobglot_program(jobglot jobglot_plugins jobglot_support jobglot_grpc)
+jobglot_program(jobglot jobglot_plugins jobglot_schema jobglot_support jobglot_grpc)

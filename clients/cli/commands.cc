@@ -1,7 +1,11 @@
 #include "clients/cli/commands.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <map>
+#include <memory>
+#include <random>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -11,13 +15,17 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/types/span.h"
+#include "clients/cli/follow.h"
 #include "clients/cli/input.h"
+#include "clients/cli/manager.h"
 #include "clients/cli/output_dir.h"
 #include "clients/cli/queue_text.h"
 #include "clients/cli/translator.h"
 #include "translators/config/findings.h"
 #include "translators/core/allowances.h"
+#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/job_names.h"
 
@@ -97,6 +105,17 @@ v1::Overrides OverridesOf(const Options& options) {
   return overrides;
 }
 
+// The job would stop for the lack of one, but only once its turn has come.
+absl::Status CheckVariables(const v1::TranslateResponse& response) {
+  for (const v1::Requirement& each : response.requirements()) {
+    if (each.kind() == v1::REQUIREMENT_KIND_VARIABLE &&
+        std::getenv(each.name().c_str()) == nullptr)  // NOLINT(concurrency-mt-unsafe)
+      return Refusal(absl::StrCat("the job needs the variable ", each.name(), ", which is not set"),
+                     "export it, as the hint above says");
+  }
+  return absl::OkStatus();
+}
+
 class CommandRunner {
  public:
   CommandRunner(const Options& options, v1::Submission submission, const Translator& translator,
@@ -147,6 +166,61 @@ class CommandRunner {
       }
     }
     return valid ? ExitCode::kSuccess : ExitCode::kRefused;
+  }
+
+  absl::StatusOr<ExitCode> Run() const {
+    const std::string format = options_.to.substr(0, options_.to.find(':'));
+    JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Manager> manager, ManagerFor(format, reporter_));
+    JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
+    v1::TranslateRequest request = TranslateRequest(inputs.front());
+    if (options_.name.empty()) request.mutable_overrides()->set_name(FreshName(inputs.front()));
+    v1::TranslateResponse response;
+    const absl::Status status = translator_.translate(request, response);
+    if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, response));
+    reporter_.Show(inputs.front(), response.diagnostics());
+    if (!status.ok()) return ExitCode::kRefused;
+    // On Ray, the variables are the nodes'.
+    if (format != "ray") JOBGLOT_RETURN_IF_ERROR(CheckVariables(response));
+    CatchInterrupts();
+    JOBGLOT_ASSIGN_OR_RETURN(const Words ids, manager->Submit(response.documents()));
+    if (!options_.detach || WasInterrupted())
+      return Follow(*manager, format, ids, translator_, reporter_);
+    for (const std::string& id : ids) Print(id + "\n");
+    return ExitCode::kSuccess;
+  }
+
+  absl::StatusOr<ExitCode> ShowStatuses() const {
+    JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
+    bool refused = false;
+    for (const Input& input : inputs) {
+      v1::TranslateStatusRequest request;
+      *request.mutable_source() = input.document;
+      v1::TranslateStatusResponse response;
+      const absl::Status status = translator_.translate_status(request, response);
+      if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, response));
+      refused = refused || !status.ok();
+      if (!options_.json || !status.ok()) reporter_.Show(input, response.diagnostics());
+      if (options_.json) JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+      for (int i = 0; !options_.json && i < response.statuses_size(); ++i)
+        Print(absl::StrCat(Printable(absl::StrCat(response.statuses(i).id(), ": ",
+                                                  ProgressText(response.statuses(i)))),
+                           "\n"));
+    }
+    return refused ? ExitCode::kRefused : ExitCode::kSuccess;
+  }
+
+  absl::StatusOr<ExitCode> ListProfiles() const {
+    v1::ListProfilesResponse response;
+    JOBGLOT_RETURN_IF_ERROR(translator_.list_profiles({}, response));
+    if (options_.json) JOBGLOT_RETURN_IF_ERROR(PrintJson(response));
+    for (int i = 0; !options_.json && i < response.profiles_size(); ++i) {
+      const v1::ProfileInfo& profile = response.profiles(i);
+      Print(absl::StrCat(
+          profile.name(), ": ",
+          profile.managers().empty() ? "any manager" : absl::StrJoin(profile.managers(), ", "),
+          profile.state() == v1::SOURCE_STATE_STALE ? " (stale)\n" : "\n"));
+    }
+    return ExitCode::kSuccess;
   }
 
   absl::StatusOr<ExitCode> ListBackends() const {
@@ -245,6 +319,19 @@ class CommandRunner {
     return request;
   }
 
+  // The job's own name or else its file's, with a random end. If the file cannot be read, Translate
+  // will say why.
+  std::string FreshName(const Input& input) const {
+    constexpr size_t kLongestStem = 40;
+    v1::DetranslateResponse read;
+    auto request = RequestFor<v1::DetranslateRequest>(input);
+    request.add_allow("all");
+    std::string stem = translator_.detranslate(request, read).ok() ? read.jobs(0).name() : "";
+    if (stem.empty()) stem = std::filesystem::path(input.document.name()).stem();
+    return absl::StrFormat("%s-%05x", ToDnsLabel(stem.empty() ? "job" : stem, kLongestStem),
+                           std::random_device()() % 0x100000);
+  }
+
   // A profile belongs to a target, so with a profile the file's own format has to be spelled out.
   std::vector<std::string> TargetFormats(const Input& input) const {
     if (!options_.targets.empty() || options_.profile.empty()) return options_.targets;
@@ -326,14 +413,22 @@ class CommandRunner {
 absl::StatusOr<ExitCode> RunCommand(const Options& options, const Reporter& reporter) {
   if (options.command == Command::kConfigCheck) return CheckConfig(options, reporter);
   if (options.command == Command::kConfigStatus) return ShowConfigStatus(options, reporter);
+  if (options.command == Command::kSchema) return PrintSchema(options);
+  if (options.command == Command::kProfileInit) return InitProfile(options, reporter);
   JOBGLOT_ASSIGN_OR_RETURN(const Translator translator, options.server.address.empty()
                                                             ? MakeLocalTranslator(options, reporter)
                                                             : MakeRemoteTranslator(options.server));
   JOBGLOT_ASSIGN_OR_RETURN(v1::Submission submission, ReadSubmission(options));
   const CommandRunner runner(options, std::move(submission), translator, reporter);
-  if (options.command == Command::kConvert) return runner.Convert();
-  if (options.command == Command::kValidate) return runner.Validate();
-  return options.command == Command::kBackends ? runner.ListBackends() : runner.ListQueues();
+  const std::map<Command, absl::StatusOr<ExitCode> (CommandRunner::*)() const> methods = {
+      {Command::kConvert, &CommandRunner::Convert},
+      {Command::kValidate, &CommandRunner::Validate},
+      {Command::kRun, &CommandRunner::Run},
+      {Command::kStatus, &CommandRunner::ShowStatuses},
+      {Command::kBackends, &CommandRunner::ListBackends},
+      {Command::kQueues, &CommandRunner::ListQueues},
+      {Command::kProfileList, &CommandRunner::ListProfiles}};
+  return (runner.*methods.at(options.command))();
 }
 
 }  // namespace jobglot::cli

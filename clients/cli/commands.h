@@ -16,6 +16,10 @@ absl::StatusOr<ExitCode> RunCommand(const Options& options, const Reporter& repo
 absl::StatusOr<ExitCode> CheckConfig(const Options& options, const Reporter& reporter);
 absl::StatusOr<ExitCode> ShowConfigStatus(const Options& options, const Reporter& reporter);
 
+// `schema` and `profile init`, in setup_commands.cc.
+absl::StatusOr<ExitCode> PrintSchema(const Options& options);
+absl::StatusOr<ExitCode> InitProfile(const Options& options, const Reporter& reporter);
+
 }  // namespace jobglot::cli
 
 #endif  // JOBGLOT_CLIENTS_CLI_COMMANDS_H_

@@ -30,7 +30,10 @@ absl::StatusOr<Translator> MakeLocalTranslator(const Options& options, const Rep
       .detranslate = [engine](auto& in, auto& out) { return engine->Detranslate(in, out); },
       .validate = [engine](auto& in, auto& out) { return engine->Validate(in, out); },
       .list_backends = [engine](auto& in, auto& out) { return engine->ListBackends(in, out); },
-      .list_queues = [engine](auto& in, auto& out) { return engine->ListQueues(in, out); }};
+      .list_queues = [engine](auto& in, auto& out) { return engine->ListQueues(in, out); },
+      .list_profiles = [engine](auto& in, auto& out) { return engine->ListProfiles(in, out); },
+      .translate_status = [engine](auto& in,
+                                   auto& out) { return engine->TranslateStatus(in, out); }};
 }
 
 }  // namespace jobglot::cli

@@ -34,6 +34,18 @@ constexpr const char* kValidateExamples = R"(
   jobglot validate jobs/* --target FORMAT --target FORMAT --strict
 )";
 
+constexpr const char* kRunFooter = R"(Examples:
+  jobglot run FILE --to slurm
+  jobglot run FILE --to kubernetes --image python:3.12 --detach
+
+Ctrl-C cancels the job. Exit status: the job's own, or 1 if it fails without one or is refused, or
+130 if it was interrupted.)";
+
+constexpr const char* kInitExamples = R"(Examples:
+  kubectl get nodes --output yaml | jobglot profile init --name cloud > cloud.yaml
+  for each in partition node config; do scontrol show $each; done | jobglot profile init --name hpc
+)";
+
 constexpr const char* kCheckFooter = R"(Examples:
   jobglot config check profiles.yaml
   jobglot config check --team --allow-env 'SITE_*' --config /etc/jobglot team-a/
@@ -211,6 +223,52 @@ void AddCommands(CLI::App& app, Options& options) {
   queues.footer("Examples:\n  jobglot queues --config sites --profile hpc\n");
 }
 
+// Without a file, the command reads standard input.
+void AddPrintedFiles(CLI::App& command, Options& options, const char* help) {
+  command.add_option("FILE", options.files, help)->type_name("");
+}
+
+void AddRunCommands(CLI::App& app, Options& options) {
+  CLI::App& run = AddCommand(app, options, Command::kRun, "run",
+                             "Translate a job, submit it and follow it to its end");
+  AddText(run, "-t,--to", "FORMAT", options.to, "The manager to run it on")->required();
+  run.add_flag("-d,--detach", options.detach, "Print the job's ID, and leave it running");
+  AddInputOptions(run, options);
+  run.remove_option(run.get_option("--json"));
+  run.footer(kRunFooter);
+
+  CLI::App& status = AddCommand(app, options, Command::kStatus, "status",
+                                "Say in neutral terms what a manager says of its jobs");
+  AddPrintedFiles(status, options, "The manager's output (default: standard input)");
+  AddText(status, "-f,--from", "FORMAT", options.from, "The manager (default: detected)");
+  AddCommonOptions(status, options);
+  status.footer(
+      "Examples:\n  scontrol show job | jobglot status\n  kubectl get jobs,pods --output json | "
+      "jobglot status --json\n");
+}
+
+void AddSetupCommands(CLI::App& app, Options& options) {
+  CLI::App& group = *app.add_subcommand("profile", "List profiles, or write a first one");
+  group.require_subcommand(1);
+  group.footer(kInitExamples);
+  AddCommonOptions(AddCommand(group, options, Command::kProfileList, "list", "List the profiles"),
+                   options);
+  CLI::App& init = AddCommand(group, options, Command::kProfileInit, "init",
+                              "Write a first profile from the output of scontrol or kubectl");
+  AddPrintedFiles(init, options, "That output (default: standard input)");
+  AddText(init, "--name", "NAME", options.name, "The profile's name (default: cluster)")
+      ->check(CheckNotEmpty);
+  init.footer(kInitExamples);
+
+  CLI::App& schema = AddCommand(app, options, Command::kSchema, "schema",
+                                "Print JSON Schema for editors, or the API's OpenAPI document");
+  schema.add_option("KIND", options.schema, "Of job files, of configuration or of the API")
+      ->type_name("")
+      ->required()
+      ->check(CLI::IsMember({"job", "config", "api"}));
+  schema.footer("Examples:\n  jobglot schema job > job.schema.json\n");
+}
+
 void AddConfigCommands(CLI::App& app, Options& options) {
   CLI::App& group = *app.add_subcommand("config", "Check configuration, or show what is served");
   group.require_subcommand(1);
@@ -282,11 +340,12 @@ std::vector<std::string> TakeSubmitCommand(int& argc, const char* const* argv) {
 
 // What is wrong with the choice of jobs to read, or empty.
 absl::string_view InputProblem(const Options& options) {
-  const bool reads_jobs =
-      options.command == Command::kConvert || options.command == Command::kValidate;
+  const bool reads_jobs = options.command == Command::kConvert ||
+                          options.command == Command::kValidate || options.command == Command::kRun;
   if (std::count(options.files.begin(), options.files.end(), "-") > 1)
     return "standard input can be read only once";
-  if (!options.name.empty() && options.files.size() > 1)
+  if (options.command == Command::kRun && options.files.size() > 1) return "run takes one file";
+  if (reads_jobs && !options.name.empty() && options.files.size() > 1)
     return "--name is for one job, so give one file with it";
   if (options.submit_command.empty())
     return reads_jobs && options.files.empty() ? "FILE is required" : "";
@@ -307,7 +366,9 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
   app.get_formatter()->column_width(36);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   AddCommands(app, options);
+  AddRunCommands(app, options);
   AddConfigCommands(app, options);
+  AddSetupCommands(app, options);
   app.footer(Footer(kValidateExamples) +
              "\nExit status: 0 for success, 1 for a refused input, 2 for a wrong call.");
   if (support::AnswerCompletion(app, argc, argv, CompletionCandidates())) return ExitCode::kSuccess;
@@ -323,6 +384,12 @@ std::variant<Options, ExitCode> ParseOptions(int argc, const char* const* argv) 
     const std::vector<std::string> words = chosen.back()->remaining();
     return WrongCall(app, words.empty() ? "no command was given"
                                         : UnknownCommand(*chosen.back(), words.front()));
+  }
+  if (options.files.empty() &&
+      (options.command == Command::kStatus || options.command == Command::kProfileInit)) {
+    if (isatty(STDIN_FILENO) != 0)
+      return WrongCall(app, "give the manager's output in a file, or through a pipe");
+    options.files.emplace_back("-");
   }
   if (const absl::string_view problem = InputProblem(options); !problem.empty())
     return WrongCall(app, problem);

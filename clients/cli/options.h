@@ -12,15 +12,21 @@
 
 namespace jobglot::cli {
 
+// `run` also exits with its job's code.
 enum class ExitCode : uint8_t { kSuccess = 0, kRefused = 1, kWrongCall = 2 };
 
 enum class Command : uint8_t {
   kConvert,
   kValidate,
+  kRun,
+  kStatus,
   kBackends,
   kQueues,
   kConfigCheck,
-  kConfigStatus
+  kConfigStatus,
+  kProfileList,
+  kProfileInit,
+  kSchema
 };
 
 // Where `config status` asks, unless it is told.
@@ -68,6 +74,9 @@ struct Options {
   ServerAccess server;
   std::string output_dir;
   bool force = false;
+  bool detach = false;
+  // "job", "config" or "api".
+  std::string schema;
   bool json = false;
   // "auto", "always" or "never".
   std::string color = "auto";

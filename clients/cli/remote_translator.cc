@@ -128,6 +128,8 @@ absl::StatusOr<Translator> MakeRemoteTranslator(const ServerAccess& server) {
                     .validate = calling(&Stub::Validate),
                     .list_backends = calling(&Stub::ListBackends),
                     .list_queues = calling(&Stub::ListQueues),
+                    .list_profiles = calling(&Stub::ListProfiles),
+                    .translate_status = calling(&Stub::TranslateStatus),
                     .get_config_status = calling(&Stub::GetConfigStatus)};
 }
 

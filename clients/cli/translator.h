@@ -21,6 +21,8 @@ struct Translator {
   Method<v1::ValidateRequest, v1::ValidateResponse> validate;
   Method<v1::ListBackendsRequest, v1::ListBackendsResponse> list_backends;
   Method<v1::ListQueuesRequest, v1::ListQueuesResponse> list_queues;
+  Method<v1::ListProfilesRequest, v1::ListProfilesResponse> list_profiles;
+  Method<v1::TranslateStatusRequest, v1::TranslateStatusResponse> translate_status;
   // Only a daemon has this one.
   Method<v1::GetConfigStatusRequest, v1::GetConfigStatusResponse> get_config_status;
 };

@@ -122,7 +122,10 @@ void Reloader::Reload(const Input& input, absl::Span<const config::Configuration
   auto next =
       std::make_shared<Snapshot>(Snapshot{base.With(Flattened(teams_.accepted()), prepared)});
   next->engine = Engine(next->configuration.MakeCatalog(options_.connect), options_.limits);
-  next->metrics = before->metrics.For(FormatNames(next->engine.catalog()));
+  const Catalog& catalog = next->engine.catalog();
+  next->metrics = before->metrics.For(FormatNames(catalog), [&](const std::string& name) {
+    return catalog.profiles.contains(name);
+  });
   for (const auto& [resource, watch] : input.watches) {
     const auto objects = input.sources.find(resource);
     next->watches.emplace_back(watch).set_objects(

@@ -12,7 +12,7 @@ namespace jobglot::service {
 
 enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
 
-// Never a job's contents, nor any other text that a caller sent.
+// Never a job's contents, nor any other text that a caller sent but its request ID.
 struct LogField {
   absl::string_view key;
   std::variant<absl::string_view, int64_t> value;

@@ -16,6 +16,20 @@ constexpr absl::string_view kUnknownBackend = "unknown";
 constexpr std::array kDurationBuckets = {25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3,
                                          5e-3,  10e-3, 25e-3,  100e-3, 500e-3, 2.5};
 
+void AddCallCounts(absl::Span<const prometheus::Counter> by_code,
+                   const std::vector<prometheus::ClientMetric::Label>& labels,
+                   prometheus::MetricFamily& calls) {
+  for (size_t number = 0; number < by_code.size(); ++number) {
+    const auto code = static_cast<absl::StatusCode>(number);
+    prometheus::ClientMetric count = by_code[number].Collect();
+    const bool usual = code == absl::StatusCode::kOk || code == absl::StatusCode::kInvalidArgument;
+    if (!usual && count.counter.value == 0) continue;
+    count.label = labels;
+    count.label.push_back({"status", absl::StatusCodeToString(code)});
+    calls.metric.push_back(std::move(count));
+  }
+}
+
 }  // namespace
 
 Metrics::Metrics(absl::string_view version)
@@ -47,17 +61,28 @@ void Metrics::CountDiagnostic(const v1::Diagnostic& diagnostic) const {
   (found != diagnostics_.end() ? found->second : diagnostics_.at(kUnknownCode))->Increment();
 }
 
-CallSeries::CallSeries(absl::string_view backend)
-    : backend_(backend), duration_({kDurationBuckets.begin(), kDurationBuckets.end()}) {}
+CallSeries::Counts::Counts() : duration({kDurationBuckets.begin(), kDurationBuckets.end()}) {}
 
-void CallSeries::Record(absl::StatusCode code, std::chrono::duration<double> duration) {
-  duration_.Observe(duration.count());
-  by_code_.at(static_cast<size_t>(code)).Increment();
+CallSeries::CallSeries(absl::string_view backend) : backend_(backend) { by_profile_[""]; }
+
+void CallSeries::Record(absl::string_view profile, absl::StatusCode code,
+                        std::chrono::duration<double> duration) {
+  const std::scoped_lock lock(mutex_);
+  Counts& counts = by_profile_[std::string(profile)];
+  counts.duration.Observe(duration.count());
+  counts.by_code.at(static_cast<size_t>(code)).Increment();
 }
 
-CallMetrics CallMetrics::For(absl::Span<const absl::string_view> backends) const {
+CallMetrics CallMetrics::For(absl::Span<const absl::string_view> backends,
+                             absl::FunctionRef<bool(const std::string&)> has_profile) const {
   CallMetrics next;
   for (size_t method = 0; method < kMethodNames.size(); ++method) {
+    for (const auto& [backend, series] : series_[method]) {
+      const std::scoped_lock lock(series->mutex_);
+      std::erase_if(series->by_profile_, [&](const auto& each) {
+        return !each.first.empty() && !has_profile(each.first);
+      });
+    }
     const auto add = [&](absl::string_view backend) {
       const auto known = series_[method].find(backend);
       next.series_[method].emplace(backend, known != series_[method].end()
@@ -80,7 +105,7 @@ CallSeries& CallMetrics::Of(Method method, absl::string_view backend) const {
 
 std::vector<prometheus::MetricFamily> CallMetrics::Collect() const {
   prometheus::MetricFamily calls{"jobglot_calls_total",
-                                 "Calls answered, by method, backend and status.",
+                                 "Calls answered, by method, backend, profile and status.",
                                  prometheus::MetricType::Counter,
                                  {}};
   prometheus::MetricFamily durations{"jobglot_call_duration_seconds",
@@ -89,18 +114,14 @@ std::vector<prometheus::MetricFamily> CallMetrics::Collect() const {
                                      {}};
   for (size_t method = 0; method < kMethodNames.size(); ++method) {
     for (const auto& [backend, series] : series_[method]) {
-      prometheus::ClientMetric& duration =
-          durations.metric.emplace_back(series->duration_.Collect());
-      duration.label = {{"backend", backend}, {"method", std::string(kMethodNames[method])}};
-      for (size_t number = 0; number < series->by_code_.size(); ++number) {
-        const auto code = static_cast<absl::StatusCode>(number);
-        prometheus::ClientMetric count = series->by_code_[number].Collect();
-        const bool usual =
-            code == absl::StatusCode::kOk || code == absl::StatusCode::kInvalidArgument;
-        if (!usual && count.counter.value == 0) continue;
-        count.label = duration.label;
-        count.label.push_back({"status", absl::StatusCodeToString(code)});
-        calls.metric.push_back(std::move(count));
+      const std::scoped_lock lock(series->mutex_);
+      for (const auto& [profile, counts] : series->by_profile_) {
+        prometheus::ClientMetric& duration =
+            durations.metric.emplace_back(counts.duration.Collect());
+        duration.label = {{"backend", backend}, {"method", std::string(kMethodNames[method])}};
+        // To Prometheus, a label that is missing is one that is empty.
+        if (!profile.empty()) duration.label.push_back({"profile", profile});
+        AddCallCounts(counts.by_code, duration.label, calls);
       }
     }
   }

@@ -28,6 +28,20 @@ absl::string_view BackendOf(const Request& request, const Response& response) {
   }
 }
 
+// The profile that a call is counted under: the target's or else the source's, if it is configured.
+template <typename Request>
+absl::string_view ProfileOf(const Request& request, const Catalog& catalog) {
+  absl::string_view name;
+  if constexpr (requires { request.profile(); }) name = request.profile();
+  if constexpr (requires { request.targets(); }) {
+    if (request.targets_size() == 1) name = request.targets(0).profile();
+  }
+  if constexpr (requires { request.source_profile(); }) {
+    if (name.empty()) name = request.source_profile();
+  }
+  return !name.empty() && catalog.profiles.contains(name) ? name : "";
+}
+
 // How many times the request's job is worked through.
 template <typename Request>
 size_t PassesOf(const Request& request) {

@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -27,6 +28,7 @@
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "service/log/log.h"
+#include "service/rpc/json_port.h"
 #include "service/rpc/listener.h"
 #include "service/rpc/open_calls.h"
 #include "service/rpc/translation_service.h"
@@ -212,6 +214,8 @@ class GrpcServer final : public Server {
 
   ~GrpcServer() override {
     Drain();
+    // Both kinds of call get the grace at once.
+    const std::jthread closing([this] { json_.reset(); });
     calls_.listener.reset();
     if (calls_.server != nullptr)
       ShutDown(*calls_.server, open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
@@ -245,10 +249,23 @@ class GrpcServer final : public Server {
                 "--probe-listen", [](bool /*full*/) {});
   }
 
+  absl::Status ListenForJson(Certificates* certificates, const Limits& limits) {
+    if (options_.http_listen.empty()) return absl::OkStatus();
+    JOBGLOT_ASSIGN_OR_RETURN(
+        json_,
+        StartJsonPort({.address = options_.http_listen,
+                       .certificates = certificates,
+                       .most_body_bytes = static_cast<size_t>(options_.capacity.request_bytes),
+                       .most_unsent_bytes = 2 * static_cast<size_t>(limits.reply_bytes)},
+                      service_));
+    return absl::OkStatus();
+  }
+
   void Drain() override { Set(draining_, true); }
 
   int port() const override { return calls_.listener->port(); }
   int probe_port() const override { return probes_.listener ? probes_.listener->port() : 0; }
+  int http_port() const override { return json_ ? json_->port() : 0; }
 
  private:
   // Changes one of the reasons not to serve, and tells the health services.
@@ -290,6 +307,7 @@ class GrpcServer final : public Server {
   int64_t least_resident_mib_ = 0;
   Port calls_;
   Port probes_;
+  std::unique_ptr<HttpServer> json_;
 };
 
 }  // namespace
@@ -305,6 +323,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
 
   auto server = std::make_unique<GrpcServer>(options, certificates, snapshot, metrics);
+  JOBGLOT_RETURN_IF_ERROR(server->ListenForJson(certificates, snapshot.Get()->engine.limits()));
   JOBGLOT_RETURN_IF_ERROR(server->Listen());
   return server;
 }

@@ -1,4 +1,5 @@
-// The gRPC server: the service, health checks and reflection on one port, and probes on another.
+// The gRPC server: the service, health checks and reflection on one port, probes on another, and
+// JSON on a third.
 #ifndef JOBGLOT_SERVICE_RPC_SERVER_H_
 #define JOBGLOT_SERVICE_RPC_SERVER_H_
 
@@ -17,6 +18,8 @@ struct ServerOptions {
   std::string listen = "127.0.0.1:50051";
   // Only health checks, and in plain text, as the kubelet needs them. May be empty.
   std::string probe_listen;
+  // The same methods as JSON over HTTP. May be empty.
+  std::string http_listen;
   Capacity capacity;
   // Zero: connections may last for ever.
   int max_connection_age_seconds = 300;
@@ -39,6 +42,7 @@ class Server {
   // The ports that it got, which matter when 0 was asked for.
   virtual int port() const = 0;
   virtual int probe_port() const = 0;
+  virtual int http_port() const = 0;
 };
 
 }  // namespace jobglot::service

@@ -4,37 +4,99 @@
 #include <array>
 #include <chrono>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "google/protobuf/arena.h"
 #include "service/log/log.h"
 #include "service/rpc/call_traits.h"
 #include "service/rpc/wire.h"
+#include "translators/core/printable.h"
+#include "translators/core/status_macros.h"
 
 namespace jobglot::service {
 namespace {
 
-Caller CallerOf(const grpc::CallbackServerContext& context) {
-  const bool unbounded = context.deadline() == std::chrono::system_clock::time_point::max();
-  return {unbounded ? absl::InfiniteFuture() : absl::FromChrono(context.deadline()),
-          [&context, unbounded] {
-            if (!unbounded && context.deadline() <= std::chrono::system_clock::now()) {
-              return absl::DeadlineExceededError("the call's deadline has passed");
-            }
-            return context.IsCancelled() ? absl::CancelledError("the caller has left")
-                                         : absl::OkStatus();
-          }};
-}
+// What gRPC lends it is gone once it has finished.
+class GrpcExchange final : public Exchange {
+ public:
+  GrpcExchange(grpc::CallbackServerContext& context, const grpc::ByteBuffer& input,
+               grpc::ByteBuffer& output, OpenCalls& open_calls)
+      : context_(context),
+        reactor_(*context.DefaultReactor()),
+        input_(input),
+        output_(output),
+        open_calls_(open_calls) {}
+
+  grpc::ServerUnaryReactor& reactor() const { return reactor_; }
+
+  size_t request_bytes() const override { return input_.Length(); }
+
+  absl::string_view request_id() const override {
+    const auto found = context_.client_metadata().find(kRequestIdHeader);
+    return found == context_.client_metadata().end()
+               ? ""
+               : absl::string_view(found->second.data(), found->second.size());
+  }
+
+  Caller caller() const override {
+    const bool unbounded = context_.deadline() == std::chrono::system_clock::time_point::max();
+    return {unbounded ? absl::InfiniteFuture() : absl::FromChrono(context_.deadline()),
+            [&context = context_, unbounded] {
+              if (!unbounded && context.deadline() <= std::chrono::system_clock::now()) {
+                return absl::DeadlineExceededError("the call's deadline has passed");
+              }
+              return context.IsCancelled() ? absl::CancelledError("the caller has left")
+                                           : absl::OkStatus();
+            }};
+  }
+
+  // The only open call runs where it is, which saves waking a thread. So one of gRPC's threads is
+  // always free to answer probes, and to see and refuse an overload.
+  bool MayRunAtOnce() const override { return open_calls_.count() == 1; }
+
+  absl::Status Parse(int64_t most_fields, google::protobuf::Message& request) const override {
+    return ParseRequest(input_, most_fields, request);
+  }
+
+  absl::Status SetReply(const google::protobuf::Message& response) override {
+    // gRPC keeps the request too, until the reply is written.
+    JOBGLOT_RETURN_IF_ERROR(
+        open_calls_.HoldReply(context_, input_.Length() + response.ByteSizeLong()));
+    grpc::ByteBuffer bytes = SerializeResponse(response);
+    output_.Swap(&bytes);
+    return absl::OkStatus();
+  }
+
+  void Finish(const absl::Status& status, const Diagnostics& diagnostics) override {
+    reactor_.Finish(ToGrpcStatus(status, diagnostics));
+  }
+
+ private:
+  const grpc::CallbackServerContext& context_;
+  grpc::ServerUnaryReactor& reactor_;
+  const grpc::ByteBuffer& input_;
+  grpc::ByteBuffer& output_;
+  OpenCalls& open_calls_;
+};
 
 // Not the status's message, which may quote the job.
-void LogCall(Method method, const CallSeries& series, absl::StatusCode code, int diagnostics,
+void LogCall(Method method, const CallSeries& series, absl::string_view profile,
+             absl::string_view request_id, absl::StatusCode code, int diagnostics,
              std::chrono::nanoseconds duration) {
-  // The others are a caller's or a plugin's doing, and come in floods.
-  const LogLevel level = code == absl::StatusCode::kInternal ? LogLevel::kError : LogLevel::kDebug;
+  constexpr size_t kLongestRequestId = 128;
+  // Other failures are a caller's or a plugin's doing, and come in floods. A caller that marks a
+  // call wants to find it.
+  const LogLevel level = code == absl::StatusCode::kInternal ? LogLevel::kError
+                         : request_id.empty()                ? LogLevel::kDebug
+                                                             : LogLevel::kInfo;
   if (!IsLogged(level)) return;
+  const std::string shown_id = Printable(request_id, kLongestRequestId);
   Log(level, "call",
       {{"method", kMethodNames[static_cast<size_t>(method)]},
        {"backend", series.backend()},
+       {"profile", profile},
+       {"request_id", shown_id},
        {"status", absl::StatusCodeToString(code)},
        {"diagnostics", diagnostics},
        {"microseconds", duration / std::chrono::microseconds(1)}});
@@ -61,7 +123,7 @@ absl::Status AskStatus(const Snapshot& snapshot, const v1::GetConfigStatusReques
 
 }  // namespace
 
-// One call, from its arrival to its answer. What gRPC lends it is gone after that.
+// One call, from its arrival to its answer.
 //
 // A small request is first tried in the small lane, with a small budget for output. If it needs
 // more, or names a plugin, it starts again in another lane. While it waits it holds only its bytes.
@@ -70,16 +132,12 @@ class TranslationService::Call final
     : public std::enable_shared_from_this<Call<Request, Response>> {
  public:
   Call(TranslationService& service, Method method, Work<Request, Response> work,
-       const grpc::CallbackServerContext& context, grpc::ServerUnaryReactor& reactor,
-       const grpc::ByteBuffer& input, grpc::ByteBuffer& output)
+       std::unique_ptr<Exchange> exchange)
       : service_(service),
         method_(method),
         work_(work),
-        context_(context),
-        reactor_(reactor),
-        input_(input),
-        output_(output),
-        bytes_(input.Length()),
+        exchange_(std::move(exchange)),
+        bytes_(exchange_->request_bytes()),
         snapshot_(service.snapshot_.Get()) {}
 
   void Start() {
@@ -95,9 +153,7 @@ class TranslationService::Call final
     if (const absl::Status entered = gate->Enter(lane, bytes_); !entered.ok())
       return Answer(entered, request, Response::default_instance());
     gate_ = std::move(gate);
-    // The only open call runs where it is, which saves waking a thread. So one of gRPC's threads is
-    // always free to answer probes, and to see and refuse an overload.
-    if (lane == Lane::kSmall && service_.open_calls_.count() == 1) return Run();
+    if (lane == Lane::kSmall && exchange_->MayRunAtOnce()) return Run();
     service_.scheduler_.Submit(lane, [self = this->shared_from_this()] { self->Run(); });
   }
 
@@ -111,9 +167,9 @@ class TranslationService::Call final
     Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
     Response response;
     const Limits& limits = snapshot_->engine.limits();
-    Caller caller = CallerOf(context_);
+    Caller caller = exchange_->caller();
     absl::Status status = caller.Check();
-    if (status.ok()) status = ParseRequest(input_, limits.nodes, request);
+    if (status.ok()) status = exchange_->Parse(limits.nodes, request);
     if (!status.ok()) return Answer(status, request, response);
 
     const PluginNames plugins = PluginsOf(request, snapshot_->engine.catalog());
@@ -134,31 +190,24 @@ class TranslationService::Call final
   }
 
   void Answer(absl::Status status, const Request& request, const Response& response) {
-    // gRPC keeps the request too, until the reply is written.
-    if (status.ok())
-      status = service_.open_calls_.HoldReply(context_, bytes_ + response.ByteSizeLong());
-    if (status.ok()) {
-      grpc::ByteBuffer bytes = SerializeResponse(response);
-      output_.Swap(&bytes);
-    }
+    if (status.ok()) status = exchange_->SetReply(response);
     LeaveGate();
     const auto duration = std::chrono::steady_clock::now() - start_;
     CallSeries& series = snapshot_->metrics.Of(method_, BackendOf(request, response));
-    series.Record(status.code(), duration);
+    const absl::string_view profile = ProfileOf(request, snapshot_->engine.catalog());
+    series.Record(profile, status.code(), duration);
     service_.metrics_.in_flight().Decrement();
     CountDiagnostics(response, service_.metrics_);
-    LogCall(method_, series, status.code(), DiagnosticsOf(response).size(), duration);
-    reactor_.Finish(ToGrpcStatus(status, DiagnosticsOf(response)));
+    LogCall(method_, series, profile, exchange_->request_id(), status.code(),
+            DiagnosticsOf(response).size(), duration);
+    exchange_->Finish(status, DiagnosticsOf(response));
   }
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   TranslationService& service_;
   const Method method_;
   const Work<Request, Response> work_;
-  const grpc::CallbackServerContext& context_;
-  grpc::ServerUnaryReactor& reactor_;
-  const grpc::ByteBuffer& input_;
-  grpc::ByteBuffer& output_;
+  const std::unique_ptr<Exchange> exchange_;
   const size_t bytes_;
   const std::shared_ptr<const Snapshot> snapshot_;
   Lane lane_ = Lane::kSmall;
@@ -171,15 +220,18 @@ void TranslationService::Serve(Method method, Work<Request, Response> work) {
   const google::protobuf::ServiceDescriptor& service = *Request::descriptor()->file()->service(0);
   const int index =
       service.FindMethodByName(std::string(kMethodNames[static_cast<size_t>(method)]))->index();
+  starters_.at(static_cast<size_t>(method)) = [=, this](std::unique_ptr<Exchange> exchange) {
+    std::make_shared<Call<Request, Response>>(*this, method, work, std::move(exchange))->Start();
+  };
   // As the generated WithRawCallbackMethod classes do, without one base class for each method.
   MarkMethodRawCallback(
       index, new grpc::internal::CallbackUnaryHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
                  [=, this](grpc::CallbackServerContext* context, const grpc::ByteBuffer* input,
                            grpc::ByteBuffer* output) {
-                   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-                   std::make_shared<Call<Request, Response>>(*this, method, work, *context,
-                                                             *reactor, *input, *output)
-                       ->Start();
+                   auto exchange =
+                       std::make_unique<GrpcExchange>(*context, *input, *output, open_calls_);
+                   grpc::ServerUnaryReactor* reactor = &exchange->reactor();
+                   Start(method, std::move(exchange));
                    return reactor;
                  }));
 }
@@ -198,6 +250,11 @@ TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Me
         AskEngine<&Engine::ListBackends, v1::ListBackendsRequest, v1::ListBackendsResponse>);
   Serve(Method::kListQueues,
         AskEngine<&Engine::ListQueues, v1::ListQueuesRequest, v1::ListQueuesResponse>);
+  Serve(
+      Method::kTranslateStatus,
+      AskEngine<&Engine::TranslateStatus, v1::TranslateStatusRequest, v1::TranslateStatusResponse>);
+  Serve(Method::kListProfiles,
+        AskEngine<&Engine::ListProfiles, v1::ListProfilesRequest, v1::ListProfilesResponse>);
   Serve(Method::kGetConfigStatus, AskStatus);
 }
 

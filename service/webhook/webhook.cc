@@ -29,7 +29,7 @@ bool BringsObject(const Node& request) {
 }
 
 absl::StatusOr<Node> RequestIn(const HttpRequest& http) {
-  if (!absl::StartsWithIgnoreCase(http.content_type, "application/json"))
+  if (!absl::StartsWithIgnoreCase(http.header("content-type"), "application/json"))
     return absl::InvalidArgumentError("the Content-Type is not application/json");
   JOBGLOT_ASSIGN_OR_RETURN(const absl::string_view json, http.body);
   Report ignored;

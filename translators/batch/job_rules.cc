@@ -15,15 +15,16 @@ namespace jobglot::batch {
 
 FieldRules FieldsWithoutDirective(const RuleWords& words) {
   const auto says = [&](absl::string_view text) { return absl::StrCat(words.title, text); };
-  const std::string no_metadata = says(" keeps no labels or annotations");
+  const std::string no_metadata =
+      says(words.keeps_labels ? " keeps only the labels of the job itself"
+                              : " keeps no labels or annotations");
   const std::string label_hint(words.label_hint);
   const std::string use_features = "choose nodes with queue or placement.features";
-  return {
+  std::vector<FieldRule> rules = {
       {"namespace", says(" has no namespaces"), "", Code::kRenamed},
       {"groups.name", says(" knows the groups of a job by position, not by name"), "",
        Code::kRenamed},
       {"priority_class", says(" has no priority classes"), std::string(words.priority_hint)},
-      {"labels", no_metadata, label_hint},
       {"annotations", no_metadata, label_hint},
       {"groups.labels", no_metadata, label_hint},
       {"groups.annotations", no_metadata, label_hint},
@@ -34,6 +35,8 @@ FieldRules FieldsWithoutDirective(const RuleWords& words) {
       {"groups.placement.node_selector", says("'s nodes have no labels"), use_features},
       {"groups.placement.tolerations", says("'s nodes have no taints"), use_features},
   };
+  if (!words.keeps_labels) rules.push_back({"labels", no_metadata, label_hint});
+  return FieldRules(std::move(rules));
 }
 
 std::optional<TimeLimit> TimeLimitOf(const v1::Job& job, absl::string_view title,

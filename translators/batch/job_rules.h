@@ -22,6 +22,8 @@ struct RuleWords {
   absl::string_view priority_hint;
   absl::string_view label_hint;
   absl::string_view schedule_hint;
+  // The writer has a place for the job's own labels.
+  bool keeps_labels = false;
 };
 
 // The fields that no directive and no body can hold.

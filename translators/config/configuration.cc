@@ -69,7 +69,10 @@ Configuration Configuration::With(const Sources& sources,
   for (const Configuration& each : prepared) done.push_back(each.selection_.get());
   auto next = std::make_shared<Selection>(ChooseVersions(*selection_, sources, done));
   for (const auto& [key, record] : next->records) {
-    next->statuses.push_back(StatusOf(key, record, next->owners));
+    const v1::ConfigSource& status =
+        next->statuses.emplace_back(StatusOf(key, record, next->owners));
+    for (const std::string& name : status.profiles())
+      next->catalog.origins[name] = {status.name(), status.state()};
   }
   return Configuration(std::shared_ptr<const Selection>(std::move(next)));
 }

@@ -179,6 +179,7 @@ void LoadAllowed(const Cursor& entry, bool with_plugins, Profile& profile) {
 
 void LoadArchitecture(const Cursor& entry, Profile& profile) {
   constexpr std::array<absl::string_view, 2> kArchitectures = {"amd64", "arm64"};
+  entry.At("architecture").OfferValues(kArchitectures);
   const std::optional<std::string> name = entry.TakeScalar("architecture");
   if (name && !absl::c_linear_search(kArchitectures, *name)) {
     entry.At("architecture")

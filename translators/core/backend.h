@@ -1,6 +1,6 @@
 // What Jobglot needs of a cluster manager. A backend always has a Format, and may have an
-// Emulation, SiteSettings and Queues. Each of these is a table of functions, of which all but
-// `read` and `write` may be null. They hold no changing state, and serve many calls at once.
+// Emulation, SiteSettings, Queues and Statuses. Each of these is a table of functions, of which all
+// but `read` and `write` may be null. They hold no changing state, and serve many calls at once.
 #ifndef JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
 #define JOBGLOT_TRANSLATORS_CORE_BACKEND_H_
 
@@ -26,6 +26,7 @@ namespace jobglot {
 
 namespace document {
 class Cursor;
+class Node;
 class Parsed;
 }  // namespace document
 
@@ -250,6 +251,10 @@ struct SiteSettings {
   std::string section;
   // Checks the backend's own section, and reports through the cursor.
   std::function<std::shared_ptr<const Settings>(const document::Cursor&, const LoadOptions&)> load;
+  // Fills a first profile from what the manager's commands print about a cluster. False if the text
+  // is not of that kind.
+  std::function<bool(absl::string_view text, const Limits&, document::Node& profile, Report&)>
+      draft;
 };
 
 // What a backend has read from one file that describes a cluster. Where two disagree, both get a
@@ -274,6 +279,14 @@ struct Queues {
   std::function<std::vector<v1::Queue>(const Context&, absl::string_view name_space)> list;
 };
 
+// What a manager says of the jobs that it has been given.
+struct Statuses {
+  // Whether the text is such an answer. Null: it must be named, since another backend's looks the
+  // same.
+  std::function<bool(const Sample&)> recognize;
+  std::function<std::vector<v1::JobStatus>(absl::string_view text, const Context&, Report&)> read;
+};
+
 struct Backend {
   const std::string& name() const { return traits.name; }
   const std::string& section_name() const {
@@ -285,6 +298,7 @@ struct Backend {
   Emulation emulation;
   SiteSettings site_settings;
   Queues queues;
+  Statuses statuses;
 };
 
 }  // namespace jobglot

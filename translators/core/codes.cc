@@ -63,6 +63,8 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "The script is in a language that is not searched for the files and programs that it uses."},
     {Code::kGeneratedTextEdited, "GENERATED_TEXT_EDITED", kHandling,
      "Shell text that Jobglot generated has been changed, so it is kept as the job's own."},
+    {Code::kStateUnknown, "STATE_UNKNOWN", kHandling,
+     "What a manager says of a job does not tell its phase, so that is left unset."},
 
     {Code::kValueRounded, "VALUE_ROUNDED", kNoImpact,
      "An amount is rounded up to the target's unit."},
@@ -80,6 +82,8 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
      "The runtime or a few lines of shell stand in for the job's own manager."},
     {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kNoImpact,
      "Whether the job can start depends on something that the configuration lacks."},
+    {Code::kProfileStale, "PROFILE_STALE", kNoImpact,
+     "The newest version of a profile's source is bad, so an earlier one is served."},
     {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kNoImpact,
      "Counts the diagnostics that did not fit in the reply. It has the severity of the worst."},
 });

@@ -44,6 +44,7 @@ enum class Code : uint8_t {
   kResultsLost,
   kNotScanned,
   kGeneratedTextEdited,
+  kStateUnknown,
 
   // Notes: the job does the same.
   kValueRounded,
@@ -55,6 +56,7 @@ enum class Code : uint8_t {
   kSecretFromEnvironment,
   kEnvironmentEmulated,
   kAdmissionUnknown,
+  kProfileStale,
   kMoreDiagnostics,
 };
 

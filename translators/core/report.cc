@@ -1,6 +1,8 @@
 #include "translators/core/report.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -95,6 +97,32 @@ void Report::AddAdmission(v1::Admission admission, std::string hint) {
         std::move(hint));
   }
   admissions_.push_back(std::move(admission));
+}
+
+std::vector<v1::Requirement> Report::Requirements() const {
+  // Of two versions with one major number, the longer is the later.
+  const auto order = [](const Need& need) {
+    const size_t length = need.kind == v1::REQUIREMENT_KIND_VERSION ? need.detail.size() : 0;
+    return std::tuple<int, absl::string_view, size_t, absl::string_view>(need.kind, need.name,
+                                                                         length, need.detail);
+  };
+  std::vector<Need> needs = needs_;
+  std::sort(needs.begin(), needs.end(),
+            [&](const Need& a, const Need& b) { return order(a) < order(b); });
+  const std::set<std::pair<v1::RequirementKind, std::string>> provided(provided_.begin(),
+                                                                       provided_.end());
+  std::vector<v1::Requirement> all;
+  for (const Need& need : needs) {
+    if (provided.contains({need.kind, need.name})) continue;
+    const bool is_version = need.kind == v1::REQUIREMENT_KIND_VERSION;
+    if (all.empty() || all.back().kind() != need.kind || all.back().name() != need.name ||
+        (!is_version && all.back().key() != need.detail))
+      all.emplace_back();
+    all.back().set_kind(need.kind);
+    all.back().set_name(need.name);
+    *(is_version ? all.back().mutable_version() : all.back().mutable_key()) = need.detail;
+  }
+  return all;
 }
 
 void Report::Adopt(v1::Diagnostic diagnostic) {

@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/queue.pb.h"
+#include "jobglot/v1/translation_service.pb.h"
 #include "translators/core/codes.h"
 #include "translators/core/output_budget.h"
 #include "translators/core/source_map.h"
@@ -61,6 +62,17 @@ class Report {
   void AddAdmission(v1::Admission admission, std::string hint);
   std::vector<v1::Admission> ReleaseAdmissions() { return std::exchange(admissions_, {}); }
 
+  // Notes what must exist before the job is submitted. `detail` is a version, or else a key.
+  void Require(v1::RequirementKind kind, absl::string_view name, absl::string_view detail = "") {
+    needs_.push_back({kind, std::string(name), std::string(detail)});
+  }
+  // Notes that one of the documents creates it.
+  void Provide(v1::RequirementKind kind, absl::string_view name) {
+    provided_.emplace_back(kind, name);
+  }
+  // Those that no document provides: sorted, each once, and of a version only the highest.
+  std::vector<v1::Requirement> Requirements() const;
+
   // A diagnostic that was made elsewhere.
   void Adopt(v1::Diagnostic diagnostic);
 
@@ -103,6 +115,12 @@ class Report {
   std::vector<v1::Diagnostic> Release();
 
  private:
+  struct Need {
+    v1::RequirementKind kind;
+    std::string name;
+    std::string detail;
+  };
+
   // Whether a diagnostic of this severity would be kept.
   bool HasRoomFor(v1::Severity severity) const;
   // Whether the place of a new diagnostic is worth looking up.
@@ -126,6 +144,8 @@ class Report {
   const Allowances* allowances_ = nullptr;
   std::vector<v1::Diagnostic> diagnostics_;
   std::vector<v1::Admission> admissions_;
+  std::vector<Need> needs_;
+  std::vector<std::pair<v1::RequirementKind, std::string>> provided_;
 };
 
 // Whether the diagnostic says that there is no job, as opposed to one that could be allowed.

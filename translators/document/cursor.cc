@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
+#include "translators/document/shape.h"
 
 namespace jobglot::document {
 namespace {
@@ -51,13 +52,30 @@ void ReportWrongType(const Node& node, Node::Kind wanted, const Place& place, Re
                std::move(hint));
 }
 
-Cursor Cursor::Below(Node* node, std::string path) const {
+Cursor Cursor::Below(Node* node, absl::string_view key, std::string path) const {
   Cursor below(*report_, origins_);
   below.path_ = std::move(path);
   below.field_ = field_;
   below.line_ = node == nullptr ? line_ : node->line();
   below.node_ = node;
+  if (shape_ != nullptr) below.shape_ = &shape_->At(key);
   return below;
+}
+
+Shape* Cursor::Demand(absl::string_view key, Node::Kind kind) const {
+  if (shape_ == nullptr) return nullptr;
+  Shape& entry = shape_->At(key);
+  entry.kind = kind;
+  entry.takes_only_that = true;
+  return &entry;
+}
+
+void Cursor::OfferKeys(absl::Span<const absl::string_view> keys) const {
+  for (size_t i = 0; shape_ != nullptr && i < keys.size(); ++i) shape_->At(keys[i]);
+}
+
+void Cursor::OfferValues(absl::Span<const absl::string_view> values) const {
+  if (shape_ != nullptr) shape_->values.insert(values.begin(), values.end());
 }
 
 Cursor Cursor::For(std::string field) const {
@@ -68,18 +86,20 @@ Cursor Cursor::For(std::string field) const {
 }
 
 Cursor Cursor::At(absl::string_view key) const {
-  Cursor child = Below(node_ == nullptr ? nullptr : node_->Find(key), JoinPath(path_, key));
+  Cursor child = Below(node_ == nullptr ? nullptr : node_->Find(key), key, JoinPath(path_, key));
   if (child && child.node_->is_null()) child.node_ = nullptr;
   return child;
 }
 
 Cursor Cursor::Map(absl::string_view key) const {
+  Demand(key, Node::Kind::kMap);
   Cursor child = At(key);
   if (!child.Expect(Node::Kind::kMap)) child.node_ = nullptr;
   return child;
 }
 
 std::vector<Cursor> Cursor::Items(absl::string_view key) const {
+  Demand(key, Node::Kind::kList);
   if (node_ == nullptr || node_->Find(key) == nullptr) return {};
   const Cursor list = At(key);
   return list.Expect(Node::Kind::kList) ? list.Children() : std::vector<Cursor>();
@@ -88,17 +108,20 @@ std::vector<Cursor> Cursor::Items(absl::string_view key) const {
 std::vector<Cursor> Cursor::Children() const {
   std::vector<Cursor> children;
   if (node_ == nullptr) return children;
+  if (shape_ != nullptr && node_->is_map()) shape_->At(Shape::kAnyKey);
   children.reserve(node_->children().size());
   for (Node& child : node_->children()) {
     const int index = static_cast<int>(children.size());
     children.push_back(
-        Below(&child, node_->is_map() ? JoinPath(path_, child.key()) : JoinPath(path_, "", index)));
+        Below(&child, child.key(),
+              node_->is_map() ? JoinPath(path_, child.key()) : JoinPath(path_, "", index)));
   }
   return children;
 }
 
 const Node* Cursor::TakeKind(absl::string_view key, Node::Kind kind,
                              absl::string_view field) const {
+  Demand(key, kind);
   Node* child = node_ == nullptr ? nullptr : node_->Find(key);
   if (child == nullptr || child->is_null()) return nullptr;
   if (kind == Node::Kind::kInt && IsWholeFloat(*child)) {
@@ -129,6 +152,7 @@ std::optional<std::string> Cursor::TakeString(absl::string_view key,
 
 std::optional<std::string> Cursor::TakeScalar(absl::string_view key,
                                               absl::string_view field) const {
+  Demand(key, Node::Kind::kString);
   const Node* child = node_ == nullptr ? nullptr : node_->Find(key);
   if (child == nullptr) return std::nullopt;
   const bool keeps_kind = child->is_scalar() && !child->may_be_text();
@@ -157,6 +181,7 @@ std::optional<int32_t> Cursor::TakeInt32(absl::string_view key, absl::string_vie
 
 std::vector<std::string> Cursor::TakeStrings(absl::string_view key, absl::string_view field) const {
   std::vector<std::string> strings;
+  if (Shape* list = Demand(key, Node::Kind::kList)) list->At("").kind = Node::Kind::kString;
   if (TakeKind(key, Node::Kind::kList, field) == nullptr) return strings;
   Node* list = node_->Find(key);
   for (int i = 0; i < std::ssize(list->children()); ++i) {
@@ -200,6 +225,7 @@ void Cursor::Add(Finding finding, std::string message, std::string hint) const {
 }
 
 bool Cursor::Expect(Node::Kind kind) const {
+  if (shape_ != nullptr) shape_->kind = kind;
   if (node_ == nullptr) return false;
   if (kind == Node::Kind::kString) node_->ReadAsText();
   if (node_->kind() == kind) return true;
@@ -210,6 +236,8 @@ bool Cursor::Expect(Node::Kind kind) const {
 }
 
 void Cursor::RefuseUnknown(absl::Span<const absl::string_view> known) const {
+  OfferKeys(known);
+  if (shape_ != nullptr) shape_->is_closed = true;
   if (node_ == nullptr || !node_->is_map()) return;
   for (const Node& entry : node_->children()) {
     if (std::find(known.begin(), known.end(), entry.key()) != known.end()) continue;

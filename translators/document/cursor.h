@@ -17,6 +17,9 @@
 
 namespace jobglot::document {
 
+// What the readers of a tree have asked for at one position in it. shape.h finds it out.
+struct Shape;
+
 // A position in a tree, which must outlive it. A cursor may be absent: then everything below it is
 // absent too, so that lookups chain. A null value counts as absent, and as taken.
 //
@@ -74,6 +77,12 @@ class Cursor {
   // Reports each key of this mapping that is not among `known`, with the nearest that is.
   void RefuseUnknown(absl::Span<const absl::string_view> known) const;
 
+  // From now on, this cursor and those below it note in `shape` what they are asked for.
+  void Record(Shape& shape) { shape_ = &shape; }
+  // For that alone: the keys that this mapping may have, or the values that this scalar may have.
+  void OfferKeys(absl::Span<const absl::string_view> keys) const;
+  void OfferValues(absl::Span<const absl::string_view> values) const;
+
   // A copy of what has not been taken, or nothing. A mapping or list that taking has emptied is
   // left out; one that was empty in the file stays.
   std::optional<Node> Rest() const;
@@ -81,7 +90,10 @@ class Cursor {
  private:
   Cursor(Report& report, SourceMap* origins) : report_(&report), origins_(origins) {}
 
-  Cursor Below(Node* node, std::string path) const;
+  // `key` is empty for an item of a list.
+  Cursor Below(Node* node, absl::string_view key, std::string path) const;
+  // Notes that the entry at `key` must be of this kind. Null unless the cursor records.
+  Shape* Demand(absl::string_view key, Node::Kind kind) const;
   // The node at `key`, consumed and recorded, if it is of this kind.
   const Node* TakeKind(absl::string_view key, Node::Kind kind, absl::string_view field) const;
 
@@ -91,6 +103,7 @@ class Cursor {
   std::string field_;
   Report* report_;
   SourceMap* origins_;
+  Shape* shape_ = nullptr;
 };
 
 // Says what was expected at `place`, and how to write it.

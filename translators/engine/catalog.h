@@ -14,10 +14,18 @@
 
 namespace jobglot {
 
+// The source that a profile is served from.
+struct ProfileOrigin {
+  std::string source;
+  v1::SourceState state = v1::SOURCE_STATE_CURRENT;
+};
+
 struct Catalog {
   Registry backends;
   std::map<std::string, std::shared_ptr<const Plugin>> plugins;
   absl::flat_hash_map<std::string, std::shared_ptr<const Profile>> profiles;
+  // By the profile's name.
+  absl::flat_hash_map<std::string, ProfileOrigin> origins;
   // What the files that no profile claims describe. May be null.
   std::shared_ptr<const SettingsMap> default_cluster;
   // A hash of the configuration that the catalog was made from.

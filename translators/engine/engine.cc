@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -18,6 +19,7 @@
 #include "translators/engine/reply_limits.h"
 #include "translators/engine/request_volumes.h"
 #include "translators/engine/site_names.h"
+#include "translators/engine/statuses.h"
 
 namespace jobglot {
 namespace {
@@ -41,6 +43,17 @@ absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report, 
   });
   for (v1::Diagnostic& diagnostic : diagnostics) out.Add(std::move(diagnostic));
   return status;
+}
+
+template <typename Item>
+void SortByName(google::protobuf::RepeatedPtrField<Item>& items) {
+  std::sort(items.pointer_begin(), items.pointer_end(),
+            [](const Item* a, const Item* b) { return a->name() < b->name(); });
+}
+
+template <typename Reply>
+void AddRequirements(const Report& report, Reply& reply) {
+  for (v1::Requirement& each : report.Requirements()) *reply.add_requirements() = std::move(each);
 }
 
 // Adds the verdicts' diagnostics to the input's, as far as the limit allows.
@@ -91,6 +104,7 @@ class Call {
 
   Context ContextFor(const std::string& profile, absl::string_view field) {
     const Profile* found = FindProfile(catalog_, profile, field, report_);
+    if (found != nullptr) NoteIfStale(profile, field);
     const bool has_own = found != nullptr && found->cluster != nullptr;
     return {found, limits_, (has_own ? found->cluster : catalog_.default_cluster).get()};
   }
@@ -224,6 +238,7 @@ class Call {
             .ok());
     for (v1::Admission& each : report.ReleaseAdmissions())
       *verdict.add_admissions() = std::move(each);
+    if (verdict.valid()) AddRequirements(report, verdict);
     for (v1::Diagnostic& diagnostic : *verdict.mutable_diagnostics()) {
       diagnostic.set_target(target->name());
     }
@@ -259,6 +274,15 @@ class Call {
   }
 
  private:
+  void NoteIfStale(const std::string& profile, absl::string_view field) {
+    const auto origin = catalog_.origins.find(profile);
+    if (origin == catalog_.origins.end() || origin->second.state != v1::SOURCE_STATE_STALE) return;
+    report_.AddAt(Code::kProfileStale, {std::string(field)},
+                  absl::StrCat("the profile ", Quoted(profile),
+                               " is served as it was before its source was last changed"),
+                  "`jobglot config status` says what is wrong with the newest version");
+  }
+
   const Catalog& catalog_;
   const Limits& limits_;
   const Caller& caller_;
@@ -280,6 +304,7 @@ absl::Status TranslateOne(const Engine& engine, const v1::TranslateRequest& requ
   JOBGLOT_RETURN_IF_ERROR(Conclude(documents.status(), request.strict(), call.report(),
                                    *response.mutable_diagnostics()));
   for (v1::Document& document : *documents) *response.add_documents() = std::move(document);
+  AddRequirements(call.report(), response);
   return absl::OkStatus();
 }
 
@@ -420,6 +445,39 @@ absl::Status Engine::ListQueues(const v1::ListQueuesRequest& request,
   return absl::OkStatus();
 }
 
+absl::Status Engine::TranslateStatus(const v1::TranslateStatusRequest& request,
+                                     v1::TranslateStatusResponse& response,
+                                     const Caller& caller) const {
+  CallResources resources(caller, limits_);
+  Report report(limits_.diagnostics, resources.budget);
+  absl::Status status =
+      Conclude(ReadStatuses(request.source(), catalog_->backends, limits_, response, report), false,
+               report, *response.mutable_diagnostics());
+  if (!status.ok()) response.clear_statuses();
+  return status;
+}
+
+absl::Status Engine::ListProfiles(const v1::ListProfilesRequest& /*request*/,
+                                  v1::ListProfilesResponse& response) const {
+  response.set_config_revision(catalog_->revision);
+  for (const auto& [name, profile] : catalog_->profiles) {
+    v1::ProfileInfo& info = *response.add_profiles();
+    info.set_name(name);
+    std::set<std::string> managers;
+    for (const auto& [manager, section] : profile->sections) managers.insert(manager);
+    for (const auto& backend : catalog_->backends.all()) {
+      if (profile->sections.contains(backend->section_name())) managers.insert(backend->name());
+    }
+    info.mutable_managers()->Add(managers.begin(), managers.end());
+    if (const auto origin = catalog_->origins.find(name); origin != catalog_->origins.end()) {
+      info.set_source(origin->second.source);
+      info.set_state(origin->second.state);
+    }
+  }
+  SortByName(*response.mutable_profiles());
+  return absl::OkStatus();
+}
+
 absl::Status Engine::ListBackends(const v1::ListBackendsRequest& /*request*/,
                                   v1::ListBackendsResponse& response) const {
   response.set_config_revision(catalog_->revision);
@@ -438,9 +496,7 @@ absl::Status Engine::ListBackends(const v1::ListBackendsRequest& /*request*/,
       info.add_unsupported_fields(std::move(field));
   }
   for (const auto& [name, plugin] : catalog_->plugins) *response.add_backends() = plugin->Info();
-  std::sort(response.mutable_backends()->pointer_begin(),
-            response.mutable_backends()->pointer_end(),
-            [](const auto* a, const auto* b) { return a->name() < b->name(); });
+  SortByName(*response.mutable_backends());
   return absl::OkStatus();
 }
 

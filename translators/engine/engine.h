@@ -49,6 +49,13 @@ class Engine {
   absl::Status ListQueues(const v1::ListQueuesRequest& request,
                           v1::ListQueuesResponse& response) const;
 
+  absl::Status ListProfiles(const v1::ListProfilesRequest& request,
+                            v1::ListProfilesResponse& response) const;
+
+  absl::Status TranslateStatus(const v1::TranslateStatusRequest& request,
+                               v1::TranslateStatusResponse& response,
+                               const Caller& caller = {}) const;
+
   const Catalog& catalog() const { return *catalog_; }
   const Limits& limits() const { return limits_; }
 

@@ -39,14 +39,16 @@ absl::Status CheckFileSize(const std::string& bytes, const Limits& limits, Repor
   return report.status();
 }
 
+const std::string& BytesIn(const v1::Document& source) {
+  return source.has_raw_content() ? source.raw_content() : source.content();
+}
+
 // The text to read: the document's, unless the submit command's line holds the script itself.
 absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* reader,
                                    const Context& context, Report& report) {
-  const std::string& bytes = source.has_raw_content() ? source.raw_content() : source.content();
-  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(bytes, context.limits, report));
   if (!context.submit_command.empty()) {
     const ScriptSource script = reader->format.find_script(context.submit_command, report);
-    if (script.text && !bytes.empty() && !report.has_errors()) {
+    if (script.text && !BytesIn(source).empty() && !report.has_errors()) {
       report.AddAt(Code::kConflict, {"source"},
                    "the submit command's line holds a script, and the request has a file too",
                    "leave the source empty");
@@ -54,11 +56,7 @@ absl::StatusOr<std::string> TextOf(const v1::Document& source, const Backend* re
     JOBGLOT_RETURN_IF_ERROR(report.status());
     if (script.text) return DecodeText(*script.text, report);
   }
-  if (!source.has_raw_content()) return DecodeText(bytes, report);
-  JOBGLOT_ASSIGN_OR_RETURN(std::string text, DecodeText(bytes, source.encoding(), report));
-  // In some encodings, one byte stands for many of UTF-8.
-  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(text, context.limits, report));
-  return text;
+  return DecodeDocument(source, context.limits, report);
 }
 
 // The last part of the document's name, if a job can be called that.
@@ -141,6 +139,17 @@ absl::Status ReadJobs(const std::string& text, const Backend* reader, const Cata
 
 }  // namespace
 
+absl::StatusOr<std::string> DecodeDocument(const v1::Document& source, const Limits& limits,
+                                           Report& report) {
+  const std::string& bytes = BytesIn(source);
+  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(bytes, limits, report));
+  if (!source.has_raw_content()) return DecodeText(bytes, report);
+  JOBGLOT_ASSIGN_OR_RETURN(std::string text, DecodeText(bytes, source.encoding(), report));
+  // In some encodings, one byte stands for many of UTF-8.
+  JOBGLOT_RETURN_IF_ERROR(CheckFileSize(text, limits, report));
+  return text;
+}
+
 absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission& submission,
                                 const Backend* reader, const Catalog& catalog,
                                 const Context& context, Report& report) {
@@ -148,9 +157,12 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
   Context reading = context;
   reading.submit_command = command;
   if (!command.empty()) {
-    const std::vector<const Backend*> readers = CheckSubmitCommand(command, source.format(), catalog.backends, context.limits, report);
+    const std::vector<const Backend*> readers =
+        CheckSubmitCommand(command, source.format(), catalog.backends, context.limits, report);
     if (readers.empty()) return report.status();
-    reader = ChooseReader(readers, command, source.has_raw_content() ? source.raw_content() : source.content(), report);
+    reader =
+        ChooseReader(readers, command,
+                     source.has_raw_content() ? source.raw_content() : source.content(), report);
     if (reader == nullptr) return report.status();
   }
   JOBGLOT_ASSIGN_OR_RETURN(const std::string text, TextOf(source, reader, reading, report));

@@ -33,6 +33,10 @@ absl::StatusOr<Input> ReadInput(const v1::Document& source, const v1::Submission
 absl::StatusOr<Input> ReadInput(const v1::Job& job, const v1::Submission& submission,
                                 const Context& context, Report& report);
 
+// The document's text, in UTF-8 and with lines that end in LF.
+absl::StatusOr<std::string> DecodeDocument(const v1::Document& source, const Limits& limits,
+                                           Report& report);
+
 }  // namespace jobglot
 
 #endif  // JOBGLOT_TRANSLATORS_ENGINE_INPUT_H_

@@ -38,6 +38,7 @@ void NameDocuments(std::vector<v1::Document>& documents, const BackendTraits& ta
   absl::flat_hash_map<std::string, int> uses;
   for (v1::Document& document : documents) {
     document.set_format(target.name);
+    if (document.role() == v1::ROLE_UNSPECIFIED) document.set_role(v1::ROLE_JOB);
     const std::string wanted = SafeFileName(document.name());
     std::string name = wanted;
     while (documents.size() > 1 && !uses.emplace(name, 1).second) {

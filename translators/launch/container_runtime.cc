@@ -115,6 +115,8 @@ class CommandWriter {
       if (bind.is_sub_path) out_.Add(MakeIfMissing(bind.source));
     }
     CheckImage();
+    if (context_.runtime != ContainerRuntime::kNone)
+      context_.builder.report().Require(v1::REQUIREMENT_KIND_PROGRAM, NameOf(context_.runtime));
     if (context_.in_apptainer()) {
       StartApptainer();
     } else if (context_.runtime == ContainerRuntime::kPodman) {

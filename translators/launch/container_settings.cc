@@ -21,6 +21,7 @@ absl::string_view NameOf(ContainerRuntime runtime) {
 }
 
 void LoadContainerSettings(const document::Cursor& section, ContainerSettings& site) {
+  section.At("container_runtime").OfferValues(kRuntimeNames);
   if (const auto name = section.TakeString("container_runtime")) {
     const auto* found = std::find(kRuntimeNames.begin(), kRuntimeNames.end(), *name);
     if (found == kRuntimeNames.end()) {

@@ -101,6 +101,7 @@ std::string ScriptBuilder::RequireInput(const ExternalInput& input, absl::string
   if (input.kind == "claim" && input.name == site_.managers_claim) return variable;
   ReportInput(input, variable, field, site_, report_);
   if (!input.optional && checked_.insert(variable).second) {
+    report_.Require(v1::REQUIREMENT_KIND_VARIABLE, variable);
     // An empty value is a value, but an empty path would stand for the root.
     absl::StrAppend(&checks_, ": \"${", variable, input.key.empty() ? ":?" : "?",
                     site_.variables_go_in.empty()

@@ -54,6 +54,8 @@ void ReportUnmounted(const v1::TaskGroup& group, const v1::Container& container,
 // Copies the launch layer's findings to `report`, with a secret as a refusal. `in_image` says
 // whether Ray enters an image, which the nodes' variables do not reach.
 void AdoptLaunchFindings(const Report& findings, bool in_image, Report& report) {
+  for (const v1::Requirement& each : findings.Requirements())
+    report.Require(each.kind(), each.name());
   for (const v1::Diagnostic& each : findings.diagnostics()) {
     const Code code = FindCode(each.code())->code;
     if (code != Code::kSecretFromEnvironment) {

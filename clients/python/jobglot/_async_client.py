@@ -78,6 +78,16 @@ class AsyncClient:
         request = api.ListQueuesRequest(namespace=namespace, profile=profile)
         return await self._call(request, api.ListQueuesResponse, timeout)
 
+    async def list_profiles(self, *, timeout: float | None = None) -> api.ListProfilesResponse:
+        """See `Client.list_profiles`."""
+        return await self._call(api.ListProfilesRequest(), api.ListProfilesResponse, timeout)
+
+    async def translate_status(self, source: _requests.Source, *, format: str = "",
+                               timeout: float | None = None) -> api.TranslateStatusResponse:
+        """See `Client.translate_status`."""
+        request = api.TranslateStatusRequest(source=_requests.document(source, format=format))
+        return await self._call(request, api.TranslateStatusResponse, timeout)
+
     async def get_config_status(self, *, namespace: str = "",
                                 timeout: float | None = None) -> api.GetConfigStatusResponse:
         """See `Client.get_config_status`."""

@@ -106,6 +106,20 @@ class Client:
         request = api.ListQueuesRequest(namespace=namespace, profile=profile)
         return self._call(request, api.ListQueuesResponse, timeout)
 
+    def list_profiles(self, *, timeout: float | None = None) -> api.ListProfilesResponse:
+        """Lists the profiles that calls can name."""
+        return self._call(api.ListProfilesRequest(), api.ListProfilesResponse, timeout)
+
+    def translate_status(self, source: _requests.Source, *, format: str = "",
+                         timeout: float | None = None) -> api.TranslateStatusResponse:
+        """Turns what a manager has printed of its jobs into a neutral status for each.
+
+        Args:
+            format: The manager. Without it, the daemon detects it, which takes at least one job.
+        """
+        request = api.TranslateStatusRequest(source=_requests.document(source, format=format))
+        return self._call(request, api.TranslateStatusResponse, timeout)
+
     def get_config_status(self, *, namespace: str = "",
                           timeout: float | None = None) -> api.GetConfigStatusResponse:
         """Says what one replica serves of each source of configuration."""

@@ -1,1 +1,1 @@
-jobglot_library(gridengine jobglot_batch)
+jobglot_library(gridengine jobglot_batch jobglot_status)

@@ -11,6 +11,7 @@
 #include "translators/backends/gridengine/options.h"
 #include "translators/backends/gridengine/reader.h"
 #include "translators/backends/gridengine/run_time.h"
+#include "translators/backends/gridengine/status.h"
 #include "translators/backends/gridengine/writer.h"
 #include "translators/batch/backend.h"
 #include "translators/batch/dialect.h"
@@ -102,7 +103,9 @@ Backend NewBackend() {
               .export_option = "-v ",
               .gpu_option = "-l gpu=COUNT",
               .submit_folder_variable = "SGE_O_WORKDIR"}}};
-  return ScriptBackendOf(*kDialect);
+  Backend backend = ScriptBackendOf(*kDialect);
+  backend.statuses = NewStatuses();
+  return backend;
 }
 
 }  // namespace jobglot::batch::gridengine

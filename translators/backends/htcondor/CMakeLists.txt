@@ -1,1 +1,1 @@
-jobglot_library(htcondor jobglot_batch)
+jobglot_library(htcondor jobglot_batch jobglot_status)

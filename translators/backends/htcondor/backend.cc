@@ -14,6 +14,7 @@
 #include "translators/backends/htcondor/description.h"
 #include "translators/backends/htcondor/pack.h"
 #include "translators/backends/htcondor/reader.h"
+#include "translators/backends/htcondor/status.h"
 #include "translators/backends/htcondor/writer.h"
 #include "translators/batch/backend.h"
 #include "translators/batch/body/launcher.h"
@@ -112,6 +113,7 @@ Backend NewBackend() {
   backend.format.unchecked_field = [](const v1::Job& job) {
     return NativeConfigOf(job, kManager) == nullptr ? "" : "native_configs.htcondor";
   };
+  backend.statuses = NewStatuses();
   backend.emulation.pack = PackJobs;
   backend.emulation.is_needed_at_home = [](const v1::Job& job, const Context& /*context*/) {
     return !NeedsNoScript(job);

@@ -1,1 +1,1 @@
-jobglot_library(kuberay jobglot_kueue jobglot_pod jobglot_site_defaults jobglot_ray_job)
+jobglot_library(kuberay jobglot_kueue jobglot_pod jobglot_site_defaults jobglot_ray_job jobglot_kube_status)

@@ -6,6 +6,7 @@
 #include "translators/backends/kuberay/model.h"
 #include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/schema.h"
+#include "translators/kube/status/workloads.h"
 #include "translators/ray_job/work.h"
 
 namespace jobglot::kuberay {
@@ -69,6 +70,7 @@ Backend NewBackend() {
                     .loss_of_native = LossOfNative,
                     .native_sections = {"metadata", "rayClusterSpec", "spec"}},
       .site_settings = {.section = std::string(pod::kManager)},
+      .statuses = {.read = kube_status::NewStatuses().read},
   };
 }
 

@@ -241,6 +241,8 @@ void StartCluster(v1::Job& job, RayNode head, bool autoscales, const Limits& lim
                groups.end());
   Wrap(groups[0], 0, std::move(head), report);
   MakeSidecars(groups[0]);
+  if (!HasNamed(groups[0].containers(0).env(), "JOBGLOT_RAY_UNPROTECTED"))
+    report.Require(v1::REQUIREMENT_KIND_VERSION, "ray", "2.52");
   report.Add(Code::kEnvironmentEmulated, ContainerId{}.Field("wrapper"),
              "a wrapper starts a Ray cluster for the entrypoint, and ends it afterwards",
              R"(the image, or else the node, needs python3 with "ray[default]>=2.52")");

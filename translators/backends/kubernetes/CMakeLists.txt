@@ -1,1 +1,1 @@
-jobglot_library(kubernetes jobglot_emulation jobglot_kueue jobglot_pod jobglot_site_defaults)
+jobglot_library(kubernetes jobglot_emulation jobglot_kueue jobglot_pod jobglot_site_defaults jobglot_kube_status)

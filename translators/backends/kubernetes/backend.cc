@@ -10,7 +10,9 @@
 #include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/schema.h"
+#include "translators/kube/site_defaults/draft.h"
 #include "translators/kube/site_defaults/section.h"
+#include "translators/kube/status/workloads.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -64,11 +66,12 @@ Backend NewBackend() {
                     .carry_natives = pod::LeaveKubernetes,
                     .loss_of_native = pod::LossOfNative,
                     .native_sections = {"metadata", "spec"}},
-      .site_settings = {.load = site_defaults::LoadSection},
+      .site_settings = {.load = site_defaults::LoadSection, .draft = site_defaults::DraftProfile},
       .queues = {.recognize = kueue::HoldsObjects,
                  .read_part = kueue::ReadObjects,
                  .join = kueue::Join,
                  .list = kueue::ListQueues},
+      .statuses = kube_status::NewStatuses(),
   };
 }
 

@@ -1,1 +1,1 @@
-jobglot_library(ray jobglot_core jobglot_ray_job)
+jobglot_library(ray jobglot_core jobglot_ray_job jobglot_status)

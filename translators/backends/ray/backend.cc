@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/ray/site_settings.h"
+#include "translators/backends/ray/status.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -179,8 +180,7 @@ Node WriteRequest(const v1::Job& job, const ray_job::Site& site, const Profile* 
 
 FieldRules FieldsOutsideRequest() {
   constexpr Finding kOtherResult = {Code::kFieldDropped, v1::IMPACT_RESULT};
-  constexpr const char* kNoQueue =
-      "Ray starts a job at once, and has no queues or priorities";
+  constexpr const char* kNoQueue = "Ray starts a job at once, and has no queues or priorities";
   constexpr const char* kChooseCluster = "submit to the cluster that should run it";
   constexpr const char* kSubmitLater = "submit the job when it should start";
   constexpr const char* kNoMetadata = "Ray keeps metadata only for the whole job";
@@ -283,6 +283,7 @@ Backend NewBackend() {
                     .loss_of_native = LossOfNative,
                     .native_sections = {"metadata", "runtime_env"}},
       .site_settings = {.load = [](auto& section, auto&) { return LoadRaySettings(section); }},
+      .statuses = NewStatuses(),
   };
 }
 

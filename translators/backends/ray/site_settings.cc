@@ -25,6 +25,7 @@ void LoadRuntime(const Cursor& section, ray_job::Site& site) {
   static constexpr auto kRuntimes = std::to_array<absl::string_view>(
       {ray_job::kRay, "podman", "apptainer", "singularity", "none"});
   const Cursor runtime = section.At("container_runtime");
+  runtime.OfferValues(kRuntimes);
   if (runtime && runtime.node().is_string()) {
     const std::string name = runtime.node().text();
     const bool known = absl::c_linear_search(kRuntimes, name);

@@ -247,7 +247,8 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Con
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a SkyShift object needs a kind", "add one");
     }
-    documents.push_back(pod::ToDocument(companion, report, kExtension));
+    documents.emplace_back(pod::ToDocument(companion, report, kExtension))
+        .set_role(v1::ROLE_COMPANION);
   }
   Node object = pod::MapOf("kind", "Job");
   pod::AddFilled(object, "metadata", MetadataOf(job, report));

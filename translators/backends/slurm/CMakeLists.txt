@@ -1,4 +1,4 @@
-jobglot_library(slurm jobglot_batch jobglot_slurm_emulation jobglot_slurm_partitions)
+jobglot_library(slurm jobglot_batch jobglot_slurm_emulation jobglot_slurm_partitions jobglot_status)
 add_subdirectory(emulation)
 add_subdirectory(partitions)
 add_subdirectory(syntax)

@@ -16,9 +16,11 @@
 #include "translators/backends/slurm/emulation/unpack.h"
 #include "translators/backends/slurm/fit_to_site.h"
 #include "translators/backends/slurm/launcher.h"
+#include "translators/backends/slurm/partitions/draft.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
 #include "translators/backends/slurm/reader.h"
 #include "translators/backends/slurm/site_settings.h"
+#include "translators/backends/slurm/status.h"
 #include "translators/backends/slurm/syntax/arguments.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
@@ -127,8 +129,8 @@ Backend NewBackend() {
                  .node_shell = &kNodeShell,
                  .unsupported = FieldsWithoutDirective(
                      {kTitle, "sbatch", "set native_configs.slurm.qos to the site's counterpart",
-                      "native_configs.slurm.comment can hold a line of text",
-                      "run sbatch from cron, or use scrontab"})},
+                      "put what you need to find the job into its own labels",
+                      "run sbatch from cron, or use scrontab", /*keeps_labels=*/true})},
       .format = {.recognize = Recognize,
                  .read = ReadFromSite,
                  .write = WriteForSite,
@@ -139,11 +141,13 @@ Backend NewBackend() {
                     .unpack = UnpackBatchEnvironment,
                     .is_needed_at_home = ImageHidesSlurm,
                     .loss_of_native = LossOfOption},
-      .site_settings = {.load = [](auto& section, auto&) { return LoadSlurmSettings(section); }},
+      .site_settings = {.load = [](auto& section, auto&) { return LoadSlurmSettings(section); },
+                        .draft = DraftProfile},
       .queues = {.recognize = [](const Sample& sample) { return IsScontrolOutput(sample.text); },
                  .read_part = ReadScontrolOutput,
                  .join = JoinScontrolOutput,
                  .list = [](auto& context, auto) { return QueuesOf(PartitionsOf(context)); }},
+      .statuses = NewStatuses(),
   };
 }
 

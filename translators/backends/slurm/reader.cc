@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "translators/backends/slurm/labels.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/launcher.h"
 #include "translators/backends/slurm/read_group.h"
@@ -240,6 +241,8 @@ absl::StatusOr<ParsedJob> ReadBatchScript(absl::string_view text, const Context&
   LiftRetries(first, job);
   LiftDependencies(first, job);
   LiftLogs(first, job);
+  *job.mutable_labels() = LabelsIn(first.Peek("comment"));
+  if (!job.labels().empty()) first.Take("comment", "labels");
   if (!line.wrapped) LiftForeignDirectives(first, text, job);
   const int count = static_cast<int>(components.size());
   for (int i = 0; i < count; ++i) {

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "translators/backends/slurm/fit_to_site.h"
+#include "translators/backends/slurm/labels.h"
 #include "translators/backends/slurm/large_array.h"
 #include "translators/backends/slurm/native.h"
 #include "translators/backends/slurm/partitions/applicant.h"
@@ -152,6 +153,23 @@ void WriteRequeue(const v1::Job& job, Directives& out, Report& report) {
   }
 }
 
+// A comment that the job or its site states comes first, since some sites charge jobs by it.
+void WriteLabels(const v1::Job& job, const Profile* profile, Directives& out, Report& report) {
+  if (job.labels().empty()) return;
+  const google::protobuf::Struct* native = NativeConfigOf(job, kManager);
+  const bool is_taken = (native != nullptr && native->fields().contains("comment")) ||
+                        absl::c_any_of(SettingsOf(profile).defaults, [](const Directive& each) {
+                          return each.name == "comment";
+                        });
+  std::string comment = CommentOf(job.labels());
+  if (!is_taken && comment.size() <= kLongestComment)
+    return out.Set("comment", std::move(comment), "labels");
+  report.Add(Code::kFieldDropped, "labels",
+             absl::StrCat("labels travel in the job's comment, which ",
+                          is_taken ? "is set already" : "has no room for so many"),
+             is_taken ? "remove the comment" : "keep them below 1,000 characters in all");
+}
+
 std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile, Report& report) {
   std::vector<Directives> components(job.groups_size());
   Directives& first = components.front();
@@ -173,6 +191,7 @@ std::vector<Directives> ComponentsOf(const v1::Job& job, const Profile* profile,
                 ContainerId{}.Field("working_directory"));
   }
   WriteLogs(job, first, report);
+  WriteLabels(job, profile, first, report);
   return components;
 }
 

@@ -70,6 +70,7 @@ void LoadSite(const document::Cursor& section, std::vector<absl::string_view> ow
 
 int ChoiceOf(const document::Cursor& section, absl::string_view key,
              absl::Span<const absl::string_view> choices) {
+  section.At(key).OfferValues(choices);
   const std::optional<std::string> text = section.TakeString(key);
   if (!text) return 0;
   const auto* const found = absl::c_find(choices, *text);

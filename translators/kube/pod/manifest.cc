@@ -18,6 +18,7 @@
 #include "translators/document/struct.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/requirements.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
 
@@ -263,8 +264,10 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
       continue;
     }
     const bool first = object.TextAt("kind") == "Namespace";
-    documents.insert(first ? documents.begin() + namespaces++ : documents.end(),
-                     ToDocument(object, report));
+    documents
+        .insert(first ? documents.begin() + namespaces++ : documents.end(),
+                ToDocument(object, report))
+        ->set_role(v1::ROLE_COMPANION);
   }
   for (int i = 0; i < job.config_maps_size(); ++i) {
     documents.push_back(ToDocument(WriteConfigMap(job, i, report), report));
@@ -296,6 +299,9 @@ v1::Document ToDocument(const Node& object, Report& report, absl::string_view ex
   document.set_name(absl::StrCat(name, name.empty() ? "" : ".",
                                  absl::AsciiStrToLower(object.TextAt("kind")), extension));
   document.set_content(document::ToYaml(object, report));
+  if (object.TextAt("kind") == "Service" || object.TextAt("kind") == "ConfigMap")
+    document.set_role(v1::ROLE_SUPPORT);
+  NoteRequirements(object, report);
   return document;
 }
 

@@ -155,6 +155,9 @@ Node ApiValueOf(const Cursor& value, absl::string_view type) {
   if (!value) return {};
   if (absl::ascii_islower(type.front())) return ScalarOf(value, type);
   const absl::Span<const pod::SchemaField> fields = pod::FieldsOf(type);
+  std::vector<absl::string_view> names;
+  for (const pod::SchemaField& each : fields) names.push_back(each.name);
+  value.OfferKeys(names);
   const int errors = value.report().error_count();
   Node out = Node::Map();
   for (const Cursor& entry : EntriesOf(value)) {
@@ -162,8 +165,6 @@ Node ApiValueOf(const Cursor& value, absl::string_view type) {
     const auto* field = absl::c_find_if(
         fields, [&](const auto& each) { return absl::EqualsIgnoreCase(each.name, key); });
     if (field == fields.end()) {
-      std::vector<absl::string_view> names;
-      for (const pod::SchemaField& each : fields) names.push_back(each.name);
       entry.Add(Code::kUnknownField, absl::StrCat("a ", type, " has no field ", Quoted(key)),
                 SuggestName(key, names));
     } else if (!entry.node().is_null() && entry.node() != Node::String("")) {

@@ -130,7 +130,9 @@ void CheckVersion(const Node& workload, const Profile* profile, Report& report,
   const int stated = section == nullptr ? 0 : section->minor_version;
   for (size_t i = kClusterFeatures.size(); i-- > 0;) {
     const ClusterFeature& feature = kClusterFeatures.at(i);
-    if (!used.test(i) || feature.minor <= stated) continue;
+    if (!used.test(i)) continue;
+    report.Require(v1::REQUIREMENT_KIND_VERSION, pod::kManager, absl::StrCat("1.", feature.minor));
+    if (feature.minor <= stated) return;
     const std::string need =
         absl::StrCat("the job needs Kubernetes 1.", feature.minor, " or later, for ", feature.name);
     if (stated == 0) return report.Add(Code::kAssumed, GroupField(0), need);

@@ -15,15 +15,17 @@ from jobglot.v1 import config_pb2 as jobglot_dot_v1_dot_config__pb2
 from jobglot.v1 import diagnostic_pb2 as jobglot_dot_v1_dot_diagnostic__pb2
 from jobglot.v1 import job_pb2 as jobglot_dot_v1_dot_job__pb2
 from jobglot.v1 import queue_pb2 as jobglot_dot_v1_dot_queue__pb2
+from jobglot.v1 import status_pb2 as jobglot_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$jobglot/v1/translation_service.proto\x12\njobglot.v1\x1a\x17jobglot/v1/config.proto\x1a\x1bjobglot/v1/diagnostic.proto\x1a\x14jobglot/v1/job.proto\x1a\x16jobglot/v1/queue.proto\"l\n\x08\x44ocument\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x07\x63ontent\x18\x03 \x01(\tH\x00\x12\x15\n\x0braw_content\x18\x04 \x01(\x0cH\x00\x12\x10\n\x08\x65ncoding\x18\x05 \x01(\tB\x06\n\x04\x62ody\"\xca\x02\n\x10TranslateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\r\n\x05image\x18\x06 \x01(\t\x12\x0e\n\x06strict\x18\x07 \x01(\x08\x12\r\n\x05\x61llow\x18\x08 \x03(\t\x12*\n\nsubmission\x18\t \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\n \x03(\x0b\x32\x17.jobglot.v1.FolderClaim\x12(\n\toverrides\x18\x0b \x01(\x0b\x32\x15.jobglot.v1.OverridesB\x07\n\x05input\"\x9d\x01\n\tOverrides\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\r\n\x05queue\x18\x03 \x01(\t\x12\x31\n\x06labels\x18\x04 \x03(\x0b\x32!.jobglot.v1.Overrides.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Q\n\nSubmission\x12\x0f\n\x07\x63ommand\x18\x01 \x03(\t\x12\x11\n\tdirectory\x18\x02 \x01(\t\x12\x1f\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x10.jobglot.v1.File\"*\n\x0b\x46olderClaim\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"\xad\x01\n\x11TranslateResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.jobglot.v1.Document\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.Admission\"G\n\x15\x42\x61tchTranslateRequest\x12.\n\x08requests\x18\x01 \x03(\x0b\x32\x1c.jobglot.v1.TranslateRequest\"_\n\x16\x42\x61tchTranslateResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.jobglot.v1.TranslateResult\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"|\n\x0fTranslateResult\x12\x31\n\x08response\x18\x01 \x01(\x0b\x32\x1d.jobglot.v1.TranslateResponseH\x00\x12+\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1a.jobglot.v1.TranslateErrorH\x00\x42\t\n\x07outcome\"\\\n\x0eTranslateError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"\x8d\x01\n\x12\x44\x65translateRequest\x12$\n\x06source\x18\x01 \x01(\x0b\x32\x14.jobglot.v1.Document\x12\x16\n\x0esource_profile\x18\x02 \x01(\t\x12*\n\nsubmission\x18\x03 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12\r\n\x05\x61llow\x18\x04 \x03(\t\"\x8a\x01\n\x13\x44\x65translateResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.jobglot.v1.Job\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\"\xcd\x02\n\x0fValidateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12#\n\x07targets\x18\x04 \x03(\x0b\x32\x12.jobglot.v1.Target\x12\r\n\x05image\x18\x05 \x01(\t\x12\x0e\n\x06strict\x18\x06 \x01(\x08\x12\r\n\x05\x61llow\x18\x07 \x03(\t\x12*\n\nsubmission\x18\x08 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\t \x03(\x0b\x32\x17.jobglot.v1.FolderClaim\x12(\n\toverrides\x18\n \x01(\x0b\x32\x15.jobglot.v1.OverridesB\x07\n\x05input\")\n\x06Target\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"\x9d\x01\n\x10ValidateResponse\x12\x12\n\x05valid\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12%\n\x08verdicts\x18\x03 \x03(\x0b\x32\x13.jobglot.v1.Verdict\x12\x17\n\x0f\x63onfig_revision\x18\x04 \x01(\tB\x08\n\x06_valid\"\xa3\x01\n\x07Verdict\x12\"\n\x06target\x18\x01 \x01(\x0b\x32\x12.jobglot.v1.Target\x12\x12\n\x05valid\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.AdmissionB\x08\n\x06_valid\"\x15\n\x13ListBackendsRequest\"Z\n\x14ListBackendsResponse\x12)\n\x08\x62\x61\x63kends\x18\x01 \x03(\x0b\x32\x17.jobglot.v1.BackendInfo\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"\x86\x02\n\x0b\x42\x61\x63kendInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\r\n\x05reads\x18\x03 \x01(\x08\x12\x0e\n\x06writes\x18\x04 \x01(\x08\x12\x13\n\x0bneeds_image\x18\x05 \x01(\x08\x12\x16\n\x0e\x66ile_extension\x18\x06 \x01(\t\x12\x1a\n\x12\x64ocument_separator\x18\x07 \x01(\t\x12\x1a\n\x12unsupported_fields\x18\x08 \x03(\t\x12\x0e\n\x06plugin\x18\t \x01(\x08\x12)\n\x06health\x18\n \x01(\x0e\x32\x19.jobglot.v1.BackendHealth\x12\x15\n\rhealth_reason\x18\x0b \x01(\t\"7\n\x11ListQueuesRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"}\n\x12ListQueuesResponse\x12!\n\x06queues\x18\x01 \x03(\x0b\x32\x11.jobglot.v1.Queue\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"+\n\x16GetConfigStatusRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\"\x87\x01\n\x17GetConfigStatusResponse\x12)\n\x07sources\x18\x01 \x03(\x0b\x32\x18.jobglot.v1.ConfigSource\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12(\n\x07watches\x18\x03 \x03(\x0b\x32\x17.jobglot.v1.ConfigWatch*k\n\rBackendHealth\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x41\x43KEND_HEALTH_SERVING\x10\x01\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_NOT_SERVING\x10\x02\x32\xed\x04\n\x12TranslationService\x12M\n\tTranslate\x12\x1c.jobglot.v1.TranslateRequest\x1a\x1d.jobglot.v1.TranslateResponse\"\x03\x90\x02\x01\x12S\n\x0b\x44\x65translate\x12\x1e.jobglot.v1.DetranslateRequest\x1a\x1f.jobglot.v1.DetranslateResponse\"\x03\x90\x02\x01\x12J\n\x08Validate\x12\x1b.jobglot.v1.ValidateRequest\x1a\x1c.jobglot.v1.ValidateResponse\"\x03\x90\x02\x01\x12\\\n\x0e\x42\x61tchTranslate\x12!.jobglot.v1.BatchTranslateRequest\x1a\".jobglot.v1.BatchTranslateResponse\"\x03\x90\x02\x01\x12V\n\x0cListBackends\x12\x1f.jobglot.v1.ListBackendsRequest\x1a .jobglot.v1.ListBackendsResponse\"\x03\x90\x02\x01\x12P\n\nListQueues\x12\x1d.jobglot.v1.ListQueuesRequest\x1a\x1e.jobglot.v1.ListQueuesResponse\"\x03\x90\x02\x01\x12_\n\x0fGetConfigStatus\x12\".jobglot.v1.GetConfigStatusRequest\x1a#.jobglot.v1.GetConfigStatusResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$jobglot/v1/translation_service.proto\x12\njobglot.v1\x1a\x17jobglot/v1/config.proto\x1a\x1bjobglot/v1/diagnostic.proto\x1a\x14jobglot/v1/job.proto\x1a\x16jobglot/v1/queue.proto\x1a\x17jobglot/v1/status.proto\"\x8c\x01\n\x08\x44ocument\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x07\x63ontent\x18\x03 \x01(\tH\x00\x12\x15\n\x0braw_content\x18\x04 \x01(\x0cH\x00\x12\x10\n\x08\x65ncoding\x18\x05 \x01(\t\x12\x1e\n\x04role\x18\x06 \x01(\x0e\x32\x10.jobglot.v1.RoleB\x06\n\x04\x62ody\"\xca\x02\n\x10TranslateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\r\n\x05image\x18\x06 \x01(\t\x12\x0e\n\x06strict\x18\x07 \x01(\x08\x12\r\n\x05\x61llow\x18\x08 \x03(\t\x12*\n\nsubmission\x18\t \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\n \x03(\x0b\x32\x17.jobglot.v1.FolderClaim\x12(\n\toverrides\x18\x0b \x01(\x0b\x32\x15.jobglot.v1.OverridesB\x07\n\x05input\"\x9d\x01\n\tOverrides\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\r\n\x05queue\x18\x03 \x01(\t\x12\x31\n\x06labels\x18\x04 \x03(\x0b\x32!.jobglot.v1.Overrides.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Q\n\nSubmission\x12\x0f\n\x07\x63ommand\x18\x01 \x03(\t\x12\x11\n\tdirectory\x18\x02 \x01(\t\x12\x1f\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x10.jobglot.v1.File\"*\n\x0b\x46olderClaim\x12\r\n\x05\x63laim\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\"\xdc\x01\n\x11TranslateResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.jobglot.v1.Document\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.Admission\x12-\n\x0crequirements\x18\x05 \x03(\x0b\x32\x17.jobglot.v1.Requirement\"d\n\x0bRequirement\x12)\n\x04kind\x18\x01 \x01(\x0e\x32\x1b.jobglot.v1.RequirementKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\t\"G\n\x15\x42\x61tchTranslateRequest\x12.\n\x08requests\x18\x01 \x03(\x0b\x32\x1c.jobglot.v1.TranslateRequest\"_\n\x16\x42\x61tchTranslateResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.jobglot.v1.TranslateResult\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"|\n\x0fTranslateResult\x12\x31\n\x08response\x18\x01 \x01(\x0b\x32\x1d.jobglot.v1.TranslateResponseH\x00\x12+\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x1a.jobglot.v1.TranslateErrorH\x00\x42\t\n\x07outcome\"\\\n\x0eTranslateError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"\x8d\x01\n\x12\x44\x65translateRequest\x12$\n\x06source\x18\x01 \x01(\x0b\x32\x14.jobglot.v1.Document\x12\x16\n\x0esource_profile\x18\x02 \x01(\t\x12*\n\nsubmission\x18\x03 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12\r\n\x05\x61llow\x18\x04 \x03(\t\"\x8a\x01\n\x13\x44\x65translateResponse\x12\x1d\n\x04jobs\x18\x01 \x03(\x0b\x32\x0f.jobglot.v1.Job\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\"\xcd\x02\n\x0fValidateRequest\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x0f.jobglot.v1.JobH\x00\x12&\n\x06source\x18\x02 \x01(\x0b\x32\x14.jobglot.v1.DocumentH\x00\x12\x16\n\x0esource_profile\x18\x03 \x01(\t\x12#\n\x07targets\x18\x04 \x03(\x0b\x32\x12.jobglot.v1.Target\x12\r\n\x05image\x18\x05 \x01(\t\x12\x0e\n\x06strict\x18\x06 \x01(\x08\x12\r\n\x05\x61llow\x18\x07 \x03(\t\x12*\n\nsubmission\x18\x08 \x01(\x0b\x32\x16.jobglot.v1.Submission\x12(\n\x07volumes\x18\t \x03(\x0b\x32\x17.jobglot.v1.FolderClaim\x12(\n\toverrides\x18\n \x01(\x0b\x32\x15.jobglot.v1.OverridesB\x07\n\x05input\")\n\x06Target\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"\x9d\x01\n\x10ValidateResponse\x12\x12\n\x05valid\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12%\n\x08verdicts\x18\x03 \x03(\x0b\x32\x13.jobglot.v1.Verdict\x12\x17\n\x0f\x63onfig_revision\x18\x04 \x01(\tB\x08\n\x06_valid\"\xd2\x01\n\x07Verdict\x12\"\n\x06target\x18\x01 \x01(\x0b\x32\x12.jobglot.v1.Target\x12\x12\n\x05valid\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12)\n\nadmissions\x18\x04 \x03(\x0b\x32\x15.jobglot.v1.Admission\x12-\n\x0crequirements\x18\x05 \x03(\x0b\x32\x17.jobglot.v1.RequirementB\x08\n\x06_valid\">\n\x16TranslateStatusRequest\x12$\n\x06source\x18\x01 \x01(\x0b\x32\x14.jobglot.v1.Document\"\x7f\n\x17TranslateStatusResponse\x12\'\n\x08statuses\x18\x01 \x03(\x0b\x32\x15.jobglot.v1.JobStatus\x12+\n\x0b\x64iagnostics\x18\x02 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\"\x15\n\x13ListProfilesRequest\"Z\n\x14ListProfilesResponse\x12)\n\x08profiles\x18\x01 \x03(\x0b\x32\x17.jobglot.v1.ProfileInfo\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"e\n\x0bProfileInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08managers\x18\x02 \x03(\t\x12&\n\x05state\x18\x03 \x01(\x0e\x32\x17.jobglot.v1.SourceState\x12\x0e\n\x06source\x18\x04 \x01(\t\"\x15\n\x13ListBackendsRequest\"Z\n\x14ListBackendsResponse\x12)\n\x08\x62\x61\x63kends\x18\x01 \x03(\x0b\x32\x17.jobglot.v1.BackendInfo\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\"\x86\x02\n\x0b\x42\x61\x63kendInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\r\n\x05reads\x18\x03 \x01(\x08\x12\x0e\n\x06writes\x18\x04 \x01(\x08\x12\x13\n\x0bneeds_image\x18\x05 \x01(\x08\x12\x16\n\x0e\x66ile_extension\x18\x06 \x01(\t\x12\x1a\n\x12\x64ocument_separator\x18\x07 \x01(\t\x12\x1a\n\x12unsupported_fields\x18\x08 \x03(\t\x12\x0e\n\x06plugin\x18\t \x01(\x08\x12)\n\x06health\x18\n \x01(\x0e\x32\x19.jobglot.v1.BackendHealth\x12\x15\n\rhealth_reason\x18\x0b \x01(\t\"7\n\x11ListQueuesRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\"}\n\x12ListQueuesResponse\x12!\n\x06queues\x18\x01 \x03(\x0b\x32\x11.jobglot.v1.Queue\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12+\n\x0b\x64iagnostics\x18\x03 \x03(\x0b\x32\x16.jobglot.v1.Diagnostic\"+\n\x16GetConfigStatusRequest\x12\x11\n\tnamespace\x18\x01 \x01(\t\"\x87\x01\n\x17GetConfigStatusResponse\x12)\n\x07sources\x18\x01 \x03(\x0b\x32\x18.jobglot.v1.ConfigSource\x12\x17\n\x0f\x63onfig_revision\x18\x02 \x01(\t\x12(\n\x07watches\x18\x03 \x03(\x0b\x32\x17.jobglot.v1.ConfigWatch*P\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0c\n\x08ROLE_JOB\x10\x01\x12\x10\n\x0cROLE_SUPPORT\x10\x02\x12\x12\n\x0eROLE_COMPANION\x10\x03*\xad\x02\n\x0fRequirementKind\x12 \n\x1cREQUIREMENT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19REQUIREMENT_KIND_VARIABLE\x10\x01\x12\x1b\n\x17REQUIREMENT_KIND_SECRET\x10\x02\x12\x1f\n\x1bREQUIREMENT_KIND_CONFIG_MAP\x10\x03\x12\x1a\n\x16REQUIREMENT_KIND_CLAIM\x10\x04\x12$\n REQUIREMENT_KIND_SERVICE_ACCOUNT\x10\x05\x12\x1d\n\x19REQUIREMENT_KIND_OPERATOR\x10\x06\x12\x1c\n\x18REQUIREMENT_KIND_VERSION\x10\x07\x12\x1c\n\x18REQUIREMENT_KIND_PROGRAM\x10\x08*k\n\rBackendHealth\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x41\x43KEND_HEALTH_SERVING\x10\x01\x12\x1e\n\x1a\x42\x41\x43KEND_HEALTH_NOT_SERVING\x10\x02\x32\xa6\x06\n\x12TranslationService\x12M\n\tTranslate\x12\x1c.jobglot.v1.TranslateRequest\x1a\x1d.jobglot.v1.TranslateResponse\"\x03\x90\x02\x01\x12S\n\x0b\x44\x65translate\x12\x1e.jobglot.v1.DetranslateRequest\x1a\x1f.jobglot.v1.DetranslateResponse\"\x03\x90\x02\x01\x12J\n\x08Validate\x12\x1b.jobglot.v1.ValidateRequest\x1a\x1c.jobglot.v1.ValidateResponse\"\x03\x90\x02\x01\x12\\\n\x0e\x42\x61tchTranslate\x12!.jobglot.v1.BatchTranslateRequest\x1a\".jobglot.v1.BatchTranslateResponse\"\x03\x90\x02\x01\x12V\n\x0cListBackends\x12\x1f.jobglot.v1.ListBackendsRequest\x1a .jobglot.v1.ListBackendsResponse\"\x03\x90\x02\x01\x12P\n\nListQueues\x12\x1d.jobglot.v1.ListQueuesRequest\x1a\x1e.jobglot.v1.ListQueuesResponse\"\x03\x90\x02\x01\x12_\n\x0fGetConfigStatus\x12\".jobglot.v1.GetConfigStatusRequest\x1a#.jobglot.v1.GetConfigStatusResponse\"\x03\x90\x02\x01\x12_\n\x0fTranslateStatus\x12\".jobglot.v1.TranslateStatusRequest\x1a#.jobglot.v1.TranslateStatusResponse\"\x03\x90\x02\x01\x12V\n\x0cListProfiles\x12\x1f.jobglot.v1.ListProfilesRequest\x1a .jobglot.v1.ListProfilesResponse\"\x03\x90\x02\x01\x42O\n\rio.jobglot.v1B\x17TranslationServiceProtoP\x01Z#jobglot.io/api/jobglot/v1;jobglotv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jobglot.v1.translation_service_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
+  DESCRIPTOR._serialized_options = b'\n\rio.jobglot.v1B\027TranslationServiceProtoP\001Z#jobglot.io/api/jobglot/v1;jobglotv1'
   _OVERRIDES_LABELSENTRY._options = None
   _OVERRIDES_LABELSENTRY._serialized_options = b'8\001'
   _TRANSLATIONSERVICE.methods_by_name['Translate']._options = None
@@ -40,56 +42,76 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TRANSLATIONSERVICE.methods_by_name['ListQueues']._serialized_options = b'\220\002\001'
   _TRANSLATIONSERVICE.methods_by_name['GetConfigStatus']._options = None
   _TRANSLATIONSERVICE.methods_by_name['GetConfigStatus']._serialized_options = b'\220\002\001'
-  _BACKENDHEALTH._serialized_start=3185
-  _BACKENDHEALTH._serialized_end=3292
-  _DOCUMENT._serialized_start=152
-  _DOCUMENT._serialized_end=260
-  _TRANSLATEREQUEST._serialized_start=263
-  _TRANSLATEREQUEST._serialized_end=593
-  _OVERRIDES._serialized_start=596
-  _OVERRIDES._serialized_end=753
-  _OVERRIDES_LABELSENTRY._serialized_start=708
-  _OVERRIDES_LABELSENTRY._serialized_end=753
-  _SUBMISSION._serialized_start=755
-  _SUBMISSION._serialized_end=836
-  _FOLDERCLAIM._serialized_start=838
-  _FOLDERCLAIM._serialized_end=880
-  _TRANSLATERESPONSE._serialized_start=883
-  _TRANSLATERESPONSE._serialized_end=1056
-  _BATCHTRANSLATEREQUEST._serialized_start=1058
-  _BATCHTRANSLATEREQUEST._serialized_end=1129
-  _BATCHTRANSLATERESPONSE._serialized_start=1131
-  _BATCHTRANSLATERESPONSE._serialized_end=1226
-  _TRANSLATERESULT._serialized_start=1228
-  _TRANSLATERESULT._serialized_end=1352
-  _TRANSLATEERROR._serialized_start=1354
-  _TRANSLATEERROR._serialized_end=1446
-  _DETRANSLATEREQUEST._serialized_start=1449
-  _DETRANSLATEREQUEST._serialized_end=1590
-  _DETRANSLATERESPONSE._serialized_start=1593
-  _DETRANSLATERESPONSE._serialized_end=1731
-  _VALIDATEREQUEST._serialized_start=1734
-  _VALIDATEREQUEST._serialized_end=2067
-  _TARGET._serialized_start=2069
-  _TARGET._serialized_end=2110
-  _VALIDATERESPONSE._serialized_start=2113
-  _VALIDATERESPONSE._serialized_end=2270
-  _VERDICT._serialized_start=2273
-  _VERDICT._serialized_end=2436
-  _LISTBACKENDSREQUEST._serialized_start=2438
-  _LISTBACKENDSREQUEST._serialized_end=2459
-  _LISTBACKENDSRESPONSE._serialized_start=2461
-  _LISTBACKENDSRESPONSE._serialized_end=2551
-  _BACKENDINFO._serialized_start=2554
-  _BACKENDINFO._serialized_end=2816
-  _LISTQUEUESREQUEST._serialized_start=2818
-  _LISTQUEUESREQUEST._serialized_end=2873
-  _LISTQUEUESRESPONSE._serialized_start=2875
-  _LISTQUEUESRESPONSE._serialized_end=3000
-  _GETCONFIGSTATUSREQUEST._serialized_start=3002
-  _GETCONFIGSTATUSREQUEST._serialized_end=3045
-  _GETCONFIGSTATUSRESPONSE._serialized_start=3048
-  _GETCONFIGSTATUSRESPONSE._serialized_end=3183
-  _TRANSLATIONSERVICE._serialized_start=3295
-  _TRANSLATIONSERVICE._serialized_end=3916
+  _TRANSLATIONSERVICE.methods_by_name['TranslateStatus']._options = None
+  _TRANSLATIONSERVICE.methods_by_name['TranslateStatus']._serialized_options = b'\220\002\001'
+  _TRANSLATIONSERVICE.methods_by_name['ListProfiles']._options = None
+  _TRANSLATIONSERVICE.methods_by_name['ListProfiles']._serialized_options = b'\220\002\001'
+  _ROLE._serialized_start=3850
+  _ROLE._serialized_end=3930
+  _REQUIREMENTKIND._serialized_start=3933
+  _REQUIREMENTKIND._serialized_end=4234
+  _BACKENDHEALTH._serialized_start=4236
+  _BACKENDHEALTH._serialized_end=4343
+  _DOCUMENT._serialized_start=178
+  _DOCUMENT._serialized_end=318
+  _TRANSLATEREQUEST._serialized_start=321
+  _TRANSLATEREQUEST._serialized_end=651
+  _OVERRIDES._serialized_start=654
+  _OVERRIDES._serialized_end=811
+  _OVERRIDES_LABELSENTRY._serialized_start=766
+  _OVERRIDES_LABELSENTRY._serialized_end=811
+  _SUBMISSION._serialized_start=813
+  _SUBMISSION._serialized_end=894
+  _FOLDERCLAIM._serialized_start=896
+  _FOLDERCLAIM._serialized_end=938
+  _TRANSLATERESPONSE._serialized_start=941
+  _TRANSLATERESPONSE._serialized_end=1161
+  _REQUIREMENT._serialized_start=1163
+  _REQUIREMENT._serialized_end=1263
+  _BATCHTRANSLATEREQUEST._serialized_start=1265
+  _BATCHTRANSLATEREQUEST._serialized_end=1336
+  _BATCHTRANSLATERESPONSE._serialized_start=1338
+  _BATCHTRANSLATERESPONSE._serialized_end=1433
+  _TRANSLATERESULT._serialized_start=1435
+  _TRANSLATERESULT._serialized_end=1559
+  _TRANSLATEERROR._serialized_start=1561
+  _TRANSLATEERROR._serialized_end=1653
+  _DETRANSLATEREQUEST._serialized_start=1656
+  _DETRANSLATEREQUEST._serialized_end=1797
+  _DETRANSLATERESPONSE._serialized_start=1800
+  _DETRANSLATERESPONSE._serialized_end=1938
+  _VALIDATEREQUEST._serialized_start=1941
+  _VALIDATEREQUEST._serialized_end=2274
+  _TARGET._serialized_start=2276
+  _TARGET._serialized_end=2317
+  _VALIDATERESPONSE._serialized_start=2320
+  _VALIDATERESPONSE._serialized_end=2477
+  _VERDICT._serialized_start=2480
+  _VERDICT._serialized_end=2690
+  _TRANSLATESTATUSREQUEST._serialized_start=2692
+  _TRANSLATESTATUSREQUEST._serialized_end=2754
+  _TRANSLATESTATUSRESPONSE._serialized_start=2756
+  _TRANSLATESTATUSRESPONSE._serialized_end=2883
+  _LISTPROFILESREQUEST._serialized_start=2885
+  _LISTPROFILESREQUEST._serialized_end=2906
+  _LISTPROFILESRESPONSE._serialized_start=2908
+  _LISTPROFILESRESPONSE._serialized_end=2998
+  _PROFILEINFO._serialized_start=3000
+  _PROFILEINFO._serialized_end=3101
+  _LISTBACKENDSREQUEST._serialized_start=3103
+  _LISTBACKENDSREQUEST._serialized_end=3124
+  _LISTBACKENDSRESPONSE._serialized_start=3126
+  _LISTBACKENDSRESPONSE._serialized_end=3216
+  _BACKENDINFO._serialized_start=3219
+  _BACKENDINFO._serialized_end=3481
+  _LISTQUEUESREQUEST._serialized_start=3483
+  _LISTQUEUESREQUEST._serialized_end=3538
+  _LISTQUEUESRESPONSE._serialized_start=3540
+  _LISTQUEUESRESPONSE._serialized_end=3665
+  _GETCONFIGSTATUSREQUEST._serialized_start=3667
+  _GETCONFIGSTATUSREQUEST._serialized_end=3710
+  _GETCONFIGSTATUSRESPONSE._serialized_start=3713
+  _GETCONFIGSTATUSRESPONSE._serialized_end=3848
+  _TRANSLATIONSERVICE._serialized_start=4346
+  _TRANSLATIONSERVICE._serialized_end=5152
 # @@protoc_insertion_point(module_scope)

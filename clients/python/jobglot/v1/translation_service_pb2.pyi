@@ -11,10 +11,113 @@ import jobglot.v1.config_pb2
 import jobglot.v1.diagnostic_pb2
 import jobglot.v1.job_pb2
 import jobglot.v1.queue_pb2
+import jobglot.v1.status_pb2
 import typing
 import typing_extensions
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
+
+class _Role:
+    ValueType = typing.NewType('ValueType', builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+class _RoleEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Role.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    ROLE_UNSPECIFIED: _Role.ValueType  # 0
+    """The document is a source."""
+
+    ROLE_JOB: _Role.ValueType  # 1
+    """It is the job, or one of several that make up an array. Follow its status."""
+
+    ROLE_SUPPORT: _Role.ValueType  # 2
+    """It serves the job, as a Service or a ConfigMap does, and is of no use once the job is gone."""
+
+    ROLE_COMPANION: _Role.ValueType  # 3
+    """It stood beside the job in the source, as a claim or a Role may, and may be meant to outlive the job."""
+
+class Role(_Role, metaclass=_RoleEnumTypeWrapper):
+    """What a document of a result is for."""
+    pass
+
+ROLE_UNSPECIFIED: Role.ValueType  # 0
+"""The document is a source."""
+
+ROLE_JOB: Role.ValueType  # 1
+"""It is the job, or one of several that make up an array. Follow its status."""
+
+ROLE_SUPPORT: Role.ValueType  # 2
+"""It serves the job, as a Service or a ConfigMap does, and is of no use once the job is gone."""
+
+ROLE_COMPANION: Role.ValueType  # 3
+"""It stood beside the job in the source, as a claim or a Role may, and may be meant to outlive the job."""
+
+global___Role = Role
+
+
+class _RequirementKind:
+    ValueType = typing.NewType('ValueType', builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+class _RequirementKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_RequirementKind.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    REQUIREMENT_KIND_UNSPECIFIED: _RequirementKind.ValueType  # 0
+    """Never sent."""
+
+    REQUIREMENT_KIND_VARIABLE: _RequirementKind.ValueType  # 1
+    """A variable that whoever submits the job must export."""
+
+    REQUIREMENT_KIND_SECRET: _RequirementKind.ValueType  # 2
+    """A secret in the job's namespace."""
+
+    REQUIREMENT_KIND_CONFIG_MAP: _RequirementKind.ValueType  # 3
+    """A config map in the job's namespace."""
+
+    REQUIREMENT_KIND_CLAIM: _RequirementKind.ValueType  # 4
+    """A claim of storage in the job's namespace."""
+
+    REQUIREMENT_KIND_SERVICE_ACCOUNT: _RequirementKind.ValueType  # 5
+    """A service account in the job's namespace."""
+
+    REQUIREMENT_KIND_OPERATOR: _RequirementKind.ValueType  # 6
+    """An operator. The name is that of the API group which it serves, such as "jobset.x-k8s.io"."""
+
+    REQUIREMENT_KIND_VERSION: _RequirementKind.ValueType  # 7
+    """A release of the software that is named, such as "kubernetes"."""
+
+    REQUIREMENT_KIND_PROGRAM: _RequirementKind.ValueType  # 8
+    """A program on the nodes, such as "apptainer"."""
+
+class RequirementKind(_RequirementKind, metaclass=_RequirementKindEnumTypeWrapper):
+    """What sort of thing a job needs."""
+    pass
+
+REQUIREMENT_KIND_UNSPECIFIED: RequirementKind.ValueType  # 0
+"""Never sent."""
+
+REQUIREMENT_KIND_VARIABLE: RequirementKind.ValueType  # 1
+"""A variable that whoever submits the job must export."""
+
+REQUIREMENT_KIND_SECRET: RequirementKind.ValueType  # 2
+"""A secret in the job's namespace."""
+
+REQUIREMENT_KIND_CONFIG_MAP: RequirementKind.ValueType  # 3
+"""A config map in the job's namespace."""
+
+REQUIREMENT_KIND_CLAIM: RequirementKind.ValueType  # 4
+"""A claim of storage in the job's namespace."""
+
+REQUIREMENT_KIND_SERVICE_ACCOUNT: RequirementKind.ValueType  # 5
+"""A service account in the job's namespace."""
+
+REQUIREMENT_KIND_OPERATOR: RequirementKind.ValueType  # 6
+"""An operator. The name is that of the API group which it serves, such as "jobset.x-k8s.io"."""
+
+REQUIREMENT_KIND_VERSION: RequirementKind.ValueType  # 7
+"""A release of the software that is named, such as "kubernetes"."""
+
+REQUIREMENT_KIND_PROGRAM: RequirementKind.ValueType  # 8
+"""A program on the nodes, such as "apptainer"."""
+
+global___RequirementKind = RequirementKind
+
 
 class _BackendHealth:
     ValueType = typing.NewType('ValueType', builtins.int)
@@ -54,6 +157,7 @@ class Document(google.protobuf.message.Message):
     CONTENT_FIELD_NUMBER: builtins.int
     RAW_CONTENT_FIELD_NUMBER: builtins.int
     ENCODING_FIELD_NUMBER: builtins.int
+    ROLE_FIELD_NUMBER: builtins.int
     format: typing.Text
     """A backend's name. In a source, empty means "detect it"."""
 
@@ -69,6 +173,9 @@ class Document(google.protobuf.message.Message):
     encoding: typing.Text
     """How `raw_content` was saved, by a name that iconv knows, such as "GBK" or "windows-1252"."""
 
+    role: global___Role.ValueType
+    """In a result: what the document is for."""
+
     def __init__(self,
         *,
         format: typing.Text = ...,
@@ -76,9 +183,10 @@ class Document(google.protobuf.message.Message):
         content: typing.Text = ...,
         raw_content: builtins.bytes = ...,
         encoding: typing.Text = ...,
+        role: global___Role.ValueType = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","raw_content",b"raw_content"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","encoding",b"encoding","format",b"format","name",b"name","raw_content",b"raw_content"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["body",b"body","content",b"content","encoding",b"encoding","format",b"format","name",b"name","raw_content",b"raw_content","role",b"role"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["body",b"body"]) -> typing.Optional[typing_extensions.Literal["content","raw_content"]]: ...
 global___Document = Document
 
@@ -251,6 +359,7 @@ class TranslateResponse(google.protobuf.message.Message):
     DIAGNOSTICS_FIELD_NUMBER: builtins.int
     CONFIG_REVISION_FIELD_NUMBER: builtins.int
     ADMISSIONS_FIELD_NUMBER: builtins.int
+    REQUIREMENTS_FIELD_NUMBER: builtins.int
     @property
     def documents(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Document]:
         """What to submit, in this order: one document for each script, request or Kubernetes object."""
@@ -266,15 +375,49 @@ class TranslateResponse(google.protobuf.message.Message):
     def admissions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.queue_pb2.Admission]:
         """For each job that goes to a queue of a described cluster, the flavors that fit."""
         pass
+    @property
+    def requirements(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Requirement]:
+        """What must exist before the documents are submitted, sorted by kind and name."""
+        pass
     def __init__(self,
         *,
         documents: typing.Optional[typing.Iterable[global___Document]] = ...,
         diagnostics: typing.Optional[typing.Iterable[jobglot.v1.diagnostic_pb2.Diagnostic]] = ...,
         config_revision: typing.Text = ...,
         admissions: typing.Optional[typing.Iterable[jobglot.v1.queue_pb2.Admission]] = ...,
+        requirements: typing.Optional[typing.Iterable[global___Requirement]] = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["admissions",b"admissions","config_revision",b"config_revision","diagnostics",b"diagnostics","documents",b"documents"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["admissions",b"admissions","config_revision",b"config_revision","diagnostics",b"diagnostics","documents",b"documents","requirements",b"requirements"]) -> None: ...
 global___TranslateResponse = TranslateResponse
+
+class Requirement(google.protobuf.message.Message):
+    """Something that a translated job needs, and that its documents do not bring."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    KIND_FIELD_NUMBER: builtins.int
+    NAME_FIELD_NUMBER: builtins.int
+    KEY_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    kind: global___RequirementKind.ValueType
+    """What sort of thing it is."""
+
+    name: typing.Text
+    """What the cluster calls it."""
+
+    key: typing.Text
+    """For a secret or a config map: the key that it must have, if the job names one."""
+
+    version: typing.Text
+    """For a version: the oldest that will do, such as "1.29"."""
+
+    def __init__(self,
+        *,
+        kind: global___RequirementKind.ValueType = ...,
+        name: typing.Text = ...,
+        key: typing.Text = ...,
+        version: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["key",b"key","kind",b"kind","name",b"name","version",b"version"]) -> None: ...
+global___Requirement = Requirement
 
 class BatchTranslateRequest(google.protobuf.message.Message):
     """Many things to translate."""
@@ -550,6 +693,7 @@ class Verdict(google.protobuf.message.Message):
     VALID_FIELD_NUMBER: builtins.int
     DIAGNOSTICS_FIELD_NUMBER: builtins.int
     ADMISSIONS_FIELD_NUMBER: builtins.int
+    REQUIREMENTS_FIELD_NUMBER: builtins.int
     @property
     def target(self) -> global___Target:
         """The target, as in the request."""
@@ -565,17 +709,121 @@ class Verdict(google.protobuf.message.Message):
     def admissions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.queue_pb2.Admission]:
         """For each job that goes to a queue of a described cluster, the flavors that fit, or why none does."""
         pass
+    @property
+    def requirements(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Requirement]:
+        """As in TranslateResponse, if the target takes the job."""
+        pass
     def __init__(self,
         *,
         target: typing.Optional[global___Target] = ...,
         valid: typing.Optional[builtins.bool] = ...,
         diagnostics: typing.Optional[typing.Iterable[jobglot.v1.diagnostic_pb2.Diagnostic]] = ...,
         admissions: typing.Optional[typing.Iterable[jobglot.v1.queue_pb2.Admission]] = ...,
+        requirements: typing.Optional[typing.Iterable[global___Requirement]] = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["_valid",b"_valid","target",b"target","valid",b"valid"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_valid",b"_valid","admissions",b"admissions","diagnostics",b"diagnostics","target",b"target","valid",b"valid"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_valid",b"_valid","admissions",b"admissions","diagnostics",b"diagnostics","requirements",b"requirements","target",b"target","valid",b"valid"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_valid",b"_valid"]) -> typing.Optional[typing_extensions.Literal["valid"]]: ...
 global___Verdict = Verdict
+
+class TranslateStatusRequest(google.protobuf.message.Message):
+    """What a manager has said of its jobs."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    SOURCE_FIELD_NUMBER: builtins.int
+    @property
+    def source(self) -> global___Document:
+        """The output of the manager's own commands or API, as it was printed."""
+        pass
+    def __init__(self,
+        *,
+        source: typing.Optional[global___Document] = ...,
+        ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["source",b"source"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["source",b"source"]) -> None: ...
+global___TranslateStatusRequest = TranslateStatusRequest
+
+class TranslateStatusResponse(google.protobuf.message.Message):
+    """What has become of the jobs."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    STATUSES_FIELD_NUMBER: builtins.int
+    DIAGNOSTICS_FIELD_NUMBER: builtins.int
+    FORMAT_FIELD_NUMBER: builtins.int
+    @property
+    def statuses(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.status_pb2.JobStatus]:
+        """One for each job, in the source's order. A source that lists no job gives none."""
+        pass
+    @property
+    def diagnostics(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.diagnostic_pb2.Diagnostic]:
+        """Each state that is not known, and whatever the source lacks for a full answer."""
+        pass
+    format: typing.Text
+    """The manager, as given or as detected."""
+
+    def __init__(self,
+        *,
+        statuses: typing.Optional[typing.Iterable[jobglot.v1.status_pb2.JobStatus]] = ...,
+        diagnostics: typing.Optional[typing.Iterable[jobglot.v1.diagnostic_pb2.Diagnostic]] = ...,
+        format: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["diagnostics",b"diagnostics","format",b"format","statuses",b"statuses"]) -> None: ...
+global___TranslateStatusResponse = TranslateStatusResponse
+
+class ListProfilesRequest(google.protobuf.message.Message):
+    """Asks for the profiles."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    def __init__(self,
+        ) -> None: ...
+global___ListProfilesRequest = ListProfilesRequest
+
+class ListProfilesResponse(google.protobuf.message.Message):
+    """The profiles."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    PROFILES_FIELD_NUMBER: builtins.int
+    CONFIG_REVISION_FIELD_NUMBER: builtins.int
+    @property
+    def profiles(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ProfileInfo]:
+        """Sorted by name."""
+        pass
+    config_revision: typing.Text
+    """A hash of the configuration that the call saw."""
+
+    def __init__(self,
+        *,
+        profiles: typing.Optional[typing.Iterable[global___ProfileInfo]] = ...,
+        config_revision: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["config_revision",b"config_revision","profiles",b"profiles"]) -> None: ...
+global___ListProfilesResponse = ListProfilesResponse
+
+class ProfileInfo(google.protobuf.message.Message):
+    """One profile."""
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    NAME_FIELD_NUMBER: builtins.int
+    MANAGERS_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
+    SOURCE_FIELD_NUMBER: builtins.int
+    name: typing.Text
+    """What requests call it."""
+
+    @property
+    def managers(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """The formats that it has a section for, sorted. Empty: it suits every manager."""
+        pass
+    state: jobglot.v1.config_pb2.SourceState.ValueType
+    """SOURCE_STATE_STALE if the newest version of its source is bad, so that an earlier one is served."""
+
+    source: typing.Text
+    """Its source, as GetConfigStatus names it."""
+
+    def __init__(self,
+        *,
+        name: typing.Text = ...,
+        managers: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        state: jobglot.v1.config_pb2.SourceState.ValueType = ...,
+        source: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["managers",b"managers","name",b"name","source",b"source","state",b"state"]) -> None: ...
+global___ProfileInfo = ProfileInfo
 
 class ListBackendsRequest(google.protobuf.message.Message):
     """Asks for the formats."""

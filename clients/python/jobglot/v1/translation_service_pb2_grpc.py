@@ -50,6 +50,16 @@ class TranslationServiceStub(object):
                 request_serializer=jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusRequest.SerializeToString,
                 response_deserializer=jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusResponse.FromString,
                 )
+        self.TranslateStatus = channel.unary_unary(
+                '/jobglot.v1.TranslationService/TranslateStatus',
+                request_serializer=jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusRequest.SerializeToString,
+                response_deserializer=jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusResponse.FromString,
+                )
+        self.ListProfiles = channel.unary_unary(
+                '/jobglot.v1.TranslationService/ListProfiles',
+                request_serializer=jobglot_dot_v1_dot_translation__service__pb2.ListProfilesRequest.SerializeToString,
+                response_deserializer=jobglot_dot_v1_dot_translation__service__pb2.ListProfilesResponse.FromString,
+                )
 
 
 class TranslationServiceServicer(object):
@@ -106,6 +116,20 @@ class TranslationServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def TranslateStatus(self, request, context):
+        """Turns what a manager says of its jobs into a neutral status for each. It fails as Translate does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListProfiles(self, request, context):
+        """Lists the profiles that requests can name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TranslationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -143,6 +167,16 @@ def add_TranslationServiceServicer_to_server(servicer, server):
                     servicer.GetConfigStatus,
                     request_deserializer=jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusRequest.FromString,
                     response_serializer=jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusResponse.SerializeToString,
+            ),
+            'TranslateStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.TranslateStatus,
+                    request_deserializer=jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusRequest.FromString,
+                    response_serializer=jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusResponse.SerializeToString,
+            ),
+            'ListProfiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListProfiles,
+                    request_deserializer=jobglot_dot_v1_dot_translation__service__pb2.ListProfilesRequest.FromString,
+                    response_serializer=jobglot_dot_v1_dot_translation__service__pb2.ListProfilesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -271,5 +305,39 @@ class TranslationService(object):
         return grpc.experimental.unary_unary(request, target, '/jobglot.v1.TranslationService/GetConfigStatus',
             jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusRequest.SerializeToString,
             jobglot_dot_v1_dot_translation__service__pb2.GetConfigStatusResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def TranslateStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/jobglot.v1.TranslationService/TranslateStatus',
+            jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusRequest.SerializeToString,
+            jobglot_dot_v1_dot_translation__service__pb2.TranslateStatusResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListProfiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/jobglot.v1.TranslationService/ListProfiles',
+            jobglot_dot_v1_dot_translation__service__pb2.ListProfilesRequest.SerializeToString,
+            jobglot_dot_v1_dot_translation__service__pb2.ListProfilesResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

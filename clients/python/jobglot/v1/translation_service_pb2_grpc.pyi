@@ -46,6 +46,16 @@ class TranslationServiceStub:
         jobglot.v1.translation_service_pb2.GetConfigStatusResponse]
     """Says what this replica serves of each source of configuration, and why."""
 
+    TranslateStatus: grpc.UnaryUnaryMultiCallable[
+        jobglot.v1.translation_service_pb2.TranslateStatusRequest,
+        jobglot.v1.translation_service_pb2.TranslateStatusResponse]
+    """Turns what a manager says of its jobs into a neutral status for each. It fails as Translate does."""
+
+    ListProfiles: grpc.UnaryUnaryMultiCallable[
+        jobglot.v1.translation_service_pb2.ListProfilesRequest,
+        jobglot.v1.translation_service_pb2.ListProfilesResponse]
+    """Lists the profiles that requests can name."""
+
 
 class TranslationServiceServicer(metaclass=abc.ABCMeta):
     """Translates jobs. It keeps no state and submits nothing, so every call is safe to retry."""
@@ -105,6 +115,22 @@ class TranslationServiceServicer(metaclass=abc.ABCMeta):
         context: grpc.ServicerContext,
     ) -> jobglot.v1.translation_service_pb2.GetConfigStatusResponse:
         """Says what this replica serves of each source of configuration, and why."""
+        pass
+
+    @abc.abstractmethod
+    def TranslateStatus(self,
+        request: jobglot.v1.translation_service_pb2.TranslateStatusRequest,
+        context: grpc.ServicerContext,
+    ) -> jobglot.v1.translation_service_pb2.TranslateStatusResponse:
+        """Turns what a manager says of its jobs into a neutral status for each. It fails as Translate does."""
+        pass
+
+    @abc.abstractmethod
+    def ListProfiles(self,
+        request: jobglot.v1.translation_service_pb2.ListProfilesRequest,
+        context: grpc.ServicerContext,
+    ) -> jobglot.v1.translation_service_pb2.ListProfilesResponse:
+        """Lists the profiles that requests can name."""
         pass
 
 

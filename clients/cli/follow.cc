@@ -1,0 +1,232 @@
+#include "clients/cli/follow.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::cli {
+namespace {
+
+constexpr auto kInterruptedCode = static_cast<ExitCode>(130);
+// How long a manager may have nothing to say of the job, and how long logs may lag behind its end.
+constexpr absl::Duration kPatience = absl::Seconds(60);
+constexpr absl::Duration kLastWords = absl::Seconds(20);
+constexpr absl::Duration kTick = absl::Milliseconds(100);
+// The logs that are followed at once.
+constexpr int kMostFollowers = 32;
+
+std::atomic<bool>& Interrupted() {
+  static constinit std::atomic<bool> interrupted = false;
+  return interrupted;
+}
+
+// "time limit" for REASON_TIME_LIMIT.
+std::string InWords(absl::string_view name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(name.substr(name.find('_') + 1)), {{"_", " "}});
+}
+
+bool HasEnded(v1::Phase phase) { return phase >= v1::PHASE_SUCCEEDED; }
+
+class Logs {
+ public:
+  void Add(const Manager& manager, const v1::JobStatus& status) {
+    const std::vector<Words> commands = manager.LogCommands(status);
+    for (const Words& command : commands) followers_.try_emplace(command);
+    for (int i = 0; commands.empty() && i < status.logs_size(); ++i)
+      shown_bytes_.try_emplace(status.logs(i));
+  }
+
+  // Prints what is new. Returns whether there may be more before the job's logs are whole.
+  bool Show() {
+    for (auto& [path, shown] : shown_bytes_) {
+      std::ifstream file(path, std::ios::binary | std::ios::ate);
+      if (!file || file.tellg() == shown) continue;
+      // A job that starts again may empty its log.
+      file.seekg(file.tellg() < shown ? 0 : shown);
+      if (file.peek() != EOF) std::cout << file.rdbuf() << std::flush;
+      file.clear();
+      shown = file.tellg();
+    }
+    int active = 0;
+    for (auto& [command, follower] : followers_)
+      active += static_cast<int>(follower && !follower->HasEnded());
+    for (auto& [command, follower] : followers_) {
+      if (!follower && ++active <= kMostFollowers) follower.emplace(command);
+    }
+    return active > 0;
+  }
+
+ private:
+  std::map<std::string, std::streamoff> shown_bytes_;
+  std::map<Words, std::optional<Follower>> followers_;
+};
+
+class Watch {
+ public:
+  Watch(Manager& manager, absl::string_view format, const Words& ids, const Translator& translator,
+        const Reporter& reporter)
+      : manager_(manager),
+        format_(format),
+        ids_(ids),
+        translator_(translator),
+        reporter_(reporter) {}
+
+  absl::StatusOr<ExitCode> UntilEnd() {
+    const absl::Time start = absl::Now();
+    absl::Time next_look = start;
+    absl::Time last_answer = start;
+    for (; !WasInterrupted(); absl::SleepFor(kTick)) {
+      logs_.Show();
+      if (absl::Now() < next_look) continue;
+      const bool is_first = known_.empty();
+      absl::Status looked = Look(/*in_full=*/false);
+      // The first answer says how to find the pods, so a second one follows at once.
+      if (!looked.ok() || is_first) looked = Look(/*in_full=*/!looked.ok());
+      if (looked.ok() && ShowProgress()) return Conclude();
+      if (looked.ok()) last_answer = absl::Now();
+      if (absl::Now() - last_answer > kPatience)
+        return Refusal(absl::StrCat("the job's outcome is not known: ", looked.message()),
+                       "ask the manager about it; it has not been cancelled");
+      // A long job is asked about less often, to spare the manager.
+      next_look = absl::Now() + std::clamp((absl::Now() - start) / 10, absl::Milliseconds(500),
+                                           absl::Seconds(10));
+    }
+    JOBGLOT_RETURN_IF_ERROR(manager_.Cancel());
+    reporter_.Say(v1::SEVERITY_INFO, absl::StrCat(absl::StrJoin(ids_, " "), ": cancelled"));
+    return kInterruptedCode;
+  }
+
+ private:
+  // Fails unless the manager gives a phase for each of the jobs.
+  absl::Status Look(bool in_full) {
+    v1::TranslateStatusRequest request;
+    request.mutable_source()->set_format(format_);
+    JOBGLOT_ASSIGN_OR_RETURN(*request.mutable_source()->mutable_raw_content(),
+                             manager_.Describe(known_, in_full));
+    v1::TranslateStatusResponse response;
+    JOBGLOT_RETURN_IF_ERROR(translator_.translate_status(request, response));
+    std::vector<v1::JobStatus> own;
+    for (v1::JobStatus& status : *response.mutable_statuses()) {
+      if (!absl::c_linear_search(ids_, status.id())) continue;
+      if (status.phase() == v1::PHASE_UNSPECIFIED)
+        return absl::UnknownError(
+            absl::StrCat("the manager gives no known state for ", status.id()));
+      own.push_back(std::move(status));
+    }
+    if (own.size() < ids_.size()) return absl::NotFoundError("the manager no longer lists it");
+    known_ = std::move(own);
+    return absl::OkStatus();
+  }
+
+  // Returns whether all jobs have ended.
+  bool ShowProgress() {
+    for (const v1::JobStatus& status : known_) {
+      logs_.Add(manager_, status);
+      // A manager may forget an element long before its array ends.
+      for (const v1::ElementStatus& element : status.elements()) {
+        if (element.phase() == v1::PHASE_FAILED)
+          failed_elements_[{status.id(), element.index()}] = element.exit_code();
+        if (element.phase() != v1::PHASE_FAILED)
+          failed_elements_.erase({status.id(), element.index()});
+      }
+      if (!HasEnded(status.phase())) Tell(status);
+    }
+    return absl::c_all_of(known_, [](const v1::JobStatus& each) { return HasEnded(each.phase()); });
+  }
+
+  void Tell(const v1::JobStatus& status) {
+    const std::string text = ProgressText(status);
+    const bool went_wrong = status.phase() > v1::PHASE_SUCCEEDED;
+    if (std::exchange(told_[status.id()], text) != text)
+      reporter_.Say(went_wrong ? v1::SEVERITY_ERROR : v1::SEVERITY_INFO,
+                    absl::StrCat(status.id(), ": ", text));
+  }
+
+  ExitCode Conclude() {
+    for (const absl::Time end = absl::Now() + kLastWords;
+         logs_.Show() && absl::Now() < end && !WasInterrupted();)
+      absl::SleepFor(kTick);
+    std::optional<int32_t> failure;
+    for (const v1::JobStatus& status : known_) {
+      Tell(status);
+      if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
+    }
+    // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
+    if (!failure && !failed_elements_.empty() && known_.front().pod_selector().empty()) {
+      reporter_.Say(
+          v1::SEVERITY_ERROR,
+          absl::StrCat("the element ", failed_elements_.begin()->first.second, " had failed"));
+      failure = failed_elements_.begin()->second;
+    }
+    return failure ? static_cast<ExitCode>(std::clamp(*failure, 1, 255)) : ExitCode::kSuccess;
+  }
+
+  Manager& manager_;
+  const std::string format_;
+  const Words& ids_;
+  const Translator& translator_;
+  const Reporter& reporter_;
+  std::vector<v1::JobStatus> known_;
+  std::map<std::string, std::string> told_;
+  // The exit code of each, by its job and its index.
+  std::map<std::pair<std::string, int32_t>, int32_t> failed_elements_;
+  Logs logs_;
+};
+
+}  // namespace
+
+void CatchInterrupts() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    // A second one ends Jobglot, in case the manager does not answer.
+    struct sigaction action = {};
+    action.sa_handler = [](int /*number*/) { Interrupted() = true; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(number, &action, nullptr);
+  }
+}
+
+bool WasInterrupted() { return Interrupted(); }
+
+std::string ProgressText(const v1::JobStatus& status) {
+  std::string text =
+      status.phase() == v1::PHASE_UNSPECIFIED ? "unknown" : InWords(v1::Phase_Name(status.phase()));
+  if (status.reason() != v1::REASON_UNSPECIFIED)
+    absl::StrAppend(&text, " (", InWords(v1::Reason_Name(status.reason())), ")");
+  if (status.exit_code() != 0) absl::StrAppend(&text, ", exit code ", status.exit_code());
+  if (!status.elements().empty()) {
+    const auto has_ended = [](const v1::ElementStatus& each) { return HasEnded(each.phase()); };
+    absl::StrAppend(&text, ", elements ended: ", absl::c_count_if(status.elements(), has_ended));
+  }
+  const bool is_amiss =
+      status.reason() > v1::REASON_PROGRAM_FAILED || status.phase() == v1::PHASE_SUSPENDED;
+  if (is_amiss && !status.message().empty()) absl::StrAppend(&text, ": ", status.message());
+  return text;
+}
+
+absl::StatusOr<ExitCode> Follow(Manager& manager, absl::string_view format, const Words& ids,
+                                const Translator& translator, const Reporter& reporter) {
+  return Watch(manager, format, ids, translator, reporter).UntilEnd();
+}
+
+}  // namespace jobglot::cli

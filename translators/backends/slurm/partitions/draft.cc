@@ -1,0 +1,84 @@
+#include "translators/backends/slurm/partitions/draft.h"
+
+#include <cstdint>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/string_view.h"
+#include "translators/backends/slurm/partitions/scontrol.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/core/quantity.h"
+#include "translators/document/node.h"
+
+namespace jobglot::batch::slurm {
+namespace {
+
+using document::Node;
+
+Node DraftNodes(const NodeFlavor& flavor) {
+  const Hardware& hardware = flavor.hardware;
+  Node nodes;
+  nodes.set_on_one_line();
+  nodes.Add("count", Node::Int(flavor.nodes));
+  nodes.Add("cpu", Node::Int(hardware.cpus));
+  nodes.Add("memory", FormatBytes(SaturatingMultiply(hardware.memory, kMebibyte)));
+  if (const int64_t gpus = hardware.CountOf(kGpuGres, ""); gpus > 0)
+    nodes.Add("gpus", Node::Int(gpus));
+  for (const Gres& gres : hardware.gres) {
+    if (gres.name == kGpuGres && !gres.type.empty() && gres.count == hardware.CountOf(kGpuGres, ""))
+      nodes.Set("gpu_type", Node::String(gres.type));
+  }
+  if (!hardware.features.empty()) nodes.Add("features", Node::StringList(hardware.features));
+  return nodes;
+}
+
+Node DraftPartition(const Partition& partition) {
+  Node entry;
+  entry.Add("name", partition.name);
+  if (partition.is_default) entry.Add("default", Node::Bool(true));
+  if (partition.max_minutes != kNoLimit)
+    entry.Add("max_time", FormatMinutes(partition.max_minutes));
+  if (partition.max_nodes != kNoLimit && partition.max_nodes > 0)
+    entry.Add("max_nodes", Node::Int(partition.max_nodes));
+  for (size_t i = 0; partition.described && i < partition.flavors.size(); ++i)
+    entry.At("nodes").Append(DraftNodes(partition.flavors[i]));
+  return entry;
+}
+
+}  // namespace
+
+bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, Report& report) {
+  if (!IsScontrolOutput(text)) return false;
+  const ClusterPart part = {"", ReadScontrolOutput(text, limits, report), &report};
+  if (report.has_errors()) return true;
+  const std::shared_ptr<const Cluster> cluster = JoinScontrolOutput({part});
+  Node section = Node::Map();
+  if (const int version = Partitions{.printed = cluster.get()}.Version(); version > 0)
+    section.Add("version", absl::StrFormat("%d.%02d", version / 100, version % 100));
+  if (cluster->max_array_size) section.Add("max_array_size", Node::Int(*cluster->max_array_size));
+  for (const Partition& partition : cluster->partitions) {
+    section.At("partitions").Append(DraftPartition(partition));
+    for (const NodeFlavor& flavor : partition.flavors) {
+      for (const Gres& gres : flavor.hardware.gres) {
+        if (gres.name == kGpuGres && !gres.type.empty())
+          profile.At("gpu_models")
+              .At(absl::AsciiStrToLower(gres.type))
+              .Set("type", Node::String(gres.type));
+      }
+    }
+  }
+  if (cluster->partitions.empty() || !cluster->described) {
+    report.AddAt(
+        Code::kAdmissionUnknown, {}, "the partitions or their nodes are not all described",
+        "give the output of `scontrol show partition`, `show node` and `show config` together");
+  }
+  profile.Add("slurm", std::move(section));
+  return true;
+}
+
+}  // namespace jobglot::batch::slurm

@@ -1,0 +1,1 @@
+jobglot_library(kube_status jobglot_status)

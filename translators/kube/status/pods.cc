@@ -1,0 +1,130 @@
+#include "translators/kube/status/pods.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+namespace jobglot::kube_status {
+namespace {
+
+using document::Node;
+
+constexpr auto kPodPhases = std::to_array<status::State>({{"Pending", v1::PHASE_PENDING},
+                                                          {"Running", v1::PHASE_RUNNING},
+                                                          {"Succeeded", v1::PHASE_SUCCEEDED},
+                                                          {"Failed", v1::PHASE_FAILED}});
+
+// What the pod, one of its conditions or one of its containers gives as a reason.
+constexpr auto kPodReasons = std::to_array<std::pair<absl::string_view, v1::Reason>>({
+    {"DeadlineExceeded", v1::REASON_TIME_LIMIT},
+    {"OOMKilled", v1::REASON_OUT_OF_MEMORY},
+    {"Evicted", v1::REASON_PREEMPTED},
+    {"Preempting", v1::REASON_PREEMPTED},
+    {"PreemptionByScheduler", v1::REASON_PREEMPTED},
+    {"EvictionByEvictionAPI", v1::REASON_PREEMPTED},
+    {"TerminationByKubelet", v1::REASON_PREEMPTED},
+    {"NodeLost", v1::REASON_NODE_LOST},
+    {"DeletionByTaintManager", v1::REASON_NODE_LOST},
+    {"DeletionByPodGC", v1::REASON_NODE_LOST},
+    {"Unschedulable", v1::REASON_RESOURCES},
+    {"SchedulingGated", v1::REASON_RESOURCES},
+    {"ErrImagePull", v1::REASON_CANNOT_START},
+    {"ImagePullBackOff", v1::REASON_CANNOT_START},
+    {"ErrImageNeverPull", v1::REASON_CANNOT_START},
+    {"InvalidImageName", v1::REASON_CANNOT_START},
+    {"CreateContainerConfigError", v1::REASON_CANNOT_START},
+    {"CreateContainerError", v1::REASON_CANNOT_START},
+    {"StartError", v1::REASON_CANNOT_START},
+    {"ContainerCannotRun", v1::REASON_CANNOT_START},
+    {"Error", v1::REASON_PROGRAM_FAILED},
+});
+
+// The first reason that is known counts.
+void TakeReason(const Node& holder, v1::JobStatus& pod) {
+  const auto* known = absl::c_find_if(
+      kPodReasons, [&](const auto& each) { return each.first == holder.TextAt("reason"); });
+  if (known == kPodReasons.end() || pod.reason() != v1::REASON_UNSPECIFIED) return;
+  pod.set_reason(known->second);
+  pod.set_message(std::string(holder.TextAt("message")));
+}
+
+// A sidecar is stopped once the others have ended, so its exit code means nothing.
+bool IsSidecar(const Node& pod, absl::string_view name) {
+  return absl::c_any_of(Below(pod, {"spec", "initContainers"}).children(), [&](const Node& each) {
+    return each.TextAt("name") == name && each.TextAt("restartPolicy") == "Always";
+  });
+}
+
+}  // namespace
+
+v1::JobStatus StatusOfObject(const Node& object) {
+  const Node& metadata = Below(object, {"metadata"});
+  const absl::string_view version = object.TextAt("apiVersion");
+  const absl::string_view group =
+      absl::StrContains(version, '/') ? version.substr(0, version.find('/')) : "";
+  v1::JobStatus status;
+  status.set_id(absl::StrCat(absl::AsciiStrToLower(object.TextAt("kind")), group.empty() ? "" : ".",
+                             group, "/", metadata.TextAt("name")));
+  status.set_name(std::string(metadata.TextAt("name")));
+  status.set_namespace_(std::string(metadata.TextAt("namespace")));
+  for (const Node& label : Below(metadata, {"labels"}).children())
+    (*status.mutable_labels())[label.key()] = label.text();
+  return status;
+}
+
+const Node& TrueCondition(const Node& object, absl::string_view type) {
+  static const auto* const kNone = new Node();
+  for (const Node& each : Below(object, {"status", "conditions"}).children()) {
+    if (each.TextAt("type") == type && absl::EqualsIgnoreCase(each.TextAt("status"), "true"))
+      return each;
+  }
+  return *kNone;
+}
+
+int64_t TimeAt(const Node& map, absl::string_view key, status::Collector& out) {
+  return out.ParseTime(absl::RFC3339_full, map.TextAt(key));
+}
+
+v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
+  v1::JobStatus result = StatusOfObject(pod);
+  const Node& state = Below(pod, {"status"});
+  out.SetState(kPodPhases, state.TextAt("phase"), pod.line(), result);
+  const bool is_amiss = result.phase() == v1::PHASE_PENDING || result.phase() == v1::PHASE_FAILED;
+  if (is_amiss) {
+    TakeReason(state, result);
+    TakeReason(TrueCondition(pod, "DisruptionTarget"), result);
+    for (const Node& each : Below(state, {"conditions"}).children()) {
+      if (each.TextAt("type") == "PodScheduled") TakeReason(each, result);
+    }
+  }
+  status::Times times = {TimeAt(Below(pod, {"metadata"}), "creationTimestamp", out),
+                         TimeAt(state, "startTime", out)};
+  for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const Node& container : Below(state, {list}).children()) {
+      if (result.phase() == v1::PHASE_PENDING)
+        TakeReason(Below(container, {"state", "waiting"}), result);
+      const Node& ended = Below(container, {"state", "terminated"});
+      const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
+      if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))
+        continue;
+      times.end = std::max(times.end, TimeAt(ended, "finishedAt", out));
+      if (*code != 0) TakeReason(ended, result);
+      if (result.exit_code() == 0 && (*code != 0 || !is_amiss))
+        result.set_exit_code(static_cast<int32_t>(*code & 0xff));
+    }
+  }
+  status::SetTimes(times, result);
+  if (result.has_start_time()) result.add_logs(result.name());
+  return result;
+}
+
+}  // namespace jobglot::kube_status
