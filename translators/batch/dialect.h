@@ -107,6 +107,8 @@ struct Writing {
                absl::StrCat(reason, ", so the job does not wait for ",
                             Quoted(job.dependencies(index).job())),
                std::move(hint));
+    if (index + 1 < job.dependencies_size())
+      report.Add(Code::kConverted, "dependencies", "the later dependencies move up in the list");
   }
 
   absl::string_view manager;

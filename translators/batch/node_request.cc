@@ -89,6 +89,9 @@ void AddAmounts(const v1::Resources& wants, const Shape& shape, bool is_own, Nod
   };
   if (!FieldsSetIn(wants, {"cpu", "cpu_per_task", "cpu_per_gpu"}).empty())
     request.cpus = std::max<int64_t>(whole("cpu", amounts.millicores, kMilli), 1);
+  if (request.cpus > 0 && request.cpus < request.tasks_per_node && !is_own)
+    report.Add(Code::kValueRounded, request.Field("cpu"),
+               "this is raised to one CPU for each task");
   request.gpus = whole("gpus", amounts.milligpus, kMilli);
   const int64_t unit = is_own ? 1 : kMebibyte;
   request.memory = SaturatingMultiply(whole("memory", amounts.memory_cap_bytes, unit), unit);

@@ -47,6 +47,8 @@ constexpr absl::string_view kStartBlock = "start";
 // The job was not written for this manager. Or its script runs once all the same.
 constexpr absl::string_view kForeignNote = "--foreign";
 constexpr absl::string_view kPortedNote = "--ported";
+// The group of this number has GPUs only because all nodes get the same.
+constexpr absl::string_view kNoGpusNote = "--no-gpus=";
 
 std::string IndexOfElement(const JobStart& start, const v1::Array& array) {
   const std::string indices =
@@ -114,6 +116,12 @@ void ApplyNotes(const Dialect& dialect, const Words& notes, const Limits& limits
   const bool is_foreign = absl::c_linear_search(notes, kForeignNote);
   if (is_foreign)
     RestoreGroups(FindSetting(notes, contract::kNodesOption).value_or("1"), limits, job);
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (!absl::c_linear_search(notes, absl::StrCat(kNoGpusNote, i))) continue;
+    v1::Resources& resources = *job.mutable_groups(i)->mutable_containers(0)->mutable_resources();
+    resources.clear_gpus();
+    resources.clear_gpu_models();
+  }
   if (!is_foreign && !absl::c_linear_search(notes, kPortedNote)) return;
   for (const absl::string_view name : absl::StrSplit(dialect.bindings.generated, ' '))
     EraseNative(job, dialect.name, name);
@@ -159,6 +167,11 @@ void AddStartBlock(const Dialect& dialect, const Writing& writing, bool renumber
           nodes += group.nodes;
         }));
     lines += NodesLine(start, nodes);
+    const bool has_gpus =
+        absl::c_any_of(writing.nodes, [](const NodeRequest& group) { return group.gpus > 0; });
+    for (size_t i = 0; has_gpus && i < writing.nodes.size(); ++i) {
+      if (writing.nodes[i].gpus == 0) notes.push_back(absl::StrCat(kNoGpusNote, i));
+    }
   }
   body.text.insert(body.text.find('\n') + 1,
                    shell::MarkBlock(kStartBlock, emulation::FormatSettings(notes, ": ") + lines));

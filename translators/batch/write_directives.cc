@@ -110,6 +110,7 @@ class DirectiveWriter {
       writing_.directory = job_.groups(0).containers(0).working_directory();
     Admit();
     dialect_.write(writing_);
+    CheckAmounts();
     ReportUnplaced();
     WriteUrgency();
     Body body = with_body ? WriteOwnOrLaunch(launcher) : Body();
@@ -218,6 +219,20 @@ class DirectiveWriter {
             },
         .how_to_ask = "describe the partition's nodes in the profile"};
     AdmitToPartitions(job_, {.stated = &site_.partitions}, applicant, report_);
+  }
+
+  // Products and sums of amounts that each fit may not.
+  void CheckAmounts() {
+    for (const Directive& directive : out_.all()) {
+      const Option* option = dialect_.options.Find(directive.name);
+      if (!directive.value || option == nullptr || option->rule == nullptr ||
+          option->rule->accepts(*directive.value))
+        continue;
+      report_.Add(Code::kInvalidValue, directive.field,
+                  absl::StrCat(dialect_.header.submit_command, " does not take ",
+                               Quoted(*directive.value), " for ", directive.flag()),
+                  absl::StrCat("it takes ", option->rule->expected, ", with numbers below 2^31"));
+    }
   }
 
   // What the dialect has left in the requests, it has no place for.

@@ -181,7 +181,9 @@ TEST(Detection, GoesByTheDirectivesAndAsksIfThereAreTwoKinds) {
   const std::string both = Script("#SBATCH -J a\n#PBS -N b");
   EXPECT_THAT(Translate(both, "", "jobglot").errors, ElementsAre("UNKNOWN_FORMAT "));
   EXPECT_THAT(SlurmOptions(both, "pbs"), Contains("job-name=b"));
-  EXPECT_THAT(Translate(both, "pbs", "slurm").lines(), Not(Contains("#SBATCH -J a")));
+  // sbatch stops at the block's first command.
+  EXPECT_THAT(Translate(both, "pbs", "slurm").text,
+              ::testing::ContainsRegex("jobglot: end pbs .*#SBATCH -J a"));
 }
 
 TEST(SubmitLine, BeatsTheScriptAndTellsTheTwoQsubsApart) {

@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "tests/translators/batch/dialect_testing.h"
@@ -62,7 +63,8 @@ TEST(Writers, RefuseWhatWouldGiveAnotherResult) {
   EXPECT_THAT(Translate(Script("#SBATCH -N2"), "slurm", "htcondor").errors,
               ElementsAre("UNSUPPORTED --nodes:2"));
   EXPECT_THAT(
-      Translate(Script("#SBATCH -J a", "cat <<END\n#BSUB -q other\nEND\n"), "slurm", "lsf").errors,
+      Translate(Script("#SBATCH --ignore-pbs", "cat <<END\n#BSUB -q other\nEND\n"), "slurm", "lsf")
+          .errors,
       ElementsAre("BEHAVIOR_DIFFERS script:1"));
   const char* secret =
       "groups: [{containers: [{command: [run], env: [{name: KEY, secret: {name: a, key: b}}]}]}]";
@@ -89,6 +91,12 @@ TEST(Sites, GiveDefaultsAndJudgeTheJob) {
                 ElementsAre(::testing::StartsWith("NOT_ADMISSIBLE")))
         << header;
   }
+}
+
+// The number of lines, without those that only serve to translate back.
+int64_t Statements(const Outcome& outcome) {
+  return absl::c_count_if(outcome.lines(),
+                          [](const std::string& line) { return !line.starts_with(": --"); });
 }
 
 struct Ported {
@@ -120,14 +128,18 @@ TEST(PortedScripts, ReadBackAsTheirSources) {
       EXPECT_THAT(neutral.warnings, IsEmpty()) << target;
       EXPECT_THAT(neutral.text, Not(HasSubstr("jobglot: begin"))) << target;
       // The second time, nothing is added twice.
-      EXPECT_EQ(Translate(there.text, "", target, "{allow: [all]}").lines().size(),
-                there.lines().size())
+      EXPECT_EQ(Statements(Translate(there.text, "", target, "{allow: [all]}")), Statements(there))
           << target << "\n"
           << there.text;
     }
     EXPECT_EQ(Translate(Translate(script, format, "slurm").text, "", format).text,
               Translate(script, format, format).text);
   }
+  EXPECT_THAT(Translate(Translate(sources[0].script, "pbs", "lsf").text, "", "pbs").lines(),
+              Contains("#PBS -l select=2:ncpus=4:mpiprocs=4"));
+  const std::string threads = Script("#PBS -l select=1:ncpus=4");
+  EXPECT_THAT(Translate(Translate(threads, "pbs", "lsf").text, "", "pbs").lines(),
+              Contains("#PBS -l select=1:ncpus=4"));
 }
 
 TEST(PortedScripts, StayAsTheyAreOnceEdited) {

@@ -45,7 +45,7 @@ v1::Job JobAfter(const Engine& engine, absl::string_view request_yaml) {
 TEST(Config, RefusesABadProfileWithItsPlace) {
   for (const auto& [line, finding] : std::vector<std::pair<absl::string_view, absl::string_view>>{
            {"default_imgae: x", "UNKNOWN_FIELD profiles[0].default_imgae:3"},
-           {"pbs: {}", "UNKNOWN_FIELD profiles[0].pbs:3"},
+           {"flux: {}", "UNKNOWN_FIELD profiles[0].flux:3"},
            {"jobglot: {}", "UNKNOWN_FIELD profiles[0].jobglot:3"},
            {"extends: q", "UNKNOWN_PROFILE profiles[0].extends:3"},
            {"extends: p", "INVALID_VALUE profiles[0].extends:3"},

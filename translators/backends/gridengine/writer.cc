@@ -71,7 +71,7 @@ void WriteMemory(const Writing& to, const NodeRequest& nodes) {
   } else if (letter.empty() || UnitOf(letter) == 0) {
     letter = bytes % UnitOf("G") == 0 ? "G" : "M";
   }
-  if (!to.is_own && (nodes.slots() > 1 || per_job))
+  if (!to.is_own)
     to.report.Add(Code::kConverted, nodes.Field("memory"),
                   absl::StrCat("memory is asked for as ", name,
                                per_job ? " of the whole job" : " of each slot"));

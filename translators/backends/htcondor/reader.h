@@ -18,8 +18,12 @@ absl::StatusOr<ParsedJob> ReadDescription(const Dialect& dialect, const Launcher
                                           absl::string_view text, const Context& context,
                                           Report& report);
 
-// What the writer gives a job from elsewhere that has a time limit, which would otherwise hold it.
-inline constexpr absl::string_view kRemoveWhenOutOfTime = "JobStatus == 5 && HoldReasonCode == 47";
+// What the writer gives a job from elsewhere that has a time limit. By itself, HTCondor 23.9 may
+// let the job run on for many minutes, and then only holds it.
+inline constexpr absl::string_view kRemoveWhenOutOfTime =
+    "(JobStatus == 5 && HoldReasonCode == 47) || (JobStatus == 2 && JobCurrentStartExecutingDate "
+    ">= "
+    "JobCurrentStartDate && time() - JobCurrentStartExecutingDate > AllowedExecuteDuration)";
 
 }  // namespace jobglot::batch::htcondor
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "translators/batch/header/spellings.h"
 #include "translators/batch/header/values.h"
 #include "translators/batch/stand_in/environment.h"
+#include "translators/batch/stand_in/pack_script.h"
 #include "translators/batch/stand_in/under_runtime.h"
 #include "translators/core/backend.h"
 #include "translators/core/job_lists.h"
@@ -60,6 +62,27 @@ void RestoreTasks(const Words& notes, v1::Job& job) {
   }
 }
 
+// For nodes that have come back as a number of slots.
+void RestoreNodes(const Words& notes, v1::TaskGroup& group) {
+  const auto count = [&](absl::string_view note) {
+    return ParseCount(FindSetting(notes, note).value_or(""));
+  };
+  const Shape shape = ShapeOf(group);
+  const bool slots_are_cpus =
+      count("--cpus=") == shape.tasks_per_replica && !AmountsOf(group).millicores;
+  if (slots_are_cpus)
+    group.mutable_containers(0)->mutable_resources()->set_cpu(
+        absl::StrCat(shape.tasks_per_replica));
+  const int32_t each = count("--tasks-per-node=").value_or(1);
+  if (count("--tasks=") || !group.has_tasks() ||
+      (each != shape.tasks_per_replica && !slots_are_cpus) ||
+      shape.tasks != shape.replicas * shape.tasks_per_replica)
+    return;
+  group.set_replicas(static_cast<int32_t>(shape.replicas));
+  group.clear_tasks();
+  each > 1 ? group.set_tasks_per_replica(each) : group.clear_tasks_per_replica();
+}
+
 void RestoreOwnLogs(absl::string_view manager, const Environment& environment, const Words& notes,
                     v1::Job& job) {
   v1::Job restored = job;
@@ -73,8 +96,11 @@ void RestoreOwnLogs(absl::string_view manager, const Environment& environment, c
   v1::Job prepared = restored;
   Report unheard(/*capacity=*/0);
   environment.prepare(prepared, NativeOptionsOf(*environment.options, manager, prepared), unheard);
-  const bool is_unchanged = prepared.logs().output() == job.logs().output() &&
-                            prepared.logs().error() == job.logs().error();
+  // Some managers have no sign for the job's name.
+  v1::Job found = job;
+  for (v1::Job* each : {&prepared, &found}) SpellOutNameInLogs(*each);
+  const bool is_unchanged = prepared.logs().output() == found.logs().output() &&
+                            prepared.logs().error() == found.logs().error();
   if (!job.has_logs() || is_unchanged) job = std::move(restored);
 }
 
@@ -100,6 +126,9 @@ Words NotesOf(absl::string_view manager, const Environment& environment, const v
     if (group.tasks() > 1) note("--tasks" + suffix, group.tasks());
     if (group.tasks_per_replica() > 1) note("--tasks-per-node" + suffix, group.tasks_per_replica());
   }
+  // A manager that counts slots cannot tell these CPUs from tasks.
+  if (target.node_shell != nullptr && !target.node_shell->counts_tasks && job.groups_size() == 1)
+    note("--cpus", job.groups(0).containers(0).resources().cpu());
   note("--output", job.logs().output());
   note("--error", job.logs().error());
   if (job.logs().has_append()) note("--append", job.logs().append() ? "yes" : "no");
@@ -135,6 +164,7 @@ void RestoreFromNotes(absl::string_view manager, const Environment& environment,
   RestoreNames(notes, job);
   RestoreLimits(notes, job);
   RestoreTasks(notes, job);
+  RestoreNodes(notes, *job.mutable_groups(0));
   RestoreOwnLogs(manager, environment, notes, job);
 }
 
