@@ -31,7 +31,7 @@ using config::IsError;
 // error.
 bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inputs,
                              absl::Span<v1::TranslateResponse> responses) {
-  const Backend* writer = BuiltinCatalog()->backends.Find(options.to);
+  const Backend* writer = BuiltinCatalog()->backends.Find(SplitTarget(*BuiltinCatalog(), options.to).format);
   if (inputs.size() < 2 || writer == nullptr) return false;
   std::vector<WrittenDocument> documents;
   std::vector<size_t> owners;
@@ -309,8 +309,9 @@ class CommandRunner {
   absl::StatusOr<std::string> TargetSeparator() const {
     v1::ListBackendsResponse response;
     JOBGLOT_RETURN_IF_ERROR(translator_.list_backends({}, response));
+    const std::string format = SplitTarget(*BuiltinCatalog(), options_.to).format;
     for (const v1::BackendInfo& backend : response.backends()) {
-      if (backend.name() == options_.to) return backend.document_separator();
+      if (backend.name() == format) return backend.document_separator();
     }
     return std::string();
   }

@@ -83,6 +83,8 @@ struct BackendTraits {
   std::function<NativeUse(absl::string_view manager)> use_of_foreign_natives;
   // The fields that the writer never writes. The engine reports each one that a job sets.
   FieldRules unsupported;
+  // The forms of output that a target "NAME:VARIANT" can ask for.
+  absl::Span<const absl::string_view> variants;
 };
 
 // What format detection shows a backend.
@@ -117,6 +119,8 @@ struct Context {
   const Settings* section = nullptr;
   // For writing: the job before it was given the amounts of whole nodes. Null if it was given none.
   const v1::Job* as_asked = nullptr;
+  // For writing: the one of the target's variants that the request asks for, or empty.
+  absl::string_view variant;
 };
 
 // Where a submit command's line takes its script from. If neither is set: from standard input.
@@ -178,6 +182,8 @@ struct Format {
   // in this manager's terms. `source` has read the job, and may be null.
   std::function<void(const v1::Overrides&, const BackendTraits* source, v1::Job&, Report&)>
       follow_overrides;
+  // Readies a job for the variant that the context or its profile asks for, before it is packed.
+  std::function<void(v1::Job&, const BackendTraits& target, const Context&, Report&)> choose_variant;
 };
 
 // What it does to a job that one of its native settings is not applied.

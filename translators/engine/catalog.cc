@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
+#include "absl/algorithm/container.h"
 
 namespace jobglot {
 namespace {
@@ -67,6 +68,22 @@ const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl
                absl::StrCat("there is no profile ", Quoted(name)),
                names.empty() ? "none is loaded; load them with --config" : ListNames(name, names));
   return nullptr;
+}
+
+TargetName SplitTarget(const Catalog& catalog, absl::string_view target) {
+  const size_t colon = target.find(':');
+  const Backend* backend = colon == absl::string_view::npos ? nullptr : catalog.backends.Find(target.substr(0, colon));
+  if (backend == nullptr || backend->traits.variants.empty()) return {std::string(target)};
+  return {backend->name(), target.substr(colon + 1)};
+}
+
+void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field, Report& report) {
+  const auto [format, variant] = SplitTarget(catalog, target);
+  if (format == target) return;
+  const absl::Span<const absl::string_view> known = catalog.backends.Find(format)->traits.variants;
+  if (absl::c_linear_search(known, variant)) return;
+  report.AddAt(Code::kUnknownFormat, {std::string(field)},
+               absl::StrCat(format, " has no kind ", Quoted(variant)), ListNames(variant, known));
 }
 
 }  // namespace jobglot

@@ -40,6 +40,16 @@ const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl
 // The built-in backends, and no profile.
 std::shared_ptr<const Catalog> BuiltinCatalog();
 
+// A request's target, which is "FORMAT" or "FORMAT:VARIANT".
+struct TargetName {
+  std::string format;
+  absl::string_view variant;
+};
+// A colon counts only after the name of a built-in backend that has variants.
+TargetName SplitTarget(const Catalog& catalog, absl::string_view target);
+// Reports a variant that the target's format lacks.
+void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field, Report& report);
+
 }  // namespace jobglot
 
 #endif  // JOBGLOT_TRANSLATORS_ENGINE_CATALOG_H_

@@ -134,6 +134,11 @@ class Call {
     names_plugin_ |= catalog_.plugins.contains(format);
   }
 
+  void CheckTargetName(const std::string& target, absl::string_view field) {
+    CheckFormatName(SplitTarget(catalog_, target).format, field);
+    CheckVariant(catalog_, target, field, report_);
+  }
+
   // Each target's site, unless one of them is wrong. An unknown profile is left for its verdict.
   std::vector<Context> CheckTargets(const v1::ValidateRequest& request) {
     CheckBatchSize(request.targets_size(), "targets", limits_, report_);
@@ -141,9 +146,10 @@ class Call {
     std::vector<Context> sites;
     for (int i = 0; i < request.targets_size() && report_.error_count() < kMostSuggestions; ++i) {
       const std::string field = JoinPath("", "targets", i);
-      CheckFormatName(request.targets(i).format(), JoinPath(field, "format"));
+      CheckTargetName(request.targets(i).format(), JoinPath(field, "format"));
       const std::string& profile = request.targets(i).profile();
       sites.push_back(ContextFor(catalog_.profiles.contains(profile) ? profile : "", ""));
+      sites.back().variant = SplitTarget(catalog_, request.targets(i).format()).variant;
     }
     return sites;
   }
@@ -201,19 +207,20 @@ class Call {
 
   absl::StatusOr<std::vector<v1::Document>> Translate(const v1::TranslateRequest& request) {
     const Context source = CheckRequest(request);
-    CheckFormatName(request.target(), "target");
-    const Context site = ContextFor(request.profile(), "profile");
+    CheckTargetName(request.target(), "target");
+    Context site = ContextFor(request.profile(), "profile");
+    site.variant = SplitTarget(catalog_, request.target()).variant;
     Allow(request, {site});
     JOBGLOT_RETURN_IF_ERROR(report_.status());
     JOBGLOT_ASSIGN_OR_RETURN(Input input, Read(request, source, report_));
-    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(request.target()));
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(SplitTarget(catalog_, request.target()).format));
     return Write(input, *target, site, request.image(), report_);
   }
 
   // Translates, and keeps only what was said about it.
   absl::Status Judge(Input input, const Context& site, const v1::ValidateRequest& request,
                      v1::Verdict& verdict) {
-    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(verdict.target().format()));
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(SplitTarget(catalog_, verdict.target().format()).format));
     const Allowances allowances = AllowancesOf(request, {site});
     Report report(limits_.diagnostics, &report_);
     report.set_allowances(&allowances);
@@ -225,7 +232,7 @@ class Call {
     for (v1::Admission& each : report.ReleaseAdmissions())
       *verdict.add_admissions() = std::move(each);
     for (v1::Diagnostic& diagnostic : *verdict.mutable_diagnostics()) {
-      diagnostic.set_target(target->name());
+      diagnostic.set_target(verdict.target().format());
     }
     return absl::OkStatus();
   }

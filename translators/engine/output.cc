@@ -59,6 +59,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     Context context = destination.context;
     context.image = image;
     context.section = SectionOf<Settings>(context.profile, target.section_name());
+    if (target.format.choose_variant) target.format.choose_variant(job, traits, context, report);
     PackEnvironment(job, target, catalog, context, report);
     PackFiles(job, traits, catalog.backends, report);
     traits.unsupported.Apply(job, report);

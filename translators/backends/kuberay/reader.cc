@@ -318,15 +318,10 @@ ParsedJob ReadObject(const pod::Object& object, const Context& context, Report& 
 std::vector<ParsedJob> ReadRayJobs(std::vector<pod::Object>& objects, const Context& context,
                                    Report& report) {
   std::vector<ParsedJob> jobs;
-  for (pod::Object& object : objects) {
-    object.consumed = object.Is(kApiVersion, kRayJob) || object.Is(kAlphaApiVersion, kRayJob);
-    if (object.consumed && pod::CheckObject(object.node, kRayJob, object.path, report))
+  pod::ForEachWorkload(objects, kKubeRay, report, [&](pod::Object& object, const pod::Kind& kind) {
+    if (pod::CheckObject(object.node, kind.type, object.path, report))
       jobs.push_back(ReadObject(object, context, report));
-  }
-  if (jobs.empty() && !report.has_errors()) {
-    report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects), "the file holds no RayJob",
-                 R"(one has "apiVersion: ray.io/v1" and "kind: RayJob"; a RayCluster is no job)");
-  }
+  });
   if (report.has_errors()) return {};
   return jobs;
 }

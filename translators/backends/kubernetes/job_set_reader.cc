@@ -67,27 +67,13 @@ void ReadSuccessPolicy(const Cursor& policy, v1::Job& job) {
   pod::TakeIf(policy, "operator", Node::String("All"));
 }
 
-// Takes the activeDeadlineSeconds of `owners`, one for each group, as the job's `field`. The model
-// has one value for the whole job, so if the groups disagree, each keeps its own as a native
-// setting.
-std::optional<google::protobuf::Duration> TakeSharedDeadline(const std::vector<Cursor>& owners,
-                                                             absl::string_view field) {
-  constexpr absl::string_view kKey = "activeDeadlineSeconds";
-  const Cursor first = owners.front().At(kKey);
-  const auto agrees = [&](const Cursor& each) { return pod::Holds(each.At(kKey), first.node()); };
-  if (!first || !absl::c_all_of(owners, agrees)) return std::nullopt;
-  auto seconds = pod::TakeSeconds(owners.front(), kKey, field);
-  if (!seconds) return std::nullopt;
-  for (const Cursor& each : owners) each.At(kKey).Take();
-  return seconds;
-}
 
 void ReadSharedSettings(const Cursor& metadata, const std::vector<Cursor>& job_specs,
                         v1::Job& job) {
   std::vector<Cursor> pod_specs;
   absl::c_transform(job_specs, std::back_inserter(pod_specs), pod::PodSpecOf);
-  if (auto limit = TakeSharedDeadline(pod_specs, "time_limit")) *job.mutable_time_limit() = *limit;
-  if (auto limit = TakeSharedDeadline(job_specs, "deadline")) *job.mutable_deadline() = *limit;
+  if (auto limit = pod::TakeSharedDeadline(pod_specs, "time_limit")) *job.mutable_time_limit() = *limit;
+  if (auto limit = pod::TakeSharedDeadline(job_specs, "deadline")) *job.mutable_deadline() = *limit;
   pod::ReadQueueing(metadata, pod_specs, job);
 }
 

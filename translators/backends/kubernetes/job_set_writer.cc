@@ -98,7 +98,7 @@ Node WriteJobSetSpec(const v1::Job& job, const Layout& layout, Node& metadata, R
   ReportExposedPorts(job, report);
   Node shared = Node::Map();
   pod::WriteQueueing(job, metadata, shared, report);
-  WriteTimeLimit(job, shared, report);
+  pod::WriteTimeLimit(job, shared, report);
   const pod::Facts facts = JobSetFactsOf(layout);
   const absl::flat_hash_set<std::string> claims =
       ClaimTemplateNames(pod::NativeAt(job.native_configs(), {"spec", "volumeClaimPolicies"}));

@@ -215,14 +215,6 @@ void ReportLostNodesCount(Report& report) {
              "unset retries.in_place");
 }
 
-void WriteTimeLimit(const v1::Job& job, Node& pod_spec, Report& report) {
-  if (!job.has_time_limit()) return;
-  if (job.time_limit().seconds() > std::numeric_limits<int32_t>::max()) {
-    report.Add(Code::kLimitExceeded, "time_limit", "a pod's time limit is at most 68 years",
-               "leave it out for no limit");
-  }
-  pod_spec.Add("activeDeadlineSeconds", Node::Int(job.time_limit().seconds()));
-}
 
 void ReadJobSpec(const Cursor& spec, v1::Job& job) {
   const Cursor pod_spec = pod::PodSpecOf(spec);

@@ -68,33 +68,7 @@ void ReadBackServices(std::vector<pod::Object>& objects, std::vector<ParsedJob>&
   }
 }
 
-std::string HintForKinds(const std::vector<pod::Object>& objects) {
-  std::vector<absl::string_view> kinds;
-  for (const WorkloadKind& known : WorkloadKinds()) kinds.push_back(known.kind);
-  for (const pod::Object& object : objects) {
-    for (const WorkloadKind& known : WorkloadKinds()) {
-      if (!absl::EqualsIgnoreCase(known.kind, object.node.TextAt("kind"))) continue;
-      return absl::StrCat("did you mean \"apiVersion: ", known.api_version,
-                          "\" with \"kind: ", known.kind, "\"?");
-    }
-  }
-  return absl::StrCat("the workloads that can be read are ", absl::StrJoin(kinds, ", "));
-}
 
-void ReportNoWorkload(const std::vector<pod::Object>& objects, Report& report) {
-  constexpr size_t kMostNamed = 8;
-  std::vector<std::string> found;
-  for (const pod::Object& object : objects) {
-    std::string type =
-        Quoted(absl::StrCat(object.node.TextAt("apiVersion"), " ", object.node.TextAt("kind")));
-    if (found.size() < kMostNamed && !absl::c_linear_search(found, type))
-      found.push_back(std::move(type));
-  }
-  report.AddAt(Code::kNoJob, pod::PlaceOfFirstKind(objects),
-               absl::StrCat("the file holds no workload that can be read",
-                            found.empty() ? "" : ", only ", absl::StrJoin(found, ", ")),
-               HintForKinds(objects));
-}
 
 }  // namespace
 

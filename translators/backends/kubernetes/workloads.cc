@@ -128,7 +128,7 @@ void ReadPods(const Cursor& source, const Cursor& queued, v1::Job& job, SourceMa
 }
 
 Node WritePods(const v1::Job& job, const Layout& layout, Node metadata, Node spec, Report& report) {
-  if (layout.workload != Workload::kDeployment) WriteTimeLimit(job, spec, report);
+  if (layout.workload != Workload::kDeployment) pod::WriteTimeLimit(job, spec, report);
   Node pods =
       pod::WriteTemplate(job, 0, FactsOf(layout), std::move(metadata), std::move(spec), report);
   Node* written = pods.Find("spec");

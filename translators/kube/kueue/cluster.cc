@@ -1,14 +1,24 @@
 #include "translators/kube/kueue/cluster.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <cstdint>
 #include <map>
+#include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/node_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/profile.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/kube/kueue/objects.h"
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::kueue {
@@ -182,6 +192,7 @@ std::shared_ptr<const Cluster> Join(absl::Span<const ClusterPart> parts) {
   cluster->cluster_queues = Collect(parts, "ClusterQueue", &Objects::cluster_queues);
   cluster->flavors = Collect(parts, "ResourceFlavor", &Objects::flavors);
   cluster->namespaces = Collect(parts, "Namespace", &Objects::namespaces);
+  cluster->runtimes = Collect(parts, "runtime", &Objects::runtimes);
   const CohortForest cohorts(Collect(parts, "Cohort", &Objects::cohorts), cluster->cluster_queues);
   for (const auto& [name, queue] : cluster->cluster_queues) {
     cluster->resolved_queues.emplace(name, Resolve(queue, *cluster, cohorts));

@@ -11,6 +11,8 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "translators/core/backend.h"
+#include "translators/core/profile.h"
+#include "translators/document/node.h"
 #include "translators/kube/kueue/objects.h"
 
 namespace jobglot::kueue {
@@ -54,6 +56,8 @@ struct Cluster final : Settings {
   ByName<ClusterQueue> cluster_queues;
   ByName<ResourceFlavor> flavors;
   ByName<Labels> namespaces;
+  // By RuntimeKey.
+  ByName<document::Node> runtimes;
   ByName<ResolvedQueue> resolved_queues;
 };
 

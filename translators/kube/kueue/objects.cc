@@ -1,17 +1,30 @@
 #include "translators/kube/kueue/objects.h"
 
-#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/limits.h"
 #include "translators/core/names.h"
 #include "translators/core/quantity.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
 
@@ -215,12 +228,16 @@ bool CheckType(const Cursor& object, absl::string_view kind, absl::string_view& 
 void ReadObject(const Cursor& object, Objects& objects) {
   const absl::string_view kind = object.node().TextAt("kind");
   absl::string_view version = object.node().TextAt("apiVersion");
-  if (!CheckType(object, kind, version)) return;
+  const bool is_runtime = IsTrainingRuntime(version, kind);
+  if (!is_runtime && !CheckType(object, kind, version)) return;
   const Cursor metadata = object.Map("metadata");
   const Cursor spec = object.Map("spec");
   const std::string name = pod::TakeRequired(metadata, "name");
   const Place place = metadata.At("name").place();
-  if (kind == "LocalQueue") {
+  if (is_runtime) {
+    objects.runtimes.push_back(
+        {RuntimeKey(kind, pod::TakeText(metadata, "namespace"), name), place, object.node()});
+  } else if (kind == "LocalQueue") {
     const std::string space = pod::TakeText(metadata, "namespace");
     if (!space.empty() && !IsDnsLabel(space)) {
       metadata.At("namespace")
@@ -256,6 +273,7 @@ bool HoldsObjects(const Sample& sample) {
   }
   return absl::c_any_of(sample.objects, [](const Sample::Object& object) {
     return absl::StartsWith(object.api_version, kApiGroup) ||
+           IsTrainingRuntime(object.api_version, object.kind) ||
            (object.api_version == "v1" && object.kind == "Namespace");
   });
 }
@@ -286,6 +304,17 @@ std::string FormatAmount(absl::string_view resource, int64_t amount) {
   const bool bytes = resource == "memory" || resource == "ephemeral-storage" ||
                      absl::StartsWith(resource, "hugepages-");
   return bytes ? FormatBytes(amount) : absl::StrCat(amount);
+}
+
+std::string RuntimeKey(absl::string_view kind, absl::string_view name_space,
+                       absl::string_view name) {
+  if (kind != "TrainingRuntime") return absl::StrCat(kind, "/", name);
+  return absl::StrCat(kind, "/", name_space.empty() ? kDefaultName : name_space, "/", name);
+}
+
+bool IsTrainingRuntime(absl::string_view api_version, absl::string_view kind) {
+  return absl::StartsWith(api_version, "trainer.kubeflow.org/") &&
+         (kind == "TrainingRuntime" || kind == "ClusterTrainingRuntime");
 }
 
 }  // namespace jobglot::kueue

@@ -13,8 +13,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "translators/core/backend.h"
+#include "translators/core/limits.h"
 #include "translators/core/profile.h"
+#include "translators/core/report.h"
 #include "translators/core/source_map.h"
+#include "translators/document/node.h"
 
 namespace jobglot::kueue {
 
@@ -125,12 +128,19 @@ struct Objects final : Settings {
   std::vector<Defined<ResourceFlavor>> flavors;
   std::vector<Defined<QuotaHolder>> cohorts;
   std::vector<Defined<Labels>> namespaces;
+  // Kubeflow Trainer's, whole, by their RuntimeKey.
+  std::vector<Defined<document::Node>> runtimes;
 };
 
 // Recognise and read one file of Kueue's objects, as kubectl prints them.
 bool HoldsObjects(const Sample& sample);
 std::shared_ptr<const Objects> ReadObjects(absl::string_view text, const Limits& limits,
                                            Report& report);
+
+// "KIND/NAME" for a ClusterTrainingRuntime, and "KIND/NAMESPACE/NAME" for a TrainingRuntime.
+std::string RuntimeKey(absl::string_view kind, absl::string_view name_space,
+                       absl::string_view name);
+bool IsTrainingRuntime(absl::string_view api_version, absl::string_view kind);
 
 }  // namespace jobglot::kueue
 

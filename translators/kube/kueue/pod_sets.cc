@@ -1,24 +1,25 @@
 #include "translators/kube/kueue/pod_sets.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/numbers.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "translators/core/quantity.h"
+#include "translators/core/shape.h"
+#include "translators/document/node.h"
+#include "translators/kube/kueue/objects.h"
+#include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/metadata.h"
 
 namespace jobglot::kueue {
 namespace {
 
 using document::Node;
-
-int64_t CountAt(const Node& map, absl::string_view key, int64_t otherwise) {
-  const Node& value = Below(map, {key});
-  int64_t count = 0;
-  const bool stated = value.is_scalar() && absl::SimpleAtoi(value.CanonicalText(), &count);
-  return stated && count >= 0 ? count : otherwise;
-}
 
 // A limit stands in for a request that is left out.
 Amounts RequestsOf(const Node& resources) {
@@ -107,54 +108,33 @@ PodSet PodSetOf(absl::string_view name, int64_t count, const Node& pod, Amounts 
   return set;
 }
 
-int64_t PodsAtOnce(const Node& job_spec) {
-  return std::min(CountAt(job_spec, "parallelism", 1),
-                  CountAt(job_spec, "completions", kUnlimited));
+// A Job that states a least parallelism may be admitted with only that many pods.
+int64_t FewestPods(const Node& workload) {
+  const absl::string_view kind = workload.TextAt("kind");
+  if (kind != "Job" && kind != "CronJob") return kUnlimited;
+  const Node& job = kind == "Job" ? workload : Below(workload, {"spec", "jobTemplate"});
+  return std::max<int64_t>(pod::CountAt(Below(job, {"metadata", "annotations"}),
+                                        "kueue.x-k8s.io/job-min-parallelism", kUnlimited),
+                           1);
 }
 
-PodSet JobPods(const Node& job) {
-  const Node& spec = Below(job, {"spec"});
-  const int64_t fewest = CountAt(Below(job, {"metadata", "annotations"}),
-                                 "kueue.x-k8s.io/job-min-parallelism", kUnlimited);
-  return PodSetOf("main", std::min(PodsAtOnce(spec), std::max<int64_t>(fewest, 1)),
-                  Below(spec, {"template"}));
-}
-
-std::vector<PodSet> JobSetPods(const Node& spec) {
-  std::vector<PodSet> sets;
-  for (const Node& job : Below(spec, {"replicatedJobs"}).children()) {
-    const Node& job_spec = Below(job, {"template", "spec"});
-    sets.push_back(PodSetOf(job.TextAt("name"),
-                            SaturatingMultiply(CountAt(job, "replicas", 1), PodsAtOnce(job_spec)),
-                            Below(job_spec, {"template"})));
-  }
-  return sets;
-}
-
-std::vector<PodSet> RayJobPods(const Node& spec) {
+// Counts the containers and the pod that KubeRay adds. `groups` are the RayJob's.
+std::vector<PodSet> RayJobPods(const Node& spec, absl::Span<const pod::PodGroup> groups) {
   const Node& cluster = Below(spec, {"rayClusterSpec"});
   if (cluster.is_null() || !Below(spec, {"clusterSelector"}).empty()) return {};
-  // What KubeRay gives the containers that it adds.
   const Amounts submitter = {{"cpu", 500}, {"memory", 200 * kMebibyte}};
   const Amounts autoscaler = {{"cpu", 500}, {"memory", 512 * kMebibyte}};
-
   const absl::string_view mode = spec.TextAt("submissionMode");
-  Amounts beside_head = mode == "SidecarMode" ? submitter : Amounts();
+  Amounts added = mode == "SidecarMode" ? submitter : Amounts();
   if (Below(cluster, {"enableInTreeAutoscaling"}).as_bool()) {
     const Node& own = Below(cluster, {"autoscalerOptions", "resources"});
-    AddTo(beside_head, own.is_null() ? autoscaler : RequestsOf(own));
+    AddTo(added, own.is_null() ? autoscaler : RequestsOf(own));
   }
-  std::vector<PodSet> sets = {
-      PodSetOf("head", 1, Below(cluster, {"headGroupSpec", "template"}), std::move(beside_head))};
-  for (const Node& group : Below(cluster, {"workerGroupSpecs"}).children()) {
-    const int64_t hosts = std::max<int64_t>(CountAt(group, "numOfHosts", 1), 1);
-    sets.push_back(PodSetOf(group.TextAt("groupName"),
-                            SaturatingMultiply(CountAt(group, "replicas", 0), hosts),
-                            Below(group, {"template"})));
-  }
-  if (mode.empty() || mode == "K8sJobMode") {
-    const Node& own = Below(spec, {"submitterPodTemplate"});
-    sets.push_back(PodSetOf("submitter", 1, own, own.is_null() ? submitter : Amounts()));
+  std::vector<PodSet> sets;
+  for (const pod::PodGroup& group : groups) {
+    if (group.is_helper && !mode.empty() && mode != "K8sJobMode") continue;
+    if (group.is_helper && group.pod->is_null()) added = submitter;
+    sets.push_back(PodSetOf(group.name, group.count, *group.pod, std::exchange(added, {})));
   }
   return sets;
 }
@@ -162,16 +142,15 @@ std::vector<PodSet> RayJobPods(const Node& spec) {
 }  // namespace
 
 std::vector<PodSet> PodSetsOf(const Node& workload) {
-  const absl::string_view kind = workload.TextAt("kind");
-  const Node& spec = Below(workload, {"spec"});
-  if (kind == "Job") return {JobPods(workload)};
-  if (kind == "CronJob") return {JobPods(Below(spec, {"jobTemplate"}))};
-  // Each pod of a Deployment is admitted by itself.
-  if (kind == "Deployment") return {PodSetOf("main", 1, Below(spec, {"template"}))};
-  if (kind == "Pod") return {PodSetOf("main", 1, workload)};
-  if (kind == "JobSet") return JobSetPods(spec);
-  if (kind == "RayJob") return RayJobPods(spec);
-  return {};
+  const std::vector<pod::PodGroup> groups = pod::PodGroupsOf(workload);
+  if (workload.TextAt("kind") == "RayJob") return RayJobPods(Below(workload, {"spec"}), groups);
+  const int64_t fewest = FewestPods(workload);
+  std::vector<PodSet> sets;
+  sets.reserve(groups.size());
+  for (const pod::PodGroup& group : groups) {
+    sets.push_back(PodSetOf(group.name, std::min(group.count, fewest), *group.pod));
+  }
+  return sets;
 }
 
 absl::string_view QueueLabelOf(const Node& workload) {

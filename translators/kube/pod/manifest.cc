@@ -2,21 +2,36 @@
 
 #include <array>
 #include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/core/backend.h"
 #include "translators/core/chars.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/names.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/cursor.h"
 #include "translators/document/emit.h"
+#include "translators/document/node.h"
 #include "translators/document/parse.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
@@ -214,6 +229,44 @@ void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, 
   }
 }
 
+Place PlaceOfFirstKind(const std::vector<Object>& objects) {
+  if (objects.empty()) return {};
+  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+}
+
+std::string HintForKinds(const std::vector<Object>& objects, absl::string_view format) {
+  std::vector<absl::string_view> types;
+  std::string guess;
+  for (const Kind& known : Kinds()) {
+    if (known.format != format) continue;
+    types.push_back(known.type);
+    const auto is_like = [&](const Object& object) {
+      return absl::EqualsIgnoreCase(known.kind, object.node.TextAt("kind"));
+    };
+    if (!guess.empty() || absl::c_none_of(objects, is_like)) continue;
+    guess = absl::StrCat("did you mean \"apiVersion: ", known.api_version,
+                         "\" with \"kind: ", known.kind, "\"?");
+  }
+  if (!guess.empty()) return guess;
+  return absl::StrCat("the workloads that can be read are ", absl::StrJoin(types, ", "));
+}
+
+void ReportNoWorkload(const std::vector<Object>& objects, absl::string_view format,
+                      Report& report) {
+  constexpr size_t kMostNamed = 8;
+  std::vector<std::string> found;
+  for (const Object& object : objects) {
+    std::string type =
+        Quoted(absl::StrCat(object.node.TextAt("apiVersion"), " ", object.node.TextAt("kind")));
+    if (found.size() < kMostNamed && !absl::c_linear_search(found, type))
+      found.push_back(std::move(type));
+  }
+  report.AddAt(Code::kNoJob, PlaceOfFirstKind(objects),
+               absl::StrCat("the file holds no workload that can be read",
+                            found.empty() ? "" : ", only ", absl::StrJoin(found, ", ")),
+               HintForKinds(objects, format));
+}
+
 }  // namespace
 
 absl::string_view Object::Metadata(absl::string_view key) const { return MetadataText(node, key); }
@@ -299,9 +352,16 @@ v1::Document ToDocument(const Node& object, Report& report, absl::string_view ex
   return document;
 }
 
-Place PlaceOfFirstKind(const std::vector<Object>& objects) {
-  if (objects.empty()) return {};
-  return {JoinPath(objects.front().path, "kind"), objects.front().node.Find("kind")->line()};
+void ForEachWorkload(std::vector<Object>& objects, absl::string_view format, Report& report,
+                     absl::FunctionRef<void(Object&, const Kind&)> read) {
+  bool any = false;
+  for (Object& object : objects) {
+    const Kind* kind = FindKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
+    if (kind == nullptr || kind->format != format) continue;
+    object.consumed = any = true;
+    read(object, *kind);
+  }
+  if (!any && !report.has_errors()) ReportNoWorkload(objects, format, report);
 }
 
 }  // namespace jobglot::pod

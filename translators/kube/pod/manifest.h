@@ -5,14 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
-#include "jobglot/v1/translation_service.pb.h"
 #include "translators/core/backend.h"
 #include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
+#include "translators/kube/pod/kind_table.h"
 
 namespace jobglot::pod {
 
@@ -35,8 +37,10 @@ struct Object {
 absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report);
 
-// Where to report that none of the objects is a job.
-Place PlaceOfFirstKind(const std::vector<Object>& objects);
+// Calls `read` for each object that is a workload of `format`, and marks it as consumed. Reports a
+// file that has none, with the kinds that it has and those that can be read.
+void ForEachWorkload(std::vector<Object>& objects, absl::string_view format, Report& report,
+                     absl::FunctionRef<void(Object&, const Kind&)> read);
 
 // Makes a job of each workload among the objects, and marks the objects that it consumes. Returns
 // no jobs if they are too broken to be given companions.

@@ -1,4 +1,5 @@
 #include <array>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -7,8 +8,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 
 namespace jobglot::pod {
@@ -55,11 +61,12 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
      "nothing makes this check there; let the program exit when it is unhealthy"},
     {"backoffLimit backoffLimitPerIndex maxFailedIndexes maxRestarts restartPolicy restartStrategy",
      IMPACT_HANDLING, "failures count against retries.limit there"},
-    {"activeDeadlineSeconds jobTemplate managedBy metadata minReadySeconds schedulingGroup "
+    {"minAvailable networkTopology runningEstimate schedulingPolicy topologyPolicy PodGroup Queue "
+     "activeDeadlineSeconds jobTemplate managedBy metadata minReadySeconds schedulingGroup "
      "overhead podReplacementPolicy preemptionPolicy priority priorityClassName "
      "progressDeadlineSeconds schedulerName startingDeadlineSeconds strategy "
      "terminationGracePeriodSeconds terminationMessagePath ClusterQueue HorizontalPodAutoscaler "
-     "LimitRange LocalQueue PodDisruptionBudget PodGroup PodMonitor PriorityClass ResourceFlavor "
+     "LimitRange LocalQueue PodDisruptionBudget PodMonitor PriorityClass ResourceFlavor "
      "ResourceQuota ServiceMonitor WorkloadPriorityClass",
      IMPACT_HANDLING},
 

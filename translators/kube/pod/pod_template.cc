@@ -1,12 +1,24 @@
 #include "translators/kube/pod/pod_template.h"
 
+#include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/container.h"
 #include "translators/kube/pod/container_parts.h"
+#include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
@@ -142,6 +154,27 @@ Node WriteTemplate(const v1::Job& job, int index, const Facts& facts, Node metad
   out.Add("spec", std::move(spec));
   ApplyNative(group.native_configs(), field, "PodTemplateSpec", out, report);
   return out;
+}
+
+std::optional<google::protobuf::Duration> TakeSharedDeadline(const std::vector<Cursor>& owners,
+                                                             absl::string_view field) {
+  constexpr absl::string_view kKey = "activeDeadlineSeconds";
+  const Cursor first = owners.front().At(kKey);
+  const auto agrees = [&](const Cursor& each) { return Holds(each.At(kKey), first.node()); };
+  if (!first || !absl::c_all_of(owners, agrees)) return std::nullopt;
+  auto seconds = TakeSeconds(owners.front(), kKey, field);
+  if (!seconds) return std::nullopt;
+  for (const Cursor& each : owners) each.At(kKey).Take();
+  return seconds;
+}
+
+void WriteTimeLimit(const v1::Job& job, Node& pod_spec, Report& report) {
+  if (!job.has_time_limit()) return;
+  if (job.time_limit().seconds() > std::numeric_limits<int32_t>::max()) {
+    report.Add(Code::kLimitExceeded, "time_limit", "a pod's time limit is at most 68 years",
+               "leave it out for no limit");
+  }
+  pod_spec.Add("activeDeadlineSeconds", Node::Int(job.time_limit().seconds()));
 }
 
 }  // namespace jobglot::pod

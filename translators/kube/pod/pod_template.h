@@ -4,6 +4,10 @@
 #ifndef JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 #define JOBGLOT_TRANSLATORS_KUBE_POD_POD_TEMPLATE_H_
 
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
@@ -27,6 +31,13 @@ document::Node WriteTemplate(const v1::Job& job, int index, const Facts& facts,
 inline document::Cursor PodSpecOf(const document::Cursor& owner) {
   return owner.Map("template").Map("spec");
 }
+
+// Takes the activeDeadlineSeconds of `owners`, one for each group, as the job's `field`. The model
+// has one value for the whole job, so if the groups disagree, each keeps its own as a native
+// setting.
+std::optional<google::protobuf::Duration> TakeSharedDeadline(
+    const std::vector<document::Cursor>& owners, absl::string_view field);
+void WriteTimeLimit(const v1::Job& job, document::Node& pod_spec, Report& report);
 
 }  // namespace jobglot::pod
 

@@ -1,16 +1,27 @@
 #include "translators/kube/site_defaults/section.h"
 
+#include <iterator>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/codes.h"
 #include "translators/core/names.h"
+#include "translators/core/profile.h"
 #include "translators/core/references.h"
+#include "translators/core/report.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/kube/site_defaults/values.h"
 #include "translators/kube/site_defaults/version.h"
@@ -195,20 +206,31 @@ void LoadInterruptible(Block& block, Section& section) {
       ApiValueOf(block["non-interruptible-node-selector-requirement"], "NodeSelectorRequirement");
 }
 
+std::string KindChoiceOf(const Cursor& value) {
+  if (!value.Expect(Node::Kind::kString)) return "";
+  const std::string& name = value.node().text();
+  if (absl::c_linear_search(pod::kKindChoices, name)) return name;
+  value.Add(Code::kInvalidValue, absl::StrCat("there is no kind ", Quoted(name)),
+            ListNames(name, pod::kKindChoices));
+  return "";
+}
+
 }  // namespace
 
 std::shared_ptr<const Section> LoadSection(const Cursor& block, const LoadOptions& options) {
   auto section = std::make_shared<Section>();
   Block keys(block);
   section->minor_version = MinorVersionOf(keys["version"]);
+  section->kind = KindChoiceOf(keys["kind"]);
   LoadMetadata(keys, *section);
   LoadContainerDefaults(keys, options, *section);
   LoadSiteDefaults(keys, *section);
   LoadInterruptible(keys, *section);
   LoadCoPilot(keys["co-pilot"], section->co_pilot);
   keys.ReportIgnored();
-  // A site that only states its version has not asked for Flyte's defaults.
-  if (section->minor_version != 0 && block.node().children().size() == 1) {
+  // A site that only states its version or its kind has not asked for Flyte's defaults.
+  const int stated = (section->minor_version == 0 ? 0 : 1) + (section->kind.empty() ? 0 : 1);
+  if (stated > 0 && std::ssize(block.node().children()) == stated) {
     section->annotations.clear();
     section->cpu.clear();
     section->memory.clear();

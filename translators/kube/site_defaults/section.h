@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "translators/core/profile.h"
 #include "translators/document/cursor.h"
 #include "translators/document/node.h"
@@ -45,6 +46,8 @@ struct Section : Settings {
 
   // The N of the cluster's version 1.N. Zero: not stated.
   int minor_version = 0;
+  // One of pod::kKindChoices, for jobs of several replicas that have no kind yet. May be empty.
+  std::string kind;
 
   // Empty: none is injected.
   std::string finalizer;

@@ -1,11 +1,17 @@
 #include "translators/kube/site_defaults/workload.h"
 
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "translators/document/edit.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/codes.h"
+#include "translators/core/profile.h"
+#include "translators/document/node.h"
+#include "translators/kube/pod/kind_table.h"
 
 namespace jobglot::site_defaults {
 namespace {
@@ -19,7 +25,7 @@ constexpr auto kKeyOrder = std::to_array<absl::string_view>({
     "metadata", "key", "operator", "value", "values", "image", "imagePullPolicy", "restartPolicy",
     "schedule", "entrypoint", "command", "args", "workingDir", "env", "envFrom", "replicas", "cpu",
     "memory", "requests", "", "initContainers", "containers", "volumes", "template", "jobTemplate",
-    "replicatedJobs", "rayClusterSpec", "headGroupSpec", "workerGroupSpecs", "spec"});
+    "replicatedJobs", "rayClusterSpec", "headGroupSpec", "workerGroupSpecs", "tasks", "spec"});
 // clang-format on
 
 std::pair<size_t, absl::string_view> PlaceOfKey(const Node& entry) {
@@ -36,24 +42,13 @@ std::pair<size_t, absl::string_view> PlaceOfKey(const Node& entry) {
 
 std::vector<PodSlot> PodsOf(Node& workload, bool driven) {
   std::vector<PodSlot> pods;
-  const auto add = [&](Node* pod, int group) {
-    Node* containers = pod == nullptr ? nullptr : NodeAt(*pod, {"spec", "containers"});
-    if (containers != nullptr && !containers->empty()) pods.push_back({pod, group});
-  };
-  add(&workload, 0);
-  Node* spec = workload.Find("spec");
-  if (spec == nullptr) return pods;
-  add(spec->Find("template"), 0);
-  add(NodeAt(*spec, {"jobTemplate", "spec", "template"}), 0);
-  int group = 0;
-  for (Node& item : ChildrenAt(*spec, "replicatedJobs")) {
-    add(NodeAt(item, {"template", "spec", "template"}), group++);
+  int next = driven ? kNoGroup : 0;
+  for (const pod::PodGroup& each : pod::PodGroupsOf(workload)) {
+    const int group = each.is_helper ? kNoGroup : next++;
+    if (Below(*each.pod, {"spec", "containers"}).empty()) continue;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is a part of `workload`.
+    pods.push_back({const_cast<Node*>(each.pod), group});
   }
-  if (Node* cluster = spec->Find("rayClusterSpec")) {
-    add(NodeAt(*cluster, {"headGroupSpec", "template"}), driven ? kNoGroup : group++);
-    for (Node& item : ChildrenAt(*cluster, "workerGroupSpecs")) add(item.Find("template"), group++);
-  }
-  add(spec->Find("submitterPodTemplate"), kNoGroup);
   return pods;
 }
 
