@@ -1,7 +1,16 @@
 #include "translators/emulation/settings.h"
 
+#include <optional>
+#include <string>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "runtime/contract.h"
+#include "translators/core/chars.h"
+#include "translators/shell/blocks.h"
+#include "translators/shell/code_lines.h"
 #include "translators/shell/lexer.h"
 #include "translators/shell/quoting.h"
 
@@ -59,6 +68,21 @@ std::optional<absl::string_view> FindSetting(absl::Span<const std::string> words
     if (absl::ConsumePrefix(&word, start)) found = word;
   }
   return found;
+}
+
+Words NotesIn(const shell::Block& block) {
+  std::string text;
+  for (shell::CodeLineReader reader(block.text); !reader.done();) {
+    absl::string_view code = reader.Next().code;
+    if (!code.empty() && !absl::ConsumePrefix(&code, ": ")) break;
+    absl::StrAppend(&text, code, "\n");
+  }
+  return ParseSettings(text).value_or(Words());
+}
+
+absl::string_view NodeCountIn(absl::Span<const std::string> settings) {
+  return FindSetting(settings, contract::kNodesOption)
+      .value_or(FindSetting(settings, "SLURM_JOB_NUM_NODES=").value_or(""));
 }
 
 }  // namespace jobglot::emulation

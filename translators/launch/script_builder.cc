@@ -1,5 +1,6 @@
 #include "translators/launch/script_builder.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -108,6 +109,14 @@ std::string ScriptBuilder::RequireInput(const ExternalInput& input, absl::string
                     DescribeInput(input), "}\"\n");
   }
   return variable;
+}
+
+std::vector<std::string> ScriptBuilder::InputVariables() const {
+  std::vector<std::string> names;
+  names.reserve(input_variables_.size());
+  for (const auto& [input, name] : input_variables_) names.push_back(name);
+  absl::c_sort(names);
+  return names;
 }
 
 const v1::ConfigMap* ScriptBuilder::UseConfigMap(absl::string_view config_map) {

@@ -1,24 +1,31 @@
 #include "translators/backends/slurm/native.h"
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/native_values.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 struct NativeEntry {
@@ -189,23 +196,6 @@ class NativeMerger {
 
 }  // namespace
 
-std::optional<std::string> OptionTextOf(const google::protobuf::Value& value, bool in_list) {
-  if (value.has_string_value()) return value.string_value();
-  if (value.has_number_value()) {
-    const double number = value.number_value();
-    return number == std::trunc(number) ? absl::StrFormat("%.0f", number)
-                                        : absl::StrFormat("%.15g", number);
-  }
-  if (!value.has_list_value() || in_list) return std::nullopt;
-  std::vector<std::string> items;
-  for (const google::protobuf::Value& item : value.list_value().values()) {
-    std::optional<std::string> text = OptionTextOf(item, true);
-    if (!text) return std::nullopt;
-    items.push_back(*std::move(text));
-  }
-  return absl::StrJoin(items, ",");
-}
-
 std::optional<Directive> CheckedOption(absl::string_view key, const google::protobuf::Value& value,
                                        Report& report) {
   std::optional<NativeEntry> entry = ReadNativeEntry(key, value, "", report);
@@ -251,4 +241,4 @@ void ApplyNativeOptions(const v1::Job& job, std::vector<Directives>& components,
   });
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -1,7 +1,7 @@
 #include "translators/backends/slurm/releases.h"
 
 #include <array>
-#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -12,11 +12,15 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/directives.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The releases from `first` up to, but without, `end` lack an option, or its values that hold
@@ -168,4 +172,4 @@ void FitToRelease(int release, Directives& component, Report& report) {
   }
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

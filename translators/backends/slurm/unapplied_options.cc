@@ -3,9 +3,11 @@
 #include <array>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
 #include "translators/shell/words.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 struct UnappliedOptions {
@@ -102,4 +104,4 @@ NativeLoss LossOfOption(absl::string_view name, const Context& context) {
   return {row.impact, row.hint, row.topic};
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

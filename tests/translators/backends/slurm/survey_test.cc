@@ -8,7 +8,7 @@
 #include "translators/backends/slurm/emulation/script_survey.h"
 #include "translators/engine/engine.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using ::testing::ElementsAre;
@@ -312,7 +312,7 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
       job.mutable_files(0)->set_content(helper);
     }
     Report report;
-    const emulation::ScriptUses found = SurveyScript(job, true, {}, report);
+    const emulation::ScriptUses found = SurveyScript(job, {}, {}, report);
     return absl::StrCat(found.launcher ? "L" : "", found.modules ? "M" : "",
                         found.restart_count ? "R" : "");
   };
@@ -328,4 +328,4 @@ TEST(Survey, SaysWhatAScriptMayCallOn) {
 }
 
 }  // namespace
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

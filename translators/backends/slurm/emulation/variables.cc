@@ -1,7 +1,10 @@
 #include "translators/backends/slurm/emulation/variables.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -9,6 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/backends/slurm/syntax/forms.h"
 #include "translators/core/array.h"
@@ -18,7 +22,7 @@
 #include "translators/core/references.h"
 #include "translators/core/shape.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // How the names that are provided start, after "SLURM_".
@@ -311,4 +315,4 @@ void RestoreFields(const Variables& variables, v1::Job& job) {
     RestoreGroup({variables, SuffixOf(job, i)}, *job.mutable_groups(i));
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -1,7 +1,11 @@
 #include "translators/backends/slurm/partitions/lists.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -9,10 +13,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "translators/batch/site/cluster.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 constexpr size_t kLongestHostName = 255;
@@ -108,8 +114,6 @@ std::optional<std::vector<std::string>> ExpandHosts(absl::string_view list, size
   return hosts;
 }
 
-std::string Gres::Label() const { return absl::StrCat(name, type.empty() ? "" : ":", type); }
-
 std::optional<std::vector<Gres>> ParseGresList(absl::string_view list) {
   constexpr size_t kMostEntries = 256;
   std::vector<Gres> all;
@@ -129,4 +133,4 @@ std::optional<std::vector<Gres>> ParseGresList(absl::string_view list) {
   return all;
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -1,16 +1,27 @@
 #include "translators/backends/slurm/partitions/request.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/partitions/lists.h"
 #include "translators/backends/slurm/syntax/options.h"
-#include "translators/backends/slurm/syntax/values.h"
+#include "translators/backends/slurm/syntax/slurm_values.h"
+#include "translators/batch/header/directives.h"
+#include "translators/batch/header/values.h"
+#include "translators/batch/site/cluster.h"
+#include "translators/batch/site/request.h"
 #include "translators/core/quantity.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // Keeps the work for one job small. Longer lists are not judged.
@@ -224,16 +235,8 @@ class RequestReader {
 
 }  // namespace
 
-int64_t Request::GpusPerNode() const {
-  int64_t count = 0;
-  for (const Gres& gres : gres_per_node) {
-    if (gres.name == kGpuGres) count = SaturatingAdd(count, gres.count);
-  }
-  return count;
-}
-
 Request RequestOf(absl::Span<const Directives> components) {
   return RequestReader(components).Read();
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -2,16 +2,24 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/syntax/value_rules.h"
 #include "translators/core/names.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 using enum Takes;
@@ -262,4 +270,11 @@ std::vector<Rival> RivalsOf(absl::string_view name) {
   return rivals;
 }
 
-}  // namespace jobglot::slurm
+bool CanStandAlone(absl::string_view key) {
+  const absl::string_view name = absl::StripPrefix(absl::StripPrefix(key, "-"), "-");
+  const OptionInfo* option =
+      name.size() == 1 ? FindShortOption(name[0]) : FindOption(name).value_or(nullptr);
+  return option != nullptr && option->takes != Takes::kValue;
+}
+
+}  // namespace jobglot::batch::slurm

@@ -1,12 +1,21 @@
 #include "translators/backends/slurm/syntax/submit_line.h"
 
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
-#include "translators/backends/slurm/syntax/directives.h"
+#include "absl/types/span.h"
+#include "translators/backends/slurm/syntax/forms.h"
 #include "translators/backends/slurm/syntax/options.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
-namespace jobglot::slurm {
+namespace jobglot::batch::slurm {
 namespace {
 
 // The last option in one word of the line.
@@ -113,4 +122,4 @@ std::string DefaultJobName(const SubmitLine& line) {
   return line.wrapped ? "wrap" : "sbatch";
 }
 
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm

@@ -2,15 +2,9 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
 
-#include "absl/strings/string_view.h"
+#include "translators/batch/header/option_table.h"
 
-namespace jobglot::slurm {
-
-struct ValueRule {
-  bool (*accepts)(absl::string_view value);
-  // Completes "write ...".
-  absl::string_view expected;
-};
+namespace jobglot::batch::slurm {
 
 namespace rule {
 
@@ -37,6 +31,6 @@ extern const ValueRule kYesOrNo;
 extern const ValueRule kZeroOrOne;
 
 }  // namespace rule
-}  // namespace jobglot::slurm
+}  // namespace jobglot::batch::slurm
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
