@@ -204,7 +204,8 @@ struct Format {
   std::function<void(const v1::Overrides&, const BackendTraits* source, v1::Job&, Report&)>
       follow_overrides;
   // Readies a job for the variant that the context or its profile asks for, before it is packed.
-  std::function<void(v1::Job&, const BackendTraits& target, const Context&, Report&)> choose_variant;
+  std::function<void(v1::Job&, const BackendTraits& target, const Context&, Report&)>
+      choose_variant;
 };
 
 // What it does to a job that one of its native settings is not applied.
