@@ -31,7 +31,8 @@ using config::IsError;
 // error.
 bool ReportClashesAmongFiles(const Options& options, absl::Span<const Input> inputs,
                              absl::Span<v1::TranslateResponse> responses) {
-  const Backend* writer = BuiltinCatalog()->backends.Find(SplitTarget(*BuiltinCatalog(), options.to).format);
+  const Backend* writer =
+      BuiltinCatalog()->backends.Find(SplitTarget(*BuiltinCatalog(), options.to).format);
   if (inputs.size() < 2 || writer == nullptr) return false;
   std::vector<WrittenDocument> documents;
   std::vector<size_t> owners;

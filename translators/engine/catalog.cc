@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
-#include "absl/algorithm/container.h"
 
 namespace jobglot {
 namespace {
@@ -72,12 +72,14 @@ const Profile* FindProfile(const Catalog& catalog, const std::string& name, absl
 
 TargetName SplitTarget(const Catalog& catalog, absl::string_view target) {
   const size_t colon = target.find(':');
-  const Backend* backend = colon == absl::string_view::npos ? nullptr : catalog.backends.Find(target.substr(0, colon));
+  const Backend* backend =
+      colon == absl::string_view::npos ? nullptr : catalog.backends.Find(target.substr(0, colon));
   if (backend == nullptr || backend->traits.variants.empty()) return {std::string(target)};
   return {backend->name(), target.substr(colon + 1)};
 }
 
-void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field, Report& report) {
+void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field,
+                  Report& report) {
   const auto [format, variant] = SplitTarget(catalog, target);
   if (format == target) return;
   const absl::Span<const absl::string_view> known = catalog.backends.Find(format)->traits.variants;

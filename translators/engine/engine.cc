@@ -213,14 +213,16 @@ class Call {
     Allow(request, {site});
     JOBGLOT_RETURN_IF_ERROR(report_.status());
     JOBGLOT_ASSIGN_OR_RETURN(Input input, Read(request, source, report_));
-    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(SplitTarget(catalog_, request.target()).format));
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target,
+                             Open(SplitTarget(catalog_, request.target()).format));
     return Write(input, *target, site, request.image(), report_);
   }
 
   // Translates, and keeps only what was said about it.
   absl::Status Judge(Input input, const Context& site, const v1::ValidateRequest& request,
                      v1::Verdict& verdict) {
-    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target, Open(SplitTarget(catalog_, verdict.target().format()).format));
+    JOBGLOT_ASSIGN_OR_RETURN(const Backend* target,
+                             Open(SplitTarget(catalog_, verdict.target().format()).format));
     const Allowances allowances = AllowancesOf(request, {site});
     Report report(limits_.diagnostics, &report_);
     report.set_allowances(&allowances);

@@ -1,6 +1,8 @@
 #include "translators/launch/differences.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "translators/core/array.h"
@@ -46,7 +48,7 @@ void ReportRetries(const v1::Job& job, Report& report) {
                           : absl::StrCat("each array element has its own ", limit,
                                          " retries, and one that fails does not stop the others"),
                "count retries for each element, as backoffLimitPerIndex does");
-  } else if (limit > 0 && !RetriesAllGroups(job) &&
+  } else if (limit > 0 && limit < std::numeric_limits<int32_t>::max() && !RetriesAllGroups(job) &&
              (several_groups || ShapeOf(job.groups(0)).replicas > 1)) {
     report.Add(code, "retries.scope",
                absl::StrCat("each replica has its own ", limit, " retries, not a share of them"),

@@ -28,15 +28,6 @@ int64_t MostReplicasOf(const v1::TaskGroup& group) {
   return std::max<int64_t>(ShapeOf(group).replicas, group.max_replicas());
 }
 
-// A pod's host name without its index. With several groups the name is a JobSet's:
-// JOB-GROUP-0-INDEX.
-std::string HostNameStem(const v1::Job& job, int group) {
-  constexpr size_t kLongestStem = kMaxDnsLabel - 2;
-  std::string stem = job.name().empty() ? "job" : job.name();
-  if (job.groups_size() > 1) absl::StrAppend(&stem, "-", job.groups(group).name(), "-0");
-  return IsDnsLabel(stem, kLongestStem) ? stem : ToDnsLabel(stem, kLongestStem - 8);
-}
-
 std::string NamePodCall(const v1::Job& job, int group, const Manager& manager) {
   const v1::Fact index = IndexInHostName(job.groups(group));
   if (index == v1::FACT_UNSPECIFIED) {
@@ -147,6 +138,13 @@ bool NeedsScratch(absl::Span<const ContainerContext> containers) {
 }
 
 }  // namespace
+
+std::string HostNameStem(const v1::Job& job, int group) {
+  constexpr size_t kLongestStem = kMaxDnsLabel - 2;
+  std::string stem = job.name().empty() ? "job" : job.name();
+  if (job.groups_size() > 1) absl::StrAppend(&stem, "-", job.groups(group).name(), "-0");
+  return IsDnsLabel(stem, kLongestStem) ? stem : ToDnsLabel(stem, kLongestStem - 8);
+}
 
 bool SetsHostNames(const v1::Job& job, int group) {
   return job.groups_size() <= kMostNamedGroups && NeedsHostNames(job, group);

@@ -8,6 +8,10 @@
 
 namespace jobglot::launch {
 
+// A pod's host name without its index. With several groups the name is a JobSet's:
+// JOB-GROUP-0-INDEX.
+std::string HostNameStem(const v1::Job& job, int group);
+
 // Whether the script gives the group's pods host names of their own, where its runtime can.
 bool SetsHostNames(const v1::Job& job, int group);
 

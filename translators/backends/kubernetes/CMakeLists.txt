@@ -1,1 +1,3 @@
-jobglot_library(kubernetes jobglot_emulation jobglot_kueue jobglot_pod jobglot_site_defaults)
+jobglot_library(kubernetes jobglot_emulation jobglot_kubernetes_kinds jobglot_kueue jobglot_pod
+  jobglot_site_defaults)
+add_subdirectory(kinds)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,18 +15,29 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/embedded.h"
 #include "translators/backends/kubernetes/job_set.h"
+#include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/leave_operator.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/emulation/runtime_call.h"
 #include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/quoting.h"
 
@@ -231,13 +243,26 @@ std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& c
   return rest;
 }
 
-}  // namespace
+void ReportClusterDependencies(const v1::Container& container, ContainerId id, Report& report) {
+  for (const ClusterDependency& dependency : kClusterDependencies)
+    ReportDependency(container, id, dependency, report);
+}
 
-void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /*context*/,
-                     Report& report) {
+void AddCompletionIndex(v1::Fact fact, v1::Container& container) {
+  if (fact == v1::FACT_UNSPECIFIED || HasNamed(container.env(), kCompletionIndex)) return;
+  AppendVariable(container, kCompletionIndex).set_fact(fact);
+}
+
+// What the target gives a pod by itself.
+struct TargetPods {
+  // A replica's JOB_COMPLETION_INDEX, and a host name that ends in it.
+  bool has_index = false;
+  bool has_host_name = false;
+  bool is_kubernetes = false;
+};
+
+void CarryIndexAndNames(v1::Job& job, const TargetPods& target, Report& report) {
   const v1::Fact fact = CompletionIndexFact(job);
-  // Where a script stands in for the pod, it gives an Indexed Job's containers their host name.
-  const bool has_host_name = fact != v1::FACT_UNSPECIFIED && target.runs_on_nodes();
   if (HasSpelling(job, kWorkQueue) && job.has_array()) {
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "array",
                "this Job is a work queue, which succeeds if any pod does; as an array, each "
@@ -249,25 +274,68 @@ void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& /
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
     const v1::Container& uncarried = rest ? *rest : container;
-    for (const ClusterDependency& dependency : kClusterDependencies)
-      ReportDependency(uncarried, id, dependency, report);
-    if (!has_host_name) ReportDependency(uncarried, id, kHostNameDependency, report);
+    if (!target.is_kubernetes) ReportClusterDependencies(uncarried, id, report);
+    if (!target.has_host_name) ReportDependency(uncarried, id, kHostNameDependency, report);
     if (fact == v1::FACT_RANK) {
       ReportDependency(
           uncarried, id,
           {first_host, "a pod's DNS name", "take the replicas' names from JOBGLOT_HOSTS"}, report);
     }
-    if (fact == v1::FACT_UNSPECIFIED || HasNamed(container.env(), kCompletionIndex)) return;
-    AppendVariable(container, kCompletionIndex).set_fact(fact);
+    if (!target.has_index || fact != v1::FACT_RANK) AddCompletionIndex(fact, container);
   });
+}
+
+void PackOperatorEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
+                             Report& report) {
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    ReportClusterDependencies(container, id, report);
+  });
+  const auto name_pods = [&](const v1::Job& shaped) {
+    return PodNamesOnNodes(shaped, target, context);
+  };
+  LeaveOperator(job, {NewForm::kAnyGroups, target, context, name_pods}, report);
+  if (emulation::RunsUnderRuntime(job) || PodCountOf(job) == 1 || name_pods(job).empty()) return;
+  // A launch script names the pods of a job that has this variable.
+  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+    EraseIf(*container.mutable_env(), [](const v1::EnvVar& each) {
+      return each.name() == kCompletionIndex && !each.has_native();
+    });
+    AddCompletionIndex(v1::FACT_RANK, container);
+  });
+}
+
+}  // namespace
+
+void PackEnvironment(v1::Job& job, const BackendTraits& target, const Context& context,
+                     Report& report) {
+  if (OperatorKindOf(job) != nullptr) {
+    PackOperatorEnvironment(job, target, context, report);
+  } else {
+    // Where a script stands in for the pod, it gives an Indexed Job's containers their host name.
+    const bool has_host_name =
+        CompletionIndexFact(job) != v1::FACT_UNSPECIFIED && target.runs_on_nodes();
+    CarryIndexAndNames(job, {.has_host_name = has_host_name}, report);
+  }
   // Last, since it removes native settings that say how the pods were laid out.
+  pod::LeaveKubernetes(job, target, report);
+}
+
+void CarryPodNames(v1::Job& job, bool has_index, Report& report) {
+  CarryIndexAndNames(job, {.has_index = has_index, .has_host_name = true, .is_kubernetes = true},
+                     report);
+}
+
+void CarryNatives(v1::Job& job, const BackendTraits& target, Report& report) {
+  if (target.name != pod::kManager && OperatorKindOf(job) != nullptr) ForgetOperator(job, report);
   pod::LeaveKubernetes(job, target, report);
 }
 
 bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
   const v1::Fact fact = CompletionIndexFact(job);
   const auto lacks_index = [](const auto& each) { return !HasNamed(each.env(), kCompletionIndex); };
-  if (fact == v1::FACT_UNSPECIFIED || AnyContainer(job, lacks_index)) return false;
+  if (fact == v1::FACT_UNSPECIFIED || AnyContainer(job, lacks_index) ||
+      OperatorKindOf(job) != nullptr)
+    return false;
   bool removed = false;
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
     const v1::EnvVar& last = *container.env().rbegin();
@@ -281,10 +349,13 @@ bool UnpackEnvironment(v1::Job& job, Report& /*report*/) {
 bool IsHostList(absl::string_view hosts, absl::string_view job_name) {
   const absl::string_view first = hosts.substr(0, hosts.find(','));
   const absl::string_view domain = first.substr(std::min(first.find('.'), first.size()));
-  if (domain.empty() || !IsDnsLabel(domain.substr(1))) return false;
+  const bool is_kubeflow = absl::EndsWith(first, "-master-0") || absl::EndsWith(first, "-worker-0");
+  if (domain.empty() ? !is_kubeflow : !IsDnsLabel(domain.substr(1))) return false;
   const std::string start = job_name.empty() ? "" : absl::StrCat(job_name, "-");
   int next = 0;
   return absl::c_all_of(absl::StrSplit(hosts, ','), [&](absl::string_view host) {
+    if (host == first && absl::EndsWith(host, absl::StrCat("-launcher", domain)))
+      return absl::StartsWith(host, start);
     // Each group of a job counts from zero again.
     if (absl::EndsWith(host, absl::StrCat("-0", domain))) next = 0;
     return absl::StartsWith(host, start) && absl::EndsWith(host, absl::StrCat("-", next++, domain));

@@ -67,12 +67,12 @@ void ReadSuccessPolicy(const Cursor& policy, v1::Job& job) {
   pod::TakeIf(policy, "operator", Node::String("All"));
 }
 
-
 void ReadSharedSettings(const Cursor& metadata, const std::vector<Cursor>& job_specs,
                         v1::Job& job) {
   std::vector<Cursor> pod_specs;
   absl::c_transform(job_specs, std::back_inserter(pod_specs), pod::PodSpecOf);
-  if (auto limit = pod::TakeSharedDeadline(pod_specs, "time_limit")) *job.mutable_time_limit() = *limit;
+  if (auto limit = pod::TakeSharedDeadline(pod_specs, "time_limit"))
+    *job.mutable_time_limit() = *limit;
   if (auto limit = pod::TakeSharedDeadline(job_specs, "deadline")) *job.mutable_deadline() = *limit;
   pod::ReadQueueing(metadata, pod_specs, job);
 }

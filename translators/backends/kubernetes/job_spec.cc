@@ -215,7 +215,6 @@ void ReportLostNodesCount(Report& report) {
              "unset retries.in_place");
 }
 
-
 void ReadJobSpec(const Cursor& spec, v1::Job& job) {
   const Cursor pod_spec = pod::PodSpecOf(spec);
   ReadCompletions(spec, pod_spec, job);

@@ -31,7 +31,6 @@ void ReadJobSpec(const document::Cursor& spec, v1::Job& job);
 document::Node WriteJobSpec(const v1::Job& job, const Layout& layout, document::Node& pod_spec,
                             Report& report);
 
-
 // Reports a count of failures that the workloads of a split array would have to share.
 void ReportSplitRetries(const v1::Job& job, const Layout& layout, Report& report);
 

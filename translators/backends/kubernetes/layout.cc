@@ -1,9 +1,17 @@
 #include "translators/backends/kubernetes/layout.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/array_index.h"
+#include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/array.h"
 #include "translators/core/command_line.h"
@@ -11,11 +19,14 @@
 #include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/shape.h"
+#include "translators/document/node.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
 #include "translators/kube/pod/syntax.h"
 
@@ -115,6 +126,11 @@ pod::FactSource IndexSource(absl::string_view key) {
 }
 
 Layout LayoutOf(const v1::Job& job) {
+  if (OperatorKindOf(job) != nullptr) {
+    return {.workload = Workload::kOperated,
+            .name = OperatorWorkloadName(job, job.has_array() ? ElementSuffixSize(job.array()) : 0),
+            .split = job.has_array()};
+  }
   if (IsJobSet(job)) return JobSetLayoutOf(job);
   const v1::TaskGroup& group = job.groups(0);
   Layout layout;

@@ -32,7 +32,8 @@ inline constexpr absl::string_view kIndexKey = "batch.kubernetes.io/job-completi
 // Tells a workload's pods from others, where no controller adds a label that does.
 inline constexpr absl::string_view kInstanceLabel = "app.kubernetes.io/instance";
 
-enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod, kJobSet };
+// kOperated stands for each of the kinds in kinds/.
+enum class Workload : uint8_t { kJob, kCronJob, kDeployment, kPod, kJobSet, kOperated };
 
 // A group in a JobSet: `jobs` Jobs with `pods` pods each.
 struct ReplicatedJob {

@@ -1,24 +1,36 @@
 #include "translators/backends/kubernetes/runtime_pods.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
 #include "runtime/contract.h"
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
+#include "translators/core/report.h"
 #include "translators/core/shape.h"
+#include "translators/document/cursor.h"
 #include "translators/document/edit.h"
 #include "translators/document/merge.h"
+#include "translators/document/node.h"
 #include "translators/emulation/delivery.h"
 #include "translators/emulation/runtime_call.h"
+#include "translators/emulation/settings.h"
+#include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/failure_rules.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
@@ -104,8 +116,7 @@ std::optional<RuntimeShape> RuntimeShapeOf(const Node& spec, const emulation::Wo
   }
   RuntimeShape shape;
   absl::StatusOr<v1::Array> array = ParseIndices(*indices);
-  if (!array.ok() ||
-      !absl::SimpleAtoi(emulation::NodeCountIn(settings), &shape.nodes) ||
+  if (!array.ok() || !absl::SimpleAtoi(emulation::NodeCountIn(settings), &shape.nodes) ||
       shape.nodes < 1 || completions % shape.nodes != 0 || parallelism % shape.nodes != 0 ||
       (shape.nodes > 1 && !has_peers) || !FitToCompletions(completions / shape.nodes, *array)) {
     return std::nullopt;
@@ -154,7 +165,7 @@ void RemoveRuntimeVariables(Node& container) {
 
 std::optional<v1::Job> WithPodsVariable(const v1::Job& job) {
   if (!emulation::RunsUnderRuntime(job) || IsJobSet(job) || job.kind() == v1::JOB_KIND_SERVICE ||
-      HasSpelling(job, kBarePod)) {
+      HasSpelling(job, kBarePod) || OperatorKindOf(job) != nullptr) {
     return std::nullopt;
   }
   const v1::TaskGroup& group = job.groups(0);

@@ -1,6 +1,7 @@
 #include "translators/backends/kubernetes/workloads.h"
 
 #include <array>
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,11 +10,19 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/array_index.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/job_spec.h"
+#include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/core/chars.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
@@ -294,23 +303,23 @@ void WritePod(const v1::Job& job, const Layout& layout, Node& object, Report& re
 }
 
 constexpr std::array<WorkloadKind, 5> kWorkloadKinds = {{
-    {Workload::kJob, "batch/v1", "Job", ReadJob<ReadBatch>, WriteJob<WriteBatchSpec>},
-    {Workload::kCronJob, "batch/v1", "CronJob", ReadCronJob, WriteCronJob},
-    {Workload::kDeployment, "apps/v1", "Deployment", ReadDeployment, WriteDeployment},
-    {Workload::kPod, "v1", "Pod", ReadPod, WritePod},
-    {Workload::kJobSet, "jobset.x-k8s.io/v1alpha2", "JobSet", ReadJob<ReadReplicatedJobs>,
-     WriteJob<WriteJobSetSpec>},
+    {Workload::kJob, "Job", ReadJob<ReadBatch>, WriteJob<WriteBatchSpec>},
+    {Workload::kCronJob, "CronJob", ReadCronJob, WriteCronJob},
+    {Workload::kDeployment, "Deployment", ReadDeployment, WriteDeployment},
+    {Workload::kPod, "Pod", ReadPod, WritePod},
+    {Workload::kJobSet, "JobSet", ReadJob<ReadReplicatedJobs>, WriteJob<WriteJobSetSpec>},
 }};
 
 }  // namespace
 
-absl::Span<const WorkloadKind> WorkloadKinds() { return kWorkloadKinds; }
+const WorkloadKind& WorkloadKindOf(absl::string_view type) {
+  return *absl::c_find_if(kWorkloadKinds,
+                          [&](const WorkloadKind& each) { return each.type == type; });
+}
 
-const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind) {
-  for (const WorkloadKind& each : kWorkloadKinds) {
-    if (each.api_version == api_version && each.kind == kind) return &each;
-  }
-  return nullptr;
+const WorkloadKind& WorkloadKindOf(Workload workload) {
+  return *absl::c_find_if(kWorkloadKinds,
+                          [&](const WorkloadKind& each) { return each.workload == workload; });
 }
 
 }  // namespace jobglot::kubernetes

@@ -1,4 +1,5 @@
-// The kinds of workload, each with the functions that read and write it, and a workload's Service.
+// The kinds of workload whose pods get no variables from an operator, each with the functions that
+// read and write it, and a workload's Service.
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_WORKLOADS_H_
 
@@ -15,18 +16,17 @@ namespace jobglot::kubernetes {
 
 struct WorkloadKind {
   Workload workload;
-  absl::string_view api_version;
-  absl::string_view kind;
+  // Its row of pod::Kinds().
+  absl::string_view type;
   // Reads an object that has passed pod::CheckObject, and whose type and name are taken already.
   void (*read)(const document::Cursor& object, v1::Job& job, SourceMap& origins);
   // Completes an object that has its type and name.
   void (*write)(const v1::Job& job, const Layout& layout, document::Node& object, Report& report);
 };
 
-absl::Span<const WorkloadKind> WorkloadKinds();
-
-// Null if that is no workload.
-const WorkloadKind* FindWorkloadKind(absl::string_view api_version, absl::string_view kind);
+// The type or the workload must be one of these kinds. The operators' are in kinds/.
+const WorkloadKind& WorkloadKindOf(absl::string_view type);
+const WorkloadKind& WorkloadKindOf(Workload workload);
 
 // The Service that gives replicas their names and exposes a job's ports, in service.cc.
 document::Node WriteService(const v1::Job& job, const Layout& layout);

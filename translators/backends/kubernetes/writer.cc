@@ -1,20 +1,37 @@
-#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/job_set.h"
+#include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
+#include "translators/backends/kubernetes/kinds/training_runtime.h"
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/backends/kubernetes/runtime_pods.h"
 #include "translators/backends/kubernetes/workloads.h"
 #include "translators/core/array.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/report.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/document/struct.h"
+#include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
 
 namespace jobglot::kubernetes {
@@ -27,24 +44,44 @@ constexpr int64_t kMaxSplitElements = 1000;
 
 void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& context,
                     std::vector<v1::Document>& documents, Report& report) {
-  const WorkloadKind& kind =
-      *std::find_if(WorkloadKinds().begin(), WorkloadKinds().end(),
-                    [&](const WorkloadKind& each) { return each.workload == layout.workload; });
+  const OperatorKind* operated = OperatorKindOf(job);
+  const pod::Kind& kind =
+      pod::KindCalled(operated == nullptr ? WorkloadKindOf(layout.workload).type : operated->type);
   Node object = pod::NewWorkload(kind.api_version, kind.kind, layout.name, job);
-  kind.write(job, layout, object, report);
-  if (layout.workload == Workload::kJobSet) {
-    pod::ApplyNative(FitJobSetConfigs(job, layout, report), "", kind.kind, object, report);
+  if (operated == nullptr) {
+    WorkloadKindOf(layout.workload).write(job, layout, object, report);
   } else {
-    pod::ApplyNative(job.native_configs(), "", kind.kind, object, report);
+    operated->write(job, {layout.name, layout.element}, object, report);
+  }
+  if (layout.workload == Workload::kJobSet) {
+    pod::ApplyNative(FitJobSetConfigs(job, layout, report), "", kind.type, object, report);
+  } else {
+    pod::ApplyNative(job.native_configs(), "", kind.type, object, report);
   }
   site_defaults::ApplyProfile(job, context.profile, object, report);
   const Node service = layout.has_service ? WriteService(job, layout) : Node();
   if (layout.has_service) documents.push_back(pod::ToDocument(service, report));
   site_defaults::CheckAtSite(job, object, context, report, service);
+  if (operated != nullptr && operated->finish != nullptr) operated->finish(job, object, report);
+  if (layout.workload == Workload::kJobSet && HasSpelling(job, kOwnRuntime)) {
+    documents.push_back(pod::ToDocument(SplitIntoTrainJob(job, object, report), report));
+  }
   documents.push_back(pod::ToDocument(object, report));
 }
 
+// A runtime that came from the configuration is on the cluster already.
+std::vector<v1::Document> WriteOwnCompanions(const v1::Job& job, Report& report) {
+  const int runtime = HasSpelling(job, kSiteRuntime) ? FindRuntime(job, NativeSpecOf(job)) : -1;
+  if (runtime < 0) return pod::WriteCompanions(job, report);
+  v1::Job rest = job;
+  rest.mutable_companions(runtime)->clear_manager();
+  return pod::WriteCompanions(rest, report);
+}
+
 std::string WhySplit(const Layout& layout) {
+  if (layout.workload == Workload::kOperated) {
+    return "each element becomes a workload, since this kind has no array of its own";
+  }
   if (layout.workload == Workload::kJobSet) {
     return "each element becomes a JobSet, since a JobSet has no array of its own";
   }
@@ -106,6 +143,8 @@ void CheckServiceIsNew(const v1::Job& job, const Layout& layout, Report& report)
 
 // Several groups need a JobSet, which runs once and to its end.
 void CheckGroupsCanRun(const v1::Job& job, Report& report) {
+  if (OperatorKindOf(job) != nullptr)
+    return CheckRunsOnce(job, OperatorKindOf(job)->choice, report);
   if (job.groups_size() == 1) return;
   if (job.kind() == v1::JOB_KIND_SERVICE) {
     report.Add(Code::kUnsupported, "groups",
@@ -130,10 +169,11 @@ absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   pod::CheckName(job, layout.name, report);
-  if (layout.workload != Workload::kJobSet && !job.groups(0).name().empty()) {
+  if (layout.workload != Workload::kJobSet && layout.workload != Workload::kOperated &&
+      !job.groups(0).name().empty()) {
     report.Add(Code::kConverted, "groups[0].name", "a workload has one group, which needs no name");
   }
-  std::vector<v1::Document> documents = pod::WriteCompanions(job, report);
+  std::vector<v1::Document> documents = WriteOwnCompanions(job, report);
   if (layout.split) {
     AppendElements(job, layout, context, documents, report);
   } else {

@@ -50,7 +50,8 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
     {"ttlSecondsAfterFinished failedJobsHistoryLimit successfulJobsHistoryLimit "
      "revisionHistoryLimit",
      IMPACT_NONE, "the other manager forgets ended jobs by its own rules"},
-    {"enableServiceLinks fsGroupChangePolicy groupName immutable manualSelector parallelism "
+    {"cleanPodPolicy enableServiceLinks fsGroupChangePolicy groupName immutable manualSelector "
+     "parallelism "
      "publishNotReadyAddresses resizePolicy selector targetReplicatedJobs terminationMessagePolicy "
      "dnsPolicy=ClusterFirstWithHostNet Namespace",
      IMPACT_NONE},
@@ -59,7 +60,8 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
      "choose the nodes through queue, placement or gpu_models"},
     {"livenessProbe readinessProbe readinessGates", IMPACT_HANDLING,
      "nothing makes this check there; let the program exit when it is unhealthy"},
-    {"backoffLimit backoffLimitPerIndex maxFailedIndexes maxRestarts restartPolicy restartStrategy",
+    {"backoffLimit backoffLimitPerIndex maxFailedIndexes maxRestarts maxRetry restartPolicy "
+     "restartStrategy",
      IMPACT_HANDLING, "failures count against retries.limit there"},
     {"minAvailable networkTopology runningEstimate schedulingPolicy topologyPolicy PodGroup Queue "
      "activeDeadlineSeconds jobTemplate managedBy metadata minReadySeconds schedulingGroup "
@@ -107,11 +109,12 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
     {"volumes", IMPACT_RESULT, "describe the volume as a claim, a host path or scratch space"},
     {"schedulingGates paused suspend parallelism=0", IMPACT_RESULT,
      "the job starts at once there; submit it when it is due"},
-    {"replicatedJobs startupPolicy", IMPACT_RESULT,
+    {"dependsOn replicatedJobs startupPolicy", IMPACT_RESULT,
      "the groups start together, each as one set of replicas; let each wait for those it needs"},
-    {"failurePolicy podFailurePolicy", IMPACT_RESULT,
+    {"failurePolicy podFailurePolicy policies", IMPACT_RESULT,
      "only retries.limit and retries.exit_rules decide there what follows a failure"},
-    {"successPolicy", IMPACT_RESULT, "there, the job succeeds once all its replicas have"},
+    {"minSuccess successPolicy", IMPACT_RESULT,
+     "there, the job succeeds once all its replicas have"},
     {"NetworkPolicy", IMPACT_RESULT,
      "nothing limits the job's traffic there; use the site's firewall"},
 });

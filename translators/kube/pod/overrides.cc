@@ -24,9 +24,9 @@ constexpr auto kJobNameLabels = std::to_array<absl::string_view>(
     {"job-name", "batch.kubernetes.io/job-name", "jobset.sigs.k8s.io/jobset-name"});
 
 constexpr auto kKindsWithoutNamespace = std::to_array<absl::string_view>(
-    {"ClusterQueue", "ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "Namespace",
-     "PersistentVolume", "PriorityClass", "ResourceFlavor", "RuntimeClass", "StorageClass",
-     "WorkloadPriorityClass"});
+    {"ClusterQueue", "ClusterRole", "ClusterRoleBinding", "ClusterTrainingRuntime",
+     "CustomResourceDefinition", "Namespace", "PersistentVolume", "PriorityClass", "ResourceFlavor",
+     "RuntimeClass", "StorageClass", "WorkloadPriorityClass"});
 
 // Replaces the value `from` by `to` wherever it stands at one of the keys, at any depth.
 void ReplaceTexts(KeyNames keys, const std::string& from, const std::string& to, Node& parent) {

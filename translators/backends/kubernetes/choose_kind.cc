@@ -1,0 +1,153 @@
+// Readies a job for the kind that the request or the profile asks for. The writer then goes by the
+// job's spellings.
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/diagnostic.pb.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/backends/kubernetes/backend.h"
+#include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/leave_operator.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
+#include "translators/backends/kubernetes/kinds/training_runtime.h"
+#include "translators/backends/kubernetes/layout.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
+#include "translators/core/profile.h"
+#include "translators/core/report.h"
+#include "translators/document/node.h"
+#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/schema.h"
+#include "translators/kube/site_defaults/section.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Node;
+
+// The job's kind, as one of pod::kKindChoices.
+absl::string_view PresentChoiceOf(const v1::Job& job) {
+  if (const OperatorKind* kind = OperatorKindOf(job)) return kind->choice;
+  if (!IsJobSet(job)) return "job";
+  return HasSpelling(job, kOwnRuntime) ? "trainjob" : "jobset";
+}
+
+// A profile's kind is for jobs with several pods that work together, and have no kind yet.
+absl::string_view WantedChoiceOf(const v1::Job& job, const Context& context) {
+  if (!context.variant.empty()) return context.variant;
+  const auto* section = SectionOf<site_defaults::Section>(context.profile, pod::kManager);
+  const bool has_kind =
+      IsReadFrom(job, pod::kManager) || OperatorKindOf(job) != nullptr || HasSpelling(job, kJobSet);
+  if (section == nullptr || has_kind || PodCountOf(job) < 2 || job.has_schedule() ||
+      job.kind() == v1::JOB_KIND_SERVICE)
+    return "";
+  const bool takes_any_groups = section->kind == "trainjob" || section->kind == "volcano";
+  return job.groups_size() == 1 || takes_any_groups ? section->kind : absl::string_view();
+}
+
+bool IsJobSetChoice(absl::string_view choice) { return choice == "jobset" || choice == "trainjob"; }
+
+void AddKindSpellings(absl::string_view choice, bool rename, v1::Job& job, Report& report) {
+  EraseIf(*job.mutable_spellings(), [](const std::string& each) {
+    return each == kJobSet || each == kBarePod || each == kOwnService;
+  });
+  if (choice == "job") return;
+  job.add_spellings(IsJobSetChoice(choice) ? std::string(kJobSet)
+                                           : SpellingOf(*FindOperatorKind(choice)));
+  if (choice != "trainjob") return;
+  job.add_spellings(std::string(kOwnRuntime));
+  if (rename) NameTrainerPods(job, report);
+}
+
+// The DNS names of the pods of a Job or a JobSet, unless the cluster chooses part of them.
+std::vector<std::string> KnownPodNames(const v1::Job& job, absl::string_view choice) {
+  if ((choice != "job" && !IsJobSetChoice(choice)) || pod::GeneratesName(job) || job.has_array())
+    return {};
+  const Layout layout = LayoutOf(job);
+  const std::string hosts =
+      (IsJobSet(job) ? JobSetFactsOf(layout) : FactsOf(layout))[v1::FACT_ALL_HOSTS].text;
+  return absl::StrSplit(hosts, ',');
+}
+
+void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, const Context& context,
+                      v1::Job& job, Report& report) {
+  const bool from_torch = OperatorKindOf(job) == &PyTorchJobKind();
+  const NewForm form = choice == "job"                             ? NewForm::kJob
+                       : choice == "jobset" || choice == "volcano" ? NewForm::kAnyGroups
+                                                                   : NewForm::kFewGroups;
+  const auto name_pods = [&](v1::Job& shaped) {
+    AddKindSpellings(choice, /*rename=*/true, shaped, report);
+    return KnownPodNames(shaped, choice);
+  };
+  LeaveOperator(job, {form, target, context, name_pods}, report);
+  SetWrittenFor("", job);
+  if (!from_torch || choice != "trainjob" || job.groups_size() > 1) return;
+  job.add_spellings(std::string(kTorchPolicy));
+  report.Add(Code::kConverted, GroupField(0),
+             "Trainer sets torchrun's PET_ variables for a fixed number of nodes, and the "
+             "PyTorchJob's other variables are written out");
+}
+
+// For a job whose kind has no operator, or that needs nothing of it.
+void LeavePlainKind(absl::string_view choice, v1::Job& job, Report& report) {
+  const bool was_set = OperatorKindOf(job) == nullptr && IsJobSet(job);
+  const bool stays_set = was_set && IsJobSetChoice(choice);
+  if (OperatorKindOf(job) != nullptr) {
+    ForgetOperator(job, report);
+  } else if (!stays_set) {
+    if (UsesOperator(job)) {
+      CarryPodNames(job, /*has_index=*/IsJobSetChoice(choice) || choice == "job", report);
+      SetWrittenFor("", job);
+    }
+    pod::MoveNativesToFields(job);
+    DropWorkloadSettings(NativeSpecOf(job), job, report);
+  }
+  RemoveKindSpellings(job);
+  AddKindSpellings(choice, /*rename=*/!stays_set, job, report);
+}
+
+void AdoptKind(absl::string_view choice, bool wants_gang, v1::Job& job, Report& report) {
+  const OperatorKind* kind = FindOperatorKind(choice);
+  if (kind == nullptr) return;
+  Node spec = NativeSpecOf(job);
+  if (kind->adopt != nullptr) kind->adopt(job, spec);
+  if (choice == "trainjob") {
+    if (spec.Erase(kLifetimeKey)) {
+      report.Add({Code::kNativeNotApplied, v1::IMPACT_NONE}, NativeSpecField(kLifetimeKey),
+                 "a TrainJob stays until it is deleted");
+    }
+    // Kueue admits a job whole, and then the cluster needs no other scheduler.
+    wants_gang &= job.queue().empty();
+  }
+  SetNativeSpec(std::move(spec), job);
+  if (wants_gang && PodCountOf(job) > 1) job.add_spellings(std::string(kGangSpelling));
+}
+
+}  // namespace
+
+void ChooseKind(v1::Job& job, const BackendTraits& target, const Context& context, Report& report) {
+  const absl::string_view choice = WantedChoiceOf(job, context);
+  if (choice.empty() || choice == PresentChoiceOf(job)) return;
+  const int errors = report.error_count();
+  if (choice != "job") CheckRunsOnce(job, choice, report);
+  if (report.error_count() > errors) return;
+  const bool uses_operator = OperatorKindOf(job) != nullptr && UsesOperator(job);
+  if (choice == "job" && job.groups_size() > 1 && !uses_operator) {
+    return report.Add(Code::kUnsupported, "groups",
+                      "a Job has one kind of pod, and this job has several groups",
+                      "use kubernetes:jobset");
+  }
+  // A job that comes from an operator has already said whether its pods start together.
+  const bool wants_gang = !uses_operator || choice != "trainjob" || HasSpelling(job, kGangSpelling);
+  uses_operator ? LeaveOperatorFor(choice, target, context, job, report)
+                : LeavePlainKind(choice, job, report);
+  AdoptKind(choice, wants_gang, job, report);
+}
+
+}  // namespace jobglot::kubernetes

@@ -1,0 +1,1 @@
+jobglot_library(kubernetes_kinds jobglot_batch_stand_in jobglot_kueue jobglot_launch jobglot_pod)

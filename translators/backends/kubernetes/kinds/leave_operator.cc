@@ -1,0 +1,371 @@
+#include "translators/backends/kubernetes/kinds/leave_operator.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/diagnostic.pb.h"
+#include "jobglot/v1/job.pb.h"
+#include "runtime/contract.h"
+#include "translators/backends/kubernetes/kinds/expectations.h"
+#include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/merge_groups.h"
+#include "translators/backends/kubernetes/kinds/operator_kind.h"
+#include "translators/backends/kubernetes/kinds/provide.h"
+#include "translators/batch/site/section.h"
+#include "translators/batch/stand_in/under_runtime.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/edit.h"
+#include "translators/document/node.h"
+#include "translators/kube/pod/fields.h"
+#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/kube/pod/native.h"
+#include "translators/launch/container_settings.h"
+#include "translators/launch/pod_setup.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using document::Node;
+
+// Longer lists of hosts are not written out.
+constexpr int64_t kMostNamedPods = 512;
+constexpr int kMostMergedGroups = 32;
+
+// These only hold further settings.
+constexpr auto kWorkloadSections = std::to_array<absl::string_view>(
+    {"Launcher", "Master", "Worker", "failurePolicy", "mpiReplicaSpecs", "pytorchReplicaSpecs",
+     "replicatedJobs", "runPolicy", "spec", "tasks", "template", "trainer"});
+
+void ReportSettingsIn(const Node& section, const std::string& path, Report& report) {
+  int index = 0;
+  for (const Node& setting : section.children()) {
+    const std::string& key = setting.key();
+    if (section.is_list()) {
+      ReportSettingsIn(setting, absl::StrCat(path, "[", index++, "]"), report);
+    } else if (absl::c_linear_search(kWorkloadSections, key) && !setting.is_scalar()) {
+      ReportSettingsIn(setting, JoinPath(path, key), report);
+    } else if (key != "name") {
+      const NativeLoss loss = pod::LossOfNative(key, {});
+      report.Add({Code::kNativeNotApplied, loss.impact}, NativeSpecField(JoinPath(path, key)),
+                 absl::StrCat(Quoted(JoinPath(path, key)),
+                              " belongs to the job's present kind, and is not applied without it"),
+                 loss.impact == v1::IMPACT_NONE ? ""
+                 : loss.hint.empty()            ? "remove it, or keep the kind"
+                                                : std::string(loss.hint));
+    }
+  }
+}
+
+Expectations TakeExpectations(v1::Job& job, Report& report) {
+  Node spec = NativeSpecOf(job);
+  Expectations given = OperatorKindOf(job)->expect(job, spec, report);
+  DropWorkloadSettings(std::move(spec), job, report);
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    pod::EditFragment(*group.mutable_native_configs(), {"spec"},
+                      [](Node& pod_spec) { pod_spec.Erase("restartPolicy"); });
+  }
+  RemoveKindSpellings(job);
+  return given;
+}
+
+// The user's own text is never rewritten, so it must not name the operator's pods.
+void ReportPodNames(const v1::Job& job, Report& report) {
+  for (int i = 0; i < std::min(job.groups_size(), kMostMergedGroups); ++i) {
+    const std::string prefix = absl::StrCat(job.name(), "-", job.groups(i).name(), "-");
+    ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+      if (!Mentions(container, prefix + "0") && !Mentions(container, prefix + "$")) return;
+      report.Add(
+          {Code::kHostDependency, v1::IMPACT_RESULT}, id.Field(),
+          absl::StrCat("this container names the pods ", Quoted(prefix + "N"),
+                       ", which have other names there"),
+          "take the hosts from the operator's variables or host files, or from JOBGLOT_ALL_HOSTS");
+    });
+  }
+}
+
+// Whether the container does no more than wait for a launcher.
+bool OnlyAwaitsLauncher(const v1::Container& container) {
+  std::vector<std::string> words(container.command().begin(), container.command().end());
+  words.insert(words.end(), container.args().begin(), container.args().end());
+  if (words.size() > 2 && absl::EndsWith(words[0], "sh") && absl::EndsWith(words[1], "c")) {
+    words.erase(words.begin(), words.begin() + 2);
+  }
+  const std::string text = absl::StrCat(container.script(), "\n", absl::StrJoin(words, " "));
+  return absl::c_all_of(absl::StrSplit(text, absl::ByAnyChar(";&\n"), absl::SkipWhitespace()),
+                        [](absl::string_view command) {
+                          command = absl::StripAsciiWhitespace(command);
+                          return absl::StrContains(command, "ssh") ||
+                                 absl::StartsWith(command, "#") ||
+                                 absl::StartsWith(command, "sleep ") ||
+                                 absl::StartsWith(command, "echo ") ||
+                                 command == "tail -f /dev/null";
+                        });
+}
+
+// The runtime takes the place of the workers' sshd, and of the probes that watch it.
+void RemoveSshServer(v1::Job& job, Report& report) {
+  v1::Container& worker = *job.mutable_groups(1)->mutable_containers(0);
+  if (!OnlyAwaitsLauncher(worker)) {
+    report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ContainerId{1}.Field("command"),
+               "the workers run only what the launcher starts on them, and this command does more "
+               "than start sshd",
+               "move that work to an init container, or into the image");
+  }
+  worker.clear_command();
+  worker.clear_args();
+  worker.clear_script();
+  worker.clear_wrapper();
+  worker.clear_startup_probe();
+  worker.clear_liveness_probe();
+  pod::EditFragment(*worker.mutable_native_configs(), {}, [](Node& container) {
+    for (const absl::string_view key : {"livenessProbe", "readinessProbe", "startupProbe"})
+      container.Erase(key);
+  });
+  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+    EraseIf(*container.mutable_ports(),
+            [](const v1::Port& port) { return port.port() == 22 && !port.expose(); });
+  });
+}
+
+// Returns whether the launcher has a command for the runtime to start.
+bool CheckLauncher(v1::Container& launcher, Report& report) {
+  if (HasProgram(launcher)) return true;
+  if (launcher.args().empty()) {
+    report.Add(Code::kMissingField, ContainerId().Field("command"),
+               "the runtime starts the launcher, and cannot know its image's entrypoint",
+               "give the launcher a command");
+    return false;
+  }
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId().Field("args"),
+             "the runtime starts the launcher, so its arguments run without the image's entrypoint",
+             "give the launcher a command");
+  launcher.mutable_command()->Swap(launcher.mutable_args());
+  return true;
+}
+
+void ReportUnmerged(const absl::Status& reason, Report& report) {
+  report.Add(Code::kUnsupported, "groups",
+             absl::StrCat("a Job has one kind of pod, and these groups cannot become one: ",
+                          reason.message()),
+             "make them alike, or use kubernetes:jobset");
+}
+
+// After the launcher has moved into the first worker, the workers' hosts come one place earlier.
+void ShiftHosts(Expectations& given) {
+  const auto shift = [](HostRange& list) { list.first = std::max<int64_t>(list.first - 1, 0); };
+  for (HostFile& file : given.files) shift(file.hosts);
+  given.group_variables.resize(1);
+  for (auto* variables : {&given.variables, given.group_variables.data()}) {
+    for (GivenVariable& variable : *variables) {
+      if (variable.hosts) shift(*variable.hosts);
+    }
+  }
+}
+
+// The operator's variables follow these. Facts at the very end would be taken off by a reader.
+void AddRuntimeFacts(v1::Job& job) {
+  std::vector<std::pair<const char*, v1::Fact>> facts = {
+      {contract::kJobIdVariable, v1::FACT_JOB_ID}};
+  if (job.groups_size() > 1)
+    facts.insert(facts.end(),
+                 {{"JOBGLOT_RANK", v1::FACT_RANK}, {"JOBGLOT_ALL_HOSTS", v1::FACT_ALL_HOSTS}});
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    v1::Container& container = *group.mutable_containers(0);
+    for (const auto& [name, fact] : facts) {
+      if (!HasNamed(container.env(), name)) AppendVariable(container, name).set_fact(fact);
+    }
+  }
+}
+
+void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& job,
+                             Report& report) {
+  const MpiLaunch launch = *given.mpi;
+  if (!CheckLauncher(*job.mutable_groups(0)->mutable_containers(0), report) ||
+      !batch::CheckNodes(job, home.target, report))
+    return;
+  if (launch.slots > contract::kMostSlots) {
+    return report.Add(Code::kLimitExceeded, NativeSpecField("slotsPerWorker"),
+                      absl::StrCat("a worker has at most ", contract::kMostSlots, " slots there"),
+                      "use more workers");
+  }
+  RemoveSshServer(job, report);
+  const absl::Status merged = MergeLauncher(job, launch.launcher_is_worker, report);
+  if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
+  if (merged.ok() && !launch.launcher_is_worker) ShiftHosts(given);
+  home.name_pods(job);
+  AddRuntimeFacts(job);
+  Provide(given, UnmergedParts(job), {}, job, report);
+  // When the launcher fails, all replicas end with it, and all start again.
+  job.mutable_retries()->clear_in_place();
+  job.mutable_retries()->clear_scope();
+  job.mutable_retries()->set_count_lost_nodes(true);
+  const std::string nodes =
+      absl::StrCat(merged.ok() ? "" : "1,", ReplicasOf(*job.groups().rbegin()));
+  batch::RunUnderRuntime(
+      contract::kBatchCommand,
+      {contract::kNodesOption + nodes,
+       absl::StrCat(contract::kSlotsOption, launch.slots, "(x", PodCountOf(job), ")")},
+      home.target, home.context, job, report);
+  report.Add(
+      Code::kEnvironmentEmulated, ContainerId().Field("command"),
+      "the launcher runs under jobglot-run, through which mpirun reaches the workers without sshd");
+  if (!Mentions(job.groups(0).containers(0), "mpirun") &&
+      !Mentions(job.groups(0).containers(0), "mpiexec")) {
+    report.Add(Code::kHostDependency, ContainerId().Field("command"),
+               "only mpirun and mpiexec reach the workers there, and ssh itself does not",
+               "have the launcher use MPI, or run `jobglot-rsh HOST COMMAND`");
+  }
+}
+
+// Whether a group's rank is counted on from another's, where no wrapper could do that.
+bool NeedsSharedRanks(const Expectations& given, const v1::Job& job) {
+  for (int i = 0; i < job.groups_size() && std::cmp_less(i, given.group_variables.size()); ++i) {
+    for (const GivenVariable& variable : given.group_variables[i]) {
+      if (variable.index_from > 0 && ReplicasOf(job.groups(i)) > 1 &&
+          !WrapperCanSet(job.groups(i).containers(0), variable.name))
+        return true;
+    }
+  }
+  return false;
+}
+
+// The pods of a merged group whose success is the job's, as a rule of a Job's successPolicy.
+Node SuccessRuleOf(const Expectations& given, const v1::Job& job) {
+  std::vector<std::string> ranges;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    const int64_t first = PodsBefore(job, i);
+    const int64_t count = ReplicasOf(job.groups(i));
+    if (job.groups(i).auxiliary() || count == 0) continue;
+    ranges.push_back(count == 1 ? absl::StrCat(first)
+                                : absl::StrCat(first, "-", first + count - 1));
+  }
+  if (given.any_pod_decides && PodCountOf(job) > 1)
+    return pod::MapOf("succeededCount", Node::Int(1));
+  if (absl::c_none_of(job.groups(), [](const v1::TaskGroup& each) { return each.auxiliary(); }) ||
+      ranges.empty())
+    return {};
+  return pod::MapOf("succeededIndexes", absl::StrJoin(ranges, ","));
+}
+
+// `rule` is from before the groups were merged. Under torchrun, all pods end together anyway.
+void CarryOutcome(Node rule, const Expectations& given, const NewHome& home, v1::Job& job,
+                  Report& report) {
+  if (rule.is_null() || RunsTorchrun(job.groups(0).containers(0))) return;
+  if (job.groups_size() == 1 && home.form != NewForm::kJob) {
+    return report.Add(
+        {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(0),
+        "the job succeeds there only once every replica has, and no longer with the first",
+        "let every replica end by itself, with the status 0");
+  }
+  if (home.form == NewForm::kJob) {
+    Node spec = NativeSpecOf(job);
+    spec.At("successPolicy").At("rules").Append(std::move(rule));
+    SetNativeSpec(std::move(spec), job);
+  }
+  if (!given.leaves_pods_running) return;
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(0),
+             "once the job has succeeded, its other pods are stopped, where the operator would let "
+             "them run on",
+             "let the pod that decides the outcome wait for the others");
+}
+
+// Returns nothing after an error.
+std::vector<Part> ChooseGroups(const Expectations& given, const NewHome& home, v1::Job& job,
+                               Report& report) {
+  const bool together = GroupsAreAlike(job) && (RunsTorchrun(job.groups(0).containers(0)) ||
+                                                home.form == NewForm::kFewGroups);
+  const bool wanted =
+      home.form == NewForm::kJob || together || NeedsSharedRanks(given, job) ||
+      (home.form == NewForm::kFewGroups && RunsTorchrun(job.groups(0).containers(0)));
+  if (job.groups_size() == 1 || !wanted) return UnmergedParts(job);
+  const absl::StatusOr<std::vector<Part>> merged =
+      job.groups_size() > kMostMergedGroups ? absl::FailedPreconditionError("there are too many")
+                                            : MergeGroups(job, report);
+  if (merged.ok()) return *merged;
+  if (home.form != NewForm::kJob) return UnmergedParts(job);
+  ReportUnmerged(merged.status(), report);
+  return {};
+}
+
+}  // namespace
+
+void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
+  const int errors = report.error_count();
+  const absl::string_view type = OperatorKindOf(job)->type;
+  const Expectations given = TakeExpectations(job, report);
+  if (report.error_count() > errors) return;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    if (ReplicasOf(job.groups(i)) > 0) continue;
+    return report.Add(Code::kUnsupported, JoinPath(GroupField(i), "replicas"),
+                      "only the operator takes a group without pods", "remove the group");
+  }
+  ReportPodNames(job, report);
+  if (given.mpi) return RunLauncherUnderRuntime(given, home, job, report);
+  Node rule = SuccessRuleOf(given, job);
+  const std::vector<Part> parts = ChooseGroups(given, home, job, report);
+  if (parts.empty()) return;
+  CarryOutcome(std::move(rule), given, home, job, report);
+  std::vector<std::string> hosts = home.name_pods(job);
+  if (PodCountOf(job) > kMostNamedPods) hosts.clear();
+  if (PodCountOf(job) == 1) hosts = {"localhost"};
+  Provide(given, parts, hosts, job, report);
+  report.Add(
+      Code::kEnvironmentEmulated, GroupField(0),
+      absl::StrCat("the pods get the variables that a ", type, "'s operator would give them"));
+}
+
+void ForgetOperator(v1::Job& job, Report& report) {
+  // The job's own fields say all that it needs, so only the native settings count.
+  v1::Job copy = job;
+  Node spec = NativeSpecOf(job);
+  OperatorKindOf(job)->expect(copy, spec, report);
+  DropWorkloadSettings(std::move(spec), job, report);
+  RemoveKindSpellings(job);
+}
+
+void DropWorkloadSettings(Node spec, v1::Job& job, Report& report) {
+  Node lifetime = Extract(spec, kLifetimeKey);
+  if (Node* policy = spec.Find("runPolicy"); policy != nullptr && lifetime.is_null())
+    lifetime = Extract(*policy, kLifetimeKey);
+  ReportSettingsIn(spec, "", report);
+  SetNativeSpec(lifetime.is_null() ? Node::Map() : pod::MapOf(kLifetimeKey, std::move(lifetime)),
+                job);
+}
+
+std::vector<std::string> PodNamesOnNodes(const v1::Job& job, const BackendTraits& target,
+                                         const Context& context) {
+  const auto* site = dynamic_cast<const batch::Site*>(context.section);
+  const launch::ContainerRuntime runtime =
+      site == nullptr ? launch::ContainerSettings().runtime : site->containers.runtime;
+  if (!target.allocates_nodes() || runtime == launch::ContainerRuntime::kPyxis ||
+      runtime == launch::ContainerRuntime::kNone || job.groups_size() > kMostMergedGroups ||
+      PodCountOf(job) > kMostNamedPods) {
+    return {};
+  }
+  std::vector<std::string> names;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    for (int64_t rank = 0; rank < ReplicasOf(job.groups(i)); ++rank)
+      names.push_back(absl::StrCat(launch::HostNameStem(job, i), "-", rank));
+  }
+  return names;
+}
+
+}  // namespace jobglot::kubernetes
