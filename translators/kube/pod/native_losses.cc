@@ -1,4 +1,5 @@
 #include <array>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -7,8 +8,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "translators/core/backend.h"
+#include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
-#include "translators/kube/pod/leave_kubernetes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 
 namespace jobglot::pod {
@@ -44,7 +50,8 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
     {"ttlSecondsAfterFinished failedJobsHistoryLimit successfulJobsHistoryLimit "
      "revisionHistoryLimit",
      IMPACT_NONE, "the other manager forgets ended jobs by its own rules"},
-    {"enableServiceLinks fsGroupChangePolicy groupName immutable manualSelector parallelism "
+    {"cleanPodPolicy enableServiceLinks fsGroupChangePolicy groupName immutable manualSelector "
+     "parallelism "
      "publishNotReadyAddresses resizePolicy selector targetReplicatedJobs terminationMessagePolicy "
      "dnsPolicy=ClusterFirstWithHostNet Namespace",
      IMPACT_NONE},
@@ -53,13 +60,15 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
      "choose the nodes through queue, placement or gpu_models"},
     {"livenessProbe readinessProbe readinessGates", IMPACT_HANDLING,
      "nothing makes this check there; let the program exit when it is unhealthy"},
-    {"backoffLimit backoffLimitPerIndex maxFailedIndexes maxRestarts restartPolicy restartStrategy",
+    {"backoffLimit backoffLimitPerIndex maxFailedIndexes maxRestarts maxRetry restartPolicy "
+     "restartStrategy",
      IMPACT_HANDLING, "failures count against retries.limit there"},
-    {"activeDeadlineSeconds jobTemplate managedBy metadata minReadySeconds schedulingGroup "
+    {"minAvailable networkTopology runningEstimate schedulingPolicy topologyPolicy PodGroup Queue "
+     "activeDeadlineSeconds jobTemplate managedBy metadata minReadySeconds schedulingGroup "
      "overhead podReplacementPolicy preemptionPolicy priority priorityClassName "
      "progressDeadlineSeconds schedulerName startingDeadlineSeconds strategy "
      "terminationGracePeriodSeconds terminationMessagePath ClusterQueue HorizontalPodAutoscaler "
-     "LimitRange LocalQueue PodDisruptionBudget PodGroup PodMonitor PriorityClass ResourceFlavor "
+     "LimitRange LocalQueue PodDisruptionBudget PodMonitor PriorityClass ResourceFlavor "
      "ResourceQuota ServiceMonitor WorkloadPriorityClass",
      IMPACT_HANDLING},
 
@@ -100,11 +109,12 @@ constexpr auto kSettingLosses = std::to_array<SettingLoss>({
     {"volumes", IMPACT_RESULT, "describe the volume as a claim, a host path or scratch space"},
     {"schedulingGates paused suspend parallelism=0", IMPACT_RESULT,
      "the job starts at once there; submit it when it is due"},
-    {"replicatedJobs startupPolicy", IMPACT_RESULT,
+    {"dependsOn replicatedJobs startupPolicy", IMPACT_RESULT,
      "the groups start together, each as one set of replicas; let each wait for those it needs"},
-    {"failurePolicy podFailurePolicy", IMPACT_RESULT,
+    {"failurePolicy podFailurePolicy policies", IMPACT_RESULT,
      "only retries.limit and retries.exit_rules decide there what follows a failure"},
-    {"successPolicy", IMPACT_RESULT, "there, the job succeeds once all its replicas have"},
+    {"minSuccess successPolicy", IMPACT_RESULT,
+     "there, the job succeeds once all its replicas have"},
     {"NetworkPolicy", IMPACT_RESULT,
      "nothing limits the job's traffic there; use the site's firewall"},
 });
