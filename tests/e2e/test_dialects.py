@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness.cli import convert
+from harness.htcondor import logs_in
 from harness.testbed import SHELL_IMAGE
 
 ON_NODE = """profiles:
@@ -30,21 +31,22 @@ def run_on(request, tmp_path):
 
     def run(target, text, *flags, files=None, translates=True):
         manager = request.getfixturevalue(target)
-        folder = getattr(manager, "folder", tmp_path / target)
+        folder = manager.folder if target in ("gridengine", "htcondor") else tmp_path / target
         folder.mkdir(exist_ok=True)
         for name, content in (files or {}).items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(content)
             (folder / name).chmod(0o777)
         if not translates:
-            return manager.run([text]), folder
-        if target == "kubernetes":
-            flags += ("--image", SHELL_IMAGE, "--volume", manager.claim("lab", folder))
+            documents = [text.replace("#SBATCH", f"#SBATCH --chdir={folder}", 1)]
+        elif target == "kubernetes":
+            documents = convert(text, target, "--submit-dir", folder, "--image", SHELL_IMAGE,
+                                "--volume", manager.claim("lab", folder), *flags)
         else:
-            flags += ("--config", config, "--profile", "bare")
-        outcome = manager.run(convert(text, target, "--submit-dir", folder, *flags))
-        logs = [each for each in folder.glob("*") if re.search(r"\.[oe]\d", each.name)]
-        extra = "".join(each.read_text() for each in logs) if target == "slurm" else ""
+            documents = convert(text, target, "--submit-dir", folder, "--config", config,
+                                "--profile", "bare", *flags)
+        outcome = manager.run(documents)
+        extra = logs_in(folder) if target == "slurm" else ""
         return type(outcome)(outcome.succeeded, outcome.output + extra), folder
     return run
 
@@ -104,7 +106,8 @@ cd /tmp && echo text | qrsh -inherit "$(cut -d' ' -f1 "$PE_HOSTFILE")" 'cat - in
 echo "OUT ${PIPESTATUS[1]}"
 """,
     "a plain job that fails": """#$ -S /bin/bash -i /etc/passwd
-[ "$PWD" = "$HOME" ] && echo "OUT at home, $SGE_TASK_ID, $NSLOTS, ${PE-no PE}, $(head -c 4)"
+[[ $PWD = "$HOME" || ! -d $HOME ]] &&
+  echo "OUT at home, $SGE_TASK_ID, $NSLOTS, ${PE-no PE}, $(head -c 4)"
 exit 3
 """,
 }
@@ -140,7 +143,7 @@ queue 2 file, rest from (
   # a comment
   c.txt, z
 )
-arguments = "-c '$(say) $(DOLLAR)(echo ""$OMP_NUM_THREADS"")' $CHOICE(Row,p,q) $(Item) $(Process)"
+arguments = "-c '$(say) $(DOLLAR)(echo ""$OMP_NUM_THREADS"")' $CHOICE(Row,p,q,r) $(Item) $(Process)"
 queue in [1:] (k, l, m)
 """,
     "file transfer": """executable = bin/run.sh

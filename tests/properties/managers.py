@@ -115,7 +115,9 @@ def _batch_script(prefix: str, documents: list[str]) -> Iterator[Fact | Call]:
     interpreter, *lines = script.split("\n")
     for line in lines:
         if line.startswith(prefix + " "):
-            option, *words = shlex.split(line[len(prefix):], comments=True)
+            # To Grid Engine, a backslash is plain text.
+            text = line.replace("\\", "\\\\") if prefix == "#$" else line
+            option, *words = shlex.split(text[len(prefix):], comments=True)
             yield "directive", option, " ".join(words)
     yield Call([os.path.basename(interpreter), "-c", script], {})
 

@@ -130,7 +130,7 @@ TEST(Directives, ComeBackAsTheyWere) {
       {"lsf", {"#BSUB -n 4", "#BSUB -R \"span[ptile=16]\""}},
       {"gridengine",
        {"#$ -wd /work", "#$ -pe local 2-8", "#$ -l h_vmem=1.5g,gpu=1,fast,h_fsize=100G",
-        "#$ -soft -l ssd", "#$ -m a,e", "#$ -v \"A=x y,B\"", "#$ -S /bin/csh",
+        "#$ -soft -l ssd", "#$ -m a", "#$ -m e", "#$ -v \"A=x y,B\"", "#$ -S /bin/csh",
         "#$ -hold_jid_ad first", "#$ -binding pe linear:2"}},
   };
   for (const auto& [format, lines] : headers) {

@@ -81,7 +81,7 @@ constexpr auto kRows = std::to_array<Option>({
     {"ac dc sc", kList, kHandling,
      "the site gives these their meaning; set the target's counterpart"},
     {"M", kList, kHandling, kMailHint},
-    {"m", kList, kHandling, kMailHint, &kMailPoints},
+    {"m", kRepeated, kHandling, kMailHint, &kMailPoints},
     {"t", kValue, kResult, "end the range at 1 or later", &kTasks},
     {"tc", kValue, kNone, "", &kWholeNumber},
     {"pe", kTwoWords, kNone, "", &kEnvironment},

@@ -348,7 +348,7 @@ std::optional<int64_t> CountJobs(absl::Span<const Statement> statements,
                                  const google::protobuf::RepeatedPtrField<v1::File>& files) {
   int64_t jobs = 0;
   for (const Statement& statement : statements) {
-    const std::optional<std::vector<std::string>> items = ItemsOf(statement.queue, files);
+    const std::optional<std::vector<Item>> items = ItemsOf(statement.queue, files);
     if (!items) return std::nullopt;
     jobs = SaturatingAdd(jobs, SaturatingMultiply(std::ssize(*items), statement.queue.count));
   }

@@ -210,7 +210,7 @@ class JobsPacker {
 
   bool AddRows() {
     for (const Statement& statement : statements_) {
-      std::optional<std::vector<std::string>> items = ItemsOf(statement.queue, job_.files());
+      std::optional<std::vector<Item>> items = ItemsOf(statement.queue, job_.files());
       if (!items) {
         report_.Add(
             {Code::kNativeNotApplied, v1::IMPACT_RESULT}, NativeField(kQueueEntry),
@@ -222,8 +222,8 @@ class JobsPacker {
                 : "give the file with --include, or list the items: queue NAME from (...)");
         items.emplace(1);
       }
-      for (int64_t row = 0; row < std::ssize(*items); ++row) {
-        if (!AddItem(statement, row, (*items)[row])) return false;
+      for (const Item& item : *items) {
+        if (!AddItem(statement, item.row, item.text)) return false;
       }
     }
     if (jobs_ == 0 || jobs_ > context_.limits.array_size) {
@@ -375,7 +375,7 @@ class JobsPacker {
                                  "_program=$_CONDOR_SCRATCH_DIR/${1##*/} && chmod +x \"$_program\" && "
                                  "shift && set -- \"$_program\" \"$@\" ;; esac\n"
                                : "case $1 in /*) ;; *) _program=$_submit/$1 && shift && set -- "
-                            "\"$_program\" \"$@\" ;; esac\n";
+                                 "\"$_program\" \"$@\" ;; esac\n";
     if (!plan_.transfers)
       return absl::StrCat(find_program, "export _CONDOR_JOB_IWD=\"$PWD\"\n", run,
                           "exit \"$_status\"\n");

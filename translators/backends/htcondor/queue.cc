@@ -74,8 +74,8 @@ absl::Status ParseHead(absl::string_view& text, Queue& queue) {
 }
 
 // As in Python, but without a step backwards.
-std::vector<std::string> Slice(absl::string_view slice, std::vector<std::string> items) {
-  if (slice.empty()) return items;
+std::vector<Item> Slice(absl::string_view slice, std::vector<std::string> items) {
+  if (slice.empty()) slice = "[:]";
   const std::vector<absl::string_view> parts =
       absl::StrSplit(slice.substr(1, slice.size() - 2), ':');
   const int64_t size = std::ssize(items);
@@ -84,10 +84,10 @@ std::vector<std::string> Slice(absl::string_view slice, std::vector<std::string>
         part < parts.size() ? Calculate(parts[part]).value_or(otherwise) : otherwise;
     return std::clamp<int64_t>(value < 0 ? value + size : value, 0, size);
   };
-  std::vector<std::string> picked;
+  std::vector<Item> picked;
   const int64_t end = parts.size() == 1 ? std::min(bound(0, 0) + 1, size) : bound(1, size);
   for (int64_t i = bound(0, 0); i < end; i += std::max<int64_t>(bound(2, 1), 1))
-    picked.push_back(std::move(items[i]));
+    picked.push_back({i, std::move(items[i])});
   return picked;
 }
 
@@ -142,9 +142,9 @@ absl::StatusOr<Queue> ParseQueue(absl::string_view arguments, absl::string_view&
   return queue;
 }
 
-std::optional<std::vector<std::string>> ItemsOf(
+std::optional<std::vector<Item>> ItemsOf(
     const Queue& queue, const google::protobuf::RepeatedPtrField<v1::File>& files) {
-  if (queue.source == Queue::Source::kNone) return std::vector<std::string>(1);
+  if (queue.source == Queue::Source::kNone) return std::vector<Item>(1);
   if (queue.items) return Slice(queue.slice, *queue.items);
   std::vector<std::string> items;
   if (queue.source == Queue::Source::kMatching) items = MatchFiles(queue.elsewhere, files);

@@ -34,10 +34,16 @@ struct Queue {
 // `rest`. An error's message says what is wrong.
 absl::StatusOr<Queue> ParseQueue(absl::string_view arguments, absl::string_view& rest);
 
+struct Item {
+  // Its place among all items, also those that the slice leaves out.
+  int64_t row = 0;
+  std::string text;
+};
+
 // The items that the slice picks. Those from elsewhere are looked for among `files`; nothing if
 // they are not there. A command is never run.
-std::optional<std::vector<std::string>> ItemsOf(
-    const Queue& queue, const google::protobuf::RepeatedPtrField<v1::File>& files);
+std::optional<std::vector<Item>> ItemsOf(const Queue& queue,
+                                         const google::protobuf::RepeatedPtrField<v1::File>& files);
 
 // The value of each of the statement's variables for one item. The last one takes the rest.
 std::vector<std::string> ValuesOf(const Queue& queue, absl::string_view item);

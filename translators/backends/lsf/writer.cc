@@ -210,6 +210,8 @@ void WriteOptions(Writing& to) {
                "array");
   }
   SetIfStated(to.out, "q", absl::StrReplaceAll(to.job.queue(), {{",", " "}}), "queue");
+  if (!to.is_own && absl::StrContains(to.job.queue(), ','))
+    to.report.Add(Code::kRenamed, "queue", "LSF lists queues with blanks between them");
   WriteResources(to);
   WriteTime(to);
   const v1::Retries& retries = to.job.retries();
