@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Asks which clusters can run a job, picks the one that suits it best, and submits it there."""
+"""Asks which clusters can run a job, submits it to the one that suits it best, and follows it."""
 
 import argparse
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -11,10 +12,19 @@ import jobglot
 from jobglot.v1.diagnostic_pb2 import (IMPACT_HANDLING, IMPACT_PREREQUISITE, IMPACT_RESULT,
                                        SEVERITY_INFO)
 from jobglot.v1.queue_pb2 import ADMISSION_STATE_FITS
-from jobglot.v1.translation_service_pb2 import Verdict
+from jobglot.v1.status_pb2 import (PHASE_CANCELLED, PHASE_FAILED, PHASE_SUCCEEDED, JobStatus, Phase,
+                                   Reason)
+from jobglot.v1.translation_service_pb2 import ROLE_JOB, RequirementKind, Verdict
 
-# Each takes one document on its standard input.
-SUBMIT = {"slurm": ["sbatch"], "kubernetes": ["kubectl", "create", "--filename=-"]}
+# Each takes one document on its standard input, and prints the ID of what it has made.
+SUBMIT = {"slurm": ["sbatch", "--parsable"],
+          "kubernetes": ["kubectl", "create", "--filename=-", "--output=name"]}
+# Each prints the manager's own account of the job whose ID follows.
+DESCRIBE = {"slurm": ["scontrol", "show", "job"], "kubernetes": ["kubectl", "get", "--output=json"]}
+
+
+def output_of(*command: str, text: str = "") -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def cluster(text: str) -> jobglot.Target:
@@ -31,7 +41,8 @@ def doubts(verdict: Verdict) -> tuple[int, int, int, bool]:
     return found[IMPACT_RESULT], found[IMPACT_PREREQUISITE], found[IMPACT_HANDLING], not admitted
 
 
-def place(client: jobglot.Client, job: jobglot.Document, clusters: list[jobglot.Target]) -> None:
+def place(client: jobglot.Client, job: jobglot.Document,
+          clusters: list[jobglot.Target]) -> jobglot.Target:
     answer = client.validate(job, clusters)
     for finding in answer.diagnostics:
         if finding.severity != SEVERITY_INFO:
@@ -39,11 +50,31 @@ def place(client: jobglot.Client, job: jobglot.Document, clusters: list[jobglot.
     fitting = [verdict for verdict in answer.verdicts if verdict.valid]
     if not fitting:
         sys.exit("no cluster can run the job")
+    return min(fitting, key=doubts).target
 
-    chosen = min(fitting, key=doubts).target
-    print(f"submitting to {chosen.format}:{chosen.profile}", flush=True)
-    for document in client.translate(job, chosen.format, profile=chosen.profile).documents:
-        subprocess.run(SUBMIT[chosen.format], input=document.content.encode(), check=True)
+
+def submit(client: jobglot.Client, job: jobglot.Document, chosen: jobglot.Target) -> list[str]:
+    """Returns the IDs to follow. The other documents only serve those."""
+    reply = client.translate(job, chosen.format, profile=chosen.profile)
+    for need in reply.requirements:
+        print("needs", RequirementKind.Name(need.kind), need.name, need.version, file=sys.stderr)
+    made = [output_of(*SUBMIT[chosen.format], text=each.content) for each in reply.documents]
+    return [name.strip() for name, each in zip(made, reply.documents) if each.role == ROLE_JOB]
+
+
+def follow(client: jobglot.Client, manager: str, job_id: str) -> JobStatus:
+    """Prints each change of the job's phase, until it has ended."""
+    last = JobStatus()
+    while last.phase not in (PHASE_SUCCEEDED, PHASE_FAILED, PHASE_CANCELLED):
+        time.sleep(1)
+        text = output_of(*DESCRIBE[manager], job_id)
+        if last.pod_selector:  # Only its pods know why a Job has failed.
+            text += output_of(*DESCRIBE[manager], "pods", f"--selector={last.pod_selector}")
+        status = client.translate_status(text, format=manager).statuses[0]
+        if status.phase != last.phase:
+            print(job_id, Phase.Name(status.phase), Reason.Name(status.reason), flush=True)
+        last = status
+    return last
 
 
 def main() -> None:
@@ -55,9 +86,13 @@ def main() -> None:
     options = parser.parse_args()
     try:
         with jobglot.Client(options.server) as client:
-            place(client, jobglot.document(options.file), options.clusters)
+            job = jobglot.document(options.file)
+            chosen = place(client, job, options.clusters)
+            print(f"submitting to {chosen.format}:{chosen.profile}", flush=True)
+            ends = [follow(client, chosen.format, each) for each in submit(client, job, chosen)]
     except (jobglot.Error, OSError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
+    sys.exit(max(0 if end.phase == PHASE_SUCCEEDED else end.exit_code or 1 for end in ends))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ fuzz_words() {
     kubernetes | kuberay) folders+=(translators/kube/pod) ;;
     ray) folders+=(translators/ray_job) ;;
     runtime-*) folders=(runtime/{contract.h,job,slurm}) ;;
+    status) folders=(translators/backends/*/status.cc translators/kube/status) ;;
     jobglot) folders=(translators/backends) ;;
   esac
   grep -rohE --include='*.cc' --include='*.h' '"[A-Za-z0-9_./:=@-]{2,40}"' "${folders[@]}" |
@@ -42,13 +43,13 @@ dev_fuzz() {
   for word in "$@"; do
     if [[ $word =~ ^[1-9][0-9]*$ ]]; then
       seconds=$word
-    elif [[ $word =~ ^(config|runtime-wire|runtime-options)$ || -f translators/backends/$word/backend.h ]]; then
+    elif [[ $word =~ ^(config|status|runtime-wire|runtime-options)$ || -f translators/backends/$word/backend.h ]]; then
       targets+=("$word")
     else
-      die "no such target: $word; give a format's name, config, runtime-wire, runtime-options or a number of seconds"
+      die "no such target: $word; give a format's name, config, status, runtime-wire, runtime-options or a number of seconds"
     fi
   done
-  ((${#targets[@]})) || mapfile -t targets < <(basename -a translators/backends/*/ config runtime-{wire,options})
+  ((${#targets[@]})) || mapfile -t targets < <(basename -a translators/backends/*/ config status runtime-{wire,options})
   need_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${sanitizer_packages[@]}"
   find_musl
   # File by file, so that a fix is soon tried. Tracing comparisons costs much, and does little for text.

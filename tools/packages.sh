@@ -24,7 +24,7 @@ python_test_packages=(
 )
 generator_packages=(libprotobuf-dev mypy-protobuf protobuf-compiler protobuf-compiler-grpc)
 packaging_packages=(dpkg-dev file)
-client_test_packages=(fish git jq python3-pip python3-setuptools python3-venv python3-wheel zsh)
+client_test_packages=(fish git jq python3-jsonschema python3-pip python3-setuptools python3-venv python3-wheel zsh)
 runtime_test_packages=(
   gcc libmpich-dev libopenmpi-dev libpmi2-0-dev mpich openmpi-bin procps python3-mpi4py qemu-user
 )

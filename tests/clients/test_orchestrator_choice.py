@@ -25,7 +25,7 @@ SCRIPT = {"script": "#!/bin/sh\ntrue\n"}
 @pytest.mark.parametrize("fields, chosen", [
     ({}, "slurm"),
     ({"schedule": {"cron": "0 3 * * *"}}, "kubernetes"),
-    ({"labels": {"team": "vision"}}, "kubernetes"),
+    ({"annotations": {"team": "vision"}}, "kubernetes"),
 ])
 def test_losses_rank_before_a_known_queue(folder, fields, chosen):
     doubts = runpy.run_path(str(ROOT / "examples/orchestrator.py"))["doubts"]

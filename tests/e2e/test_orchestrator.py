@@ -1,4 +1,4 @@
-"""examples/orchestrator.py picks between the real Slurm and the real Kubernetes."""
+"""examples/orchestrator.py picks between the real Slurm and the real Kubernetes, and follows."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from harness.daemon import Daemon
-from harness.process import ROOT, output_of, run, wait_for
+from harness.process import ROOT, output_of, run
 from harness.testbed import SHELL_IMAGE
 
 # The partition "debug" allows 30 minutes, and the queue of the same name on Kubernetes has 1Gi.
@@ -57,10 +57,10 @@ def orchestrate(slurm, kubernetes, tmp_path):
     env = {**os.environ, "KUBECONFIG": str(tmp_path / "kubeconfig"),
            "PYTHONPATH": str(ROOT / "clients/python")}
 
-    def submit(memory, minutes):
+    def submit(memory, minutes, status=0):
         (tmp_path / "job.sbatch").write_text(
             f"#!/bin/bash\n#SBATCH -J answer -p debug --mem={memory} --time={minutes}\n"
-            'echo "OUT $((6 * 7))"\n')
+            f'echo "OUT $((6 * 7))"\nsleep 2\nexit {status}\n')
         return run(sys.executable, ROOT / "examples/orchestrator.py", "--server", daemon.address,
                    "job.sbatch", "slurm:hpc", "kubernetes:cloud", cwd=tmp_path, env=env)
 
@@ -77,11 +77,12 @@ def test_each_job_runs_where_it_fits(orchestrate, slurm, kubernetes, tmp_path):
     assert large.stdout.startswith("submitting to slurm:hpc\n"), large.stderr
     assert kubernetes.get("jobs") == []
 
-    long = orchestrate(memory="64M", minutes=120)
+    long = orchestrate(memory="64M", minutes=120, status=3)
     assert long.stdout.startswith("submitting to kubernetes:cloud\n"), long.stderr
 
-    job = large.stdout.split()[-1]
-    wait_for(lambda: slurm.states(job) & {"COMPLETED", "FAILED"} or None, "the job on Slurm")
+    job, *end = large.stdout.splitlines()[-1].split()
+    assert (large.returncode, end) == (0, ["PHASE_SUCCEEDED", "REASON_UNSPECIFIED"])
     assert (tmp_path / f"slurm-{job}.out").read_text() == "OUT 42\n"
-    kubernetes.kubectl("wait", "--for=condition=complete", "job/answer", "--timeout=110s")
+    assert (long.returncode, long.stdout.splitlines()[-1]) == \
+        (3, "job.batch/answer PHASE_FAILED REASON_PROGRAM_FAILED")
     assert kubernetes.logs() == "OUT 42\n"

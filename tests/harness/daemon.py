@@ -88,6 +88,7 @@ class Daemon:
             raise
         self.address: str = serving["listen"]
         self.probe_address: str = serving["probe_listen"]
+        self.http_address: str = serving["http_listen"]
         self.metrics_address: str = serving["metrics_listen"]
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
 

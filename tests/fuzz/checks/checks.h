@@ -13,6 +13,8 @@ namespace jobglot::fuzz {
 
 // The other targets are named after the formats.
 inline constexpr absl::string_view kConfigTarget = "config";
+// And this one takes what a manager says of its jobs.
+inline constexpr absl::string_view kStatusTarget = "status";
 
 struct Fault {
   // One line, which is the same for most inputs with one cause.
@@ -32,7 +34,12 @@ Faults CheckReader(const Engine& engine, const std::string& format, absl::string
 // are refused with a diagnostic, or written so that they can be read.
 Faults CheckConfig(absl::string_view input);
 
+// Each manager's reader refuses the input with a diagnostic, or explains each phase that it leaves
+// unset.
+Faults CheckStatus(absl::string_view input);
+
 inline Faults Check(const std::string& target, absl::string_view input) {
+  if (target == kStatusTarget) return CheckStatus(input);
   return target == kConfigTarget ? CheckConfig(input) : CheckReader(Engine(), target, input);
 }
 

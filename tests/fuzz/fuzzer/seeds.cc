@@ -62,6 +62,12 @@ std::set<std::string> ConfigSeeds() {
 
 std::set<std::string> GatherSeeds(const std::string& target) {
   if (target == kConfigTarget) return ConfigSeeds();
+  if (target == kStatusTarget) {
+    std::set<std::string> seeds;
+    for (const auto& entry : std::filesystem::directory_iterator("tests/fuzz/cases/status"))
+      seeds.insert(testing::ReadFile(entry));
+    return seeds;
+  }
   const Engine engine;
   const BackendTraits& traits = engine.catalog().backends.Find(target)->traits;
   const std::string& command = engine.catalog().backends.Find(target)->format.submit_command;

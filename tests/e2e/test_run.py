@@ -1,0 +1,194 @@
+"""`jobglot run` and TranslateStatus, on real jobs that end in every way that each manager allows."""
+
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.cli import jobglot
+from harness.process import output_of, program, run, wait_for
+from harness.testbed import SHELL_IMAGE
+
+MANAGERS = ["kubernetes", "slurm", "gridengine", "htcondor", "ray"]
+
+
+class Runner:
+    """Runs scripts for Slurm on one manager."""
+
+    def __init__(self, target, manager, folder):
+        self.target, self.manager = target, manager
+        self.folder = manager.folder if target == "htcondor" else folder
+        self.flags = ("--image", SHELL_IMAGE, "--namespace", manager.namespace) \
+            if target == "kubernetes" else ()
+
+    def run(self, text, *flags):
+        return jobglot("run", "-", "--to", self.target, *self.flags, *flags, stdin=text,
+                       cwd=self.folder, timeout=240)
+
+    def detach(self, text, *flags):
+        done = self.run(text, "--detach", *flags)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def printed(self, job):
+        """Each way in which the manager speaks of the job."""
+        def said(*commands):
+            return "".join(run(*each.split(), cwd=self.folder).stdout for each in commands)
+
+        if self.target == "kubernetes":
+            return [self.manager.kubectl("get", "jobs,pods", f"-o{each}") for each in ("json", "yaml")]
+        if self.target == "ray":
+            return [json.dumps(self.manager.call(job))]
+        return {"slurm": lambda: [said(f"scontrol show job {job}"), said(f"scontrol -o show job {job}"),
+                                  said("squeue --json")],
+                "gridengine": lambda: [said(each, f"qacct -j {job}") for each in ("qstat -xml", "qstat")],
+                "htcondor": lambda: [said(f"condor_q {each} {job}", f"condor_history {each} {job}")
+                                     for each in ("-json", "-long")]}[self.target]()
+
+    def status(self, job, phase):
+        """Waits until all that the manager prints gives this phase, and returns the first status."""
+        def found():
+            replies = [jobglot("status", "--json", "--from", self.target, stdin=each).stdout
+                       for each in self.printed(job)]
+            own = [each for reply in replies for each in json.loads(reply).get("statuses", [])
+                   if each["id"] == job and each.get("phase") == f"PHASE_{phase}"]
+            if len(own) < len(replies):
+                return None
+            for key in ("reason", "exit_code"):
+                assert len({each.get(key) for each in own}) == 1, own
+            return own[0]
+        return wait_for(found, f"{job} to be {phase}", timeout=200)
+
+
+@pytest.fixture
+def runner(request, tmp_path):
+    return Runner(request.param, request.getfixturevalue(request.param), tmp_path)
+
+
+def script(commands, options=""):
+    return f"#!/bin/bash\n#SBATCH -J 'My job' --mem=64M {options}\n{commands}\n"
+
+
+on_each = pytest.mark.parametrize("runner", MANAGERS, indirect=True)
+
+
+@on_each
+def test_it_shows_the_logs_and_exits_as_the_job_does(runner):
+    texts = [script("echo OUT 'a  \"b\"'"), script("echo OUT bad >&2; exit 3"),
+             script('echo "OUT $SLURM_ARRAY_TASK_ID"; exit $((SLURM_ARRAY_TASK_ID == 2 ? 4 : 0))', "-a 1-3")]
+    with ThreadPoolExecutor() as pool:
+        ends = list(pool.map(runner.run, texts))
+    assert [(each.returncode, sorted(line for line in each.stdout.splitlines() if "OUT" in line[:3]))
+            for each in ends] == \
+        [(0, ['OUT a  "b"']), (3, ["OUT bad"]), (4, ["OUT 1", "OUT 2", "OUT 3"])], ends
+    assert ": succeeded" in ends[0].stderr
+    assert ": failed (program failed), exit code 3" in ends[1].stderr
+
+
+@on_each
+def test_an_interrupt_cancels_the_job(runner):
+    (runner.folder / "long.sh").write_text(script("echo OUT started; exec sleep 300"))
+    with subprocess.Popen([program("jobglot"), "run", "long.sh", "--to", runner.target, *runner.flags],
+                          cwd=runner.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          text=True, start_new_session=True) as process:
+        assert any(line == "OUT started\n" for line in process.stdout)
+        os.killpg(process.pid, signal.SIGINT)
+        last = process.communicate(timeout=60)[1].splitlines()[-1]
+    assert process.returncode == 130 and last.endswith(": cancelled")
+    job = last.split(": ")[2]
+    if runner.target == "kubernetes":
+        assert runner.manager.get("jobs") == []
+    else:
+        # Grid Engine 8.1 records only that the job was killed.
+        runner.status(job, "FAILED" if runner.target == "gridengine" else "CANCELLED")
+
+
+@on_each
+def test_a_job_that_is_out_of_time_says_so(runner):
+    job = runner.detach("time_limit: 3s\nretries: {limit: 0}\n"
+                        "groups: [{containers: [{command: [sleep, '300']}]}]")
+    status = runner.status(job, "FAILED")
+    assert status["reason"] == "REASON_TIME_LIMIT"
+    assert status["submit_time"] <= status["start_time"] < status["end_time"]
+
+
+@pytest.mark.parametrize("runner", MANAGERS[:-1], indirect=True)
+def test_a_held_job_is_suspended(runner):
+    job = runner.detach(script("true", "--hold"), "--label", "run=7")
+    status = runner.status(job, "SUSPENDED")
+    assert status["name"].startswith("my-job-") and "start_time" not in status
+    if runner.target in ("kubernetes", "slurm"):
+        assert status["labels"]["run"] == "7"
+    if cancel := {"slurm": "scancel", "gridengine": "qdel", "htcondor": "condor_rm"}.get(runner.target):
+        output_of(cancel, job)
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_pods_tell_why_a_job_fails_or_waits(runner):
+    hungry = runner.run(script("x=$(head -c 200000000 /dev/zero | tr '\\0' x)"))
+    assert hungry.returncode == 137 and "failed (out of memory)" in hungry.stderr, hungry.stderr
+    job = runner.detach("groups: [{containers: [{image: localhost:5000/missing:1}]}]")
+    wait_for(lambda: runner.status(job, "PENDING").get("reason") == "REASON_CANNOT_START" or None,
+             "the failed pull")
+
+
+BESIDE = """\
+{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {a: b}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: new}, data: {a: b}}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: results},
+ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {template: {spec: {
+  restartPolicy: Never, containers: [{name: a, image: "%s", command: ["true"]}]}}}}
+""" % SHELL_IMAGE
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_what_it_creates_goes_with_the_job_and_nothing_else_does(runner, kubernetes):
+    def names():
+        return {each["metadata"]["name"] for each in kubernetes.get("configmaps,services,pvc")}
+
+    kubernetes.kubectl("create", "configmap", "theirs", "--from-literal=a=b")
+    before = names()
+    nodes = runner.run(script("srun hostname | sort -u | wc -l", "-N2"))
+    assert (nodes.returncode, nodes.stdout) == (0, "2\n"), nodes.stderr
+    first, second = runner.detach(BESIDE), runner.detach(BESIDE)
+    changed = runner.run(BESIDE.replace("a: b", "a: c"))
+    assert changed.returncode == 1 and "exists with other content" in changed.stderr
+    assert first != second and len(names() - before) == 4
+    kubernetes.kubectl("delete", first, "--cascade=foreground")
+    assert "new" in names()
+    kubernetes.kubectl("delete", "jobs", "--all")
+    wait_for(lambda: names() == before | {"results"} or None, "the garbage collector")
+
+
+def test_slurm_s_newer_json_and_its_accounting_are_read(slurm24):
+    job = slurm24.submit("#!/bin/sh\n#SBATCH -a 1-2\nexit $SLURM_ARRAY_TASK_ID\n")
+    single = slurm24.submit("#!/bin/sh\nkill -KILL $$\n")
+    wait_for(lambda: slurm24.states(job) | slurm24.states(single) == {"FAILED"} or None, "the end")
+
+    def statuses(*command):
+        reply = jobglot("status", "--json", stdin=output_of(*command, env=slurm24.env))
+        return {each["id"]: each for each in json.loads(reply.stdout)["statuses"]}
+
+    listed = statuses("squeue", "--json", "--states=all")
+    assert [(each["index"], each["exit_code"]) for each in listed[job]["elements"]] == [(1, 1), (2, 2)]
+    for found in (listed, statuses("sacct", "--completion", "--format=JobID,State,ExitCode")):
+        assert (found[single]["phase"], found[single]["exit_code"]) == ("PHASE_FAILED", 137)
+
+
+def test_first_profiles_suit_the_real_clusters(slurm, kubernetes, tmp_path):
+    for target, printed in (("kubernetes", kubernetes.kubectl("get", "nodes", "-oyaml")),
+                            ("slurm", "".join(output_of("scontrol", "show", each)
+                                              for each in ("partition", "node", "config")))):
+        (tmp_path / "site.yaml").write_text(jobglot("profile", "init", stdin=printed).stdout)
+        runner = Runner(target, kubernetes, tmp_path)
+        done = runner.run(script("echo OUT"), "--config", "site.yaml", "--profile", "cluster")
+        assert (done.returncode, done.stdout) == (0, "OUT\n"), done.stderr
+    refused = runner.run(script("true", "-p debug -t 31"), "--config", "site.yaml", "--profile", "cluster")
+    assert "[NOT_ADMISSIBLE]" in refused.stderr

@@ -1,0 +1,125 @@
+"""What an orchestrator gets besides the documents: requirements, roles, labels and profiles."""
+
+import pytest
+
+from harness.daemon import Daemon, serialize
+from harness.process import wait_for
+
+MANIFEST = """\
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: own}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data: {a: b}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: a, labels: {kueue.x-k8s.io/queue-name: gpu}}
+spec:
+  backoffLimitPerIndex: 0
+  completionMode: Indexed
+  completions: 2
+  template:
+    spec:
+      restartPolicy: Never
+      serviceAccountName: runner
+      imagePullSecrets: [{name: registry}]
+      volumes:
+        - {name: a, persistentVolumeClaim: {claimName: own}}
+        - {name: b, persistentVolumeClaim: {claimName: data}}
+      containers:
+        - name: main
+          image: example.com/a:1
+          command: [run]
+          volumeMounts: [{name: b, mountPath: /data}]
+          envFrom: [{configMapRef: {name: settings}}, {secretRef: {name: spare, optional: true}}]
+          env: [{name: TOKEN, valueFrom: {secretKeyRef: {name: api, key: token}}}]
+"""
+
+
+def needs(reply):
+    return [" ".join(each.values()).removeprefix("REQUIREMENT_KIND_")
+            for each in reply.get("requirements", [])]
+
+
+def test_requirements_leave_out_what_the_documents_bring(daemon):
+    reply = daemon.call("Translate", {"source": {"content": MANIFEST}, "target": "kubernetes"})
+    assert needs(reply) == ["SECRET api token", "SECRET registry", "CLAIM data",
+                            "SERVICE_ACCOUNT runner", "OPERATOR kueue.x-k8s.io",
+                            "VERSION kubernetes 1.29"]
+    assert [each["role"] for each in reply["documents"]] == \
+        ["ROLE_COMPANION", "ROLE_SUPPORT", "ROLE_JOB"]
+
+
+@pytest.mark.parametrize("target, expected", [
+    ("slurm", ["VARIABLE CLAIM_DATA", "VARIABLE TOKEN", "PROGRAM apptainer"]),
+    ("kubernetes:jobset", ["OPERATOR jobset.x-k8s.io"]), ("kuberay", ["OPERATOR ray.io"])])
+def test_each_target_has_its_own_requirements(daemon, target, expected):
+    request = {"source": {"content": MANIFEST}, "allow": ["all"]}
+    reply = daemon.call("Translate", {**request, "target": target})
+    assert set(expected) <= set(needs(reply))
+    assert reply["documents"][-1]["role"] == "ROLE_JOB"
+    (verdict,) = daemon.call("Validate", {**request, "targets": [{"format": target}]})["verdicts"]
+    assert needs(verdict) == needs(reply)
+
+
+def test_labels_survive_on_slurm_unless_the_comment_is_taken(daemon):
+    labels = {"example.com/run": "7", "note": "a b,c=%é"}
+    job = {"labels": labels, "groups": [{"containers": [{"command": ["true"]}]}]}
+    (script,) = daemon.call("Translate", {"job": job, "target": "slurm", "strict": True})["documents"]
+    assert "#SBATCH --comment=labels:example.com/run=7,note=a%20b%2cc%3d%25%c3%a9\n" in \
+        script["content"]
+    assert daemon.call("Detranslate", {"source": script})["jobs"][0]["labels"] == labels
+    for more in ({"native_configs": {"slurm": {"comment": "mine"}}}, {"labels": {"a": "b" * 2000}}):
+        reply = daemon.call("Translate", {"job": {**job, **more}, "target": "slurm"})
+        assert [(each["code"], each["field"]) for each in reply["diagnostics"]] == \
+            [("FIELD_DROPPED", "labels")]
+        assert "labels:" not in reply["documents"][0]["content"]
+
+
+JOB = {"groups": [{"containers": [{"command": ["true"]}]}]}
+
+
+def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
+    site = tmp_path / "site.yaml"
+    site.write_text("profiles: [{name: b, kubernetes: {}, slurm: {}}, {name: a}]\n")
+    with Daemon("--config", tmp_path) as daemon:
+        def states():
+            return {each["name"]: each["state"] for each in daemon.call("ListProfiles", {})["profiles"]}
+
+        def codes(profile):
+            reply = daemon.call("Validate",
+                                {"job": JOB, "targets": [{"format": "slurm", "profile": profile}]})
+            return [each["code"] for each in reply.get("diagnostics", [])]
+
+        def labels():
+            return {each.partition('profile="')[2].partition('"')[0] for each in daemon.metrics()}
+
+        assert daemon.call("ListProfiles", {})["profiles"] == [
+            {"name": "a", "state": "SOURCE_STATE_CURRENT", "source": str(site)},
+            {"name": "b", "state": "SOURCE_STATE_CURRENT", "source": str(site),
+             "managers": ["kuberay", "kubernetes", "slurm"]}]
+        assert (codes("a"), codes("made-up")) == ([], ["UNKNOWN_PROFILE"])
+        assert labels() == {"", "a"}
+        assert daemon.metrics()[
+            'jobglot_calls_total{backend="slurm",method="Validate",profile="a",status="OK"}'] == 1
+
+        site.write_text("profiles: [{name: a, default_imgae: x}]\n")
+        wait_for(lambda: states()["a"] == "SOURCE_STATE_STALE" or None, "the stale state")
+        assert codes("a") == ["PROFILE_STALE"]
+
+        site.write_text("profiles: [{name: b}]\n")
+        wait_for(lambda: "a" not in states() or None, "the removal")
+        assert labels() == {""}
+
+
+def test_only_a_marked_call_is_logged_by_default():
+    with Daemon() as daemon:
+        send = daemon.channel.unary_unary("/jobglot.v1.TranslationService/ListBackends")
+        send(serialize("ListBackends", {}))
+        send(serialize("ListBackends", {}), metadata=[("x-request-id", 'run "7"' + "x" * 500)])
+        (call,) = [each for each in daemon.log() if each["event"] == "call"]
+    assert call["request_id"].startswith('run "7"x') and len(call["request_id"]) < 140

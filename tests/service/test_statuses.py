@@ -1,0 +1,131 @@
+"""TranslateStatus, for states that the testbed cannot bring about. tests/e2e has the others.
+
+The texts are model-written, from each manager's manual and source.
+"""
+
+import json
+
+import pytest
+
+from harness.daemon import Refusal
+from harness.process import ROOT
+
+
+def statuses_of(daemon, source, form=""):
+    text = source if isinstance(source, str) else json.dumps(source)
+    return daemon.call("TranslateStatus", {"source": {"content": text, "format": form}})
+
+
+def brief(status):
+    words = (status.get("phase", "_?").split("_", 1)[1], status.get("reason", "_").split("_", 1)[1],
+             str(status.get("exit_code", "")))
+    return " ".join(filter(None, words))
+
+
+def scontrol(state, reason="None", code="0:0", name="a"):
+    return (f"JobId=7 JobName={name}\n   UserId=me(1)\n   JobState={state} Reason={reason}\n"
+            f"   ExitCode={code}\n")
+
+
+def workload(api_version, kind, status, **metadata):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": "a", **metadata},
+            "status": status}
+
+
+def conditions(*kinds, **more):
+    return {"conditions": [{"type": each, "status": "True", **more} for each in kinds]}
+
+
+def qacct(failed, status, more=""):
+    return f"{'=' * 62}\njobnumber 7\ntaskid undefined\nfailed {failed}\nexit_status {status}\n{more}"
+
+
+def ad(**attributes):
+    return [{"ClusterId": 7, "ProcId": 0, "TotalSubmitProcs": 1, **attributes}]
+
+
+MEANINGS = [
+    (scontrol("OUT_OF_MEMORY", code="0:125"), "FAILED OUT_OF_MEMORY 253"),
+    (scontrol("NODE_FAIL"), "FAILED NODE_LOST"),
+    (scontrol("PREEMPTED"), "FAILED PREEMPTED"),
+    (scontrol("PENDING", "Resources"), "PENDING RESOURCES"),
+    (scontrol("RUNNING", name="x JobState=COMPLETED UserId=y JobState=FAILED"), "RUNNING"),
+    ("JobID|State|ExitCode\n7|FAILED|1:0\n7.0|OUT_OF_MEMORY|0:125\n", "FAILED OUT_OF_MEMORY 1"),
+    ("JobID|State|ExitCode\n7+0|CANCELLED by 5|0:0\n7+1|COMPLETED|0:0\n", "CANCELLED"),
+    ("JobID|State\n7_1|COMPLETED\n7_[2-9%2]|PENDING\n", "RUNNING"),
+    ("JobID      State\n----- ----------\n7     OUT_OF_ME+\n", "FAILED OUT_OF_MEMORY"),
+    ({"jobs": [{"job_id": 7, "state": {"current": ["TIMEOUT"]}, "array": {"job_id": 0},
+                "exit_code": {"status": ["SIGNALED"], "signal": {"id": {"set": True, "number": 9}}}}]},
+     "FAILED TIME_LIMIT 137"),
+    ({"jobs": [{"job_id": 7, "job_state": ["COMPLETED", "COMPLETING"]}]}, "RUNNING"),
+    (workload("jobset.x-k8s.io/v1alpha2", "JobSet", conditions("Completed")), "SUCCEEDED 0"),
+    (workload("jobset.x-k8s.io/v1alpha2", "JobSet", {"replicatedJobsStatus": [{"ready": 1}]}),
+     "RUNNING"),
+    (workload("kubeflow.org/v1", "PyTorchJob", conditions("Created", "Running")), "RUNNING"),
+    (workload("kubeflow.org/v2beta1", "MPIJob", conditions("Failed", reason="DeadlineExceeded")),
+     "FAILED TIME_LIMIT"),
+    (workload("trainer.kubeflow.org/v1alpha1", "TrainJob", conditions("Suspended")), "SUSPENDED"),
+    (workload("batch/v1", "Job", conditions("Suspended"), labels={"kueue.x-k8s.io/queue-name": "q"}),
+     "PENDING RESOURCES"),
+    (workload("batch.volcano.sh/v1alpha1", "Job", {"state": {"phase": "Terminated"}}), "CANCELLED"),
+    (workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Complete", "jobStatus": "STOPPED"}),
+     "CANCELLED"),
+    (workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Failed", "reason": "DeadlineExceeded"}),
+     "FAILED TIME_LIMIT"),
+    (workload("apps/v1", "Deployment", {"readyReplicas": 1}), "RUNNING"),
+    (workload("v1", "Pod", {"phase": "Failed",
+                            **conditions("DisruptionTarget", reason="PreemptionByScheduler")}),
+     "FAILED PREEMPTED"),
+    (qacct("100 : assumedly after job", 137, "deleted_by me@host\n"), "CANCELLED 137"),
+    (qacct("37 : limit", 137, "ru_wallclock 2s\ncategory -l h_rt=60,h_vmem=1G\n"),
+     "FAILED OUT_OF_MEMORY 137"),
+    (qacct("25 : rescheduling", 99), "PENDING"),
+    (ad(JobStatus=5, HoldReasonCode=34), "SUSPENDED OUT_OF_MEMORY"),
+    (ad(JobStatus=4, ExitCode=2, JobSuccessExitCode=2), "SUCCEEDED 2"),
+    (ad(JobStatus=4, ExitBySignal=True, ExitSignal=9), "FAILED PROGRAM_FAILED 137"),
+    ('ClusterId = 7\nProcId = 0\nJobStatus = 1\nTotalSubmitProcs = 1\n', "PENDING"),
+    ({"submission_id": "a", "status": "FAILED", "error_type": "RUNTIME_ENV_SETUP_FAILURE"},
+     "FAILED CANNOT_START"),
+]
+
+
+@pytest.mark.parametrize("source, expected", MEANINGS, ids=[each[1] for each in MEANINGS])
+def test_a_state_has_its_meaning(daemon, source, expected):
+    assert [brief(each) for each in statuses_of(daemon, source)["statuses"]] == [expected]
+
+
+@pytest.mark.parametrize("source", [
+    scontrol("DORMANT"), {"submission_id": "a", "status": "DORMANT"}, ad(JobStatus=12),
+    ad(JobStatus=4), ad(JobStatus=4, ExitCode=0, TotalSubmitProcs=2), qacct(77, 0),
+    workload("v1", "Pod", {"phase": "Unknown"}), "JobID|State\n7_1|COMPLETED\n7_2|DORMANT\n",
+    workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Dormant"})], ids=range(9))
+def test_an_unknown_state_is_never_guessed(daemon, source):
+    reply = statuses_of(daemon, source)
+    assert [brief(each) for each in reply["statuses"]] == ["?"]
+    assert [each["code"] for each in reply["diagnostics"]] == ["STATE_UNKNOWN"]
+
+
+def test_pods_explain_their_job_and_its_indices(daemon):
+    (job,) = statuses_of(daemon, (ROOT / "tests/fuzz/cases/status/kubernetes.yaml").read_text())[
+        "statuses"]
+    assert (job["id"], brief(job), job["logs"]) == ("job.batch/a", "FAILED OUT_OF_MEMORY 137", ["a-1"])
+    assert [brief(each) for each in job["elements"]] == \
+        ["SUCCEEDED", "FAILED OUT_OF_MEMORY 137", "SUCCEEDED", "SUCCEEDED"]
+    assert (job["submit_time"], job["end_time"]) == ("2026-01-02T03:04:05Z", "2026-01-02T03:05:00Z")
+
+
+@pytest.mark.parametrize("source, form, code", [
+    ("#!/bin/bash\ntrue\n", "", "UNKNOWN_FORMAT"), ("JobId=1", "pbs", "UNKNOWN_FORMAT"),
+    ("JOBID PARTITION ST\n1 a R\n", "slurm", "SYNTAX_ERROR"), ("a: b", "kubernetes", "MISSING_FIELD"),
+    ("JobID|State\n12345_[1-+|PENDING\n", "", "SYNTAX_ERROR"),
+    ("JobID|State\n1_[0-4000000]|PENDING\n", "", "LIMIT_EXCEEDED")])
+def test_other_text_is_refused(daemon, source, form, code):
+    with pytest.raises(Refusal) as refusal:
+        statuses_of(daemon, source, form)
+    assert refusal.value.diagnostics[0]["code"] == code and refusal.value.diagnostics[0]["hint"]
+
+
+def test_no_job_is_no_failure(daemon):
+    for text, form in (("", "htcondor"), ("No jobs in the system\n", ""),
+                       ('{"apiVersion": "v1", "items": [], "kind": "List"}', "")):
+        assert "statuses" not in statuses_of(daemon, text, form)
