@@ -13,6 +13,7 @@ from harness.process import ROOT, program, run
 # What each component sets, beyond the base.
 SETTINGS = {
     "discovery": {"WATCH_CONFIG_MAPS", "WATCH_QUEUES"},
+    "json": {"HTTP_LISTEN"},
     "monitoring": set(),
     "mutual-tls": {"TLS_CERT", "TLS_KEY", "TLS_CLIENT_CA"},
     "tls": {"TLS_CERT", "TLS_KEY"},

@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: jobglot
+  labels:
+    app.kubernetes.io/name: jobglot
 webhooks:
   - name: config.jobglot.io
     admissionReviewVersions: [v1]
