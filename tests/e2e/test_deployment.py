@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from harness.certificates import KeyPair
-from harness.deployment import Installation, built_image, call_once, calling, is_ready
+from harness.deployment import NETWORK, Installation, built_image, call_once, calling, is_ready
 from harness.manifests import every_combination, of_kind, pod_template, render
 from harness.process import output_of, run, wait_for
-from harness.samples import MISSPELT_PROFILES, PROFILES, job_file
+from harness.samples import MISSPELT_PROFILES, PROFILES, SCRIPT, job_file
 from harness.webhook import config_map
 
 # In one process, so that the image is built once.
@@ -205,6 +205,12 @@ def tls_secret(name, pair):
     return secret(name, {"tls.crt": pair.cert, "tls.key": pair.key}) | {"type": "kubernetes.io/tls"}
 
 
+def tls_flag(site, server, client):
+    own = {"cert": str(client.cert), "key": str(client.key)} if client else {}
+    return "--tls=" + json.dumps(
+        {"ca": str(server.cert), "server_name": site.host("jobglot"), **own})
+
+
 class TestWithDiscoveryWebhookAndMutualTls:
     @pytest.fixture(scope="class")
     def site(self, kubernetes_cluster, image, tmp_path_factory):
@@ -225,9 +231,7 @@ class TestWithDiscoveryWebhookAndMutualTls:
 
     @staticmethod
     def tls(site, client):
-        own = {"cert": str(client.cert), "key": str(client.key)} if client else {}
-        return "--tls=" + json.dumps(
-            {"ca": str(site.server.cert), "server_name": site.host("jobglot"), **own})
+        return tls_flag(site, site.server, client)
 
     def test_only_known_clients_are_answered(self, site):
         address = site.address("jobglot")
@@ -263,3 +267,34 @@ class TestWithDiscoveryWebhookAndMutualTls:
                          self.tls(site, site.client)) != "answered"
         site.apply([tls_secret("jobglot-tls", site.renewed)])
         wait_until_each_answers(site, pods, self.tls(site, site.client))
+
+
+def test_the_chart_is_installed_and_answers(kubernetes_cluster, image, tmp_path):
+    with Installation() as site:
+        site.kubectl("label", "namespace", site.namespace,
+                     "pod-security.kubernetes.io/enforce=restricted")
+        server, client = (KeyPair.make(tmp_path / name, names=f"DNS:{site.host('jobglot')}")
+                          for name in ("server", "client"))
+        site.apply([tls_secret("server", server), secret("callers", {"ca.crt": client.cert}),
+                    config_map(PROFILES)])
+        values = {"replicas": {"min": 2, "max": 2}, "config": PROFILES,
+                  "tls": {"secretName": "server", "clientCaSecretName": "callers"},
+                  "json": {"enabled": True}, "discovery": {"enabled": True}}
+        with site.release(image, values) as notes:
+            assert f"jobglot.{site.namespace}:8080" in notes and "with mutual TLS" in notes
+            site.settled()
+            tls = tls_flag(site, server, client)
+            # The operator's profile, and the team's.
+            for profile in ("site", f"{site.namespace}/site"):
+                assert call_once(site.address("jobglot"), tls, f"--profile={profile}") == "answered"
+
+            (service,) = site.get("service/jobglot")
+            host = f"{site.host('jobglot')}:8080"
+            request = {"source": {"content": SCRIPT}, "target": "kubernetes", "profile": "site"}
+            reply = output_of(
+                "ip", "netns", "exec", NETWORK, "curl", "--fail-with-body", "--noproxy", "*",
+                "--cacert", server.cert, "--cert", client.cert, "--key", client.key,
+                "--resolve", f"{host}:{service['spec']['clusterIP']}",
+                "--max-time", "30", "--json", json.dumps(request),
+                f"https://{host}/jobglot.v1.TranslationService/Translate")
+            assert "example.com/site:7" in json.loads(reply)["documents"][0]["content"]

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from harness.chart import CHART, helm
 from harness.kubernetes import Kubernetes, Object
 from harness.manifests import render
 from harness.process import ROOT, output_of, wait_for
@@ -19,6 +20,11 @@ CLUSTER_WIDE = {"ClusterRole", "ClusterRoleBinding", "ValidatingWebhookConfigura
 NETWORK = "job-testbed"
 NODE = "10.213.0.1"
 SERVICE_RANGE = "10.213.2.0/24"
+# The API server's certificate names the node, and not the Service in front of it.
+API_SERVER = [{"name": "KUBERNETES_SERVICE_HOST", "value": NODE},
+              {"name": "KUBERNETES_SERVICE_PORT", "value": "16443"}]
+# The node has few CPUs to give.
+CPU_REQUEST = "50m"
 CALLER = ("ip", "netns", "exec", NETWORK, "env", f"PYTHONPATH={ROOT}/tests:{ROOT}/clients/python",
           sys.executable, "-m", "harness.caller")
 
@@ -76,11 +82,8 @@ class Installation(Kubernetes):
         container = "/spec/template/spec/containers/0"
         deployment = [
             (f"{container}/image", image),
-            # The node has few CPUs to give.
-            (f"{container}/resources/requests/cpu", "50m"),
-            # The API server's certificate names the node, and not the Service in front of it.
-            (f"{container}/env/-", {"name": "KUBERNETES_SERVICE_HOST", "value": NODE}),
-            (f"{container}/env/-", {"name": "KUBERNETES_SERVICE_PORT", "value": "16443"}),
+            (f"{container}/resources/requests/cpu", CPU_REQUEST),
+            *((f"{container}/env/-", variable) for variable in API_SERVER),
             # Shorter, and so harder on clients. This cluster's DNS keeps an answer for 1 s.
             ("/spec/minReadySeconds", 3)]
         webhook = [
@@ -88,13 +91,25 @@ class Installation(Kubernetes):
             ("/webhooks/0/namespaceSelector",
              {"matchLabels": {"kubernetes.io/metadata.name": self.namespace}})]
         objects = render(components, namespace=self.namespace, patches=[
-            _patch("Deployment", deployment), _patch("ValidatingWebhookConfiguration", webhook)])
+            json_patch("Deployment", deployment),
+            json_patch("ValidatingWebhookConfiguration", webhook)])
         for each in objects:
             if each["kind"] in CLUSTER_WIDE:
-                for named in (each["metadata"], *([each["roleRef"]] if "roleRef" in each else [])):
-                    named["name"] += f"-{self.namespace}"
+                add_to_name(each, f"-{self.namespace}")
                 self._cluster_wide.append(f"{each['kind']}/{each['metadata']['name']}")
         self.apply(objects)
+
+    @contextlib.contextmanager
+    def release(self, image: str, values: Object) -> Iterator[str]:
+        """Installs the chart for the length of the block, and gives what helm printed."""
+        repository, _, tag = image.rpartition(":")
+        target = ("jobglot", f"--namespace={self.namespace}")
+        try:
+            yield helm("install", *target, CHART, values={
+                "image": {"repository": repository, "tag": tag}, "extraEnv": API_SERVER,
+                "resources": {"requests": {"cpu": CPU_REQUEST}}, **values})
+        finally:
+            helm("uninstall", *target, "--ignore-not-found")
 
     def settled(self, gone: tuple[str, ...] = ()) -> list[Object]:
         """Waits for two ready pods and no other, with none of these names."""
@@ -140,7 +155,14 @@ class Installation(Kubernetes):
         return f"dns://{NODE}:53/{self.host(service)}:50051"
 
 
-def _patch(kind: str, values: Sequence[tuple[str, Any]]) -> Object:
+def add_to_name(cluster_wide: Object, suffix: str) -> None:
+    """A binding's role gets the suffix too."""
+    cluster_wide["metadata"]["name"] += suffix
+    if "roleRef" in cluster_wide:
+        cluster_wide["roleRef"]["name"] += suffix
+
+
+def json_patch(kind: str, values: Sequence[tuple[str, Any]]) -> Object:
     steps = [{"op": "add", "path": path, "value": value} for path, value in values]
     return {"target": {"kind": kind}, "patch": json.dumps(steps)}
 

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+{{ include "jobglot.metadata" (list . "-config") }}
+data:
+  profiles.yaml: {{ quote .Values.config }}

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ServiceAccount
+{{ include "jobglot.metadata" (list . "") }}
+automountServiceAccountToken: false
