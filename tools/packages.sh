@@ -25,6 +25,10 @@ python_test_packages=(
 generator_packages=(libprotobuf-dev mypy-protobuf protobuf-compiler protobuf-compiler-grpc)
 packaging_packages=(dpkg-dev file)
 client_test_packages=(fish git jq python3-pip python3-setuptools python3-venv python3-wheel zsh)
+go_test_packages=(
+  golang-go golang-google-grpc-dev golang-google-protobuf-dev protoc-gen-go protoc-gen-go-grpc
+  golang-github-golang-protobuf-1-5-dev # Else gRPC gets 1.3, which panics on today's stubs.
+)
 runtime_test_packages=(
   gcc libmpich-dev libopenmpi-dev libpmi2-0-dev mpich openmpi-bin procps python3-mpi4py qemu-user
 )
