@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "tests/conformance/features.h"
 #include "tests/conformance/trip.h"
@@ -87,17 +89,30 @@ TEST(Fates, TellLossFromSurvival) {
   EXPECT_EQ(FatesOf(sent, JobOf("{name: a, queue: other}"), {dropped}), expected);
 }
 
-class EveryBackend : public ::testing::TestWithParam<absl::string_view> {
+// Each backend's name, and "NAME:VARIANT" for each of its variants.
+std::vector<std::string> AllTargets() {
+  std::vector<std::string> targets;
+  for (const auto& backend : BuiltinCatalog()->backends.all()) {
+    targets.push_back(backend->name());
+    for (const absl::string_view variant : backend->traits.variants) {
+      targets.push_back(absl::StrCat(backend->name(), ":", variant));
+    }
+  }
+  return targets;
+}
+
+class EveryBackend : public ::testing::TestWithParam<std::string> {
  protected:
   // Returns whether the backend took the job.
   bool ExpectNoSilentLoss(const v1::Job& job, const std::string& title) const {
-    const BackendTraits& backend = engine_.catalog().backends.Find(GetParam())->traits;
-    const Trip trip = TakeTrip(engine_, job, backend);
+    const TargetName target = SplitTarget(engine_.catalog(), GetParam());
+    const BackendTraits& backend = engine_.catalog().backends.Find(target.format)->traits;
+    const Trip trip = TakeTrip(engine_, job, backend, target.variant);
     const bool verbose = std::getenv("VERBOSE") != nullptr;
     EXPECT_THAT(trip.SilentLosses(), IsEmpty())
         << title << (verbose ? trip.account : " (VERBOSE=1 shows the trip)");
     EXPECT_THAT(trip.UnderstatedLosses(), IsEmpty()) << title << (verbose ? trip.account : "");
-    EXPECT_EQ(TakeTrip(engine_, job, backend).account, trip.account)
+    EXPECT_EQ(TakeTrip(engine_, job, backend, target.variant).account, trip.account)
         << title << ": two runs differ";
     for (const v1::Diagnostic& diagnostic : trip.diagnostics) {
       EXPECT_FALSE(diagnostic.field().empty()) << title << ": " << diagnostic.message();
@@ -131,18 +146,19 @@ TEST_P(EveryBackend, TakesAPlainJobWithoutAWarning) {
             command: [run, it]
             env: [{name: MODE, value: fast}]
             resources: {cpu: 2, memory: 1Gi, gpus: 1})");
-  request.set_target(std::string(GetParam()));
+  request.set_target(GetParam());
   request.set_strict(true);
   v1::TranslateResponse response;
   EXPECT_EQ(engine_.Translate(request, response), absl::OkStatus());
 }
 
 TEST_P(EveryBackend, KeepsOrReportsRandomCombinations) {
-  constexpr int kJobs = 400;
+  // A variant shares most of its code with its backend.
+  const int jobs = absl::StrContains(GetParam(), ":") ? 100 : 400;
   constexpr int kMostFeatures = 10;
   int tried = 0;
   int taken = 0;
-  for (int seed = 0; tried < kJobs && !HasFailure(); ++seed) {
+  for (int seed = 0; tried < jobs && !HasFailure(); ++seed) {
     std::mt19937 random(seed);
     std::set<const Feature*> chosen;
     for (auto count = 2 + random() % kMostFeatures; count > 0; --count) {
@@ -159,9 +175,10 @@ TEST_P(EveryBackend, KeepsOrReportsRandomCombinations) {
   EXPECT_GT(taken, tried / 2) << "a backend that refuses most jobs proves little";
 }
 
-INSTANTIATE_TEST_SUITE_P(Builtin, EveryBackend,
-                         ::testing::ValuesIn(BuiltinCatalog()->backends.names()),
-                         [](const auto& each) { return std::string(each.param); });
+INSTANTIATE_TEST_SUITE_P(Builtin, EveryBackend, ::testing::ValuesIn(AllTargets()),
+                         [](const auto& each) {
+                           return absl::StrReplaceAll(each.param, {{":", "_"}});
+                         });
 
 }  // namespace
 }  // namespace jobglot::testing

@@ -159,10 +159,11 @@ std::vector<std::string> Trip::UnderstatedLosses() const {
   return losses;
 }
 
-Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend) {
+Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend,
+              absl::string_view variant) {
   v1::TranslateRequest request;
   *request.mutable_job() = job;
-  request.set_target(backend.name);
+  request.set_target(absl::StrCat(backend.name, variant.empty() ? "" : ":", variant));
   // So that the rest of a job with one refused field is still looked at.
   request.add_allow("all");
   v1::TranslateResponse response;

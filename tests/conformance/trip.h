@@ -31,7 +31,8 @@ struct Trip {
   v1::Impact ImpactOn(const std::string& leaf) const;
 };
 
-Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend);
+Trip TakeTrip(const Engine& engine, const v1::Job& job, const BackendTraits& backend,
+              absl::string_view variant = "");
 
 // The same, for a result that is already there.
 std::map<std::string, Fate> FatesOf(const v1::Job& sent, const v1::Job& returned,

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/diagnostic.pb.h"
@@ -20,7 +22,10 @@
 #include "translators/core/job_lists.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
+#include "translators/core/source_map.h"
 #include "translators/document/node.h"
+#include "translators/document/struct.h"
+#include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"
@@ -86,7 +91,9 @@ void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, con
     return KnownPodNames(shaped, choice);
   };
   LeaveOperator(job, {form, target, context, name_pods}, report);
-  SetWrittenFor("", job);
+  // A plain kind whose pods need no wrapper does without the JOBGLOT_ variables.
+  const auto needs_facts = [](const v1::Container& each) { return Mentions(each, "JOBGLOT_"); };
+  if (OperatorKindOf(job) != nullptr || AnyContainer(job, needs_facts)) SetWrittenFor("", job);
   if (!from_torch || choice != "trainjob" || job.groups_size() > 1) return;
   job.add_spellings(std::string(kTorchPolicy));
   report.Add(Code::kConverted, GroupField(0),
@@ -112,6 +119,22 @@ void LeavePlainKind(absl::string_view choice, v1::Job& job, Report& report) {
   AddKindSpellings(choice, /*rename=*/!stays_set, job, report);
 }
 
+// A workload that could not be read would be written as it is, and not as the kind that was asked
+// for.
+void ReportUnreadWorkloads(const v1::Job& job, Report& report) {
+  for (int i = 0; i < job.companions_size(); ++i) {
+    const Node object = document::FromStruct(job.companions(i).object());
+    const absl::string_view kind = object.TextAt("kind");
+    const absl::string_view version = object.TextAt("apiVersion");
+    if (pod::FindKind(version, kind) == nullptr &&
+        !(absl::StartsWith(version, "kubeflow.org/") && absl::EndsWith(kind, "Job")))
+      continue;
+    report.Add({Code::kNativeNotApplied, v1::IMPACT_RESULT}, JoinPath("", "companions", i),
+               absl::StrCat("this ", Quoted(kind), " was not read as a job, so it keeps its kind"),
+               "take it out of the file");
+  }
+}
+
 void AdoptKind(absl::string_view choice, bool wants_gang, v1::Job& job, Report& report) {
   const OperatorKind* kind = FindOperatorKind(choice);
   if (kind == nullptr) return;
@@ -132,6 +155,7 @@ void AdoptKind(absl::string_view choice, bool wants_gang, v1::Job& job, Report& 
 }  // namespace
 
 void ChooseKind(v1::Job& job, const BackendTraits& target, const Context& context, Report& report) {
+  if (!context.variant.empty()) ReportUnreadWorkloads(job, report);
   const absl::string_view choice = WantedChoiceOf(job, context);
   if (choice.empty() || choice == PresentChoiceOf(job)) return;
   const int errors = report.error_count();

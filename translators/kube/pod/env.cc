@@ -22,6 +22,7 @@ using document::Node;
 
 constexpr absl::string_view kRequiredEnvSpelling = "kubernetes:optional-false";
 constexpr absl::string_view kOtherPathSpelling = "kubernetes:index-from-label";
+constexpr absl::string_view kFieldVersionSpelling = "kubernetes:field-api-version";
 
 class EnvReader {
  public:
@@ -41,6 +42,7 @@ class EnvReader {
     }
     for (const Cursor& item : source.Items("envFrom")) ReadSet(item);
     required_.Finish(kRequiredEnvSpelling, *container_.mutable_spellings());
+    version_.Finish(kFieldVersionSpelling, *container_.mutable_spellings());
     if (other_path_.value_or(false)) container_.add_spellings(std::string(kOtherPathSpelling));
   }
 
@@ -103,7 +105,12 @@ class EnvReader {
         other_path_ = other;
       }
       reference.At("fieldPath").Take();
-      TakeIf(reference, "apiVersion", Node::String("v1"));
+      const Cursor version = reference.At("apiVersion");
+      if (!facts_.keeps_defaults) {
+        TakeIf(reference, "apiVersion", Node::String("v1"));
+      } else if (!version || version.node().text() == "v1") {
+        version_.Add(version);
+      }
       return static_cast<v1::Fact>(fact);
     }
     return v1::FACT_UNSPECIFIED;
@@ -122,6 +129,7 @@ class EnvReader {
   const Facts& facts_;
   v1::Container& container_;
   ExplicitDefault required_;
+  ExplicitDefault version_;
   std::optional<bool> other_path_;
   bool has_owner_variable_ = false;
 };
@@ -193,7 +201,10 @@ class EnvWriter {
     const FactSource& source = facts_[variable.fact()];
     if (!source.field_path.empty()) {
       const bool other = !source.other_path.empty() && HasSpelling(container_, kOtherPathSpelling);
-      item.Add("valueFrom", FieldReference(other ? source.other_path : source.field_path));
+      Node& from =
+          item.Add("valueFrom", FieldReference(other ? source.other_path : source.field_path));
+      if (HasSpelling(container_, kFieldVersionSpelling))
+        from.At("fieldRef").Add("apiVersion", "v1");
       return;
     }
     if (!has_owner_variable_ && absl::StrContains(source.text, kOwnerReference)) {

@@ -40,6 +40,8 @@ struct Facts {
   // The downward API's path for the workload's name, if that is known only at run time, as with a
   // generateName. kOwnerVariable is set from it, and a fact's text may hold kOwnerReference.
   std::string owner_path;
+  // The workload is stored without a pod's defaults, so it matters which of them were written.
+  bool keeps_defaults = false;
 };
 
 inline constexpr absl::string_view kOwnerVariable = "JOBGLOT_JOB_NAME";

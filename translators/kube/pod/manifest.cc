@@ -357,7 +357,7 @@ void ForEachWorkload(std::vector<Object>& objects, absl::string_view format, Rep
   bool any = false;
   for (Object& object : objects) {
     const Kind* kind = FindKind(object.node.TextAt("apiVersion"), object.node.TextAt("kind"));
-    if (kind == nullptr || kind->format != format) continue;
+    if (object.consumed || kind == nullptr || kind->format != format) continue;
     object.consumed = any = true;
     read(object, *kind);
   }

@@ -37,7 +37,7 @@ struct Object {
 absl::StatusOr<std::vector<Object>> ReadObjects(absl::string_view text, const Context& context,
                                                 Report& report);
 
-// Calls `read` for each object that is a workload of `format`, and marks it as consumed. Reports a
+// Calls `read` for each unconsumed workload of `format`, and marks it as consumed. Reports a
 // file that has none, with the kinds that it has and those that can be read.
 void ForEachWorkload(std::vector<Object>& objects, absl::string_view format, Report& report,
                      absl::FunctionRef<void(Object&, const Kind&)> read);

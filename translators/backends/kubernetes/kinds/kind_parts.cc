@@ -84,6 +84,7 @@ std::string OperatorWorkloadName(const v1::Job& job, size_t reserved) {
 pod::Facts SharedFactsOf(const v1::Job& job, const Instance& instance, const PodNaming& naming,
                          absl::Span<const NamedPods> all) {
   pod::Facts facts;
+  facts.keeps_defaults = true;
   facts[v1::FACT_JOB_ID] = {.field_path = std::string(naming.id_path)};
   if (naming.id_path.empty()) facts[v1::FACT_JOB_ID].text = instance.name;
   if (instance.element) {

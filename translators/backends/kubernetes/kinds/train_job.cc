@@ -59,6 +59,7 @@ constexpr absl::string_view kTrainerPort = "29500";
 
 pod::Facts TrainerFacts() {
   pod::Facts facts;
+  facts.keeps_defaults = true;
   facts[v1::FACT_RANK] = {.field_path =
                               "metadata.annotations['batch.kubernetes.io/job-completion-index']"};
   return facts;

@@ -132,6 +132,8 @@ Node SplitSet(Node& set, bool gang, bool torch) {
     const Node nodes =
         pod::MapOf("numNodes", Node::Int(pod::CountAt(job->At("spec"), "parallelism", 1)));
     job->At("metadata").At("labels").Set(kStepLabel, Node::String("trainer"));
+    absl::c_stable_partition(job->children(),
+                             [](const Node& each) { return each.key() == "metadata"; });
     Node& trainer = spec.Add("trainer", nodes);
     Node& policy = runtime_spec.Add("mlPolicy", nodes);
     if (torch) {
