@@ -1,5 +1,5 @@
 # By default, the two programs and what they load, with no shell. With --target runtime, jobglot-run
-# alone. See docs/deployment.md.
+# alone. See docs/service/deployment.md.
 
 # The runtime is cross-compiled, so an image for the other architecture needs no emulator.
 FROM --platform=$BUILDPLATFORM docker.io/library/debian:bookworm-slim AS runtime-build

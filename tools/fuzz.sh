@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154  # ./dev sources tools/packages.sh before this file.
-# The command fuzz of ./dev. See docs/hardening.md.
+# The command fuzz of ./dev. See docs/project/hardening.md.
 
 # fuzz_words TARGET: a dictionary of the short strings in the code that reads the target's input.
 fuzz_words() {

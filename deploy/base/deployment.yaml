@@ -108,7 +108,7 @@ spec:
               cpu: 250m
               memory: 128Mi
             # Enough for any mix of calls within the limits, read or unread: 1Gi, and 512Mi for each
-            # CPU (docs/limits.md).
+            # CPU (docs/service/limits.md).
             limits:
               cpu: "2"
               memory: 2Gi

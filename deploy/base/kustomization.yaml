@@ -1,4 +1,4 @@
-# Jobglot in plain text, with no access to the API server. See docs/deployment.md.
+# Jobglot in plain text, with no access to the API server. See docs/service/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: jobglot

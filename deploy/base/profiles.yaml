@@ -1,2 +1,2 @@
-# The operator's profiles. See docs/profiles.md.
+# The operator's profiles. See docs/profiles/README.md.
 profiles: []

@@ -1,4 +1,4 @@
-# The defaults give the objects of ../base, whose comments have the reasons. See docs/deployment.md.
+# The defaults give the objects of ../base, whose comments have the reasons. See docs/service/deployment.md.
 
 image:
   # Where you pushed the image that the Dockerfile builds.

@@ -1,1 +1,1 @@
-"""A Jobglot backend for Nomad, which reads and writes its JSON jobs. See docs/plugins.md."""
+"""A Jobglot backend for Nomad, which reads and writes its JSON jobs. See docs/interfaces/plugins.md."""

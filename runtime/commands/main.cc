@@ -1,4 +1,4 @@
-// jobglot-run stands in for a batch manager inside a job. See docs/runtime.md.
+// jobglot-run stands in for a batch manager inside a job. See docs/behaviour/runtime.md.
 #include <fcntl.h>
 #include <unistd.h>
 

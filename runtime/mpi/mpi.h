@@ -1,4 +1,4 @@
-// MPI across a job's nodes. See docs/mpi.md.
+// MPI across a job's nodes. See docs/behaviour/mpi.md.
 #ifndef JOBGLOT_RUNTIME_MPI_MPI_H_
 #define JOBGLOT_RUNTIME_MPI_MPI_H_
 

@@ -1,4 +1,4 @@
-// Slurm, as the runtime's core sees it. See docs/srun.md.
+// Slurm, as the runtime's core sees it. See docs/behaviour/srun.md.
 #ifndef JOBGLOT_RUNTIME_SLURM_MANAGER_H_
 #define JOBGLOT_RUNTIME_SLURM_MANAGER_H_
 

@@ -17,7 +17,7 @@ namespace {
 using document::Cursor;
 using document::Node;
 
-// Every later release must read this format. docs/configuration.md describes it.
+// Every later release must read this format. docs/profiles/configuration.md describes it.
 constexpr int kCacheFormat = 1;
 constexpr int64_t kMostCacheBytes = int64_t{1} << 30;
 

@@ -48,7 +48,7 @@ def env(prefix, folder):
 
 
 def setup_of(shell):
-    return re.search(rf"\| {shell} \| `(.*)` \|", (ROOT / "docs/install.md").read_text())[1]
+    return re.search(rf"\| {shell} \| `(.*)` \|", (ROOT / "docs/interfaces/install.md").read_text())[1]
 
 
 @pytest.mark.parametrize("shell", [("bash", "--norc"), ("zsh", "-f")], ids=lambda shell: shell[0])

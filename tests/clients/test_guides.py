@@ -73,7 +73,7 @@ def test_grpcurl_guide(reader):
 
 def test_python_guide(reader):
     for text in ("openssl", "--tls-cert"):
-        reader.shell(block_with("docs/grpcurl.md", "sh", text))
+        reader.shell(block_with("docs/interfaces/grpcurl.md", "sh", text))
     page = SERVED_PAGES[1]
     assert_shows(page, BLOCK.sub(reader.follow, page.read_text()))
 

@@ -11,7 +11,7 @@ from harness.manual import block_with
 from harness.process import CLI, ROOT, output_of, run
 
 BUILD = CLI.parents[1]
-INSTALL = "docs/install.md"
+INSTALL = "docs/interfaces/install.md"
 
 
 def bash(code, **variables):
@@ -35,7 +35,7 @@ def repository(tmp_path_factory):
 
 @pytest.mark.parametrize("command", [
     block_with("README.md", "sh", "pip install"),
-    block_with("docs/python.md", "sh", "git+"),
+    block_with("docs/interfaces/python.md", "sh", "git+"),
     "pip wheel --no-deps ./clients/python; rm -r clients; pip install jobglot-*.whl",
 ], ids=["checkout", "git", "wheel"])
 def test_python_package(command, repository, folder, daemon):

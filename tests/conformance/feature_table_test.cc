@@ -1,4 +1,4 @@
-// Writes docs/features.md from what really becomes of each feature.
+// Writes docs/formats/features.md from what really becomes of each feature.
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -93,7 +93,7 @@ TEST(FeatureTable, IsUpToDate) {
     }
     page += '\n';
   }
-  ExpectFileHolds("docs/features.md", page);
+  ExpectFileHolds("docs/formats/features.md", page);
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ def test_the_manual_s_command_sets_the_image_and_the_profiles(tmp_path):
     (tmp_path / "deploy").symlink_to(CHART.parent)
     (tmp_path / "site").mkdir()
     (tmp_path / "site/profiles.yaml").write_text(PROFILES)
-    command = block_with("docs/deployment.md", "sh", "helm install")
+    command = block_with("docs/service/deployment.md", "sh", "helm install")
     expected = template({"image": {"repository": "registry.example.com/jobglot"},
                          "config": PROFILES}, namespace="jobglot")
     printed = output_of("bash", "-e", "-c", command.replace("helm install", "helm template"),

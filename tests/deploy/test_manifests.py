@@ -131,7 +131,7 @@ def test_discovery_can_only_read():
 
 
 def test_the_manual_s_overlay_changes_profiles_without_a_rollout():
-    blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/deployment.md").read_text())
+    blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/service/deployment.md").read_text())
     one, other = (build({"kustomization.yaml": "".join(blocks), "profiles.yaml": text})
                   for text in ("one", "other"))
     assert {"profiles.yaml": "other"} in values_under(other, "data")

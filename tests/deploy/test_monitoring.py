@@ -17,7 +17,7 @@ from harness.samples import MISSPELT_PROFILES
 
 FOLDER = ROOT / "deploy/components/monitoring"
 CASES = Path(__file__).with_name("alert_cases.yaml")
-# As docs/deployment.md tells those without the operator to make it.
+# As docs/service/deployment.md tells those without the operator to make it.
 RULE_FILE = output_of("sed", "1,/^spec:/d", FOLDER / "alerts.yaml")
 RULES = [rule for group in yaml.safe_load(RULE_FILE)["groups"] for rule in group["rules"]]
 DASHBOARD = json.loads((FOLDER / "dashboard.json").read_text())
@@ -95,7 +95,7 @@ def test_alerts_fire_when_they_should(tmp_path):
 def test_each_alert_has_a_case_and_is_in_the_manual():
     names = {rule["alert"] for rule in RULES}
     assert set(re.findall(r"- alertname: (\w+)", CASES.read_text())) == names
-    assert set(re.findall(r"`(Jobglot\w+)`", (ROOT / "docs/deployment.md").read_text())) == names
+    assert set(re.findall(r"`(Jobglot\w+)`", (ROOT / "docs/service/deployment.md").read_text())) == names
 
 
 def test_every_query_parses(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.process import ROOT, program
 
 # Their commands call a daemon that the page itself starts.
-SERVED_PAGES = [ROOT / "docs/grpcurl.md", ROOT / "docs/python.md"]
+SERVED_PAGES = [ROOT / "docs/interfaces/grpcurl.md", ROOT / "docs/interfaces/python.md"]
 
 
 def blocks(page: Path, language: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Includes point one way, as docs/architecture.md says."""
+"""Includes point one way, as docs/project/architecture.md says."""
 
 import re
 from graphlib import TopologicalSorter

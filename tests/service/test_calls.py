@@ -133,7 +133,7 @@ def test_grpcurl_prints_the_details(daemon, text):
 
 def test_commands_on_the_daemons_page_work(daemon):
     daemon.grpcurl("list")
-    manual = (ROOT / "docs/daemon.md").read_text()
+    manual = (ROOT / "docs/service/daemon.md").read_text()
     commands = re.findall(r"(?s)```sh\n(grpcurl .*?)```", manual)
     assert commands
     for command in commands:

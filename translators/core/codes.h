@@ -1,4 +1,5 @@
-// The kinds of diagnostic. docs/diagnostics.md lists them, and a released name never changes.
+// The kinds of diagnostic. docs/interfaces/diagnostics.md lists them, and a released name never
+// changes.
 #ifndef JOBGLOT_TRANSLATORS_CORE_CODES_H_
 #define JOBGLOT_TRANSLATORS_CORE_CODES_H_
 

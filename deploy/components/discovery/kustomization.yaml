@@ -1,4 +1,4 @@
-# Serves teams' ConfigMaps and Kueue's queues. See docs/discovery.md.
+# Serves teams' ConfigMaps and Kueue's queues. See docs/service/discovery.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

@@ -1,4 +1,4 @@
-# What stands below spec is a rule file for any Prometheus. See docs/deployment.md.
+# What stands below spec is a rule file for any Prometheus. See docs/service/deployment.md.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

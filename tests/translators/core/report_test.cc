@@ -79,7 +79,7 @@ TEST(FieldRules, ReportEachPlaceWhereAFieldIsSet) {
 
 TEST(Codes, AreAllInTheManual) {
   constexpr absl::string_view kHeading = "| Code | Usual impact | Meaning |\n| --- | --- | --- |\n";
-  const std::string page = testing::ReadFile("docs/diagnostics.md");
+  const std::string page = testing::ReadFile("docs/interfaces/diagnostics.md");
   ASSERT_THAT(page, ::testing::HasSubstr(std::string(kHeading)));
   std::string expected = page.substr(0, page.find(std::string(kHeading)) + kHeading.size());
   for (const CodeInfo& info : AllCodes()) {
@@ -90,7 +90,7 @@ TEST(Codes, AreAllInTheManual) {
     absl::StrAppend(&expected, "| `", info.name, "` | ", absl::AsciiStrToLower(impact), " | ",
                     info.meaning, " |\n");
   }
-  testing::ExpectFileHolds("docs/diagnostics.md", expected);
+  testing::ExpectFileHolds("docs/interfaces/diagnostics.md", expected);
 }
 
 }  // namespace
