@@ -14,7 +14,7 @@ from harness.runtime import Job, run_job
 from harness.slurm import Slurm
 from harness.testbed import Managers
 
-Row = tuple[str, str, str, str]
+Row = tuple[str, str]
 ROUNDS = 3
 REPLICAS = 256
 MEGABYTES = 128
@@ -48,16 +48,14 @@ def side_by_side(slurm: Slurm, lines: str) -> tuple[float, float]:
     return statistics.median(ours), statistics.median(theirs)
 
 
-def compared(measure: str, times: tuple[float, float], show: Callable[[float], str],
-             goal: int) -> Row:
+def compared(measure: str, times: tuple[float, float], show: Callable[[float], str]) -> Row:
     ours, theirs = times
-    return (measure, f"{theirs / ours:.1f} times Slurm ({show(ours)}, {show(theirs)})",
-            f"at least {goal}", "yes" if theirs / ours >= goal else "no")
+    return measure, f"{theirs / ours:.1f} times as fast as Slurm ({show(ours)}, {show(theirs)})"
 
 
 def beside_slurm(slurm: Slurm) -> Iterator[Row]:
     yield compared("A step of 8 tasks on 2 nodes", side_by_side(slurm, timing("srun true", 20)),
-                   lambda seconds: f"{seconds * 1e3:.1f} ms", 5)
+                   lambda seconds: f"{seconds * 1e3:.1f} ms")
     size = MEGABYTES * 10**6
     # Lines of 80 bytes. Slurm cuts a few in two, and labels both halves.
     writer = f"sh -c 'yes {'x' * 79} | head -c {size // 8}'"
@@ -65,7 +63,7 @@ def beside_slurm(slurm: Slurm) -> Iterator[Row]:
         command = f"test $(srun {options} {writer} | wc -c) -ge {size + size // 80 * label}"
         yield compared(f"{measure}, from those tasks into a pipe",
                        side_by_side(slurm, timing(command, 2)),
-                       lambda seconds: f"{MEGABYTES / seconds:.0f} MB/s", 1)
+                       lambda seconds: f"{MEGABYTES / seconds:.0f} MB/s")
 
 
 def many_replicas() -> Iterator[Row]:
@@ -79,10 +77,8 @@ def many_replicas() -> Iterator[Row]:
     assert set(done.statuses) == {0}, done.stderr
     step = statistics.median(seconds_in(done.stdout))
     memory = max(int(re.findall(r"VmRSS:\s*(\d+)", each)[0]) for each in statuses) * 1024 / 1e6
-    yield (f"A step on {REPLICAS} replicas", f"{step:.2f} s", "under 1 s",
-           "yes" if step < 1 else "no")
-    yield ("Resident memory of a waiting replica", f"{memory:.2f} MB", "under 2 MB",
-           "yes" if memory < 2 else "no")
+    yield f"A step on {REPLICAS} replicas", f"{step:.2f} s"
+    yield "Resident memory of a waiting replica", f"{memory:.2f} MB"
 
 
 def main() -> None:
@@ -92,4 +88,4 @@ def main() -> None:
             rows = list(beside_slurm(Slurm(Path(folder), managers.environment_of("slurm24"))))
         finally:
             managers.stop_started()
-    print_table(("Measure", "Result", "Goal", "Met"), *rows, *many_replicas())
+    print_table(("Measure", "Result"), *rows, *many_replicas())

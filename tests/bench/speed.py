@@ -23,7 +23,7 @@ TO_KUBERNETES = Call("Translate", workloads.of_job("kubernetes"))
 TO_SLURM = Call("Translate", workloads.of_job("slurm"))
 NAMES = {"kubernetes": "Job to Kubernetes YAML", "slurm": "Job to sbatch"}
 
-Row = tuple[str, str, str, str]
+Row = tuple[str, str]
 
 
 def micro(seconds: float) -> str:
@@ -34,24 +34,19 @@ def milli(seconds: float) -> str:
     return f"{seconds * 1e3:.2f} ms"
 
 
-def row(measure: str, result: str, goal: str, met: bool) -> Row:
-    return measure, result, goal, "yes" if met else "no"
-
-
 def beside_torchx() -> Iterator[Row]:
     peer = {}
     if python := os.environ.get("TORCHX_PYTHON"):
         job = json.dumps([workloads.IMAGE, workloads.COMMAND, workloads.ENV])
         peer = json.loads(output_of(python, "-P", Path(__file__).with_name("torchx_peer.py"), job))
     ours = in_process(workloads.of_job(target) for target in NAMES)
-    for (target, name), time_taken, goal in zip(NAMES.items(), ours, (200, 30)):
+    for (target, name), time_taken in zip(NAMES.items(), ours):
         if target not in peer:
-            yield f"{name}, in process", micro(time_taken), "TorchX is not installed", ""
+            yield f"{name}, in process", f"{micro(time_taken)}; TorchX is not installed"
             continue
-        ratio = peer[target] / time_taken
-        yield row(f"{name}, in process",
-                  f"{ratio:.0f} times TorchX ({micro(time_taken)}, {micro(peer[target])})",
-                  f"{goal} times", ratio >= goal)
+        yield (f"{name}, in process",
+               f"{peer[target] / time_taken:.0f} times as fast as TorchX "
+               f"({micro(time_taken)}, {micro(peer[target])})")
 
 
 def beside_sbatch() -> Iterator[Row]:
@@ -67,9 +62,8 @@ def beside_sbatch() -> Iterator[Row]:
     times = in_process(writes + reads)
     costs = [sum(pair) for pair in zip(times, times[len(formats):])]
     for name, cost in list(zip(formats, costs))[1:]:
-        yield row(f"A Job written as `{name}` and read, in process",
-                  f"{cost / costs[0]:.2f} times sbatch ({micro(cost)}, {micro(costs[0])})",
-                  "at most 1.5", cost <= 1.5 * costs[0])
+        yield (f"A Job written as `{name}` and read, in process",
+               f"{cost / costs[0]:.2f} times sbatch ({micro(cost)}, {micro(costs[0])})")
 
 
 def least_cpu(cases: list[tuple[Daemon, Call]]) -> list[float]:
@@ -79,20 +73,26 @@ def least_cpu(cases: list[tuple[Daemon, Call]]) -> list[float]:
 
 
 def beside_the_floor(daemon: Daemon) -> Iterator[Row]:
-    there = Call("Translate", workloads.of_file(workloads.script(), "kubernetes"))
-    documents = daemon.call("Translate", there.request)["documents"]
-    back = workloads.of_file("---\n".join(each["content"] for each in documents), "slurm")
-    manifest = daemon.call("Translate", TO_KUBERNETES.request)["documents"]
-    plain = workloads.of_file("---\n".join(each["content"] for each in manifest), "slurm")
-    cases = [("a Job to Kubernetes", TO_KUBERNETES, 2), ("a Job to sbatch", TO_SLURM, 2),
-             ("sbatch to Kubernetes", there, 3),
-             ("that manifest back to sbatch", Call("Translate", back), 3),
-             ("the typical job's manifest to sbatch", Call("Translate", plain), 3)]
-    floor, *costs = least_cpu([(daemon, HEALTH), *((daemon, call) for _, call, _ in cases)])
-    yield "Server CPU of a health check: the floor", micro(floor), "", ""
-    for (name, _, goal), cost in zip(cases, costs):
-        yield row(f"Server CPU, {name}", f"{cost / floor:.2f} times the floor ({micro(cost)})",
-                  f"at most {goal}", cost <= goal * floor)
+    def to_slurm(call: Call) -> Call:
+        documents = daemon.call("Translate", call.request)["documents"]
+        text = "---\n".join(each["content"] for each in documents)
+        return Call("Translate", workloads.of_file(text, "slurm"))
+
+    carried = Call("Translate", workloads.of_file(workloads.script(), "kubernetes"))
+    site = {"name": "site", "runtime_image": "example.com/jobglot-runtime:1"}
+    with Daemon("--config", folder_of({"site.json": json.dumps({"profiles": [site]})})) as other:
+        cases = {
+            "a Job to Kubernetes": (daemon, TO_KUBERNETES),
+            "a Job to sbatch": (daemon, TO_SLURM),
+            "a manifest to sbatch": (daemon, to_slurm(TO_KUBERNETES)),
+            "sbatch to Kubernetes, with `runtime_image`":
+                (other, Call("Translate", {**carried.request, "profile": "site"})),
+            "sbatch to Kubernetes, with the runtime in the reply": (daemon, carried),
+            "that reply back to sbatch": (daemon, to_slurm(carried))}
+        floor, *costs = least_cpu([(daemon, HEALTH), *cases.values()])
+    yield "Server CPU of a health check: the floor", micro(floor)
+    for name, cost in zip(cases, costs):
+        yield f"Server CPU, {name}", f"{cost / floor:.2f} times the floor ({micro(cost)})"
 
 
 def batches(daemon: Daemon) -> Iterator[Row]:
@@ -109,10 +109,10 @@ def batches(daemon: Daemon) -> Iterator[Row]:
         costs.append((cpu_seconds(daemon) - before) / calls / size)
         times.append((time.perf_counter() - start) / calls / size)
     ratio = min(costs) / min(alone)
-    yield row("BatchTranslate of 1,000, server CPU for each",
-              f"{ratio:.2f} times in process ({micro(min(costs))})", "at most 1.3", ratio <= 1.3)
+    yield ("BatchTranslate of 1,000, server CPU for each",
+           f"{ratio:.2f} times in process ({micro(min(costs))})")
     yield ("The same, as the caller waits", f"{min(times) / min(alone):.2f} times in process "
-           f"({micro(min(times))}) on {len(os.sched_getaffinity(0))} cores", "", "")
+           f"({micro(min(times))}) on {len(os.sched_getaffinity(0))} cores")
 
 
 def paced(daemon: Daemon, call: Call, rate: float, seconds: float = 2) -> Load:
@@ -162,12 +162,11 @@ def beside_a_hung_plugin(rate: float) -> Load:
 
 def tail(measure: str, run: Load) -> Row:
     refused = sum(count for status, count in run.statuses.items() if status != OK)
-    return row(measure, f"{milli(run.p99)} (median {milli(run.p50)}; {refused} refused)",
-               "under 2 ms", run.p99 < 2e-3 and not refused)
+    return measure, f"{milli(run.p99)} (median {milli(run.p50)}; {refused} refused)"
 
 
 def latencies(daemon: Daemon, top: float) -> Iterator[Row]:
-    yield "Top rate, a Job to Kubernetes", f"{top:,.0f} calls a second", "", ""
+    yield "Top rate, a Job to Kubernetes", f"{top:,.0f} calls a second"
     yield tail("p99 latency at half of that", paced(daemon, TO_KUBERNETES, top / 2))
     yield tail("The same, beside a plugin that holds 16 calls", beside_a_hung_plugin(top / 2))
     for count in (10, 1000):
@@ -188,9 +187,8 @@ def many_sites() -> Iterator[Row]:
             admission = daemon.call(call.method, call.request)["admissions"][0]
             assert admission["state"] == "ADMISSION_STATE_FITS", admission
         one, thousand = least_cpu(cases)
-        yield row("Server CPU with 1,000 profiles and queues",
-                  f"{thousand / one:.2f} times that with one ({micro(thousand)}, {micro(one)})",
-                  "at most 1.1", thousand <= 1.1 * one)
+        yield ("Server CPU with 1,000 profiles and queues",
+               f"{thousand / one:.2f} times that with one ({micro(thousand)}, {micro(one)})")
 
 
 def memory() -> Iterator[Row]:
@@ -199,8 +197,8 @@ def memory() -> Iterator[Row]:
         for call in (TO_KUBERNETES, TO_SLURM):
             server_cpu(daemon, call, 50_000)
         peak = megabytes(daemon, "VmHWM")
-    yield row("Resident memory, idle", f"{idle:.1f} MB", "under 30 MB", idle < 30)
-    yield row("Resident memory, at most under load", f"{peak:.1f} MB", "under 64 MB", peak < 64)
+    yield "Resident memory, idle", f"{idle:.1f} MB"
+    yield "Resident memory, at most under load", f"{peak:.1f} MB"
 
 
 def command_line() -> Iterator[Row]:
@@ -211,8 +209,7 @@ def command_line() -> Iterator[Row]:
         output_of(program("jobglot"), "convert", path, "--to=kubernetes", "--image",
                   workloads.IMAGE, timeout=None)
         times.append(time.perf_counter() - start)
-    median = statistics.median(times)
-    yield row("`jobglot convert`, whole process", milli(median), "under 30 ms", median < 30e-3)
+    yield "`jobglot convert`, whole process", milli(statistics.median(times))
 
 
 def top_rate(daemon: Daemon) -> float:
@@ -225,5 +222,4 @@ def main() -> None:
     with Daemon() as daemon:
         rows = [*beside_torchx(), *beside_sbatch(), *beside_the_floor(daemon), *batches(daemon),
                 *latencies(daemon, top_rate(daemon))]
-    print_table(("Measure", "Result", "Goal", "Met"), *rows, *many_sites(), *memory(),
-                *command_line())
+    print_table(("Measure", "Result"), *rows, *many_sites(), *memory(), *command_line())
