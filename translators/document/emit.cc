@@ -35,17 +35,13 @@ bool StandsForItself(CodePoint point) {
 
 // The size of the longest start of `text` that is printable and has none of the ASCII `stops`.
 size_t PrintableRun(absl::string_view text, char stop = '\0', char other_stop = '\0') {
-  size_t at = 0;
-  while (at < text.size()) {
-    const char c = text[at];
-    if (c >= ' ' && c <= '~') {
-      if (c == stop || c == other_stop) break;
-      ++at;
-    } else if (const CodePoint point = FirstCodePoint(text.substr(at)); StandsForItself(point)) {
-      at += point.size;
-    } else {
-      break;
-    }
+  const auto is_plain = [=](char c) { return c >= ' ' && c <= '~' && c != stop && c != other_stop; };
+  size_t at = RunWhere(text, is_plain);
+  while (at < text.size() && !absl::ascii_isascii(text[at])) {
+    const CodePoint point = FirstCodePoint(text.substr(at));
+    if (!StandsForItself(point)) break;
+    at += point.size;
+    at += RunWhere(text.substr(at), is_plain);
   }
   return at;
 }

@@ -68,9 +68,11 @@ std::string TextForMessage(const Word& word, absl::string_view part) {
 
 bool IsAmong(absl::string_view word, absl::string_view list) {
   if (word.empty()) return false;
-  for (size_t at = list.find(word); at != absl::string_view::npos; at = list.find(word, at + 1)) {
+  for (size_t at = list.find(word.front()); at != absl::string_view::npos;
+       at = list.find(word.front(), at + 1)) {
     const size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' '))
+    if ((at == 0 || list[at - 1] == ' ') && (end >= list.size() || list[end] == ' ') &&
+        list.substr(at, word.size()) == word)
       return !absl::StrContains(word, ' ');
   }
   return false;

@@ -90,17 +90,14 @@ using UsedFeatures = std::bitset<kClusterFeatures.size()>;
 
 void FindFeatures(const Node& node, absl::string_view parent, UsedFeatures& used) {
   // Below these, keys are users' own or those of a claim.
-  if (parent == "metadata" || absl::StartsWith(parent, "volumeClaim")) return;
-  for (const Node& child : node.children()) {
-    for (size_t i = 0; node.is_map() && i < kClusterFeatures.size(); ++i) {
-      const ClusterFeature& feature = kClusterFeatures.at(i);
-      if (child.key() == feature.key && absl::EndsWith(parent, feature.parent) &&
-          (feature.holds == nullptr || feature.holds(child.text()))) {
-        used.set(i);
-      }
-    }
-    FindFeatures(child, node.is_map() ? absl::string_view(child.key()) : parent, used);
+  if (node.empty() || parent == "metadata" || absl::StartsWith(parent, "volumeClaim")) return;
+  for (size_t i = 0; node.is_map() && i < kClusterFeatures.size(); ++i) {
+    const ClusterFeature& feature = kClusterFeatures.at(i);
+    const Node* value = absl::EndsWith(parent, feature.parent) ? node.Find(feature.key) : nullptr;
+    if (value != nullptr && (feature.holds == nullptr || feature.holds(value->text()))) used.set(i);
   }
+  for (const Node& child : node.children())
+    FindFeatures(child, node.is_map() ? absl::string_view(child.key()) : parent, used);
 }
 
 }  // namespace
