@@ -99,7 +99,9 @@ CallMetrics CallMetrics::For(absl::Span<const absl::string_view> backends,
 
 CallSeries& CallMetrics::Of(Method method, absl::string_view backend) const {
   const auto& by_backend = series_[static_cast<size_t>(method)];
-  const auto found = by_backend.find(backend.empty() ? kNoBackend : backend);
+  // A target may go on with a kind, as in "kubernetes:job".
+  const auto found =
+      by_backend.find(backend.empty() ? kNoBackend : backend.substr(0, backend.find(':')));
   return *(found != by_backend.end() ? found->second : by_backend.at(kUnknownBackend));
 }
 

@@ -17,7 +17,7 @@ namespace {
 constexpr absl::string_view kIntroduction = R"(# Features by backend
 
 The conformance suite generates this table. It writes each feature in each format, with no profile, and reads it back.
-A [profile](profiles.md) carries several that are dropped here, such as GPU models, whole nodes and data inputs.
+A [profile](../profiles/README.md) carries several that are dropped here, such as GPU models, whole nodes and data inputs.
 
 | Entry | Meaning |
 | --- | --- |
@@ -28,7 +28,7 @@ A [profile](profiles.md) carries several that are dropped here, such as GPU mode
 | refused | The job would give another result, lose data or expose something. `allow` accepts that. |
 | impossible | The target cannot run such a job at all. |
 
-A warning's [impact](diagnostics.md#impact) follows it. With "handling" the job does the same work, but is placed, charged or
+A warning's [impact](../interfaces/diagnostics.md#impact) follows it. With "handling" the job does the same work, but is placed, charged or
 announced otherwise. With "prerequisite" it works only if its image or its site provides something.
 
 )";

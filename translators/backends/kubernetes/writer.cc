@@ -64,7 +64,8 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
   site_defaults::CheckAtSite(job, object, context, report, service);
   if (operated != nullptr && operated->finish != nullptr) operated->finish(job, object, report);
   if (layout.workload == Workload::kJobSet && HasSpelling(job, kOwnRuntime)) {
-    documents.push_back(pod::ToDocument(SplitIntoTrainJob(job, object, report), report));
+    documents.emplace_back(pod::ToDocument(SplitIntoTrainJob(job, object, report), report))
+        .set_role(v1::ROLE_SUPPORT);
   }
   documents.push_back(pod::ToDocument(object, report));
 }
