@@ -1,4 +1,4 @@
-# Refuses a ConfigMap of configuration that Jobglot could not serve. See docs/service/webhook.md.
+# Refuses a ConfigMap of configuration that Jobglot could not serve. See docs/service/discovery.md.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
