@@ -95,7 +95,14 @@ def test_alerts_fire_when_they_should(tmp_path):
 def test_each_alert_has_a_case_and_is_in_the_manual():
     names = {rule["alert"] for rule in RULES}
     assert set(re.findall(r"- alertname: (\w+)", CASES.read_text())) == names
-    assert set(re.findall(r"`(Jobglot\w+)`", (ROOT / "docs/service/deployment.md").read_text())) == names
+    manual = (ROOT / "docs/service/deployment.md").read_text()
+    assert set(re.findall(r"`(Jobglot\w+)`", manual)) == names
+
+
+def test_each_metric_is_in_the_manual(exported):
+    names = {re.sub("_(bucket|count|sum)$", "", name) for name in exported} - {"up"}
+    manual = (ROOT / "docs/service/daemon.md").read_text()
+    assert set(re.findall(r"`(jobglot_\w+)`", manual)) == names
 
 
 def test_every_query_parses(tmp_path):
