@@ -1,100 +1,91 @@
-"""The guides that call a daemon, and the README's commands, are run as they are written.
+"""The pages that call a daemon are run as they are written, and so is each command of the README.
 
-With UPDATE_GOLDEN=1, what the guides show as printed is rewritten instead.
+With UPDATE_GOLDEN=1, what the pages show as printed is rewritten instead.
+tests/e2e/test_service.py follows the pages that need a cluster.
 """
 
-import contextlib
-import os
 import re
 import shlex
-import shutil
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
-from harness.daemon import FREE_PORTS, Daemon
-from harness.manual import SERVED_PAGES, assert_shows, block_with, blocks, transcript
-from harness.process import CLI, ROOT, output_of, wait_for
+import jobglot
+from harness.daemon import FREE_PORTS
+from harness.manual import CLUSTER_PAGES, PROMPT, SERVED_PAGES, block_with
+from harness.process import CLI, ROOT, wait_for
+from harness.reader import BLOCK, RUN_ELSEWHERE, Reader
 from jobglot.v1.translation_service_pb2 import DESCRIPTOR
 
-README = ROOT / "README.md"
-# A Python block is followed by what it prints.
-BLOCK = re.compile(r"(?s)```(\w+)\n(.*?)```\n(?:\n```text\n.*?```\n)?")
+INLINE_COMMAND = re.compile(
+    r"`((?:\./|(?:jobglotd?|kubectl|sbatch|scontrol|squeue|curl|grpcurl|pip|python3|go) )[^`]*)`")
 
 
-class Reader:
-    """Follows a page. Each daemon gets a free port in place of the one that the page names."""
-
-    def __init__(self, folder, stack):
-        self.folder, self.stack, self.addresses = folder, stack, {}
-
-    def adapt(self, text):
-        return re.sub(r"127\.0\.0\.1:5005\d", lambda shown: self.addresses[shown[0]], text)
-
-    def shell(self, code):
-        if code.startswith("jobglotd "):
-            _, _, address, *flags = shlex.split(code)
-            self.addresses[address] = self.stack.enter_context(Daemon(*flags)).address
-        # test_install.py runs those with pip.
-        elif not code.startswith("pip install "):
-            output_of("bash", "-e", "-c", code)
-
-    def python(self, code):
-        return output_of(sys.executable, "-c", self.adapt(code),
-                         env={**os.environ, "PYTHONPATH": str(ROOT / "clients/python")})
-
-    def follow(self, block):
-        language, code = block.groups()
-        if language == "console":
-            return f"```console\n{transcript(code, self.folder, self.adapt)}```\n"
-        if language == "python":
-            return f"```python\n{code}```\n\n```text\n{self.python(code)}```\n"
-        assert language == "sh"
-        self.shell(code)
-        return block[0]
+@pytest.mark.parametrize("page", SERVED_PAGES, ids=lambda page: page.name)
+def test_a_reader_gets_what_the_page_shows(page):
+    with Reader() as reader:
+        reader.follow(page)
 
 
-@pytest.fixture
-def reader(folder):
-    (folder / "examples").symlink_to(ROOT / "examples")
-    with contextlib.ExitStack() as stack:
-        yield Reader(folder, stack)
+@pytest.mark.parametrize("text, words", [
+    ("```sh\nfalse | cat\ntrue\n```\n", "this failed"),
+    ("```python\nraise KeyError\n```\n", "KeyError"),
+    ("```console\n$ echo new\nold\n```\n", "-old"),
+], ids=["sh", "python", "console"])
+def test_a_reader_notices_a_wrong_page(text, words, folder, monkeypatch):
+    monkeypatch.delenv("UPDATE_GOLDEN", raising=False)
+    (folder / "page.md").write_text(text)
+    with Reader() as reader, pytest.raises(AssertionError, match=words):
+        reader.follow(folder / "page.md")
 
 
-def test_grpcurl_guide(reader):
-    if shutil.which("grpcurl") is None:
-        pytest.skip("grpcurl is not on the PATH")
-    page = SERVED_PAGES[0]
-    assert_shows(page, BLOCK.sub(reader.follow, page.read_text()))
+def commands_not_run(text):
+    """Code that a Reader passes over, and commands in the prose that no block has."""
+    code = "".join(block[2] for block in BLOCK.finditer(text))
+    prose = BLOCK.sub("", text)
+    return [*re.findall(r"(?m)^(?: *```| *~~~| {4}).+", prose),
+            *(block[2] for block in BLOCK.finditer(text)
+              if block[1] == "console" and not PROMPT.match(block[2])),
+            *(each for each in INLINE_COMMAND.findall(prose) if each not in code)]
+
+
+@pytest.mark.parametrize("page", CLUSTER_PAGES, ids=lambda page: page.name)
+def test_every_command_of_a_page_is_run(page):
+    assert commands_not_run(page.read_text()) == []
+
+
+@pytest.mark.parametrize("text", ["```bash\nls\n```\n", "```console\nls\n```\n", "Run:\n\n    ls\n",
+                                  "Run `kubectl get pods`.\n"], ids=range(4))
+def test_a_command_that_is_not_run_is_noticed(text):
+    assert commands_not_run(text) != []
+
+
+def test_what_a_reader_leaves_out_is_run_elsewhere():
+    left_out = [(page.name, line.partition("  #")[0].strip())
+                for page in CLUSTER_PAGES for line in page.read_text().splitlines()
+                if line.startswith(RUN_ELSEWHERE)]
+    # By test_readme_s_dev_serve, by CI, and by test_install.py.
+    assert left_out == [("README.md", "./dev serve"), ("README.md", "./dev test"),
+                        ("orchestrate.md", "pip install ./clients/python")]
+    assert "./dev test" in (ROOT / ".ci/run").read_text().splitlines()
+
+
+def test_the_reference_has_every_method():
+    api = (ROOT / "docs/interfaces/api.md").read_text()
+    python = (ROOT / "docs/interfaces/python.md").read_text()
     for method in DESCRIPTOR.services_by_name["TranslationService"].methods:
-        assert f"TranslationService/{method.name} " in page.read_text()
-
-
-def test_python_guide(reader):
-    for text in ("openssl", "--tls-cert"):
-        reader.shell(block_with("docs/interfaces/grpcurl.md", "sh", text))
-    page = SERVED_PAGES[1]
-    assert_shows(page, BLOCK.sub(reader.follow, page.read_text()))
-
-
-def test_readme_s_python(reader, daemon):
-    reader.addresses["127.0.0.1:50051"] = daemon.address
-    (code,) = blocks(README, "python")
-    assert "#SBATCH --job-name=hello\n" in reader.python(code)
-
-
-def readme_command(start):
-    (line,) = re.findall(rf"(?m)^{re.escape(start)}.*$", README.read_text())
-    return shlex.split(line, comments=True)
+        assert f"| `{method.name}` |" in api
+        assert f"`{re.sub(r'(?<=.)(?=[A-Z])', '_', method.name).lower()}(" in python
 
 
 @pytest.mark.skipif(CLI != ROOT / "build/bin/jobglot", reason="./dev serve would build anew")
-def test_readme_s_dev_serve(reader, folder):
+def test_readme_s_dev_serve(folder):
+    line = block_with("README.md", "sh", "./dev serve").partition("\n")[0]
     log = folder / "log"
     ports = [f"{flag}={value}" for flag, value in FREE_PORTS.items()]
     with log.open("w") as output:
-        process = subprocess.Popen([*readme_command("./dev serve"), *ports], cwd=ROOT,
+        process = subprocess.Popen([*shlex.split(line, comments=True), *ports], cwd=ROOT,
                                    stdout=output, stderr=output)
 
     def serving():
@@ -102,20 +93,8 @@ def test_readme_s_dev_serve(reader, folder):
         return re.search(r'"listen": ?"([^"]+)"', log.read_text())
 
     try:
-        reader.addresses["127.0.0.1:50051"] = wait_for(serving, "./dev serve", timeout=1800)[1]
-        assert "#SBATCH" in reader.python(*blocks(README, "python"))
+        with jobglot.Client(wait_for(serving, "./dev serve", timeout=1800)[1]) as client:
+            assert "#SBATCH" in client.translate(Path("a.yaml"), "slurm").documents[0].content
     finally:
         process.terminate()
     assert process.wait(timeout=60) == 0
-
-
-def test_every_other_command_of_the_readme_is_run_somewhere():
-    assert shlex.join(readme_command("./dev test")) in (ROOT / ".ci/run").read_text().splitlines()
-    commands = [command for block in blocks(README, "sh")
-                for command in re.split(r"(?<![|\\])\n", block) if command]
-    run_here = ("./dev serve", "./dev test")
-    run_by_test_install = ("pip install ./clients/python",)
-    run_by_e2e_test_service = ("| kubectl create -f -", "| sbatch")
-    assert [command for command in commands
-            if not command.startswith(run_here + run_by_test_install)
-            and not command.endswith(run_by_e2e_test_service)] == []

@@ -34,8 +34,8 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("command", [
-    block_with("README.md", "sh", "pip install"),
-    block_with("docs/interfaces/python.md", "sh", "git+"),
+    block_with("docs/orchestrate.md", "sh", "pip install"),
+    block_with("docs/interfaces/python.md", "sh", "pip install"),
     "pip wheel --no-deps ./clients/python; rm -r clients; pip install jobglot-*.whl",
 ], ids=["checkout", "git", "wheel"])
 def test_python_package(command, repository, folder, daemon):

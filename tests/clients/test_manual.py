@@ -7,14 +7,15 @@ import re
 
 import pytest
 
-from harness.manual import SERVED_PAGES, assert_shows, transcript
+from harness.manual import CLUSTER_PAGES, SERVED_PAGES, assert_shows, transcript
 from harness.process import ROOT
 
 BLOCK = re.compile(r"(?s)(?<=```console\n).*?(?=```\n)")
 README = ROOT / "README.md"
+INDEX = ROOT / "docs/README.md"
 DOCS = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [page for page in [README, *DOCS]
-         if BLOCK.search(page.read_text()) and page not in SERVED_PAGES]
+         if BLOCK.search(page.read_text()) and page not in CLUSTER_PAGES + SERVED_PAGES]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -44,5 +45,9 @@ def test_links_to_sections_find_them():
 
 
 def test_the_readme_leads_to_every_page():
-    text = README.read_text()
-    assert [page for page in DOCS if f"]({page.relative_to(ROOT)})" not in text] == []
+    """Straight to each page at the top of docs/, and through the index to those in folders."""
+    def is_listed(page):
+        listing = README if page.parent == INDEX.parent else INDEX
+        return f"]({page.relative_to(listing.parent)})" in listing.read_text()
+
+    assert [page for page in DOCS if not is_listed(page)] == []

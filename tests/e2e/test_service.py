@@ -1,11 +1,18 @@
-"""The whole way: grpcurl asks the real daemon, and a real manager runs the answer."""
+"""The whole way: a client asks the real daemon, and a real manager runs the answer.
+
+With UPDATE_GOLDEN=1, what the manual's pages show as printed is rewritten.
+"""
 
 import json
-import re
+import shutil
+
+import pytest
 
 from harness.daemon import SERVICE
-from harness.process import ROOT, output_of, wait_for
-from harness.testbed import SHELL_IMAGE
+from harness.manual import CLUSTER_PAGES
+from harness.process import output_of
+from harness.reader import Reader
+from harness.testbed import BUSYBOX_IMAGE, SHELL_IMAGE
 
 SCRIPT = """\
 #!/bin/bash
@@ -62,30 +69,28 @@ def test_manifest_runs_on_slurm(daemon, slurm, apptainer):
     assert outcome.printed == ["contained", "it's a fine day"]
 
 
-def readme_command(daemon, ending, folder):
-    """The README's pipeline that ends so, and its examples with an image that the testbed has."""
-    def for_testbed(text):
-        return text.replace("busybox:1.36", SHELL_IMAGE).replace("127.0.0.1:50051", daemon.address)
-
-    daemon.grpcurl("list")
-    (folder / "examples").mkdir()
-    for example in (ROOT / "examples").glob("hello.*"):
-        (folder / "examples" / example.name).write_text(for_testbed(example.read_text()))
-    blocks = re.findall(r"(?s)```sh\n(.*?)\n```", (ROOT / "README.md").read_text())
-    (command,) = (block for block in blocks if block.endswith(ending))
-    return for_testbed(command)
-
-
-def test_readme_on_kubernetes(daemon, kubernetes, tmp_path):
-    command = readme_command(daemon, "kubectl create -f -", tmp_path)
-    output_of("bash", "-o", "pipefail", "-c", f"{command} -n {kubernetes.namespace}", cwd=tmp_path)
-    kubernetes.kubectl("wait", "--for=condition=complete", "job/hello", "--timeout=110s")
-    assert kubernetes.logs().startswith("Hello from hello-")
+@pytest.fixture
+def storage(kubernetes, tmp_path):
+    """The testbed has no provisioner, so a volume waits for the claim that a page makes."""
+    (tmp_path / "storage").mkdir()
+    name = f"{kubernetes.namespace}-lab"
+    kubernetes.kubectl("create", "--filename=-", stdin=json.dumps({
+        "apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name},
+        "spec": {"accessModes": ["ReadWriteMany"], "capacity": {"storage": "1Gi"},
+                 "hostPath": {"path": str(tmp_path / "storage")},
+                 "claimRef": {"namespace": kubernetes.namespace, "name": "lab"}}}))
+    yield
+    kubernetes.kubectl("delete", "--wait=false", f"persistentvolume/{name}")
 
 
-def test_readme_on_slurm(daemon, slurm, apptainer, tmp_path):
-    command = readme_command(daemon, "sbatch", tmp_path)
-    job = output_of("bash", "-o", "pipefail", "-c", f"{command} --parsable", cwd=tmp_path).strip()
-    ended = wait_for(lambda: slurm.states(job) & {"COMPLETED", "FAILED"} or None, "the job")
-    assert ended == {"COMPLETED"}
-    assert "Hello, Slurm\n" in (tmp_path / f"slurm-{job}.out").read_text()
+@pytest.mark.parametrize("page", CLUSTER_PAGES, ids=lambda page: page.name)
+def test_a_reader_gets_what_the_page_shows(page, kubernetes, storage, slurm, apptainer, tmp_path,
+                                           monkeypatch):
+    if "grpcurl " in page.read_text() and shutil.which("grpcurl") is None:
+        pytest.skip("grpcurl is not on the PATH")
+    settings = json.loads(output_of("kubectl", "config", "view", "--minify", "--flatten", "-ojson"))
+    settings["contexts"][0]["context"]["namespace"] = kubernetes.namespace
+    (tmp_path / "kubeconfig").write_text(json.dumps(settings))
+    monkeypatch.chdir(tmp_path)
+    with Reader({"busybox:1.36": BUSYBOX_IMAGE}, KUBECONFIG=str(tmp_path / "kubeconfig")) as reader:
+        reader.follow(page)

@@ -9,8 +9,11 @@ from pathlib import Path
 
 from harness.process import ROOT, program
 
-# Their commands call a daemon that the page itself starts.
-SERVED_PAGES = [ROOT / "docs/interfaces/grpcurl.md", ROOT / "docs/interfaces/python.md"]
+# A Reader follows each of these from top to bottom. The first ones need real clusters.
+CLUSTER_PAGES = [ROOT / "README.md", ROOT / "docs/convert.md", ROOT / "docs/orchestrate.md"]
+SERVED_PAGES = [ROOT / "docs/interfaces/python.md"]
+# In a console block. A command goes on in lines with "> ".
+PROMPT = re.compile(r"(?m)^\$ (.*(?:\n> .*)*)$")
 
 
 def blocks(page: Path, language: str) -> list[str]:
@@ -23,10 +26,10 @@ def block_with(page: str, language: str, text: str) -> str:
 
 
 def transcript(block: str, cwd: Path = ROOT, adapt: Callable[[str], str] = str) -> str:
-    """A console block with what its commands print now. A command goes on in lines with "> "."""
+    """A console block with what its commands print now."""
     text = ""
     env = {**os.environ, "PATH": f"{program('jobglot').resolve().parent}:{os.environ['PATH']}"}
-    for shown in re.findall(r"(?m)^\$ (.*(?:\n> .*)*)$", block):
+    for shown in PROMPT.findall(block):
         command = adapt(shown.replace("\n> ", "\n").replace("build/bin/", ""))
         done = subprocess.run(command, shell=True, cwd=cwd, text=True, capture_output=True, env=env)
         text += f"$ {shown}\n{done.stderr}{done.stdout}"
