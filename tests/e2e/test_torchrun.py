@@ -1,11 +1,13 @@
-"""Real PyTorch trains on two pods from an unedited batch script, and resumes after a requeue."""
+"""Real PyTorch trains on two nodes: from a batch script on Kubernetes, and a PyTorchJob on Slurm."""
 
+import json
 import os
 import re
 from pathlib import Path
 
 import pytest
 
+from harness.cli import convert
 from harness.process import ROOT, output_of, program
 from harness.testbed import MPI_IMAGE
 
@@ -41,3 +43,28 @@ def test_training_resumes_from_its_checkpoint(kubernetes, pytorch, tmp_path):
     assert "run 1 resumes after step 5" in log.read_text()
     losses = [float(loss) for _, loss in steps]
     assert losses == sorted(losses, reverse=True) and losses[-1] < losses[0] / 10
+
+
+@pytest.mark.parametrize("elastic", [False, True])
+def test_a_pytorchjob_trains_on_slurm(slurm, apptainer, pytorch, tmp_path, elastic):
+    (tmp_path / "checkpoints").mkdir()
+    folders = {"software": pytorch, "example": EXAMPLE, "run": tmp_path}
+    template = {"spec": {
+        "containers": [{
+            "name": "pytorch", "image": MPI_IMAGE, "workingDir": str(tmp_path),
+            "command": [f"{pytorch}/bin/torchrun", f"{EXAMPLE}/train.py", "--steps=5",
+                        "--steps-per-run=5"],
+            "volumeMounts": [{"name": name, "mountPath": str(path)}
+                             for name, path in folders.items()]}],
+        "volumes": [{"name": name, "hostPath": {"path": str(path)}}
+                    for name, path in folders.items()]}}
+    role = {"replicas": 2 if elastic else 1, "restartPolicy": "Never", "template": template}
+    spec = ({"elasticPolicy": {}, "pytorchReplicaSpecs": {"Worker": role}} if elastic
+            else {"pytorchReplicaSpecs": {"Master": role, "Worker": role}})
+    manifest = {"apiVersion": "kubeflow.org/v1", "kind": "PyTorchJob", "metadata": {"name": "fit"},
+                "spec": {"nprocPerNode": "1", **spec}}
+    (script,) = convert(json.dumps(manifest), "slurm")
+    assert slurm.parsed(script)["nodes"] == "2"
+    outcome = slurm.run([script], timeout=300)
+    assert outcome.succeeded, outcome.output
+    assert re.findall(r"(?m)^step (\d+) on 2 ranks", outcome.output) == list("12345")

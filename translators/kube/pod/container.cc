@@ -1,18 +1,31 @@
 #include "translators/kube/pod/container.h"
 
 #include <algorithm>
+#include <array>
+#include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/codes.h"
 #include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/container_parts.h"
+#include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 #include "translators/shell/container_call.h"
 
@@ -125,6 +138,7 @@ void ReadContainer(const Cursor& source, bool init, const Facts& facts, v1::Cont
   ReadMounts(source, container);
   ReadPorts(source, container);
   if (!init || container.sidecar()) ReadProbes(source, container);
+  if (facts.keeps_defaults) KeepZeroValues(source.node());
   KeepNative(source, "Container", *container.mutable_native_configs(), origins);
 }
 

@@ -1,3 +1,4 @@
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
@@ -5,12 +6,23 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "jobglot/v1/job.pb.h"
+#include "translators/core/codes.h"
 #include "translators/core/command_line.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/references.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/node.h"
 #include "translators/kube/pod/container_parts.h"
+#include "translators/kube/pod/downward_api.h"
+#include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 

@@ -1,14 +1,28 @@
 #include "translators/kube/pod/native.h"
 
+#include <array>
+#include <cstddef>
+#include <initializer_list>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
+#include "translators/core/source_map.h"
+#include "translators/document/cursor.h"
+#include "translators/document/edit.h"
 #include "translators/document/merge.h"
+#include "translators/document/node.h"
+#include "translators/document/struct.h"
+#include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/syntax.h"
 
 namespace jobglot::pod {
@@ -210,7 +224,29 @@ void MergeObject(Node& base, Node& patch, absl::string_view type, const std::str
   std::erase_if(base.children(), [](const Node& entry) { return entry.is_null(); });
 }
 
+bool IsZeroValue(const Node& setting) {
+  constexpr auto kKeys =
+      std::to_array<absl::string_view>({"medium", "readOnly", "subPath", "type", "workingDir"});
+  return absl::c_linear_search(kKeys, setting.key()) &&
+         (setting == Node::Bool(false) || setting == Node::String(""));
+}
+
 }  // namespace
+
+void KeepZeroValues(Node& settings) {
+  for (Node& setting : settings.children()) {
+    if (!IsZeroValue(setting)) {
+      KeepZeroValues(setting);
+    } else {
+      document::ReplaceValue(setting, setting.is_string() ? Node::String("") : Node::Bool(false));
+    }
+  }
+}
+
+void DropZeroValues(Node& fragment) {
+  std::erase_if(fragment.children(), IsZeroValue);
+  for (Node& setting : fragment.children()) DropZeroValues(setting);
+}
 
 std::string NativeField(absl::string_view owner, absl::string_view manager) {
   return JoinPath(owner, JoinPath("native_configs", manager));

@@ -30,6 +30,12 @@ using NativeConfigs = google::protobuf::Map<std::string, google::protobuf::Struc
 void KeepNative(const document::Cursor& object, absl::string_view type, NativeConfigs& configs,
                 SourceMap& origins, absl::string_view manager = kManager);
 
+// A field of the Job cannot tell `readOnly: false` or `subPath: ""` from no value. The first marks
+// such settings in a container or a pod's volumes as not taken, so that they stay native. The
+// second removes them from a fragment again.
+void KeepZeroValues(document::Node& settings);
+void DropZeroValues(document::Node& fragment);
+
 // Checks the fragment in `configs`, which belong to the Job's `field`, and merges it into `object`.
 void ApplyNative(const NativeConfigs& configs, absl::string_view field, absl::string_view type,
                  document::Node& object, Report& report, absl::string_view manager = kManager);

@@ -129,6 +129,8 @@ void ReadTemplate(const Cursor& source, const Facts& facts, int index, v1::Job& 
         .Add(Code::kMissingField, "the pod has no container", "add one, or check the indentation");
   }
   ReadVolumes(spec, group);
+  if (const Cursor volumes = spec.At("volumes"); volumes && facts.keeps_defaults)
+    KeepZeroValues(volumes.node());
   ReadPlacement(spec, group);
   KeepNative(pod, "PodTemplateSpec", *group.mutable_native_configs(), origins);
 }

@@ -76,12 +76,18 @@ void ReportSettingsIn(const Node& section, const std::string& path, Report& repo
 
 Expectations TakeExpectations(v1::Job& job, Report& report) {
   Node spec = NativeSpecOf(job);
+  const int errors = report.error_count();
   Expectations given = OperatorKindOf(job)->expect(job, spec, report);
-  DropWorkloadSettings(std::move(spec), job, report);
+  DropWorkloadSettings(report.error_count() == errors ? std::move(spec) : Node::Map(), job, report);
   for (v1::TaskGroup& group : *job.mutable_groups()) {
-    pod::EditFragment(*group.mutable_native_configs(), {"spec"},
-                      [](Node& pod_spec) { pod_spec.Erase("restartPolicy"); });
+    pod::EditFragment(*group.mutable_native_configs(), {"spec"}, [](Node& pod_spec) {
+      pod_spec.Erase("restartPolicy");
+      if (Node* volumes = pod_spec.Find("volumes")) pod::DropZeroValues(*volumes);
+    });
   }
+  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
+    pod::EditFragment(*container.mutable_native_configs(), {}, pod::DropZeroValues);
+  });
   RemoveKindSpellings(job);
   return given;
 }

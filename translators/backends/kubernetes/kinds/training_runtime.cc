@@ -21,6 +21,7 @@
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
+#include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
 #include "translators/document/cursor.h"
@@ -239,7 +240,7 @@ std::string DescribeRuntime(const Node& spec) {
 void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
                     absl::Span<ParsedJob> jobs, Report& report) {
   const auto in_file = RuntimesAmong(objects);
-  const kueue::Cluster* cluster = kueue::ClusterOf(context);
+  const auto* cluster = SettingsIn<kueue::Cluster>(context.cluster, pod::kManager);
   for (ParsedJob& parsed : jobs) {
     if (OperatorKindOf(parsed.job) != &TrainJobKind()) continue;
     const std::string key = WantedRuntimeKey(NativeSpecOf(parsed.job), parsed.job.namespace_());

@@ -1,0 +1,195 @@
+"""The training operators' kinds: on Slurm, as plain Jobs, and before the API server.
+
+The operators do not run here. What their pods should see is taken from their source.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from harness.cli import convert
+from harness.testbed import ENTRY_IMAGE, MPI_IMAGE, SHELL_IMAGE
+
+KINDS = ["job", "jobset", "pytorchjob", "mpijob", "trainjob", "volcano"]
+# Waits for a name to resolve, which takes a moment on Kubernetes.
+RESOLVE = "until ping -c1 -W1 $host 2>&1 | grep -q ^PING; do sleep 1; done"
+
+
+def pods(script: str | None, name: str = "pytorch", image: str = SHELL_IMAGE, **more: object):
+    command = {"command": ["sh", "-c", script]} if script else {}
+    return {"spec": {"containers": [{"name": name, "image": image, **command, **more}]}}
+
+
+def manifest(version: str, kind: str, name: str = "case", **spec: object) -> str:
+    return json.dumps(
+        {"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+
+
+def pytorch_job(master: object, worker: object, policy: str = "Never", **spec: object) -> str:
+    return manifest("kubeflow.org/v1", "PyTorchJob", **spec, pytorchReplicaSpecs={
+        "Master": {"replicas": 1, "restartPolicy": policy, "template": master},
+        "Worker": {"replicas": 2, "restartPolicy": policy, "template": worker}})
+
+
+def volcano_job(plugins: list[str], *tasks: tuple[str, int, dict]) -> str:
+    """The first task decides the outcome."""
+    items = [{"name": name, "replicas": count,
+              "template": {"spec": {**template["spec"], "restartPolicy": "Never"}}}
+             for name, count, template in tasks]
+    items[0]["policies"] = [{"event": "TaskCompleted", "action": "CompleteJob"}]
+    return manifest("batch.volcano.sh/v1alpha1", "Job", tasks=items,
+                    plugins={name: [] for name in plugins})
+
+
+def runtime(policy: object, trainer: str, *jobs: tuple[str, object]) -> str:
+    label = {"labels": {"trainer.kubeflow.org/trainjob-ancestor-step": "trainer"}}
+    return manifest("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "shared",
+                    mlPolicy=policy, template={"spec": {"replicatedJobs": [
+                        {"name": name, "template": {"metadata": label if name == trainer else {},
+                                                    "spec": {"template": template}}}
+                        for name, template in jobs]}})
+
+
+def train_job(**trainer: object) -> str:
+    return manifest("trainer.kubeflow.org/v1alpha1", "TrainJob", runtimeRef={"name": "shared"},
+                    trainer=trainer)
+
+
+@pytest.fixture(params=["slurm", "kubernetes:job"])
+def run(request, apptainer):
+    """Translates a manifest for one of the two managers, and runs it there."""
+    manager = request.getfixturevalue(request.param.partition(":")[0])
+    if request.param == "slurm":
+        manager.become_user()
+    return lambda text, *flags: manager.run(convert(text, request.param, *flags))
+
+
+@pytest.fixture(scope="module")
+def mpi_image(managers, images):
+    managers.push_images("mpi-image.sh")
+
+
+def test_the_master_decides_the_outcome_whatever_the_workers_run(run):
+    show = f"host=$MASTER_ADDR; {RESOLVE}; echo OUT $ROLE $RANK of $WORLD_SIZE"
+    outcome = run(pytorch_job(
+        pods(f"{show}; sleep 15", env=[{"name": "ROLE", "value": "it's first"}]),
+        pods(f"trap exit TERM; {show}; sleep 600 & wait", env=[{"name": "ROLE", "value": "$x"}])))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["$x 1 of 3", "$x 2 of 3", "it's first 0 of 3"]
+
+
+def test_an_entrypoint_gets_its_rank_through_a_reference(run):
+    template = pods(None, image=ENTRY_IMAGE, args=["$(RANK)/$(PET_NNODES)", "torchrun"])
+    outcome = run(pytorch_job(template, template))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["0/3", "1/3", "2/3", *["torchrun"] * 3]
+
+
+def test_a_container_restarts_in_place_and_a_failure_without_restarts_fails_the_job(run):
+    flaky = pods("[ $RANK != 0 ] || [ -e /v/tried ] || { touch /v/tried; exit 3; }",
+                 volumeMounts=[{"name": "v", "mountPath": "/v"}])
+    flaky["spec"]["volumes"] = [{"name": "v", "emptyDir": {}}]
+    assert run(pytorch_job(flaky, flaky, "OnFailure")).succeeded
+    assert not run(pytorch_job(flaky, flaky, "Never"), "--name", "once").succeeded
+
+
+def test_hosts_reach_pods_that_have_no_names_of_their_own(slurm, tmp_path):
+    (config := tmp_path / "site.yaml").write_text(
+        "profiles: [{name: bare, slurm: {container_runtime: none}}]")
+    template = pods('[ $MASTER_ADDR = "${JOBGLOT_ALL_HOSTS%%,*}" ] && echo OUT $RANK torchrun')
+    outcome = slurm.run(convert(pytorch_job(template, template), "slurm", "--config", config,
+                                "--profile", "bare", "--allow", "all"))
+    assert outcome.printed == ["0 torchrun", "1 torchrun", "2 torchrun"], outcome.output
+
+
+def test_volcanos_plugins_name_the_tasks_hosts(run):
+    show = (f"for host in $(cat /etc/volcano/worker.host) $MASTER_ADDR; do {RESOLVE}; done; "
+            '[ "$(tr "\\n" , </etc/volcano/worker.host)" = "$VC_WORKER_HOSTS" ] && '
+            "echo OUT $VC_TASK_INDEX $RANK $VC_WORKER_NUM; sleep 10")
+    outcome = run(volcano_job(["env", "pytorch"], ("master", 1, pods(f"{show}; sleep 5")),
+                              ("worker", 2, pods(show))))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["0 0 2", "0 1 2", "1 2 2"]
+
+
+def test_a_train_job_takes_its_runtime_from_the_configuration(run, tmp_path: Path):
+    (config := tmp_path / "runtime.yaml").write_text(
+        runtime({"torch": {}}, "node", ("node", pods(None, "node"))))
+    show = f"host=$PET_MASTER_ADDR; {RESOLVE}; echo OUT $PET_NODE_RANK $PET_NNODES; sleep 10"
+    job = train_job(numNodes=2, command=["sh", "-c", show])
+    outcome = run(job, "--config", config)
+    assert (outcome.succeeded, outcome.printed) == (True, ["0 2", "1 2"]), outcome.output
+    assert len(convert(job, "kubernetes", "--config", config)) == 1
+
+
+def mpi_job(command: str, **spec: object) -> str:
+    return manifest("kubeflow.org/v2beta1", "MPIJob", **spec, slotsPerWorker=2,
+                    runPolicy={"backoffLimit": 0}, mpiReplicaSpecs={
+                        "Launcher": {"template": pods(command, image=MPI_IMAGE)},
+                        "Worker": {"replicas": 2, "template": pods(None, image=MPI_IMAGE)}})
+
+
+SSHD = "mkdir -p /run/sshd; /usr/sbin/sshd -D"
+MPI_JOBS = {
+    "open-mpi": mpi_job("mpirun.openmpi --hostfile /etc/mpi/hostfile world.openmpi"),
+    "mpich": mpi_job("mpirun.mpich world.mpich", mpiImplementation="MPICH"),
+    "volcano": volcano_job(
+        ["mpi"],
+        ("master", 1, pods("mpirun.openmpi --host $MPI_HOST,$MPI_HOST world.openmpi",
+                           image=MPI_IMAGE)),
+        ("worker", 2, pods(SSHD, image=MPI_IMAGE))),
+    "train-job": "\n---\n".join([
+        runtime({"mpi": {"numProcPerNode": 2, "runLauncherAsNode": True}}, "launcher",
+                ("node", pods(SSHD, "node", MPI_IMAGE)),
+                ("launcher", pods(None, "node", MPI_IMAGE))),
+        train_job(numNodes=2, command=["mpirun.openmpi", "world.openmpi"])]),
+}
+
+
+@pytest.mark.xdist_group("mpi")
+@pytest.mark.parametrize("name", MPI_JOBS)
+def test_a_launcher_reaches_its_workers_without_sshd(run, mpi_image, name):
+    outcome = run(MPI_JOBS[name])
+    assert (outcome.succeeded, outcome.printed) == (True, ["world 4 sum 6 node 2"]), outcome.output
+
+
+@pytest.mark.xdist_group("mpi")
+def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptainer, mpi_image):
+    job = json.loads(MPI_JOBS["open-mpi"])
+    launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]
+    launcher["initContainers"] = pods("echo OUT first", "prepare")["spec"]["containers"]
+    slurm.become_user()
+    outcome = slurm.run(convert(json.dumps(job), "slurm"))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["first", "world 4 sum 6 node 2"]
+
+
+SOURCES = {
+    "script": "#!/bin/bash\n#SBATCH -J My_Job -N3 -t5 --gpus-per-node=2 -p gpu\nsrun hostname\n",
+    "array": "#!/bin/bash\n#SBATCH -J sweep -N2 --array=1-2\nsrun hostname\n",
+    "replicas": "{name: j, retries: {limit: 2}, groups: [{replicas: 2, containers: [{args: [a]}]}]}",
+    "pytorchjob": pytorch_job(pods("torchrun a"), pods("torchrun b"), "OnFailure"),
+    **MPI_JOBS,
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_api_server_takes_every_kind(kubernetes, crds, source):
+    for kind in KINDS:
+        documents = convert(SOURCES[source], f"kubernetes:{kind}", "--image", SHELL_IMAGE,
+                            "--allow", "all")
+        assert len(kubernetes.dry_run(documents)) == len(documents), kind
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_a_profile_chooses_the_kind_and_reaches_its_pods(kubernetes, crds, tmp_path, kind):
+    (config := tmp_path / "site.yaml").write_text(json.dumps({"profiles": [{
+        "name": "site", "default_image": SHELL_IMAGE,
+        "kubernetes": {"kind": kind, "default-node-selector": {"pool": "training"}}}]}))
+    site = ("--config", config, "--profile", "site")
+    documents = convert(SOURCES["script"], "kubernetes", *site)
+    assert kubernetes.dry_run(documents)[-1]["kind"].lower() == kind.replace("volcano", "job")
+    assert "pool: training" in "".join(documents)
+    (alone,) = convert(train_job(numNodes=2), "kubernetes", *site)
+    assert "pool" in json.dumps(kubernetes.dry_run([alone])[0]["spec"]["runtimePatches"])

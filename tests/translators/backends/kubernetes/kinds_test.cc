@@ -1,0 +1,263 @@
+// The training operators' kinds. tests/e2e/test_kinds.py runs them, and has the API server judge.
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/string_view.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "jobglot/v1/diagnostic.pb.h"
+#include "tests/translators/backends/kubernetes/helpers.h"
+
+namespace jobglot::kubernetes {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+// "template: ..." with one container. The arguments are entries of it and of the pod's spec.
+std::string Pods(absl::string_view container = "command: [train]", absl::string_view pod = "") {
+  return absl::StrCat("template: {spec: {containers: [{name: pytorch, image: i, ", container,
+                      "}], ", pod, "}}");
+}
+
+std::string Kind(absl::string_view version, absl::string_view kind, absl::string_view spec) {
+  return absl::StrCat("{apiVersion: ", version, ", kind: ", kind, ", metadata: {name: j}, spec: {",
+                      spec, "}}");
+}
+
+std::string TorchJob(absl::string_view master, absl::string_view worker,
+                     absl::string_view spec = "") {
+  const std::string first = master.empty() ? "" : absl::StrCat("Master: {", master, "}, ");
+  return Kind("kubeflow.org/v1", "PyTorchJob",
+              absl::StrCat("pytorchReplicaSpecs: {", first, "Worker: {replicas: 2, ", worker,
+                           "}}, ", spec));
+}
+
+std::string MpiJob(absl::string_view worker, absl::string_view spec = "",
+                   absl::string_view version = "kubeflow.org/v2beta1") {
+  return Kind(version, "MPIJob",
+              absl::StrCat("mpiReplicaSpecs: {Launcher: {", Pods("command: [mpirun, x]"),
+                           "}, Worker: {replicas: 2, ", worker, "}}, ", spec));
+}
+
+std::string VolcanoJob(absl::string_view tasks, absl::string_view spec = "") {
+  return Kind("batch.volcano.sh/v1alpha1", "Job", absl::StrCat("tasks: [", tasks, "], ", spec));
+}
+
+std::string TrainJob(absl::string_view spec) {
+  return Kind("trainer.kubeflow.org/v1alpha1", "TrainJob",
+              absl::StrCat("runtimeRef: {name: shared}, ", spec));
+}
+
+std::string Runtime(absl::string_view policy) {
+  return absl::StrCat(
+      "{apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {name: "
+      "shared}, spec: {mlPolicy: {",
+      policy,
+      "}, template: {spec: {replicatedJobs: [{name: node, template: {metadata: {labels: "
+      "{trainer.kubeflow.org/trainjob-ancestor-step: trainer}}, spec: {template: {spec: "
+      "{containers: [{name: node, image: base, "
+      "env: [{name: A, value: runtime}, {name: B, value: runtime}]}]}}}}}]}}}}\n---\n");
+}
+
+// The compact JSON of the value of a variable in a Job's first container.
+std::string ValueOf(const Translated& job, absl::string_view name) {
+  for (int i = 0; job.Container(absl::StrCat("env.", i)) != "unset"; ++i) {
+    if (job.Container(absl::StrCat("env.", i, ".name")) == absl::StrCat("\"", name, "\""))
+      return job.Container(absl::StrCat("env.", i, ".value"));
+  }
+  return "no such variable";
+}
+
+TEST(Kinds, ComeBackAsTheyWere) {
+  const std::string zeros = Pods(
+      "volumeMounts: [{name: v, mountPath: /v, readOnly: false}], env: [{name: POD, valueFrom: "
+      "{fieldRef: {apiVersion: v1, fieldPath: metadata.name}}}]",
+      "volumes: [{name: v, hostPath: {path: /v, type: ''}}]");
+  const std::string never = Pods("", "restartPolicy: Never");
+  for (const std::string& manifest : {
+           TorchJob(Pods(), zeros,
+                    "nprocPerNode: '2', runPolicy: {backoffLimit: 3, suspend: true}"),
+           TorchJob("restartPolicy: Never, " + Pods(), Pods(), "runPolicy: {backoffLimit: 3}"),
+           TorchJob("replicas: 1, restartPolicy: ExitCode, " + Pods(),
+                    "restartPolicy: Never, " + Pods()),
+           TorchJob(
+               "", Pods(),
+               "elasticPolicy: {minReplicas: 1}, runPolicy: {schedulingPolicy: {minAvailable: 2}}"),
+           MpiJob("restartPolicy: OnFailure, " + Pods(""),
+                  "slotsPerWorker: 4, runPolicy: {backoffLimit: 6}"),
+           VolcanoJob(absl::StrCat("{replicas: 2, maxRetry: 1, ", Pods(),
+                                   "}, {name: b, replicas: 0, ", never, "}"),
+                      "queue: default, minAvailable: 1, plugins: {ssh: []}"),
+           VolcanoJob(absl::StrCat("{name: a, replicas: 2, ", never, "}"),
+                      "maxRetry: 2, policies: [{event: PodFailed, action: RestartJob}]"),
+           TrainJob("suspend: true, trainer: {image: i}"),
+           Runtime("torch: {}") + TrainJob("trainer: {numNodes: 2, numProcPerNode: 3, command: "
+                                           "[a], resourcesPerNode: {limits: {cpu: '2'}}}"),
+       }) {
+    ExpectRoundTrip(manifest);
+  }
+}
+
+TEST(Kinds, AreNamedWhenAnotherIsNotRead) {
+  EXPECT_THAT(Convert(Kind("kubeflow.org/v1", "TFJob", "")).diagnostics,
+              ElementsAre(StartsWith("NO_JOB")));
+  EXPECT_THAT(Convert(JobManifest(""), "kubernetes:tfjob").diagnostics,
+              ElementsAre("UNKNOWN_FORMAT target"));
+}
+
+TEST(Kinds, ATemplateIsRefusedAloneAndTravelsBesideAJob) {
+  const std::string unfilled =
+      absl::StrReplaceAll(TorchJob("", Pods()), {{"replicas: 2", "replicas: $NODES"}});
+  EXPECT_THAT(Convert(unfilled).diagnostics,
+              ElementsAre("WRONG_TYPE spec.pytorchReplicaSpecs.Worker.replicas:1"));
+  const std::string both = absl::StrCat(unfilled, "\n---\n", JobManifest(""));
+  EXPECT_THAT(Convert(both).names, ElementsAre("j.pytorchjob.yaml", "j.job.yaml"));
+  for (const char* target : {"slurm", "kubernetes:job"})
+    EXPECT_THAT(Convert(both, target).names, IsEmpty());
+}
+
+TEST(PyTorchJob, GivesAPlainJobItsVariablesAndItsRules) {
+  const Translated job = Convert(
+      TorchJob(Pods(), Pods(),
+               "nprocPerNode: '4', runPolicy: {backoffLimit: 2, ttlSecondsAfterFinished: 9}"),
+      "kubernetes:job");
+  EXPECT_EQ(ValueOf(job, "WORLD_SIZE"), R"("12")");
+  EXPECT_EQ(ValueOf(job, "PET_NNODES"), R"("3")");
+  EXPECT_EQ(ValueOf(job, "MASTER_ADDR"), R"("j-0.j")");
+  EXPECT_EQ(job.At("spec.successPolicy.rules"), R"([{"succeededIndexes": "0"}])");
+  EXPECT_EQ(job.At("spec.backoffLimit"), "2");
+  EXPECT_EQ(job.At("spec.ttlSecondsAfterFinished"), "9");
+  EXPECT_EQ(job.At("spec.template.spec.restartPolicy"), R"("OnFailure")");
+}
+
+TEST(PyTorchJob, ElasticWorkersMeetAtTheFirst) {
+  const Translated job = Convert(
+      TorchJob("", Pods(), "elasticPolicy: {maxReplicas: 4, rdzvConf: [{key: a, value: b}]}"),
+      "kubernetes:job");
+  EXPECT_EQ(ValueOf(job, "PET_RDZV_ENDPOINT"), R"("j-0.j:23456")");
+  EXPECT_EQ(ValueOf(job, "PET_NNODES"), R"("4:4")");
+  EXPECT_EQ(ValueOf(job, "PET_RDZV_CONF"), R"("a=b")");
+  EXPECT_EQ(ValueOf(job, "RANK"), "no such variable");
+  EXPECT_EQ(job.At("spec.successPolicy.rules"), R"([{"succeededCount": 1}])");
+}
+
+TEST(PyTorchJob, ExitCodeRetriesOnlySignals) {
+  const Translated job =
+      Convert(TorchJob("", "restartPolicy: ExitCode, " + Pods()), "kubernetes:job");
+  EXPECT_EQ(job.At("spec.podFailurePolicy.rules.0.action"), R"("FailJob")");
+  EXPECT_EQ(job.At("spec.podFailurePolicy.rules.0.onExitCodes.values.126"), "127");
+  EXPECT_EQ(job.At("spec.podFailurePolicy.rules.0.onExitCodes.values.127"), "unset");
+}
+
+TEST(PyTorchJob, RefusesWhatCannotTravel) {
+  const std::string other_image = absl::StrReplaceAll(Pods(), {{"image: i", "image: other"}});
+  EXPECT_THAT(Convert(TorchJob(Pods(), other_image), "kubernetes:job").diagnostics,
+              Contains(StartsWith("UNSUPPORTED")));
+  EXPECT_THAT(Convert(TorchJob(Pods(), other_image), "kubernetes:jobset").names,
+              ElementsAre("j.jobset.yaml"));
+  EXPECT_THAT(Convert(TorchJob(Pods(), Pods("command: [train, j-master-0]")), "slurm").names,
+              IsEmpty());
+  EXPECT_THAT(Convert(TorchJob("", "restartPolicy: Always, " + Pods()), "slurm").names, IsEmpty());
+  EXPECT_THAT(Convert(TorchJob("replicas: 2, " + Pods(), Pods())).diagnostics,
+              ElementsAre("INVALID_VALUE spec.pytorchReplicaSpecs.Master.replicas:1"));
+}
+
+TEST(PyTorchJob, BecomesATrainJobThatLeavesTrainersVariablesToIt) {
+  const Translated job =
+      Convert(TorchJob(Pods(), Pods(), "nprocPerNode: '4'"), "kubernetes:trainjob");
+  EXPECT_THAT(job.names, ElementsAre("j.trainingruntime.yaml", "j.trainjob.yaml"));
+  EXPECT_EQ(job.At("spec.trainer"),
+            R"({"numNodes": 3, "numProcPerNode": 4, "image": "i", "command": ["train"]})");
+  EXPECT_THAT(job.text, Not(HasSubstr("PET_")));
+  const Translated again = Convert(job.text, "kubernetes:job");
+  EXPECT_EQ(ValueOf(again, "MASTER_ADDR"), R"("j-0.j")");
+  EXPECT_EQ(ValueOf(again, "PET_NPROC_PER_NODE"), R"("4")");
+}
+
+TEST(MpiJob, TheFirstVersionIsWrittenAsTheSecond) {
+  const Translated job = Convert(MpiJob(Pods(""), "cleanPodPolicy: Running", "kubeflow.org/v1"));
+  EXPECT_EQ(job.At("apiVersion"), R"("kubeflow.org/v2beta1")");
+  EXPECT_EQ(job.At("spec.runPolicy"), R"({"backoffLimit": 0, "cleanPodPolicy": "Running"})");
+  EXPECT_THAT(job.diagnostics, ElementsAre(StartsWith("BEHAVIOR_DIFFERS")));
+}
+
+TEST(MpiJob, OnlyAnSshServerIsLeftOutOfTheWorkers) {
+  const auto job_with = [](absl::string_view command) {
+    return Convert(MpiJob(Pods(absl::StrCat("command: [sh, -c, '", command, "']"))),
+                   "kubernetes:job");
+  };
+  EXPECT_EQ(job_with("mkdir -p /run/sshd; /usr/sbin/sshd -De").At("spec.completions"), "2");
+  EXPECT_THAT(job_with("pip install x && /usr/sbin/sshd -De").names, IsEmpty());
+}
+
+TEST(TrainJob, IsMergedWithItsRuntime) {
+  const Translated job =
+      Convert(Runtime("numNodes: 3, torch: {}") +
+                  TrainJob("trainer: {env: [{name: B, value: own}], resourcesPerNode: {requests: "
+                           "{cpu: 1500m}}}, runtimePatches: [{manager: m, "
+                           "trainingRuntimeSpec: {template: {spec: {replicatedJobs: [{name: node, "
+                           "template: {spec: {template: {spec: {nodeSelector: {a: b}}}}}}]}}}}]"),
+              "kubernetes:job");
+  EXPECT_THAT(job.names, ElementsAre("j.service.yaml", "j.job.yaml"));
+  EXPECT_EQ(job.Container("image"), R"("base")");
+  EXPECT_EQ(ValueOf(job, "A") + ValueOf(job, "B"), R"("runtime""own")");
+  EXPECT_EQ(ValueOf(job, "PET_NNODES") + ValueOf(job, "PET_NPROC_PER_NODE"), R"("3""2")");
+  EXPECT_EQ(job.At("spec.template.spec.nodeSelector"), R"({"a": "b"})");
+}
+
+TEST(TrainJob, NeedsItsRuntimeOnlyToLeave) {
+  EXPECT_THAT(Convert(TrainJob("")).diagnostics, IsEmpty());
+  EXPECT_THAT(Convert(TrainJob(""), "slurm").diagnostics,
+              ElementsAre("MISSING_FIELD spec.runtimeRef:1"));
+  EXPECT_EQ(Convert(Runtime("flux: {}") + TrainJob(""), "slurm").impacts["spec.runtimeRef"],
+            v1::IMPACT_RESULT);
+}
+
+TEST(VolcanoJob, RefusesPluginsAndPoliciesThatNothingStandsInFor) {
+  const std::string task =
+      absl::StrCat("{name: a, replicas: 2, ", Pods("", "restartPolicy: Never"), "}");
+  EXPECT_THAT(Convert(VolcanoJob(task, "plugins: {env: [], svc: []}"), "slurm").names,
+              ElementsAre("j.sbatch"));
+  for (const char* spec : {"plugins: {tensorflow: []}", "minSuccess: 1",
+                           "policies: [{exitCode: 3, action: RestartJob}]"}) {
+    EXPECT_THAT(Convert(VolcanoJob(task, spec), "slurm").names, IsEmpty()) << spec;
+  }
+}
+
+TEST(Kinds, TakeAnyReplicasAsAGang) {
+  const std::string job = NeutralJob("retries: {limit: 0}", "replicas: 3", "command: [run]");
+  const Translated torch = Convert(job, "kubernetes:pytorchjob");
+  EXPECT_EQ(torch.At("spec.runPolicy.schedulingPolicy.minAvailable"), "3");
+  EXPECT_EQ(torch.At("spec.pytorchReplicaSpecs.Worker.template.spec.containers.0.name"),
+            R"("pytorch")");
+  const Translated mpi = Convert(job, "kubernetes:mpijob");
+  EXPECT_EQ(mpi.At("spec.mpiReplicaSpecs.Worker.replicas") + mpi.At("spec.runLauncherAsWorker"),
+            "2true");
+  EXPECT_EQ(Convert(job, "kubernetes:volcano").At("spec.minAvailable"), "3");
+  EXPECT_THAT(Convert(job, "kubernetes:trainjob").text, HasSubstr("podGroupPolicy"));
+}
+
+TEST(Kinds, WhatIsWrittenAsOneIsReadBack) {
+  const std::string script = "#!/bin/bash\n#SBATCH --job-name=j --nodes=3\nsrun hostname\n";
+  for (const char* kind : {"pytorchjob", "mpijob", "trainjob", "volcano", "jobset"}) {
+    for (const std::string& source : {script, NeutralJob("", "replicas: 3", "command: [run]")}) {
+      const Translated written = Convert(source, absl::StrCat("kubernetes:", kind));
+      ASSERT_THAT(written.names, Not(IsEmpty())) << kind;
+      EXPECT_TRUE(Convert(written.text).documents == written.documents)
+          << kind << " from " << source;
+    }
+    const std::string back =
+        Convert(Convert(script, absl::StrCat("kubernetes:", kind)).text, "slurm").text;
+    EXPECT_THAT(back, HasSubstr("#SBATCH --nodes=3\n")) << kind;
+    EXPECT_THAT(back, HasSubstr("srun hostname")) << kind;
+  }
+}
+
+}  // namespace
+}  // namespace jobglot::kubernetes
