@@ -70,20 +70,26 @@ def mpi_image(managers, images):
     managers.push_images("mpi-image.sh")
 
 
-def test_the_master_decides_the_outcome_whatever_the_workers_run(run):
+def test_each_role_runs_its_own_command_with_its_own_variables(run):
     show = f"host=$MASTER_ADDR; {RESOLVE}; echo OUT $ROLE $RANK of $WORLD_SIZE"
     outcome = run(pytorch_job(
         pods(f"{show}; sleep 15", env=[{"name": "ROLE", "value": "it's first"}]),
-        pods(f"trap exit TERM; {show}; sleep 600 & wait", env=[{"name": "ROLE", "value": "$x"}])))
+        pods(show, env=[{"name": "ROLE", "value": "$x"}])))
     assert outcome.succeeded, outcome.output
     assert outcome.printed == ["$x 1 of 3", "$x 2 of 3", "it's first 0 of 3"]
+
+
+def test_the_job_ends_with_its_master(run):
+    outcome = run(pytorch_job(pods("sleep 3; echo OUT done"),
+                              pods("trap exit TERM; sleep 600 & wait")))
+    assert (outcome.succeeded, outcome.printed) == (True, ["done"]), outcome.output
 
 
 def test_an_entrypoint_gets_its_rank_through_a_reference(run):
     template = pods(None, image=ENTRY_IMAGE, args=["$(RANK)/$(PET_NNODES)", "torchrun"])
     outcome = run(pytorch_job(template, template))
     assert outcome.succeeded, outcome.output
-    assert outcome.printed == ["0/3", "1/3", "2/3", *["torchrun"] * 3]
+    assert outcome.printed == ["[0/3]", "[1/3]", "[2/3]", *["[torchrun]"] * 3]
 
 
 def test_a_container_restarts_in_place_and_a_failure_without_restarts_fails_the_job(run):
