@@ -130,7 +130,7 @@ TEST(Directives, ComeBackAsTheyWere) {
       {"lsf", {"#BSUB -n 4", "#BSUB -R \"span[ptile=16]\""}},
       {"gridengine",
        {"#$ -wd /work", "#$ -pe local 2-8", "#$ -l h_vmem=1.5g,gpu=1,fast,h_fsize=100G",
-        "#$ -soft -l ssd", "#$ -m a,e", "#$ -v \"A=x y,B\"", "#$ -S /bin/csh",
+        "#$ -soft -l ssd", "#$ -m a", "#$ -m e", "#$ -v \"A=x y,B\"", "#$ -S /bin/csh",
         "#$ -hold_jid_ad first", "#$ -binding pe linear:2"}},
   };
   for (const auto& [format, lines] : headers) {
@@ -181,7 +181,9 @@ TEST(Detection, GoesByTheDirectivesAndAsksIfThereAreTwoKinds) {
   const std::string both = Script("#SBATCH -J a\n#PBS -N b");
   EXPECT_THAT(Translate(both, "", "jobglot").errors, ElementsAre("UNKNOWN_FORMAT "));
   EXPECT_THAT(SlurmOptions(both, "pbs"), Contains("job-name=b"));
-  EXPECT_THAT(Translate(both, "pbs", "slurm").lines(), Not(Contains("#SBATCH -J a")));
+  // sbatch stops at the block's first command.
+  EXPECT_THAT(Translate(both, "pbs", "slurm").text,
+              ::testing::ContainsRegex("jobglot: end pbs .*#SBATCH -J a"));
 }
 
 TEST(SubmitLine, BeatsTheScriptAndTellsTheTwoQsubsApart) {
