@@ -56,15 +56,23 @@ int FollowProgram(Client& client) {
   }
 }
 
+// Whether this is one of ssh's flags whose value is the next word, as in "-p 2222".
+bool TakesValue(std::string_view flag) {
+  return flag.size() == 2 && std::string_view("Filop").find(flag[1]) != std::string_view::npos;
+}
+
 int RunOnNode(const Words& arguments, bool in_shell) {
   std::vector<Task> tasks(1);
   Task& task = tasks[0];
   std::string_view host;
+  bool is_value = false;
   for (const std::string& word : arguments) {
     if (!host.empty()) {
       AddWord(task.command, {word});
-    } else if (!in_shell || !word.starts_with('-')) {
+    } else if (!is_value && (!in_shell || !word.starts_with('-'))) {
       host = word;
+    } else {
+      is_value = !is_value && TakesValue(word);
     }
   }
   Client client;

@@ -138,7 +138,8 @@ def mpi_job(command: str, **spec: object) -> str:
 
 SSHD = "mkdir -p /run/sshd; /usr/sbin/sshd -D"
 MPI_JOBS = {
-    "open-mpi": mpi_job("mpirun.openmpi --hostfile /etc/mpi/hostfile world.openmpi"),
+    "open-mpi": mpi_job("mpirun.openmpi --hostfile /etc/mpi/hostfile "
+                        "-mca plm_rsh_args '-p 2222' world.openmpi"),
     "mpich": mpi_job("mpirun.mpich world.mpich", mpiImplementation="MPICH"),
     "volcano": volcano_job(
         ["mpi"],
@@ -199,3 +200,52 @@ def test_a_profile_chooses_the_kind_and_reaches_its_pods(kubernetes, crds, tmp_p
     assert "pool: training" in "".join(documents)
     (alone,) = convert(train_job(numNodes=2), "kubernetes", *site)
     assert "pool" in json.dumps(kubernetes.dry_run([alone])[0]["spec"]["runtimePatches"])
+
+
+def pod_of(workload: dict, name: str, template: dict, labels: dict, **spec: str) -> dict:
+    """A pod as an operator would make it. Volcano's annotation names the workload's UID."""
+    group = f"{workload['metadata']['name']}-{workload['metadata']['uid']}"
+    return {"apiVersion": "v1", "kind": "Pod",
+            "metadata": {"name": name, "labels": {"pod": name, "job": "all", **labels},
+                         "annotations": {"scheduling.k8s.io/group-name": group}},
+            "spec": {**template["spec"], "restartPolicy": "Never", **spec}}
+
+
+def objects_of_operator(workload: dict) -> list[dict]:
+    """The pods, Services and Secret for one of the three kinds, named as its operator names them."""
+    name, spec = workload["metadata"]["name"], workload["spec"]
+    index = "training.kubeflow.org/replica-index"
+    if workload["kind"] == "PyTorchJob":
+        role = spec["pytorchReplicaSpecs"]["Worker"]
+        made = [pod_of(workload, f"{name}-worker-{i}", role["template"], {index: str(i)})
+                for i in range(role["replicas"])]
+        services = {pod["metadata"]["name"]: {"pod": pod["metadata"]["name"]} for pod in made}
+    else:
+        if workload["kind"] == "MPIJob":
+            roles = spec["mpiReplicaSpecs"]
+            hosts = [(f"{name}-launcher", roles["Launcher"])] + [
+                (f"{name}-worker-{i}", roles["Worker"]) for i in range(roles["Worker"]["replicas"])]
+        else:
+            (task,), index = spec["tasks"], "volcano.sh/task-index"
+            hosts = [(f"{name}-{task['name']}-{i}", task) for i in range(task["replicas"])]
+        made = [pod_of(workload, host, role["template"], {index: str(i)}, hostname=host,
+                       subdomain=name) for i, (host, role) in enumerate(hosts)]
+        services = {name: {"job": "all"}}
+    secrets = {f"{name}-ssh": "ssh-privatekey", f"{name}-key": "key"}
+    return [
+        *({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret},
+           "stringData": {key: "0123456789" * 4}} for secret, key in secrets.items()),
+        *({"apiVersion": "v1", "kind": "Service", "metadata": {"name": service},
+           "spec": {"clusterIP": "None", "selector": selector}}
+          for service, selector in services.items()),
+        *made]
+
+
+@pytest.mark.parametrize("kind", ["pytorchjob", "mpijob", "volcano"])
+def test_a_scripts_nodes_find_each_other_in_the_operators_pods(kubernetes, crds, kind):
+    script = ("#!/bin/bash\n#SBATCH -J case -N3 --array=7\n"
+              "srun sh -c 'echo OUT $SLURM_PROCID $SLURM_ARRAY_TASK_ID'\n")
+    *others, workload = convert(script, f"kubernetes:{kind}", "--image", SHELL_IMAGE)
+    objects = objects_of_operator(kubernetes.dry_run([workload])[0])
+    outcome = kubernetes.run([*others, *map(json.dumps, objects)])
+    assert (outcome.succeeded, outcome.printed) == (True, ["0 7", "1 7", "2 7"]), outcome.output

@@ -17,7 +17,6 @@ namespace jobglot::kubernetes {
 namespace {
 
 constexpr absl::string_view kSetNameLabel = "jobset.sigs.k8s.io/jobset-name";
-constexpr absl::string_view kSetUidLabel = "jobset.sigs.k8s.io/jobset-uid";
 constexpr absl::string_view kJobIndexKey = "jobset.sigs.k8s.io/job-index";
 
 // One Job, unless the stated size divides the replicas. The downward API cannot add two indices up

@@ -95,6 +95,8 @@ inline constexpr absl::string_view kImpliedMode = "kubernetes:implied-completion
 inline constexpr absl::string_view kImpliedParallelism = "kubernetes:implied-parallelism";
 inline constexpr absl::string_view kImpliedCompletions = "kubernetes:implied-completions";
 
+inline constexpr absl::string_view kSetUidLabel = "jobset.sigs.k8s.io/jobset-uid";
+
 bool IsJobSet(const v1::Job& job);
 
 Layout JobSetLayoutOf(const v1::Job& job);

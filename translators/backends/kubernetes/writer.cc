@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/job.pb.h"
+#include "runtime/contract.h"
 #include "translators/backends/kubernetes/backend.h"
 #include "translators/backends/kubernetes/job_set.h"
 #include "translators/backends/kubernetes/kinds/kind_parts.h"
@@ -25,14 +27,18 @@
 #include "translators/core/report.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/cursor.h"
+#include "translators/document/edit.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
+#include "translators/emulation/runtime_call.h"
+#include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/manifest.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/fit_to_site.h"
+#include "translators/kube/site_defaults/workload.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -41,6 +47,22 @@ using document::Node;
 
 // For an array whose elements are each written out.
 constexpr int64_t kMaxSplitElements = 1000;
+
+// An array's elements share an ID that is no secret, so the runtime cannot take that as its key.
+void AddElementKey(absl::string_view id_path, Node& workload) {
+  if (id_path.empty()) return;
+  for (const site_defaults::PodSlot& slot : site_defaults::PodsOf(workload, /*driven=*/false)) {
+    Node& env = ChildrenAt(slot.pod->At("spec"), "containers").front().At("env");
+    const auto is_key = [](const Node& each) {
+      return each.TextAt("name") == contract::kKeyVariable;
+    };
+    if (absl::c_any_of(env.children(), is_key)) continue;
+    env.Append(pod::MapOf("name", contract::kKeyVariable))
+        .Add("valueFrom", pod::FieldReference(id_path));
+    // A reader looks for the JOBGLOT_ facts at the end.
+    std::rotate(env.children().begin(), env.children().end() - 1, env.children().end());
+  }
+}
 
 void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& context,
                     std::vector<v1::Document>& documents, Report& report) {
@@ -52,6 +74,10 @@ void AppendWorkload(const v1::Job& job, const Layout& layout, const Context& con
     WorkloadKindOf(layout.workload).write(job, layout, object, report);
   } else {
     operated->write(job, {layout.name, layout.element}, object, report);
+  }
+  if (layout.element && emulation::RunsUnderRuntime(job)) {
+    if (operated != nullptr) AddElementKey(operated->id_path, object);
+    if (layout.workload == Workload::kJobSet) AddElementKey(LabelPath(kSetUidLabel), object);
   }
   if (layout.workload == Workload::kJobSet) {
     pod::ApplyNative(FitJobSetConfigs(job, layout, report), "", kind.type, object, report);

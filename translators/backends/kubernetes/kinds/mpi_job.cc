@@ -35,6 +35,8 @@
 #include "translators/kube/pod/facts.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/kind_table.h"
+#include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/pod_template.h"
 
 namespace jobglot::kubernetes {
@@ -58,11 +60,13 @@ RuntimeFit MpiRuntimeFit(absl::string_view name) {
           "--unset=OMPI_MCA_orte_set_default_slots --unset=OMPI_MCA_plm_rsh_args\n"};
 }
 
-pod::Facts MpiFactsOf(const v1::Job& job, const Instance& instance, int group) {
-  // Where the launcher is a worker, the index label counts through both roles.
+// Where the launcher is a worker, the index label counts through both roles. It is then the rank
+// only if they are one group.
+pod::Facts MpiFactsOf(const v1::Job& job, const Instance& instance, int group,
+                      bool launcher_is_worker) {
   const bool one_group = job.groups_size() == 1;
-  const PodNaming naming = {kRoleNameLabel, one_group && PodCountOf(job) > 1 ? kRoleIndexLabel : "",
-                            "", true};
+  const bool has_rank = one_group ? PodCountOf(job) > 1 : group == 1 && !launcher_is_worker;
+  const PodNaming naming = {kRoleNameLabel, has_rank ? kRoleIndexLabel : "", "", true};
   const std::array<NamedPods, 2> pods = {{{"launcher", 1, false}, {"worker", PodCountOf(job) - 1}}};
   const absl::Span<const NamedPods> all = pods;
   return FactsOfPods(SharedFactsOf(job, instance, naming, all), instance, naming,
@@ -141,7 +145,10 @@ void ReadMpiJob(const Cursor& object, v1::Job& job, SourceMap& origins) {
   ReadGang(object, job);
   ReadMpiRetries(spec, roles[0], job);
   for (int i = 0; i < job.groups_size(); ++i) {
-    pod::ReadTemplate(roles[i].Map("template"), MpiFactsOf(job, {job.name()}, i), i, job, origins);
+    pod::ReadTemplate(
+        roles[i].Map("template"),
+        MpiFactsOf(job, {job.name()}, i, Below(spec.node(), {"runLauncherAsWorker"}).as_bool()), i,
+        job, origins);
   }
   RemoveRuntimeFit(MpiRuntimeFit(job.name()), job);
 }
@@ -177,12 +184,38 @@ void ReportSplitGroup(const v1::Job& job, Report& report) {
   }
 }
 
+void ReportTwoRoles(const v1::Job& job, bool launcher_is_worker, Report& report) {
+  const auto has_rank = [](const v1::Container& container) {
+    return absl::c_any_of(container.env(),
+                          [](const v1::EnvVar& each) { return each.fact() == v1::FACT_RANK; });
+  };
+  if (launcher_is_worker && ReplicasOf(job.groups(1)) > 1 &&
+      AnyContainer(job.groups(1), has_rank)) {
+    report.Add(Code::kUnsupported, NativeSpecField("runLauncherAsWorker"),
+               "with this setting, the operator does not tell a worker its rank among the workers",
+               "remove it");
+  }
+  if (!launcher_is_worker && !UsesOperator(job) && AmountsOf(job.groups(0)).milligpus > 0) {
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId().Field("resources"),
+               "the operator hides the GPUs from a launcher that is no worker",
+               "use kubernetes:volcano or kubernetes:trainjob");
+  }
+}
+
 void WriteMpiJob(const v1::Job& given, const Instance& instance, Node& object, Report& report) {
   if (!CheckRoles(kMpiRoles, given, report)) return;
   v1::Job job = given;
   AddRuntimeFit(MpiRuntimeFit(instance.name), job);
   const bool is_split = job.groups_size() == 1 && PodCountOf(job) > 1;
+  const bool launcher_is_worker =
+      pod::NativeAt(job.native_configs(), {"spec", "runLauncherAsWorker"}).as_bool();
   if (is_split) ReportSplitGroup(job, report);
+  if (job.groups_size() == 2) ReportTwoRoles(job, launcher_is_worker, report);
+  if (PodCountOf(job) > 1 && emulation::RunsUnderRuntime(job) && pod::GeneratesName(job)) {
+    report.Add(Code::kUnsupported, "name",
+               "the replicas take their key from a Secret that is called after the MPIJob",
+               "give the job a fixed name");
+  }
   ReportFirstVersion(job, report);
   ReportReplacedVariables(
       job, {"K_MPI_JOB_ROLE", "OMPI_MCA_orte_default_hostfile", "OMPI_MCA_orte_set_default_slots"},
@@ -196,8 +229,8 @@ void WriteMpiJob(const v1::Job& given, const Instance& instance, Node& object, R
   const Node pod_spec =
       StartRoles(job, has_limit ? std::optional(retries.limit()) : std::nullopt, object, report);
   const auto write_pods = [&](int group) {
-    return pod::WriteTemplate(job, group, MpiFactsOf(job, instance, group), Node::Map(), pod_spec,
-                              report);
+    return pod::WriteTemplate(job, group, MpiFactsOf(job, instance, group, launcher_is_worker),
+                              Node::Map(), pod_spec, report);
   };
   ReportGroupName(job, 0, is_split ? "launcher and worker" : "launcher", report);
   if (is_split) object.At("spec").Add("runLauncherAsWorker", Node::Bool(true));
@@ -216,7 +249,7 @@ void AdoptAsMpiJob(const v1::Job& job, Node& spec) {
   const int64_t slots = ShapeOf(*job.groups().rbegin()).tasks_per_replica;
   if (slots > 1) spec.Set("slotsPerWorker", Node::Int(slots));
   // A launcher that is no worker is kept from its GPUs.
-  if (job.groups_size() > 1) spec.Set("runLauncherAsWorker", Node::Bool(true));
+  if (PodCountOf(job) == 1) spec.Set("runLauncherAsWorker", Node::Bool(true));
 }
 
 Expectations ExpectOfMpiJob(v1::Job& job, Node& spec, Report& /*report*/) {

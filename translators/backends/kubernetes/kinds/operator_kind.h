@@ -33,6 +33,8 @@ struct OperatorKind {
   absl::string_view choice;
   // Its row of pod::Kinds().
   absl::string_view type;
+  // The downward API's path of a text that is unique to the workload. Empty: pods get none.
+  absl::string_view id_path;
   // Brings other forms of the object into the one that the schema has. May be null.
   void (*upgrade)(document::Node& object, v1::Job& job);
   // Gives a checked object the pod templates that it lacks. `finish` undoes that. May be null.

@@ -473,6 +473,7 @@ Expectations ExpectOfVolcanoJob(v1::Job& job, Node& spec, Report& report) {
 const OperatorKind& VolcanoJobKind() {
   static constexpr OperatorKind kKind = {.choice = "volcano",
                                          .type = "VolcanoJob",
+                                         .id_path = kVolcanoNaming.id_path,
                                          .read = ReadVolcanoJob,
                                          .write = WriteVolcanoJob,
                                          .finish = FinishVolcanoJob,
