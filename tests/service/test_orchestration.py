@@ -1,7 +1,10 @@
 """What an orchestrator gets besides the documents: requirements, roles, labels and profiles."""
 
+import asyncio
+
 import pytest
 
+import jobglot
 from harness.daemon import Daemon, serialize
 from harness.process import wait_for
 
@@ -114,6 +117,29 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
         site.write_text("profiles: [{name: b}]\n")
         wait_for(lambda: "a" not in states() or None, "the removal")
         assert labels() == {""}
+
+
+def test_the_python_clients_mark_only_the_calls_inside_the_block():
+    async def call(address):
+        async with jobglot.AsyncClient(address) as client:
+            with jobglot.request_id("second"):
+                await client.list_profiles()
+
+    with Daemon() as daemon, jobglot.Client(daemon.address) as client:
+        with jobglot.request_id("first"):
+            client.list_profiles()
+        client.list_profiles()
+        asyncio.run(call(daemon.address))
+        marks = [each["request_id"] for each in daemon.log() if each["event"] == "call"]
+    assert marks == ["first", "second"]
+
+
+def test_a_call_for_a_kind_is_counted_under_its_format():
+    with Daemon() as daemon, jobglot.Client(daemon.address) as client:
+        client.translate("#!/bin/sh\n#SBATCH -J a\necho\n", "kubernetes:job", image="busybox")
+        counted = [name for name, count in daemon.metrics().items()
+                   if name.startswith("jobglot_calls_total") and count]
+    assert len(counted) == 1 and 'backend="kubernetes"' in counted[0]
 
 
 def test_only_a_marked_call_is_logged_by_default():

@@ -166,6 +166,9 @@ class UseFinder {
 
   void FindInOperands(const OperandRule& rule) {
     std::vector<const Word*> operands = Operands(rule.use == Use::kMakesFolder ? "-m" : "");
+    // As in awk -f FILE, which takes the place of the first operand.
+    const Word* program = rule.use == Use::kNames ? ValueOf("-f") : nullptr;
+    if (program != nullptr && CouldBePath(program->value)) Emit(Use::kReads, *program);
     if (IsAmong(name_, "source .") && !operands.empty()) operands.resize(1);
     for (size_t i = rule.skips_first ? 1 : 0; i < operands.size(); ++i) {
       const std::string& path = operands[i]->value;

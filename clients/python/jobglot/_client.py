@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import grpc
 
-from jobglot import _channel, _requests, _retries
+from jobglot import _channel, _request_id, _requests, _retries
 from jobglot._requests import AnyMessage, Reply
 from jobglot.v1 import translation_service_pb2 as api
 
@@ -132,7 +132,8 @@ class Client:
         attempts = _retries.Attempts(self._address, self._timeout if timeout is None else timeout)
         while True:
             try:
-                result.ParseFromString(send(data, timeout=attempts.time_left()))
+                result.ParseFromString(send(data, timeout=attempts.time_left(),
+                                            metadata=_request_id.metadata()))
                 return result
             except grpc.RpcError as failure:
                 time.sleep(attempts.pause_after(failure))

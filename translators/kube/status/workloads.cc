@@ -252,7 +252,9 @@ v1::JobStatus StatusOfWorkload(const Node& object, const KindRule& rule, absl::S
     pods.push_back(&pod);
   }
   ExplainByPods(pods, job);
-  if (Below(object, {"spec"}).TextAt("completionMode") == "Indexed")
+  // Pods that have names for each other are the nodes of a job, and not an array's elements.
+  if (Below(object, {"spec"}).TextAt("completionMode") == "Indexed" &&
+      Below(object, {"spec", "template", "spec", "subdomain"}).is_null())
     AddIndices(object, pods, out.report(), job);
   if (job.phase() == v1::PHASE_SUCCEEDED) job.set_exit_code(0);
   const int64_t deleted = TimeAt(metadata, "deletionTimestamp", out);

@@ -187,6 +187,11 @@ TEST(SubmitFolder, FilesAreListedUnlessTheyAreThere) {
   EXPECT_THAT(Refusals(included), ElementsAre("RESULTS_LOST 4: \"out\""));
 }
 
+TEST(SubmitFolder, HoldsTheProgramsOfTextTools) {
+  EXPECT_THAT(Prerequisites(Surveyed(BatchScript("srun awk -f part.awk; grep -f - /etc/hosts"))),
+              ElementsAre("HOST_DEPENDENCY 3: \"part.awk\""));
+}
+
 TEST(SubmitFolder, HoldsWhatSlurmItselfReads) {
   EXPECT_THAT(Prerequisites(Surveyed(BatchScript("srun --multi-prog tasks", "-i seeds"))),
               ElementsAre(::testing::AllOf(HasSubstr("\"seeds\""), HasSubstr("\"tasks\""))));
