@@ -76,7 +76,7 @@ def test_a_first_profile_for_kubernetes_adds_only_what_the_nodes_say(folder):
     template = yaml.safe_load(manifest)["spec"]["template"]
     assert template["spec"]["nodeSelector"] == {"nvidia.com/gpu.product": "NVIDIA-A100-80GB"}
     assert [each["key"] for each in template["spec"]["tolerations"]] == ["nvidia.com/gpu"]
-    assert template["spec"]["containers"][0]["resources"] == {"limits": {"nvidia.com/gpu": "1"}}
+    assert template["spec"]["containers"][0]["resources"] == {"limits": {"nvidia.com/gpu": 1}}
     assert "metadata" not in template
 
 

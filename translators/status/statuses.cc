@@ -38,7 +38,8 @@ void SumUpElements(v1::JobStatus& job) {
     const int64_t start = each.start_time().seconds();
     if (start > 0 && (times.start == 0 || start < times.start)) times.start = start;
     times.end = std::max(times.end, each.end_time().seconds());
-    has_begun |= start > 0;
+    has_begun |=
+        start > 0 || each.phase() == v1::PHASE_SUCCEEDED || each.phase() == v1::PHASE_FAILED;
   }
   const bool goes_on = has_begun && decisive.phase() == v1::PHASE_PENDING;
   job.set_phase(goes_on ? v1::PHASE_RUNNING : decisive.phase());

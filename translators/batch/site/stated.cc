@@ -45,21 +45,26 @@ std::string TakePlainName(const Cursor& entry, absl::string_view key) {
   return name.value_or("");
 }
 
+std::optional<int64_t> TakeMebibytes(const Cursor& entry, absl::string_view key) {
+  const std::optional<std::string> text = entry.TakeScalar(key);
+  if (!text) return std::nullopt;
+  const int64_t amount = ParseUnits(*text).value_or(Quantity{}).value / kMebibyte;
+  if (amount == 0) {
+    entry.At(key).Add(Code::kInvalidValue, absl::StrCat(Quoted(*text), " is not a node's ", key),
+                      "write an amount such as 500Gi");
+  }
+  return amount;
+}
+
 NodeFlavor LoadStatedNodes(const Cursor& entry) {
-  entry.RefuseUnknown({"count", "cpu", "memory", "gpus", "gpu_type", "features"});
+  entry.RefuseUnknown({"count", "cpu", "memory", "disk", "gpus", "gpu_type", "features"});
   for (const char* key : {"count", "cpu", "memory"}) RequireKey(entry, key);
   NodeFlavor flavor{.nodes = TakeAtLeast(entry, "count", 1).value_or(0)};
   Hardware& hardware = flavor.hardware;
   hardware.lists_all_gres = false;
   hardware.cpus = TakeAtLeast(entry, "cpu", 1).value_or(0);
-  if (const std::optional<std::string> memory = entry.TakeScalar("memory")) {
-    hardware.memory = ParseUnits(*memory).value_or(Quantity{}).value / kMebibyte;
-    if (hardware.memory == 0) {
-      entry.At("memory").Add(Code::kInvalidValue,
-                             absl::StrCat(Quoted(*memory), " is not a node's memory"),
-                             "write an amount such as 500Gi");
-    }
-  }
+  hardware.memory = TakeMebibytes(entry, "memory").value_or(0);
+  hardware.tmp = TakeMebibytes(entry, "disk");
   const int64_t gpus = TakeAtLeast(entry, "gpus", 0).value_or(0);
   std::string type = TakePlainName(entry, "gpu_type");
   if (!type.empty()) RequireKey(entry, "gpus");

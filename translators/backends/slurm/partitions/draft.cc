@@ -27,6 +27,8 @@ Node DraftNodes(const NodeFlavor& flavor) {
   nodes.Add("count", Node::Int(flavor.nodes));
   nodes.Add("cpu", Node::Int(hardware.cpus));
   nodes.Add("memory", FormatBytes(SaturatingMultiply(hardware.memory, kMebibyte)));
+  if (hardware.tmp > 0)
+    nodes.Add("disk", FormatBytes(SaturatingMultiply(*hardware.tmp, kMebibyte)));
   if (const int64_t gpus = hardware.CountOf(kGpuGres, ""); gpus > 0)
     nodes.Add("gpus", Node::Int(gpus));
   for (const Gres& gres : hardware.gres) {
