@@ -38,7 +38,9 @@ absl::StatusOr<Node> OnDocument(Words command, const v1::Document& document) {
   command.insert(command.begin(), "kubectl");
   command.insert(command.end(), {"--filename=-", "--output=json"});
   JOBGLOT_ASSIGN_OR_RETURN(const std::string printed, OutputOf(command, document.content()));
-  return document::ParseWritten(printed);
+  const Node said = document::ParseWritten(printed);
+  const Node& items = Below(said, {"items"});
+  return items.empty() ? said : items.children().front();
 }
 
 Words CommandFor(const Node& object, Words words) {

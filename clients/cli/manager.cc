@@ -144,7 +144,16 @@ class RayManager final : public Manager {
   }
 
   std::vector<Words> LogCommands(const v1::JobStatus& /*status*/) const override {
-    return {{"ray", "job", "logs", "--follow", id_}};
+    // Ray's client also prints the entrypoint and, after a failure, the whole log again.
+    constexpr const char* kJobsOwnLines =
+        R"(ray job logs --follow "$0" | while IFS= read -r line; do
+      case $line in
+        *" cli.py:"*"Job '$0' "*) exit ;;
+        *" cli.py:"* | "Running entrypoint for job $0: "*) ;;
+        *) printf '%s\n' "$line" ;;
+      esac
+    done)";
+    return {{"sh", "-c", kJobsOwnLines, id_}};
   }
 
  private:

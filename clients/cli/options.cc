@@ -251,8 +251,9 @@ void AddSetupCommands(CLI::App& app, Options& options) {
   CLI::App& group = *app.add_subcommand("profile", "List profiles, or write a first one");
   group.require_subcommand(1);
   group.footer(kInitExamples);
-  AddCommonOptions(AddCommand(group, options, Command::kProfileList, "list", "List the profiles"),
-                   options);
+  CLI::App& list = AddCommand(group, options, Command::kProfileList, "list", "List the profiles");
+  AddCommonOptions(list, options);
+  list.footer("Examples:\n  jobglot profile list --config sites\n");
   CLI::App& init = AddCommand(group, options, Command::kProfileInit, "init",
                               "Write a first profile from the output of scontrol or kubectl");
   AddPrintedFiles(init, options, "That output (default: standard input)");

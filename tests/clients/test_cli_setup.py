@@ -1,6 +1,7 @@
 """`jobglot schema`, `profile` and what `run` refuses before it submits."""
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -39,7 +40,7 @@ def test_the_config_schema_agrees_with_the_reader(folder):
         config.validate(yaml.safe_load(site.read_text()))
     for wrong in ("default_imgae: a", "slurm: {partitions: [{name: a, nodes: [{cpus: 1}]}]}",
                   "lsf: {memory_per: core}", "ray: {options: {metdata: {}}}", "modules: a",
-                  "gpu_models: {a100: {tpye: a}}", "slurm: {max_array_size: many}"):
+                  "gpu_models: {a100: {tpye: a}}", "slurm: {max_array_size: many}", "kuberay: {}"):
         text = f"profiles: [{{name: a, {wrong}}}]"
         assert jobglot("config", "check", "-", stdin=text).returncode == 1
         assert not config.is_valid(yaml.safe_load(text)), wrong
@@ -54,6 +55,13 @@ def test_a_first_profile_for_slurm_judges_as_scontrol_s_output_does(folder):
     assert jobglot("profile", "list", "--config", "hpc.yaml").stdout == "hpc: slurm\n"
     assert jobglot("queues", "--config", "hpc.yaml", "--profile", "hpc").stdout == \
         jobglot("queues", "--config", printed).stdout != ""
+
+
+def test_a_first_profile_names_the_partitions_whose_limits_it_lacks():
+    printed = ("PartitionName=open AllowAccounts=ALL State=UP MaxMemPerNode=UNLIMITED\n\n"
+               "PartitionName=down State=DOWN\n\nPartitionName=lab AllowAccounts=a State=UP\n")
+    told = jobglot("profile", "init", stdin=printed).stderr
+    assert re.findall(r'the partition "(\w+)" has', told) == ["down", "lab"]
 
 
 def node(product, cpu, version, taints=()):
@@ -71,12 +79,13 @@ def test_a_first_profile_for_kubernetes_adds_only_what_the_nodes_say(folder):
     assert (profile["node"], profile["kubernetes"]["version"], list(profile["gpu_models"])) == \
         ({"cpu": 57, "memory": "90Gi", "gpus": 4}, "1.30", ["a100", "nvidia-a100-40gb"])
     (folder / "site.yaml").write_text(text)
-    job = "groups: [{containers: [{image: a, resources: {gpus: 1, gpu_models: [a100]}}]}]"
+    job = "groups: [{containers: [{image: a, resources: {cpu: 2, gpus: 1, gpu_models: [a100]}}]}]"
     (manifest,) = convert(job, "kubernetes", "--config", "site.yaml", "--profile", "cluster")
     template = yaml.safe_load(manifest)["spec"]["template"]
     assert template["spec"]["nodeSelector"] == {"nvidia.com/gpu.product": "NVIDIA-A100-80GB"}
     assert [each["key"] for each in template["spec"]["tolerations"]] == ["nvidia.com/gpu"]
-    assert template["spec"]["containers"][0]["resources"] == {"limits": {"nvidia.com/gpu": 1}}
+    assert template["spec"]["containers"][0]["resources"] == \
+        {"requests": {"cpu": "2"}, "limits": {"nvidia.com/gpu": 1}}
     assert "metadata" not in template
 
 

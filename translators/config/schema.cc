@@ -17,10 +17,13 @@ document::Node JsonSchema() {
     for (const Cursor& entry : root.Items("backends")) ReadPluginSpec(entry);
   });
   Node schema = JsonSchemaOf(shape);
+  Node& profile = schema.At("properties").At("profiles").At("items");
+  for (const auto& backend : BuiltinCatalog()->backends.all()) {
+    if (!backend->site_settings.load)
+      profile.At("properties").Set(backend->name(), Node::Bool(false));
+  }
   // Any other key of a profile may be a plugin's section.
-  Node& others =
-      schema.At("properties").At("profiles").At("items").Set("additionalProperties", Node());
-  others.Add("type", "object");
+  profile.Set("additionalProperties", Node()).Add("type", "object");
   return schema;
 }
 

@@ -44,8 +44,10 @@ void ReadDriversVerdict(absl::string_view message, v1::JobStatus& job) {
       absl::StrContains(verdict, "passed the deadline"))
     job.set_reason(v1::REASON_TIME_LIMIT);
   int32_t code = 0;
-  if (absl::StrContains(verdict, "exit status ") &&
-      absl::SimpleAtoi(verdict.substr(verdict.rfind(' ')), &code))
+  // The driver may add what it does about it, after a semicolon.
+  const absl::string_view problem = verdict.substr(0, verdict.find(';'));
+  if (absl::StrContains(problem, "exit status ") &&
+      absl::SimpleAtoi(problem.substr(problem.rfind(' ')), &code))
     job.set_exit_code(code);
 }
 

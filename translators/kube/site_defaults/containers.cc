@@ -100,8 +100,10 @@ void FillAmounts(const Section& section, const std::string& memory, Node& spec, 
                  const Notes& notes) {
   // Amounts for the whole pod bound its containers', which a default could pass.
   if (!ChildrenAt(spec, "resources").empty()) return;
-  FillAmount("cpu", "default-cpus", section.cpu, container, notes);
-  FillAmount("memory", "default-memory", memory, container, notes);
+  if (section.flyte_defaults || !section.cpu.empty())
+    FillAmount("cpu", "default-cpus", section.cpu, container, notes);
+  if (section.flyte_defaults || !section.memory.empty())
+    FillAmount("memory", "default-memory", memory, container, notes);
 }
 
 // A container's setting beats the pod's, so none is added that the job has made for its pod.

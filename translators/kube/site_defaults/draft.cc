@@ -110,10 +110,7 @@ bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, R
   if (all_arm) profile.Add("architecture", "arm64");
   DraftNodeSize(nodes, profile);
   // Any key but the version turns on Flyte's defaults, which the site has not asked for.
-  if (!section.empty()) {
-    for (const char* key : {"default-cpus", "default-memory"}) section.Add(key, "0");
-    section.Add("default-annotations", Node::Map());
-  }
+  if (!section.empty()) section.Add("flyte-defaults", Node::Bool(false));
   if (oldest > 0) section.Add("version", absl::StrCat("1.", oldest));
   if (!section.empty()) profile.Add("kubernetes", std::move(section));
   return true;

@@ -222,19 +222,22 @@ std::shared_ptr<const Section> LoadSection(const Cursor& block, const LoadOption
   Block keys(block);
   section->minor_version = MinorVersionOf(keys["version"]);
   section->kind = KindChoiceOf(keys["kind"]);
+  // A site that only states its version or its kind has not asked for Flyte's defaults.
+  const int stated = (section->minor_version == 0 ? 0 : 1) + (section->kind.empty() ? 0 : 1);
+  const Cursor flyte_defaults = keys["flyte-defaults"];
+  const bool says_more = stated == 0 || std::ssize(block.node().children()) > stated;
+  section->flyte_defaults = FlagOf(flyte_defaults) || (!flyte_defaults && says_more);
+  if (!section->flyte_defaults) {
+    section->annotations.clear();
+    section->cpu.clear();
+    section->memory.clear();
+  }
   LoadMetadata(keys, *section);
   LoadContainerDefaults(keys, options, *section);
   LoadSiteDefaults(keys, *section);
   LoadInterruptible(keys, *section);
   LoadCoPilot(keys["co-pilot"], section->co_pilot);
   keys.ReportIgnored();
-  // A site that only states its version or its kind has not asked for Flyte's defaults.
-  const int stated = (section->minor_version == 0 ? 0 : 1) + (section->kind.empty() ? 0 : 1);
-  if (stated > 0 && std::ssize(block.node().children()) == stated) {
-    section->annotations.clear();
-    section->cpu.clear();
-    section->memory.clear();
-  }
   return section;
 }
 

@@ -46,6 +46,8 @@ struct Section : Settings {
 
   // The N of the cluster's version 1.N. Zero: not stated.
   int minor_version = 0;
+  // Whether Flyte's own annotation and amounts apply where the section states none.
+  bool flyte_defaults = true;
   // One of pod::kKindChoices, for jobs of several replicas that have no kind yet. May be empty.
   std::string kind;
 

@@ -1,11 +1,13 @@
 #include "translators/backends/slurm/partitions/draft.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/string_view.h"
 #include "translators/backends/slurm/partitions/scontrol.h"
@@ -52,6 +54,16 @@ Node DraftPartition(const Partition& partition) {
   return entry;
 }
 
+bool HasOtherLimits(const Partition& partition) {
+  const auto restricts = [](const AccessList& list) {
+    return !list.allowed.empty() || !list.denied.empty();
+  };
+  return partition.state != "UP" || partition.min_nodes > 1 || restricts(partition.accounts) ||
+         restricts(partition.qos) ||
+         std::min({partition.max_cpus_per_node, partition.max_memory_per_cpu,
+                   partition.max_memory_per_node}) != kNoLimit;
+}
+
 }  // namespace
 
 bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, Report& report) {
@@ -65,6 +77,12 @@ bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, R
   if (cluster->max_array_size) section.Add("max_array_size", Node::Int(*cluster->max_array_size));
   for (const Partition& partition : cluster->partitions) {
     section.At("partitions").Append(DraftPartition(partition));
+    if (HasOtherLimits(partition)) {
+      report.AddAt(Code::kFieldDropped, {},
+                   absl::StrCat("the partition ", Quoted(partition.name),
+                                " has a state or limits that a profile cannot hold"),
+                   "serve scontrol's output itself, in place of `partitions`");
+    }
     for (const NodeFlavor& flavor : partition.flavors) {
       for (const Gres& gres : flavor.hardware.gres) {
         if (gres.name == kGpuGres && !gres.type.empty())
