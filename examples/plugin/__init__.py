@@ -1,1 +1,1 @@
-"""A Jobglot backend for Nomad, which reads and writes its JSON jobs. See docs/interfaces/plugins.md."""
+"""A Jobglot backend for Nomad and its JSON jobs. See docs/interfaces/plugins.md."""

@@ -28,7 +28,8 @@ def prefix(tmp_path_factory):
     """The build that is under test, installed as the manual says and then moved."""
     path = tmp_path_factory.mktemp("installed")
     (path / "build").symlink_to(CLI.parents[1])
-    output_of("bash", "-e", "-c", block_with("docs/interfaces/install.md", "sh", "cmake --install"), cwd=path,
+    commands = block_with("docs/interfaces/install.md", "sh", "cmake --install")
+    output_of("bash", "-e", "-c", commands, cwd=path,
               env={**os.environ, "PREFIX": str(path / "first")})
     return (path / "first").rename(path / "prefix")
 

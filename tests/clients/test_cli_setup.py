@@ -65,7 +65,8 @@ def test_a_first_profile_names_the_partitions_whose_limits_it_lacks():
 
 
 def node(product, cpu, version, taints=()):
-    return {"apiVersion": "v1", "kind": "Node", "spec": {"taints": [{"key": each} for each in taints]},
+    return {"apiVersion": "v1", "kind": "Node",
+            "spec": {"taints": [{"key": each} for each in taints]},
             "metadata": {"labels": {"nvidia.com/gpu.product": product}},
             "status": {"allocatable": {"cpu": cpu, "memory": "104857600Ki", "nvidia.com/gpu": "4"},
                        "nodeInfo": {"kubeletVersion": version, "architecture": "amd64"}}}
@@ -95,7 +96,8 @@ SECRET = "groups: [{containers: [{command: [a], env: [{name: A_KEY, secret: {nam
 @pytest.mark.parametrize("arguments, text, words", [
     (("profile", "init"), "hello\n", "describes no cluster"),
     (("run", "-", "--to", "slurm"), "#!/bin/sh\n", "sbatch is not on the PATH"),
-    (("run", "-", "--to", "kubernetes", "--image", "a"), "#!/bin/sh\n", "kubectl is not on the PATH"),
+    (("run", "-", "--to", "kubernetes", "--image", "a"), "#!/bin/sh\n",
+     "kubectl is not on the PATH"),
     (("run", "-", "--to", "lsf"), "#!/bin/sh\n", "not on lsf"),
     (("run", "-", "--to", "slurm"), SECRET, "needs the variable A_KEY"),
     (("run", "-", "--to", "slurm"), "#!/bin/sh\n#SBATCH --mem=much\n", "[INVALID_VALUE]"),

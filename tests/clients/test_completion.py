@@ -48,7 +48,8 @@ def env(prefix, folder):
 
 
 def setup_of(shell):
-    return re.search(rf"\| {shell} \| `(.*)` \|", (ROOT / "docs/interfaces/install.md").read_text())[1]
+    page = (ROOT / "docs/interfaces/install.md").read_text()
+    return re.search(rf"\| {shell} \| `(.*)` \|", page)[1]
 
 
 @pytest.mark.parametrize("shell", [("bash", "--norc"), ("zsh", "-f")], ids=lambda shell: shell[0])

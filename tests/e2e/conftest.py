@@ -8,6 +8,7 @@ import pytest
 
 from harness.api_server import ApiServer
 from harness.crds import install_crds
+from harness.deployment import built_image
 from harness.gridengine import GridEngine
 from harness.htcondor import HTCondor
 from harness.kubernetes import Kubernetes
@@ -28,6 +29,13 @@ def images(managers: Managers) -> None:
     """The registry, with the images that harness.testbed names, and podman."""
     managers.require("containers")
     managers.push_images()
+
+
+@pytest.fixture(scope="session")
+def image(images: None) -> Iterator[str]:
+    """Jobglot's own, for the tests of the group "deployment"."""
+    with built_image() as name:
+        yield name
 
 
 @pytest.fixture(scope="session")

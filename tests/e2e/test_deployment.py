@@ -22,12 +22,6 @@ OPERATOR_KINDS = ("ServiceMonitor", "PrometheusRule")
 
 
 @pytest.fixture(scope="module")
-def image(images):
-    with built_image() as name:
-        yield name
-
-
-@pytest.fixture(scope="module")
 def base(kubernetes_cluster, image):
     with Installation() as installation:
         installation.install(image)

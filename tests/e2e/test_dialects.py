@@ -1,6 +1,6 @@
 """Jobs for PBS, LSF, Grid Engine and HTCondor do the same on other managers, and theirs do there.
 
-Grid Engine and HTCondor are the judges of their own jobs. PBS and LSF cannot run here, so what their
+Grid Engine and HTCondor judge their own jobs. PBS and LSF cannot run here, so what their
 scripts must print is model-written, from those managers' sources and manuals.
 """
 
@@ -55,7 +55,8 @@ UNJUDGED = {
     "PBS Professional": ("""#!/bin/bash -eu
 #PBS -N Fit_1 -J 0-2:2 -v MODE=a -j oe -W umask=027
 #PBS -l select=2:ncpus=2:mpiprocs=2:ompthreads=1:mem=64mb,place=scatter
-[[ $PWD = "$HOME" && $PBS_JOBID =~ ^[0-9]+\\[$PBS_ARRAY_INDEX\\]\\. && -d $TMPDIR ]] && echo OUT started
+[[ $PWD = "$HOME" && $PBS_JOBID =~ ^[0-9]+\\[$PBS_ARRAY_INDEX\\]\\. && -d $TMPDIR ]] &&
+  echo OUT started
 cd "$PBS_O_WORKDIR"
 echo OUT $PBS_JOBNAME $PBS_ARRAY_INDEX $MODE $NCPUS $(umask) $(uniq -c "$PBS_NODEFILE" | cut -c1-7)
 [[ $PBS_ARRAY_INDEX = 0 ]] || exit 0
@@ -102,7 +103,8 @@ false
 #$ -v "NOTE=two words"
 echo "OUT $JOB_NAME $SGE_TASK_ID $SGE_TASK_FIRST-$SGE_TASK_LAST:$SGE_TASK_STEPSIZE $NOTE $(cat in)"
 echo "OUT $NSLOTS $NHOSTS $PE $(cut -d' ' -f2 "$PE_HOSTFILE") $RESTARTED ${BASH##*/}"
-cd /tmp && echo text | qrsh -inherit "$(cut -d' ' -f1 "$PE_HOSTFILE")" 'cat - in; exit 3' | sed 's/^/OUT /'
+cd /tmp && echo text | qrsh -inherit "$(cut -d' ' -f1 "$PE_HOSTFILE")" 'cat - in; exit 3' |
+  sed 's/^/OUT /'
 echo "OUT ${PIPESTATUS[1]}"
 """,
     "a plain job that fails": """#$ -S /bin/bash -i /etc/passwd
@@ -187,7 +189,8 @@ def test_the_submit_commands_read_a_round_trip_as_the_original(gridengine, htcon
 
     script = """#!/bin/bash
 #$ -N a -P p -A b -q x,y -p -5 -r y -h -V -m a -m e -M a@example.com -t 1-9:2 -tc 2
-#$ -pe smp 3 -l h_rt=01:02:03,h_vmem=1.5G,mem_free=500m,fast,gpu=2 -soft -l ssd -hard -hold_jid 7,one
+#$ -pe smp 3 -l h_rt=01:02:03,h_vmem=1.5G,mem_free=500m,fast,gpu=2 -soft -l ssd -hard
+#$ -hold_jid 7,one
 #$ -o $HOME/$JOB_NAME.$TASK_ID -wd /tmp -v A=1 -notify -ac k=v
 true
 """
@@ -213,7 +216,8 @@ queue 3
 FROM_SLURM = {
     "arrays": """#!/bin/bash
 #SBATCH --array=0,3-11:4%2 --mem=64M -J Shell_Text --export=ALL,RATE=0.5
-echo "OUT $SLURM_JOB_NAME $SLURM_ARRAY_TASK_ID of $SLURM_ARRAY_TASK_COUNT, $RATE ${OMP_NUM_THREADS-}"
+echo "OUT $SLURM_JOB_NAME $SLURM_ARRAY_TASK_ID of $SLURM_ARRAY_TASK_COUNT," \
+  "$RATE ${OMP_NUM_THREADS-}"
 cat <<'END'
 OUT $$(a) $(b) $ENV(HOME) "c" 'd' \\
 #$ -N other
@@ -239,7 +243,8 @@ spec:
       containers:
         - name: main
           image: %s
-          command: [sh, -c, 'printf "OUT [%%s]\\n" "$JOB_COMPLETION_INDEX" "$A" "$@"; exit $JOB_COMPLETION_INDEX', x]
+          command: [sh, -c, 'printf "OUT [%%s]\\n" "$JOB_COMPLETION_INDEX" "$A" "$@";
+                             exit $JOB_COMPLETION_INDEX', x]
           args: ["$(A)", "", "*", "#x", "a\\tb"]
           env: [{name: A, value: "it's a \\"fine\\" day, `id` $HOME"}]
 """ % SHELL_IMAGE

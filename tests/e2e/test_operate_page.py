@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from harness.cli import jobglot
-from harness.deployment import CPU_REQUEST, built_image
+from harness.deployment import CPU_REQUEST
 from harness.operate import ON_KUBERNETES, ON_SLURM, following
 from harness.process import ROOT, output_of, wait_for
 
@@ -19,12 +19,6 @@ def test_a_first_profile_for_slurm(slurm_cluster, tmp_path):
     done = jobglot("validate", ROOT / "examples/hello.sbatch", "--target=slurm",
                    "--config", reader.profiles, "--profile=lab")
     assert "queue batch: fits" in done.stdout, done.stderr
-
-
-@pytest.fixture(scope="module")
-def image(images):
-    with built_image() as name:
-        yield name
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""`jobglot run` and TranslateStatus, on real jobs that end in every way that each manager allows."""
+"""`jobglot run` and TranslateStatus, on real jobs that end in each way that a manager allows."""
 
 import json
 import os
+import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -39,17 +40,19 @@ class Runner:
             return "".join(run(*each.split(), cwd=self.folder).stdout for each in commands)
 
         if self.target == "kubernetes":
-            return [self.manager.kubectl("get", "jobs,pods", f"-o{each}") for each in ("json", "yaml")]
+            return [self.manager.kubectl("get", "jobs,pods", f"-o{each}")
+                    for each in ("json", "yaml")]
         if self.target == "ray":
             return [json.dumps(self.manager.call(job))]
-        return {"slurm": lambda: [said(f"scontrol show job {job}"), said(f"scontrol -o show job {job}"),
-                                  said("squeue --json")],
-                "gridengine": lambda: [said(each, f"qacct -j {job}") for each in ("qstat -xml", "qstat")],
+        return {"slurm": lambda: [said(f"scontrol show job {job}"),
+                                  said(f"scontrol -o show job {job}"), said("squeue --json")],
+                "gridengine": lambda: [said(each, f"qacct -j {job}")
+                                       for each in ("qstat -xml", "qstat")],
                 "htcondor": lambda: [said(f"condor_q {each} {job}", f"condor_history {each} {job}")
                                      for each in ("-json", "-long")]}[self.target]()
 
     def status(self, job, phase):
-        """Waits until all that the manager prints gives this phase, and returns the first status."""
+        """Waits until all that the manager prints gives this phase. Returns the first status."""
         def found():
             replies = [jobglot("status", "--json", "--from", self.target, stdin=each).stdout
                        for each in self.printed(job)]
@@ -78,10 +81,11 @@ on_each = pytest.mark.parametrize("runner", MANAGERS, indirect=True)
 @on_each
 def test_it_shows_the_logs_and_exits_as_the_job_does(runner):
     texts = [script("echo OUT 'a  \"b\"'"), script("echo OUT bad >&2; exit 3"),
-             script('echo "OUT $SLURM_ARRAY_TASK_ID"; exit $((SLURM_ARRAY_TASK_ID == 2 ? 4 : 0))', "-a 1-3")]
+             script('echo "OUT $SLURM_ARRAY_TASK_ID"; exit $((SLURM_ARRAY_TASK_ID == 2 ? 4 : 0))',
+                    "-a 1-3")]
     with ThreadPoolExecutor() as pool:
         ends = list(pool.map(runner.run, texts))
-    assert [(each.returncode, sorted(line for line in each.stdout.splitlines() if "OUT" in line[:3]))
+    assert [(each.returncode, sorted(re.findall("(?m)^OUT.*", each.stdout)))
             for each in ends] == \
         [(0, ['OUT a  "b"']), (3, ["OUT bad"]), (4, ["OUT 1", "OUT 2", "OUT 3"])], ends
     assert ": succeeded" in ends[0].stderr
@@ -91,7 +95,8 @@ def test_it_shows_the_logs_and_exits_as_the_job_does(runner):
 @on_each
 def test_an_interrupt_cancels_the_job(runner):
     (runner.folder / "long.sh").write_text(script("echo OUT started; exec sleep 300"))
-    with subprocess.Popen([program("jobglot"), "run", "long.sh", "--to", runner.target, *runner.flags],
+    command = [program("jobglot"), "run", "long.sh", "--to", runner.target, *runner.flags]
+    with subprocess.Popen(command,
                           cwd=runner.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           text=True, start_new_session=True) as process:
         assert any(line == "OUT started\n" for line in process.stdout)
@@ -122,7 +127,8 @@ def test_a_held_job_is_suspended(runner):
     assert status["name"].startswith("my-job-") and "start_time" not in status
     if runner.target in ("kubernetes", "slurm"):
         assert status["labels"]["run"] == "7"
-    if cancel := {"slurm": "scancel", "gridengine": "qdel", "htcondor": "condor_rm"}.get(runner.target):
+    commands = {"slurm": "scancel", "gridengine": "qdel", "htcondor": "condor_rm"}
+    if cancel := commands.get(runner.target):
         output_of(cancel, job)
 
 
@@ -177,7 +183,8 @@ def test_slurm_s_newer_json_and_its_accounting_are_read(slurm24):
         return {each["id"]: each for each in json.loads(reply.stdout)["statuses"]}
 
     listed = statuses("squeue", "--json", "--states=all")
-    assert [(each["index"], each["exit_code"]) for each in listed[job]["elements"]] == [(1, 1), (2, 2)]
+    assert [(each["index"], each["exit_code"]) for each in listed[job]["elements"]] == \
+        [(1, 1), (2, 2)]
     for found in (listed, statuses("sacct", "--completion", "--format=JobID,State,ExitCode")):
         assert (found[single]["phase"], found[single]["exit_code"]) == ("PHASE_FAILED", 137)
 
@@ -190,5 +197,6 @@ def test_first_profiles_suit_the_real_clusters(slurm, kubernetes, tmp_path):
         runner = Runner(target, kubernetes, tmp_path)
         done = runner.run(script("echo OUT"), "--config", "site.yaml", "--profile", "cluster")
         assert (done.returncode, done.stdout) == (0, "OUT\n"), done.stderr
-    refused = runner.run(script("true", "-p debug -t 31"), "--config", "site.yaml", "--profile", "cluster")
+    refused = runner.run(script("true", "-p debug -t 31"),
+                         "--config", "site.yaml", "--profile", "cluster")
     assert "[NOT_ADMISSIBLE]" in refused.stderr

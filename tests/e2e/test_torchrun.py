@@ -1,4 +1,4 @@
-"""Real PyTorch trains on two nodes: from a batch script on Kubernetes, and a PyTorchJob on Slurm."""
+"""PyTorch trains on two nodes: from a batch script on Kubernetes, and a PyTorchJob on Slurm."""
 
 import json
 import os

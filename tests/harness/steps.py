@@ -169,7 +169,7 @@ class Step:
     errors: list[str] = field(default_factory=list, compare=False)
 
     def meets_fault_of_slurm(self, job_counts_tasks: bool) -> bool:
-        """Whether the real srun refused this step for one of the reasons in docs/behaviour/srun.md."""
+        """Whether the real srun refused this step for a reason in docs/behaviour/srun.md."""
         said = " ".join(self.errors)
         options, _, beside = self.title.partition(" beside ")
         names_nodes = re.search(r" (-[rwx]|--nodelist)", options) is not None

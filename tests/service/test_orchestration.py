@@ -72,7 +72,8 @@ def test_each_target_has_its_own_requirements(daemon, target, expected):
 def test_labels_survive_on_slurm_unless_the_comment_is_taken(daemon):
     labels = {"example.com/run": "7", "note": "a b,c=%é"}
     job = {"labels": labels, "groups": [{"containers": [{"command": ["true"]}]}]}
-    (script,) = daemon.call("Translate", {"job": job, "target": "slurm", "strict": True})["documents"]
+    request = {"job": job, "target": "slurm", "strict": True}
+    (script,) = daemon.call("Translate", request)["documents"]
     assert "#SBATCH --comment=labels:example.com/run=7,note=a%20b%2cc%3d%25%c3%a9\n" in \
         script["content"]
     assert daemon.call("Detranslate", {"source": script})["jobs"][0]["labels"] == labels
@@ -91,7 +92,8 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
     site.write_text("profiles: [{name: b, kubernetes: {}, slurm: {}}, {name: a}]\n")
     with Daemon("--config", tmp_path) as daemon:
         def states():
-            return {each["name"]: each["state"] for each in daemon.call("ListProfiles", {})["profiles"]}
+            return {each["name"]: each["state"]
+                    for each in daemon.call("ListProfiles", {})["profiles"]}
 
         def codes(profile):
             reply = daemon.call("Validate",

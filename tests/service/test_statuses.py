@@ -37,7 +37,8 @@ def conditions(*kinds, **more):
 
 
 def qacct(failed, status, more=""):
-    return f"{'=' * 62}\njobnumber 7\ntaskid undefined\nfailed {failed}\nexit_status {status}\n{more}"
+    return (f"{'=' * 62}\njobnumber 7\ntaskid undefined\n"
+            f"failed {failed}\nexit_status {status}\n{more}")
 
 
 def ad(**attributes):
@@ -55,7 +56,8 @@ MEANINGS = [
     ("JobID|State\n7_1|COMPLETED\n7_[2-9%2]|PENDING\n", "RUNNING"),
     ("JobID      State\n----- ----------\n7     OUT_OF_ME+\n", "FAILED OUT_OF_MEMORY"),
     ({"jobs": [{"job_id": 7, "state": {"current": ["TIMEOUT"]}, "array": {"job_id": 0},
-                "exit_code": {"status": ["SIGNALED"], "signal": {"id": {"set": True, "number": 9}}}}]},
+                "exit_code": {"status": ["SIGNALED"],
+                              "signal": {"id": {"set": True, "number": 9}}}}]},
      "FAILED TIME_LIMIT 137"),
     ({"jobs": [{"job_id": 7, "job_state": ["COMPLETED", "COMPLETING"]}]}, "RUNNING"),
     (workload("jobset.x-k8s.io/v1alpha2", "JobSet", conditions("Completed")), "SUCCEEDED 0"),
@@ -65,12 +67,14 @@ MEANINGS = [
     (workload("kubeflow.org/v2beta1", "MPIJob", conditions("Failed", reason="DeadlineExceeded")),
      "FAILED TIME_LIMIT"),
     (workload("trainer.kubeflow.org/v1alpha1", "TrainJob", conditions("Suspended")), "SUSPENDED"),
-    (workload("batch/v1", "Job", conditions("Suspended"), labels={"kueue.x-k8s.io/queue-name": "q"}),
+    (workload("batch/v1", "Job", conditions("Suspended"),
+              labels={"kueue.x-k8s.io/queue-name": "q"}),
      "PENDING RESOURCES"),
     (workload("batch.volcano.sh/v1alpha1", "Job", {"state": {"phase": "Terminated"}}), "CANCELLED"),
     (workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Complete", "jobStatus": "STOPPED"}),
      "CANCELLED"),
-    (workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Failed", "reason": "DeadlineExceeded"}),
+    (workload("ray.io/v1", "RayJob",
+              {"jobDeploymentStatus": "Failed", "reason": "DeadlineExceeded"}),
      "FAILED TIME_LIMIT"),
     (workload("apps/v1", "Deployment", {"readyReplicas": 1}), "RUNNING"),
     (workload("v1", "Pod", {"phase": "Failed",
@@ -108,7 +112,8 @@ def test_an_unknown_state_is_never_guessed(daemon, source):
 def test_pods_explain_their_job_and_its_indices(daemon):
     (job,) = statuses_of(daemon, (ROOT / "tests/fuzz/cases/status/kubernetes.yaml").read_text())[
         "statuses"]
-    assert (job["id"], brief(job), job["logs"]) == ("job.batch/a", "FAILED OUT_OF_MEMORY 137", ["a-1"])
+    assert (job["id"], brief(job), job["logs"]) == \
+        ("job.batch/a", "FAILED OUT_OF_MEMORY 137", ["a-1"])
     assert [brief(each) for each in job["elements"]] == \
         ["SUCCEEDED", "FAILED OUT_OF_MEMORY 137", "SUCCEEDED", "SUCCEEDED"]
     assert (job["submit_time"], job["end_time"]) == ("2026-01-02T03:04:05Z", "2026-01-02T03:05:00Z")
@@ -116,7 +121,8 @@ def test_pods_explain_their_job_and_its_indices(daemon):
 
 @pytest.mark.parametrize("source, form, code", [
     ("#!/bin/bash\ntrue\n", "", "UNKNOWN_FORMAT"), ("JobId=1", "pbs", "UNKNOWN_FORMAT"),
-    ("JOBID PARTITION ST\n1 a R\n", "slurm", "SYNTAX_ERROR"), ("a: b", "kubernetes", "MISSING_FIELD"),
+    ("JOBID PARTITION ST\n1 a R\n", "slurm", "SYNTAX_ERROR"),
+    ("a: b", "kubernetes", "MISSING_FIELD"),
     ("JobID|State\n12345_[1-+|PENDING\n", "", "SYNTAX_ERROR"),
     ("JobID|State\n1_[0-4000000]|PENDING\n", "", "LIMIT_EXCEEDED")])
 def test_other_text_is_refused(daemon, source, form, code):
