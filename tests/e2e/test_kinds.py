@@ -175,7 +175,7 @@ def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptai
 SOURCES = {
     "script": "#!/bin/bash\n#SBATCH -J My_Job -N3 -t5 --gpus-per-node=2 -p gpu\nsrun hostname\n",
     "array": "#!/bin/bash\n#SBATCH -J sweep -N2 --array=1-2\nsrun hostname\n",
-    "replicas": "{name: j, retries: {limit: 2}, groups: [{replicas: 2, containers: [{args: [a]}]}]}",
+    "replicas": "{retries: {limit: 2}, groups: [{replicas: 2, containers: [{args: [a]}]}]}",
     "pytorchjob": pytorch_job(pods("torchrun a"), pods("torchrun b"), "OnFailure"),
     **MPI_JOBS,
 }
@@ -212,7 +212,7 @@ def pod_of(workload: dict, name: str, template: dict, labels: dict, **spec: str)
 
 
 def objects_of_operator(workload: dict) -> list[dict]:
-    """The pods, Services and Secret for one of the three kinds, named as its operator names them."""
+    """The pods, Services and Secret for a workload, named as its operator names them."""
     name, spec = workload["metadata"]["name"], workload["spec"]
     index = "training.kubeflow.org/replica-index"
     if workload["kind"] == "PyTorchJob":

@@ -1,4 +1,4 @@
-"""Real PyTorch trains on two nodes: from a batch script on Kubernetes, and a PyTorchJob on Slurm."""
+"""Real PyTorch trains on two nodes: a batch script on Kubernetes, and a PyTorchJob on Slurm."""
 
 import json
 import os

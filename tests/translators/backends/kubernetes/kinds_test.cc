@@ -97,8 +97,9 @@ TEST(Kinds, ComeBackAsTheyWere) {
            VolcanoJob(absl::StrCat("{name: a, replicas: 2, ", never, "}"),
                       "maxRetry: 2, policies: [{event: PodFailed, action: RestartJob}]"),
            TrainJob("suspend: true, trainer: {image: i}"),
-           Runtime("torch: {}") + TrainJob("trainer: {numNodes: 2, numProcPerNode: 3, command: "
-                                           "[a], resourcesPerNode: {limits: {cpu: '2'}}}"),
+           Runtime("torch: {}") +
+               TrainJob("trainer: {numNodes: 2, numProcPerNode: 3, image: i, command: "
+                        "[a], resourcesPerNode: {limits: {cpu: '2'}}}"),
        }) {
     ExpectRoundTrip(manifest);
   }

@@ -347,7 +347,7 @@ void FollowFirstPod(v1::Job& job, Expectations& given) {
   EraseIf(*job.mutable_groups(0)->mutable_containers(0)->mutable_env(),
           [&](const v1::EnvVar& variable) {
             absl::string_view rest = variable.value();
-            if (!absl::ConsumePrefix(&rest, host) || !(rest.empty() || rest.front() == ':') ||
+            if (!absl::ConsumePrefix(&rest, host) || (!rest.empty() && rest.front() != ':') ||
                 HasReferenceSyntax(rest))
               return false;
             given.variables.push_back(

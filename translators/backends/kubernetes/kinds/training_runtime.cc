@@ -63,7 +63,7 @@ std::string KeyOfRuntime(const Node& object) {
 absl::flat_hash_map<std::string, pod::Object*> RuntimesAmong(std::vector<pod::Object>& objects) {
   absl::flat_hash_map<std::string, pod::Object*> runtimes;
   for (pod::Object& object : objects) {
-    if (std::string key = KeyOfRuntime(object.node); !key.empty() && !object.consumed)
+    if (const std::string key = KeyOfRuntime(object.node); !key.empty() && !object.consumed)
       runtimes[key] = &object;
   }
   return runtimes;
