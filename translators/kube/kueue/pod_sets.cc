@@ -111,7 +111,7 @@ PodSet PodSetOf(absl::string_view name, int64_t count, const Node& pod, Amounts 
 // A Job that states a least parallelism may be admitted with only that many pods.
 int64_t FewestPods(const Node& workload) {
   const absl::string_view kind = workload.TextAt("kind");
-  if (workload.TextAt("apiVersion") != "batch/v1") return kUnlimited;
+  if (kind != "Job" && kind != "CronJob") return kUnlimited;
   const Node& job = kind == "Job" ? workload : Below(workload, {"spec", "jobTemplate"});
   return std::max<int64_t>(pod::CountAt(Below(job, {"metadata", "annotations"}),
                                         "kueue.x-k8s.io/job-min-parallelism", kUnlimited),

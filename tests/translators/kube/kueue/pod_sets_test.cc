@@ -60,6 +60,11 @@ TEST(PodSets, CountThePodsThatStartTogether) {
            {"kind: JobSet, spec: {replicatedJobs: [{name: a}, "
             "{name: b, replicas: 2, template: {spec: {parallelism: 3}}}]}",
             "a*1; b*6"},
+           {"kind: PyTorchJob, spec: {pytorchReplicaSpecs: {Worker: {replicas: 3}, Master: {}}}",
+            "master*1; worker*3"},
+           {"apiVersion: batch.volcano.sh/v1alpha1, kind: Job, "
+            "spec: {tasks: [{name: a, replicas: 2}]}",
+            "a*2"},
            {ray + ", workerGroupSpecs: [{groupName: w, replicas: 2, numOfHosts: 4}]}}",
             "head*1; w*8; submitter*1 cpu=500m memory=200Mi"},
            {ray +

@@ -66,7 +66,8 @@ std::vector<NamedPods> TaskPodsOf(const v1::Job& job) {
   std::vector<NamedPods> pods;
   for (const v1::TaskGroup& group : job.groups()) {
     const size_t room = UsesOperator(job) ? kMaxDnsLabel : kLongestTaskName;
-    const std::string name = group.name().empty() ? absl::StrCat("default", pods.size()) : group.name();
+    const std::string name =
+        group.name().empty() ? absl::StrCat("default", pods.size()) : group.name();
     pods.push_back({IsDnsLabel(name, room) ? name : ToDnsLabel(name, room), ReplicasOf(group)});
   }
   return pods;
