@@ -50,7 +50,8 @@ def place(client: jobglot.Client, job: jobglot.Document,
     fitting = [verdict for verdict in answer.verdicts if verdict.valid]
     if not fitting:
         sys.exit("no cluster can run the job")
-    return min(fitting, key=doubts).target
+    best: jobglot.Target = min(fitting, key=doubts).target
+    return best
 
 
 def submit(client: jobglot.Client, job: jobglot.Document, chosen: jobglot.Target) -> list[str]:

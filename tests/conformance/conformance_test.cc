@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -18,6 +19,13 @@
 
 namespace jobglot::testing {
 namespace {
+
+// The sanitizers' build is not optimised, and so tries only the first of the combinations.
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+constexpr int kSlowdown = 10;
+#else
+constexpr int kSlowdown = 1;
+#endif
 
 using ::google::protobuf::Descriptor;
 using ::google::protobuf::FieldDescriptor;
@@ -154,7 +162,7 @@ TEST_P(EveryBackend, TakesAPlainJobWithoutAWarning) {
 
 TEST_P(EveryBackend, KeepsOrReportsRandomCombinations) {
   // A variant shares most of its code with its backend.
-  const int jobs = absl::StrContains(GetParam(), ":") ? 100 : 400;
+  const int jobs = (absl::StrContains(GetParam(), ":") ? 100 : 400) / kSlowdown;
   constexpr int kMostFeatures = 10;
   int tried = 0;
   int taken = 0;

@@ -35,7 +35,9 @@ bool StandsForItself(CodePoint point) {
 
 // The size of the longest start of `text` that is printable and has none of the ASCII `stops`.
 size_t PrintableRun(absl::string_view text, char stop = '\0', char other_stop = '\0') {
-  const auto is_plain = [=](char c) { return c >= ' ' && c <= '~' && c != stop && c != other_stop; };
+  const auto is_plain = [=](char c) {
+    return c >= ' ' && c <= '~' && c != stop && c != other_stop;
+  };
   size_t at = RunWhere(text, is_plain);
   while (at < text.size() && !absl::ascii_isascii(text[at])) {
     const CodePoint point = FirstCodePoint(text.substr(at));

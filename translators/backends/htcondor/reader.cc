@@ -80,9 +80,13 @@ void ReadResources(const Reading& from) {
   if (ParseCount(from.Peek("machine_count")) > 0)
     from.group().set_replicas(from.TakeCount("machine_count", InGroup("replicas")));
   const std::vector<absl::string_view> features = absl::StrSplit(from.Peek("requirements"), " && ");
-  const auto is_feature = [](absl::string_view each) { return absl::ConsumePrefix(&each, "TARGET.") && IsShellName(each); };
+  const auto is_feature = [](absl::string_view each) {
+    return absl::ConsumePrefix(&each, "TARGET.") && IsShellName(each);
+  };
   if (!absl::c_all_of(features, is_feature)) return;
-  for (const absl::string_view feature : features) from.group().mutable_placement()->add_features(std::string(absl::StripPrefix(feature, "TARGET.")));
+  for (const absl::string_view feature : features)
+    from.group().mutable_placement()->add_features(
+        std::string(absl::StripPrefix(feature, "TARGET.")));
   from.Take("requirements", InGroup("placement.features"));
 }
 

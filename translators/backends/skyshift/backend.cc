@@ -27,8 +27,7 @@ FieldRules UnsupportedFields() {
   constexpr const char* kFixedSize = "a SkyShift job has a fixed number of replicas";
   constexpr const char* kNoTasks =
       "a replica starts its command once, and the job's own launcher starts the tasks";
-  constexpr const char* kMultiplied =
-      "SkyShift counts for each replica: this is multiplied out";
+  constexpr const char* kMultiplied = "SkyShift counts for each replica: this is multiplied out";
   constexpr const char* kNoOthers = "SkyShift counts only CPUs, GPUs, memory and disk";
   constexpr const char* kNoProbes = "SkyShift does not probe a running program";
   constexpr const char* kExitInstead = "let the program exit when it is unhealthy";

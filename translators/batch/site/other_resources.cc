@@ -56,8 +56,7 @@ void ReportMapped(const std::string& name, const std::string& gres, const std::s
   const std::string said = absl::StrCat(
       Quoted(name), gres == kNoGres ? " needs no reserving" : " is the gres " + Quoted(gres),
       ByProfile(*to.profile));
-  if (!HidesDevices(group, to.site.containers))
-    return report.Add(Code::kRenamed, field, said);
+  if (!HidesDevices(group, to.site.containers)) return report.Add(Code::kRenamed, field, said);
   report.Add({Code::kHostDependency, v1::IMPACT_PREREQUISITE}, field,
              absl::StrCat(said, ", but no flag passes the device into the container"),
              absl::StrCat(

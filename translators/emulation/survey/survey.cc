@@ -25,7 +25,8 @@ constexpr absl::string_view kEnvironmentManagers = "conda mamba micromamba spack
 constexpr absl::string_view kContainerRuntimes =
     "singularity apptainer enroot podman docker shifter";
 // The launchers of particular machines, which work only with their own manager.
-constexpr absl::string_view kSiteLaunchers = "jsrun aprun lrun ibrun mpiexec_mpt omplace poe runjob mpirun.lsf pam mpirun_rsh";
+constexpr absl::string_view kSiteLaunchers =
+    "jsrun aprun lrun ibrun mpiexec_mpt omplace poe runjob mpirun.lsf pam mpirun_rsh";
 constexpr absl::string_view kMailCommands = "mail mailx sendmail";
 
 // Looks at all but files: software, commands, containers, GPUs and variables.
@@ -137,8 +138,10 @@ class Surveyor {
     const absl::string_view name = command.name;
     if (shell::IsAmong(name, kSiteLaunchers)) site_launchers_.Add(name, command.line);
     if (shell::IsAmong(name, manager_.cluster_commands)) cluster_commands_.Add(name, command.line);
-    if (!on_batch_nodes_ && shell::IsAmong(name, kContainerRuntimes)) runtimes_.Add(name, command.line);
-    if (!on_batch_nodes_ && (shell::IsAmong(name, kMailCommands) || (spans_nodes_ && shell::IsAmong(name, "ssh rsh pdsh clush"))))
+    if (!on_batch_nodes_ && shell::IsAmong(name, kContainerRuntimes))
+      runtimes_.Add(name, command.line);
+    if (!on_batch_nodes_ && (shell::IsAmong(name, kMailCommands) ||
+                             (spans_nodes_ && shell::IsAmong(name, "ssh rsh pdsh clush"))))
       cluster_commands_.Add(name, command.line);
     if (manager_.visit) manager_.visit(command, cluster_commands_);
   }
@@ -181,9 +184,12 @@ class Surveyor {
     software_.Tell(
         Code::kHostDependency, field,
         absl::StrCat("the ", manager_.title, " cluster's modules and environments do not travel"),
-        on_batch_nodes_ ? "make sure that the target's nodes have them" : "use an image that has this software; a profile can map modules to one", report);
-    site_launchers_.Tell(Code::kHostDependency, field, "these launchers belong to their site, and do not travel",
-                         absl::StrCat("start the tasks with mpirun or ", manager_.launchers.front()), report);
+        on_batch_nodes_ ? "make sure that the target's nodes have them"
+                        : "use an image that has this software; a profile can map modules to one",
+        report);
+    site_launchers_.Tell(
+        Code::kHostDependency, field, "these launchers belong to their site, and do not travel",
+        absl::StrCat("start the tasks with mpirun or ", manager_.launchers.front()), report);
     runtimes_.Tell(Code::kHostDependency, field,
                    "a container runtime is unlikely to work inside the job's container",
                    "give its image with --image, and call the program directly", report);
@@ -198,18 +204,24 @@ class Surveyor {
   void TellVariables(const shell::ScanResult& scan, Report& report) const {
     Sightings unset;
     for (const auto& [name, line] : scan.unset_variables) {
-      const auto is_prefix = [&, &name = name](absl::string_view start) { return absl::StartsWith(name, start); };
-      if (on_batch_nodes_ && absl::c_none_of(absl::StrSplit(manager_.variable_prefixes, ' '), is_prefix)) continue;
+      const auto is_prefix = [&, &name = name](absl::string_view start) {
+        return absl::StartsWith(name, start);
+      };
+      if (on_batch_nodes_ &&
+          absl::c_none_of(absl::StrSplit(manager_.variable_prefixes, ' '), is_prefix))
+        continue;
       // A name in lower case is taken to be the script's own.
       if (absl::c_any_of(name, absl::ascii_isupper) || absl::ascii_isdigit(name.front()))
         unset.Add(absl::StrCat("$", name), line);
     }
-    unset.Tell(
-        Code::kHostDependency, script_.field(),
-        on_batch_nodes_ ? absl::StrCat("these variables of ", manager_.title, " are not provided") : "nothing sets these, as the submitter's environment does not travel",
-        absl::StrCat("set them in the ", on_batch_nodes_ ? "script" : "image", ", or add the submit line: -- ", manager_.submit_command,
-                     " ", manager_.export_option, "NAME=VALUE FILE ARGUMENT..."),
-        report);
+    unset.Tell(Code::kHostDependency, script_.field(),
+               on_batch_nodes_
+                   ? absl::StrCat("these variables of ", manager_.title, " are not provided")
+                   : "nothing sets these, as the submitter's environment does not travel",
+               absl::StrCat("set them in the ", on_batch_nodes_ ? "script" : "image",
+                            ", or add the submit line: -- ", manager_.submit_command, " ",
+                            manager_.export_option, "NAME=VALUE FILE ARGUMENT..."),
+               report);
   }
 
   void TellGpus(Report& report) const {

@@ -16,7 +16,7 @@ jobglot_return() {
 # Without a list of outputs, the new and changed files of the scratch folder itself go back.
 jobglot_return_new() {
   for _file in "$_CONDOR_SCRATCH_DIR"/* "$_CONDOR_SCRATCH_DIR"/.[!.]*; do
-    [ -f "$_file" ] && [ -n "$(find "$_file" -newer "$jobglot_tmp/fetched")" ] || continue
+    if [ ! -f "$_file" ] || [ -z "$(find "$_file" -newer "$jobglot_tmp/fetched")" ]; then continue; fi
     for _each; do [ "${_each%%=*}" != "${_file##*/}" ] || { jobglot_return "${_file##*/}" "${_each#*=}" && continue 2; }; done
     jobglot_return "${_file##*/}" "${_file##*/}"
   done

@@ -2,7 +2,7 @@
 copies='' only='' host='' unique='' serial='' task=0 node=-1 last='' pids='' status=0
 while getopts c:n:h:e:osuvE option; do
   case $option in
-    c) copies=$OPTARG ;; n) only=$OPTARG ;; h) host=$OPTARG unique=1 ;; u) unique=1 ;; s) serial=1 ;; '?') exit 2 ;;
+    c) copies=$OPTARG ;; n) only=$OPTARG ;; h) host=$OPTARG unique=1 ;; u) unique=1 ;; s) serial=1 ;; '?') exit 2 ;; *) ;;
   esac
 done
 shift $((OPTIND - 1))
