@@ -139,6 +139,19 @@ std::optional<std::set<std::string>> OptionsIn(const Dialect& dialect, absl::str
   return report.has_errors() ? std::nullopt : std::optional(std::move(options));
 }
 
+// Without the lines that `body` repeats, of which the submit command would warn.
+std::string WithoutRepeats(const Dialect& dialect, absl::string_view header,
+                           const std::string& body) {
+  const std::set<std::string> late = OptionsIn(dialect, body).value_or(std::set<std::string>());
+  std::string kept;
+  while (!header.empty()) {
+    const std::string line = absl::StrCat(ConsumeScriptLine(header), "\n");
+    const std::optional<std::set<std::string>> own = OptionsIn(dialect, line);
+    if (!own || own->empty() || !absl::c_includes(late, *own)) kept += line;
+  }
+  return kept;
+}
+
 // A line inside quotes or a here-document must stay as it is, though the submit command reads it.
 void OverruleLateDirectives(const Dialect& dialect, const std::string& header, std::string& script,
                             Report& report) {
@@ -178,8 +191,11 @@ absl::StatusOr<std::string> WriteScript(const Dialect& dialect, const Launcher& 
   const size_t header_end = script.size();
   AppendInertLines(dialect.header, dialect.name, body, script, report);
   if (dialect.header.reads_whole_file &&
-      script.find(absl::StrCat("\n", dialect.header.prefix), header_end) != std::string::npos)
+      script.find(absl::StrCat("\n", dialect.header.prefix), header_end) != std::string::npos) {
+    script.replace(header_end - header.size(), header.size(),
+                   WithoutRepeats(dialect, header, script.substr(header_end)));
     OverruleLateDirectives(dialect, header, script, report);
+  }
   // The reader only assumed this line, and the manager may choose another shell without it.
   if (is_own && HasSpelling(job, absl::StrCat(dialect.name, kNoInterpreterSpelling)) &&
       interpreter == "#!/bin/bash" && !header.empty() && !absl::StartsWith(body, "#!"))

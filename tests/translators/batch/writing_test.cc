@@ -75,7 +75,8 @@ TEST(Writers, RefuseWhatWouldGiveAnotherResult) {
 
 TEST(Writers, OverruleDirectivesInAHereDocument) {
   const std::string script = Script("#$ -N outer", "cat <<END\n#$ -N inner\nEND\n");
-  EXPECT_THAT(Translate(script, "gridengine", "gridengine").text, Not(HasSubstr("-clear")));
+  EXPECT_THAT(Translate(script, "gridengine", "gridengine").text,
+              ::testing::EndsWith("sh\ncat <<END\n#$ -N inner\nEND\n"));
   const Outcome renamed = Translate(script, "gridengine", "gridengine", "overrides: {name: other}");
   EXPECT_THAT(renamed.text, HasSubstr("#$ -N inner\nEND\n#$ -clear\n#$ -N other\n"));
 }
