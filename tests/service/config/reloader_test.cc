@@ -61,7 +61,7 @@ void CallUntil(const std::atomic<bool>& stop, const CurrentSnapshot& current,
     EXPECT_EQ(snapshot->engine.Translate(request, response), absl::OkStatus());
     EXPECT_EQ(response.config_revision(), snapshot->configuration.revision());
     EXPECT_TRUE(absl::StrContains(response.DebugString(), ImageOf(*snapshot, "a")));
-    snapshot->metrics.Of(Method::kTranslate, "kubernetes").Record(absl::StatusCode::kOk, {});
+    snapshot->metrics.Of(Method::kTranslate, "kubernetes").Record("a", absl::StatusCode::kOk, {});
     EXPECT_THAT(snapshot->configuration.ReviewOf(*OneFile("c", "[").front()).refusals,
                 ::testing::SizeIs(1));
     EXPECT_FALSE(MetricsOf(*snapshot).empty());

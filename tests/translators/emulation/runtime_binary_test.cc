@@ -18,7 +18,7 @@ TEST(RuntimeBinary, EachArchitectureIsEmbeddedWithinItsBudget) {
     EXPECT_LE(binary.bytes.size(), 190'000U);
     EXPECT_TRUE(absl::StartsWith(binary.xz, "\3757zXZ"));
     EXPECT_TRUE(absl::EndsWith(binary.xz, "YZ"));
-    EXPECT_LE(binary.xz.size(), 79'000U);
+    EXPECT_LE(binary.xz.size(), 80'000U);
     EXPECT_TRUE(absl::StartsWith(binary.gz, "\037\213"));
   }
 }

@@ -12,7 +12,7 @@ using ::testing::HasSubstr;
 
 // Without a command, nothing on Slurm can write the file.
 constexpr const char* kLosesItsFile =
-    "job: {labels: {a: b}, files: [{path: f}], groups: [{containers: [{image: i}]}]}, target: "
+    "job: {annotations: {a: b}, files: [{path: f}], groups: [{containers: [{image: i}]}]}, target: "
     "slurm";
 // The reader warns of the second line.
 constexpr const char* kRepeatsAnOption = "#!/bin/sh\n#SBATCH -t 1\n#SBATCH -t 2\ntrue\n";
@@ -21,7 +21,7 @@ TEST(Allow, TurnsARefusalIntoAWarning) {
   const Answer refused = Ask(kLosesItsFile);
   EXPECT_FALSE(refused.ok);
   EXPECT_EQ(refused.text, "");
-  EXPECT_THAT(refused.Problems(), ElementsAre("FIELD_DROPPED files", "FIELD_DROPPED labels"));
+  EXPECT_THAT(refused.Problems(), ElementsAre("FIELD_DROPPED files", "FIELD_DROPPED annotations"));
   EXPECT_THAT(refused.response.diagnostics(0).hint(), HasSubstr("--allow FIELD_DROPPED:files"));
 
   const Answer allowed = Ask(absl::StrCat(kLosesItsFile, ", allow: ['FIELD_DROPPED:files']"));
@@ -38,7 +38,7 @@ TEST(Allow, ExemptsAWarningFromStrict) {
     return Ask(absl::StrCat(kLosesItsFile, ", strict: true, allow: ", entries)).ok;
   };
   EXPECT_FALSE(passes("['FIELD_DROPPED:files']"));
-  EXPECT_TRUE(passes("['FIELD_DROPPED:files', 'FIELD_DROPPED:labels']"));
+  EXPECT_TRUE(passes("['FIELD_DROPPED:files', 'FIELD_DROPPED:annotations']"));
   EXPECT_TRUE(passes("[all]"));
 }
 

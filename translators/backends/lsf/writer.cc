@@ -119,7 +119,7 @@ std::string WriteSlots(const Writing& to, const NodeRequest& nodes, const Slots&
   if (nodes.nodes == 1 && ParseCount(to.SpeltAfter("tile:")) > slots.total)
     return absl::StrCat("span[ptile=", to.SpeltAfter("tile:"), "]");
   if (nodes.nodes == 1 && !(to.is_own && group.has_tasks_per_replica()))
-    return slots.total > 1 || group.has_replicas() ? "span[hosts=1]" : "";
+    return slots.total > 1 || (to.is_own && group.has_replicas()) ? "span[hosts=1]" : "";
   return nodes.spreads ? "" : absl::StrCat("span[ptile=", slots.per_host, "]");
 }
 

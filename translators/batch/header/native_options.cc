@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -36,6 +37,12 @@ std::optional<std::string> TextOf(const Option& option, const Value& value) {
   return absl::StrJoin(value.list_value().values(), "\n", [](std::string* out, const Value& item) {
     out->append(OptionTextOf(item).value_or(""));
   });
+}
+
+bool KeepsRule(const Option& option, const std::string& value) {
+  if (option.rule == nullptr) return true;
+  if (option.form != Form::kRepeated) return option.rule->accepts(value);
+  return absl::c_all_of(absl::StrSplit(value, '\n'), option.rule->accepts);
 }
 
 // Empty if the submit command takes the directive.
@@ -78,7 +85,7 @@ void AddNativeOption(const OptionTable& table, const std::string& name, const Va
   } else if (std::string hint = WrongTypeHint(*option, directive, value, is_entry); !hint.empty()) {
     report.Add(Code::kWrongType, field, "the option does not take a value of this type",
                std::move(hint));
-  } else if (option->rule != nullptr && !option->rule->accepts(directive.value.value_or(""))) {
+  } else if (!KeepsRule(*option, directive.value.value_or(""))) {
     report.Add(
         Code::kInvalidValue, field,
         absl::StrCat("the option does not take the value ", Quoted(directive.value.value_or(""))),
