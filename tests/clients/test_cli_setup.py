@@ -58,8 +58,9 @@ def test_a_first_profile_for_slurm_judges_as_scontrol_s_output_does(folder):
 
 
 def test_a_first_profile_names_the_partitions_whose_limits_it_lacks():
-    printed = ("PartitionName=open AllowAccounts=ALL State=UP MaxMemPerNode=UNLIMITED\n\n"
-               "PartitionName=down State=DOWN\n\nPartitionName=lab AllowAccounts=a State=UP\n")
+    printed = "".join(f"PartitionName={each} MaxTime=UNLIMITED\n\n" for each in (
+        "open AllowAccounts=ALL State=UP MaxMemPerNode=UNLIMITED", "down State=DOWN",
+        "lab AllowAccounts=a State=UP"))
     told = jobglot("profile", "init", stdin=printed).stderr
     assert re.findall(r'the partition "(\w+)" has', told) == ["down", "lab"]
 

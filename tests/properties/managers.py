@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import unquote
 
 import yaml
 
@@ -105,7 +106,9 @@ def slurm(documents: list[str]) -> Iterator[Fact | Call]:
     interpreter, *lines = script.split("\n")
     for line in itertools.takewhile(lambda each: each.strip()[:1] in ("", "#"), lines):
         for word in shlex.split(line[7:], comments=True) if line.startswith("#SBATCH") else []:
-            yield "directive", *word.partition("=")[::2]
+            option, _, value = word.partition("=")
+            is_labels = option == "--comment" and value.startswith("labels:")
+            yield "directive", option, unquote(value) if is_labels else value
     yield Call([os.path.basename(interpreter), "-c", script], {})
 
 

@@ -15,7 +15,8 @@ class OutputBudget {
 
   // Negative `bytes` give back part of an estimate. Once this has returned false, it always does.
   bool Spend(int64_t bytes) {
-    if ((spent_ += bytes) > limit_) exhausted_ = true;
+    const int64_t spent = spent_ += bytes;
+    if (spent > limit_) exhausted_ = true;
     return !exhausted_;
   }
 
