@@ -31,7 +31,7 @@ absl::string_view BackendOf(const Request& request, const Response& response) {
 // The profile that a call is counted under: the target's or else the source's, if it is configured.
 template <typename Request>
 absl::string_view ProfileOf(const Request& request, const Catalog& catalog) {
-  absl::string_view name;
+  absl::string_view name;  // NOLINT(misc-const-correctness): most kinds of request set it.
   if constexpr (requires { request.profile(); }) name = request.profile();
   if constexpr (requires { request.targets(); }) {
     if (request.targets_size() == 1) name = request.targets(0).profile();

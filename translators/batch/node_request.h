@@ -40,7 +40,7 @@ struct NodeRequest {
 };
 
 // Reports each amount that changes its form. `is_own`: the job was read from this manager's format.
-NodeRequest NodeRequestOf(const v1::Job& job, int group, const Destination& to, bool is_own,
+NodeRequest NodeRequestOf(const v1::Job& job, int index, const Destination& to, bool is_own,
                           Report& report);
 
 // For a manager that has only one kind of node in a job: as many as all groups have, each as large

@@ -10,7 +10,7 @@ namespace jobglot::config {
 document::Node JsonSchema() {
   using document::Cursor;
   using document::Node;
-  document::Shape shape = document::ShapeOf([](const Cursor& root) {
+  const document::Shape shape = document::ShapeOf([](const Cursor& root) {
     root.RefuseUnknown({"profiles", "backends"});
     for (const Cursor& entry : root.Items("profiles"))
       LoadProfile(entry, BuiltinCatalog()->backends, {}, {});

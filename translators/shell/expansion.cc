@@ -51,7 +51,7 @@ void Parser::ReadFields(std::vector<Word>& words) {
 }
 
 void Parser::ReadWord(bool split, std::string& value) {
-  while (!AtEnd() && !kWordEnds.Has(Peek()) && !(in_backticks_ && Peek() == '`')) {
+  while (!AtEnd() && !kWordEnds.Has(Peek()) && (!in_backticks_ || Peek() != '`')) {
     const Token token = FirstToken(Rest());
     if (token.Is('$') || token.Is('`')) {
       ReadDollar(split, value);

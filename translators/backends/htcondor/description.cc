@@ -64,7 +64,7 @@ class DescriptionParser {
       ReadLine(NextLine());
       next_line_ += static_cast<int>(absl::c_count(start.substr(0, size - rest_.size()), '\n'));
     }
-    if (!branches_.empty()) Refuse("if", "this \"if\" has no \"endif\"", "add one");
+    if (!branches_.empty()) Refuse("if", R"(this "if" has no "endif")", "add one");
     line_ = kOnCommandLine;
     if (command_.queue && !statements_.empty())
       Refuse("-queue", "the file has a queue statement already", "keep one of the two");
@@ -190,13 +190,12 @@ class DescriptionParser {
       return Refuse(
           "line", "this line is neither NAME = VALUE nor a queue statement",
           HintForWord(
-              line,
-              "add \"=\" after the name, or start a comment with \"#\" on a line of its own"));
+              line, R"(add "=" after the name, or start a comment with "#" on a line of its own)"));
     }
     if (absl::c_any_of(rest, [](char c) { return c == '\x01' || c == '\x02'; }))
       return Refuse(name, "the value holds a control character", "remove it", Code::kInvalidValue);
-    std::string value = is_long ? ReadLongValue(absl::StripAsciiWhitespace(rest))
-                                : std::string(absl::StripAsciiWhitespace(rest));
+    const std::string value = is_long ? ReadLongValue(absl::StripAsciiWhitespace(rest))
+                                      : std::string(absl::StripAsciiWhitespace(rest));
     Definition& definition = macros_[absl::AsciiStrToLower(name)];
     // A macro's own name stands for its earlier value.
     std::string resolved;

@@ -32,7 +32,6 @@ namespace {
 constexpr char kMarkStart = '\x01';
 constexpr char kMarkEnd = '\x02';
 constexpr int kDeepestValue = 32;
-constexpr int64_t kMostValueBytes = int64_t{1} << 20;
 
 // The shell has no blanks or quotes, so that it stays in one argument.
 std::string Mark(absl::string_view shell) {
@@ -82,7 +81,7 @@ std::optional<std::string> Substring(absl::string_view text, absl::Span<const st
 
 JobValues::JobValues(const Statement& statement, int64_t row, absl::string_view item, int64_t first,
                      std::optional<int64_t> process)
-    : statement_(statement), budget_(kMostValueBytes) {
+    : statement_(statement) {
   const bool is_single = statement.queue.count == 1;
   const std::string number = process ? absl::StrCat(*process) : Mark("${_index:-0}");
   variables_ = {{"cluster", Mark("${_id}")},

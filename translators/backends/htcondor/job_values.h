@@ -36,7 +36,8 @@ class JobValues {
   const Statement& statement_;
   std::map<std::string, std::string> variables_;
   std::string command_;
-  int64_t budget_;
+  // How many more bytes the values may come to.
+  int64_t budget_ = int64_t{1} << 20;
   bool needs_process_ = false;
   std::optional<std::pair<std::string, std::string>> failure_;
 };

@@ -129,7 +129,8 @@ bool IsBuiltIn(absl::string_view lower_name) {
 }
 
 std::optional<std::string> Expander::Expand(absl::string_view text, int depth) {
-  if (depth > kDeepest || (budget_ -= std::ssize(text) + 1) < 0) return std::nullopt;
+  budget_ -= std::ssize(text) + 1;
+  if (depth > kDeepest || budget_ < 0) return std::nullopt;
   std::string expanded;
   while (const std::optional<Reference> reference = FindReference(text)) {
     const std::optional<std::string> value =

@@ -365,10 +365,9 @@ class JobsPacker {
 
   std::string RunLines() const {
     const std::optional<int32_t> restart = ParseCount(natives_.ValueOf("checkpoint_exit_code"));
-    const std::string run =
-        restart ? absl::StrCat("while jobglot_run \"$@\"; [ \"$_status\" = ", *restart,
-                               " ]; do :; done\n")
-                : "jobglot_run \"$@\"\n";
+    const std::string run = restart ? absl::StrCat(R"(while jobglot_run "$@"; [ "$_status" = )",
+                                                   *restart, " ]; do :; done\n")
+                                    : "jobglot_run \"$@\"\n";
     const absl::string_view find_program =
         !plan_.program_travels ? ""
         : plan_.transfers      ? "case $1 in /*) ;; *) jobglot_fetch \"$_submit/$1\" && "

@@ -150,7 +150,7 @@ void ReadGpus(const Reading& from) {
   std::vector<std::string> rest;
   std::string count = "1";
   bool per_task = false;
-  for (absl::string_view entry : absl::StrSplit(from.Peek("gpu"), ':', absl::SkipEmpty())) {
+  for (const absl::string_view entry : absl::StrSplit(from.Peek("gpu"), ':', absl::SkipEmpty())) {
     absl::string_view value = entry;
     if (absl::ConsumePrefix(&value, "num=")) {
       per_task = absl::ConsumeSuffix(&value, "/task");

@@ -112,7 +112,7 @@ std::optional<v1::Job> JobThatWrites(const std::string& script, const v1::Job& d
   if (checks.has_errors()) return std::nullopt;
 
   const auto comparable = [&](absl::string_view text) {
-    std::string form = launch::ComparableForm(text);
+    const std::string form = launch::ComparableForm(text);
     return launcher.without_options ? launcher.without_options(form, candidate) : form;
   };
   const std::string wanted = comparable(script);

@@ -136,7 +136,7 @@ absl::string_view OptionParser::NameIn(absl::string_view word) const {
 }
 
 std::optional<std::string> OptionParser::ConsumeValue(Form form, absl::string_view joined,
-                                                      absl::Span<const std::string>& words) const {
+                                                      absl::Span<const std::string>& words) {
   if (!joined.empty()) return std::string(joined);
   size_t count = form == Form::kTwoWords ? 2 : 1;
   if (form == Form::kOneOrTwoWords && words.size() > 1 && !absl::StrContains(words[0], ':') &&

@@ -41,8 +41,8 @@ class OptionParser {
  private:
   // The name of the option that `word`, which has no dash, starts with. Empty if there is none.
   absl::string_view NameIn(absl::string_view word) const;
-  std::optional<std::string> ConsumeValue(Form form, absl::string_view joined,
-                                          absl::Span<const std::string>& words) const;
+  static std::optional<std::string> ConsumeValue(Form form, absl::string_view joined,
+                                                 absl::Span<const std::string>& words);
   void StoreEntries(const Option& option, const std::string& name, absl::string_view list);
   void Store(const Option& option, Directive directive);
   void Refuse(absl::string_view word, absl::Span<const std::string>& words);

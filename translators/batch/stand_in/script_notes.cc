@@ -104,6 +104,21 @@ void RestoreOwnLogs(absl::string_view manager, const Environment& environment, c
   if (!job.has_logs() || is_unchanged) job = std::move(restored);
 }
 
+void AddNativeNotes(absl::string_view manager, const Environment& environment, const v1::Job& job,
+                    const Directives& natives, Words& notes) {
+  for (const Directive& native : natives.all()) {
+    if (shell::IsAmong(native.name, environment.carried_options) ||
+        OptionOf(native.name) == environment.variables_option)
+      notes.push_back(absl::StrCat(kNativeNote, native.name, native.value ? "=" : "",
+                                   native.value.value_or("")));
+  }
+  for (absl::string_view spelling : job.spellings()) {
+    if (spelling == kExportsEnvironment) notes.emplace_back("--exports");
+    if (absl::ConsumePrefix(&spelling, absl::StrCat(manager, ":")))
+      notes.push_back(absl::StrCat(kSpellingNote, spelling));
+  }
+}
+
 }  // namespace
 
 Words NotesOf(absl::string_view manager, const Environment& environment, const v1::Job& job,
@@ -132,17 +147,7 @@ Words NotesOf(absl::string_view manager, const Environment& environment, const v
   note("--output", job.logs().output());
   note("--error", job.logs().error());
   if (job.logs().has_append()) note("--append", job.logs().append() ? "yes" : "no");
-  for (const Directive& native : natives.all()) {
-    if (shell::IsAmong(native.name, environment.carried_options) ||
-        OptionOf(native.name) == environment.variables_option)
-      notes.push_back(absl::StrCat(kNativeNote, native.name, native.value ? "=" : "",
-                                   native.value.value_or("")));
-  }
-  for (absl::string_view spelling : job.spellings()) {
-    if (spelling == kExportsEnvironment) notes.emplace_back("--exports");
-    if (absl::ConsumePrefix(&spelling, absl::StrCat(manager, ":")))
-      notes.push_back(absl::StrCat(kSpellingNote, spelling));
-  }
+  AddNativeNotes(manager, environment, job, natives, notes);
   return notes;
 }
 

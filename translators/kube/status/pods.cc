@@ -64,6 +64,15 @@ bool IsSidecar(const Node& pod, absl::string_view name) {
   });
 }
 
+// What the pod says itself, and not of a container.
+void TakeOwnReason(const Node& pod, v1::JobStatus& result) {
+  TakeReason(Below(pod, {"status"}), result);
+  TakeReason(TrueCondition(pod, "DisruptionTarget"), result);
+  for (const Node& each : Below(pod, {"status", "conditions"}).children()) {
+    if (each.TextAt("type") == "PodScheduled") TakeReason(each, result);
+  }
+}
+
 }  // namespace
 
 v1::JobStatus StatusOfObject(const Node& object) {
@@ -99,13 +108,7 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   const Node& state = Below(pod, {"status"});
   out.SetState(kPodPhases, state.TextAt("phase"), pod.line(), result);
   const bool is_amiss = result.phase() == v1::PHASE_PENDING || result.phase() == v1::PHASE_FAILED;
-  if (is_amiss) {
-    TakeReason(state, result);
-    TakeReason(TrueCondition(pod, "DisruptionTarget"), result);
-    for (const Node& each : Below(state, {"conditions"}).children()) {
-      if (each.TextAt("type") == "PodScheduled") TakeReason(each, result);
-    }
-  }
+  if (is_amiss) TakeOwnReason(pod, result);
   status::Times times = {TimeAt(Below(pod, {"metadata"}), "creationTimestamp", out),
                          TimeAt(state, "startTime", out)};
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {

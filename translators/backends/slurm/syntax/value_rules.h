@@ -4,9 +4,7 @@
 
 #include "translators/batch/header/option_table.h"
 
-namespace jobglot::batch::slurm {
-
-namespace rule {
+namespace jobglot::batch::slurm::rule {
 
 extern const ValueRule kArray;
 extern const ValueRule kCount;
@@ -30,7 +28,6 @@ extern const ValueRule kSwitches;
 extern const ValueRule kYesOrNo;
 extern const ValueRule kZeroOrOne;
 
-}  // namespace rule
-}  // namespace jobglot::batch::slurm
+}  // namespace jobglot::batch::slurm::rule
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_SLURM_SYNTAX_VALUE_RULES_H_
