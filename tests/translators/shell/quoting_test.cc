@@ -37,7 +37,7 @@ TEST(Quoting, SplitOnlyLiteralCommands) {
 TEST(Quoting, RemovesBackslashesAsAShellDoes) {
   EXPECT_THAT(SplitLiteralWords("a\\ b \"\\x\\$'\" '\\' c\\\nd \\\n \"\" "),
               Optional(ElementsAre("a b", "\\x$'", "\\", "cd", "")));
-  const std::string text = "$a `b` \"c\" \\d 'e'";
+  const std::string text = R"($a `b` "c" \d 'e')";
   EXPECT_THAT(SplitLiteralWords(absl::StrCat("\"", EscapeInDoubleQuotes(text), "\"")),
               Optional(ElementsAre(text)));
 }
