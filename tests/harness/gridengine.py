@@ -18,7 +18,7 @@ class GridEngine:
         """Runs the one script among the documents, and gathers its logs."""
         (script,) = documents
         logs = Path(tempfile.mkdtemp(dir=self.folder))
-        done = run("qsub", "-sync", "y", "-o", logs, "-j", "y", stdin=script,
+        done = run("qsub", "-sync", "y", "-w", "e", "-o", logs, "-j", "y", stdin=script,
                    cwd=self.folder, timeout=120)
         assert "has been submitted" in done.stdout, done.stderr
         output = b"".join(each.read_bytes() for each in sorted(logs.iterdir()))

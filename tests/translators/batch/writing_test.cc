@@ -37,9 +37,9 @@ TEST(Writers, AskInEachManagersOwnTerms) {
       HasSubstr("rusage[mem=8]"));
   const Outcome grid =
       Translate(kHybrid, "jobglot", "gridengine", "{allow: [FIELD_DROPPED]}",
-                "gridengine: {multi_node_environment: mpi8, memory_resource: h_rss}");
+                "gridengine: {multi_node_environment: mpi8, memory_resource: mem_free}");
   EXPECT_THAT(grid.lines(),
-              IsSupersetOf({"#$ -pe mpi8 16", "#$ -l h_rt=00:01:30,h_rss=512M,gpu=0.25",
+              IsSupersetOf({"#$ -pe mpi8 16", "#$ -l h_rt=00:01:30,mem_free=512M,gpu=0.25",
                             "#$ -S /bin/bash", "#$ -cwd"}));
 }
 

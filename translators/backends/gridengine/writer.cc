@@ -57,11 +57,12 @@ void WriteSlots(const Writing& to, const NodeRequest& nodes, int64_t slots) {
 }
 
 // h_vmem would also cap the address space, of which many programs take far more than they use.
+// `qsub -w e` refuses mem_free unless the site has made it a consumable.
 void WriteMemory(const Writing& to, const NodeRequest& nodes) {
   if (nodes.memory == 0) return;
   const absl::string_view spelt = to.SpeltAfter("memory:");
   const absl::string_view name =
-      to.site.Fact("memory_resource", spelt.empty() ? "mem_free" : spelt);
+      to.site.Fact("memory_resource", spelt.empty() ? "h_rss" : spelt);
   const bool per_job = to.site.Fact("memory_per") == "job";
   const int64_t bytes = per_job ? SaturatingMultiply(nodes.memory, nodes.nodes)
                                 : DivideUp(nodes.memory, nodes.slots());
