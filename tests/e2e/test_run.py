@@ -52,17 +52,15 @@ class Runner:
                                      for each in ("-json", "-long")]}[self.target]()
 
     def status(self, job, phase):
-        """Waits until all that the manager prints gives this phase. Returns the first status."""
+        """Waits until all that the manager prints agrees, and has this phase. Returns a status."""
         def found():
             replies = [jobglot("status", "--json", "--from", self.target, stdin=each).stdout
                        for each in self.printed(job)]
             own = [each for reply in replies for each in json.loads(reply).get("statuses", [])
                    if each["id"] == job and each.get("phase") == f"PHASE_{phase}"]
-            if len(own) < len(replies):
-                return None
-            for key in ("reason", "exit_code"):
-                assert len({each.get(key) for each in own}) == 1, own
-            return own[0]
+            # The job may move on between two commands.
+            accounts = {(each.get("reason"), each.get("exit_code")) for each in own}
+            return own[0] if len(own) == len(replies) and len(accounts) == 1 else None
         return wait_for(found, f"{job} to be {phase}", timeout=200)
 
 

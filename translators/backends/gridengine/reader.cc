@@ -94,7 +94,8 @@ void ReadMemory(const Reading& from) {
   const std::string text = from.Take(option, InResources("memory_per_cpu"));
   from.resources().set_memory_per_cpu(
       FormatBytes(per_job ? DivideUp(most, ShapeOf(from.group()).tasks) : most));
-  from.resources().set_memory_is_limit(absl::StartsWith(largest, "h_"));
+  // Linux does not enforce h_rss.
+  from.resources().set_memory_is_limit(largest == "h_vmem" || largest == "h_data");
   from.Spell(absl::StrCat("memory:", largest));
   from.Spell(absl::StrCat(
       "unit:", absl::ascii_isalpha(text.back()) ? text.substr(text.size() - 1) : "byte"));
