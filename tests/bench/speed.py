@@ -68,7 +68,8 @@ def beside_sbatch() -> Iterator[Row]:
 
 def least_cpu(cases: list[tuple[Daemon, Call]]) -> list[float]:
     """The cases take turns, so that a slow spell of the machine meets them all."""
-    rounds = [[server_cpu(daemon, call, 10_000) for daemon, call in cases] for _ in range(ROUNDS)]
+    rounds = [[server_cpu(daemon, call, 5_000 if len(call.message) < 100_000 else 200)
+               for daemon, call in cases] for _ in range(ROUNDS)]
     return [min(each) for each in zip(*rounds)]
 
 
