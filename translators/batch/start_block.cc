@@ -181,9 +181,13 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
                   const Limits& limits, ParsedJob& parsed, Report& report) {
   const absl::string_view script = parsed.job.groups(0).containers(0).script();
   if (!absl::StrContains(script, "# jobglot: ")) return;
-  const std::vector<shell::Block> blocks = shell::FindBlocks(script);
+  const bool is_launch = launch::IsLaunchScript(script);
+  // Of such a script only the first block matters here, and the others are long.
+  const size_t second = script.find("\n# jobglot: begin ", script.find("\n# jobglot: end "));
+  const std::vector<shell::Block> blocks = shell::FindBlocks(
+      is_launch && second != absl::string_view::npos ? script.substr(0, second + 1) : script);
   if (blocks.empty() || blocks[0].name != kStartBlock) {
-    if (launch::IsLaunchScript(script)) shell::ReportNotReadBack(script, "", report);
+    if (is_launch) shell::ReportNotReadBack(script, "", report);
     return;
   }
   const size_t start = blocks[0].whole.data() - script.data();
@@ -195,7 +199,7 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
   bare.job.mutable_groups(0)->mutable_containers(0)->mutable_script()->erase(
       start, blocks[0].whole.size());
   ApplyNotes(dialect, notes, limits, bare.job);
-  if (launch::IsLaunchScript(script)) {
+  if (is_launch) {
     if (!LiftBody(bare, launcher, site.containers, limits, report)) return;
   } else if (absl::c_linear_search(notes, kForeignNote)) {
     bare.job.clear_written_for();

@@ -16,10 +16,14 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "translators/core/chars.h"
 #include "translators/core/status_macros.h"
 
 namespace jobglot::batch::htcondor {
 namespace {
+
+constexpr CharSet kQuotes("'\"");
+constexpr CharSet kEndsBareText("'\" \t\n\v\f\r");
 
 // Single quotes group, and either kind of quote stands for itself if it is doubled.
 absl::StatusOr<std::vector<std::string>> ParseNewSyntax(absl::string_view text) {
@@ -44,8 +48,13 @@ absl::StatusOr<std::vector<std::string>> ParseNewSyntax(absl::string_view text) 
       quoted = !quoted;
       continue;
     }
-    words.back() += c;
-    if (c == '"' || c == '\'') ++i;
+    if (kQuotes.Has(c)) {
+      words.back() += text[i++];
+      continue;
+    }
+    const size_t run = (quoted ? kQuotes : kEndsBareText).RunOutside(text.substr(i));
+    absl::StrAppend(&words.back(), text.substr(i, run));
+    i += run - 1;
   }
   if (quoted) return absl::InvalidArgumentError("a single quote is never closed");
   return words;

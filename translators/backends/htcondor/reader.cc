@@ -202,9 +202,12 @@ class DescriptionReader {
  private:
   bool IsNamedByFunction(const std::string& key) const {
     return absl::c_any_of(statements_.front().commands, [&](const auto& entry) {
-      const std::string& value = entry.second.value;
-      return absl::StrContains(value, '$') &&
-             absl::StrContains(absl::AsciiStrToLower(value), absl::StrCat("(", key));
+      const absl::string_view value = entry.second.value;
+      size_t at = absl::StrContains(value, '$') ? value.find('(') : absl::string_view::npos;
+      while (at != absl::string_view::npos &&
+             !absl::StartsWithIgnoreCase(value.substr(at + 1), key))
+        at = value.find('(', at + 1);
+      return at != absl::string_view::npos;
     });
   }
 

@@ -26,11 +26,10 @@ constexpr absl::string_view kLinesMark = " jobglot-lines $(Cluster) $(Process) "
 
 std::string ArgumentsFor(absl::string_view script) {
   std::string text = absl::StrCat("\"-c ", EscapeMacros(QuoteWord(kRunLines)), kLinesMark);
-  while (!script.empty()) {
-    const std::string line =
-        absl::StrReplaceAll(ConsumeScriptLine(script), {{"\"", "\"\""}, {"'", "''"}});
-    absl::StrAppend(&text, "\\\n  '", EscapeMacros(line), "' ");
-  }
+  const std::string escaped =
+      EscapeMacros(absl::StrReplaceAll(script, {{"\"", "\"\""}, {"'", "''"}}));
+  for (absl::string_view rest = escaped; !rest.empty();)
+    absl::StrAppend(&text, "\\\n  '", ConsumeScriptLine(rest), "' ");
   text.back() = '"';
   return text;
 }
