@@ -181,13 +181,12 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
                   const Limits& limits, ParsedJob& parsed, Report& report) {
   const absl::string_view script = parsed.job.groups(0).containers(0).script();
   if (!absl::StrContains(script, "# jobglot: ")) return;
-  const bool is_launch = launch::IsLaunchScript(script);
-  // Of such a script only the first block matters here, and the others are long.
+  // Only the first block matters here, and the others are long.
   const size_t second = script.find("\n# jobglot: begin ", script.find("\n# jobglot: end "));
-  const std::vector<shell::Block> blocks = shell::FindBlocks(
-      is_launch && second != absl::string_view::npos ? script.substr(0, second + 1) : script);
+  const std::vector<shell::Block> blocks =
+      shell::FindBlocks(second == absl::string_view::npos ? script : script.substr(0, second + 1));
   if (blocks.empty() || blocks[0].name != kStartBlock) {
-    if (is_launch) shell::ReportNotReadBack(script, "", report);
+    if (launch::IsLaunchScript(script)) shell::ReportNotReadBack(script, "", report);
     return;
   }
   const size_t start = blocks[0].whole.data() - script.data();
@@ -199,13 +198,14 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
   bare.job.mutable_groups(0)->mutable_containers(0)->mutable_script()->erase(
       start, blocks[0].whole.size());
   ApplyNotes(dialect, notes, limits, bare.job);
-  if (is_launch) {
-    if (!LiftBody(bare, launcher, site.containers, limits, report)) return;
-  } else if (absl::c_linear_search(notes, kForeignNote)) {
-    bare.job.clear_written_for();
-  } else if (blocks.size() < 2 || blocks[1].edited) {
-    // The script stays one for this manager, and still needs the block.
-    return;
+  if (!LiftBody(bare, launcher, site.containers, limits, report)) {
+    if (launch::IsLaunchScript(script)) return;
+    if (absl::c_linear_search(notes, kForeignNote)) {
+      bare.job.clear_written_for();
+    } else if (const auto all = shell::FindBlocks(script); all.size() < 2 || all[1].edited) {
+      // The script stays one for this manager, and still needs the block.
+      return;
+    }
   }
   parsed = std::move(bare);
 }

@@ -61,8 +61,7 @@ void WriteSlots(const Writing& to, const NodeRequest& nodes, int64_t slots) {
 void WriteMemory(const Writing& to, const NodeRequest& nodes) {
   if (nodes.memory == 0) return;
   const absl::string_view spelt = to.SpeltAfter("memory:");
-  const absl::string_view name =
-      to.site.Fact("memory_resource", spelt.empty() ? "h_rss" : spelt);
+  const absl::string_view name = to.site.Fact("memory_resource", spelt.empty() ? "h_rss" : spelt);
   const bool per_job = to.site.Fact("memory_per") == "job";
   const int64_t bytes = per_job ? SaturatingMultiply(nodes.memory, nodes.nodes)
                                 : DivideUp(nodes.memory, nodes.slots());
