@@ -85,6 +85,11 @@ def test_the_job_ends_with_its_master(run):
     assert (outcome.succeeded, outcome.printed) == (True, ["done"]), outcome.output
 
 
+def test_workers_that_outlast_their_master_finish(run):
+    outcome = run(pytorch_job(pods("true"), pods("sleep 8; echo OUT saved $RANK")))
+    assert (outcome.succeeded, outcome.printed) == (True, ["saved 1", "saved 2"]), outcome.output
+
+
 def test_an_entrypoint_gets_its_rank_through_a_reference(run):
     template = pods(None, image=ENTRY_IMAGE, args=["$(RANK)/$(PET_NNODES)", "torchrun"])
     outcome = run(pytorch_job(template, template))

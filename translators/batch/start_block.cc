@@ -182,9 +182,7 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
   const absl::string_view script = parsed.job.groups(0).containers(0).script();
   if (!absl::StrContains(script, "# jobglot: ")) return;
   // Only the first block matters here, and the others are long.
-  const size_t second = script.find("\n# jobglot: begin ", script.find("\n# jobglot: end "));
-  const std::vector<shell::Block> blocks =
-      shell::FindBlocks(second == absl::string_view::npos ? script : script.substr(0, second + 1));
+  const std::vector<shell::Block> blocks = shell::FindBlocks(script, /*most_ends=*/1);
   if (blocks.empty() || blocks[0].name != kStartBlock) {
     if (launch::IsLaunchScript(script)) shell::ReportNotReadBack(script, "", report);
     return;
@@ -202,7 +200,8 @@ void ReadBackBody(const Dialect& dialect, const Launcher& launcher, const Site& 
     if (launch::IsLaunchScript(script)) return;
     if (absl::c_linear_search(notes, kForeignNote)) {
       bare.job.clear_written_for();
-    } else if (const auto all = shell::FindBlocks(script); all.size() < 2 || all[1].edited) {
+    } else if (const auto all = shell::FindBlocks(script, /*most_ends=*/2);
+               all.size() < 2 || all[1].edited) {
       // The script stays one for this manager, and still needs the block.
       return;
     }

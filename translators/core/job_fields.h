@@ -14,6 +14,9 @@
 
 namespace jobglot {
 
+// A container's spelling: Jobglot has added it, and it needs no privilege of any kind.
+inline constexpr absl::string_view kUnprivilegedSpelling = "jobglot:unprivileged";
+
 class Report;
 
 // "groups[0]".

@@ -49,7 +49,8 @@ size_t PrintableRun(absl::string_view text, char stop = '\0', char other_stop = 
 }
 
 bool IsTypedWord(absl::string_view text) {
-  if (text.size() > 5) return false;
+  static constexpr CharSet kFirstLetters("yYnNoOtTfF");
+  if (text.size() > 5 || !kFirstLetters.Has(text.front())) return false;
   const char first = absl::ascii_tolower(text.front());
   return std::any_of(kTypedWords.begin(), kTypedWords.end(), [&](absl::string_view word) {
     return word.front() == first && word.size() == text.size() &&
@@ -211,33 +212,31 @@ void AppendKey(const std::string& key, size_t indent, std::string& out) {
   out += ':';
 }
 
-// The output stands where the node's first line begins; later lines get `indent`. Stops soon after
-// `out` has more than `most` bytes.
-void AppendYaml(const Node& node, size_t indent, size_t most, std::string& out) {
-  if (node.is_string() && indent > 0 && CanBeBlock(node.text())) {
-    AppendBlock(node.text(), indent, most, out);
-    return;
-  }
-  if (FitsOnOneLine(node)) {
-    AppendInline(node, false, out);
+void AppendCollection(const Node& node, size_t indent, size_t most, std::string& out);
+
+// The output stands after a key or a dash; later lines get `indent`. Stops soon after `out` has
+// more than `most` bytes.
+void AppendValue(const Node& node, bool has_key, size_t indent, size_t most, std::string& out) {
+  const bool is_inline = node.empty() || FitsOnOneLine(node);
+  if (is_inline || !has_key) {
+    out += ' ';
+  } else {
     out += '\n';
-    return;
+    out.append(indent, ' ');
   }
+  if (!is_inline) return AppendCollection(node, indent, most, out);
+  if (node.is_string() && CanBeBlock(node.text()))
+    return AppendBlock(node.text(), indent, most, out);
+  AppendInline(node, false, out);
+  out += '\n';
+}
+
+void AppendCollection(const Node& node, size_t indent, size_t most, std::string& out) {
   for (const Node& child : node.children()) {
     if (out.size() > most) return;
     if (&child != node.children().data()) out.append(indent, ' ');
-    if (node.is_list()) {
-      out += "- ";
-    } else {
-      AppendKey(child.key(), indent, out);
-      if (FitsOnOneLine(child)) {
-        out += ' ';
-      } else {
-        out += '\n';
-        out.append(indent + kIndent, ' ');
-      }
-    }
-    AppendYaml(child, indent + kIndent, most, out);
+    node.is_list() ? out.push_back('-') : AppendKey(child.key(), indent, out);
+    AppendValue(child, node.is_map(), indent + kIndent, most, out);
   }
 }
 
@@ -278,7 +277,12 @@ void AppendJson(const Node& node, bool compact, size_t indent, size_t most, std:
 std::string YamlUpTo(size_t most, const Node& node) {
   std::string out;
   out.reserve(std::min(RoomFor(node), most));
-  AppendYaml(node, 0, most, out);
+  if (FitsOnOneLine(node)) {
+    AppendInline(node, false, out);
+    out += '\n';
+  } else {
+    AppendCollection(node, 0, most, out);
+  }
   return out;
 }
 

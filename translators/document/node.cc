@@ -67,6 +67,34 @@ std::string FloatText(double value) {
   return text;
 }
 
+struct TypedValue {
+  Node::Kind kind;
+  int64_t bits = 0;
+};
+
+TypedValue TypeOfPlain(absl::string_view text) {
+  using enum Node::Kind;
+  if (text.empty()) return {kNull};
+  if (static constexpr CharSet kStartsWord("~nNyYoOtTfF.");
+      text.size() <= 5 && kStartsWord.Has(text[0])) {
+    if (IsAmong(text, kNullWords)) return {kNull};
+    if (IsAmong(text, kTrueWords)) return {kBool, 1};
+    if (IsAmong(text, kFalseWords)) return {kBool, 0};
+    if (IsAmong(text, kNanWords)) return {kFloat, std::bit_cast<int64_t>(std::nan(""))};
+  }
+  if (static constexpr CharSet kStartsNumber("0123456789+-."); !kStartsNumber.Has(text[0]))
+    return {kString};
+  std::string compact(text);
+  std::erase(compact, '_');
+  absl::string_view digits = compact;
+  const bool negative = absl::ConsumePrefix(&digits, "-");
+  if (!negative) absl::ConsumePrefix(&digits, "+");
+  if (const auto integer = IntegerIn(digits, negative)) return {kInt, *integer};
+  if (const auto real = FloatIn(digits))
+    return {kFloat, std::bit_cast<int64_t>(negative ? -*real : *real)};
+  return {kString};
+}
+
 }  // namespace
 
 Node::Node(absl::string_view key, Node&& value)
@@ -104,31 +132,9 @@ Node Node::Millis(int64_t millis) {
 }
 
 Node Node::Plain(absl::string_view text) {
-  Node node = String(text);
-  const auto typed = [&](Kind kind, int64_t bits) {
-    node.kind_ = kind;
-    node.integer_ = bits;
-    return std::move(node);
-  };
-  if (text.empty()) return typed(Kind::kNull, 0);
-  if (static constexpr CharSet kStartsWord("~nNyYoOtTfF.");
-      text.size() <= 5 && kStartsWord.Has(text[0])) {
-    if (IsAmong(text, kNullWords)) return typed(Kind::kNull, 0);
-    if (IsAmong(text, kTrueWords)) return typed(Kind::kBool, 1);
-    if (IsAmong(text, kFalseWords)) return typed(Kind::kBool, 0);
-    if (IsAmong(text, kNanWords)) return typed(Kind::kFloat, std::bit_cast<int64_t>(std::nan("")));
-  }
-  if (static constexpr CharSet kStartsNumber("0123456789+-."); !kStartsNumber.Has(text[0]))
-    return node;
-  std::string compact(text);
-  std::erase(compact, '_');
-  absl::string_view digits = compact;
-  const bool negative = absl::ConsumePrefix(&digits, "-");
-  if (!negative) absl::ConsumePrefix(&digits, "+");
-  if (const auto integer = IntegerIn(digits, negative)) return typed(Kind::kInt, *integer);
-  if (const auto real = FloatIn(digits)) {
-    return typed(Kind::kFloat, std::bit_cast<int64_t>(negative ? -*real : *real));
-  }
+  const TypedValue typed = TypeOfPlain(text);
+  Node node(typed.kind, text);
+  node.integer_ = typed.bits;
   return node;
 }
 

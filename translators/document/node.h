@@ -103,7 +103,8 @@ class Node {
   absl::string_view TextAt(absl::string_view key) const;
 
   // Adds an entry whose key is known to be new. A null node becomes a mapping.
-  Node& Add(absl::string_view key, Node value) { return Push(Kind::kMap, key, std::move(value)); }
+  Node& Add(absl::string_view key, Node&& value) { return Push(Kind::kMap, key, std::move(value)); }
+  Node& Add(absl::string_view key, const Node& value) { return Add(key, Node(value)); }
   Node& Add(absl::string_view key, absl::string_view value) { return Push(Kind::kMap, key, value); }
 
   // Adds or replaces an entry.
@@ -116,7 +117,8 @@ class Node {
   bool Erase(absl::string_view key);
 
   // Adds an item. A null node becomes a list.
-  Node& Append(Node item) { return Push(Kind::kList, absl::string_view(), std::move(item)); }
+  Node& Append(Node&& item) { return Push(Kind::kList, absl::string_view(), std::move(item)); }
+  Node& Append(const Node& item) { return Append(Node(item)); }
 
   // Compares values. Lines, spellings and the order of keys do not count.
   friend bool operator==(const Node& a, const Node& b);

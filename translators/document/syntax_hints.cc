@@ -108,7 +108,7 @@ SyntaxAdvice AdviceFor(absl::string_view text, const SyntaxFault& fault) {
 }
 
 bool HasHelmPlaceholder(absl::string_view text) {
-  constexpr auto kHelmWords = std::to_array<absl::string_view>(
+  static constexpr auto kHelmWords = std::to_array<absl::string_view>(
       {".Values.", ".Release.", ".Chart.", "include \"", "toYaml "});
   const size_t opening = text.find("{{");
   return opening != absl::string_view::npos && absl::c_any_of(kHelmWords, [&](auto word) {

@@ -35,7 +35,7 @@ Node* MapBuilder::Find(absl::string_view key) {
   return found == positions_.end() ? nullptr : &entries[found->second];
 }
 
-void MapBuilder::Add(absl::string_view key, Node value) {
+void MapBuilder::Add(absl::string_view key, Node&& value) {
   Node* earlier = Find(key);
   if (earlier == nullptr) {
     map_.Add(key, std::move(value));

@@ -36,7 +36,7 @@ class MapBuilder {
   explicit MapBuilder(Report& report) : report_(report) {}
 
   // An entry that the mapping states itself.
-  void Add(absl::string_view key, Node value);
+  void Add(absl::string_view key, Node&& value);
 
   // An entry from a merge key. It replaces one that is there only if `overrides`.
   void Merge(const Node& entry, bool overrides, int line);

@@ -10,14 +10,10 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/names.h"
-#include "translators/document/node.h"
-#include "translators/document/struct.h"
 #include "translators/shell/blocks.h"
 
 namespace jobglot::emulation {
 namespace {
-
-using document::Node;
 
 constexpr absl::string_view kArm64Spelling = "jobglot:arm64-runtime";
 constexpr absl::string_view kMapSuffix = "-runtime";
@@ -47,18 +43,6 @@ bool IsForArm64(absl::string_view program) {
   constexpr size_t kElfMachineOffset = 18;
   constexpr char kElfAarch64 = '\xb7';
   return program.size() > kElfMachineOffset && program[kElfMachineOffset] == kElfAarch64;
-}
-
-// What Kubernetes' restricted level of Pod Security asks of every container.
-google::protobuf::Struct RestrictedContainer() {
-  Node container;
-  Node& context = container.At("securityContext");
-  context.Add("allowPrivilegeEscalation", Node::Bool(false));
-  context.At("capabilities").At("drop").Append(Node::String("ALL"));
-  context.Add("runAsNonRoot", Node::Bool(true));
-  context.At("seccompProfile").Add("type", "RuntimeDefault");
-  Report none;
-  return document::ToStruct(container, "", none);
 }
 
 void AddRuntimeMount(v1::Container& container) {
@@ -160,7 +144,7 @@ void CopyRuntimeFrom(const std::string& image, v1::Job& job) {
     copier.add_command(word);
   }
   AddRuntimeMount(copier);
-  (*copier.mutable_native_configs())["kubernetes"] = RestrictedContainer();
+  copier.add_spellings(std::string(kUnprivilegedSpelling));
   v1::Volume volume;
   volume.mutable_scratch();
   for (v1::TaskGroup& group : *job.mutable_groups()) {

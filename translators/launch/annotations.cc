@@ -10,6 +10,7 @@
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
 #include "translators/shell/code_lines.h"
+#include "translators/shell/quoting.h"
 
 namespace jobglot::launch {
 namespace {
@@ -21,7 +22,9 @@ std::string HashOfAnnotations(absl::string_view statements) {
   constexpr size_t kDigits = 8;
   std::string annotations;
   for (shell::CodeLineReader reader(statements); !reader.done();) {
-    const std::string comment = Annotation::Parse(reader.Next().comment).ToShell();
+    const shell::CodeLine line = reader.Next();
+    if (line.comment.empty()) continue;
+    const std::string comment = Annotation::Parse(line.comment).ToShell();
     if (!comment.empty()) absl::StrAppend(&annotations, comment, "\n");
   }
   return StableHash(annotations, kDigits);
@@ -63,7 +66,9 @@ std::string Annotation::ToShell() const {
   std::string out;
   for (const auto& [key, value] : entries_) {
     absl::StrAppend(&out, out.empty() ? kAnnotationStart : " ", key, value.empty() ? "" : "=",
-                    absl::StrReplaceAll(absl::Utf8SafeCEscape(value), {{" ", "\\040"}}));
+                    shell::kSafeUnquoted.HasAll(value)
+                        ? value
+                        : absl::StrReplaceAll(absl::Utf8SafeCEscape(value), {{" ", "\\040"}}));
   }
   return out;
 }

@@ -48,12 +48,12 @@ struct BlockMark {
   size_t end;
 };
 
-std::vector<BlockMark> MarksIn(absl::string_view script) {
+std::vector<BlockMark> MarksIn(absl::string_view script, int most_ends = INT_MAX) {
   std::vector<BlockMark> marks;
   if (!absl::StrContains(script, kMarkStart)) return marks;
   Language language = Language::kShell;
   size_t start = 0;
-  for (CodeLineReader reader(script); !reader.done();) {
+  for (CodeLineReader reader(script); !reader.done() && most_ends > 0;) {
     CodeLine line = reader.Next(language);
     const size_t end = start + line.whole.size();
     if (line.code.empty() && absl::ConsumePrefix(&line.comment, kMarkStart)) {
@@ -62,6 +62,7 @@ std::vector<BlockMark> MarksIn(absl::string_view script) {
       words.resize(3);
       if (const bool begins = words[0] == "begin"; begins || words[0] == "end") {
         marks.push_back({begins, words[1], words[2], start, end});
+        if (!begins) --most_ends;
         language = begins ? LanguageOfBlock(words[1]) : Language::kShell;
       }
     }
@@ -91,8 +92,8 @@ std::string MarkBlock(absl::string_view name, absl::string_view text) {
                       HashOfBlock(name, text), "\n");
 }
 
-std::vector<Block> FindBlocks(absl::string_view script) {
-  const std::vector<BlockMark> marks = MarksIn(script);
+std::vector<Block> FindBlocks(absl::string_view script, int most_ends) {
+  const std::vector<BlockMark> marks = MarksIn(script, most_ends);
   absl::flat_hash_map<absl::string_view, size_t> last_end;
   for (const BlockMark& mark : marks) {
     if (!mark.begins) last_end[mark.name] = mark.start;

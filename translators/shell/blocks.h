@@ -11,6 +11,7 @@
 #ifndef JOBGLOT_TRANSLATORS_SHELL_BLOCKS_H_
 #define JOBGLOT_TRANSLATORS_SHELL_BLOCKS_H_
 
+#include <climits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +44,8 @@ struct Block {
 
 // The script's blocks, in order. Blocks do not nest: marks inside a block are part of its text, as
 // are marks inside quotes and here-documents. A mark without its partner is an ordinary comment.
-std::vector<Block> FindBlocks(absl::string_view script);
+// The script is read no further than its first `most_ends` end marks.
+std::vector<Block> FindBlocks(absl::string_view script, int most_ends = INT_MAX);
 
 // Whether the script has a mark with this name, even one that has lost its partner.
 bool HasMark(absl::string_view script, absl::string_view name);

@@ -81,8 +81,8 @@ void CodeLineReader::SkipHereDocuments() {
 
 void CodeLineReader::StepInShell() {
   // Between backticks only the closing one matters, so single quotes hide nothing there either.
-  const bool in_backticks = absl::EndsWith(open_, "`");
-  const bool in_double_quotes = absl::EndsWith(open_, "\"") || absl::EndsWith(open_, "\"{");
+  const bool in_backticks = open_.ends_with('`');
+  const bool in_double_quotes = open_.ends_with('"') || open_.ends_with("\"{");
   const Token token = FirstToken(text_.substr(at_), in_backticks || in_double_quotes);
   at_ += token.size;
   if (!open_.empty() && token.Is(CloserOf(open_.back()))) {

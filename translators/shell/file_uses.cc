@@ -17,13 +17,13 @@ namespace jobglot::shell {
 namespace {
 
 // Commands whose arguments never name files.
-constexpr absl::string_view kWithoutFiles =
+constexpr WordList kWithoutFiles =
     "echo printf export declare local readonly typeset unset set setenv shopt module ml ulimit "
     "trap eval read sleep exit return wait kill date hostname seq expr tr ps df ssh mount uname "
     "which type basename dirname mktemp scontrol squeue sacct sinfo scancel kubectl @ let case :";
 
 struct OperandRule {
-  absl::string_view commands;
+  WordList commands;
   Use use;
   // The first operand is a pattern or a mode.
   bool skips_first = false;
@@ -42,24 +42,23 @@ constexpr auto kOperandRules = std::to_array<OperandRule>({
 });
 
 // Programs whose first operand is a script.
-constexpr absl::string_view kInterpreters =
+constexpr WordList kInterpreters =
     "python Rscript perl ruby julia node sh bash dash ksh zsh csh tcsh";
 
 // The file extensions of programs, and of other files that jobs commonly read.
-constexpr absl::string_view kProgramExtensions =
-    "py R r sh pl jl m rb c cc cpp cu f f90 F90 do ipynb";
-constexpr absl::string_view kDataExtensions =
+constexpr WordList kProgramExtensions = "py R r sh pl jl m rb c cc cpp cu f f90 F90 do ipynb";
+constexpr WordList kDataExtensions =
     "txt csv tsv json jsonl yaml yml toml ini cfg conf xml in inp dat com gjf mdp tpr pdb fa fasta "
     "fq fastq bam vcf bed gz zip tar tgz h5 nc npy pt sif jar";
 
 // The words of an option's name that mark an output, alone and with kPlaceWords after them.
-constexpr absl::string_view kOutputWords = "o out output outputs save result results log dest of";
-constexpr absl::string_view kFolderWords = "checkpoint checkpoints ckpt tensorboard logging work";
+constexpr WordList kOutputWords = "o out output outputs save result results log dest of";
+constexpr WordList kFolderWords = "checkpoint checkpoints ckpt tensorboard logging work";
 constexpr auto kPlaceWords = std::to_array<absl::string_view>(
     {"directory", "dir", "folder", "root", "prefix", "path", "filename", "file", "to"});
 
 // Values of --output and the like that choose a format or a level.
-constexpr absl::string_view kNoPaths =
+constexpr WordList kNoPaths =
     "true false yes no none null all auto json yaml text table wide csv tsv stdout stderr debug "
     "info warning error steps epoch";
 
@@ -77,8 +76,8 @@ bool IsRemote(absl::string_view path) {
 }
 
 bool CouldBePath(absl::string_view text) {
-  return !text.empty() && !IsOption(text) && !IsRemote(text) &&
-         !CharSet(" \t\n=,;()<>|\"'").HasAny(text);
+  static constexpr CharSet kNotInPaths(" \t\n=,;()<>|\"'");
+  return !text.empty() && !IsOption(text) && !IsRemote(text) && !kNotInPaths.HasAny(text);
 }
 
 // kWrites or kFills, if an option of this name says where output goes.
@@ -147,7 +146,7 @@ class UseFinder {
   }
 
   // Without the options, and the values of those in `with_value`.
-  std::vector<const Word*> Operands(absl::string_view with_value = "") const {
+  std::vector<const Word*> Operands(WordList with_value = {}) const {
     std::vector<const Word*> operands;
     for (size_t i = 0; i < arguments_.size(); ++i) {
       if (!IsOption(arguments_[i].value)) operands.push_back(&arguments_[i]);
@@ -157,7 +156,7 @@ class UseFinder {
   }
 
   // The word after one of the options, or null.
-  const Word* ValueOf(absl::string_view options) const {
+  const Word* ValueOf(WordList options) const {
     for (size_t i = 0; i + 1 < arguments_.size(); ++i) {
       if (IsAmong(arguments_[i].value, options)) return &arguments_[i + 1];
     }
@@ -165,7 +164,7 @@ class UseFinder {
   }
 
   void FindInOperands(const OperandRule& rule) {
-    std::vector<const Word*> operands = Operands(rule.use == Use::kMakesFolder ? "-m" : "");
+    std::vector<const Word*> operands = rule.use == Use::kMakesFolder ? Operands("-m") : Operands();
     // As in awk -f FILE, which takes the place of the first operand.
     const Word* program = rule.use == Use::kNames ? ValueOf("-f") : nullptr;
     if (program != nullptr && CouldBePath(program->value)) Emit(Use::kReads, *program);
@@ -303,7 +302,7 @@ class UseFinder {
         Emit(Use::kUploads, word, text.substr(at + 1));
       if (absl::StrContains(text, "://")) Emit(Use::kFetches, word, FileNameOf(text));
     }
-    if (const Word* file = ValueOf(name_ == "curl" ? "-o --output" : "-O -P"))
+    if (const Word* file = name_ == "curl" ? ValueOf("-o --output") : ValueOf("-O -P"))
       Emit(Use::kFetches, *file);
   }
 

@@ -15,10 +15,10 @@ namespace {
 constexpr CharSet kOperators(";&|<>()");
 
 // The parser follows every branch, so it only skips these keywords.
-constexpr absl::string_view kControlWords =
+constexpr WordList kControlWords =
     "if then else elif fi while until do done esac ! end endif endsw";
 
-bool StartsWithCommand(const Statement& statement, absl::string_view names) {
+bool StartsWithCommand(const Statement& statement, WordList names) {
   return !statement.words.empty() && IsAmong(statement.words.front().value, names);
 }
 

@@ -13,10 +13,10 @@
 namespace jobglot::shell {
 namespace {
 
-constexpr absl::string_view kReservedWords =
+constexpr WordList kReservedWords =
     "case coproc do done elif else esac fi for function if in select then time until while";
 
-constexpr absl::string_view kBuiltins =
+constexpr WordList kBuiltins =
     ". : alias break cd command continue eval exec exit export hash read readonly return set "
     "shift source times trap type ulimit umask unset wait";
 

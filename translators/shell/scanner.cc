@@ -15,11 +15,11 @@
 namespace jobglot::shell {
 namespace {
 
-constexpr absl::string_view kPosixShells = "sh bash dash ash ksh zsh";
-constexpr absl::string_view kCShells = "csh tcsh";
+constexpr WordList kPosixShells = "sh bash dash ash ksh zsh";
+constexpr WordList kCShells = "csh tcsh";
 
 // What these print is a plain name or a number, and never an absolute path.
-constexpr absl::string_view kNamePrinters = "date hostname whoami id seq expr nproc wc uuidgen bc";
+constexpr WordList kNamePrinters = "date hostname whoami id seq expr nproc wc uuidgen bc";
 
 std::optional<Syntax> SyntaxOfShell(absl::string_view name) {
   if (IsAmong(name, kCShells)) return Syntax::kCsh;

@@ -46,7 +46,7 @@ struct Script {
   absl::string_view text;
   Syntax syntax = Syntax::kPosix;
   std::vector<std::string> arguments;
-  Environment environment;
+  Environment environment = [](absl::string_view /*name*/) { return std::nullopt; };
   // Where it starts, as a resolved path.
   std::string folder;
   // The content of files that it will find, by resolved path. Shell scripts among them are scanned

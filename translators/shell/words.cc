@@ -66,18 +66,6 @@ std::string TextForMessage(const Word& word, absl::string_view part) {
   return text.find_first_of(" \t\n=") == std::string::npos ? text : "";
 }
 
-bool IsAmong(absl::string_view word, absl::string_view list) {
-  if (word.empty()) return false;
-  for (size_t at = list.find(word.front()); at != absl::string_view::npos;
-       at = list.find(word.front(), at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end >= list.size() || list[end] == ' ') &&
-        list.substr(at, word.size()) == word)
-      return !absl::StrContains(word, ' ');
-  }
-  return false;
-}
-
 size_t NameSize(absl::string_view text) {
   return text.empty() || absl::ascii_isdigit(text.front()) ? 0 : kNameCharacters.RunIn(text);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "translators/shell/word_list.h"
 
 namespace jobglot::shell {
 
@@ -31,9 +32,6 @@ absl::string_view UnknownRootOf(absl::string_view text);
 // How a message can name `part` of the word's value without giving away a variable's: the part
 // itself if the script spells it out, or else the word as it is written. Empty if neither will do.
 std::string TextForMessage(const Word& word, absl::string_view part);
-
-// Whether `word` is in the list, which has spaces between its words.
-bool IsAmong(absl::string_view word, absl::string_view list);
 
 // The size of the variable's name that `text` starts with, or zero.
 size_t NameSize(absl::string_view text);

@@ -12,12 +12,12 @@ namespace jobglot::shell {
 namespace {
 
 struct Wrapper {
-  absl::string_view names;
+  WordList names;
   // The options that take the next word as their value, and those that take two.
-  absl::string_view with_value;
-  absl::string_view with_two_values;
+  WordList with_value;
+  WordList with_two_values;
   // One of these must be the first argument, unless there are none.
-  absl::string_view verbs;
+  WordList verbs;
   // The words between the options and the command.
   int operands = 0;
   Wrapping wrapping = Wrapping::kInPlace;

@@ -223,12 +223,6 @@ void FinishRuntimePods(const v1::Job& job, const Layout& layout, Node& pod_spec)
     Node& restarts = container.At("env").Append(pod::MapOf("name", contract::kRestartsVariable));
     restarts.Add("valueFrom", pod::FieldReference(kRestartsPath));
   }
-  for (Node& each : ChildrenAt(pod_spec, "initContainers")) {
-    Node* context = each.Find("securityContext");
-    if (context != nullptr && each.TextAt("name") == emulation::kRuntimeVolume) {
-      context->set_on_one_line();
-    }
-  }
 }
 
 std::optional<v1::Array> ReduceRuntimeJob(Node& object) {

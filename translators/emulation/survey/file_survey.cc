@@ -24,9 +24,9 @@ using shell::IsAmong;
 using shell::Use;
 
 // Folders that every image has, and those where images keep their own software.
-constexpr absl::string_view kSystemFolders =
+constexpr shell::WordList kSystemFolders =
     "/bin /sbin /usr /lib /lib64 /etc /dev /proc /sys /tmp /var /run";
-constexpr absl::string_view kImageFolders = "/app /opt /workspace";
+constexpr shell::WordList kImageFolders = "/app /opt /workspace";
 
 // On a cluster's node too, what is written here is no result.
 constexpr auto kTemporaryFolders = std::to_array<absl::string_view>(
@@ -34,7 +34,7 @@ constexpr auto kTemporaryFolders = std::to_array<absl::string_view>(
      "/lscratch", "/localscratch", "/scratch/local"});
 
 // The variables in which sites commonly give each user a lasting folder.
-constexpr absl::string_view kSiteFolderVariables =
+constexpr shell::WordList kSiteFolderVariables =
     "SCRATCH SCRATCHDIR SCRATCH_DIR PSCRATCH CSCRATCH WORK WRKDIR PROJECT STORE ARCHIVE CFS";
 
 bool NamesTemporaryFolder(absl::string_view variable) {

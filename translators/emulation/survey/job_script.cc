@@ -9,7 +9,7 @@ namespace jobglot::emulation {
 namespace {
 
 // Variables that a shell, an image or any batch manager sets.
-constexpr absl::string_view kAmbientVariables =
+constexpr shell::WordList kAmbientVariables =
     "PATH PYTHONPATH MANPATH OLDPWD HOSTNAME HOST HOSTTYPE OSTYPE USER LOGNAME LANG TERM RANDOM "
     "SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO IFS UID EUID PPID PIPESTATUS OPTARG OPTIND "
     "REPLY SHELL SHLVL FUNCNAME CUDA_VISIBLE_DEVICES ENVIRONMENT";

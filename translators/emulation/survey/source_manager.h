@@ -9,6 +9,7 @@
 #include "absl/types/span.h"
 #include "translators/emulation/survey/sightings.h"
 #include "translators/shell/scanner.h"
+#include "translators/shell/word_list.h"
 
 namespace jobglot::emulation {
 
@@ -20,7 +21,7 @@ struct SourceManager {
   // first. MPI's launchers need not be listed.
   absl::Span<const absl::string_view> launchers;
   // The commands that work only on the manager's own cluster, with spaces between them.
-  absl::string_view cluster_commands;
+  shell::WordList cluster_commands;
   // What the names of its variables start with, with spaces between them.
   absl::string_view variable_prefixes;
   // Words that show that a script expects to be restarted, with spaces between them.

@@ -21,13 +21,12 @@ namespace {
 
 constexpr auto kMpiLaunchers =
     std::to_array<absl::string_view>({"mpirun", "mpiexec", "orterun", "prterun"});
-constexpr absl::string_view kEnvironmentManagers = "conda mamba micromamba spack workon";
-constexpr absl::string_view kContainerRuntimes =
-    "singularity apptainer enroot podman docker shifter";
+constexpr shell::WordList kEnvironmentManagers = "conda mamba micromamba spack workon";
+constexpr shell::WordList kContainerRuntimes = "singularity apptainer enroot podman docker shifter";
 // The launchers of particular machines, which work only with their own manager.
-constexpr absl::string_view kSiteLaunchers =
+constexpr shell::WordList kSiteLaunchers =
     "jsrun aprun lrun ibrun mpiexec_mpt omplace poe runjob mpirun.lsf pam mpirun_rsh";
-constexpr absl::string_view kMailCommands = "mail mailx sendmail";
+constexpr shell::WordList kMailCommands = "mail mailx sendmail";
 
 // Looks at all but files: software, commands, containers, GPUs and variables.
 class Surveyor {

@@ -111,6 +111,16 @@ Node PortsNode(const v1::Container& container, ContainerId id, Report& report) {
   return list;
 }
 
+// What Kubernetes' restricted level of Pod Security asks of every container.
+Node RestrictedContext() {
+  Node context = MapOf("allowPrivilegeEscalation", Node::Bool(false));
+  context.At("capabilities").At("drop").Append(Node::String("ALL"));
+  context.Add("runAsNonRoot", Node::Bool(true));
+  context.At("seccompProfile").Add("type", "RuntimeDefault");
+  context.set_on_one_line();
+  return context;
+}
+
 }  // namespace
 
 std::string PortName(const v1::Port& port) {
@@ -171,6 +181,8 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   AddFilled(out, "resources", WriteResources(group, container, id, report));
   AddFilled(out, "volumeMounts", WriteMounts(group, container, id, report));
   WriteProbes(container, id, out, report);
+  if (HasSpelling(container, kUnprivilegedSpelling))
+    out.Add("securityContext", RestrictedContext());
   ApplyNative(container.native_configs(), id.Field(), "Container", out, report);
   return out;
 }

@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
+#include "translators/core/word_filter.h"
 
 namespace jobglot::pod {
 namespace {
@@ -46,14 +47,19 @@ void NoteReference(const ObjectReference& reference, const Node& holder, Report&
     report.Require(reference.kind, name, holder.TextAt("key"));
 }
 
+void NoteReferencesOf(const Node& entry, Report& report) {
+  for (const ObjectReference& reference : kObjectReferences) {
+    if (entry.key() != reference.holder) continue;
+    for (const Node& holder :
+         entry.is_list() ? absl::MakeConstSpan(entry.children()) : absl::MakeConstSpan(&entry, 1))
+      NoteReference(reference, holder, report);
+  }
+}
+
 void NoteReferencesBelow(const Node& node, Report& report) {
+  static constexpr WordFilter kHolders(kObjectReferences, &ObjectReference::holder);
   for (const Node& child : node.children()) {
-    for (const ObjectReference& reference : kObjectReferences) {
-      if (child.key() != reference.holder) continue;
-      for (const Node& holder :
-           child.is_list() ? absl::MakeConstSpan(child.children()) : absl::MakeConstSpan(&child, 1))
-        NoteReference(reference, holder, report);
-    }
+    if (kHolders.MayHave(child.key())) NoteReferencesOf(child, report);
     if (!child.empty() && child.key() != "metadata") NoteReferencesBelow(child, report);
   }
 }
@@ -61,9 +67,9 @@ void NoteReferencesBelow(const Node& node, Report& report) {
 }  // namespace
 
 void NoteRequirements(const Node& object, Report& report) {
+  const absl::string_view own_kind = object.TextAt("kind");
   for (const auto& [kind, requirement] : kProvidingKinds) {
-    if (object.TextAt("kind") == kind)
-      report.Provide(requirement, Below(object, {"metadata"}).TextAt("name"));
+    if (own_kind == kind) report.Provide(requirement, Below(object, {"metadata"}).TextAt("name"));
   }
   const absl::string_view version = object.TextAt("apiVersion");
   const absl::string_view group = version.substr(0, version.find('/'));

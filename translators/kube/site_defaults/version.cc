@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/word_filter.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
 #include "translators/kube/site_defaults/section.h"
@@ -46,8 +47,8 @@ bool IsIndexLabelPath(absl::string_view path) {
 }
 
 bool IsFreeVariableName(absl::string_view name) {
-  return (!name.empty() && absl::ascii_isdigit(name.front())) ||
-         !CharSet::AlnumAnd("-._").HasAll(name);
+  static constexpr CharSet kUsual = CharSet::AlnumAnd("-._");
+  return (!name.empty() && absl::ascii_isdigit(name.front())) || !kUsual.HasAll(name);
 }
 
 constexpr absl::string_view kFirstVariables = "groups[0].containers[0].env";
@@ -88,16 +89,25 @@ constexpr auto kClusterFeatures = std::to_array<ClusterFeature>({
 
 using UsedFeatures = std::bitset<kClusterFeatures.size()>;
 
-void FindFeatures(const Node& node, absl::string_view parent, UsedFeatures& used) {
-  // Below these, keys are users' own or those of a claim.
-  if (node.empty() || parent == "metadata" || absl::StartsWith(parent, "volumeClaim")) return;
-  for (size_t i = 0; node.is_map() && i < kClusterFeatures.size(); ++i) {
+void NoteFeaturesOf(const Node& entry, absl::string_view parent, UsedFeatures& used) {
+  const absl::string_view key = entry.key();
+  for (size_t i = 0; i < kClusterFeatures.size(); ++i) {
     const ClusterFeature& feature = kClusterFeatures.at(i);
-    const Node* value = absl::EndsWith(parent, feature.parent) ? node.Find(feature.key) : nullptr;
-    if (value != nullptr && (feature.holds == nullptr || feature.holds(value->text()))) used.set(i);
+    if (key == feature.key && absl::EndsWith(parent, feature.parent) &&
+        (feature.holds == nullptr || feature.holds(entry.text())))
+      used.set(i);
   }
-  for (const Node& child : node.children())
-    FindFeatures(child, node.is_map() ? absl::string_view(child.key()) : parent, used);
+}
+
+void FindFeatures(const Node& node, absl::string_view parent, UsedFeatures& used) {
+  static constexpr WordFilter kKeys(kClusterFeatures, &ClusterFeature::key);
+  // Below these, keys are users' own or those of a claim.
+  if (parent == "metadata" || absl::StartsWith(parent, "volumeClaim")) return;
+  for (const Node& child : node.children()) {
+    const absl::string_view key = child.key();
+    if (node.is_map() && kKeys.MayHave(key)) NoteFeaturesOf(child, parent, used);
+    if (!child.empty()) FindFeatures(child, node.is_map() ? key : parent, used);
+  }
 }
 
 }  // namespace

@@ -131,7 +131,6 @@ TEST(PyTorchJob, GivesAPlainJobItsVariablesAndItsRules) {
   EXPECT_EQ(ValueOf(job, "WORLD_SIZE"), R"("12")");
   EXPECT_EQ(ValueOf(job, "PET_NNODES"), R"("3")");
   EXPECT_EQ(ValueOf(job, "MASTER_ADDR"), R"("j-0.j")");
-  EXPECT_EQ(job.At("spec.successPolicy.rules"), R"([{"succeededIndexes": "0"}])");
   EXPECT_EQ(job.At("spec.backoffLimit"), "2");
   EXPECT_EQ(job.At("spec.ttlSecondsAfterFinished"), "9");
   EXPECT_EQ(job.At("spec.template.spec.restartPolicy"), R"("OnFailure")");
@@ -145,7 +144,44 @@ TEST(PyTorchJob, ElasticWorkersMeetAtTheFirst) {
   EXPECT_EQ(ValueOf(job, "PET_NNODES"), R"("4:4")");
   EXPECT_EQ(ValueOf(job, "PET_RDZV_CONF"), R"("a=b")");
   EXPECT_EQ(ValueOf(job, "RANK"), "no such variable");
-  EXPECT_EQ(job.At("spec.successPolicy.rules"), R"([{"succeededCount": 1}])");
+}
+
+// The successPolicy of the plain Job, in which the workers run this script.
+std::string SuccessRules(absl::string_view script, absl::string_view spec = "",
+                         absl::string_view master = "command: [train]") {
+  const std::string workers = Pods(absl::StrCat("command: [sh, -c, '", script, "']"));
+  const Translated job =
+      Convert(TorchJob(master.empty() ? "" : Pods(master), workers, spec), "kubernetes:job");
+  EXPECT_THAT(job.names, Not(IsEmpty())) << script;
+  return job.At("spec.successPolicy.rules");
+}
+
+TEST(PyTorchJob, WaitsForWorkersThatTheOperatorWouldLetRunOn) {
+  for (const char* script : {"train", "sleep 5; echo done", "train --ssh-port 22; sleep inf",
+                             "echo 1 > /data/seen; sleep 5", "./wait.sh", "ssh host work"}) {
+    EXPECT_EQ(SuccessRules(script), "unset") << script;
+  }
+  EXPECT_EQ(SuccessRules("train", "elasticPolicy: {}", ""), "unset");
+}
+
+TEST(PyTorchJob, StopsWorkersThatOnlyWaitOrThatTheOperatorStops) {
+  const std::string with_master = R"([{"succeededIndexes": "0"}])";
+  for (const char* script :
+       {"sleep infinity", "echo up; while true; do sleep 9; done", "exec tail -f /dev/null",
+        "mkdir -p /run/sshd && /usr/sbin/sshd -D", "/etc/init.d/ssh start; sleep 1d"}) {
+    EXPECT_EQ(SuccessRules(script), with_master) << script;
+  }
+  EXPECT_EQ(SuccessRules("train", "runPolicy: {cleanPodPolicy: Running}"), with_master);
+  EXPECT_EQ(SuccessRules("train", "elasticPolicy: {}, runPolicy: {cleanPodPolicy: All}", ""),
+            R"([{"succeededCount": 1}])");
+}
+
+TEST(Kinds, StopTheAuxiliaryGroupOfAnotherJob) {
+  const std::string job =
+      "{name: j, groups: [{containers: [{command: [a]}]}, {replicas: 2, auxiliary: true, "
+      "containers: [{command: [b]}]}]}";
+  for (const char* kind : {"kubernetes:pytorchjob", "kubernetes:mpijob"})
+    EXPECT_EQ(Convert(job, kind).At("spec.runPolicy.cleanPodPolicy"), R"("Running")") << kind;
 }
 
 TEST(PyTorchJob, ExitCodeRetriesOnlySignals) {
@@ -210,6 +246,11 @@ TEST(TrainJob, IsMergedWithItsRuntime) {
   EXPECT_EQ(ValueOf(job, "A") + ValueOf(job, "B"), R"("runtime""own")");
   EXPECT_EQ(ValueOf(job, "PET_NNODES") + ValueOf(job, "PET_NPROC_PER_NODE"), R"("3""2")");
   EXPECT_EQ(job.At("spec.template.spec.nodeSelector"), R"({"a": "b"})");
+}
+
+TEST(TrainJob, KeepsItsRuntimesImageInTheNeutralFile) {
+  const Translated neutral = Convert(Runtime("torch: {}") + TrainJob(""), "jobglot");
+  EXPECT_EQ(Convert(neutral.text, "kubernetes:job").Container("image"), R"("base")");
 }
 
 TEST(TrainJob, NeedsItsRuntimeOnlyToLeave) {

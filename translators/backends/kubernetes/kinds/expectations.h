@@ -54,7 +54,7 @@ struct Expectations {
   std::optional<MpiLaunch> mpi;
   // The job succeeds as soon as any one pod does.
   bool any_pod_decides = false;
-  // The operator lets the auxiliary groups run on once the job has succeeded.
+  // The operator lets the other pods run on once the job has succeeded.
   bool leaves_pods_running = false;
 };
 

@@ -10,11 +10,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/job.pb.h"
@@ -24,6 +21,7 @@
 #include "translators/backends/kubernetes/kinds/merge_groups.h"
 #include "translators/backends/kubernetes/kinds/operator_kind.h"
 #include "translators/backends/kubernetes/kinds/provide.h"
+#include "translators/backends/kubernetes/kinds/waiting.h"
 #include "translators/batch/site/section.h"
 #include "translators/batch/stand_in/under_runtime.h"
 #include "translators/core/backend.h"
@@ -107,29 +105,11 @@ void ReportPodNames(const v1::Job& job, Report& report) {
   }
 }
 
-// Whether the container does no more than wait for a launcher.
-bool OnlyAwaitsLauncher(const v1::Container& container) {
-  std::vector<std::string> words(container.command().begin(), container.command().end());
-  words.insert(words.end(), container.args().begin(), container.args().end());
-  if (words.size() > 2 && absl::EndsWith(words[0], "sh") && absl::EndsWith(words[1], "c")) {
-    words.erase(words.begin(), words.begin() + 2);
-  }
-  const std::string text = absl::StrCat(container.script(), "\n", absl::StrJoin(words, " "));
-  return absl::c_all_of(absl::StrSplit(text, absl::ByAnyChar(";&\n"), absl::SkipWhitespace()),
-                        [](absl::string_view command) {
-                          command = absl::StripAsciiWhitespace(command);
-                          return absl::StrContains(command, "ssh") ||
-                                 absl::StartsWith(command, "#") ||
-                                 absl::StartsWith(command, "sleep ") ||
-                                 absl::StartsWith(command, "echo ") ||
-                                 command == "tail -f /dev/null";
-                        });
-}
-
 // The runtime takes the place of the workers' sshd, and of the probes that watch it.
 void RemoveSshServer(v1::Job& job, Report& report) {
   v1::Container& worker = *job.mutable_groups(1)->mutable_containers(0);
-  if (!OnlyAwaitsLauncher(worker)) {
+  // The operator starts sshd in a worker that has no command.
+  if ((HasProgram(worker) || !worker.args().empty()) && !OnlyWaits(worker)) {
     report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ContainerId{1}.Field("command"),
                "the workers run only what the launcher starts on them, and this command does more "
                "than start sshd",
@@ -253,6 +233,24 @@ bool NeedsSharedRanks(const Expectations& given, const v1::Job& job) {
   return false;
 }
 
+// Where the operator lets pods run on after the job has succeeded, no other home can. So that none
+// is cut short, the job waits for all those that have work of their own.
+void WaitForWorkers(Expectations& given, v1::Job& job, Report& report) {
+  if (!given.leaves_pods_running) return;
+  for (int i = 0; i < job.groups_size(); ++i) {
+    v1::TaskGroup& group = *job.mutable_groups(i);
+    const bool outlives_job = group.auxiliary() || (given.any_pod_decides && PodCountOf(job) > 1);
+    if (!outlives_job || absl::c_all_of(group.containers(), OnlyWaits)) continue;
+    group.clear_auxiliary();
+    given.any_pod_decides = false;
+    if (RunsTorchrun(group.containers(0))) continue;
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(i),
+               "the job waits for all these workers to succeed, where the operator would report "
+               "success earlier and let them run on",
+               "if they do not end by themselves, set runPolicy.cleanPodPolicy to Running");
+  }
+}
+
 // The pods of a merged group whose success is the job's, as a rule of a Job's successPolicy.
 Node SuccessRuleOf(const Expectations& given, const v1::Job& job) {
   std::vector<std::string> ranges;
@@ -272,25 +270,17 @@ Node SuccessRuleOf(const Expectations& given, const v1::Job& job) {
 }
 
 // `rule` is from before the groups were merged. Under torchrun, all pods end together anyway.
-void CarryOutcome(Node rule, const Expectations& given, const NewHome& home, v1::Job& job,
-                  Report& report) {
+void CarryOutcome(Node rule, const NewHome& home, v1::Job& job, Report& report) {
   if (rule.is_null() || RunsTorchrun(job.groups(0).containers(0))) return;
-  if (job.groups_size() == 1 && home.form != NewForm::kJob) {
-    return report.Add(
-        {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(0),
-        "the job succeeds there only once every replica has, and no longer with the first",
-        "let every replica end by itself, with the status 0");
-  }
   if (home.form == NewForm::kJob) {
     Node spec = NativeSpecOf(job);
     spec.At("successPolicy").At("rules").Append(std::move(rule));
     SetNativeSpec(std::move(spec), job);
+  } else if (job.groups_size() == 1) {
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(0),
+               "the job succeeds there only once every replica has, and no longer with the first",
+               "let every replica end by itself, with the status 0");
   }
-  if (!given.leaves_pods_running) return;
-  report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(0),
-             "once the job has succeeded, its other pods are stopped, where the operator would let "
-             "them run on",
-             "let the pod that decides the outcome wait for the others");
 }
 
 // Returns nothing after an error.
@@ -316,7 +306,7 @@ std::vector<Part> ChooseGroups(const Expectations& given, const NewHome& home, v
 void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
   const int errors = report.error_count();
   const absl::string_view type = OperatorKindOf(job)->type;
-  const Expectations given = TakeExpectations(job, report);
+  Expectations given = TakeExpectations(job, report);
   if (report.error_count() > errors) return;
   for (int i = 0; i < job.groups_size(); ++i) {
     if (ReplicasOf(job.groups(i)) > 0) continue;
@@ -325,10 +315,11 @@ void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
   }
   ReportPodNames(job, report);
   if (given.mpi) return RunLauncherUnderRuntime(given, home, job, report);
+  WaitForWorkers(given, job, report);
   Node rule = SuccessRuleOf(given, job);
   const std::vector<Part> parts = ChooseGroups(given, home, job, report);
   if (parts.empty()) return;
-  CarryOutcome(std::move(rule), given, home, job, report);
+  CarryOutcome(std::move(rule), home, job, report);
   std::vector<std::string> hosts = home.name_pods(job);
   if (PodCountOf(job) > kMostNamedPods) hosts.clear();
   if (PodCountOf(job) == 1) hosts = {"localhost"};

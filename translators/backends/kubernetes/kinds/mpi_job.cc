@@ -245,7 +245,7 @@ void WriteMpiJob(const v1::Job& given, const Instance& instance, Node& object, R
 }
 
 void AdoptAsMpiJob(const v1::Job& job, Node& spec) {
-  MoveLifetimeToRunPolicy(job, spec);
+  AdoptRunPolicy(job, spec);
   const int64_t slots = ShapeOf(*job.groups().rbegin()).tasks_per_replica;
   if (slots > 1) spec.Set("slotsPerWorker", Node::Int(slots));
   // A launcher that is no worker is kept from its GPUs.

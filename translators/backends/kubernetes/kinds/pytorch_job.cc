@@ -303,7 +303,7 @@ const OperatorKind& PyTorchJobKind() {
       .upgrade = [](Node& object, v1::Job& /*job*/) { NormalizeRoles(kTorchRoles, object); },
       .read = ReadPyTorchJob,
       .write = WritePyTorchJob,
-      .adopt = MoveLifetimeToRunPolicy,
+      .adopt = AdoptRunPolicy,
       .expect = ExpectOfPyTorchJob};
   return kKind;
 }

@@ -179,7 +179,9 @@ Node& AddRole(const RoleForm& form, const Role& role, const v1::Job& job, Node p
   return written.Add("template", std::move(pods));
 }
 
-void MoveLifetimeToRunPolicy(const v1::Job& /*job*/, Node& native_spec) {
+void AdoptRunPolicy(const v1::Job& job, Node& native_spec) {
+  if (job.groups_size() == 2 && job.groups(1).auxiliary())
+    native_spec.At("runPolicy").Set("cleanPodPolicy", Node::String("Running"));
   if (Node seconds = Extract(native_spec, kLifetimeKey); !seconds.is_null()) {
     native_spec.At("runPolicy").Set(kLifetimeKey, std::move(seconds));
   }
