@@ -24,6 +24,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "translators/core/status_macros.h"
+#include "translators/status/statuses.h"
 
 namespace jobglot::cli {
 namespace {
@@ -45,8 +46,6 @@ std::atomic<bool>& Interrupted() {
 std::string InWords(absl::string_view name) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(name.substr(name.find('_') + 1)), {{"_", " "}});
 }
-
-bool HasEnded(v1::Phase phase) { return phase >= v1::PHASE_SUCCEEDED; }
 
 class Logs {
  public:
@@ -150,9 +149,10 @@ class Watch {
         if (element.phase() != v1::PHASE_FAILED)
           failed_elements_.erase({status.id(), element.index()});
       }
-      if (!HasEnded(status.phase())) Tell(status);
+      if (!status::IsFinal(status.phase())) Tell(status);
     }
-    return absl::c_all_of(known_, [](const v1::JobStatus& each) { return HasEnded(each.phase()); });
+    return absl::c_all_of(known_,
+                          [](const v1::JobStatus& each) { return status::IsFinal(each.phase()); });
   }
 
   void Tell(const v1::JobStatus& status) {
@@ -215,7 +215,9 @@ std::string ProgressText(const v1::JobStatus& status) {
     absl::StrAppend(&text, " (", InWords(v1::Reason_Name(status.reason())), ")");
   if (status.exit_code() != 0) absl::StrAppend(&text, ", exit code ", status.exit_code());
   if (!status.elements().empty()) {
-    const auto has_ended = [](const v1::ElementStatus& each) { return HasEnded(each.phase()); };
+    const auto has_ended = [](const v1::ElementStatus& each) {
+      return status::IsFinal(each.phase());
+    };
     absl::StrAppend(&text, ", elements ended: ", absl::c_count_if(status.elements(), has_ended));
   }
   const bool is_amiss =

@@ -78,10 +78,9 @@ TargetName SplitTarget(const Catalog& catalog, absl::string_view target) {
   return {backend->name(), target.substr(colon + 1)};
 }
 
-void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field,
+void CheckVariant(const Catalog& catalog, const TargetName& target, absl::string_view field,
                   Report& report) {
-  const auto [format, variant] = SplitTarget(catalog, target);
-  if (format == target) return;
+  const auto& [format, variant] = target;
   const absl::Span<const absl::string_view> known = catalog.backends.Find(format)->traits.variants;
   if (absl::c_linear_search(known, variant)) return;
   report.AddAt(Code::kUnknownFormat, {std::string(field)},

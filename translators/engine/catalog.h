@@ -56,7 +56,7 @@ struct TargetName {
 // A colon counts only after the name of a built-in backend that has variants.
 TargetName SplitTarget(const Catalog& catalog, absl::string_view target);
 // Reports a variant that the target's format lacks.
-void CheckVariant(const Catalog& catalog, absl::string_view target, absl::string_view field,
+void CheckVariant(const Catalog& catalog, const TargetName& target, absl::string_view field,
                   Report& report);
 
 }  // namespace jobglot

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
@@ -41,6 +42,15 @@ void NameImagesForSite(v1::Job& job, const BackendTraits& target, const Profile*
 }
 
 }  // namespace
+
+bool HasImageElsewhere(const v1::Job& job, const Backend& manager) {
+  return manager.format.runs_without_image && manager.format.runs_without_image(job);
+}
+
+bool HasImageElsewhere(const v1::Job& job, const Registry& managers) {
+  return absl::c_any_of(managers.all(),
+                        [&](const auto& each) { return HasImageElsewhere(job, *each); });
+}
 
 void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
                   const Profile* profile, Report& report) {

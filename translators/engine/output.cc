@@ -67,9 +67,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
-  if (!target.format.runs_without_image || !target.format.runs_without_image(job)) {
+  if (!(traits.is_neutral() ? HasImageElsewhere(job, catalog.backends)
+                            : HasImageElsewhere(job, target)))
     SupplyImages(job, image, traits, destination.context.profile, report);
-  }
   // A missing image does not stop the writer, so that its findings come in the same answer.
   if (!packed) return report.status();
   return target.format.write(job, destination.context, report);
