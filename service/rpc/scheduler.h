@@ -10,6 +10,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -67,6 +68,9 @@ class Scheduler {
   std::shared_ptr<Gate> GateOf(const PluginNames& plugins);
 
   void Submit(Lane lane, std::function<void()> task);
+
+  // For a task of the small lane, as Workers::PutOff.
+  void PutOff(std::function<void()> step) { small_lane_.PutOff(std::move(step)); }
 
   // As jobglot::ForEachIndex, on the large lane. The calling thread takes part, so this ends even
   // if no other is free.

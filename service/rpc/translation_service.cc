@@ -154,6 +154,7 @@ class TranslationService::Call final
       return Answer(entered, request, Response::default_instance());
     gate_ = std::move(gate);
     if (lane == Lane::kSmall && exchange_->MayRunAtOnce()) return Run();
+    is_queued_ = true;
     service_.scheduler_.Submit(lane, [self = this->shared_from_this()] { self->Run(); });
   }
 
@@ -200,7 +201,11 @@ class TranslationService::Call final
     CountDiagnostics(response, service_.metrics_);
     LogCall(method_, series, profile, exchange_->request_id(), status.code(),
             DiagnosticsOf(response).size(), duration);
-    exchange_->Finish(status, DiagnosticsOf(response));
+    if (!status.ok() || lane_ != Lane::kSmall || !is_queued_)
+      return exchange_->Finish(status, DiagnosticsOf(response));
+    // Sending takes as long as a small call's own work, so several replies are sent in one go.
+    service_.scheduler_.PutOff(
+        [self = this->shared_from_this()] { self->exchange_->Finish(absl::OkStatus(), {}); });
   }
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -211,6 +216,7 @@ class TranslationService::Call final
   const size_t bytes_;
   const std::shared_ptr<const Snapshot> snapshot_;
   Lane lane_ = Lane::kSmall;
+  bool is_queued_ = false;
   // The one that it is inside, if any.
   std::shared_ptr<Gate> gate_;
 };
