@@ -47,6 +47,8 @@ inline constexpr char kProgramFlag[] = "--";
 // `jobglot-rsh HOST WORD...` runs a command on a node of the job, with no shell in between. It gets
 // the caller's environment, folder and input, and its output and status come back.
 inline constexpr char kRemoteCommand[] = "jobglot-rsh";
+// The caller's variables that this one names, with spaces between them, stay on its own node.
+inline constexpr char kLocalVariables[] = "JOBGLOT_LOCAL_VARIABLES";
 
 // For `batch`: how many nodes each group has, as in "2" or "1,4". Without it: 1.
 inline constexpr char kNodesOption[] = "--nodes=";

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -25,6 +26,7 @@
 #include "clients/cli/translator.h"
 #include "translators/config/findings.h"
 #include "translators/core/allowances.h"
+#include "translators/core/job_fields.h"
 #include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/engine/job_names.h"
@@ -117,6 +119,14 @@ absl::Status CheckVariables(const v1::TranslateResponse& response) {
   return absl::OkStatus();
 }
 
+// Slurm runs such jobs one after the other only if they have the same name.
+bool WaitsForNamesakes(const v1::Job& job) {
+  const google::protobuf::Struct* options = NativeConfigOf(job, "slurm");
+  return options != nullptr && options->fields().contains("dependency") &&
+         absl::StrContains(absl::AsciiStrToLower(options->fields().at("dependency").string_value()),
+                           "singleton");
+}
+
 class CommandRunner {
  public:
   CommandRunner(const Options& options, v1::Submission submission, const Translator& translator,
@@ -174,7 +184,10 @@ class CommandRunner {
     JOBGLOT_ASSIGN_OR_RETURN(const std::unique_ptr<Manager> manager, ManagerFor(format, reporter_));
     JOBGLOT_ASSIGN_OR_RETURN(const std::vector<Input> inputs, ReadInputs());
     v1::TranslateRequest request = TranslateRequest(inputs.front());
-    if (options_.name.empty()) request.mutable_overrides()->set_name(FreshName(inputs.front()));
+    if (options_.name.empty()) {
+      JOBGLOT_ASSIGN_OR_RETURN(*request.mutable_overrides()->mutable_name(),
+                               FreshName(inputs.front()));
+    }
     v1::TranslateResponse response;
     const absl::Status status = translator_.translate(request, response);
     if (!status.ok()) JOBGLOT_RETURN_IF_ERROR(ReduceToRefusal(status, response));
@@ -320,14 +333,20 @@ class CommandRunner {
     return request;
   }
 
-  // The job's own name or else its file's, with a random end. If the file cannot be read, Translate
-  // will say why.
-  std::string FreshName(const Input& input) const {
+  // The job's own name or else its file's, with a random end. Empty if it must keep its name.
+  absl::StatusOr<std::string> FreshName(const Input& input) const {
     constexpr size_t kLongestStem = 40;
     v1::DetranslateResponse read;
     auto request = RequestFor<v1::DetranslateRequest>(input);
     request.add_allow("all");
-    std::string stem = translator_.detranslate(request, read).ok() ? read.jobs(0).name() : "";
+    // If the file cannot be read, Translate will say why.
+    if (!translator_.detranslate(request, read).ok() || WaitsForNamesakes(read.jobs(0))) return "";
+    if (read.jobs_size() > 1) {
+      return Refusal(absl::StrCat(input.label, " holds ", read.jobs_size(),
+                                  " jobs, and only one is run at a time"),
+                     "give each job a file of its own");
+    }
+    std::string stem = read.jobs(0).name();
     if (stem.empty()) stem = std::filesystem::path(input.document.name()).stem();
     return absl::StrFormat("%s-%05x", ToDnsLabel(stem.empty() ? "job" : stem, kLongestStem),
                            std::random_device()() % 0x100000);

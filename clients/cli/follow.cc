@@ -36,6 +36,7 @@ constexpr absl::Duration kLastWords = absl::Seconds(20);
 constexpr absl::Duration kTick = absl::Milliseconds(100);
 // The logs that are followed at once.
 constexpr int kMostFollowers = 32;
+constexpr absl::string_view kStillThereHint = "ask the manager about it; it has not been cancelled";
 
 std::atomic<bool>& Interrupted() {
   static constinit std::atomic<bool> interrupted = false;
@@ -76,6 +77,12 @@ class Logs {
     return active > 0;
   }
 
+  bool FoundAny() const {
+    return !followers_.empty() || absl::c_any_of(shown_bytes_, [](const auto& each) {
+      return std::ifstream(each.first).is_open();
+    });
+  }
+
  private:
   std::map<std::string, std::streamoff> shown_bytes_;
   std::map<Words, std::optional<Follower>> followers_;
@@ -97,16 +104,26 @@ class Watch {
     absl::Time last_answer = start;
     for (; !WasInterrupted(); absl::SleepFor(kTick)) {
       logs_.Show();
+      if (!std::cout) {
+        return Refusal(absl::StrCat("standard output is closed, so ", absl::StrJoin(ids_, " "),
+                                    " is no longer followed"),
+                       kStillThereHint);
+      }
       if (absl::Now() < next_look) continue;
       const bool is_first = known_.empty();
       absl::Status looked = Look(/*in_full=*/false);
       // The first answer says how to find the pods, so a second one follows at once.
       if (!looked.ok() || is_first) looked = Look(/*in_full=*/!looked.ok());
       if (looked.ok() && ShowProgress()) return Conclude();
+      if (absl::IsCancelled(looked)) {
+        reporter_.Say(v1::SEVERITY_ERROR,
+                      absl::StrCat(absl::StrJoin(ids_, " "), ": cancelled: ", looked.message()));
+        return ExitCode::kRefused;
+      }
       if (looked.ok()) last_answer = absl::Now();
       if (absl::Now() - last_answer > kPatience)
         return Refusal(absl::StrCat("the job's outcome is not known: ", looked.message()),
-                       "ask the manager about it; it has not been cancelled");
+                       kStillThereHint);
       // A long job is asked about less often, to spare the manager.
       next_look = absl::Now() + std::clamp((absl::Now() - start) / 10, absl::Milliseconds(500),
                                            absl::Seconds(10));
@@ -167,6 +184,8 @@ class Watch {
     for (const absl::Time end = absl::Now() + kLastWords;
          logs_.Show() && absl::Now() < end && !WasInterrupted();)
       absl::SleepFor(kTick);
+    if (!logs_.FoundAny() && known_.front().phase() == v1::PHASE_SUCCEEDED)
+      reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
     std::optional<int32_t> failure;
     for (const v1::JobStatus& status : known_) {
       Tell(status);
@@ -197,6 +216,10 @@ class Watch {
 }  // namespace
 
 void CatchInterrupts() {
+  // A closed output must not end Jobglot without a word. Children do not inherit a handler.
+  struct sigaction nothing = {};
+  nothing.sa_handler = [](int /*number*/) {};
+  sigaction(SIGPIPE, &nothing, nullptr);
   for (const int number : {SIGINT, SIGTERM}) {
     // A second one ends Jobglot, in case the manager does not answer.
     struct sigaction action = {};
@@ -221,7 +244,8 @@ std::string ProgressText(const v1::JobStatus& status) {
     absl::StrAppend(&text, ", elements ended: ", absl::c_count_if(status.elements(), has_ended));
   }
   const bool is_amiss =
-      status.reason() > v1::REASON_PROGRAM_FAILED || status.phase() == v1::PHASE_SUSPENDED;
+      status.reason() > v1::REASON_PROGRAM_FAILED || status.phase() == v1::PHASE_SUSPENDED ||
+      (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED);
   if (is_amiss && !status.message().empty()) absl::StrAppend(&text, ": ", status.message());
   return text;
 }

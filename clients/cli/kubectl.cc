@@ -1,4 +1,6 @@
 // Creates a job's objects on Kubernetes, and has them deleted with the job.
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,7 +16,9 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "clients/cli/manager.h"
+#include "translators/core/printable.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/edit.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
 
@@ -22,6 +26,8 @@ namespace jobglot::cli {
 namespace {
 
 using document::Node;
+
+constexpr absl::string_view kRenameHint = "delete it, or give it another name in the job's file";
 
 // "job.batch/train", as a status has it.
 std::string IdOf(const Node& object) {
@@ -50,6 +56,21 @@ Words CommandFor(const Node& object, Words words) {
   return words;
 }
 
+// Whether applying `wanted` would leave the object as it is, with no data beside the wanted keys.
+bool HasSameContent(Node stored, Node applied, const Node& wanted) {
+  for (const absl::string_view key : {"metadata", "status"}) {
+    stored.Erase(key);
+    applied.Erase(key);
+  }
+  const auto is_wanted = [&](const Node& entry) {
+    return absl::c_any_of(std::array{"data", "binaryData", "stringData"}, [&](const char* part) {
+      return Below(wanted, {part}).Find(entry.key()) != nullptr;
+    });
+  };
+  return stored == applied && absl::c_all_of(Below(stored, {"data"}).children(), is_wanted) &&
+         absl::c_all_of(Below(stored, {"binaryData"}).children(), is_wanted);
+}
+
 class Kubectl final : public Manager {
  public:
   explicit Kubectl(const Reporter& reporter) : reporter_(reporter) {}
@@ -69,6 +90,9 @@ class Kubectl final : public Manager {
                                        bool /*in_full*/) override {
     JOBGLOT_ASSIGN_OR_RETURN(std::string text,
                              OnJobs({"get", "--ignore-not-found", "--output=json"}));
+    if (text.empty()) return absl::CancelledError("it has been deleted");
+    if (!has_told_why_ && !known.empty() && known.front().phase() == v1::PHASE_PENDING)
+      TellWhyPodsAreMissing();
     // The jobs of an array differ only in the label's value.
     std::string selector = known.empty() ? "" : known.front().pod_selector();
     if (known.size() > 1 && !selector.empty()) {
@@ -78,7 +102,7 @@ class Kubectl final : public Manager {
                         [](std::string* out, const v1::JobStatus& each) { *out += each.name(); }),
           ")");
     }
-    if (selector.empty() || text.empty()) return text;
+    if (selector.empty()) return text;
     JOBGLOT_ASSIGN_OR_RETURN(const std::string pods,
                              OutputOf(CommandFor(jobs_.front(), {"get", "pods", "--output=json",
                                                                  "--selector=" + selector})));
@@ -110,6 +134,37 @@ class Kubectl final : public Manager {
     return OutputOf(CommandFor(jobs_.front(), std::move(words)));
   }
 
+  // A job that is deleted as soon as it ends would take its outcome and its logs along.
+  v1::Document Lingering(v1::Document job) const {
+    constexpr int64_t kLeastSeconds = 60;
+    constexpr absl::string_view kKey = "ttlSecondsAfterFinished";
+    Node object = document::ParseWritten(job.content());
+    for (Node* seconds :
+         {NodeAt(object, {"spec", kKey}), NodeAt(object, {"spec", "runPolicy", kKey})}) {
+      if (seconds == nullptr || seconds->as_int() >= kLeastSeconds) continue;
+      ReplaceValue(*seconds, Node::Int(kLeastSeconds));
+      job.set_content(document::ToYaml(object));
+      reporter_.Say(v1::SEVERITY_INFO,
+                    absl::StrCat("the job stays for ", kLeastSeconds,
+                                 " s after its end, so that its outcome can be read"));
+    }
+    return job;
+  }
+
+  // Only an event tells why a job gets no pods.
+  void TellWhyPodsAreMissing() {
+    const std::string selector =
+        absl::StrCat("--field-selector=reason=FailedCreate,involvedObject.uid=",
+                     Below(jobs_.front(), {"metadata"}).TextAt("uid"));
+    const std::string said =
+        OutputOf(CommandFor(jobs_.front(),
+                            {"get", "events", selector, "--output=jsonpath={.items[0].message}"}))
+            .value_or("");
+    has_told_why_ = !said.empty();
+    if (has_told_why_)
+      reporter_.Say(v1::SEVERITY_WARNING, absl::StrCat(IdOf(jobs_.front()), ": ", Printable(said)));
+  }
+
   // An object beside the job may exist, from an earlier run or by its owner's hand. It is then used
   // if it has the same content.
   absl::Status Create(const v1::Document& document) {
@@ -119,17 +174,21 @@ class Kubectl final : public Manager {
       JOBGLOT_ASSIGN_OR_RETURN(stored, OnDocument({"get", "--ignore-not-found"}, document));
     }
     if (stored.is_null()) {
-      JOBGLOT_ASSIGN_OR_RETURN(stored, OnDocument({"create"}, document));
+      JOBGLOT_ASSIGN_OR_RETURN(stored,
+                               OnDocument({"create"}, is_job ? Lingering(document) : document));
       (is_job ? jobs_ : others_).push_back(created_.emplace_back(std::move(stored)));
       return absl::OkStatus();
     }
-    if (const absl::StatusOr<Node> same = OnDocument(
-            {"apply", "--server-side", "--dry-run=server", "--field-manager=jobglot"}, document);
-        !same.ok()) {
+    absl::StatusOr<Node> applied =
+        OnDocument({"apply", "--server-side", "--force-conflicts", "--dry-run=server"}, document);
+    if (!applied.ok()) {
       return Refusal(
-          absl::StrCat(IdOf(stored), " exists with other content; ", same.status().message()),
-          "delete it, or give it another name in the job's file");
+          absl::StrCat(IdOf(stored), " exists with other content, or cannot be compared; ",
+                       applied.status().message()),
+          kRenameHint);
     }
+    if (!HasSameContent(stored, *std::move(applied), document::ParseWritten(document.content())))
+      return Refusal(absl::StrCat(IdOf(stored), " exists with other content"), kRenameHint);
     if (!Below(stored, {"metadata", "ownerReferences"}).empty())
       others_.push_back(std::move(stored));
     return absl::OkStatus();
@@ -165,6 +224,7 @@ class Kubectl final : public Manager {
   // The objects that are to go with the jobs.
   std::vector<Node> others_;
   std::vector<Node> created_;
+  bool has_told_why_ = false;
 };
 
 }  // namespace

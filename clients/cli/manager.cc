@@ -25,6 +25,21 @@
 namespace jobglot::cli {
 namespace {
 
+// Removes the directives that would keep sbatch from printing the ID at once, since no option can
+// undo them. Each stands on a line of its own, as Jobglot writes it.
+absl::StatusOr<std::string> ReadyForSbatch(absl::string_view script) {
+  std::string header;
+  while (absl::StartsWith(script, "#") && absl::StrContains(script, '\n')) {
+    const absl::string_view line = script.substr(0, script.find('\n') + 1);
+    script.remove_prefix(line.size());
+    if (line == "#SBATCH --test-only\n")
+      return Refusal("with --test-only, sbatch submits no job to run", "remove the option");
+    if (line != "#SBATCH --wait\n" && line != "#SBATCH --quiet\n") absl::StrAppend(&header, line);
+  }
+  unsetenv("SBATCH_WAIT");  // NOLINT(concurrency-mt-unsafe): no other thread reads it by now.
+  return absl::StrCat(header, script);
+}
+
 // Each is a command line, to which the job's ID is added where it has "ID".
 struct BatchCommands {
   absl::string_view format;
@@ -36,12 +51,15 @@ struct BatchCommands {
   absl::string_view history;
   // What it has last printed still counts once it knows the job no more.
   absl::string_view details;
+  // Gives the script that is submitted.
+  absl::StatusOr<std::string> (*prepare)(absl::string_view) =
+      [](absl::string_view script) -> absl::StatusOr<std::string> { return std::string(script); };
 };
 
 constexpr auto kBatchCommands = std::to_array<BatchCommands>({
     {"slurm", "sbatch --parsable", "scancel ID", "scontrol show job ID",
-     "sacct --parsable2 --allocations --jobs ID"},
-    {"gridengine", "qsub -terse", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
+     "sacct --parsable2 --allocations --jobs ID", "", ReadyForSbatch},
+    {"gridengine", "qsub -terse -sync n", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
     {"htcondor", "condor_submit -terse -", "condor_rm ID", "condor_q -json ID",
      "condor_history -json ID"},
 });
@@ -51,7 +69,8 @@ class BatchManager final : public Manager {
   explicit BatchManager(const BatchCommands& commands) : commands_(commands) {}
 
   absl::StatusOr<Words> Submit(const Documents& documents) override {
-    JOBGLOT_ASSIGN_OR_RETURN(const std::string said, Run(commands_.submit, documents[0].content()));
+    JOBGLOT_ASSIGN_OR_RETURN(const std::string script, commands_.prepare(documents[0].content()));
+    JOBGLOT_ASSIGN_OR_RETURN(const std::string said, Run(commands_.submit, script));
     // A site's filter may print lines of its own first.
     absl::string_view last = absl::StripAsciiWhitespace(said);
     last.remove_prefix(last.rfind('\n') + 1);
@@ -182,10 +201,11 @@ absl::StatusOr<std::unique_ptr<Manager>> ManagerFor(absl::string_view format,
   for (const BatchCommands& commands : kBatchCommands) {
     if (commands.format == format) return std::make_unique<BatchManager>(commands);
   }
-  return Refusal(absl::StrCat("jobs can be run on kubernetes, kuberay, ray, slurm, gridengine and "
-                              "htcondor, and not on ",
-                              format),
-                 "use `jobglot convert`, and submit the result yourself");
+  return Refusal(
+      absl::StrCat("jobs can be run on kubernetes, kuberay, ray, slurm, gridengine and "
+                   "htcondor, and not on ",
+                   format),
+      "check the name; for another manager, use `jobglot convert` and submit the result yourself");
 }
 
 }  // namespace jobglot::cli

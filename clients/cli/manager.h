@@ -27,7 +27,7 @@ class Manager {
 
   // What the manager says of the job, for TranslateStatus. `known` is what that gave last time.
   // With `in_full`, it also asks what is slow to ask, such as the history of jobs that have left
-  // the queue.
+  // the queue. CANCELLED means that the job was removed, with all that was known of it.
   virtual absl::StatusOr<std::string> Describe(absl::Span<const v1::JobStatus> known,
                                                bool in_full) = 0;
 

@@ -11,6 +11,7 @@
 #include "support/schema/messages.h"
 #include "translators/config/schema.h"
 #include "translators/core/encoding.h"
+#include "translators/core/names.h"
 #include "translators/core/status_macros.h"
 #include "translators/document/emit.h"
 #include "translators/engine/catalog.h"
@@ -29,6 +30,11 @@ absl::StatusOr<ExitCode> PrintSchema(const Options& options) {
 }
 
 absl::StatusOr<ExitCode> InitProfile(const Options& options, const Reporter& reporter) {
+  if (!options.name.empty() &&
+      (options.name.size() > kMaxDnsLabel || !IsDnsSubdomain(options.name))) {
+    return Refusal(absl::StrCat(Quoted(options.name), " cannot be a profile's name"),
+                   "use up to 63 lower-case letters, digits, dots and hyphens");
+  }
   Input all;
   Report report;
   std::string text;

@@ -11,6 +11,7 @@
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/client/client.h"
+#include "runtime/contract.h"
 #include "runtime/job/launch.h"
 #include "runtime/job/state.h"
 #include "runtime/mpi/mpi.h"
@@ -39,6 +40,8 @@ void DescribeLaunch(const JobState& job, Launch& launch) {
   for (const char* name : {"HOSTNAME", "CUDA_VISIBLE_DEVICES"}) {
     if (GetVariable(name) == job.variables.Get(name)) launch.environment.Unset(name);
   }
+  for (std::string_view names = GetVariable(contract::kLocalVariables); !names.empty();)
+    launch.environment.Unset(ConsumeUntil(names, ' '));
   launch.fallback_folder = "/tmp";
   launch.whole_lines = false;
   launch.keep_leftovers = true;
@@ -70,7 +73,7 @@ int RunOnNode(const Words& arguments, bool in_shell) {
     if (!host.empty()) {
       AddWord(task.command, {word});
     } else if (!is_value && (!in_shell || !word.starts_with('-'))) {
-      host = word;
+      host = std::string_view(word).substr(word.find('@') + 1);  // Every task has the job's user.
     } else {
       is_value = !is_value && TakesValue(word);
     }

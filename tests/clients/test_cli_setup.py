@@ -107,3 +107,10 @@ def test_a_refusal_names_its_cause_and_a_fix(arguments, text, words):
     done = jobglot(*arguments, stdin=text, env={"PATH": "/nowhere"})
     assert (done.returncode, done.stdout) == (1, "")
     assert words in done.stderr and "hint:" in done.stderr.partition(words)[2]
+
+
+def test_a_first_profile_has_a_valid_name_and_tells_of_gpus_that_it_leaves_out():
+    nodes = json.dumps(node("a", "8", "v1.30.0")).replace('"nvidia.com/gpu"', '"amd.com/gpu"')
+    assert "gpu-resource-name" in jobglot("profile", "init", stdin=nodes).stderr
+    refused = jobglot("profile", "init", "--name", "Bad Name", stdin=nodes)
+    assert (refused.returncode, refused.stdout) == (1, "")

@@ -167,6 +167,21 @@ def test_a_launcher_reaches_its_workers_without_sshd(run, mpi_image, name):
 
 
 @pytest.mark.xdist_group("mpi")
+def test_ssh_reaches_the_workers_and_their_variables_are_their_own(run, mpi_image):
+    show = "sh -c 'echo OUT rank $THREADS ${ONLY_HERE-unset}'"
+    job = json.loads(mpi_job(
+        "for host in $(/etc/mpi/discover_hosts.sh); do ssh -o BatchMode=yes me@$host true || exit; "
+        f"done; echo OUT launcher $THREADS $ONLY_HERE; mpirun.openmpi --map-by node -n 2 {show}"))
+    for role, variables in (("Launcher", {"THREADS": "1", "ONLY_HERE": "set"}),
+                            ("Worker", {"THREADS": "16"})):
+        job["spec"]["mpiReplicaSpecs"][role]["template"]["spec"]["containers"][0]["env"] = [
+            {"name": name, "value": value} for name, value in variables.items()]
+    outcome = run(json.dumps(job))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["launcher 1 set", "rank 16 unset", "rank 16 unset"]
+
+
+@pytest.mark.xdist_group("mpi")
 def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptainer, mpi_image):
     job = json.loads(MPI_JOBS["open-mpi"])
     launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]
@@ -205,6 +220,13 @@ def test_a_profile_chooses_the_kind_and_reaches_its_pods(kubernetes, crds, tmp_p
     assert "pool: training" in "".join(documents)
     (alone,) = convert(train_job(numNodes=2), "kubernetes", *site)
     assert "pool" in json.dumps(kubernetes.dry_run([alone])[0]["spec"]["runtimePatches"])
+
+
+def test_a_train_job_in_the_neutral_file_finds_its_runtime_in_the_configuration(tmp_path):
+    (config := tmp_path / "runtime.yaml").write_text(
+        runtime({"torch": {}}, "node", ("node", pods("true", "node"))))
+    (neutral,) = convert(train_job(numNodes=2), "jobglot")
+    assert SHELL_IMAGE in convert(neutral, "slurm", "--config", config)[0]
 
 
 def pod_of(workload: dict, name: str, template: dict, labels: dict, **spec: str) -> dict:

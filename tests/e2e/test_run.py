@@ -171,6 +171,73 @@ def test_what_it_creates_goes_with_the_job_and_nothing_else_does(runner, kuberne
     wait_for(lambda: names() == before | {"results"} or None, "the garbage collector")
 
 
+def manifest(command, **spec):
+    container = {"name": "a", "image": SHELL_IMAGE, "command": ["sh", "-c", command]}
+    pods = {"restartPolicy": "Never", "containers": [container], **spec.pop("pods", {})}
+    return json.dumps({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "a"},
+                       "spec": {"template": {"spec": pods}, **spec}})
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_an_object_with_other_data_is_never_used(runner, kubernetes):
+    def beside(kind, part, **data):
+        return json.dumps({"apiVersion": "v1", "kind": kind, "metadata": {"name": "data"},
+                           part: data}) + "\n---\n" + manifest("true")
+
+    kubernetes.kubectl("create", "configmap", "data", "--from-literal=a=1", "--from-literal=b=2")
+    for _ in range(2):
+        runner.detach(beside("Secret", "stringData", token="first"))
+    for text in (beside("Secret", "stringData", token="second"), beside("ConfigMap", "data", a="1"),
+                 beside("ConfigMap", "data", a="1", b="2", c="3")):
+        refused = runner.run(text)
+        assert refused.returncode == 1 and "exists with other content" in refused.stderr
+        assert "second" not in refused.stderr
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_a_job_s_outcome_outlasts_its_lifetime_and_is_its_first_failure(runner):
+    done = runner.run(manifest("echo OUT; sleep $JOB_COMPLETION_INDEX; exit 1$JOB_COMPLETION_INDEX",
+                               completionMode="Indexed", completions=2, parallelism=2,
+                               backoffLimitPerIndex=0, ttlSecondsAfterFinished=0))
+    assert (done.returncode, done.stdout) == (10, "OUT\nOUT\n"), done.stderr
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_it_says_why_there_are_no_pods_and_that_the_job_was_deleted(runner, kubernetes):
+    (runner.folder / "job.yaml").write_text(manifest("true", pods={"priorityClassName": "nosuch"}))
+    with subprocess.Popen([program("jobglot"), "run", "job.yaml", "--to", "kubernetes",
+                           *runner.flags], cwd=runner.folder, stderr=subprocess.PIPE,
+                          text=True) as process:
+        assert any("no PriorityClass with name nosuch" in line for line in process.stderr)
+        kubernetes.kubectl("delete", "jobs", "--all")
+        assert "cancelled: it has been deleted" in process.communicate(timeout=30)[1]
+    assert process.returncode == 1
+
+
+@pytest.mark.parametrize("runner", ["slurm"], indirect=True)
+def test_sbatch_s_own_options_do_not_mislead_it(runner):
+    done = runner.run(script("echo OUT; exit 5", "--wait --quiet -a 3 -o %N-%4j-%A_%3a.log"))
+    assert (done.returncode, done.stdout) == (5, "OUT\n"), done.stderr
+    assert "submits no job" in runner.run(script("true", "--test-only")).stderr
+    lost = runner.run(script("true", "-o missing/log"))
+    assert lost.returncode == 1 and "failed (cannot start)" in lost.stderr, lost.stderr
+    held = runner.detach(script("true", "--hold -d singleton"))
+    assert runner.status(held, "SUSPENDED")["name"] == "My job"
+    output_of("scancel", held)
+
+
+@pytest.mark.parametrize("runner", ["slurm"], indirect=True)
+def test_a_closed_output_leaves_the_job_alone_and_says_so(runner):
+    (runner.folder / "long.sh").write_text(script("while echo OUT; do sleep 0.2; done"))
+    with subprocess.Popen([program("jobglot"), "run", "long.sh", "--to", "slurm"],
+                          cwd=runner.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          text=True) as process:
+        process.stdout.close()
+        (job,) = re.findall(r"closed, so (\d+) is no longer followed", process.stderr.read())
+    runner.status(job, "RUNNING")
+    output_of("scancel", job)
+
+
 def test_slurm_s_newer_json_and_its_accounting_are_read(slurm24):
     job = slurm24.submit("#!/bin/sh\n#SBATCH -a 1-2\nexit $SLURM_ARRAY_TASK_ID\n")
     single = slurm24.submit("#!/bin/sh\nkill -KILL $$\n")

@@ -57,6 +57,20 @@ def test_requirements_leave_out_what_the_documents_bring(daemon):
         ["ROLE_COMPANION", "ROLE_SUPPORT", "ROLE_JOB"]
 
 
+def test_requirements_name_the_cluster_s_classes_and_schedulers(daemon):
+    def needs_of(spec):
+        pod = ("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {restartPolicy: Never, "
+               "containers: [{name: a, image: a}], %s}}" % spec)
+        return needs(daemon.call("Translate", {"source": {"content": pod}, "target": "kubernetes"}))
+
+    assert needs_of("priorityClassName: high, runtimeClassName: kata, schedulerName: volcano, "
+                    "resourceClaims: [{name: a, resourceClaimTemplateName: gpus}], volumes: "
+                    "[{name: v, csi: {driver: d, nodePublishSecretRef: {name: s}}}]") == \
+        ["SECRET s", "VERSION kubernetes 1.34", "PRIORITY_CLASS high", "RUNTIME_CLASS kata",
+         "SCHEDULER volcano", "DEVICE_CLAIM_TEMPLATE gpus"]
+    assert not needs_of("schedulerName: default-scheduler, priorityClassName: system-node-critical")
+
+
 @pytest.mark.parametrize("target, expected", [
     ("slurm", ["VARIABLE CLAIM_DATA", "VARIABLE TOKEN", "PROGRAM apptainer"]),
     ("kubernetes:jobset", ["OPERATOR jobset.x-k8s.io"]), ("kuberay", ["OPERATOR ray.io"])])

@@ -47,6 +47,8 @@ def ad(**attributes):
 
 MEANINGS = [
     (scontrol("OUT_OF_MEMORY", code="0:125"), "FAILED OUT_OF_MEMORY 253"),
+    (scontrol("FAILED", "RaisedSignal:53(Real-time_signal_19)", "0:53"), "FAILED CANNOT_START"),
+    (scontrol("FAILED", "NonZeroExitCode", "181:0"), "FAILED PROGRAM_FAILED 181"),
     (scontrol("NODE_FAIL"), "FAILED NODE_LOST"),
     (scontrol("PREEMPTED"), "FAILED PREEMPTED"),
     (scontrol("PENDING", "Resources"), "PENDING RESOURCES"),
@@ -123,6 +125,7 @@ def test_pods_explain_their_job_and_its_indices(daemon):
     ("#!/bin/bash\ntrue\n", "", "UNKNOWN_FORMAT"), ("JobId=1", "pbs", "UNKNOWN_FORMAT"),
     ("JOBID PARTITION ST\n1 a R\n", "slurm", "SYNTAX_ERROR"),
     ("a: b", "kubernetes", "MISSING_FIELD"),
+    ({"apiVersion": "v1", "kind": "Status", "message": "forbidden"}, "", "INVALID_VALUE"),
     ("JobID|State\n12345_[1-+|PENDING\n", "", "SYNTAX_ERROR"),
     ("JobID|State\n1_[0-4000000]|PENDING\n", "", "LIMIT_EXCEEDED")])
 def test_other_text_is_refused(daemon, source, form, code):

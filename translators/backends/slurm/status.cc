@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -81,8 +83,40 @@ struct JobRecord {
   std::optional<int32_t> exit_code;
   status::Times times;
   std::vector<std::string> logs;
+  // For the logs' names: an element's own number, and the node that runs the script.
+  std::string own_id;
+  std::string host;
   int line = 0;
 };
+
+// Fills in the patterns that Slurm leaves in a log's name. Nothing if one of them is not known.
+std::optional<std::string> LogPathOf(absl::string_view name, const JobRecord& record) {
+  constexpr int kWidestNumber = 10;
+  const std::string index = IsDigits(record.indices) ? record.indices : "";
+  const std::map<char, std::string> values = {
+      {'%', "%"},         {'A', record.id}, {'a', index}, {'j', record.own_id}, {'n', "0"},
+      {'N', record.host}, {'s', "batch"},   {'t', "0"},   {'x', record.name}};
+  std::string path;
+  for (size_t at = name.find('%'); at != absl::string_view::npos; at = name.find('%')) {
+    const size_t letter = name.find_first_not_of("0123456789", at + 1);
+    const auto value = letter < name.size() ? values.find(name[letter]) : values.end();
+    if (value == values.end() || value->second.empty()) return std::nullopt;
+    const int width =
+        std::min(ParseCount(name.substr(at + 1, letter - at - 1)).value_or(0), kWidestNumber);
+    const int zeros = IsDigits(value->second) ? width - std::ssize(value->second) : 0;
+    absl::StrAppend(&path, name.substr(0, at), std::string(std::max(zeros, 0), '0'), value->second);
+    if (path.size() > PATH_MAX) return std::nullopt;
+    name.remove_prefix(letter + 1);
+  }
+  return absl::StrCat(path, name);
+}
+
+// Slurm then gives the signal 53, which is the rest of its own code for the fault.
+bool CouldNotOpenLogs(const JobRecord& record) {
+  constexpr int kSignal = 53;
+  return record.state == "FAILED" && record.exit_code == status::ExitCodeOf(0, kSignal) &&
+         (record.reason == "JobLaunchFailure" || absl::StartsWith(record.reason, "RaisedSignal"));
+}
 
 void AddJobRecord(const JobRecord& record, status::Collector& out) {
   v1::JobStatus job;
@@ -104,7 +138,13 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
   status::SetTimes(times, job);
   *job.mutable_labels() = LabelsIn(record.comment);
   for (const std::string& log : record.logs) {
-    if (job.has_start_time() && !absl::StrContains(log, '%')) job.add_logs(log);
+    const std::optional<std::string> path = LogPathOf(log, record);
+    if (job.has_start_time() && path) job.add_logs(*path);
+  }
+  if (CouldNotOpenLogs(record)) {
+    job.set_reason(v1::REASON_CANNOT_START);
+    job.set_message(absl::StrCat(record.reason, "; check that the folder of the job's log exists"));
+    job.clear_exit_code();
   }
   const std::optional<v1::Array> elements = ParseArray(record.indices);
   if (!elements && !record.indices.empty()) {
@@ -160,6 +200,8 @@ void ReadScontrolJob(absl::string_view text, int line, status::Collector& out) {
        .times = {SecondsIn(value(rest, "SubmitTime"), out),
                  SecondsIn(value(rest, "StartTime"), out), SecondsIn(value(rest, "EndTime"), out)},
        .logs = {value(rest, "StdOut", path_ends), value(rest, "StdErr", path_ends)},
+       .own_id = value(head, "JobId"),
+       .host = value(rest, "BatchHost"),
        .line = line},
       out);
 }
@@ -315,6 +357,8 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
                  number("end_time", "time", "end").value_or(0)},
        .logs = {std::string(job.TextAt("standard_output")),
                 std::string(job.TextAt("standard_error"))},
+       .own_id = std::string(job.TextAt("job_id")),
+       .host = std::string(job.TextAt("batch_host")),
        .line = job.line()},
       out);
 }

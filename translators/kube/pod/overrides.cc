@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/shape.h"
@@ -12,6 +14,7 @@
 #include "translators/kube/pod/backend_tables.h"
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_names.h"
 
 namespace jobglot::pod {
 namespace {
@@ -71,22 +74,23 @@ void MoveCompanion(const std::string& from, const std::string& to, Node& object)
 
 // A pod's host name starts with its job's name, and users' text is never rewritten.
 void ReportOldHostNames(const v1::Job& job, Report& report) {
-  std::vector<std::string> hosts;
-  for (const v1::TaskGroup& group : job.groups()) {
-    if (job.groups_size() > 1) hosts.push_back(absl::StrCat(job.name(), "-", group.name(), "-"));
+  constexpr int kMostSearched = 16;
+  bool names_host = false;
+  for (int i = 0; i < std::min(job.groups_size(), kMostSearched); ++i) {
+    const std::string& group = job.groups(i).name();
+    names_host |= !group.empty() &&
+                  !FieldsThatNamePods(job, absl::StrCat(job.name(), "-", group, "-")).empty();
   }
-  if (job.has_array() || ShapeOf(job.groups(0)).replicas > 1)
-    hosts.insert(hosts.end(), {job.name() + "-0.", job.name() + "-$"});
-  constexpr size_t kMostSearched = 16;
-  hosts.resize(std::min(hosts.size(), kMostSearched));
-  const auto names_host = [&](const v1::Container& container) {
-    return absl::c_any_of(hosts, [&](auto& host) { return Mentions(container, host); });
-  };
-  if (!AnyContainer(job, names_host)) return;
+  if (job.has_array() || ShapeOf(job.groups(0)).replicas > 1) {
+    names_host |= AnyContainer(job, [&](const v1::Container& container) {
+      return Mentions(container, job.name() + "-0.") || Mentions(container, job.name() + "-$");
+    });
+  }
+  if (!names_host) return;
   report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, "name",
              absl::StrCat("the job's text names its pods after ", Quoted(job.name()),
                           ", and under the new name there are no such hosts"),
-             "take the hosts from JOBGLOT_HOSTS, or keep the name");
+             "take the hosts from JOBGLOT_HOSTS, or keep the name: give it with --name");
 }
 
 void FollowName(const std::string& name, v1::Job& job) {
@@ -99,6 +103,13 @@ void FollowName(const std::string& name, v1::Job& job) {
       if (value == job.name() && absl::c_linear_search(kJobNameLabels, key)) value = name;
     }
   }
+  // An elastic PyTorchJob may meet at one of its own pods.
+  EditFragment(*job.mutable_native_configs(), {"spec", "elasticPolicy"}, [&](Node& policy) {
+    absl::string_view host = policy.TextAt("rdzvHost");
+    if (absl::ConsumePrefix(&host, job.name()) &&
+        (absl::StartsWith(host, "-worker-") || absl::StartsWith(host, "-master-")))
+      policy.Set("rdzvHost", Node::String(absl::StrCat(name, host)));
+  });
   EraseIf(*job.mutable_spellings(),
           [](const auto& each) { return each == kGenerateName || each == kGenerateNameJoined; });
   EraseInAllNatives(*job.mutable_native_configs(), {"metadata"}, {"name"});

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
 #include "translators/core/word_filter.h"
@@ -24,12 +25,19 @@ constexpr auto kObjectReferences = std::to_array<ObjectReference>({
     {"secretRef", "name", v1::REQUIREMENT_KIND_SECRET},
     {"secret", "secretName", v1::REQUIREMENT_KIND_SECRET},
     {"secret", "name", v1::REQUIREMENT_KIND_SECRET},
+    {"nodePublishSecretRef", "name", v1::REQUIREMENT_KIND_SECRET},
+    {"azureFile", "secretName", v1::REQUIREMENT_KIND_SECRET},
     {"imagePullSecrets", "name", v1::REQUIREMENT_KIND_SECRET},
     {"configMapKeyRef", "name", v1::REQUIREMENT_KIND_CONFIG_MAP},
     {"configMapRef", "name", v1::REQUIREMENT_KIND_CONFIG_MAP},
     {"configMap", "name", v1::REQUIREMENT_KIND_CONFIG_MAP},
     {"persistentVolumeClaim", "claimName", v1::REQUIREMENT_KIND_CLAIM},
     {"serviceAccountName", "", v1::REQUIREMENT_KIND_SERVICE_ACCOUNT},
+    {"priorityClassName", "", v1::REQUIREMENT_KIND_PRIORITY_CLASS},
+    {"runtimeClassName", "", v1::REQUIREMENT_KIND_RUNTIME_CLASS},
+    {"schedulerName", "", v1::REQUIREMENT_KIND_SCHEDULER},
+    {"resourceClaims", "resourceClaimName", v1::REQUIREMENT_KIND_DEVICE_CLAIM},
+    {"resourceClaims", "resourceClaimTemplateName", v1::REQUIREMENT_KIND_DEVICE_CLAIM_TEMPLATE},
 });
 
 constexpr auto kProvidingKinds = std::to_array<std::pair<absl::string_view, v1::RequirementKind>>({
@@ -37,12 +45,23 @@ constexpr auto kProvidingKinds = std::to_array<std::pair<absl::string_view, v1::
     {"ConfigMap", v1::REQUIREMENT_KIND_CONFIG_MAP},
     {"PersistentVolumeClaim", v1::REQUIREMENT_KIND_CLAIM},
     {"ServiceAccount", v1::REQUIREMENT_KIND_SERVICE_ACCOUNT},
+    {"PriorityClass", v1::REQUIREMENT_KIND_PRIORITY_CLASS},
+    {"RuntimeClass", v1::REQUIREMENT_KIND_RUNTIME_CLASS},
+    {"ResourceClaim", v1::REQUIREMENT_KIND_DEVICE_CLAIM},
+    {"ResourceClaimTemplate", v1::REQUIREMENT_KIND_DEVICE_CLAIM_TEMPLATE},
+});
+
+constexpr auto kAlwaysThere = std::to_array<std::pair<v1::RequirementKind, absl::string_view>>({
+    {v1::REQUIREMENT_KIND_SERVICE_ACCOUNT, "default"},
+    {v1::REQUIREMENT_KIND_SCHEDULER, "default-scheduler"},
+    {v1::REQUIREMENT_KIND_PRIORITY_CLASS, "system-cluster-critical"},
+    {v1::REQUIREMENT_KIND_PRIORITY_CLASS, "system-node-critical"},
 });
 
 void NoteReference(const ObjectReference& reference, const Node& holder, Report& report) {
   const absl::string_view name =
       reference.name.empty() ? holder.text() : holder.TextAt(reference.name);
-  const bool always_exists = reference.name.empty() && name == "default";
+  const bool always_exists = absl::c_linear_search(kAlwaysThere, std::pair(reference.kind, name));
   if (!name.empty() && !always_exists && !Below(holder, {"optional"}).as_bool())
     report.Require(reference.kind, name, holder.TextAt("key"));
 }

@@ -56,6 +56,19 @@ void DraftGpus(const Node& node, Node& profile, Node& section) {
   }
 }
 
+// A profile has one resource for GPUs, and only the site can choose another than NVIDIA's.
+void ReportOtherGpus(absl::Span<const Node* const> nodes, Report& report) {
+  for (const Node* node : nodes) {
+    for (const Node& resource : Below(*node, {"status", "allocatable"}).children()) {
+      if (!absl::EndsWith(resource.key(), "/gpu") || resource.key() == kGpuName) continue;
+      return report.AddAt(
+          Code::kSettingIgnored, {"status.allocatable", resource.line()},
+          absl::StrCat("the profile does not describe the nodes' ", Quoted(resource.key())),
+          "for jobs to get these GPUs, set kubernetes.gpu-resource-name to that");
+    }
+  }
+}
+
 // The node with the most GPUs, and then the most CPUs. Daemons take some of what it can allocate.
 void DraftNodeSize(absl::Span<const Node* const> nodes, Node& profile) {
   const auto amount = [](const Node* node, absl::string_view name) {
@@ -109,6 +122,7 @@ bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, R
   }
   if (all_arm) profile.Add("architecture", "arm64");
   DraftNodeSize(nodes, profile);
+  ReportOtherGpus(nodes, report);
   // Any key but the version turns on Flyte's defaults, which the site has not asked for.
   if (!section.empty()) section.Add("flyte-defaults", Node::Bool(false));
   if (oldest > 0) section.Add("version", absl::StrCat("1.", oldest));

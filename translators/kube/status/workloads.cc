@@ -203,6 +203,7 @@ void ExplainByPods(absl::Span<const Pod* const> pods, v1::JobStatus& job) {
 void AddIndices(const Node& object, absl::Span<const Pod* const> pods, Report& report,
                 v1::JobStatus& job) {
   std::map<int32_t, v1::ElementStatus> elements;
+  std::set<int32_t> stopped;
   for (const Pod* pod : pods) {
     int32_t index = 0;
     if (!absl::SimpleAtoi(Below(*pod->object, {"metadata", "annotations"})
@@ -210,6 +211,7 @@ void AddIndices(const Node& object, absl::Span<const Pod* const> pods, Report& r
                           &index))
       continue;
     elements[index] = status::AsElement(index, pod->status);
+    if (!Below(*pod->object, {"metadata", "deletionTimestamp"}).is_null()) stopped.insert(index);
   }
   std::set<int32_t> ended;
   for (const auto& [key, phase] :
@@ -224,6 +226,15 @@ void AddIndices(const Node& object, absl::Span<const Pod* const> pods, Report& r
       element.set_phase(phase);
       ended.insert(index);
     }
+  }
+  // An element that was only stopped with the job is not why it failed.
+  const auto first_failed = absl::c_find_if(elements, [&](const auto& each) {
+    return each.second.phase() == v1::PHASE_FAILED && each.second.has_exit_code() &&
+           !stopped.contains(each.first);
+  });
+  if (job.phase() == v1::PHASE_FAILED && first_failed != elements.end()) {
+    job.set_exit_code(first_failed->second.exit_code());
+    if (job.reason() != v1::REASON_TIME_LIMIT) job.set_reason(first_failed->second.reason());
   }
   for (auto& [index, element] : elements) {
     // Its pod may yet be replaced.
@@ -298,6 +309,11 @@ std::vector<v1::JobStatus> ReadObjectStatuses(absl::string_view text, const Cont
       if (!report.Spend(std::ssize(pods))) break;
       report.Spend(jobs.emplace_back(StatusOfWorkload(*object, *rule, absl::MakeSpan(pods), out))
                        .ByteSizeLong());
+    } else if (object->TextAt("kind") == "Status") {
+      report.AddAt(Code::kInvalidValue, {"kind", object->line()},
+                   absl::StrCat("the API server has answered with no job: ",
+                                Quoted(object->TextAt("message"))),
+                   "deal with that answer, and ask again");
     } else if (object->TextAt("kind").empty()) {
       report.AddAt(Code::kMissingField, {"kind", object->line()},
                    "this is not an object of Kubernetes",

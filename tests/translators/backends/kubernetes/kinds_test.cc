@@ -157,8 +157,9 @@ std::string SuccessRules(absl::string_view script, absl::string_view spec = "",
 }
 
 TEST(PyTorchJob, WaitsForWorkersThatTheOperatorWouldLetRunOn) {
-  for (const char* script : {"train", "sleep 5; echo done", "train --ssh-port 22; sleep inf",
-                             "echo 1 > /data/seen; sleep 5", "./wait.sh", "ssh host work"}) {
+  for (const char* script :
+       {"train", "sleep 5; echo done", "sleep 8; cp -r out /mnt/sshfs/",
+        "echo 1 > /data/seen; sleep 5", "./wait.sh", "ssh host work", "train || sleep inf"}) {
     EXPECT_EQ(SuccessRules(script), "unset") << script;
   }
   EXPECT_EQ(SuccessRules("train", "elasticPolicy: {}", ""), "unset");
@@ -168,12 +169,36 @@ TEST(PyTorchJob, StopsWorkersThatOnlyWaitOrThatTheOperatorStops) {
   const std::string with_master = R"([{"succeededIndexes": "0"}])";
   for (const char* script :
        {"sleep infinity", "echo up; while true; do sleep 9; done", "exec tail -f /dev/null",
-        "mkdir -p /run/sshd && /usr/sbin/sshd -D", "/etc/init.d/ssh start; sleep 1d"}) {
+        "mkdir -p /run/sshd && /usr/sbin/sshd -D", "/etc/init.d/ssh start; sleep 1d",
+        "hostname; ulimit -l unlimited; sleep 600"}) {
     EXPECT_EQ(SuccessRules(script), with_master) << script;
   }
   EXPECT_EQ(SuccessRules("train", "runPolicy: {cleanPodPolicy: Running}"), with_master);
   EXPECT_EQ(SuccessRules("train", "elasticPolicy: {}, runPolicy: {cleanPodPolicy: All}", ""),
             R"([{"succeededCount": 1}])");
+}
+
+TEST(PyTorchJob, RefusesWorkersThatWorkAndThenNeverEnd) {
+  for (const char* script : {"train --ssh-port 22; sleep inf", "train; tail -f /dev/null",
+                             "train & while true; do sleep 5; done"}) {
+    const std::string workers = Pods(absl::StrCat("command: [sh, -c, '", script, "']"));
+    EXPECT_THAT(Convert(TorchJob(Pods(), workers), "kubernetes:job").names, IsEmpty()) << script;
+  }
+}
+
+TEST(PyTorchJob, NoNameOfItsPodsLeavesInSilence) {
+  const std::string settings =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: 'ip: j-master-0'}}\n---\n";
+  EXPECT_THAT(Convert(settings + TorchJob(Pods(), Pods()), "slurm").names, IsEmpty());
+  for (const char* host : {"j-worker-1", "'j-worker-{0..1}'"}) {
+    const std::string pods = Pods(absl::StrCat("command: [train, ", host, "]"));
+    EXPECT_THAT(Convert(TorchJob(pods, pods), "slurm").names, IsEmpty()) << host;
+  }
+  const std::string data = Pods("command: [train, /j-worker-data]");
+  EXPECT_THAT(Convert(TorchJob(data, data), "slurm").names, ElementsAre("j.sbatch"));
+  const Translated job = Convert(
+      TorchJob("", Pods(), "elasticPolicy: {rdzvHost: j-worker-1.team.svc}"), "kubernetes:job");
+  EXPECT_EQ(ValueOf(job, "PET_RDZV_ENDPOINT"), R"("j-1.j:23456")");
 }
 
 TEST(Kinds, StopTheAuxiliaryGroupOfAnotherJob) {
@@ -229,8 +254,45 @@ TEST(MpiJob, OnlyAnSshServerIsLeftOutOfTheWorkers) {
     return Convert(MpiJob(Pods(absl::StrCat("command: [sh, -c, '", command, "']"))),
                    "kubernetes:job");
   };
-  EXPECT_EQ(job_with("mkdir -p /run/sshd; /usr/sbin/sshd -De").At("spec.completions"), "2");
-  EXPECT_THAT(job_with("pip install x && /usr/sbin/sshd -De").names, IsEmpty());
+  for (const char* command :
+       {"mkdir -p /run/sshd; /usr/sbin/sshd -De", "exec $(which sshd) -D", "tini -- sshd -De",
+        "apt-get update && apt-get install -y openssh-server && sshd -D; echo done",
+        "[ -f /etc/ssh/key ] || ssh-keygen -A; rm -f /run/nologin; sshd -E log; tail -f log"}) {
+    EXPECT_EQ(job_with(command).At("spec.completions"), "2") << command;
+  }
+  for (const char* command :
+       {"pip install x && sshd -De", "apt-get install openssh-server hdf5; sshd -D",
+        "mkdir -p /scratch/out /run/sshd; sshd -D", "echo A=1 > ~/.ssh/environment; sshd -D",
+        "sshd -D -o SetEnv=A=1"}) {
+    EXPECT_THAT(job_with(command).names, IsEmpty()) << command;
+  }
+}
+
+TEST(MpiJob, MayMountTheOperatorsVolumesOnlyWhereThatRuns) {
+  const std::string job = absl::StrReplaceAll(
+      MpiJob(Pods("")), {{"command: [mpirun, x]}], ",
+                          "command: [mpirun, x]}], initContainers: [{name: wait, image: i, "
+                          "volumeMounts: [{name: mpi-job-config, mountPath: /etc/mpi}]}]"}});
+  ExpectRoundTrip(job);
+  EXPECT_THAT(
+      Convert(job, "slurm").diagnostics,
+      Contains(StartsWith("FIELD_DROPPED spec.mpiReplicaSpecs.Launcher.template.spec.init")));
+}
+
+TEST(TrainJob, TakesItsProcessesFromAnOlderRuntime) {
+  const std::string job = TrainJob("trainer: {resourcesPerNode: {requests: {cpu: 32}}}");
+  EXPECT_EQ(ValueOf(Convert(Runtime("torch: {numProcPerNode: 4}") + job, "kubernetes:job"),
+                    "PET_NPROC_PER_NODE"),
+            R"("4")");
+}
+
+TEST(TrainJob, BecomesAPyTorchJobThatLeavesTheCountsToItsOperator) {
+  const Translated job =
+      Convert(Runtime("torch: {}") +
+                  TrainJob("trainer: {numNodes: 2, numProcPerNode: 3, command: [torchrun, a]}"),
+              "kubernetes:pytorchjob");
+  EXPECT_EQ(job.At("spec.nprocPerNode"), R"("3")");
+  EXPECT_THAT(job.text, Not(HasSubstr("PET_NNODES")));
 }
 
 TEST(TrainJob, IsMergedWithItsRuntime) {

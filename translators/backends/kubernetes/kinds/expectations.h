@@ -52,6 +52,8 @@ struct Expectations {
   std::vector<HostFile> files;
 
   std::optional<MpiLaunch> mpi;
+  // Lines for the wrapper of the launcher's main container.
+  std::string launcher_setup;
   // The job succeeds as soon as any one pod does.
   bool any_pod_decides = false;
   // The operator lets the other pods run on once the job has succeeded.

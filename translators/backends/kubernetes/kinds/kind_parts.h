@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_KIND_PARTS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_KIND_PARTS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -17,6 +18,10 @@
 #include "translators/kube/pod/schema.h"
 
 namespace jobglot::kubernetes {
+
+// The volumes that an MPIJob's operator adds to its pods, and that their templates may mount.
+inline constexpr auto kMpiOperatorVolumes =
+    std::to_array<absl::string_view>({"mpi-job-config", "ssh-auth"});
 
 // A group's spelling: the restart policy of its pods was left out.
 inline constexpr absl::string_view kImpliedPolicy = "kubernetes:implied-policy";

@@ -15,15 +15,15 @@
 #include "absl/strings/string_view.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/job.pb.h"
-#include "runtime/contract.h"
 #include "translators/backends/kubernetes/kinds/expectations.h"
 #include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/launcher.h"
 #include "translators/backends/kubernetes/kinds/merge_groups.h"
 #include "translators/backends/kubernetes/kinds/operator_kind.h"
 #include "translators/backends/kubernetes/kinds/provide.h"
+#include "translators/backends/kubernetes/kinds/training_runtime.h"
 #include "translators/backends/kubernetes/kinds/waiting.h"
 #include "translators/batch/site/section.h"
-#include "translators/batch/stand_in/under_runtime.h"
 #include "translators/core/backend.h"
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
@@ -35,6 +35,7 @@
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_names.h"
 #include "translators/launch/container_settings.h"
 #include "translators/launch/pod_setup.h"
 
@@ -94,130 +95,13 @@ Expectations TakeExpectations(v1::Job& job, Report& report) {
 void ReportPodNames(const v1::Job& job, Report& report) {
   for (int i = 0; i < std::min(job.groups_size(), kMostMergedGroups); ++i) {
     const std::string prefix = absl::StrCat(job.name(), "-", job.groups(i).name(), "-");
-    ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-      if (!Mentions(container, prefix + "0") && !Mentions(container, prefix + "$")) return;
+    for (const std::string& field : pod::FieldsThatNamePods(job, prefix)) {
       report.Add(
-          {Code::kHostDependency, v1::IMPACT_RESULT}, id.Field(),
-          absl::StrCat("this container names the pods ", Quoted(prefix + "N"),
+          {Code::kHostDependency, v1::IMPACT_RESULT}, field,
+          absl::StrCat("this names the pods ", Quoted(prefix + "N"),
                        ", which have other names there"),
           "take the hosts from the operator's variables or host files, or from JOBGLOT_ALL_HOSTS");
-    });
-  }
-}
-
-// The runtime takes the place of the workers' sshd, and of the probes that watch it.
-void RemoveSshServer(v1::Job& job, Report& report) {
-  v1::Container& worker = *job.mutable_groups(1)->mutable_containers(0);
-  // The operator starts sshd in a worker that has no command.
-  if ((HasProgram(worker) || !worker.args().empty()) && !OnlyWaits(worker)) {
-    report.Add({Code::kFieldDropped, v1::IMPACT_RESULT}, ContainerId{1}.Field("command"),
-               "the workers run only what the launcher starts on them, and this command does more "
-               "than start sshd",
-               "move that work to an init container, or into the image");
-  }
-  worker.clear_command();
-  worker.clear_args();
-  worker.clear_script();
-  worker.clear_wrapper();
-  worker.clear_startup_probe();
-  worker.clear_liveness_probe();
-  pod::EditFragment(*worker.mutable_native_configs(), {}, [](Node& container) {
-    for (const absl::string_view key : {"livenessProbe", "readinessProbe", "startupProbe"})
-      container.Erase(key);
-  });
-  ForEachMutableContainer(job, [](v1::Container& container, ContainerId /*id*/) {
-    EraseIf(*container.mutable_ports(),
-            [](const v1::Port& port) { return port.port() == 22 && !port.expose(); });
-  });
-}
-
-// Returns whether the launcher has a command for the runtime to start.
-bool CheckLauncher(v1::Container& launcher, Report& report) {
-  if (HasProgram(launcher)) return true;
-  if (launcher.args().empty()) {
-    report.Add(Code::kMissingField, ContainerId().Field("command"),
-               "the runtime starts the launcher, and cannot know its image's entrypoint",
-               "give the launcher a command");
-    return false;
-  }
-  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId().Field("args"),
-             "the runtime starts the launcher, so its arguments run without the image's entrypoint",
-             "give the launcher a command");
-  launcher.mutable_command()->Swap(launcher.mutable_args());
-  return true;
-}
-
-void ReportUnmerged(const absl::Status& reason, Report& report) {
-  report.Add(Code::kUnsupported, "groups",
-             absl::StrCat("a Job has one kind of pod, and these groups cannot become one: ",
-                          reason.message()),
-             "make them alike, or use kubernetes:jobset");
-}
-
-// After the launcher has moved into the first worker, the workers' hosts come one place earlier.
-void ShiftHosts(Expectations& given) {
-  const auto shift = [](HostRange& list) { list.first = std::max<int64_t>(list.first - 1, 0); };
-  for (HostFile& file : given.files) shift(file.hosts);
-  given.group_variables.resize(1);
-  for (auto* variables : {&given.variables, given.group_variables.data()}) {
-    for (GivenVariable& variable : *variables) {
-      if (variable.hosts) shift(*variable.hosts);
     }
-  }
-}
-
-// The operator's variables follow these. Facts at the very end would be taken off by a reader.
-void AddRuntimeFacts(v1::Job& job) {
-  std::vector<std::pair<const char*, v1::Fact>> facts = {
-      {contract::kJobIdVariable, v1::FACT_JOB_ID}};
-  if (job.groups_size() > 1)
-    facts.insert(facts.end(),
-                 {{"JOBGLOT_RANK", v1::FACT_RANK}, {"JOBGLOT_ALL_HOSTS", v1::FACT_ALL_HOSTS}});
-  for (v1::TaskGroup& group : *job.mutable_groups()) {
-    v1::Container& container = *group.mutable_containers(0);
-    for (const auto& [name, fact] : facts) {
-      if (!HasNamed(container.env(), name)) AppendVariable(container, name).set_fact(fact);
-    }
-  }
-}
-
-void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& job,
-                             Report& report) {
-  const MpiLaunch launch = *given.mpi;
-  if (!CheckLauncher(*job.mutable_groups(0)->mutable_containers(0), report) ||
-      !batch::CheckNodes(job, home.target, report))
-    return;
-  if (launch.slots > contract::kMostSlots) {
-    return report.Add(Code::kLimitExceeded, NativeSpecField("slotsPerWorker"),
-                      absl::StrCat("a worker has at most ", contract::kMostSlots, " slots there"),
-                      "use more workers");
-  }
-  RemoveSshServer(job, report);
-  const absl::Status merged = MergeLauncher(job, launch.launcher_is_worker, report);
-  if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
-  if (merged.ok() && !launch.launcher_is_worker) ShiftHosts(given);
-  home.name_pods(job);
-  AddRuntimeFacts(job);
-  Provide(given, UnmergedParts(job), {}, job, report);
-  // When the launcher fails, all replicas end with it, and all start again.
-  job.mutable_retries()->clear_in_place();
-  job.mutable_retries()->clear_scope();
-  job.mutable_retries()->set_count_lost_nodes(true);
-  const std::string nodes =
-      absl::StrCat(merged.ok() ? "" : "1,", ReplicasOf(*job.groups().rbegin()));
-  batch::RunUnderRuntime(
-      contract::kBatchCommand,
-      {contract::kNodesOption + nodes,
-       absl::StrCat(contract::kSlotsOption, launch.slots, "(x", PodCountOf(job), ")")},
-      home.target, home.context, job, report);
-  report.Add(
-      Code::kEnvironmentEmulated, ContainerId().Field("command"),
-      "the launcher runs under jobglot-run, through which mpirun reaches the workers without sshd");
-  if (!Mentions(job.groups(0).containers(0), "mpirun") &&
-      !Mentions(job.groups(0).containers(0), "mpiexec")) {
-    report.Add(Code::kHostDependency, ContainerId().Field("command"),
-               "only mpirun and mpiexec reach the workers there, and ssh itself does not",
-               "have the launcher use MPI, or run `jobglot-rsh HOST COMMAND`");
   }
 }
 
@@ -240,7 +124,15 @@ void WaitForWorkers(Expectations& given, v1::Job& job, Report& report) {
   for (int i = 0; i < job.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
     const bool outlives_job = group.auxiliary() || (given.any_pod_decides && PodCountOf(job) > 1);
-    if (!outlives_job || absl::c_all_of(group.containers(), OnlyWaits)) continue;
+    const auto only_waits = [](const v1::Container& each) { return ConductOf(each).only_waits; };
+    if (!outlives_job || absl::c_all_of(group.containers(), only_waits)) continue;
+    if (ConductOf(group.containers(0)).never_ends) {
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId{i}.Field("command"),
+                 "these workers have work of their own and never end, so they are stopped with the "
+                 "job, where the operator would let them run on",
+                 "let them end by themselves, or set runPolicy.cleanPodPolicy to Running");
+      continue;
+    }
     group.clear_auxiliary();
     given.any_pod_decides = false;
     if (RunsTorchrun(group.containers(0))) continue;
@@ -306,6 +198,7 @@ std::vector<Part> ChooseGroups(const Expectations& given, const NewHome& home, v
 void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
   const int errors = report.error_count();
   const absl::string_view type = OperatorKindOf(job)->type;
+  AttachSiteRuntime(home.context, job, report);
   Expectations given = TakeExpectations(job, report);
   if (report.error_count() > errors) return;
   for (int i = 0; i < job.groups_size(); ++i) {

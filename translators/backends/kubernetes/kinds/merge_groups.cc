@@ -181,7 +181,8 @@ absl::StatusOr<std::vector<std::string>> OwnWordsOf(const v1::TaskGroup& group,
   std::vector<std::string> words;
   for (const v1::EnvVar& variable : container.env()) {
     if (variable.fact() >= v1::FACT_RANK && variable.fact() <= v1::FACT_HOSTS)
-      return DifferIn("ranks, which a variable holds");
+      return DifferIn(absl::StrCat("variable ", Quoted(variable.name()),
+                                   ", which holds a pod's place in its own group"));
     if (absl::c_all_of(all, [&](const v1::TaskGroup& each) { return HasVariable(each, variable); }))
       continue;
     if (!variable.has_value() || !IsShellName(variable.name()) ||
@@ -287,6 +288,13 @@ absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report) {
   return parts;
 }
 
+void ReportUnmerged(const absl::Status& reason, Report& report) {
+  report.Add(Code::kUnsupported, "groups",
+             absl::StrCat("a Job has one kind of pod, and these groups cannot become one: ",
+                          reason.message()),
+             "make them alike, or use kubernetes:jobset");
+}
+
 absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report) {
   std::vector<v1::TaskGroup> groups = WithSameSyntax(job);
   const v1::TaskGroup& launcher = groups[0];
@@ -295,6 +303,10 @@ absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report
   JOBGLOT_RETURN_IF_ERROR(UnitePods(launcher, merged));
   if (launcher_is_worker) JOBGLOT_RETURN_IF_ERROR(UniteResources(launcher.containers(0), first));
   const v1::Container& command = launcher.containers(0);
+  for (const v1::EnvVar& variable : command.env()) {
+    if (HasNamed(first.env(), variable.name()) && !HasVariable(merged, variable))
+      return DifferIn(absl::StrCat("variable ", Quoted(variable.name())));
+  }
   EraseIf(*first.mutable_env(),
           [&](const v1::EnvVar& each) { return HasNamed(command.env(), each.name()); });
   first.mutable_env()->MergeFrom(command.env());

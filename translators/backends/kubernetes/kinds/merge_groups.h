@@ -23,6 +23,9 @@ bool GroupsAreAlike(const v1::Job& job);
 // leaves the job as it was.
 absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report);
 
+// Refuses a plain Job, for the reason that a merge has given.
+void ReportUnmerged(const absl::Status& reason, Report& report);
+
 // Makes one group of an MPI job's launcher and workers, in which the first pod runs the launcher's
 // command. The launcher has a pod of its own only if it is a worker too.
 absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report);

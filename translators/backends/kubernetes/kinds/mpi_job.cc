@@ -96,6 +96,39 @@ void UpgradeMpiJob(Node& object, v1::Job& job) {
   }
 }
 
+bool Lists(const Node& owner, absl::string_view list, absl::string_view name) {
+  return absl::c_any_of(Below(owner, {list}).children(),
+                        [&](const Node& each) { return each.TextAt("name") == name; });
+}
+
+// Declares those of the operator's volumes that a template mounts, since a job must have them.
+void DeclareOperatorVolumes(Node& object) {
+  Node* spec = NodeAt(object, {"spec"});
+  if (spec == nullptr) return;
+  for (Node& role : ChildrenAt(*spec, kMpiRoles.key)) {
+    Node* pods = NodeAt(role, {"template", "spec"});
+    for (const absl::string_view volume : kMpiOperatorVolumes) {
+      const auto mounts = [&](const Node& each) { return Lists(each, "volumeMounts", volume); };
+      if (pods == nullptr || Lists(*pods, "volumes", volume) ||
+          (absl::c_none_of(ChildrenAt(*pods, "initContainers"), mounts) &&
+           absl::c_none_of(ChildrenAt(*pods, "containers"), mounts)))
+        continue;
+      pods->At("volumes").Append(pod::MapOf("name", volume)).Add("emptyDir", Node::Map());
+    }
+  }
+}
+
+void RemoveOperatorVolumes(const v1::Job& /*job*/, Node& object, Report& /*report*/) {
+  for (Node& role : ChildrenAt(object.At("spec"), kMpiRoles.key)) {
+    Node* pods = NodeAt(role, {"template", "spec"});
+    if (pods == nullptr || ChildrenAt(*pods, "volumes").empty()) continue;
+    EraseChildren(*pods, "volumes", [](const Node& volume) {
+      return absl::c_linear_search(kMpiOperatorVolumes, volume.TextAt("name")) &&
+             volume.Find("emptyDir") != nullptr;
+    });
+  }
+}
+
 // Whether the two roles are the replicas of one group, as the writer splits them.
 bool IsOneGroup(const Cursor& spec, absl::Span<const Cursor> roles) {
   if (roles.size() != 2 || !pod::Holds(spec.At("runLauncherAsWorker"), Node::Bool(true)))
@@ -244,7 +277,7 @@ void WriteMpiJob(const v1::Job& given, const Instance& instance, Node& object, R
   }
 }
 
-void AdoptAsMpiJob(const v1::Job& job, Node& spec) {
+void AdoptAsMpiJob(v1::Job& job, Node& spec) {
   AdoptRunPolicy(job, spec);
   const int64_t slots = ShapeOf(*job.groups().rbegin()).tasks_per_replica;
   if (slots > 1) spec.Set("slotsPerWorker", Node::Int(slots));
@@ -277,8 +310,10 @@ const OperatorKind& MpiJobKind() {
   static constexpr OperatorKind kKind = {.choice = "mpijob",
                                          .type = "MPIJob",
                                          .upgrade = UpgradeMpiJob,
+                                         .prepare = DeclareOperatorVolumes,
                                          .read = ReadMpiJob,
                                          .write = WriteMpiJob,
+                                         .finish = RemoveOperatorVolumes,
                                          .adopt = AdoptAsMpiJob,
                                          .expect = ExpectOfMpiJob};
   return kKind;

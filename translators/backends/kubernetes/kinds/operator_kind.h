@@ -37,7 +37,8 @@ struct OperatorKind {
   absl::string_view id_path;
   // Brings other forms of the object into the one that the schema has. May be null.
   void (*upgrade)(document::Node& object, v1::Job& job);
-  // Gives a checked object the pod templates that it lacks. `finish` undoes that. May be null.
+  // Gives a checked object the templates or volumes that it lacks. `finish` undoes that. May be
+  // null.
   void (*prepare)(document::Node& object);
   // Reads an object that has passed pod::CheckObject, and whose type and name are taken already.
   void (*read)(const document::Cursor& object, v1::Job& job, SourceMap& origins);
@@ -47,7 +48,7 @@ struct OperatorKind {
   // The last change to the object, once it has its native settings and defaults. May be null.
   void (*finish)(const v1::Job& job, document::Node& object, Report& report);
   // Adds the native settings that a job of another kind needs to become this one. May be null.
-  void (*adopt)(const v1::Job& job, document::Node& native_spec);
+  void (*adopt)(v1::Job& job, document::Node& native_spec);
   // For a job that leaves the kind. Moves the operator's rules into the job's fields, erases from
   // `native_spec` what it has dealt with, and returns what the pods would have been given.
   Expectations (*expect)(v1::Job& job, document::Node& native_spec, Report& report);

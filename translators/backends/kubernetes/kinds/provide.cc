@@ -212,6 +212,8 @@ class Provider {
     for (const PartVariable& variable : variables_.front()) {
       if (IsShared(variable)) body += Define(variable, container, id);
     }
+    const bool is_launcher = given_.mpi && id.group == 0 && !id.init && id.index == 0;
+    if (is_launcher) body += given_.launcher_setup;
     const auto hides_folder = [&](const v1::Mount& mount) { return mount.path() == given_.folder; };
     if (has_files && absl::c_none_of(container.mounts(), hides_folder)) {
       v1::Mount& mount = *container.add_mounts();
@@ -219,6 +221,8 @@ class Provider {
       mount.set_path(given_.folder);
       // The other containers find what the init containers and the first one have written.
       if (hosts_.empty() && (id.init || id.index == 0)) body += WriteFiles();
+      if (is_launcher)
+        absl::StrAppend(&body, "provide_ssh ", shell::Quote(given_.folder + "/.bin"), " || exit\n");
       if (hosts_.empty() && id.index == 0 && !HasProgram(container))
         ReportUnset(container, id, given_.folder);
     }
@@ -230,6 +234,8 @@ class Provider {
       helpers += shell::MarkedOnce<kinds::embedded::kPrintHostsSh>("print_hosts");
     if (absl::StrContains(body, "run_words "))
       helpers += shell::MarkedOnce<kinds::embedded::kRunWordsSh>("run_words");
+    if (absl::StrContains(body, "provide_ssh "))
+      helpers += shell::MarkedOnce<kinds::embedded::kProvideSshSh>("provide_ssh");
     container.set_wrapper(absl::StrCat(helpers, body, "exec \"$@\"\n"));
   }
 

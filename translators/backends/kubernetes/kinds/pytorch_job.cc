@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/job.pb.h"
@@ -126,6 +127,7 @@ void ReportTorchAdditions(const v1::Job& job, const Instance& instance, Report& 
         absl::StrCat("run `kubectl create secret generic ", TorchRuntimeFit(instance.name).secret,
                      " --from-literal=key=$(openssl rand -hex 32)` first"));
   } else if (!UsesOperator(job) && RunsTorchrun(first) &&
+             NativeSpecOf(job).Find("nprocPerNode") == nullptr &&
              !(Mentions(first, "nnodes") && Mentions(first, "nproc"))) {
     report.Add(
         {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, ContainerId().Field("command"),
@@ -173,6 +175,26 @@ void WritePyTorchJob(const v1::Job& given, const Instance& instance, Node& objec
   }
 }
 
+// Leaves torchrun's counts to the operator, where it would give the ones that the job has.
+void AdoptAsPyTorchJob(v1::Job& job, Node& spec) {
+  AdoptRunPolicy(job, spec);
+  if (job.groups_size() > 1 || job.groups(0).containers_size() > 1) return;
+  auto& variables = *job.mutable_groups(0)->mutable_containers(0)->mutable_env();
+  std::string nodes;
+  std::string processes;
+  for (const v1::EnvVar& each : variables) {
+    // The operator's variables come last, where no other can refer to them.
+    if (absl::StrContains(each.value(), "$(PET_")) return;
+    if (each.name() == "PET_NNODES") nodes = each.value();
+    if (each.name() == "PET_NPROC_PER_NODE") processes = each.value();
+  }
+  if (nodes != absl::StrCat(PodCountOf(job)) || processes.empty()) return;
+  spec.Set("nprocPerNode", Node::String(processes));
+  EraseIf(variables, [](const v1::EnvVar& each) {
+    return each.name() == "PET_NNODES" || each.name() == "PET_NPROC_PER_NODE";
+  });
+}
+
 std::string TorchPortOf(const v1::TaskGroup& group) {
   for (const v1::Container& container : group.containers()) {
     for (const v1::Port& port : container.ports()) {
@@ -190,17 +212,30 @@ std::string ElasticNodesOf(const Node& elastic, int64_t workers) {
   return absl::StrCat(pod::CountAt(elastic, "minReplicas", most), ":", most);
 }
 
+// The position of the pod at which the workers meet, unless that is a host outside the job.
+std::optional<int64_t> RendezvousPodOf(const v1::Job& job, const Node& elastic) {
+  absl::string_view host = elastic.TextAt("rdzvHost");
+  if (host.empty()) return PodsBefore(job, job.groups_size() - 1);
+  host = host.substr(0, host.find('.'));
+  for (int i = 0; i < job.groups_size(); ++i) {
+    absl::string_view rank = host;
+    int64_t number = 0;
+    if (absl::ConsumePrefix(&rank, absl::StrCat(job.name(), "-", job.groups(i).name(), "-")) &&
+        absl::SimpleAtoi(rank, &number) && number >= 0 && number < ReplicasOf(job.groups(i)))
+      return PodsBefore(job, i) + number;
+  }
+  return std::nullopt;
+}
+
 void AddElasticVariables(const v1::Job& job, const Node& elastic,
                          std::vector<GivenVariable>& variables) {
   const int last = job.groups_size() - 1;
   std::string port(elastic.TextAt("rdzvPort"));
   if (port.empty()) port = TorchPortOf(job.groups(last));
-  const absl::string_view host = elastic.TextAt("rdzvHost");
-  if (host.empty() || host == absl::StrCat(job.name(), "-worker-0")) {
-    variables.push_back({.name = "PET_RDZV_ENDPOINT",
-                         .hosts = HostRange{PodsBefore(job, last), 1, "", ":" + port}});
+  if (const std::optional<int64_t> pod = RendezvousPodOf(job, elastic)) {
+    variables.push_back({.name = "PET_RDZV_ENDPOINT", .hosts = HostRange{*pod, 1, "", ":" + port}});
   } else {
-    variables.push_back({"PET_RDZV_ENDPOINT", absl::StrCat(host, ":", port)});
+    variables.push_back({"PET_RDZV_ENDPOINT", absl::StrCat(elastic.TextAt("rdzvHost"), ":", port)});
   }
   const absl::string_view backend = elastic.TextAt("rdzvBackend");
   variables.push_back({"PET_RDZV_BACKEND", backend.empty() ? "c10d" : std::string(backend)});
@@ -223,8 +258,8 @@ void ReportElasticLosses(const v1::Job& job, const Node& elastic, Report& report
                "nothing adds or removes workers there, so their number stays as it is",
                "set the workers' replicas to the size that you want");
   }
+  if (RendezvousPodOf(job, elastic)) return;
   const absl::string_view host = elastic.TextAt("rdzvHost");
-  if (host.empty() || absl::StartsWith(host, absl::StrCat(job.name(), "-worker-0"))) return;
   report.Add(
       Code::kHostDependency, NativeSpecField("elasticPolicy.rdzvHost"),
       absl::StrCat("the workers meet at ", Quoted(host), ", which they must be able to reach"),
@@ -303,7 +338,7 @@ const OperatorKind& PyTorchJobKind() {
       .upgrade = [](Node& object, v1::Job& /*job*/) { NormalizeRoles(kTorchRoles, object); },
       .read = ReadPyTorchJob,
       .write = WritePyTorchJob,
-      .adopt = AdoptRunPolicy,
+      .adopt = AdoptAsPyTorchJob,
       .expect = ExpectOfPyTorchJob};
   return kKind;
 }

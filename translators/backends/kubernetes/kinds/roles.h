@@ -64,8 +64,8 @@ struct Role {
 document::Node& AddRole(const RoleForm& form, const Role& role, const v1::Job& job,
                         document::Node pods, document::Node& object);
 
-// OperatorKind::adopt. Has auxiliary workers stopped when the job ends, which these operators do
-// not do unasked, and moves ttlSecondsAfterFinished to where they have it.
+// For OperatorKind::adopt. Has auxiliary workers stopped when the job ends, which these operators
+// do not do unasked, and moves ttlSecondsAfterFinished to where they have it.
 void AdoptRunPolicy(const v1::Job& job, document::Node& native_spec);
 
 // What a script under the runtime needs in a kind whose pods do not know their workload's UID.

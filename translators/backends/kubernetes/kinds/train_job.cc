@@ -312,7 +312,10 @@ Expectations ExpectOfPolicy(const v1::Job& job, const Node& policy, int64_t proc
                                    mpi->TextAt("mpiImplementation"));
   }
   if (policy.Find("torch") != nullptr) {
-    if (processes == 0 && gpus == 0)
+    // Before Trainer 2.3, a runtime could state a number, "auto", "cpu" or "gpu".
+    const Node& stated = Below(policy, {"torch", "numProcPerNode"});
+    if (processes == 0 && !absl::SimpleAtoi(stated.text(), &processes)) processes = 0;
+    if (processes == 0 && (stated.text() == "cpu" || gpus == 0))
       processes = (std::max<int64_t>(amounts.millicores.value_or(0), 1) - 1) / 1000 + 1;
     given.variables = {{"PET_NNODES", nodes},
                        {"PET_NPROC_PER_NODE", processes == 0 ? "auto" : absl::StrCat(processes)},

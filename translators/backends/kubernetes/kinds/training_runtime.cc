@@ -260,6 +260,17 @@ void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
   }
 }
 
+void AttachSiteRuntime(const Context& context, v1::Job& job, Report& report) {
+  const auto* cluster = SettingsIn<kueue::Cluster>(context.cluster, pod::kManager);
+  if (cluster == nullptr || OperatorKindOf(job) != &TrainJobKind()) return;
+  const Node spec = NativeSpecOf(job);
+  const auto found = cluster->runtimes.find(WantedRuntimeKey(spec, job.namespace_()));
+  if (found == cluster->runtimes.end() || FindRuntime(job, spec) >= 0) return;
+  v1::Companion& companion = *job.add_companions();
+  companion.set_manager(std::string(pod::kManager));
+  *companion.mutable_object() = document::ToStruct(found->second, "", report);
+}
+
 int FindRuntime(const v1::Job& job, const Node& spec) {
   const std::string key = WantedRuntimeKey(spec, job.namespace_());
   for (int i = 0; i < job.companions_size(); ++i) {

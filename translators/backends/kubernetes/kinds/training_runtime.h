@@ -48,6 +48,9 @@ std::string DescribeRuntime(const document::Node& spec);
 void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
                     absl::Span<ParsedJob> jobs, Report& report);
 
+// The same for a job that is about to need its runtime, and came without it.
+void AttachSiteRuntime(const Context& context, v1::Job& job, Report& report);
+
 // The position of its runtime among a TrainJob's companions, or -1.
 int FindRuntime(const v1::Job& job, const document::Node& spec);
 

@@ -23,6 +23,7 @@
 #include "translators/backends/kubernetes/kinds/expectations.h"
 #include "translators/backends/kubernetes/kinds/kind_parts.h"
 #include "translators/backends/kubernetes/kinds/operator_kind.h"
+#include "translators/backends/kubernetes/kinds/waiting.h"
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -272,7 +273,7 @@ void FinishVolcanoJob(const v1::Job& job, Node& object, Report& /*report*/) {
 }
 
 // The plugin gives the pods their DNS names. Its network policy would keep other clients out.
-void AdoptAsVolcanoJob(const v1::Job& /*job*/, Node& spec) {
+void AdoptAsVolcanoJob(v1::Job& /*job*/, Node& spec) {
   spec.Set("schedulerName", Node::String("volcano"));
   const std::array<absl::string_view, 2> flags = {"--publish-not-ready-addresses=true",
                                                   "--disable-network-policy=true"};
@@ -332,7 +333,9 @@ void ExpectTorchPlugin(const v1::Job& job, const Node& flags, Expectations& give
 
 // With ssh, one pod usually runs mpirun and the others only sshd. The runtime then stands in.
 void ExpectSsh(v1::Job& job, Node& spec, Expectations& given, Report& report) {
-  const auto serves_ssh = [](const v1::Container& each) { return Mentions(each, "sshd"); };
+  const auto serves_ssh = [](const v1::Container& each) {
+    return Mentions(each, "sshd") || ConductOf(each).serves_ssh;
+  };
   if (job.groups_size() == 2 && ReplicasOf(job.groups(0)) == 1 &&
       serves_ssh(job.groups(1).containers(0))) {
     given.mpi.emplace();

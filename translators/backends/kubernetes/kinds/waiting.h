@@ -6,9 +6,17 @@
 
 namespace jobglot::kubernetes {
 
-// Whether the container's command does no more than sleep or serve ssh, so that stopping it loses
-// nothing. False if the image's entrypoint runs, since that may do anything.
-bool OnlyWaits(const v1::Container& container);
+// What a container's command shows. Nothing is known of an image's entrypoint, or of a script that
+// the command only names.
+struct Conduct {
+  // It does no more than sleep or serve ssh, so stopping it loses nothing.
+  bool only_waits = false;
+  // Whatever else it does, it then waits for ever.
+  bool never_ends = false;
+  bool serves_ssh = false;
+};
+
+Conduct ConductOf(const v1::Container& container);
 
 }  // namespace jobglot::kubernetes
 

@@ -1,0 +1,39 @@
+#include "translators/kube/pod/pod_names.h"
+
+#include "absl/algorithm/container.h"
+#include "translators/core/chars.h"
+#include "translators/core/job_fields.h"
+#include "translators/core/source_map.h"
+
+namespace jobglot::pod {
+namespace {
+
+bool NamesPod(absl::string_view text, absl::string_view prefix) {
+  static constexpr CharSet kStartsNumber("0123456789${[%");
+  for (size_t at = text.find(prefix); at != absl::string_view::npos;
+       at = text.find(prefix, at + 1)) {
+    if (kStartsNumber.HasAny(text.substr(at + prefix.size(), 1))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<std::string> FieldsThatNamePods(const v1::Job& job, absl::string_view prefix) {
+  const auto names_pod = [&](const std::string& text) { return NamesPod(text, prefix); };
+  std::vector<std::string> fields;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    if (names_pod(container.script()) || absl::c_any_of(container.command(), names_pod) ||
+        absl::c_any_of(container.args(), names_pod) ||
+        absl::c_any_of(container.env(), [&](auto& each) { return names_pod(each.value()); }))
+      fields.push_back(id.Field());
+  });
+  for (int i = 0; i < job.config_maps_size(); ++i) {
+    if (absl::c_any_of(job.config_maps(i).data(),
+                       [&](auto& each) { return names_pod(each.second); }))
+      fields.push_back(JoinPath("", "config_maps", i));
+  }
+  return fields;
+}
+
+}  // namespace jobglot::pod
