@@ -268,6 +268,18 @@ TEST(MpiJob, OnlyAnSshServerIsLeftOutOfTheWorkers) {
   }
 }
 
+TEST(MpiJob, TheLauncherKeepsAPodIfItsVariablesMustNotReachARank) {
+  const auto pods_with = [](absl::string_view command) {
+    const std::string launcher = absl::StrCat(command, ", env: [{name: LIMIT, value: '1'}]");
+    return Convert(absl::StrReplaceAll(MpiJob(Pods("")), {{"command: [mpirun, x]", launcher}}),
+                   "kubernetes:job")
+        .At("spec.completions");
+  };
+  EXPECT_EQ(pods_with("command: [mpirun, x]"), "3");
+  EXPECT_EQ(pods_with("command: [mpirun, -x, LIMIT, x]"), "2");
+  EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun x $LIMIT']"), "2");
+}
+
 TEST(MpiJob, MayMountTheOperatorsVolumesOnlyWhereThatRuns) {
   const std::string job = absl::StrReplaceAll(
       MpiJob(Pods("")), {{"command: [mpirun, x]}], ",

@@ -1,11 +1,13 @@
 #include "translators/backends/kubernetes/kinds/launcher.h"
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
@@ -143,11 +145,44 @@ void RemoveWaitsForWorkers(v1::Job& job, Report& report) {
   });
 }
 
+// Whether the launcher has this variable and the workers do not. PATH does not count, since the
+// runtime adds to it and mpirun's daemons are found through it.
+bool IsLaunchersOwn(const v1::EnvVar& variable, const v1::Job& job) {
+  return variable.name() != "PATH" &&
+         absl::c_none_of(job.groups(1).containers(0).env(), [&](const v1::EnvVar& each) {
+           return google::protobuf::util::MessageDifferencer::Equals(each, variable);
+         });
+}
+
+// The ranks on mpirun's own node get all its variables. So the launcher cannot move into a worker
+// if it has one that is meant neither for its command nor for the ranks.
+bool NeedsOwnPod(const v1::Job& job) {
+  static constexpr auto kPrefixesOfMpi =
+      std::to_array<absl::string_view>({"HYDRA_", "I_MPI_", "OMPI_", "PMIX_", "PRTE_"});
+  const v1::Container& launcher = job.groups(0).containers(0);
+  return absl::c_any_of(launcher.env(), [&](const v1::EnvVar& variable) {
+    const std::string& name = variable.name();
+    const bool is_for_ranks =
+        Mentions(launcher, "-x " + name) || absl::c_linear_search(launcher.command(), name) ||
+        absl::c_linear_search(launcher.args(), name) ||
+        absl::c_any_of(kPrefixesOfMpi, [&](auto prefix) { return absl::StartsWith(name, prefix); });
+    const bool is_for_command =
+        Mentions(launcher, name) && !HasNamed(job.groups(1).containers(0).env(), name);
+    return IsLaunchersOwn(variable, job) && !is_for_ranks && !is_for_command;
+  });
+}
+
+// Makes one group of the launcher and the workers, where that is right or the target needs it.
+absl::Status PlaceLauncher(LauncherPlace place, NewForm form, v1::Job& job, Report& report) {
+  if (place == LauncherPlace::kOwnPod && form != NewForm::kJob)
+    return absl::FailedPreconditionError("the launcher has variables of its own");
+  return MergeLauncher(job, place, report);
+}
+
 // What only the launcher has must not reach the workers, though it may share a container with one
 // and starts their programs. Returns the lines of its wrapper that set those variables.
 std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
   v1::Container& launcher = *job.mutable_groups(0)->mutable_containers(0);
-  const v1::Container& worker = job.groups(1).containers(0);
   std::vector<std::string> own_names;
   std::string lines;
   const auto set_in_wrapper = [&](const std::string& name, const std::string& value) {
@@ -157,12 +192,7 @@ std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
   };
   google::protobuf::RepeatedPtrField<v1::EnvVar> kept;
   for (const v1::EnvVar& variable : launcher.env()) {
-    const auto is_same = [&](const v1::EnvVar& each) {
-      return google::protobuf::util::MessageDifferencer::Equals(each, variable);
-    };
-    // The runtime adds to the search path, and mpirun's daemons are found through it.
-    const bool is_path = variable.name() == "PATH";
-    const bool is_own = !is_path && absl::c_none_of(worker.env(), is_same);
+    const bool is_own = IsLaunchersOwn(variable, job);
     if (is_own && IsShellName(variable.name())) own_names.push_back(variable.name());
     const bool is_literal = variable.has_value() && !HasReferenceSyntax(variable.value());
     if (!is_own || !is_literal || !set_in_wrapper(variable.name(), variable.value()))
@@ -192,10 +222,13 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   }
   RemoveSshServer(job, report);
   RemoveWaitsForWorkers(job, report);
+  const LauncherPlace place = launch.launcher_is_worker ? LauncherPlace::kAsWorker
+                              : NeedsOwnPod(job)        ? LauncherPlace::kOwnPod
+                                                        : LauncherPlace::kInFirstWorker;
   given.launcher_setup = SetLauncherVariablesApart(given, job);
-  const absl::Status merged = MergeLauncher(job, launch.launcher_is_worker, report);
+  const absl::Status merged = PlaceLauncher(place, home.form, job, report);
   if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
-  if (merged.ok() && !launch.launcher_is_worker) ShiftHosts(given);
+  if (merged.ok() && place == LauncherPlace::kInFirstWorker) ShiftHosts(given);
   home.name_pods(job);
   AddRuntimeFacts(job);
   Provide(given, UnmergedParts(job), {}, job, report);

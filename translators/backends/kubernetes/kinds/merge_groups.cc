@@ -295,13 +295,14 @@ void ReportUnmerged(const absl::Status& reason, Report& report) {
              "make them alike, or use kubernetes:jobset");
 }
 
-absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report) {
+absl::Status MergeLauncher(v1::Job& job, LauncherPlace place, Report& report) {
+  const bool keeps_pod = place != LauncherPlace::kInFirstWorker;
   std::vector<v1::TaskGroup> groups = WithSameSyntax(job);
   const v1::TaskGroup& launcher = groups[0];
   v1::TaskGroup& merged = groups[1];
   v1::Container& first = *merged.mutable_containers(0);
   JOBGLOT_RETURN_IF_ERROR(UnitePods(launcher, merged));
-  if (launcher_is_worker) JOBGLOT_RETURN_IF_ERROR(UniteResources(launcher.containers(0), first));
+  if (keeps_pod) JOBGLOT_RETURN_IF_ERROR(UniteResources(launcher.containers(0), first));
   const v1::Container& command = launcher.containers(0);
   for (const v1::EnvVar& variable : command.env()) {
     if (HasNamed(first.env(), variable.name()) && !HasVariable(merged, variable))
@@ -315,11 +316,18 @@ absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report
   first.set_script(command.script());
   first.set_wrapper(command.wrapper());
   first.set_working_directory(command.working_directory());
-  report.Add(Code::kConverted, GroupField(0),
-             launcher_is_worker
-                 ? "the launcher becomes the first of the workers, and is placed as they are"
-                 : "the launcher's command runs in the first worker, with that one's resources");
-  ReplaceGroups(std::move(merged), PodCountOf(job) - (launcher_is_worker ? 0 : 1), job);
+  if (place == LauncherPlace::kOwnPod) {
+    report.Add(Code::kBehaviorDiffers, GroupField(0),
+               "the launcher has variables that no rank may get, so it takes a further pod of a "
+               "worker's size",
+               "remove them, pass them on with -x, or use kubernetes:jobset");
+  } else {
+    report.Add(Code::kConverted, GroupField(0),
+               keeps_pod
+                   ? "the launcher becomes the first of the workers, and is placed as they are"
+                   : "the launcher's command runs in the first worker, with that one's resources");
+  }
+  ReplaceGroups(std::move(merged), PodCountOf(job) - (keeps_pod ? 0 : 1), job);
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_MERGE_GROUPS_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_MERGE_GROUPS_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -26,9 +27,18 @@ absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report);
 // Refuses a plain Job, for the reason that a merge has given.
 void ReportUnmerged(const absl::Status& reason, Report& report);
 
+enum class LauncherPlace : uint8_t {
+  // Its command runs in the first worker's pod.
+  kInFirstWorker,
+  // It keeps its pod, which runs ranks too.
+  kAsWorker,
+  // It keeps its pod, which runs no ranks.
+  kOwnPod,
+};
+
 // Makes one group of an MPI job's launcher and workers, in which the first pod runs the launcher's
-// command. The launcher has a pod of its own only if it is a worker too.
-absl::Status MergeLauncher(v1::Job& job, bool launcher_is_worker, Report& report);
+// command.
+absl::Status MergeLauncher(v1::Job& job, LauncherPlace place, Report& report);
 
 }  // namespace jobglot::kubernetes
 
