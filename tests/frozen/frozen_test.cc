@@ -74,6 +74,15 @@ std::vector<fs::path> OutputsWith(absl::string_view text, const fs::path& folder
   return outputs;
 }
 
+// Not those with a start block, which must come first and holds part of the job.
+std::vector<fs::path> OutputsWithFreeBlocks() {
+  std::vector<fs::path> outputs = OutputsWith("# jobglot: begin ");
+  std::erase_if(outputs, [](const fs::path& each) {
+    return absl::StrContains(ReadFile(each), "# jobglot: begin start");
+  });
+  return outputs;
+}
+
 // An earlier release kept in native_configs some settings that have fields now.
 v1::Job StoredJob(const fs::path& file) {
   v1::Job job = JobOf(ReadFile(file));
@@ -210,7 +219,7 @@ std::string NameOfCase(const ::testing::TestParamInfo<fs::path>& each) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Cases, Frozen, ::testing::ValuesIn(OutputsWith("")), NameOfCase);
-INSTANTIATE_TEST_SUITE_P(Cases, FrozenBlocks, ::testing::ValuesIn(OutputsWith("# jobglot: begin ")),
+INSTANTIATE_TEST_SUITE_P(Cases, FrozenBlocks, ::testing::ValuesIn(OutputsWithFreeBlocks()),
                          NameOfCase);
 INSTANTIATE_TEST_SUITE_P(Cases, FrozenLaunchScript,
                          ::testing::ValuesIn(OutputsWith("# jobglot: notes ",

@@ -1,0 +1,19 @@
+name: resize
+time_limit: 600s
+retries:
+  limit: 0
+  count_lost_nodes: true
+array:
+  indices:
+    - last: 3
+groups:
+  - containers:
+      - image: example.com/tools:1
+        command: [resize, --all]
+        env:
+          - name: SIZE
+            value: "64"
+        resources:
+          cpu: "2"
+          memory: 1Gi
+spellings: ["gridengine:memory:h_rss", "gridengine:unit:M", "gridengine:cwd"]
