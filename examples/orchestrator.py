@@ -60,6 +60,8 @@ def submit(client: jobglot.Client, job: jobglot.Document, chosen: jobglot.Target
     for need in reply.requirements:
         print("needs", RequirementKind.Name(need.kind), need.name, need.version, file=sys.stderr)
     made = [output_of(*SUBMIT[chosen.format], text=each.content) for each in reply.documents]
+    if not all(made):
+        sys.exit("the manager has given the job no ID")
     return [name.strip() for name, each in zip(made, reply.documents) if each.role == ROLE_JOB]
 
 

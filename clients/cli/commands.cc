@@ -196,9 +196,10 @@ class CommandRunner {
     // On Ray, the variables are the nodes'.
     if (format != "ray") JOBGLOT_RETURN_IF_ERROR(CheckVariables(response));
     CatchInterrupts();
+    const FileTime submitted = FileTime::clock::now();
     JOBGLOT_ASSIGN_OR_RETURN(const Words ids, manager->Submit(response.documents()));
     if (!options_.detach || WasInterrupted())
-      return Follow(*manager, format, ids, translator_, reporter_);
+      return Follow(*manager, format, ids, submitted, translator_, reporter_);
     for (const std::string& id : ids) Print(id + "\n");
     return ExitCode::kSuccess;
   }

@@ -4,11 +4,15 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
+#include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <map>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -36,11 +40,22 @@ constexpr absl::Duration kLastWords = absl::Seconds(20);
 constexpr absl::Duration kTick = absl::Milliseconds(100);
 // The logs that are followed at once.
 constexpr int kMostFollowers = 32;
-constexpr absl::string_view kStillThereHint = "ask the manager about it; it has not been cancelled";
+constexpr absl::string_view kStillThereHint =
+    "ask the manager about it; Jobglot has not cancelled it";
 
-std::atomic<bool>& Interrupted() {
-  static constinit std::atomic<bool> interrupted = false;
-  return interrupted;
+// Zero until there is one.
+std::atomic<std::time_t>& TimeOfInterrupt() {
+  static constinit std::atomic<std::time_t> seconds = 0;
+  return seconds;
+}
+
+// A later one ends Jobglot, in case the manager does not answer. Two at once count as one, since
+// `timeout` sends its signal to the process and to its group.
+void OnInterrupt(int /*number*/) {
+  const std::time_t now = std::time(nullptr);
+  std::time_t first = 0;
+  if (!TimeOfInterrupt().compare_exchange_strong(first, now) && now - first > 1)
+    std::_Exit(static_cast<int>(kInterruptedCode));
 }
 
 // "time limit" for REASON_TIME_LIMIT.
@@ -50,6 +65,8 @@ std::string InWords(absl::string_view name) {
 
 class Logs {
  public:
+  explicit Logs(FileTime submitted) : submitted_(submitted) {}
+
   void Add(const Manager& manager, const v1::JobStatus& status) {
     const std::vector<Words> commands = manager.LogCommands(status);
     for (const Words& command : commands) followers_.try_emplace(command);
@@ -61,7 +78,7 @@ class Logs {
   bool Show() {
     for (auto& [path, shown] : shown_bytes_) {
       std::ifstream file(path, std::ios::binary | std::ios::ate);
-      if (!file || file.tellg() == shown) continue;
+      if (!file || file.tellg() == shown || !IsOfThisJob(path)) continue;
       // A job that starts again may empty its log.
       file.seekg(file.tellg() < shown ? 0 : shown);
       if (file.peek() != EOF) std::cout << file.rdbuf() << std::flush;
@@ -78,25 +95,32 @@ class Logs {
   }
 
   bool FoundAny() const {
-    return !followers_.empty() || absl::c_any_of(shown_bytes_, [](const auto& each) {
-      return std::ifstream(each.first).is_open();
-    });
+    return !followers_.empty() ||
+           absl::c_any_of(shown_bytes_, [&](const auto& each) { return IsOfThisJob(each.first); });
   }
 
  private:
+  // An earlier job's log may stay where it is until this one has ended.
+  bool IsOfThisJob(const std::string& path) const {
+    std::error_code missing;
+    return std::filesystem::last_write_time(path, missing) >= submitted_;
+  }
+
+  FileTime submitted_;
   std::map<std::string, std::streamoff> shown_bytes_;
   std::map<Words, std::optional<Follower>> followers_;
 };
 
 class Watch {
  public:
-  Watch(Manager& manager, absl::string_view format, const Words& ids, const Translator& translator,
-        const Reporter& reporter)
+  Watch(Manager& manager, absl::string_view format, const Words& ids, FileTime submitted,
+        const Translator& translator, const Reporter& reporter)
       : manager_(manager),
         format_(format),
         ids_(ids),
         translator_(translator),
-        reporter_(reporter) {}
+        reporter_(reporter),
+        logs_(submitted) {}
 
   absl::StatusOr<ExitCode> UntilEnd() {
     const absl::Time start = absl::Now();
@@ -184,7 +208,7 @@ class Watch {
     for (const absl::Time end = absl::Now() + kLastWords;
          logs_.Show() && absl::Now() < end && !WasInterrupted();)
       absl::SleepFor(kTick);
-    if (!logs_.FoundAny() && known_.front().phase() == v1::PHASE_SUCCEEDED)
+    if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
     std::optional<int32_t> failure;
     for (const v1::JobStatus& status : known_) {
@@ -221,15 +245,14 @@ void CatchInterrupts() {
   nothing.sa_handler = [](int /*number*/) {};
   sigaction(SIGPIPE, &nothing, nullptr);
   for (const int number : {SIGINT, SIGTERM}) {
-    // A second one ends Jobglot, in case the manager does not answer.
     struct sigaction action = {};
-    action.sa_handler = [](int /*number*/) { Interrupted() = true; };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    action.sa_handler = OnInterrupt;
+    action.sa_flags = SA_RESTART;
     sigaction(number, &action, nullptr);
   }
 }
 
-bool WasInterrupted() { return Interrupted(); }
+bool WasInterrupted() { return TimeOfInterrupt() != 0; }
 
 std::string ProgressText(const v1::JobStatus& status) {
   std::string text =
@@ -251,8 +274,9 @@ std::string ProgressText(const v1::JobStatus& status) {
 }
 
 absl::StatusOr<ExitCode> Follow(Manager& manager, absl::string_view format, const Words& ids,
-                                const Translator& translator, const Reporter& reporter) {
-  return Watch(manager, format, ids, translator, reporter).UntilEnd();
+                                FileTime submitted, const Translator& translator,
+                                const Reporter& reporter) {
+  return Watch(manager, format, ids, submitted, translator, reporter).UntilEnd();
 }
 
 }  // namespace jobglot::cli

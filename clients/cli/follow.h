@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_CLIENTS_CLI_FOLLOW_H_
 #define JOBGLOT_CLIENTS_CLI_FOLLOW_H_
 
+#include <filesystem>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -12,6 +13,8 @@
 
 namespace jobglot::cli {
 
+using FileTime = std::filesystem::file_time_type;
+
 // From now on, SIGINT and SIGTERM only ask for the job to be cancelled.
 void CatchInterrupts();
 bool WasInterrupted();
@@ -21,7 +24,8 @@ std::string ProgressText(const v1::JobStatus& status);
 
 // Gives the job's own exit code, or 130 if it was interrupted and has been cancelled.
 absl::StatusOr<ExitCode> Follow(Manager& manager, absl::string_view format, const Words& ids,
-                                const Translator& translator, const Reporter& reporter);
+                                FileTime submitted, const Translator& translator,
+                                const Reporter& reporter);
 
 }  // namespace jobglot::cli
 

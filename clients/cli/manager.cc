@@ -25,21 +25,6 @@
 namespace jobglot::cli {
 namespace {
 
-// Removes the directives that would keep sbatch from printing the ID at once, since no option can
-// undo them. Each stands on a line of its own, as Jobglot writes it.
-absl::StatusOr<std::string> ReadyForSbatch(absl::string_view script) {
-  std::string header;
-  while (absl::StartsWith(script, "#") && absl::StrContains(script, '\n')) {
-    const absl::string_view line = script.substr(0, script.find('\n') + 1);
-    script.remove_prefix(line.size());
-    if (line == "#SBATCH --test-only\n")
-      return Refusal("with --test-only, sbatch submits no job to run", "remove the option");
-    if (line != "#SBATCH --wait\n" && line != "#SBATCH --quiet\n") absl::StrAppend(&header, line);
-  }
-  unsetenv("SBATCH_WAIT");  // NOLINT(concurrency-mt-unsafe): no other thread reads it by now.
-  return absl::StrCat(header, script);
-}
-
 // Each is a command line, to which the job's ID is added where it has "ID".
 struct BatchCommands {
   absl::string_view format;
@@ -51,33 +36,57 @@ struct BatchCommands {
   absl::string_view history;
   // What it has last printed still counts once it knows the job no more.
   absl::string_view details;
-  // Gives the script that is submitted.
-  absl::StatusOr<std::string> (*prepare)(absl::string_view) =
-      [](absl::string_view script) -> absl::StatusOr<std::string> { return std::string(script); };
 };
 
 constexpr auto kBatchCommands = std::to_array<BatchCommands>({
     {"slurm", "sbatch --parsable", "scancel ID", "scontrol show job ID",
-     "sacct --parsable2 --allocations --jobs ID", "", ReadyForSbatch},
-    {"gridengine", "qsub -terse -sync n", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
+     "sacct --parsable2 --allocations --jobs ID"},
+    {"gridengine", "qsub -terse", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
     {"htcondor", "condor_submit -terse -", "condor_rm ID", "condor_q -json ID",
      "condor_history -json ID"},
 });
+
+// The starts of directives, as Jobglot writes them, with which the submit command would not print
+// the ID at once, and of those with which it would submit nothing. No option can undo them.
+constexpr auto kDelayingDirectives =
+    std::to_array<absl::string_view>({"#SBATCH --wait\n", "#SBATCH --quiet\n", "#$ -sync "});
+constexpr auto kTestingDirectives =
+    std::to_array<absl::string_view>({"#SBATCH --test-only\n", "#$ -verify", "#$ -w v", "#$ -w p"});
+
+absl::StatusOr<std::string> ReadyToSubmit(absl::string_view script) {
+  std::string header;
+  while (absl::StartsWith(script, "#") && absl::StrContains(script, '\n')) {
+    const absl::string_view line = script.substr(0, script.find('\n') + 1);
+    script.remove_prefix(line.size());
+    const auto starts_line = [&](absl::string_view start) { return absl::StartsWith(line, start); };
+    if (absl::c_any_of(kTestingDirectives, starts_line)) {
+      return Refusal(absl::StrCat("with `", absl::StripAsciiWhitespace(line),
+                                  "`, the manager submits no job to run"),
+                     "remove the option");
+    }
+    if (absl::c_none_of(kDelayingDirectives, starts_line)) absl::StrAppend(&header, line);
+  }
+  return absl::StrCat(header, script);
+}
 
 class BatchManager final : public Manager {
  public:
   explicit BatchManager(const BatchCommands& commands) : commands_(commands) {}
 
   absl::StatusOr<Words> Submit(const Documents& documents) override {
-    JOBGLOT_ASSIGN_OR_RETURN(const std::string script, commands_.prepare(documents[0].content()));
+    JOBGLOT_ASSIGN_OR_RETURN(const std::string script, ReadyToSubmit(documents[0].content()));
+    unsetenv("SBATCH_WAIT");  // NOLINT(concurrency-mt-unsafe): no other thread reads it by now.
     JOBGLOT_ASSIGN_OR_RETURN(const std::string said, Run(commands_.submit, script));
     // A site's filter may print lines of its own first.
     absl::string_view last = absl::StripAsciiWhitespace(said);
     last.remove_prefix(last.rfind('\n') + 1);
     id_ = std::string(last.substr(0, last.find_first_not_of("0123456789")));
-    if (id_.empty())
-      return absl::UnknownError(
-          absl::StrCat("the job may be submitted, but there is no ID in: ", said));
+    // What it has printed instead may hold the job's variables.
+    if (id_.empty()) {
+      return Refusal(
+          absl::StrCat("the job may be submitted, but `", commands_.submit, "` has printed no ID"),
+          "look for the job in the queue, and try that command on the output of `jobglot convert`");
+    }
     // These steer only the commands that follow, and so do not reach the job.
     // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment by now.
     setenv("SLURM_BITSTR_LEN", "0", 1);
@@ -163,15 +172,16 @@ class RayManager final : public Manager {
   }
 
   std::vector<Words> LogCommands(const v1::JobStatus& /*status*/) const override {
-    // Ray's client also prints the entrypoint and, after a failure, the whole log again.
+    // Ray's client also prints the entrypoint and, after a failure, the whole log again. Its own
+    // lines may follow the job's last one without a break.
     constexpr const char* kJobsOwnLines =
-        R"(ray job logs --follow "$0" | while IFS= read -r line; do
-      case $line in
-        *" cli.py:"*"Job '$0' "*) exit ;;
-        *" cli.py:"* | "Running entrypoint for job $0: "*) ;;
-        *) printf '%s\n' "$line" ;;
-      esac
-    done)";
+        R"sh(tab=$(printf '\t')
+      ray job logs --follow "$0" | while IFS= read -r line || [ -n "$line" ]; do
+        own=${line%%"Running entrypoint for job $0: "*}
+        own=${own%????-??-?? ??:??:??,???"$tab"*" cli.py:"*}
+        if [ -n "$own" ] || [ -z "$line" ]; then printf '%s\n' "$own"; fi
+        case $line in *"$tab"*" cli.py:"*"Job '$0' "*) exit ;; esac
+      done)sh";
     return {{"sh", "-c", kJobsOwnLines, id_}};
   }
 
@@ -181,7 +191,7 @@ class RayManager final : public Manager {
   static void AddEntrypoint(absl::string_view text, Words& command) {
     const Words words = absl::StrSplit(text, ' ');
     if (!absl::c_linear_search(words, "") &&
-        text.find_first_of("\"\t") == absl::string_view::npos) {
+        text.find_first_of("\"\t\n") == absl::string_view::npos) {
       command.insert(command.end(), words.begin(), words.end());
     } else {
       command.insert(command.end(),

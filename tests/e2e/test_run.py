@@ -238,6 +238,28 @@ def test_a_closed_output_leaves_the_job_alone_and_says_so(runner):
     output_of("scancel", job)
 
 
+@pytest.mark.parametrize("runner", ["gridengine"], indirect=True)
+def test_qsub_s_own_options_do_not_mislead_it(runner):
+    done = runner.run("#!/bin/sh\n#$ -cwd\n#$ -sync y\necho OUT; exit 3\n")
+    assert (done.returncode, done.stdout) == (3, "OUT\n"), done.stderr
+    assert "submits no job" in runner.run("#!/bin/sh\n#$ -V\n#$ -verify\ntrue\n").stderr
+
+
+@pytest.mark.parametrize("runner", ["htcondor"], indirect=True)
+def test_an_earlier_job_s_log_is_not_shown(runner):
+    for word in ("old", "new"):
+        done = runner.run(f"executable = /bin/sh\narguments = \"-c 'sleep 3; echo {word}'\"\n"
+                          "transfer_executable = false\nshould_transfer_files = YES\n"
+                          "output = kept.out\nqueue\n")
+        assert (done.returncode, done.stdout) == (0, f"{word}\n"), done.stderr
+
+
+@pytest.mark.parametrize("runner", ["ray"], indirect=True)
+def test_all_of_a_ray_job_s_lines_are_shown_and_none_of_its_entrypoint(runner):
+    done = runner.run(json.dumps({"entrypoint": "A=hidden\necho see cli.py:4\nprintf last"}))
+    assert "see cli.py:4\nlast\n" in done.stdout and "hidden" not in done.stdout, done.stdout
+
+
 def test_slurm_s_newer_json_and_its_accounting_are_read(slurm24):
     job = slurm24.submit("#!/bin/sh\n#SBATCH -a 1-2\nexit $SLURM_ARRAY_TASK_ID\n")
     single = slurm24.submit("#!/bin/sh\nkill -KILL $$\n")

@@ -111,6 +111,16 @@ def test_an_unknown_state_is_never_guessed(daemon, source):
     assert [each["code"] for each in reply["diagnostics"]] == ["STATE_UNKNOWN"]
 
 
+def test_an_array_of_grid_engine_succeeds_only_when_its_size_is_known(daemon):
+    def phase_of(text):
+        return brief(statuses_of(daemon, text)["statuses"][0])
+
+    first = qacct(0, 0).replace("undefined", "1")
+    details = f"{'=' * 62}\njob_number: 7\njob-array tasks: 1-%d:1\n"
+    assert [phase_of(first + each) for each in ("", details % 2, details % 1)] == \
+        ["?", "?", "SUCCEEDED 0"]
+
+
 def test_pods_explain_their_job_and_its_indices(daemon):
     (job,) = statuses_of(daemon, (ROOT / "tests/fuzz/cases/status/kubernetes.yaml").read_text())[
         "statuses"]

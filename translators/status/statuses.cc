@@ -89,14 +89,21 @@ v1::ElementStatus AsElement(int32_t index, const v1::JobStatus& status) {
   return element;
 }
 
-void ForgetOutcome(int64_t size, v1::JobStatus& job, Report& report) {
+void ForgetOutcome(std::optional<int64_t> size, v1::JobStatus& job, Report& report) {
   job.clear_phase();
   job.clear_reason();
   job.clear_exit_code();
   job.clear_end_time();
+  if (!size) {
+    return report.AddAt(Code::kStateUnknown, {},
+                        absl::StrCat("the listed elements of the job ", Quoted(job.id()),
+                                     " have succeeded, but nothing says that it has no more"),
+                        "add the details that the manager gave while the job was in its queue, or "
+                        "count the elements yourself");
+  }
   report.AddAt(Code::kStateUnknown, {},
-               absl::StrCat("only ", job.elements_size(), " of the ", size, " elements of the job ",
-                            Quoted(job.id()), " are listed"),
+               absl::StrCat("only ", job.elements_size(), " of the ", *size,
+                            " elements of the job ", Quoted(job.id()), " are listed"),
                "give what the queue says of the job, and then what the history says");
 }
 

@@ -55,8 +55,9 @@ void SetTimes(const Times& times, v1::JobStatus& status);
 // The element's share of a status.
 v1::ElementStatus AsElement(int32_t index, const v1::JobStatus& status);
 
-// For an array of `size` elements, of which the source lists only some that have ended.
-void ForgetOutcome(int64_t size, v1::JobStatus& job, Report& report);
+// For an array of `size` elements, of which the source lists only some that have ended. Without a
+// size, it may have more than are listed.
+void ForgetOutcome(std::optional<int64_t> size, v1::JobStatus& job, Report& report);
 
 class Collector {
  public:

@@ -298,7 +298,12 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
   }
   std::vector<v1::JobStatus> jobs = std::move(out).Finish();
   for (v1::JobStatus& job : jobs) {
-    if (details.contains(job.id())) AddDetails(*details[job.id()], job, report);
+    if (details.contains(job.id())) {
+      AddDetails(*details[job.id()], job, report);
+    } else if (job.phase() == v1::PHASE_SUCCEEDED && !job.elements().empty()) {
+      // qacct learns of a task late, and never of one that was deleted while it waited.
+      status::ForgetOutcome(std::nullopt, job, report);
+    }
   }
   return jobs;
 }

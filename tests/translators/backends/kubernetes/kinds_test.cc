@@ -346,6 +346,35 @@ TEST(VolcanoJob, RefusesPluginsAndPoliciesThatNothingStandsInFor) {
   }
 }
 
+TEST(Kinds, PodsThatNeverRestartAreNotRestartedWithOthers) {
+  const std::string tasks =
+      absl::StrCat("{name: a, replicas: 1, ", Pods("", "restartPolicy: OnFailure"),
+                   "}, {name: b, replicas: 1, ", Pods("", "restartPolicy: Never"), "}");
+  for (const std::string& job :
+       {VolcanoJob(tasks), TorchJob(Pods(), "restartPolicy: Never, " + Pods())}) {
+    EXPECT_THAT(Convert(job, "slurm").names, IsEmpty()) << job;
+    EXPECT_THAT(Convert(job, "kubernetes:jobset").names, IsEmpty()) << job;
+  }
+}
+
+TEST(VolcanoJob, TellsThatItsPodsNoLongerRestartTogether) {
+  const std::string task =
+      absl::StrCat("{name: a, replicas: 2, ", Pods("", "restartPolicy: Never"), "}");
+  const Translated job =
+      Convert(VolcanoJob(task, "policies: [{events: [PodEvicted, PodFailed], action: RestartJob}]"),
+              "kubernetes:job");
+  EXPECT_EQ(job.At("spec.backoffLimit"), "2");
+  EXPECT_THAT(job.diagnostics, Contains(StartsWith("BEHAVIOR_DIFFERS")));
+}
+
+TEST(TrainJob, WithoutAPolicyHasTheCountOfItsRuntimesJob) {
+  const std::string runtime = absl::StrReplaceAll(
+      Runtime(""), {{"mlPolicy: {}, ", ""},
+                    {"spec: {template: {spec: {containers",
+                     "spec: {parallelism: 3, completions: 3, template: {spec: {containers"}});
+  EXPECT_EQ(Convert(runtime + TrainJob(""), "kubernetes:job").At("spec.completions"), "3");
+}
+
 TEST(Kinds, TakeAnyReplicasAsAGang) {
   const std::string job = NeutralJob("retries: {limit: 0}", "replicas: 3", "command: [run]");
   const Translated torch = Convert(job, "kubernetes:pytorchjob");

@@ -58,6 +58,8 @@ struct Expectations {
   bool any_pod_decides = false;
   // The operator lets the other pods run on once the job has succeeded.
   bool leaves_pods_running = false;
+  // Where one pod is lost or fails, the operator starts all of them again.
+  bool restarts_together = false;
 };
 
 // Where the pods of one of the operator's groups are, once groups may have been merged.

@@ -200,6 +200,12 @@ Expectations KubeflowMpiExpectations(const v1::Job& job, const MpiLaunch& launch
   return given;
 }
 
+void ReportRestartOfNever(const std::string& field, Report& report) {
+  report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+             "these pods never restart, but there all restart as the job's other pods do",
+             "give all of them the same restartPolicy");
+}
+
 void RestartWithoutLimit(v1::Job& job) {
   if (job.retries().in_place() && !job.retries().has_limit()) {
     job.mutable_retries()->set_limit(std::numeric_limits<int32_t>::max());

@@ -100,6 +100,9 @@ Expectations KubeflowMpiExpectations(const v1::Job& job, const MpiLaunch& launch
 // Gives a job whose containers restart in place without a stated limit the highest one.
 void RestartWithoutLimit(v1::Job& job);
 
+// Refuses pods with the restartPolicy Never, in a job whose other pods restart in place.
+void ReportRestartOfNever(const std::string& field, Report& report);
+
 }  // namespace jobglot::kubernetes
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_KIND_PARTS_H_

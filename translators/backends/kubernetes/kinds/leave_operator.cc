@@ -213,6 +213,14 @@ void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
   const std::vector<Part> parts = ChooseGroups(given, home, job, report);
   if (parts.empty()) return;
   CarryOutcome(std::move(rule), home, job, report);
+  // Several groups, and the pods of a JobSet, restart together anywhere.
+  if (given.restarts_together && job.groups_size() == 1 && PodCountOf(job) > 1 &&
+      (home.form == NewForm::kJob || !home.target.has_pods())) {
+    report.Add(
+        {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "retries",
+        "a pod starts again by itself there, where the operator would start all of them again",
+        "let every pod fail when it loses a peer, as torchrun does, or use kubernetes:jobset");
+  }
   std::vector<std::string> hosts = home.name_pods(job);
   if (PodCountOf(job) > kMostNamedPods) hosts.clear();
   if (PodCountOf(job) == 1) hosts = {"localhost"};

@@ -273,7 +273,12 @@ void ExpectTorchRetries(v1::Job& job, Node& spec, Report& report) {
   if (Node* stated = spec.Find("runPolicy")) stated->Erase("backoffLimit");
   for (Node& role : ChildrenAt(spec, kTorchRoles.key)) {
     const std::string policy(role.TextAt("restartPolicy"));
-    if (policy == "Always") {
+    if (policy == "Never" && job.retries().in_place()) {
+      ReportRestartOfNever(
+          NativeSpecField(absl::StrCat(kTorchRoles.key, ".", role.key(), ".restartPolicy")),
+          report);
+      role.Erase("restartPolicy");
+    } else if (policy == "Always") {
       report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT},
                  NativeSpecField(absl::StrCat(kTorchRoles.key, ".", role.key(), ".restartPolicy")),
                  "these pods start again even after they succeed, and there they end",

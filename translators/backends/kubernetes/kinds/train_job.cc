@@ -207,8 +207,12 @@ class RuntimeReader {
     }
     own_ = pod::WriteTemplate(job_, 0, TrainerFacts(), Node::Map(), Node::Map(), faults_);
     ChildrenAt(own_.At("spec"), "containers").front().Set("name", Node::String(kTrainerName));
-    nodes_ = job_.groups(0).has_replicas() ? job_.groups(0).replicas()
-                                           : pod::CountAt(policy_, "numNodes", 1);
+    // Only a runtime with a policy replaces its Job's own count.
+    const int64_t stated =
+        policy_.is_map()
+            ? pod::CountAt(policy_, "numNodes", 1)
+            : pod::CountAt(Below(items.children()[0], {"template", "spec"}), "parallelism", 1);
+    nodes_ = job_.groups(0).has_replicas() ? job_.groups(0).replicas() : stated;
     read_.set_name(job_.name());
     std::erase_if(items.children(), [&](Node& item) { return !ReadItem(item); });
     CheckJob(read_, Limits(), faults_);
@@ -384,6 +388,7 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
   for (const Node& patch : Below(spec, {"runtimePatches"}).children()) {
     PatchObject(Below(patch, {"trainingRuntimeSpec", "template"}), "JobSet", set);
   }
+  const bool restarts_set = IntegerAt(set, {"spec", "failurePolicy", "maxRestarts"}) > 0;
   const int errors = report.error_count();
   RuntimeReader(Below(runtime, {"mlPolicy"}), job, report).Read(set);
   if (report.error_count() > errors) return {};
@@ -393,6 +398,7 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
   spec.Erase("runtimePatches");
   for (const Node& left : Below(set, {"spec"}).children()) spec.Set(left.key(), left);
   Expectations given = ExpectOfPolicy(job, Below(runtime, {"mlPolicy"}), processes, report);
+  given.restarts_together = !job.retries().in_place() && restarts_set;
   FollowFirstPod(job, given);
   return given;
 }

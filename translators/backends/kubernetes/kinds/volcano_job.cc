@@ -387,12 +387,16 @@ void ExpectPlugins(v1::Job& job, Node& spec, Expectations& given, Report& report
 // Removes from a job's or a task's policies those that answer `event` with `action`.
 bool TakePolicy(Node& owner, absl::string_view event, absl::string_view action) {
   bool found = false;
+  for (Node& policy : ChildrenAt(owner, "policies")) {
+    if (policy.children().size() != 2 || policy.TextAt("action") != action) continue;
+    if (policy.TextAt("event") == event) found |= policy.Erase("event");
+    EraseChildren(policy, "events", [&](const Node& each) {
+      found |= each.text() == event;
+      return each.text() == event;
+    });
+  }
   EraseChildren(owner, "policies", [&](const Node& policy) {
-    const bool matches = policy.children().size() == 2 && policy.TextAt("action") == action &&
-                         (policy.TextAt("event") == event ||
-                          Below(policy, {"events"}).children() == std::vector{Node::String(event)});
-    found |= matches;
-    return matches;
+    return policy.children().size() == 1 && policy.TextAt("action") == action;
   });
   return found;
 }
@@ -400,9 +404,11 @@ bool TakePolicy(Node& owner, absl::string_view event, absl::string_view action) 
 // For tasks that disagree on a restart policy, or state none. Then it is Always.
 void ExpectPodRestarts(v1::Job& job, Report& report) {
   bool restarts = false;
+  int runs_once = -1;
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
     const Node policy = pod::NativeAt(group.native_configs(), {"spec", "restartPolicy"});
+    if (!group.auxiliary() && policy.text() == "Never") runs_once = i;
     if (group.auxiliary() || policy.text() == "Never") continue;
     restarts = true;
     if (policy.text() == "OnFailure") continue;
@@ -410,10 +416,11 @@ void ExpectPodRestarts(v1::Job& job, Report& report) {
                "these pods start again even after they succeed, and there they end",
                "give them the restartPolicy OnFailure or Never, if they are meant to end");
   }
+  if (restarts && runs_once >= 0) ReportRestartOfNever(GroupField(runs_once), report);
   restarts ? job.mutable_retries()->set_in_place(true) : job.mutable_retries()->set_limit(0);
 }
 
-void ExpectPolicies(v1::Job& job, Node& spec, Report& report) {
+void ExpectPolicies(v1::Job& job, Node& spec, Expectations& given, Report& report) {
   for (Node& task : ChildrenAt(spec, "tasks")) {
     const int index = TaskCalled(job, task.TextAt("name"));
     if (index < 0 || DecidingGroupOf(job) >= 0 || !TakePolicy(task, "TaskCompleted", "CompleteJob"))
@@ -425,16 +432,25 @@ void ExpectPolicies(v1::Job& job, Node& spec, Report& report) {
   v1::Retries& retries = *job.mutable_retries();
   const int64_t stated = pod::CountAt(spec, "maxRetry", 0);
   spec.Erase("maxRetry");
-  if (TakePolicy(spec, "PodEvicted", "RestartJob") && !retries.in_place())
-    retries.set_count_lost_nodes(false);
+  if (TakePolicy(spec, "PodEvicted", "RestartJob")) {
+    given.restarts_together = true;
+    if (!retries.in_place()) retries.set_count_lost_nodes(false);
+  }
+  // A pod whose containers restart in place never fails.
   if (TakePolicy(spec, "PodFailed", "RestartJob") && !retries.in_place()) {
     retries.set_limit((stated > 0 ? stated : kDefaultMaxRetry) - 1);
     retries.clear_scope();
   }
+  given.restarts_together |= !retries.in_place() && retries.limit() > 0;
   for (const absl::string_view action : {"AbortJob", "TerminateJob"}) {
     if (TakePolicy(spec, "PodFailed", action)) retries.clear_scope();
   }
-  // One pod that fails would fail the job in the end, so the other groups may as well stop.
+  const auto works = [](const v1::TaskGroup& group) { return !group.auxiliary(); };
+  if (retries.scope() == v1::RETRY_SCOPE_ELEMENT && absl::c_count_if(job.groups(), works) > 1) {
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, GroupField(1),
+               "a pod that fails stops all tasks there, where Volcano would let the others finish",
+               "make a job of each task that should finish by itself");
+  }
   if (job.groups_size() > 1) retries.clear_scope();
   RestartWithoutLimit(job);
 }
@@ -457,7 +473,12 @@ Expectations ExpectOfVolcanoJob(v1::Job& job, Node& spec, Report& report) {
   Expectations given{.init_containers_get_variables = true};
   given.group_variables.resize(job.groups_size());
   spec.Erase("schedulerName");
-  ExpectPolicies(job, spec, report);
+  // Volcano names the pods itself.
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    pod::EditFragment(*group.mutable_native_configs(), {"metadata"},
+                      [](Node& metadata) { metadata.Erase("name"); });
+  }
+  ExpectPolicies(job, spec, given, report);
   ExpectPlugins(job, spec, given, report);
   ExpectClaims(job, spec);
   if (pod::CountAt(spec, "minSuccess", 0) == PodCountOf(job)) spec.Erase("minSuccess");
