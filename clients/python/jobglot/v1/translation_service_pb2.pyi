@@ -85,6 +85,21 @@ class _RequirementKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper
     REQUIREMENT_KIND_PROGRAM: _RequirementKind.ValueType  # 8
     """A program on the nodes, such as "apptainer"."""
 
+    REQUIREMENT_KIND_PRIORITY_CLASS: _RequirementKind.ValueType  # 9
+    """A priority class of the cluster."""
+
+    REQUIREMENT_KIND_RUNTIME_CLASS: _RequirementKind.ValueType  # 10
+    """A runtime class of the cluster, such as "nvidia"."""
+
+    REQUIREMENT_KIND_SCHEDULER: _RequirementKind.ValueType  # 11
+    """A scheduler other than the cluster's default one, such as "volcano"."""
+
+    REQUIREMENT_KIND_DEVICE_CLAIM: _RequirementKind.ValueType  # 12
+    """A claim of devices in the job's namespace: a ResourceClaim."""
+
+    REQUIREMENT_KIND_DEVICE_CLAIM_TEMPLATE: _RequirementKind.ValueType  # 13
+    """A ResourceClaimTemplate in the job's namespace."""
+
 class RequirementKind(_RequirementKind, metaclass=_RequirementKindEnumTypeWrapper):
     """What sort of thing a job needs."""
     pass
@@ -115,6 +130,21 @@ REQUIREMENT_KIND_VERSION: RequirementKind.ValueType  # 7
 
 REQUIREMENT_KIND_PROGRAM: RequirementKind.ValueType  # 8
 """A program on the nodes, such as "apptainer"."""
+
+REQUIREMENT_KIND_PRIORITY_CLASS: RequirementKind.ValueType  # 9
+"""A priority class of the cluster."""
+
+REQUIREMENT_KIND_RUNTIME_CLASS: RequirementKind.ValueType  # 10
+"""A runtime class of the cluster, such as "nvidia"."""
+
+REQUIREMENT_KIND_SCHEDULER: RequirementKind.ValueType  # 11
+"""A scheduler other than the cluster's default one, such as "volcano"."""
+
+REQUIREMENT_KIND_DEVICE_CLAIM: RequirementKind.ValueType  # 12
+"""A claim of devices in the job's namespace: a ResourceClaim."""
+
+REQUIREMENT_KIND_DEVICE_CLAIM_TEMPLATE: RequirementKind.ValueType  # 13
+"""A ResourceClaimTemplate in the job's namespace."""
 
 global___RequirementKind = RequirementKind
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
@@ -301,6 +302,16 @@ class RuntimeReader {
   Report faults_;
 };
 
+// The number of processes on each node, unless torchrun is left to count the GPUs. Before Trainer
+// 2.3, a runtime could state a number, "auto", "cpu" or "gpu".
+std::string TorchProcessesOf(const Node& policy, int64_t of_job, const Amounts& amounts) {
+  if (of_job != 0) return absl::StrCat(of_job);
+  const std::string& stated = Below(policy, {"torch", "numProcPerNode"}).text();
+  if (int32_t number = 0; absl::SimpleAtoi(stated, &number) && number > 0) return stated;
+  if (stated != "cpu" && amounts.milligpus.value_or(0) >= 1000) return "auto";
+  return absl::StrCat(((std::max<int64_t>(amounts.millicores.value_or(0), 1) - 1) / 1000) + 1);
+}
+
 // `processes` is the TrainJob's numProcPerNode, or zero.
 Expectations ExpectOfPolicy(const v1::Job& job, const Node& policy, int64_t processes,
                             Report& report) {
@@ -316,13 +327,8 @@ Expectations ExpectOfPolicy(const v1::Job& job, const Node& policy, int64_t proc
                                    mpi->TextAt("mpiImplementation"));
   }
   if (policy.Find("torch") != nullptr) {
-    // Before Trainer 2.3, a runtime could state a number, "auto", "cpu" or "gpu".
-    const Node& stated = Below(policy, {"torch", "numProcPerNode"});
-    if (processes == 0 && !absl::SimpleAtoi(stated.text(), &processes)) processes = 0;
-    if (processes == 0 && (stated.text() == "cpu" || gpus == 0))
-      processes = (std::max<int64_t>(amounts.millicores.value_or(0), 1) - 1) / 1000 + 1;
     given.variables = {{"PET_NNODES", nodes},
-                       {"PET_NPROC_PER_NODE", processes == 0 ? "auto" : absl::StrCat(processes)},
+                       {"PET_NPROC_PER_NODE", TorchProcessesOf(policy, processes, amounts)},
                        {.name = "PET_NODE_RANK", .index_from = 0},
                        {.name = "PET_MASTER_ADDR", .hosts = HostRange()},
                        {"PET_MASTER_PORT", std::string(kTrainerPort)}};
