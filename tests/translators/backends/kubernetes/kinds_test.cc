@@ -280,6 +280,12 @@ TEST(MpiJob, TheLauncherKeepsAPodIfItsVariablesMustNotReachARank) {
   EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun x $LIMIT']"), "2");
 }
 
+TEST(MpiJob, AsAPlainJobKeepsTheRuntimesKeyWhenItIsReadAgain) {
+  const Translated job = Convert(MpiJob(Pods("")), "kubernetes:job");
+  EXPECT_THAT(job.text, HasSubstr("name: JOBGLOT_JOB_ID"));
+  EXPECT_EQ(Convert(Convert(job.text, "jobglot").text).text, job.text);
+}
+
 TEST(MpiJob, MayMountTheOperatorsVolumesOnlyWhereThatRuns) {
   const std::string job = absl::StrReplaceAll(
       MpiJob(Pods("")), {{"command: [mpirun, x]}], ",

@@ -89,7 +89,7 @@ void ShiftHosts(Expectations& given) {
   }
 }
 
-// The operator's variables follow these. Facts at the very end would be taken off by a reader.
+// The given variables follow these. Facts at the very end would be taken off by a reader.
 void AddRuntimeFacts(v1::Job& job) {
   std::vector<std::pair<const char*, v1::Fact>> facts = {
       {contract::kJobIdVariable, v1::FACT_JOB_ID}};
@@ -183,7 +183,7 @@ absl::Status PlaceLauncher(LauncherPlace place, NewForm form, v1::Job& job, Repo
 // and starts their programs. Returns the lines of its wrapper that set those variables.
 std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
   v1::Container& launcher = *job.mutable_groups(0)->mutable_containers(0);
-  std::vector<std::string> own_names;
+  std::vector<std::string> own_names = {"K_MPI_JOB_ROLE"};
   std::string lines;
   const auto set_in_wrapper = [&](const std::string& name, const std::string& value) {
     if (!IsShellName(name) || !WrapperCanSet(launcher, name)) return false;
@@ -199,7 +199,7 @@ std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
       *kept.Add() = variable;
   }
   launcher.mutable_env()->Swap(&kept);
-  if (!own_names.empty()) set_in_wrapper(contract::kLocalVariables, absl::StrJoin(own_names, " "));
+  given.variables.push_back({contract::kLocalVariables, absl::StrJoin(own_names, " ")});
   // The operator's come last, and so win.
   std::erase_if(given.group_variables.front(), [&](const GivenVariable& variable) {
     return !variable.hosts && !variable.index_from && set_in_wrapper(variable.name, variable.text);
