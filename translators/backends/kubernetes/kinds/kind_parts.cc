@@ -66,6 +66,12 @@ int64_t PodsBefore(const v1::Job& job, int end) {
   return pods;
 }
 
+int DecidingGroupOf(const v1::Job& job) {
+  const auto decides = [](const v1::TaskGroup& group) { return !group.auxiliary(); };
+  if (job.groups_size() == 1 || absl::c_count_if(job.groups(), decides) != 1) return -1;
+  return absl::c_find_if(job.groups(), decides) - job.groups().begin();
+}
+
 std::string OperatorWorkloadName(const v1::Job& job, size_t reserved) {
   constexpr size_t kLeastRoom = 10;
   constexpr size_t kLongestRole = 8;

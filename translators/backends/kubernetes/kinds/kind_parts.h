@@ -103,6 +103,9 @@ void RestartWithoutLimit(v1::Job& job);
 // Refuses pods with the restartPolicy Never, in a job whose other pods restart in place.
 void ReportRestartOfNever(const std::string& field, Report& report);
 
+// The one group whose end is the job's, or -1 if there is not exactly one beside auxiliary groups.
+int DecidingGroupOf(const v1::Job& job);
+
 }  // namespace jobglot::kubernetes
 
 #endif  // JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_KIND_PARTS_H_
