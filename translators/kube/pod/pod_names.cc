@@ -23,7 +23,8 @@ std::vector<std::string> FieldsThatNamePods(const v1::Job& job, absl::string_vie
   const auto names_pod = [&](const std::string& text) { return NamesPod(text, prefix); };
   std::vector<std::string> fields;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (names_pod(container.script()) || absl::c_any_of(container.command(), names_pod) ||
+    if (names_pod(container.script()) || names_pod(container.wrapper()) ||
+        absl::c_any_of(container.command(), names_pod) ||
         absl::c_any_of(container.args(), names_pod) ||
         absl::c_any_of(container.env(), [&](auto& each) { return names_pod(each.value()); }))
       fields.push_back(id.Field());

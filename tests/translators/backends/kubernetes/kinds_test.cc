@@ -157,9 +157,9 @@ std::string SuccessRules(absl::string_view script, absl::string_view spec = "",
 }
 
 TEST(PyTorchJob, WaitsForWorkersThatTheOperatorWouldLetRunOn) {
-  for (const char* script :
-       {"train", "sleep 5; echo done", "sleep 8; cp -r out /mnt/sshfs/",
-        "echo 1 > /data/seen; sleep 5", "./wait.sh", "ssh host work", "train || sleep inf"}) {
+  for (const char* script : {"train", "sleep 5; echo done", "sleep 8; cp -r out /mnt/sshfs/",
+                             "echo 1 > /data/seen; sleep 5", "./wait.sh", "ssh host work",
+                             "train || sleep inf", "command train; sleep 5"}) {
     EXPECT_EQ(SuccessRules(script), "unset") << script;
   }
   EXPECT_EQ(SuccessRules("train", "elasticPolicy: {}", ""), "unset");
@@ -364,13 +364,22 @@ TEST(Kinds, PodsThatNeverRestartAreNotRestartedWithOthers) {
 }
 
 TEST(VolcanoJob, TellsThatItsPodsNoLongerRestartTogether) {
-  const std::string task =
-      absl::StrCat("{name: a, replicas: 2, ", Pods("", "restartPolicy: Never"), "}");
+  const std::string task = absl::StrCat(
+      "{name: a, replicas: 2, ", Pods("command: [torchrun, a]", "restartPolicy: Never"), "}");
   const Translated job =
       Convert(VolcanoJob(task, "policies: [{events: [PodEvicted, PodFailed], action: RestartJob}]"),
               "kubernetes:job");
   EXPECT_EQ(job.At("spec.backoffLimit"), "2");
   EXPECT_THAT(job.diagnostics, Contains(StartsWith("BEHAVIOR_DIFFERS")));
+}
+
+TEST(VolcanoJob, RefusesToRetryAPodAloneWhosePeersWouldRunOn) {
+  const std::string job =
+      VolcanoJob(absl::StrCat("{name: a, replicas: 2, ", Pods("", "restartPolicy: Never"), "}"),
+                 "policies: [{event: PodFailed, action: RestartJob}]");
+  for (const char* target : {"slurm", "kubernetes:job"})
+    EXPECT_THAT(Convert(job, target).names, IsEmpty()) << target;
+  EXPECT_THAT(Convert(job, "kubernetes:jobset").names, ElementsAre("j.jobset.yaml"));
 }
 
 TEST(TrainJob, WithoutAPolicyHasTheCountOfItsRuntimesJob) {

@@ -175,6 +175,20 @@ void CarryOutcome(Node rule, const NewHome& home, v1::Job& job, Report& report) 
   }
 }
 
+// Several groups, and the pods of a JobSet, restart together anywhere. Under torchrun, all pods
+// fail when one does, and so all start again.
+void ReportLoneRestarts(const NewHome& home, const v1::Job& job, Report& report) {
+  if (job.groups_size() > 1 || PodCountOf(job) == 1 ||
+      (home.form != NewForm::kJob && home.target.has_pods()))
+    return;
+  const bool retries_alone = !job.retries().in_place() && job.retries().limit() > 0 &&
+                             !RunsTorchrun(job.groups(0).containers(0));
+  report.Add({Code::kBehaviorDiffers, retries_alone ? v1::IMPACT_RESULT : v1::IMPACT_PREREQUISITE},
+             "retries",
+             "a pod starts again by itself there, where the operator would start all of them again",
+             "let every pod fail when it loses a peer, as torchrun does, or use kubernetes:jobset");
+}
+
 // Returns nothing after an error.
 std::vector<Part> ChooseGroups(const Expectations& given, const NewHome& home, v1::Job& job,
                                Report& report) {
@@ -213,14 +227,7 @@ void LeaveOperator(v1::Job& job, const NewHome& home, Report& report) {
   const std::vector<Part> parts = ChooseGroups(given, home, job, report);
   if (parts.empty()) return;
   CarryOutcome(std::move(rule), home, job, report);
-  // Several groups, and the pods of a JobSet, restart together anywhere.
-  if (given.restarts_together && job.groups_size() == 1 && PodCountOf(job) > 1 &&
-      (home.form == NewForm::kJob || !home.target.has_pods())) {
-    report.Add(
-        {Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, "retries",
-        "a pod starts again by itself there, where the operator would start all of them again",
-        "let every pod fail when it loses a peer, as torchrun does, or use kubernetes:jobset");
-  }
+  if (given.restarts_together) ReportLoneRestarts(home, job, report);
   std::vector<std::string> hosts = home.name_pods(job);
   if (PodCountOf(job) > kMostNamedPods) hosts.clear();
   if (PodCountOf(job) == 1) hosts = {"localhost"};

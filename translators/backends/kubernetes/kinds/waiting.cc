@@ -24,7 +24,7 @@ using shell::Word;
 enum class Effect : uint8_t { kNothing, kPrints, kWaits, kWaitsForEver, kWorks };
 
 constexpr shell::WordList kShellOnly =
-    "sh bash exec env sudo nohup set trap exit true : cd export ulimit test [ [[ which command";
+    "sh bash exec env sudo nohup set trap exit true : cd export ulimit test [ [[ which";
 constexpr shell::WordList kPrinters =
     "echo printf cat grep date hostname id whoami printenv pwd ls nvidia-smi";
 constexpr shell::WordList kPackageManagers = "apt apt-get apk dnf yum";
@@ -89,6 +89,8 @@ Effect EffectOf(const shell::Command& command) {
   if (name == "tail" && (Holds(command, "-f") || Holds(command, "-F")))
     return Effect::kWaitsForEver;
   if (name == "sleep" && IsEndlessSleep(command.words.back().value)) return Effect::kWaitsForEver;
+  // Without -v, it runs the program.
+  if (name == "command") return Holds(command, "-v") ? Effect::kNothing : Effect::kWorks;
   if (IsAmong(name, "sleep wait")) return Effect::kWaits;
   if (IsAmong(name, kPrinters)) return Effect::kPrints;
   return name.empty() || IsAmong(name, kShellOnly) || PreparesSshd(command) ? Effect::kNothing
