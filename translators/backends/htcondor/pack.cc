@@ -32,6 +32,7 @@
 #include "translators/batch/stand_in/log_files.h"
 #include "translators/batch/stand_in/pack_script.h"
 #include "translators/batch/stand_in/under_runtime.h"
+#include "translators/batch/stand_in/wrapper_lines.h"
 #include "translators/core/array.h"
 #include "translators/core/backend.h"
 #include "translators/core/codes.h"
@@ -338,7 +339,8 @@ class JobsPacker {
                              job_.groups(0).replicas() > 1;
     return absl::StrCat(
         "jobglot_tmp=$(mktemp -d 2>/dev/null || mktemp -d -p /dev/shm) && mkdir "
-        "\"$jobglot_tmp/scratch\" || exit\ntrap 'rm -rf \"$jobglot_tmp\"' EXIT\n",
+        "\"$jobglot_tmp/scratch\" || exit\ntrap '",
+        kCleanUp, "' EXIT\n",
         "export _CONDOR_SCRATCH_DIR=\"$jobglot_tmp/scratch\" TMPDIR=\"$jobglot_tmp/scratch\"\n",
         emulation::FormatSettings(words, "export "),
         is_parallel ? "export _CONDOR_PROCNO=\"$JOBGLOT_RANK\" _CONDOR_NPROCS=\"$JOBGLOT_SIZE\"\n"
@@ -360,7 +362,7 @@ class JobsPacker {
     if (target_.allocates_nodes()) return "";
     SpellOutNameInLogs(job_);
     TakeLogs(job_, "", in_image_, options, report_);
-    return LogLines(options, IdLetters());
+    return LogLines(options, IdLetters(), kCleanUp);
   }
 
   std::string RunLines() const {

@@ -99,7 +99,8 @@ void RestoreLogs(const Words& options, absl::string_view usual_output, v1::Job& 
   if (FindSetting(options, kIgnoredTruncate)) job.mutable_logs()->set_append(false);
 }
 
-std::string LogLines(const Words& settings, absl::Span<const PatternLetter> letters) {
+std::string LogLines(const Words& settings, absl::Span<const PatternLetter> letters,
+                     absl::string_view clean_up) {
   const auto output = FindSetting(settings, contract::kOutputOption);
   const auto error = FindSetting(settings, contract::kErrorOption);
   if (!output && !error) return "";
@@ -115,6 +116,7 @@ std::string LogLines(const Words& settings, absl::Span<const PatternLetter> lett
     absl::StrAppend(&lines, "copy_to ", FileWordOf(*output, letters), flag, " && exec >\"$_pipe\"",
                     apart ? "\n" : " 2>&1\n");
   }
+  absl::StrAppend(&lines, "trap '", clean_up, clean_up.empty() ? "" : "; ", "await_copies' EXIT\n");
   return lines;
 }
 

@@ -28,8 +28,10 @@ struct PatternLetter {
   bool is_number = true;
 };
 
-// Shell that copies the script's output to the files that the settings name.
-std::string LogLines(const emulation::Words& settings, absl::Span<const PatternLetter> letters);
+// Shell that copies the script's output to the files that the settings name, and waits for the
+// copies when it exits. That replaces any trap for EXIT, so it also runs `clean_up`.
+std::string LogLines(const emulation::Words& settings, absl::Span<const PatternLetter> letters,
+                     absl::string_view clean_up = "");
 
 }  // namespace jobglot::batch
 

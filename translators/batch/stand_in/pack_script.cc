@@ -157,12 +157,13 @@ class ScriptPacker {
     for (const auto& [name, value] : run_time_.variables) {
       if (!HasNamed(container().env(), name)) variables.push_back(absl::StrCat(name, "=", value));
     }
-    return absl::StrCat(
-        "jobglot_tmp=$(mktemp -d", in_image_ ? " 2>/dev/null || mktemp -d -p /dev/shm" : "",
-        ") && readonly jobglot_tmp || exit\n",
-        in_image_ ? "" : "trap 'rm -rf \"$jobglot_tmp\"' EXIT\n", "_slots=$jobglot_tmp/.slots\n",
-        print_slots, " >\"$_slots\"\n", emulation::FormatSettings(variables, "export "),
-        run_time_.lines, LauncherLines(remote_shell));
+    return absl::StrCat("jobglot_tmp=$(mktemp -d",
+                        in_image_ ? " 2>/dev/null || mktemp -d -p /dev/shm" : "",
+                        ") && readonly jobglot_tmp || exit\n",
+                        in_image_ ? "" : absl::StrCat("trap '", kCleanUp, "' EXIT\n"),
+                        "_slots=$jobglot_tmp/.slots\n", print_slots, " >\"$_slots\"\n",
+                        emulation::FormatSettings(variables, "export "), run_time_.lines,
+                        LauncherLines(remote_shell));
   }
 
   std::string StartLines() const {
@@ -189,9 +190,6 @@ class ScriptPacker {
     if (!container().wrapper().empty()) emulation::FoldIntoCommand(container());
     container().set_wrapper(Block(lines));
   }
-
-  // The shell waits for the script, so that it can clean up.
-  static constexpr absl::string_view kRunAndWait = "trap : TERM INT USR1 USR2\n\"$@\"\n";
 
   // Whether the block can stand in the script itself, with the job's variables before it.
   bool FitsInScript() {
@@ -289,11 +287,11 @@ class ScriptPacker {
         !run_time_.signal.empty() || !run_time_.input.empty()) {
       PackUnderRuntime(std::move(options));
     } else {
-      SetWrapper(absl::StrCat(UnsetLine(options), IdLinesFor(job_),
-                              "_restarts=0 _submit=", SubmitFolder("$PWD"), "\n",
-                              CommonLines(PrintSlots(slots_, "uname -n"), ""),
-                              uses_.modules ? ModuleLines() : "", LogLines(options, kIdLetters),
-                              StartLines(), in_image_ ? FirstProcessLines() : kRunAndWait));
+      SetWrapper(absl::StrCat(
+          UnsetLine(options), IdLinesFor(job_), "_restarts=0 _submit=", SubmitFolder("$PWD"), "\n",
+          CommonLines(PrintSlots(slots_, "uname -n"), ""), uses_.modules ? ModuleLines() : "",
+          LogLines(options, kIdLetters, kCleanUp), StartLines(),
+          in_image_ ? FirstProcessLines() : kRunAndWait));
       ReportShellLines();
     }
     if (!target_.has_pods()) return;

@@ -25,6 +25,12 @@ std::optional<emulation::Words> SettingsInWrapper(absl::string_view wrapper,
 // Provides `module` and `ml`, which only say that they do nothing, where there are no real ones.
 absl::string_view ModuleLines();
 
+// Removes the wrapper's temporary folder.
+inline constexpr absl::string_view kCleanUp = R"(rm -rf "$jobglot_tmp")";
+
+// Runs "$@" and waits for it, so that the shell can clean up. A signal must reach both.
+inline constexpr absl::string_view kRunAndWait = "trap : TERM INT USR1 USR2\n\"$@\"\n";
+
 // Runs "$@" as a container's first process, which alone gets the signal to stop.
 absl::string_view FirstProcessLines();
 

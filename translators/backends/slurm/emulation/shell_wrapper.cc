@@ -46,13 +46,14 @@ std::string TimesLine(int64_t time_limit) {
 
 std::string ShellWrapperFor(const Words& settings, const WrapperParts& parts) {
   const auto piece_if = [](bool needed, absl::string_view piece) { return needed ? piece : ""; };
+  const std::string logs = LogLines(settings, kPatternLetters);
+  const absl::string_view start = logs.empty() ? "exec \"$@\"\n" : kRunAndWait;
   const std::string helper = absl::StrCat(
       UnsetLine(settings), pieces::kJobIdSh,
       piece_if(FindSetting(settings, "SLURM_ARRAY_TASK_MAX=").has_value(), pieces::kArraySh),
       piece_if(FindSetting(settings, "SLURM_GPUS_ON_NODE=").has_value(), pieces::kGpusSh),
       pieces::kVariablesSh, TimesLine(parts.time_limit), piece_if(parts.modules, ModuleLines()),
-      LogLines(settings, kPatternLetters),
-      parts.first_process ? FirstProcessLines() : "exec \"$@\"\n");
+      logs, parts.first_process ? FirstProcessLines() : start);
   return SettingsLines(settings) + shell::MarkBlock(kManager, helper);
 }
 
