@@ -8,6 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "google/protobuf/message.h"
 #include "service/rpc/wire.h"
+#include "service/workers/rounds.h"
 #include "translators/engine/caller.h"
 
 namespace jobglot::service {
@@ -23,8 +24,8 @@ class Exchange {
   // Empty if the caller has given none.
   virtual absl::string_view request_id() const = 0;
   virtual Caller caller() const = 0;
-  // Whether a small call may run on the thread that has received it.
-  virtual bool MayRunAtOnce() const = 0;
+  // Where the port's own threads run small calls, if they do.
+  virtual Rounds* rounds() { return nullptr; }
 
   // See ParseRequest. It may be called again.
   virtual absl::Status Parse(int64_t most_fields, google::protobuf::Message& request) const = 0;

@@ -66,7 +66,6 @@ class JsonExchange final : public Exchange {
 
   size_t request_bytes() const override { return request_.body.value_or("").size(); }
   absl::string_view request_id() const override { return request_.header(kRequestIdHeader); }
-  bool MayRunAtOnce() const override { return false; }
 
   Caller caller() const override {
     return {deadline_, [deadline = deadline_] {
@@ -128,7 +127,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> StartJsonPort(HttpOptions options,
   for (size_t i = 0; i < kMethodNames.size(); ++i) {
     const auto start = [&service, i](HttpRequest request, HttpResponder respond) {
       if (absl::StartsWithIgnoreCase(request.header("content-type"), kJsonType))
-        return service.Start(static_cast<Method>(i), std::make_unique<JsonExchange>(
+        return service.Start(static_cast<Method>(i), std::make_shared<JsonExchange>(
                                                          std::move(request), std::move(respond)));
       HttpResponse refusal = FailureOf(absl::InvalidArgumentError(
           "the body must be JSON (send the header Content-Type: application/json)"));

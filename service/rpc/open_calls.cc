@@ -19,7 +19,7 @@ OpenCalls::OpenCalls(int64_t reply_bytes)
     : small_{kLeastRoomBytes, std::chrono::seconds(1)},
       large_{std::max(kLeastRoomBytes, reply_bytes), std::chrono::seconds(5)} {}
 
-absl::Status OpenCalls::HoldReply(const grpc::CallbackServerContext& context, int64_t bytes) {
+absl::Status OpenCalls::HoldReply(const grpc::ServerContext& context, int64_t bytes) {
   Room& room = bytes <= kSmallReplyBytes ? small_ : large_;
   const Reply reply = {&room, bytes + kBytesAroundCall, Clock::now() + room.patience};
   std::set<std::string> slow_readers;
@@ -46,35 +46,11 @@ absl::Status OpenCalls::HoldReply(const grpc::CallbackServerContext& context, in
                      "(try again after a pause, or add replicas)");
 }
 
-// gRPC makes the context itself when it is given none, and still reports its release.
-class OpenCalls::Tracker final : public grpc::ContextAllocator {
- public:
-  explicit Tracker(OpenCalls& calls) : calls_(calls) {}
-
-  grpc::CallbackServerContext* NewCallbackServerContext() override {
-    ++calls_.count_;
-    return nullptr;
-  }
-
-  grpc::GenericCallbackServerContext* NewGenericCallbackServerContext() override {
-    ++calls_.count_;
-    return nullptr;
-  }
-
-  void Release(grpc::GenericCallbackServerContext* /*context*/) override { --calls_.count_; }
-  void Release(grpc::CallbackServerContext* context) override {
-    const std::scoped_lock lock(calls_.mutex_);
-    --calls_.count_;
-    if (const auto held = calls_.replies_.extract(context))
-      held.mapped().room->free_bytes += held.mapped().bytes;
-  }
-
- private:
-  OpenCalls& calls_;
-};
-
-std::unique_ptr<grpc::ContextAllocator> OpenCalls::NewTracker() {
-  return std::make_unique<Tracker>(*this);
+void OpenCalls::Close(const grpc::ServerContext& context) {
+  const std::scoped_lock lock(mutex_);
+  --count_;
+  if (const auto held = replies_.extract(&context))
+    held.mapped().room->free_bytes += held.mapped().bytes;
 }
 
 }  // namespace jobglot::service

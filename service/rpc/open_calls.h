@@ -6,7 +6,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <memory>
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
@@ -25,15 +24,15 @@ class OpenCalls {
 
   int count() const { return count_; }
 
+  void Open() { ++count_; }
+  // Before the context is destroyed.
+  void Close(const grpc::ServerContext& context);
+
   // Counts `bytes` until the call's reply is written. If there is no room, this disconnects the
   // callers who are slow to read theirs, and gives RESOURCE_EXHAUSTED if that does not make room.
-  absl::Status HoldReply(const grpc::CallbackServerContext& context, int64_t bytes);
-
-  // For the server's builder. It must not outlive this.
-  std::unique_ptr<grpc::ContextAllocator> NewTracker();
+  absl::Status HoldReply(const grpc::ServerContext& context, int64_t bytes);
 
  private:
-  class Tracker;
   using Clock = std::chrono::steady_clock;
   struct Room {
     int64_t free_bytes;
@@ -51,7 +50,7 @@ class OpenCalls {
   // Apart, so that large replies cannot keep small ones out.
   Room small_;
   Room large_;
-  absl::flat_hash_map<const grpc::CallbackServerContext*, Reply> replies_;
+  absl::flat_hash_map<const grpc::ServerContext*, Reply> replies_;
 };
 
 }  // namespace jobglot::service

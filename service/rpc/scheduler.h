@@ -10,7 +10,6 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -64,13 +63,13 @@ class Scheduler {
  public:
   explicit Scheduler(const Capacity& capacity);
 
+  // Of each lane but the plugins'.
+  int threads() const { return threads_; }
+
   // For the calls that name just these plugins, or none, so that a slow one fills no other's gate.
   std::shared_ptr<Gate> GateOf(const PluginNames& plugins);
 
   void Submit(Lane lane, std::function<void()> task);
-
-  // For a task of the small lane, as Workers::PutOff.
-  void PutOff(std::function<void()> step) { small_lane_.PutOff(std::move(step)); }
 
   // As jobglot::ForEachIndex, on the large lane. The calling thread takes part, so this ends even
   // if no other is free.

@@ -28,6 +28,7 @@
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "service/log/log.h"
+#include "service/rpc/grpc_port.h"
 #include "service/rpc/json_port.h"
 #include "service/rpc/listener.h"
 #include "service/rpc/open_calls.h"
@@ -210,7 +211,7 @@ class GrpcServer final : public Server {
       : options_(options),
         credentials_(CredentialsOf(certificates)),
         open_calls_(snapshot.Get()->engine.limits().reply_bytes),
-        service_(snapshot, metrics, options.capacity, open_calls_) {}
+        service_(snapshot, metrics, options.capacity) {}
 
   ~GrpcServer() override {
     Drain();
@@ -231,14 +232,14 @@ class GrpcServer final : public Server {
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
-    builder.SetContextAllocator(open_calls_.NewTracker());
-    builder.RegisterService(&service_);
+    grpc_.emplace(service_, open_calls_, builder);
     calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls);
     JOBGLOT_RETURN_IF_ERROR(
         Open(calls_, builder, credentials_, options_.listen, "--listen", [this](bool full) {
           Set(full_, full);
           DropConnectionsIfShortOfMemory();
         }));
+    grpc_->TakeCalls();
     if (options_.probe_listen.empty()) return absl::OkStatus();
 
     grpc::ServerBuilder for_probes;
@@ -299,6 +300,7 @@ class GrpcServer final : public Server {
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
   OpenCalls open_calls_;
   TranslationService service_;
+  std::optional<GrpcPort> grpc_;
   std::mutex mutex_;
   bool draining_ = false;
   // No further connection can be taken.

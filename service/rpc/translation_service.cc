@@ -10,75 +10,11 @@
 #include "google/protobuf/arena.h"
 #include "service/log/log.h"
 #include "service/rpc/call_traits.h"
-#include "service/rpc/wire.h"
+#include "service/rpc/open_calls.h"
 #include "translators/core/printable.h"
-#include "translators/core/status_macros.h"
 
 namespace jobglot::service {
 namespace {
-
-// What gRPC lends it is gone once it has finished.
-class GrpcExchange final : public Exchange {
- public:
-  GrpcExchange(grpc::CallbackServerContext& context, const grpc::ByteBuffer& input,
-               grpc::ByteBuffer& output, OpenCalls& open_calls)
-      : context_(context),
-        reactor_(*context.DefaultReactor()),
-        input_(input),
-        output_(output),
-        open_calls_(open_calls) {}
-
-  grpc::ServerUnaryReactor& reactor() const { return reactor_; }
-
-  size_t request_bytes() const override { return input_.Length(); }
-
-  absl::string_view request_id() const override {
-    const auto found = context_.client_metadata().find(kRequestIdHeader);
-    return found == context_.client_metadata().end()
-               ? ""
-               : absl::string_view(found->second.data(), found->second.size());
-  }
-
-  Caller caller() const override {
-    const bool unbounded = context_.deadline() == std::chrono::system_clock::time_point::max();
-    return {unbounded ? absl::InfiniteFuture() : absl::FromChrono(context_.deadline()),
-            [&context = context_, unbounded] {
-              if (!unbounded && context.deadline() <= std::chrono::system_clock::now()) {
-                return absl::DeadlineExceededError("the call's deadline has passed");
-              }
-              return context.IsCancelled() ? absl::CancelledError("the caller has left")
-                                           : absl::OkStatus();
-            }};
-  }
-
-  // The only open call runs where it is, which saves waking a thread. So one of gRPC's threads is
-  // always free to answer probes, and to see and refuse an overload.
-  bool MayRunAtOnce() const override { return open_calls_.count() == 1; }
-
-  absl::Status Parse(int64_t most_fields, google::protobuf::Message& request) const override {
-    return ParseRequest(input_, most_fields, request);
-  }
-
-  absl::Status SetReply(const google::protobuf::Message& response) override {
-    // gRPC keeps the request too, until the reply is written.
-    JOBGLOT_RETURN_IF_ERROR(
-        open_calls_.HoldReply(context_, input_.Length() + response.ByteSizeLong()));
-    grpc::ByteBuffer bytes = SerializeResponse(response);
-    output_.Swap(&bytes);
-    return absl::OkStatus();
-  }
-
-  void Finish(const absl::Status& status, const Diagnostics& diagnostics) override {
-    reactor_.Finish(ToGrpcStatus(status, diagnostics));
-  }
-
- private:
-  const grpc::CallbackServerContext& context_;
-  grpc::ServerUnaryReactor& reactor_;
-  const grpc::ByteBuffer& input_;
-  grpc::ByteBuffer& output_;
-  OpenCalls& open_calls_;
-};
 
 // Not the status's message, which may quote the job.
 void LogCall(Method method, const CallSeries& series, absl::string_view profile,
@@ -132,7 +68,7 @@ class TranslationService::Call final
     : public std::enable_shared_from_this<Call<Request, Response>> {
  public:
   Call(TranslationService& service, Method method, Work<Request, Response> work,
-       std::unique_ptr<Exchange> exchange)
+       std::shared_ptr<Exchange> exchange)
       : service_(service),
         method_(method),
         work_(work),
@@ -153,10 +89,12 @@ class TranslationService::Call final
     if (const absl::Status entered = gate->Enter(lane, bytes_); !entered.ok())
       return Answer(entered, request, Response::default_instance());
     gate_ = std::move(gate);
-    if (lane == Lane::kSmall && exchange_->MayRunAtOnce()) return Run();
-    is_queued_ = true;
-    service_.scheduler_.Submit(lane, [self = this->shared_from_this()] { self->Run(); });
+    auto task = [self = this->shared_from_this()] { self->Run(); };
+    if (Rounds* own = rounds()) return own->Submit(std::move(task));
+    service_.scheduler_.Submit(lane, std::move(task));
   }
+
+  Rounds* rounds() const { return lane_ == Lane::kSmall ? exchange_->rounds() : nullptr; }
 
   void LeaveGate() {
     if (gate_ != nullptr) std::exchange(gate_, nullptr)->Leave(lane_, bytes_);
@@ -201,10 +139,10 @@ class TranslationService::Call final
     CountDiagnostics(response, service_.metrics_);
     LogCall(method_, series, profile, exchange_->request_id(), status.code(),
             DiagnosticsOf(response).size(), duration);
-    if (!status.ok() || lane_ != Lane::kSmall || !is_queued_)
+    if (!status.ok() || rounds() == nullptr)
       return exchange_->Finish(status, DiagnosticsOf(response));
     // Sending takes as long as a small call's own work, so several replies are sent in one go.
-    service_.scheduler_.PutOff(
+    rounds()->PutOff(
         [self = this->shared_from_this()] { self->exchange_->Finish(absl::OkStatus(), {}); });
   }
 
@@ -212,39 +150,24 @@ class TranslationService::Call final
   TranslationService& service_;
   const Method method_;
   const Work<Request, Response> work_;
-  const std::unique_ptr<Exchange> exchange_;
+  const std::shared_ptr<Exchange> exchange_;
   const size_t bytes_;
   const std::shared_ptr<const Snapshot> snapshot_;
   Lane lane_ = Lane::kSmall;
-  bool is_queued_ = false;
   // The one that it is inside, if any.
   std::shared_ptr<Gate> gate_;
 };
 
 template <typename Request, typename Response>
 void TranslationService::Serve(Method method, Work<Request, Response> work) {
-  const google::protobuf::ServiceDescriptor& service = *Request::descriptor()->file()->service(0);
-  const int index =
-      service.FindMethodByName(std::string(kMethodNames[static_cast<size_t>(method)]))->index();
-  starters_.at(static_cast<size_t>(method)) = [=, this](std::unique_ptr<Exchange> exchange) {
+  starters_.at(static_cast<size_t>(method)) = [=, this](std::shared_ptr<Exchange> exchange) {
     std::make_shared<Call<Request, Response>>(*this, method, work, std::move(exchange))->Start();
   };
-  // As the generated WithRawCallbackMethod classes do, without one base class for each method.
-  MarkMethodRawCallback(
-      index, new grpc::internal::CallbackUnaryHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
-                 [=, this](grpc::CallbackServerContext* context, const grpc::ByteBuffer* input,
-                           grpc::ByteBuffer* output) {
-                   auto exchange =
-                       std::make_unique<GrpcExchange>(*context, *input, *output, open_calls_);
-                   grpc::ServerUnaryReactor* reactor = &exchange->reactor();
-                   Start(method, std::move(exchange));
-                   return reactor;
-                 }));
 }
 
 TranslationService::TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                                       const Capacity& capacity, OpenCalls& open_calls)
-    : snapshot_(snapshot), metrics_(metrics), open_calls_(open_calls), scheduler_(capacity) {
+                                       const Capacity& capacity)
+    : snapshot_(snapshot), metrics_(metrics), scheduler_(capacity) {
   Serve(Method::kTranslate,
         AskEngine<&Engine::Translate, v1::TranslateRequest, v1::TranslateResponse>);
   Serve(Method::kDetranslate,

@@ -1,4 +1,4 @@
-// Serves the engine over gRPC, and to the JSON port.
+// Serves the engine to the calls of both ports, gRPC and JSON.
 #ifndef JOBGLOT_SERVICE_RPC_TRANSLATION_SERVICE_H_
 #define JOBGLOT_SERVICE_RPC_TRANSLATION_SERVICE_H_
 
@@ -7,22 +7,21 @@
 #include <memory>
 #include <utility>
 
-#include "jobglot/v1/translation_service.grpc.pb.h"
 #include "service/config/snapshot.h"
 #include "service/metrics/metrics.h"
 #include "service/rpc/exchange.h"
-#include "service/rpc/open_calls.h"
 #include "service/rpc/scheduler.h"
 
 namespace jobglot::service {
 
-// Its methods take raw bytes, so that a request can be refused before it is parsed.
-class TranslationService final : public v1::TranslationService::Service {
+class TranslationService {
  public:
   TranslationService(const CurrentSnapshot& snapshot, const Metrics& metrics,
-                     const Capacity& capacity, OpenCalls& open_calls);
+                     const Capacity& capacity);
 
-  void Start(Method method, std::unique_ptr<Exchange> exchange) {
+  int threads() const { return scheduler_.threads(); }
+
+  void Start(Method method, std::shared_ptr<Exchange> exchange) {
     starters_.at(static_cast<size_t>(method))(std::move(exchange));
   }
 
@@ -40,8 +39,7 @@ class TranslationService final : public v1::TranslationService::Service {
 
   const CurrentSnapshot& snapshot_;
   const Metrics& metrics_;
-  OpenCalls& open_calls_;
-  std::array<std::function<void(std::unique_ptr<Exchange>)>, kMethodNames.size()> starters_;
+  std::array<std::function<void(std::shared_ptr<Exchange>)>, kMethodNames.size()> starters_;
   Scheduler scheduler_;
 };
 

@@ -8,7 +8,6 @@ namespace jobglot::service {
 namespace {
 
 constexpr std::chrono::seconds kLongestIdleness{10};
-constexpr std::chrono::milliseconds kLongestDelay{2};
 
 }  // namespace
 
@@ -31,12 +30,6 @@ void Workers::Submit(std::function<void()> task) {
   }
 }
 
-void Workers::PutOff(std::function<void()> step) {
-  const std::scoped_lock lock(mutex_);
-  if (put_off_.empty()) due_ = std::chrono::steady_clock::now() + kLongestDelay;
-  put_off_.push_back(std::move(step));
-}
-
 void Workers::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
@@ -49,12 +42,6 @@ void Workers::Work() {
     lock.unlock();
     task();
     task = nullptr;
-    lock.lock();
-    if (put_off_.empty() || (!tasks_.empty() && std::chrono::steady_clock::now() < due_)) continue;
-    std::vector<std::function<void()>> steps = std::exchange(put_off_, {});
-    lock.unlock();
-    for (const std::function<void()>& step : steps) step();
-    steps.clear();
     lock.lock();
   }
   --threads_;

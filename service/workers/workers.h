@@ -2,12 +2,10 @@
 #ifndef JOBGLOT_SERVICE_WORKERS_WORKERS_H_
 #define JOBGLOT_SERVICE_WORKERS_WORKERS_H_
 
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <vector>
 
 namespace jobglot::service {
 
@@ -22,11 +20,6 @@ class Workers {
   // Never waits. With all threads busy, tasks run in the order in which they came.
   void Submit(std::function<void()> task);
 
-  // Only for a task of these workers: puts off its last step while other tasks wait, but no further
-  // task starts before a step that is overdue. Like work then runs back to back, and finds its code
-  // in the processor's caches.
-  void PutOff(std::function<void()> step);
-
  private:
   void Work();
 
@@ -35,8 +28,6 @@ class Workers {
   std::condition_variable task_added_;
   std::condition_variable thread_ended_;
   std::deque<std::function<void()>> tasks_;
-  std::vector<std::function<void()>> put_off_;
-  std::chrono::steady_clock::time_point due_;
   int threads_ = 0;
   int idle_ = 0;
   bool stopping_ = false;

@@ -1,11 +1,9 @@
 #include "service/workers/workers.h"
 
 #include <atomic>
-#include <chrono>
 #include <latch>
 #include <mutex>
 #include <set>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -48,29 +46,6 @@ TEST(Workers, UsesAllOfItsThreadsAndNoMore) {
     }
   }
   EXPECT_EQ(threads.size(), 3);
-}
-
-TEST(Workers, RunsEveryStepThatWasPutOff) {
-  constexpr int kTasks = 200;
-  std::atomic<int> steps = 0;
-  {
-    Workers workers(2);
-    for (int i = 0; i < kTasks; ++i) workers.Submit([&] { workers.PutOff([&] { ++steps; }); });
-  }
-  EXPECT_EQ(steps, kTasks);
-}
-
-TEST(Workers, StartsNoTaskBeforeAStepThatIsOverdue) {
-  std::string order;
-  {
-    Workers workers(1);
-    workers.Submit([&] {
-      workers.PutOff([&] { order += "step "; });
-      workers.Submit([&] { order += "next"; });
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    });
-  }
-  EXPECT_EQ(order, "step next");
 }
 
 TEST(Workers, RunsWaitingTasksInOrder) {

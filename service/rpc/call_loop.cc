@@ -1,0 +1,39 @@
+#include "service/rpc/call_loop.h"
+
+#include <chrono>
+#include <memory>
+#include <utility>
+
+#include "grpc/support/time.h"
+
+namespace jobglot::service {
+
+CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads)
+    : queue_(std::move(queue)) {
+  for (int i = 0; i < threads; ++i) {
+    threads_.emplace_back([this] {
+      bool has_tasks = false;
+      while (HandleEvents(/*wait=*/!has_tasks)) has_tasks = rounds_.RunOne();
+    });
+  }
+}
+
+CallLoop::~CallLoop() { queue_->Shutdown(); }
+
+// All calls that have come are taken or refused before the next round, so that none waits where
+// the gate does not count it. Only a flood that would leave no time for work is cut short.
+bool CallLoop::HandleEvents(bool wait) {
+  const gpr_timespec at_once = gpr_inf_past(GPR_CLOCK_MONOTONIC);
+  void* tag = nullptr;
+  bool ok = false;
+  auto status = queue_->AsyncNext(&tag, &ok, wait ? gpr_inf_future(GPR_CLOCK_MONOTONIC) : at_once);
+  const auto end = std::chrono::steady_clock::now() + Rounds::kLength;
+  while (status == grpc::CompletionQueue::GOT_EVENT) {
+    std::exchange(*static_cast<Handler*>(tag), nullptr)(ok);
+    if (std::chrono::steady_clock::now() > end) break;
+    status = queue_->AsyncNext(&tag, &ok, at_once);
+  }
+  return status != grpc::CompletionQueue::SHUTDOWN;
+}
+
+}  // namespace jobglot::service

@@ -1,0 +1,43 @@
+// The threads that take gRPC's events, and run the small calls between them.
+#ifndef JOBGLOT_SERVICE_RPC_CALL_LOOP_H_
+#define JOBGLOT_SERVICE_RPC_CALL_LOOP_H_
+
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "grpcpp/completion_queue.h"
+#include "service/workers/rounds.h"
+
+namespace jobglot::service {
+
+// A small call stays on these threads from its arrival to its end, since waking another thread
+// costs as much as a translation. gRPC answers health checks on threads of its own.
+class CallLoop {
+ public:
+  // Each tag of the queue points to one. It is emptied and then called.
+  using Handler = std::function<void(bool ok)>;
+
+  CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads);
+
+  // The queue's server must have been shut down.
+  ~CallLoop();
+
+  grpc::ServerCompletionQueue& queue() { return *queue_; }
+
+  // Only handlers may submit to it.
+  Rounds& rounds() { return rounds_; }
+
+ private:
+  // Returns false once the queue has ended.
+  bool HandleEvents(bool wait);
+
+  const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  Rounds rounds_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_RPC_CALL_LOOP_H_

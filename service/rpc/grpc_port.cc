@@ -1,0 +1,127 @@
+#include "service/rpc/grpc_port.h"
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/async_unary_call.h"
+#include "service/rpc/exchange.h"
+#include "service/rpc/wire.h"
+#include "translators/core/status_macros.h"
+
+namespace jobglot::service {
+namespace {
+
+int IndexOf(size_t method) {
+  return v1::TranslateRequest::descriptor()
+      ->file()
+      ->service(0)
+      ->FindMethodByName(std::string(kMethodNames.at(method)))
+      ->index();
+}
+
+}  // namespace
+
+// Each of its handlers keeps it alive until gRPC has reported that event.
+class GrpcPort::GrpcExchange final : public Exchange,
+                                     public std::enable_shared_from_this<GrpcExchange> {
+ public:
+  explicit GrpcExchange(GrpcPort& port) : port_(port) {}
+
+  ~GrpcExchange() override {
+    if (is_open_) port_.open_calls_.Close(context_);
+  }
+
+  void Await(Method method, int index) {
+    on_close_ = [self = shared_from_this()](bool /*ok*/) {
+      self->has_left_ = self->context_.IsCancelled();
+    };
+    on_arrival_ = [self = shared_from_this(), method, index](bool ok) {
+      if (!ok) {  // The server is shutting down, and no further event follows.
+        self->on_close_ = nullptr;
+        return;
+      }
+      self->is_open_ = true;
+      self->port_.open_calls_.Open();
+      self->port_.Await(method, index);
+      self->port_.service_.Start(method, self);
+    };
+    context_.AsyncNotifyWhenDone(&on_close_);
+    grpc::ServerCompletionQueue& queue = port_.loop_.queue();
+    port_.RequestAsyncUnary(index, &context_, &input_, &writer_, &queue, &queue, &on_arrival_);
+  }
+
+  size_t request_bytes() const override { return input_.Length(); }
+
+  absl::string_view request_id() const override {
+    const auto found = context_.client_metadata().find(kRequestIdHeader);
+    return found == context_.client_metadata().end()
+               ? ""
+               : absl::string_view(found->second.data(), found->second.size());
+  }
+
+  Caller caller() const override {
+    const bool unbounded = context_.deadline() == std::chrono::system_clock::time_point::max();
+    return {unbounded ? absl::InfiniteFuture() : absl::FromChrono(context_.deadline()),
+            [this, unbounded] {
+              if (!unbounded && context_.deadline() <= std::chrono::system_clock::now()) {
+                return absl::DeadlineExceededError("the call's deadline has passed");
+              }
+              return has_left_ ? absl::CancelledError("the caller has left") : absl::OkStatus();
+            }};
+  }
+
+  Rounds* rounds() override { return &port_.loop_.rounds(); }
+
+  absl::Status Parse(int64_t most_fields, google::protobuf::Message& request) const override {
+    return ParseRequest(input_, most_fields, request);
+  }
+
+  absl::Status SetReply(const google::protobuf::Message& response) override {
+    // The request is kept too, until the reply is written.
+    JOBGLOT_RETURN_IF_ERROR(
+        port_.open_calls_.HoldReply(context_, input_.Length() + response.ByteSizeLong()));
+    grpc::ByteBuffer bytes = SerializeResponse(response);
+    output_.Swap(&bytes);
+    return absl::OkStatus();
+  }
+
+  void Finish(const absl::Status& status, const Diagnostics& diagnostics) override {
+    on_sent_ = [self = shared_from_this()](bool /*ok*/) {};
+    writer_.Finish(output_, ToGrpcStatus(status, diagnostics), &on_sent_);
+  }
+
+ private:
+  GrpcPort& port_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer_{&context_};
+  grpc::ByteBuffer input_;
+  grpc::ByteBuffer output_;
+  CallLoop::Handler on_arrival_;
+  CallLoop::Handler on_sent_;
+  CallLoop::Handler on_close_;
+  bool is_open_ = false;
+  std::atomic<bool> has_left_ = false;
+};
+
+GrpcPort::GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::ServerBuilder& builder)
+    : service_(service),
+      open_calls_(open_calls),
+      loop_(builder.AddCompletionQueue(), service.threads()) {
+  for (size_t method = 0; method < kMethodNames.size(); ++method) MarkMethodRaw(IndexOf(method));
+  builder.RegisterService(this);
+}
+
+void GrpcPort::TakeCalls() {
+  for (size_t method = 0; method < kMethodNames.size(); ++method)
+    Await(static_cast<Method>(method), IndexOf(method));
+}
+
+void GrpcPort::Await(Method method, int index) {
+  std::make_shared<GrpcExchange>(*this)->Await(method, index);
+}
+
+}  // namespace jobglot::service

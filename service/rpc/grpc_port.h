@@ -1,0 +1,36 @@
+// Brings the calls of gRPC to the translation service.
+#ifndef JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
+#define JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
+
+#include "grpcpp/server_builder.h"
+#include "jobglot/v1/translation_service.grpc.pb.h"
+#include "service/metrics/metrics.h"
+#include "service/rpc/call_loop.h"
+#include "service/rpc/open_calls.h"
+#include "service/rpc/translation_service.h"
+
+namespace jobglot::service {
+
+// Its methods take raw bytes, so that a request can be refused before it is parsed. It must outlive
+// the server.
+class GrpcPort final : public v1::TranslationService::Service {
+ public:
+  GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::ServerBuilder& builder);
+
+  // Once the builder's server has started.
+  void TakeCalls();
+
+ private:
+  class GrpcExchange;
+
+  // Takes the method's next call, and then the one after it.
+  void Await(Method method, int index);
+
+  TranslationService& service_;
+  OpenCalls& open_calls_;
+  CallLoop loop_;
+};
+
+}  // namespace jobglot::service
+
+#endif  // JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
