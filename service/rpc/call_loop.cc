@@ -20,17 +20,19 @@ CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threa
 
 CallLoop::~CallLoop() { queue_->Shutdown(); }
 
-// All calls that have come are taken or refused before the next round, so that none waits where
-// the gate does not count it. Only a flood that would leave no time for work is cut short.
 bool CallLoop::HandleEvents(bool wait) {
   const gpr_timespec at_once = gpr_inf_past(GPR_CLOCK_MONOTONIC);
   void* tag = nullptr;
   bool ok = false;
+  idle_ += wait ? 1 : 0;
   auto status = queue_->AsyncNext(&tag, &ok, wait ? gpr_inf_future(GPR_CLOCK_MONOTONIC) : at_once);
+  idle_ -= wait ? 1 : 0;
+  // Further events are left to idle threads. With none idle, every call is taken or refused now, so
+  // that none waits where the gate does not count it, unless a flood would leave no time for work.
   const auto end = std::chrono::steady_clock::now() + Rounds::kLength;
   while (status == grpc::CompletionQueue::GOT_EVENT) {
     std::exchange(*static_cast<Handler*>(tag), nullptr)(ok);
-    if (std::chrono::steady_clock::now() > end) break;
+    if (idle_ > 0 || std::chrono::steady_clock::now() > end) break;
     status = queue_->AsyncNext(&tag, &ok, at_once);
   }
   return status != grpc::CompletionQueue::SHUTDOWN;

@@ -2,6 +2,7 @@
 #ifndef JOBGLOT_SERVICE_RPC_CALL_LOOP_H_
 #define JOBGLOT_SERVICE_RPC_CALL_LOOP_H_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -35,6 +36,7 @@ class CallLoop {
 
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   Rounds rounds_;
+  std::atomic<int> idle_ = 0;
   std::vector<std::jthread> threads_;
 };
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "grpcpp/server_context.h"
@@ -29,10 +30,11 @@ int IndexOf(size_t method) {
 class GrpcPort::GrpcExchange final : public Exchange,
                                      public std::enable_shared_from_this<GrpcExchange> {
  public:
-  explicit GrpcExchange(GrpcPort& port) : port_(port) {}
+  explicit GrpcExchange(GrpcPort& port) : port_(port) { ++port_.exchanges_; }
 
   ~GrpcExchange() override {
     if (is_open_) port_.open_calls_.Close(context_);
+    --port_.exchanges_;
   }
 
   void Await(Method method, int index) {
@@ -118,6 +120,10 @@ GrpcPort::GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::Ser
 void GrpcPort::TakeCalls() {
   for (size_t method = 0; method < kMethodNames.size(); ++method)
     Await(static_cast<Method>(method), IndexOf(method));
+}
+
+void GrpcPort::AwaitLastCall() const {
+  while (exchanges_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 void GrpcPort::Await(Method method, int index) {

@@ -2,6 +2,8 @@
 #ifndef JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
 #define JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
 
+#include <atomic>
+
 #include "grpcpp/server_builder.h"
 #include "jobglot/v1/translation_service.grpc.pb.h"
 #include "service/metrics/metrics.h"
@@ -20,6 +22,10 @@ class GrpcPort final : public v1::TranslationService::Service {
   // Once the builder's server has started.
   void TakeCalls();
 
+  // Between the server's shutdown and its destruction. gRPC does not wait for the work on a call
+  // that it has cancelled.
+  void AwaitLastCall() const;
+
  private:
   class GrpcExchange;
 
@@ -28,6 +34,8 @@ class GrpcPort final : public v1::TranslationService::Service {
 
   TranslationService& service_;
   OpenCalls& open_calls_;
+  // Those that still wait for their call count too.
+  std::atomic<int> exchanges_ = 0;
   CallLoop loop_;
 };
 

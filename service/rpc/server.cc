@@ -218,8 +218,10 @@ class GrpcServer final : public Server {
     // Both kinds of call get the grace at once.
     const std::jthread closing([this] { json_.reset(); });
     calls_.listener.reset();
-    if (calls_.server != nullptr)
+    if (calls_.server != nullptr) {
       ShutDown(*calls_.server, open_calls_, std::chrono::seconds(options_.shutdown_grace_seconds));
+      grpc_->AwaitLastCall();
+    }
     probes_.listener.reset();
     if (probes_.server != nullptr) probes_.server->Shutdown(std::chrono::system_clock::now());
   }
@@ -232,7 +234,7 @@ class GrpcServer final : public Server {
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
-    grpc_.emplace(service_, open_calls_, builder);
+    grpc_ = std::make_unique<GrpcPort>(service_, open_calls_, builder);
     calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls);
     JOBGLOT_RETURN_IF_ERROR(
         Open(calls_, builder, credentials_, options_.listen, "--listen", [this](bool full) {
@@ -300,7 +302,7 @@ class GrpcServer final : public Server {
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
   OpenCalls open_calls_;
   TranslationService service_;
-  std::optional<GrpcPort> grpc_;
+  std::unique_ptr<GrpcPort> grpc_;
   std::mutex mutex_;
   bool draining_ = false;
   // No further connection can be taken.

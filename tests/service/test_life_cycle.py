@@ -1,5 +1,6 @@
 """How the daemon starts and stops."""
 
+import collections
 import json
 import os
 import signal
@@ -54,6 +55,24 @@ def test_a_call_in_flight_is_finished():
         daemon.process.terminate()
         assert len(call.result()["results"]) == 5000
         assert daemon.process.wait(timeout=60) == 0
+
+
+def test_it_stops_amid_calls_that_come_and_are_cancelled():
+    def flood(daemon):
+        method = daemon.channel.unary_unary(f"/{SERVICE}/ListBackends")
+        while daemon.process.poll() is None:
+            calls = [method.future(b"", timeout=60) for _ in range(40)]
+            for call in calls[::2]:
+                call.cancel()
+            answered.update(call.code() for call in calls[1::2])
+
+    answered = collections.Counter()
+    with Daemon() as daemon, ThreadPoolExecutor() as pool:
+        flooding = pool.submit(flood, daemon)
+        wait_for(lambda: answered[grpc.StatusCode.OK] > 200 or None, "answers")
+        daemon.process.terminate()
+        assert daemon.process.wait(timeout=60) == 0
+        flooding.result()
 
 
 def test_an_idle_client_does_not_hold_up_the_exit():

@@ -106,3 +106,10 @@ def test_the_targets_of_a_call_share_its_budget():
         assert [verdict["valid"] for verdict in few["verdicts"]] == [True, True]
         with pytest.raises(Refusal, match="targets: .* limit of 2000000 bytes"):
             daemon.call("Validate", request | {"targets": [{"format": "kubernetes"}] * 5000})
+
+
+def test_a_call_that_ends_without_a_request_fails_alone(daemon):
+    without_request = daemon.channel.stream_unary(f"/{SERVICE}/ListBackends")
+    for _ in range(3):
+        assert without_request.future(iter(()), timeout=60).code() == grpc.StatusCode.INTERNAL
+        assert daemon.call("ListBackends", {})["backends"]
