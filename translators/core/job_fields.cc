@@ -6,12 +6,17 @@
 #include "translators/core/names.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
+#include "translators/core/source_map.h"
 
 namespace jobglot {
 
-std::string GroupField(int group) { return absl::StrCat("groups[", group, "]"); }
+std::string GroupField(int group) {
+  return group == 0 ? "groups[0]" : absl::StrCat("groups[", group, "]");
+}
 
 std::string ContainerId::Field(absl::string_view field) const {
+  // Most jobs have no other.
+  if (group == 0 && index == 0 && !init) return JoinPath("groups[0].containers[0]", field);
   return absl::StrCat("groups[", group, init ? "].init_containers[" : "].containers[", index, "]",
                       field.empty() ? "" : ".", field);
 }

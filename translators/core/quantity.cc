@@ -78,8 +78,10 @@ std::optional<Decimal> ConsumeDecimal(absl::string_view& text) {
 }
 
 std::optional<Suffix> FindSuffix(absl::string_view text) {
+  if (text.empty()) return Suffix{};
   for (const Suffix& suffix : kSuffixes) {
-    if (suffix.text == text) return suffix;
+    if (suffix.text.size() == text.size() && suffix.text[0] == text[0] && suffix.text == text)
+      return suffix;
   }
   int exponent = 0;
   const bool is_exponent = (text.front() == 'e' || text.front() == 'E') &&

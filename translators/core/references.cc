@@ -35,10 +35,12 @@ std::vector<TextPiece> SplitReferences(absl::string_view text) {
 }
 
 bool HasReferenceSyntax(absl::string_view text) {
-  return absl::StrContains(text, "$$") || absl::StrContains(text, "$(");
+  return absl::StrContains(text, '$') &&
+         (absl::StrContains(text, "$$") || absl::StrContains(text, "$("));
 }
 
 std::string EscapeReferences(absl::string_view literal) {
+  if (!absl::StrContains(literal, '$')) return std::string(literal);
   std::string escaped;
   // With room for the few dollar signs that a script doubles.
   escaped.reserve(literal.size() + literal.size() / 16);

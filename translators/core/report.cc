@@ -31,9 +31,8 @@ std::string AllowArgumentFor(const v1::Diagnostic& diagnostic) {
 
 // Paths hold keys from the input, so they get the same care as any text of a user's.
 std::string PrintablePath(absl::string_view path) {
-  const bool plain =
-      path.size() <= kMaxPathBytes &&
-      std::all_of(path.begin(), path.end(), [](char c) { return c >= ' ' && c <= '~'; });
+  const bool plain = path.size() <= kMaxPathBytes &&
+                     RunWhere(path, [](uint8_t c) { return c >= ' ' && c <= '~'; }) == path.size();
   return plain ? std::string(path) : Printable(path, kMaxPathBytes);
 }
 

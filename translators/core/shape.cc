@@ -111,6 +111,8 @@ Amounts AmountsOf(const v1::Container& container, const Shape& shape) {
 
 Amounts AmountsOf(const v1::TaskGroup& group) {
   const Shape shape = ShapeOf(group);
+  if (group.init_containers().empty() && group.containers_size() == 1)
+    return AmountsOf(group.containers(0), shape);
   Amounts running;
   Amounts peak;
   for (const v1::Container& container : group.init_containers()) {

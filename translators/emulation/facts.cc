@@ -30,9 +30,8 @@ constexpr auto kNeutralFacts = std::to_array<NeutralFact>({
 });
 
 // Whether a program could not do its part without the fact, even if the job's text never names it.
-bool IsImplied(v1::Fact fact, const v1::Job& job, ContainerId id) {
+bool IsImplied(v1::Fact fact, const v1::Job& job, ContainerId id, bool under_runtime) {
   if (id.init || job.kind() == v1::JOB_KIND_SERVICE) return false;
-  const bool under_runtime = id.index == 0 && RunsUnderRuntime(job.groups(id.group).containers(0));
   if (fact == v1::FACT_RANK && under_runtime && job.groups_size() > 1) return true;
   switch (fact) {
     case v1::FACT_ARRAY_INDEX:
@@ -123,9 +122,11 @@ void ReportOtherJobsHosts(const v1::Job& job, IsHostList is_host_list, Report& r
 void AddFacts(v1::Job& job) {
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     const bool names_any = Mentions(container, kFactPrefix);
+    const bool under_runtime = id.index == 0 && RunsUnderRuntime(container);
     for (const NeutralFact& each : kNeutralFacts) {
       if (each.fact == v1::FACT_ARRAY_INDEX && !job.has_array()) continue;
-      if (!IsImplied(each.fact, job, id) && !(names_any && Mentions(container, each.name)))
+      if (!IsImplied(each.fact, job, id, under_runtime) &&
+          !(names_any && Mentions(container, each.name)))
         continue;
       if (std::any_of(container.env().begin(), container.env().end(),
                       [&](const v1::EnvVar& own) { return own.name() == each.name; })) {

@@ -32,11 +32,10 @@ bool HasReferences(const v1::Container& container) {
 
 absl::string_view RuntimeCommandOf(const v1::Container& container) {
   const auto& words = container.command();
-  if (words.size() <= kSettingsWord ||
-      (words[0] != contract::kPath && words[0] != contract::kProgramName)) {
-    return {};
-  }
-  for (const char* command : {contract::kSlurmCommand, contract::kBatchCommand}) {
+  if (words.size() <= kSettingsWord) return {};
+  const absl::string_view program = words[0];
+  if (program != contract::kPath && program != contract::kProgramName) return {};
+  for (const absl::string_view command : {contract::kSlurmCommand, contract::kBatchCommand}) {
     if (words[1] == command) return command;
   }
   return {};
@@ -77,7 +76,8 @@ void PutUnderRuntime(absl::string_view command, const Words& settings, v1::Conta
     for (std::string& word : words) word = EscapeReferences(word);
   }
   words.insert(words.end(), container.command().begin(), container.command().end());
-  container.mutable_command()->Assign(words.begin(), words.end());
+  container.clear_command();
+  for (std::string& word : words) container.add_command(std::move(word));
 }
 
 bool TakeFromRuntime(absl::string_view command, v1::Container& container) {

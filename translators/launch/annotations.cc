@@ -5,8 +5,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 #include "translators/core/names.h"
 #include "translators/shell/code_lines.h"
@@ -23,7 +23,7 @@ std::string HashOfAnnotations(absl::string_view statements) {
   std::string annotations;
   for (shell::CodeLineReader reader(statements); !reader.done();) {
     const shell::CodeLine line = reader.Next();
-    if (line.comment.empty()) continue;
+    if (!absl::StartsWith(line.comment, kAnnotationStart)) continue;
     const std::string comment = Annotation::Parse(line.comment).ToShell();
     if (!comment.empty()) absl::StrAppend(&annotations, comment, "\n");
   }
@@ -35,13 +35,16 @@ std::string HashOfAnnotations(absl::string_view statements) {
 Annotation Annotation::Parse(absl::string_view comment) {
   Annotation annotation;
   if (!absl::ConsumePrefix(&comment, kAnnotationStart)) return annotation;
-  for (const absl::string_view entry :
-       absl::StrSplit(comment, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
-    if (entry.front() == '#') break;  // An ordinary comment follows.
-    const std::pair<absl::string_view, absl::string_view> parts =
-        absl::StrSplit(entry, absl::MaxSplits('=', 1));
+  static constexpr CharSet kBlanks(" \t");
+  while (true) {
+    comment.remove_prefix(kBlanks.RunIn(comment));
+    if (comment.empty() || comment.front() == '#') break;  // An ordinary comment may follow.
+    const absl::string_view entry = comment.substr(0, kBlanks.RunOutside(comment));
+    comment.remove_prefix(entry.size());
+    const absl::string_view key = entry.substr(0, entry.find('='));
+    const absl::string_view escaped = absl::ClippedSubstr(entry, key.size() + 1);
     std::string value;
-    if (absl::CUnescape(parts.second, &value) && IsUtf8(value)) annotation.Add(parts.first, value);
+    if (absl::CUnescape(escaped, &value) && IsUtf8(value)) annotation.Add(key, value);
   }
   return annotation;
 }

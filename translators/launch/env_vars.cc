@@ -92,6 +92,7 @@ EnvVarWriter::EnvVarWriter(const ContainerContext& context, Lines& out)
     : context_(context), out_(out), prefix_(ExportPrefixOf(context.runtime)) {
   const v1::Container& container = context.container;
   bindings_.reserve(container.env_size());
+  exported_.reserve(container.env_size());
   AddManagerVariables();
   for (int i = 0; i < container.env_from_size(); ++i) {
     AddSource(container.env_from(i), JoinPath("", "env_from", i));
@@ -257,9 +258,10 @@ void EnvVarWriter::Define(const std::string& name, const Value& value, const Ann
         annotation);
     const auto [binding, is_new] = bindings_.try_emplace(name);
     if (is_new) exported_.push_back(name);
-    binding->second = {
-        value.only_if.empty() ? absl::StrCat("${", prefix_, name, "}") : ExpansionIfSet(name),
-        value.secret};
+    binding->second = {.secret = value.secret};
+    if (!context_.container.expand_references()) return;
+    binding->second.expansion =
+        value.only_if.empty() ? absl::StrCat("${", prefix_, name, "}") : ExpansionIfSet(name);
   } else if (CanPassOnCommandLine(name, value, field)) {
     if (!HasProgram(context_.container) && context_.in_apptainer() && !IsShellName(name)) {
       context_.AddFinding(

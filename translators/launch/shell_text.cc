@@ -97,8 +97,9 @@ std::string Word::ToShell(bool always_quote) const {
   if (is_literal()) {
     const absl::string_view text = pieces_.empty() ? absl::string_view() : pieces_[0].text;
     if (RunWhere(text, [](uint8_t c) { return IsPrintable(c); }) == text.size()) {
-      const std::string quoted = shell::Quote(text);
-      return always_quote && quoted == text ? shell::SingleQuote(text) : quoted;
+      std::string quoted = shell::Quote(text);
+      if (always_quote && quoted == text) return shell::SingleQuote(text);
+      return quoted;
     }
   }
   std::string out = "\"";

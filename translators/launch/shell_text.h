@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "translators/launch/annotations.h"
 
 namespace jobglot::launch {
@@ -27,7 +29,7 @@ class Word {
   Word& Expansion(absl::string_view shell);
   Word& Append(const Word& other);
 
-  const std::vector<Piece>& pieces() const { return pieces_; }
+  absl::Span<const Piece> pieces() const { return pieces_; }
   bool is_literal() const;
   // The pieces, one after the other, without quotes.
   std::string Text() const;
@@ -38,7 +40,7 @@ class Word {
   std::string ToShell(bool always_quote = false) const;
 
  private:
-  std::vector<Piece> pieces_;
+  absl::InlinedVector<Piece, 1> pieces_;
 };
 
 // Collects statements at one depth of indentation.

@@ -29,6 +29,9 @@ CodeLine CodeLineReader::Next(Language language) {
     if (kLineBlanks.Has(text_[at_])) {
       ++at_;
       starts_word = true;
+    } else if (language == Language::kShell && !kSpecialCharacters.Has(text_[at_])) {
+      last = at_ += kSpecialCharacters.RunOutside(text_.substr(at_));
+      starts_word = false;
     } else if (starts_word && text_[at_] == '#' && InCommands()) {
       const size_t comment = at_;
       SkipToLineEnd();
@@ -46,14 +49,15 @@ CodeLine CodeLineReader::Next(Language language) {
   line.code = text_.substr(from, last - from);
   Skip("\n");
   const size_t end = at_;
-  if (!continues_) SkipHereDocuments();
+  if (!continues_ && !pending_documents_.empty()) SkipHereDocuments();
   line.here_documents = text_.substr(end, at_ - end);
   line.whole = text_.substr(start, at_ - start);
   return line;
 }
 
 bool CodeLineReader::Skip(absl::string_view start) {
-  if (done() || !absl::StartsWith(text_.substr(at_), start)) return false;
+  if (done() || text_[at_] != start.front() || !absl::StartsWith(text_.substr(at_), start))
+    return false;
   at_ += start.size();
   return true;
 }

@@ -8,7 +8,6 @@
 namespace jobglot::shell {
 namespace {
 
-constexpr CharSet kSpecialCharacters(" \t\n;&|<>(){}#\\'\"$`");
 constexpr CharSet kEscapableInDoubleQuotes("$`\"\\");
 
 // The token from `start`, which is just after the opening quote, to the closing quote at `end`.

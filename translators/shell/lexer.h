@@ -16,6 +16,9 @@ namespace jobglot::shell {
 // The characters that end a word unless they are quoted: blanks, line breaks and operators.
 inline constexpr CharSet kWordEnds(" \t\n;&|<>()");
 
+// Those that end a run of plain text.
+inline constexpr CharSet kSpecialCharacters(" \t\n;&|<>(){}#\\'\"$`");
+
 struct Token {
   enum class Kind : uint8_t {
     kPlain,      // A run of characters that are no part of the shell's syntax.

@@ -22,6 +22,8 @@ std::string Directive::where() const {
 }
 
 void Directives::Set(Directive directive) {
+  constexpr size_t kUsualCount = 12;
+  directives_.reserve(kUsualCount);
   directive.dashes = dashes_;
   if (const Directive* found = Find(directive.name)) {
     directives_[found - directives_.data()] = std::move(directive);

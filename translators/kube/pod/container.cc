@@ -78,6 +78,7 @@ template <typename Words>
 Node WordsNode(const Words& words, const v1::Container& container, const std::string& field,
                Report& report) {
   Node list = Node::List();
+  list.children().reserve(words.size());
   for (const std::string& word : words) {
     if (word.size() > kMaxArgumentBytes && UnescapeReferences(word).size() > kMaxArgumentBytes) {
       report.Add(Code::kLimitExceeded, field,
@@ -156,7 +157,10 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   const v1::TaskGroup& group = job.groups(id.group);
   const v1::Container& container =
       id.init ? group.init_containers(id.index) : group.containers(id.index);
-  Node out = MapOf("name", ContainerName(group, container, id));
+  constexpr size_t kUsualEntries = 8;
+  Node out = Node::Map();
+  out.children().reserve(kUsualEntries);
+  out.Add("name", ContainerName(group, container, id));
   if (!container.name().empty()) {
     ReportRenamed("container's name", container.name(), out.TextAt("name"), id.Field("name"),
                   report);

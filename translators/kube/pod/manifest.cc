@@ -216,7 +216,7 @@ Node CompanionNode(const v1::Companion& companion) {
 // Gives the objects that no job has consumed to the jobs: a config map to each job that uses it,
 // another object to the job whose pods it selects, and what is left to the first job.
 void AttachCompanions(std::vector<Object>& objects, absl::Span<ParsedJob> jobs, Report& report) {
-  if (objects.size() == jobs.size()) return;
+  if (absl::c_all_of(objects, [](const Object& each) { return each.consumed; })) return;
   ConfigMapUsers users = FindConfigMapUsers(jobs);
   JobsByLabel by_label(jobs);
   for (Object& object : objects) {

@@ -70,10 +70,10 @@ class Leftovers {
     Node rest = Node::Map();
     bool any_taken = false;
     for (const Node& entry : object.children()) {
-      const SchemaField& field = FieldOf(type, entry.key());
-      if (!entry.taken() && IsSameAsAbsent(entry, field)) continue;
       std::optional<Node> left;
       if (!entry.taken()) {
+        const SchemaField& field = FieldOf(type, entry.key());
+        if (IsSameAsAbsent(entry, field)) continue;
         left = OfEntry(entry, field,
                        {JoinPath(at.path, entry.key()), JoinPath(at.field, entry.key())});
       }

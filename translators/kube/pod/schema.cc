@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/names.h"
 #include "translators/document/edit.h"
@@ -23,10 +24,11 @@ constexpr SchemaField kSchemaTable[] = {
 constexpr SchemaField kUnknownField{"", "", kOne, "any"};
 
 const SchemaField& FieldAmong(absl::Span<const SchemaField> fields, absl::string_view name) {
-  const auto* found = absl::c_lower_bound(
-      fields, name,
-      [](const SchemaField& field, absl::string_view wanted) { return field.name < wanted; });
-  return found != fields.end() && found->name == name ? *found : kUnknownField;
+  // Faster than a binary search, since few names are of the same length.
+  const auto* found = absl::c_find_if(fields, [&](const SchemaField& field) {
+    return field.name.size() == name.size() && field.name[0] == name[0] && field.name == name;
+  });
+  return found == fields.end() ? kUnknownField : *found;
 }
 
 Node::Kind KindOfType(absl::string_view type, const Node& given) {
@@ -83,9 +85,8 @@ class SchemaChecker {
     if (fields.empty()) return;
     if (in_file_ && (type == "Volume" || type == "EnvVarSource" || type == "EnvFromSource"))
       CheckOneSource(map, type);
-    const size_t size = path_.size();
     for (Node& entry : map.children()) {
-      absl::StrAppend(&path_, size == 0 ? "" : ".", entry.key());
+      trail_.push_back({&entry});
       const SchemaField& field = FieldAmong(fields, entry.key());
       if (field.name.empty()) {
         ReportUnknown(entry, fields);
@@ -94,7 +95,7 @@ class SchemaChecker {
       } else if (!entry.is_null()) {
         CheckCollection(entry, field);
       }
-      path_.resize(size);
+      trail_.pop_back();
     }
   }
 
@@ -115,21 +116,16 @@ class SchemaChecker {
   void CheckCollection(Node& collection, const SchemaField& field) {
     const bool list = field.form == kList;
     if (!Expect(collection, list ? Node::Kind::kList : Node::Kind::kMap)) return;
-    const size_t size = path_.size();
     int index = 0;
     for (Node& child : collection.children()) {
-      if (list) {
-        absl::StrAppend(&path_, "[", index++, "]");
-      } else {
-        absl::StrAppend(&path_, ".", child.key());
-      }
       // In a fragment's mapping, null deletes.
       if (child.is_null() && field.type == "string" && (list || in_file_)) {
         ReplaceValue(child, Node::String(""));
       }
+      trail_.push_back({&child, list ? index++ : -1});
       if (child.is_null() && list) Expect(child, KindOfType(field.type, child));
       CheckValue(child, field.type);
-      path_.resize(size);
+      trail_.pop_back();
     }
   }
 
@@ -156,10 +152,18 @@ class SchemaChecker {
   }
 
   void Add(Code code, const Node& node, std::string message, std::string hint) {
+    std::string path = path_;
+    for (const Step& step : trail_) {
+      if (step.index >= 0) {
+        absl::StrAppend(&path, "[", step.index, "]");
+      } else {
+        absl::StrAppend(&path, path.empty() ? "" : ".", step.node->key());
+      }
+    }
     if (in_file_) {
-      report_.AddAt(code, {path_, node.line()}, std::move(message), std::move(hint));
+      report_.AddAt(code, {path, node.line()}, std::move(message), std::move(hint));
     } else if (code != Code::kNativeUnknown || !ReaderHasSaid(message)) {
-      report_.Add(code, path_, std::move(message), std::move(hint));
+      report_.Add(code, path, std::move(message), std::move(hint));
     }
   }
 
@@ -170,7 +174,15 @@ class SchemaChecker {
     });
   }
 
-  std::string path_;
+  struct Step {
+    const Node* node;
+    // For an item of a list.
+    int index = -1;
+  };
+
+  // The object's path, and the way from there to the node that is being checked.
+  const std::string path_;
+  absl::InlinedVector<Step, 16> trail_;
   bool in_file_;
   bool ok_ = true;
   Report& report_;

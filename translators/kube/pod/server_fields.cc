@@ -121,7 +121,8 @@ bool RemoveAt(Node& node, absl::string_view path, absl::string_view only_value =
 Node* NodeAtPath(Node& root, absl::string_view path) {
   Node* node = &root;
   for (const absl::string_view key : absl::StrSplit(path, ' ')) {
-    if (node != nullptr) node = node->Find(key);
+    node = node->Find(key);
+    if (node == nullptr) break;
   }
   return node;
 }
@@ -168,8 +169,9 @@ class ServerFieldRemover {
   }
 
   void RemoveControllerLabels(absl::string_view labels) {
-    if (!HasValueAt(object_, absl::StrCat(labels, " ", kJobUidLabel)) &&
-        !HasValueAt(object_, absl::StrCat(labels, " controller-uid"))) {
+    Node* found = NodeAtPath(object_, labels);
+    if (found == nullptr ||
+        (!HasValueAt(*found, kJobUidLabel) && !HasValueAt(*found, "controller-uid"))) {
       return;
     }
     for (const absl::string_view label : kControllerLabels) {

@@ -69,12 +69,13 @@ int64_t CpusOf(const v1::TaskGroup& group) {
 std::optional<int64_t> CpusPerTaskOf(const v1::TaskGroup& group) {
   const v1::Container& container = group.containers(0);
   const Shape shape = ShapeOf(group);
+  const std::optional<int64_t> millicores = AmountsOf(container, shape).millicores;
+  const int64_t cpus = DivideUp(millicores.value_or(0), kMilli);
   if (!container.resources().cpu_per_gpu().empty() || HasSpelling(container, kWholeNodeCpus) ||
-      !AmountsOf(container, shape).millicores ||
-      (HasSpelling(container, kUnaskedCpus) && CpusOf(group) == shape.tasks_per_replica)) {
+      !millicores || (HasSpelling(container, kUnaskedCpus) && cpus == shape.tasks_per_replica)) {
     return std::nullopt;
   }
-  return DivideUp(CpusOf(group), shape.tasks_per_replica);
+  return DivideUp(cpus, shape.tasks_per_replica);
 }
 
 void AddGroupVariables(const v1::TaskGroup& group, const v1::TaskGroup& as_asked,

@@ -21,6 +21,7 @@
 #include "translators/batch/header/directives.h"
 #include "translators/batch/header/option_parser.h"
 #include "translators/batch/header/script.h"
+#include "translators/core/chars.h"
 #include "translators/core/codes.h"
 #include "translators/core/look_alikes.h"
 #include "translators/core/report.h"
@@ -410,8 +411,9 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
 }
 
 void AppendDirective(const Directive& directive, std::string& script) {
+  static constexpr CharSet kNeedsQuotes(" \t\v\f\"'\\#");
   absl::StrAppend(&script, "#SBATCH --", directive.name);
-  if (directive.value && directive.value->find_first_of(" \t\v\f\"'\\#") == std::string::npos) {
+  if (directive.value && !kNeedsQuotes.HasAny(*directive.value)) {
     absl::StrAppend(&script, "=", *directive.value);
   } else if (directive.value) {
     absl::StrAppend(&script, "=\"",
@@ -422,7 +424,7 @@ void AppendDirective(const Directive& directive, std::string& script) {
 
 int FirstForeignDirective(absl::string_view text) {
   constexpr int kOtherLinesRead = 100;
-  if (!absl::StrContains(text, "PBS") && !absl::StrContains(text, "BSUB")) return 0;
+  if (!absl::StrContains(text, "#PBS") && !absl::StrContains(text, "#BSUB")) return 0;
   for (int number = 1, others = 0; !text.empty() && others <= kOtherLinesRead; ++number) {
     const absl::string_view line = ConsumeScriptLine(text);
     if (absl::StartsWith(line, "#PBS") || absl::StartsWith(line, "#BSUB")) return number;
