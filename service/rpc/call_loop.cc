@@ -1,5 +1,6 @@
 #include "service/rpc/call_loop.h"
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <utility>
@@ -7,20 +8,33 @@
 #include "grpc/support/time.h"
 
 namespace jobglot::service {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// In a flood, refusing calls may take so many times as long as the work between.
+constexpr int kEventsShare = 4;
+
+}  // namespace
 
 CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads)
     : queue_(std::move(queue)) {
   for (int i = 0; i < threads; ++i) {
     threads_.emplace_back([this] {
       bool has_tasks = false;
-      while (HandleEvents(/*wait=*/!has_tasks)) has_tasks = rounds_.RunOne();
+      Clock::duration round = Rounds::kLength;
+      while (HandleEvents(/*wait=*/!has_tasks, kEventsShare * round)) {
+        const Clock::time_point start = Clock::now();
+        has_tasks = rounds_.RunOne();
+        round = std::max<Clock::duration>(Clock::now() - start, Rounds::kLength);
+      }
     });
   }
 }
 
 CallLoop::~CallLoop() { queue_->Shutdown(); }
 
-bool CallLoop::HandleEvents(bool wait) {
+bool CallLoop::HandleEvents(bool wait, Clock::duration longest) {
   const gpr_timespec at_once = gpr_inf_past(GPR_CLOCK_MONOTONIC);
   void* tag = nullptr;
   bool ok = false;
@@ -29,10 +43,10 @@ bool CallLoop::HandleEvents(bool wait) {
   idle_ -= wait ? 1 : 0;
   // Further events are left to idle threads. With none idle, every call is taken or refused now, so
   // that none waits where the gate does not count it, unless a flood would leave no time for work.
-  const auto end = std::chrono::steady_clock::now() + Rounds::kLength;
+  const auto end = Clock::now() + longest;
   while (status == grpc::CompletionQueue::GOT_EVENT) {
     std::exchange(*static_cast<Handler*>(tag), nullptr)(ok);
-    if (idle_ > 0 || std::chrono::steady_clock::now() > end) break;
+    if (idle_ > 0 || Clock::now() > end) break;
     status = queue_->AsyncNext(&tag, &ok, at_once);
   }
   return status != grpc::CompletionQueue::SHUTDOWN;

@@ -3,6 +3,7 @@
 #define JOBGLOT_SERVICE_RPC_CALL_LOOP_H_
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -32,7 +33,7 @@ class CallLoop {
 
  private:
   // Returns false once the queue has ended.
-  bool HandleEvents(bool wait);
+  bool HandleEvents(bool wait, std::chrono::steady_clock::duration longest);
 
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   Rounds rounds_;

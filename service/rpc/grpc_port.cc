@@ -30,11 +30,10 @@ int IndexOf(size_t method) {
 class GrpcPort::GrpcExchange final : public Exchange,
                                      public std::enable_shared_from_this<GrpcExchange> {
  public:
-  explicit GrpcExchange(GrpcPort& port) : port_(port) { ++port_.exchanges_; }
+  explicit GrpcExchange(GrpcPort& port) : port_(port) {}
 
   ~GrpcExchange() override {
     if (is_open_) port_.open_calls_.Close(context_);
-    --port_.exchanges_;
   }
 
   void Await(Method method, int index) {
@@ -98,6 +97,8 @@ class GrpcPort::GrpcExchange final : public Exchange,
 
  private:
   GrpcPort& port_;
+  // It is let go after all that gRPC has lent.
+  const std::shared_ptr<const void> token_ = port_.token_;
   grpc::ServerContext context_;
   grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer_{&context_};
   grpc::ByteBuffer input_;
@@ -123,7 +124,7 @@ void GrpcPort::TakeCalls() {
 }
 
 void GrpcPort::AwaitLastCall() const {
-  while (exchanges_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  while (token_.use_count() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 void GrpcPort::Await(Method method, int index) {

@@ -2,7 +2,7 @@
 #ifndef JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
 #define JOBGLOT_SERVICE_RPC_GRPC_PORT_H_
 
-#include <atomic>
+#include <memory>
 
 #include "grpcpp/server_builder.h"
 #include "jobglot/v1/translation_service.grpc.pb.h"
@@ -34,8 +34,8 @@ class GrpcPort final : public v1::TranslationService::Service {
 
   TranslationService& service_;
   OpenCalls& open_calls_;
-  // Those that still wait for their call count too.
-  std::atomic<int> exchanges_ = 0;
+  // Each exchange holds a copy, also while it still waits for its call.
+  const std::shared_ptr<const void> token_ = std::make_shared<int>();
   CallLoop loop_;
 };
 

@@ -321,6 +321,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
                                                       const CurrentSnapshot& snapshot,
                                                       const Metrics& metrics) {
   CaptureLibraryLogs();
+  // Never undone: after a write that had to wait, gRPC would take up to 10 s to end its threads.
+  grpc_init();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::EnableDefaultHealthCheckService(/*enable=*/true);
   // gRPC's health service brings no descriptors, and reflection finds only those that are linked.

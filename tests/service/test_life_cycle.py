@@ -75,6 +75,14 @@ def test_it_stops_amid_calls_that_come_and_are_cancelled():
         flooding.result()
 
 
+def test_no_work_is_left_after_replies_that_were_slow_to_send():
+    batch = {"requests": [{"job": job(), "target": "slurm"}] * 500}
+    with Daemon("--shutdown-grace", "1") as daemon, ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: daemon.call("BatchTranslate", batch), range(8)))
+        assert daemon.stop() == 0
+        assert daemon.log()[-1]["event"] == "stopped"
+
+
 def test_an_idle_client_does_not_hold_up_the_exit():
     preface_and_settings = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\0\0\0\4\0\0\0\0\0"
     with Daemon("--shutdown-grace", "600") as daemon:
