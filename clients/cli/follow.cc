@@ -21,6 +21,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -68,10 +69,10 @@ class Logs {
   explicit Logs(FileTime submitted) : submitted_(submitted) {}
 
   void Add(const Manager& manager, const v1::JobStatus& status) {
-    const std::vector<Words> commands = manager.LogCommands(status);
-    for (const Words& command : commands) followers_.try_emplace(command);
+    const std::map<std::string, Words> commands = manager.LogCommands(status);
+    for (const auto& [name, command] : commands) followers_.try_emplace(name, command);
     for (int i = 0; commands.empty() && i < status.logs_size(); ++i)
-      shown_bytes_.try_emplace(status.logs(i));
+      AddFile(status.logs(i), status.id());
   }
 
   // Prints what is new. Returns whether there may be more before the job's logs are whole.
@@ -86,10 +87,10 @@ class Logs {
       shown = file.tellg();
     }
     int active = 0;
-    for (auto& [command, follower] : followers_)
-      active += static_cast<int>(follower && !follower->HasEnded());
-    for (auto& [command, follower] : followers_) {
-      if (!follower && ++active <= kMostFollowers) follower.emplace(command);
+    for (auto& [name, log] : followers_)
+      active += static_cast<int>(log.follower && !log.follower->HasEnded());
+    for (auto& [name, log] : followers_) {
+      if (!log.follower && ++active <= kMostFollowers) log.follower.emplace(log.command);
     }
     return active > 0;
   }
@@ -100,6 +101,22 @@ class Logs {
   }
 
  private:
+  struct Printed {
+    Words command;
+    std::optional<Follower> follower;
+  };
+
+  // Grid Engine takes a folder for a log too, and calls the files in it NAME.oID or NAME.eID.TASK.
+  void AddFile(const std::string& path, const std::string& id) {
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(path, no_folder)) {
+      const std::string name = entry.path().filename().string() + ".";
+      if (absl::StrContains(name, ".o" + id + ".") || absl::StrContains(name, ".e" + id + "."))
+        shown_bytes_.try_emplace(entry.path());
+    }
+    if (no_folder) shown_bytes_.try_emplace(path);
+  }
+
   // An earlier job's log may stay where it is until this one has ended.
   bool IsOfThisJob(const std::string& path) const {
     std::error_code missing;
@@ -108,7 +125,7 @@ class Logs {
 
   FileTime submitted_;
   std::map<std::string, std::streamoff> shown_bytes_;
-  std::map<Words, std::optional<Follower>> followers_;
+  std::map<std::string, Printed> followers_;
 };
 
 class Watch {
@@ -211,7 +228,10 @@ class Watch {
     if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
     std::optional<int32_t> failure;
-    for (const v1::JobStatus& status : known_) {
+    for (v1::JobStatus& status : known_) {
+      if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
+          !status.has_exit_code())
+        status.set_exit_code(manager_.LastFailure().value_or(0));
       Tell(status);
       if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
     }

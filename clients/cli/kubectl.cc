@@ -1,7 +1,9 @@
 // Creates a job's objects on Kubernetes, and has them deleted with the job.
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -91,7 +93,8 @@ class Kubectl final : public Manager {
     JOBGLOT_ASSIGN_OR_RETURN(std::string text,
                              OnJobs({"get", "--ignore-not-found", "--output=json"}));
     if (text.empty()) return absl::CancelledError("it has been deleted");
-    if (!has_told_why_ && !known.empty() && known.front().phase() == v1::PHASE_PENDING)
+    if (!has_told_why_ && containers_.empty() && !known.empty() &&
+        known.front().phase() == v1::PHASE_PENDING)
       TellWhyPodsAreMissing();
     // The jobs of an array differ only in the label's value.
     std::string selector = known.empty() ? "" : known.front().pod_selector();
@@ -102,10 +105,14 @@ class Kubectl final : public Manager {
                         [](std::string* out, const v1::JobStatus& each) { *out += each.name(); }),
           ")");
     }
-    if (selector.empty()) return text;
+    if (selector.empty()) {
+      NotePods(text);
+      return text;
+    }
     JOBGLOT_ASSIGN_OR_RETURN(const std::string pods,
                              OutputOf(CommandFor(jobs_.front(), {"get", "pods", "--output=json",
                                                                  "--selector=" + selector})));
+    NotePods(pods);
     return text + pods;
   }
 
@@ -113,14 +120,30 @@ class Kubectl final : public Manager {
     return OnJobs({"delete", "--ignore-not-found", "--wait=false"}).status();
   }
 
-  std::vector<Words> LogCommands(const v1::JobStatus& status) const override {
-    std::vector<Words> commands;
-    for (const std::string& pod : status.logs())
-      commands.push_back(
-          CommandFor(jobs_.front(), {"logs", "--follow", "--all-containers", "--ignore-errors",
-                                     "--max-log-requests=64", pod}));
+  // A container that is restarted in place has a log for each attempt, of which two are kept.
+  std::map<std::string, Words> LogCommands(const v1::JobStatus& status) const override {
+    std::map<std::string, Words> commands;
+    for (const std::string& pod : status.logs()) {
+      const auto containers = containers_.find(pod);
+      if (containers == containers_.end()) continue;
+      for (const Node& container : containers->second) {
+        const std::string name(container.TextAt("name"));
+        const int64_t attempt = IntegerAt(container, {"restartCount"});
+        const auto add = [&](int64_t number, const char* option) {
+          commands[absl::StrCat(pod, " ", name, " ", number)] =
+              CommandFor(jobs_.front(), {"logs", option, "--container=" + name, pod});
+        };
+        const bool waits = !Below(container, {"state", "waiting"}).is_null();
+        const bool has_earlier = !Below(container, {"lastState", "terminated"}).is_null();
+        if (!waits) add(attempt, "--follow");
+        if (has_earlier) add(waits ? attempt : attempt - 1, "--previous");
+      }
+    }
     return commands;
   }
+
+  // Kubernetes deletes a pod whose restarts have failed the job.
+  std::optional<int32_t> LastFailure() const override { return last_failure_; }
 
  private:
   Words Ids() const {
@@ -132,6 +155,29 @@ class Kubectl final : public Manager {
   absl::StatusOr<std::string> OnJobs(Words words) const {
     absl::c_copy(Ids(), std::back_inserter(words));
     return OutputOf(CommandFor(jobs_.front(), std::move(words)));
+  }
+
+  void NotePods(const std::string& printed) {
+    const Limits limits = {.nodes = std::ssize(printed)};
+    Report ignored;
+    for (const Node& said :
+         document::Parse(printed, limits, ignored).value_or(std::vector<Node>())) {
+      if (said.TextAt("kind") == "Pod") NotePod(said);
+      for (const Node& item : Below(said, {"items"}).children()) {
+        if (item.TextAt("kind") == "Pod") NotePod(item);
+      }
+    }
+  }
+
+  void NotePod(const Node& pod) {
+    std::vector<Node>& containers =
+        containers_[std::string(Below(pod, {"metadata"}).TextAt("name"))];
+    containers = Below(pod, {"status", "initContainerStatuses"}).children();
+    for (const Node& container : Below(pod, {"status", "containerStatuses"}).children()) {
+      containers.push_back(container);
+      const int64_t code = IntegerAt(container, {"lastState", "terminated", "exitCode"});
+      if (code != 0) last_failure_ = static_cast<int32_t>(code);
+    }
   }
 
   // A job that is deleted as soon as it ends would take its outcome and its logs along.
@@ -224,6 +270,9 @@ class Kubectl final : public Manager {
   // The objects that are to go with the jobs.
   std::vector<Node> others_;
   std::vector<Node> created_;
+  // The statuses of each pod's containers, as last seen.
+  std::map<std::string, std::vector<Node>> containers_;
+  std::optional<int32_t> last_failure_;
   bool has_told_why_ = false;
 };
 

@@ -171,7 +171,7 @@ class RayManager final : public Manager {
     return OutputOf({"ray", "job", "stop", "--no-wait", id_}).status();
   }
 
-  std::vector<Words> LogCommands(const v1::JobStatus& /*status*/) const override {
+  std::map<std::string, Words> LogCommands(const v1::JobStatus& /*status*/) const override {
     // Ray's client also prints the entrypoint and, after a failure, the whole log again. Its own
     // lines may follow the job's last one without a break.
     constexpr const char* kJobsOwnLines =
@@ -182,7 +182,7 @@ class RayManager final : public Manager {
         if [ -n "$own" ] || [ -z "$line" ]; then printf '%s\n' "$own"; fi
         case $line in *"$tab"*" cli.py:"*"Job '$0' "*) exit ;; esac
       done)sh";
-    return {{"sh", "-c", kJobsOwnLines, id_}};
+    return {{id_, {"sh", "-c", kJobsOwnLines, id_}}};
   }
 
  private:

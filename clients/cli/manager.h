@@ -2,9 +2,11 @@
 #ifndef JOBGLOT_CLIENTS_CLI_MANAGER_H_
 #define JOBGLOT_CLIENTS_CLI_MANAGER_H_
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -33,8 +35,14 @@ class Manager {
 
   virtual absl::Status Cancel() = 0;
 
-  // The commands that print the job's logs as they grow. Without any, the status's logs are files.
-  virtual std::vector<Words> LogCommands(const v1::JobStatus& /*status*/) const { return {}; }
+  // The commands that print the job's logs as they grow, by the log's name. Of those that are ever
+  // given for a name, only the first is run. Without any, the status's logs are files.
+  virtual std::map<std::string, Words> LogCommands(const v1::JobStatus& /*status*/) const {
+    return {};
+  }
+
+  // The exit code of the last attempt that was seen to fail, if the manager may have forgotten it.
+  virtual std::optional<int32_t> LastFailure() const { return std::nullopt; }
 };
 
 // Refuses a format whose jobs cannot be followed.

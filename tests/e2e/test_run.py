@@ -203,6 +203,14 @@ def test_a_job_s_outcome_outlasts_its_lifetime_and_is_its_first_failure(runner):
 
 
 @pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_a_container_that_is_restarted_in_place_is_followed(runner):
+    done = runner.run(manifest("echo OUT $(date +%s); sleep 5; exit 6", backoffLimit=2,
+                               pods={"restartPolicy": "OnFailure",
+                                     "terminationGracePeriodSeconds": 1}))
+    assert done.returncode == 6 and len(set(done.stdout.splitlines())) >= 2, done
+
+
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
 def test_it_says_why_there_are_no_pods_and_that_the_job_was_deleted(runner, kubernetes):
     (runner.folder / "job.yaml").write_text(manifest("true", pods={"priorityClassName": "nosuch"}))
     with subprocess.Popen([program("jobglot"), "run", "job.yaml", "--to", "kubernetes",
@@ -242,6 +250,10 @@ def test_a_closed_output_leaves_the_job_alone_and_says_so(runner):
 def test_qsub_s_own_options_do_not_mislead_it(runner):
     done = runner.run("#!/bin/sh\n#$ -cwd\n#$ -sync y\necho OUT; exit 3\n")
     assert (done.returncode, done.stdout) == (3, "OUT\n"), done.stderr
+    (runner.folder / "logs").mkdir()
+    (runner.folder / "logs/other.o0").write_text("another job's\n")
+    done = runner.run("#!/bin/sh\n#$ -cwd -o logs -e logs\necho OUT; echo OUT >&2\n")
+    assert (done.returncode, done.stdout) == (0, "OUT\nOUT\n"), done.stderr
     assert "submits no job" in runner.run("#!/bin/sh\n#$ -V\n#$ -verify\ntrue\n").stderr
 
 
