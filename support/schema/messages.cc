@@ -3,9 +3,11 @@
 #include <array>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/descriptor.h"
@@ -40,7 +42,8 @@ constexpr auto kPlainTypes = std::to_array<PlainType>({
     {"int64", "{type: string, format: int64}"},
     {"double", "{type: number}"},
     {"google.protobuf.Duration", "{type: string, example: 90s}",
-     "{type: [string, integer], examples: [90s, 30m, 1d12h]}"},
+     "{type: [string, integer], minimum: 0, maximum: 0, pattern: '^0$|[dhms]$', "
+     "examples: [90s, 30m, 1d12h]}"},
     {"google.protobuf.Timestamp", "{type: string, format: date-time}"},
     {"google.protobuf.Struct", "{type: object, additionalProperties: true}"},
 });
@@ -78,6 +81,14 @@ std::string CommentOn(const Element& element) {
   google::protobuf::SourceLocation location;
   element.GetSourceLocation(&location);
   return absl::StrReplaceAll(absl::StripAsciiWhitespace(location.leading_comments), {{"\n", ""}});
+}
+
+// A pattern for the name of an enum's value, in either case and with or without its underscores.
+std::string InAnySpelling(absl::string_view name) {
+  std::string pattern;
+  for (const char c : name)
+    pattern += c == '_' ? "[-_]?" : std::string({'[', c, absl::ascii_tolower(c), ']'});
+  return pattern;
 }
 
 // The definitions of the messages that have been referred to.
@@ -122,11 +133,20 @@ class Definitions {
     const size_t prefix = type.value(0)->name().size() - absl::string_view("UNSPECIFIED").size();
     Node schema;
     schema.Add("type", "string");
-    for (int i = 1; for_file_ && i < type.value_count(); ++i)
-      schema.At("enum").Append(
-          Node::String(absl::AsciiStrToLower(type.value(i)->name().substr(prefix))));
-    for (int i = 0; i < type.value_count(); ++i)
+    for (int i = 0; !for_file_ && i < type.value_count(); ++i)
       schema.At("enum").Append(Node::String(type.value(i)->name()));
+    if (!for_file_) return schema;
+    Node offered;
+    std::vector<std::string> patterns;
+    for (int i = 0; i < type.value_count(); ++i) {
+      const std::string name = type.value(i)->name().substr(prefix);
+      if (i > 0) offered.At("enum").Append(Node::String(absl::AsciiStrToLower(name)));
+      patterns.push_back(InAnySpelling(name));
+    }
+    schema.At("anyOf").Append(std::move(offered));
+    schema.At("anyOf").Append(Node()).Add(
+        "pattern", absl::StrCat("^(", InAnySpelling(type.value(0)->name().substr(0, prefix)), ")?(",
+                                absl::StrJoin(patterns, "|"), ")$"));
     return schema;
   }
 

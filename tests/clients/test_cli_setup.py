@@ -24,9 +24,11 @@ def test_the_job_schema_takes_what_is_read_and_written():
     texts = [each.read_text().partition("\n")[2].partition("==> ")[0]
              for each in GOLDEN.glob("*/*/to.jobglot.txt") if each.read_text()[:8] != "==> diag"]
     assert len(texts) > 20
-    for text in texts + ["{timeLimit: 1d, kind: service, groups: [{replicas: '2'}]}"]:
+    for text in texts + ["{timeLimit: 1d, kind: service, groups: [{replicas: '2'}]}",
+                         "{time_limit: 0, kind: SERVICE, retries: {scope: RetryScopeJob}}"]:
         job.validate(yaml.safe_load(text))
-    for wrong in ("nmae: a", "kind: daemon", "groups: [{containers: [{resources: {cpus: 1}}]}]"):
+    for wrong in ("nmae: a", "kind: daemon", "time_limit: 60", "time_limit: '60'",
+                  "groups: [{containers: [{resources: {cpus: 1}}]}]"):
         assert not job.is_valid(yaml.safe_load(wrong)), wrong
     assert "partition" in job.schema["properties"]["queue"]["description"]
 
