@@ -152,7 +152,7 @@ queue in [1:] (k, l, m)
 arguments = $(Process) it's \\"so\\"
 initialdir = work
 should_transfer_files = YES
-transfer_input_files = ../data/in.txt, ../bin
+transfer_input_files = ../data/in.txt, ../data/moved.txt, ../bin
 transfer_output_remaps = "result$(Process) = ../result-moved$(Process)"
 input = ../data/in.txt
 output = $(Process).out
@@ -160,10 +160,12 @@ checkpoint_exit_code = 85
 queue 2
 """,
 }
-CONDOR_FILES = {"data/in.txt": "data\n", "work/keep": "", "bin/run.sh": """#!/bin/sh
+CONDOR_FILES = {"data/in.txt": "data\n", "data/moved.txt": "moved\n", "work/keep": "",
+                "bin/run.sh": """#!/bin/sh
 [ -e state ] || { mkdir deep && touch state deep/result-lost && exit 85; }
 rm state; echo "OUT $* $(cat in.txt) $(ls bin) $(ls keep 2>/dev/null)"
 echo one >"result$1" && echo two >"result-kept$1"
+mv moved.txt "result-input$1" && echo three >deep/three && ln -s deep/three "result-link$1"
 """}
 
 

@@ -1,4 +1,4 @@
-"""A manager kills what is left when a job's first process ends. The log must be whole by then."""
+"""What the shell around a job leaves at its end, when a manager kills whatever still runs."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from harness.cli import convert
+from harness.process import wait_for
 
 BODY = "echo out; echo err >&2; exit 3"
 JOBS = {
@@ -45,19 +46,84 @@ STARTS = {"pod": lambda *job: AS_FIRST_PROCESS + in_a_pod(*job),
           "pod that shares its processes": in_a_pod, "ray": on_ray}
 
 
-@pytest.mark.parametrize("start", STARTS)
-@pytest.mark.parametrize("source", JOBS)
-def test_a_slow_copy_is_waited_for(tmp_path, source, start):
-    if start == "pod" and subprocess.run([*AS_FIRST_PROCESS, "true"]).returncode != 0:
+def started(where, job, folder, **variables):
+    if where == "pod" and subprocess.run([*AS_FIRST_PROCESS, "true"]).returncode != 0:
         pytest.skip("needs user namespaces")
-    slow = tmp_path / "tee"
-    slow.write_text(f'#!/bin/sh\n[ -p /dev/stdin ] && sleep 0.3\nexec {shutil.which("tee")} "$@"\n')
-    slow.chmod(0o755)
-    job = subprocess.Popen(STARTS[start](JOBS[source], tmp_path), cwd=tmp_path,
-                           env={"PATH": f"{tmp_path}:/usr/bin:/bin", "JOBGLOT_JOB_ID": "1"},
-                           stdin=subprocess.DEVNULL, start_new_session=True)
-    status = job.wait(60)
+    variables |= {"PATH": f"{folder}:/usr/bin:/bin", "JOBGLOT_JOB_ID": "1"}
+    return subprocess.Popen(STARTS[where](job, folder), cwd=folder, env=variables,
+                            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                            start_new_session=True)
+
+
+def status_of(process):
+    status = process.wait(120)
     with contextlib.suppress(ProcessLookupError):
-        os.killpg(job.pid, signal.SIGKILL)
+        os.killpg(process.pid, signal.SIGKILL)
+    return status
+
+
+def program(path, text):
+    path.write_text(f"#!/bin/bash\n{text}\n")
+    path.chmod(0o755)
+
+
+def transferring(folder, script, commands=""):
+    program(folder / "run.sh", script)
+    return f"executable = run.sh\nshould_transfer_files = YES\n{commands}\nqueue\n"
+
+
+@pytest.mark.parametrize("where", STARTS)
+@pytest.mark.parametrize("source", JOBS)
+def test_a_slow_copy_is_waited_for(tmp_path, source, where):
+    for name in ("tee", "dd"):
+        program(tmp_path / name, f'[ -p /dev/stdin ] && sleep 0.7\nexec {shutil.which(name)} "$@"')
+    status = status_of(started(where, JOBS[source], tmp_path))
     logs = [(tmp_path / name).read_text() for name in ("out", "err")]
     assert (status, logs) == (3, ["out\n", "err\n"])
+
+
+def test_a_script_s_own_copy_is_waited_for(tmp_path):
+    script = "#!/bin/bash\n#SBATCH -o out\nexec > >(sleep 0.1; tee own)\necho last\n"
+    assert status_of(started("pod", script, tmp_path)) == 0
+    assert [(tmp_path / name).read_text() for name in ("own", "out")] == ["last\n"] * 2
+
+
+def test_elements_that_share_a_log_split_no_lines(tmp_path):
+    script = "#!/bin/bash\n#$ -cwd -t 1-3 -j y -o out\n" \
+             'for i in $(seq 30000); do echo "task $SGE_TASK_ID line $i"; done\n'
+    elements = [started("pod that shares its processes", script, tmp_path,
+                        JOBGLOT_ARRAY_INDEX=str(index), JOB_COMPLETION_INDEX=str(index - 1))
+                for index in (1, 2, 3)]
+    assert [status_of(each) for each in elements] == [0, 0, 0]
+    assert sorted((tmp_path / "out").read_text().splitlines()) == \
+        sorted(f"task {task} line {i + 1}" for task in (1, 2, 3) for i in range(30000))
+
+
+@pytest.mark.parametrize("commands, status", [("trap 'echo own' EXIT; exit 4", 4), ("exec true", 0)])
+def test_the_temporary_folder_goes_whatever_the_script_does(tmp_path, commands, status):
+    (script,) = convert(f"#!/bin/bash\n#$ -cwd\ntouch $TMPDIR/a\n{commands}\n", "slurm")
+    program(tmp_path / "job", script)
+    (tmp_path / "tmp").mkdir()
+    done = subprocess.run(tmp_path / "job", cwd=tmp_path,
+                          env={"PATH": "/usr/bin:/bin", "TMPDIR": str(tmp_path / "tmp")})
+    assert (done.returncode, list((tmp_path / "tmp").iterdir())) == (status, [])
+
+
+@pytest.mark.parametrize("commands, status", [("", 143), ("checkpoint_exit_code = 85", 85)])
+def test_a_job_that_is_stopped_returns_no_files(tmp_path, commands, status):
+    (tmp_path / "result").write_text("good\n")
+    script = f"trap 'exit {status % 143}' TERM; echo half >result; touch {tmp_path}/ready\n" \
+             "while sleep 0.1; do :; done"
+    job = started("pod that shares its processes", transferring(tmp_path, script, commands),
+                  tmp_path)
+    wait_for(lambda: (tmp_path / "ready").exists() or None, "the job")
+    job.terminate()
+    assert (status_of(job), (tmp_path / "result").read_text()) == (status, "good\n")
+
+
+@pytest.mark.parametrize("when, kept", [("ON_EXIT", "half\n"), ("ON_SUCCESS", "good\n")])
+def test_a_job_that_fails_returns_files_as_it_asks(tmp_path, when, kept):
+    (tmp_path / "result").write_text("good\n")
+    job = transferring(tmp_path, "echo half >result; exit 2", f"when_to_transfer_output = {when}")
+    assert (status_of(started("ray", job, tmp_path)), (tmp_path / "result").read_text()) == \
+        (2, kept)

@@ -197,7 +197,7 @@ struct Format {
   // name is empty, to any job.
   std::function<bool(absl::string_view hosts, absl::string_view job_name)> is_host_list;
 
-  // Whether this manager's native settings state the job's "namespace" or its "queue".
+  // Whether this manager's native settings state the job's "namespace", "queue" or "command".
   std::function<bool(const v1::Job&, absl::string_view field)> states_natively;
 
   // Called before the overrides replace the job's own values. Updates what refers to the old ones

@@ -22,7 +22,10 @@ std::string ContainerId::Field(absl::string_view field) const {
 }
 
 bool Mentions(const v1::Container& container, absl::string_view text) {
-  const auto holds = [&](const std::string& each) { return absl::StrContains(each, text); };
+  return AnyText(container, [&](absl::string_view each) { return absl::StrContains(each, text); });
+}
+
+bool AnyText(const v1::Container& container, absl::FunctionRef<bool(absl::string_view)> holds) {
   return holds(container.script()) || holds(container.wrapper()) ||
          std::any_of(container.command().begin(), container.command().end(), holds) ||
          std::any_of(container.args().begin(), container.args().end(), holds) ||

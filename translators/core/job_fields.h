@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/map.h"
 #include "google/protobuf/struct.pb.h"
@@ -77,6 +78,8 @@ inline bool HasProgram(const v1::Container& container) {
 // Whether `text` occurs in the container's command, arguments, script, wrapper or variables'
 // values.
 bool Mentions(const v1::Container& container, absl::string_view text);
+// Whether `holds` accepts any of those texts.
+bool AnyText(const v1::Container& container, absl::FunctionRef<bool(absl::string_view)> holds);
 
 // For a job, a group or a container.
 template <typename Message>

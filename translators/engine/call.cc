@@ -160,7 +160,7 @@ absl::Status Call::CheckAlone(Input& input, const Context& source, const std::st
   if (input.source == nullptr) {
     v1::Job& job = input.jobs.front().job;
     if (!HasImageElsewhere(job, catalog_.backends))
-      SupplyImages(job, image, {.name = "any manager"}, nullptr, report_);
+      SupplyImages(job, image, {.name = "any manager"}, nullptr, catalog_.backends, report_);
     return report_.status();
   }
   const auto plugin = catalog_.plugins.find(input.source->name());

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "translators/core/image_rules.h"
 #include "translators/core/job_fields.h"
+#include "translators/engine/site_names.h"
 
 namespace jobglot {
 namespace {
@@ -53,7 +54,7 @@ bool HasImageElsewhere(const v1::Job& job, const Registry& managers) {
 }
 
 void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
-                  const Profile* profile, Report& report) {
+                  const Profile* profile, const Registry& managers, Report& report) {
   // Each container gets a copy.
   constexpr size_t kLongestImage = 1024;
   if (image.size() > kLongestImage) {
@@ -79,7 +80,8 @@ void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& t
       report.Add(Code::kImageRequired, id.Field("image"),
                  absl::StrCat(target.name, " runs only images, and the job names none"),
                  "give one with --image (the request's image), or as a profile's default_image");
-    } else if (id.group == 0 && !HasProgram(container) && container.native_configs().empty()) {
+    } else if (id.group == 0 && !HasProgram(container) && container.native_configs().empty() &&
+               !IsStatedNatively(job, "command", managers)) {
       report.Add(Code::kMissingField, id.Field("command"), "the container has nothing to run",
                  "give it a command, a script or an image");
     }

@@ -18,7 +18,7 @@ bool HasImageElsewhere(const v1::Job& job, const Registry& managers);
 // Uses the request's `image` or the profile's, and refuses a container that then cannot run.
 // Every image then gets the name that it has at the profile's site.
 void SupplyImages(v1::Job& job, const std::string& image, const BackendTraits& target,
-                  const Profile* profile, Report& report);
+                  const Profile* profile, const Registry& managers, Report& report);
 
 // Gives the images of the site that a job came from the names that they have everywhere.
 void NameImagesCommonly(v1::Job& job, const Profile& source, Report& report);

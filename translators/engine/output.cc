@@ -68,8 +68,13 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   }
   const bool packed = report.error_count() == errors_before;
   if (!(traits.is_neutral() ? HasImageElsewhere(job, catalog.backends)
-                            : HasImageElsewhere(job, target)))
-    SupplyImages(job, image, traits, destination.context.profile, report);
+                            : HasImageElsewhere(job, target))) {
+    SupplyImages(job, image, traits, destination.context.profile, catalog.backends, report);
+  } else if (!image.empty() && job.groups(0).containers(0).image().empty()) {
+    report.Add(Code::kAssumed, ContainerId().Field("image"),
+               "the job takes its image from the runtime or cluster that it names, so the image "
+               "that was given is not used");
+  }
   // A missing image does not stop the writer, so that its findings come in the same answer.
   if (!packed) return report.status();
   return target.format.write(job, destination.context, report);

@@ -18,9 +18,7 @@ namespace {
 bool TakesDefault(const v1::Job& job, absl::string_view field, const BackendTraits& target,
                   const Registry& backends) {
   return !absl::c_linear_search(target.unsupported.fields(), field) &&
-         absl::c_none_of(backends.all(), [&](const auto& backend) {
-           return backend->format.states_natively && backend->format.states_natively(job, field);
-         });
+         !IsStatedNatively(job, field, backends);
 }
 
 void AddDefaultNames(v1::Job& job, const Profile& profile, const BackendTraits& target,
@@ -72,6 +70,12 @@ void ClaimHostPaths(v1::Job& job, const Profile& profile, Report& report) {
 }
 
 }  // namespace
+
+bool IsStatedNatively(const v1::Job& job, absl::string_view field, const Registry& backends) {
+  return absl::c_any_of(backends.all(), [&](const auto& backend) {
+    return backend->format.states_natively && backend->format.states_natively(job, field);
+  });
+}
 
 void SetNames(const v1::Overrides& names, const Backend* source, const Registry& backends,
               v1::Job& job, Report& report) {

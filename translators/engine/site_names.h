@@ -7,6 +7,9 @@
 
 namespace jobglot {
 
+// As Format::states_natively, for any of the managers.
+bool IsStatedNatively(const v1::Job& job, absl::string_view field, const Registry& backends);
+
 // Gives the job the name, namespace, queue and labels that are set in `names`, and lets each
 // backend update its native settings to match. `source` has read the job, and may be null.
 void SetNames(const v1::Overrides& names, const Backend* source, const Registry& backends,

@@ -32,6 +32,17 @@ TEST(Descriptions, AskTheSameOfSlurm) {
               Contains("nodes=3"));
 }
 
+TEST(Descriptions, MayQueueSeveralExecutables) {
+  const std::string text = "executable = a\nqueue\nexecutable = b\nqueue\n";
+  EXPECT_THAT(RoundTrip(text, "htcondor").lines(),
+              IsSupersetOf({"executable = a", "executable = b"}));
+  const auto warnings = [&](absl::string_view files) {
+    return Translate(text, "", "ray", absl::StrCat("submission: {files: [", files, "]}")).warnings;
+  };
+  EXPECT_THAT(warnings("{path: a}"), Contains(HasSubstr("HOST_DEPENDENCY")));
+  EXPECT_THAT(warnings("{path: a}, {path: b}"), Not(Contains(HasSubstr("HOST_DEPENDENCY"))));
+}
+
 TEST(Descriptions, TakeItemsOnlyFromFilesThatTravel) {
   const std::string text = Description("arguments = $(name)", "queue name from list.txt");
   EXPECT_THAT(Translate(text, "", "slurm").errors, ElementsAre("NATIVE_NOT_APPLIED queue:3"));

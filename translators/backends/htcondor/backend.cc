@@ -20,6 +20,7 @@
 #include "translators/batch/body/launcher.h"
 #include "translators/batch/dialect.h"
 #include "translators/batch/dialect_launcher.h"
+#include "translators/batch/header/native_options.h"
 #include "translators/batch/header/script.h"
 #include "translators/core/array.h"
 #include "translators/core/backend.h"
@@ -112,6 +113,11 @@ Backend NewBackend() {
   };
   backend.format.unchecked_field = [](const v1::Job& job) {
     return NativeConfigOf(job, kManager) == nullptr ? "" : "native_configs.htcondor";
+  };
+  backend.format.states_natively = [](const v1::Job& job, absl::string_view field) {
+    // Each queue statement may have an executable of its own.
+    return field == "command" &&
+           NativeOptionsOf(Commands(), kManager, job).Find(kQueueEntry) != nullptr;
   };
   backend.statuses = NewStatuses();
   backend.emulation.pack = PackJobs;

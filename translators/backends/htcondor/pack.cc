@@ -195,7 +195,8 @@ class JobsPacker {
                                                                 " cannot be worked out here"));
       if (!problem_) problem_ = job.problem;
       has_outputs_ |= job.has_outputs;
-      if (rows_.empty()) inputs_.insert(job.inputs.begin(), job.inputs.end());
+      constexpr size_t kMostInputsJudged = 1000;
+      if (inputs_.size() < kMostInputsJudged) inputs_.insert(job.inputs.begin(), job.inputs.end());
       const int64_t count = one_by_one_ ? 1 : statement.queue.count;
       constexpr size_t kBytesForNumber = 8;
       if (!report_.SpendOnCopy(absl::StrJoin(job.lines, " ").size() +
@@ -380,12 +381,15 @@ class JobsPacker {
     if (!plan_.transfers)
       return absl::StrCat(find_program, "export _CONDOR_JOB_IWD=\"$PWD\"\n", run,
                           "exit \"$_status\"\n");
-    return absl::StrCat(find_program,
-                        "jobglot_inputs && _start=$PWD && cd \"$_CONDOR_SCRATCH_DIR\" && export "
-                        "_CONDOR_JOB_IWD=\"$PWD\" || exit\n",
-                        "find . -maxdepth 1 -type f -exec touch -t 200001010000 {} + && touch -t "
-                        "200101010000 \"$jobglot_tmp/fetched\"\n",
-                        run, "cd \"$_start\" && jobglot_outputs\nexit \"$_status\"\n");
+    return absl::StrCat(
+        find_program,
+        "jobglot_inputs && _start=$PWD && cd \"$_CONDOR_SCRATCH_DIR\" && export "
+        "_CONDOR_JOB_IWD=\"$PWD\" || exit\n",
+        "jobglot_note_inputs\n", run,
+        absl::EqualsIgnoreCase(natives_.ValueOf("when_to_transfer_output"), "on_success")
+            ? "[ \"$_status\" = 0 ] || exit \"$_status\"\n"
+            : "",
+        "cd \"$_start\" && jobglot_outputs\nexit \"$_status\"\n");
   }
 
   void SetWrapper() {

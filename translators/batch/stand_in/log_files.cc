@@ -104,19 +104,24 @@ std::string LogLines(const Words& settings, absl::Span<const PatternLetter> lett
   const auto output = FindSetting(settings, contract::kOutputOption);
   const auto error = FindSetting(settings, contract::kErrorOption);
   if (!output && !error) return "";
-  // Of tee's options, -i leaves it to empty the file, as it does by default.
-  const char* flag = FindSetting(settings, contract::kAppendOption) ? " -a" : " -i";
-  std::string lines(stand_in::embedded::kCopyToSh);
+  const bool appends = FindSetting(settings, contract::kAppendOption).has_value();
+  bool is_any_shared = false;
+  const auto copy_to = [&](absl::string_view pattern) {
+    const bool is_shared =
+        appends && !absl::StrContains(pattern, "%j") && !absl::StrContains(pattern, "%a");
+    is_any_shared |= is_shared;
+    // Of tee's options, -i leaves it to empty the file, as it does by default.
+    return absl::StrCat("copy_to ", FileWordOf(pattern, letters), appends ? " -a" : " -i",
+                        is_shared ? " tee_whole" : "");
+  };
   const bool apart = error && error != output;
-  if (apart) {
-    absl::StrAppend(&lines, "copy_to ", FileWordOf(*error, letters), flag,
-                    " >&2 && exec 2>\"$_pipe\"\n");
-  }
-  if (output) {
-    absl::StrAppend(&lines, "copy_to ", FileWordOf(*output, letters), flag, " && exec >\"$_pipe\"",
-                    apart ? "\n" : " 2>&1\n");
-  }
-  absl::StrAppend(&lines, "trap '", clean_up, clean_up.empty() ? "" : "; ", "await_copies' EXIT\n");
+  std::string calls;
+  if (apart) absl::StrAppend(&calls, copy_to(*error), " >&2 && exec 2>\"$_pipe\"\n");
+  if (output)
+    absl::StrAppend(&calls, copy_to(*output), " && exec >\"$_pipe\"", apart ? "\n" : " 2>&1\n");
+  std::string lines = absl::StrCat(stand_in::embedded::kCopyToSh,
+                                   is_any_shared ? stand_in::embedded::kTeeWholeSh : "", calls);
+  absl::StrAppend(&lines, "trap 'await_copies", clean_up.empty() ? "" : "; ", clean_up, "' EXIT\n");
   return lines;
 }
 

@@ -87,8 +87,9 @@ std::string ObjectOf(const v1::Document& written) {
 bool StatesNatively(const v1::Job& job, absl::string_view field) {
   if (field == "namespace")
     return FindNative(job.native_configs(), {"metadata", "namespace"}) != nullptr;
-  return job.labels().contains(std::string(kQueueLabel)) ||
-         FindNative(job.native_configs(), {"metadata", "labels", kQueueLabel}) != nullptr;
+  return field == "queue" &&
+         (job.labels().contains(std::string(kQueueLabel)) ||
+          FindNative(job.native_configs(), {"metadata", "labels", kQueueLabel}) != nullptr);
 }
 
 }  // namespace jobglot::pod

@@ -20,14 +20,10 @@ bool NamesPod(absl::string_view text, absl::string_view prefix) {
 }  // namespace
 
 std::vector<std::string> FieldsThatNamePods(const v1::Job& job, absl::string_view prefix) {
-  const auto names_pod = [&](const std::string& text) { return NamesPod(text, prefix); };
+  const auto names_pod = [&](absl::string_view text) { return NamesPod(text, prefix); };
   std::vector<std::string> fields;
   ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    if (names_pod(container.script()) || names_pod(container.wrapper()) ||
-        absl::c_any_of(container.command(), names_pod) ||
-        absl::c_any_of(container.args(), names_pod) ||
-        absl::c_any_of(container.env(), [&](auto& each) { return names_pod(each.value()); }))
-      fields.push_back(id.Field());
+    if (AnyText(container, names_pod)) fields.push_back(id.Field());
   });
   for (int i = 0; i < job.config_maps_size(); ++i) {
     if (absl::c_any_of(job.config_maps(i).data(),

@@ -334,7 +334,8 @@ TEST(TrainJob, KeepsItsRuntimesImageInTheNeutralFile) {
 }
 
 TEST(TrainJob, NeedsItsRuntimeOnlyToLeave) {
-  EXPECT_THAT(Convert(TrainJob("")).diagnostics, IsEmpty());
+  // It only says that the request's image is not used.
+  EXPECT_THAT(Convert(TrainJob("")).diagnostics, ElementsAre("ASSUMED spec.trainer.image:1"));
   EXPECT_THAT(Convert(TrainJob(""), "slurm").diagnostics,
               ElementsAre("MISSING_FIELD spec.runtimeRef:1"));
   EXPECT_EQ(Convert(Runtime("flux: {}") + TrainJob(""), "slurm").impacts["spec.runtimeRef"],

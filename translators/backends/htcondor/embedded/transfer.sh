@@ -11,12 +11,18 @@ jobglot_fetch() {
 # jobglot_return NAME DESTINATION: copies an output back. A missing one fails the job.
 jobglot_return() {
   if [ -d "$_CONDOR_SCRATCH_DIR/$1" ]; then set -- "$1/." "$2" && mkdir -p -- "$2"; else mkdir -p -- "$(dirname -- "$2")"; fi
-  cp -R -- "$_CONDOR_SCRATCH_DIR/$1" "$2" || _status=$((_status ? _status : 1))
+  cp -RL -- "$_CONDOR_SCRATCH_DIR/$1" "$2" || _status=$((_status ? _status : 1))
+}
+# Notes the inputs as they are. They are dated back, so that a change within this second shows.
+jobglot_note_inputs() {
+  find "$_CONDOR_SCRATCH_DIR" -maxdepth 1 -type f -exec touch -d "@$(($(date +%s) - 2))" {} +
+  _inputs=$(find "$_CONDOR_SCRATCH_DIR" -maxdepth 1 -type f -exec stat -c '<%i %s %Y %n>' {} +)
 }
 # Without a list of outputs, the new and changed files of the scratch folder itself go back.
 jobglot_return_new() {
   for _file in "$_CONDOR_SCRATCH_DIR"/* "$_CONDOR_SCRATCH_DIR"/.[!.]*; do
-    if [ ! -f "$_file" ] || [ -z "$(find "$_file" -newer "$jobglot_tmp/fetched")" ]; then continue; fi
+    [ -f "$_file" ] || continue
+    _now=$(stat -c '<%i %s %Y %n>' "$_file") && case $_inputs in *"$_now"*) continue ;; esac
     for _each; do [ "${_each%%=*}" != "${_file##*/}" ] || { jobglot_return "${_file##*/}" "${_each#*=}" && continue 2; }; done
     jobglot_return "${_file##*/}" "${_file##*/}"
   done

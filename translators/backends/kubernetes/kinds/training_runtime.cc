@@ -69,6 +69,14 @@ absl::flat_hash_map<std::string, pod::Object*> RuntimesAmong(std::vector<pod::Ob
   return runtimes;
 }
 
+// The TrainJob's runtime in the context's cluster, or null.
+const Node* SiteRuntimeOf(const v1::Job& job, const Context& context) {
+  const auto* cluster = SettingsIn<kueue::Cluster>(context.cluster, pod::kManager);
+  if (cluster == nullptr) return nullptr;
+  const auto found = cluster->runtimes.find(WantedRuntimeKey(NativeSpecOf(job), job.namespace_()));
+  return found == cluster->runtimes.end() ? nullptr : &found->second;
+}
+
 void SetTypeOf(Node& object, absl::string_view type) {
   const pod::Kind& kind = pod::KindCalled(type);
   object.Set("apiVersion", Node::String(kind.api_version));
@@ -240,7 +248,6 @@ std::string DescribeRuntime(const Node& spec) {
 void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
                     absl::Span<ParsedJob> jobs, Report& report) {
   const auto in_file = RuntimesAmong(objects);
-  const auto* cluster = SettingsIn<kueue::Cluster>(context.cluster, pod::kManager);
   for (ParsedJob& parsed : jobs) {
     if (OperatorKindOf(parsed.job) != &TrainJobKind()) continue;
     const std::string key = WantedRuntimeKey(NativeSpecOf(parsed.job), parsed.job.namespace_());
@@ -248,8 +255,8 @@ void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
     if (const auto found = in_file.find(key); found != in_file.end()) {
       runtime = found->second->node;
       found->second->consumed = true;
-    } else if (cluster != nullptr && cluster->runtimes.contains(key)) {
-      runtime = cluster->runtimes.at(key);
+    } else if (const Node* at_site = SiteRuntimeOf(parsed.job, context)) {
+      runtime = *at_site;
       parsed.job.add_spellings(std::string(kSiteRuntime));
     } else {
       continue;
@@ -261,14 +268,12 @@ void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
 }
 
 void AttachSiteRuntime(const Context& context, v1::Job& job, Report& report) {
-  const auto* cluster = SettingsIn<kueue::Cluster>(context.cluster, pod::kManager);
-  if (cluster == nullptr || OperatorKindOf(job) != &TrainJobKind()) return;
-  const Node spec = NativeSpecOf(job);
-  const auto found = cluster->runtimes.find(WantedRuntimeKey(spec, job.namespace_()));
-  if (found == cluster->runtimes.end() || FindRuntime(job, spec) >= 0) return;
+  if (OperatorKindOf(job) != &TrainJobKind()) return;
+  const Node* runtime = SiteRuntimeOf(job, context);
+  if (runtime == nullptr || FindRuntime(job, NativeSpecOf(job)) >= 0) return;
   v1::Companion& companion = *job.add_companions();
   companion.set_manager(std::string(pod::kManager));
-  *companion.mutable_object() = document::ToStruct(found->second, "", report);
+  *companion.mutable_object() = document::ToStruct(*runtime, "", report);
 }
 
 int FindRuntime(const v1::Job& job, const Node& spec) {
