@@ -27,8 +27,7 @@ int IndexOf(size_t method) {
 }  // namespace
 
 // Each of its handlers keeps it alive until gRPC has reported that event.
-class GrpcPort::GrpcExchange final : public Exchange,
-                                     public std::enable_shared_from_this<GrpcExchange> {
+class GrpcPort::GrpcExchange final : public Exchange {
  public:
   explicit GrpcExchange(GrpcPort& port) : port_(port) {}
 
@@ -36,23 +35,25 @@ class GrpcPort::GrpcExchange final : public Exchange,
     if (is_open_) port_.open_calls_.Close(context_);
   }
 
-  void Await(Method method, int index) {
-    on_close_ = [self = shared_from_this()](bool /*ok*/) {
-      self->has_left_ = self->context_.IsCancelled();
-    };
-    on_arrival_ = [self = shared_from_this(), method, index](bool ok) {
+  // Takes the method's next call, and then the one after it.
+  static void Await(GrpcPort& port, Method method, int index) {
+    const auto self = std::make_shared<GrpcExchange>(port);
+    self->self_ = self;
+    self->on_close_ = [self](bool /*ok*/) { self->has_left_ = self->context_.IsCancelled(); };
+    self->on_arrival_ = [self, method, index](bool ok) {
       if (!ok) {  // The server is shutting down, and no further event follows.
         self->on_close_ = nullptr;
         return;
       }
       self->is_open_ = true;
       self->port_.open_calls_.Open();
-      self->port_.Await(method, index);
+      Await(self->port_, method, index);
       self->port_.service_.Start(method, self);
     };
-    context_.AsyncNotifyWhenDone(&on_close_);
-    grpc::ServerCompletionQueue& queue = port_.loop_.queue();
-    port_.RequestAsyncUnary(index, &context_, &input_, &writer_, &queue, &queue, &on_arrival_);
+    self->context_.AsyncNotifyWhenDone(&self->on_close_);
+    grpc::ServerCompletionQueue& queue = port.loop_.queue();
+    port.RequestAsyncUnary(index, &self->context_, &self->input_, &self->writer_, &queue, &queue,
+                           &self->on_arrival_);
   }
 
   size_t request_bytes() const override { return input_.Length(); }
@@ -91,7 +92,7 @@ class GrpcPort::GrpcExchange final : public Exchange,
   }
 
   void Finish(const absl::Status& status, const Diagnostics& diagnostics) override {
-    on_sent_ = [self = shared_from_this()](bool /*ok*/) {};
+    on_sent_ = [self = self_.lock()](bool /*ok*/) {};
     writer_.Finish(output_, ToGrpcStatus(status, diagnostics), &on_sent_);
   }
 
@@ -99,6 +100,7 @@ class GrpcPort::GrpcExchange final : public Exchange,
   GrpcPort& port_;
   // It is let go after all that gRPC has lent.
   const std::shared_ptr<const void> token_ = port_.token_;
+  std::weak_ptr<GrpcExchange> self_;
   grpc::ServerContext context_;
   grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer_{&context_};
   grpc::ByteBuffer input_;
@@ -120,15 +122,11 @@ GrpcPort::GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::Ser
 
 void GrpcPort::TakeCalls() {
   for (size_t method = 0; method < kMethodNames.size(); ++method)
-    Await(static_cast<Method>(method), IndexOf(method));
+    GrpcExchange::Await(*this, static_cast<Method>(method), IndexOf(method));
 }
 
 void GrpcPort::AwaitLastCall() const {
   while (token_.use_count() > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-}
-
-void GrpcPort::Await(Method method, int index) {
-  std::make_shared<GrpcExchange>(*this)->Await(method, index);
 }
 
 }  // namespace jobglot::service

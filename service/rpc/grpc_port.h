@@ -6,7 +6,6 @@
 
 #include "grpcpp/server_builder.h"
 #include "jobglot/v1/translation_service.grpc.pb.h"
-#include "service/metrics/metrics.h"
 #include "service/rpc/call_loop.h"
 #include "service/rpc/open_calls.h"
 #include "service/rpc/translation_service.h"
@@ -28,9 +27,6 @@ class GrpcPort final : public v1::TranslationService::Service {
 
  private:
   class GrpcExchange;
-
-  // Takes the method's next call, and then the one after it.
-  void Await(Method method, int index);
 
   TranslationService& service_;
   OpenCalls& open_calls_;

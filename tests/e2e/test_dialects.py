@@ -37,6 +37,7 @@ def run_on(request, tmp_path):
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(content)
             (folder / name).chmod(0o777)
+        text = text.replace("$(SUBMIT_DIR)", str(folder))
         if not translates:
             documents = [text.replace("#SBATCH", f"#SBATCH --chdir={folder}", 1)]
         elif target == "kubernetes":
@@ -159,8 +160,30 @@ output = $(Process).out
 checkpoint_exit_code = 85
 queue 2
 """,
+    "a folder for each job": """executable = bin/fill.sh
+arguments = $(Process)
+initialdir = $(folder)
+transfer_input_files = ../data/in.txt
+output = result.txt
+queue folder in (data, work)
+""",
+    "inputs beside the program": """executable = $(SUBMIT_DIR)/bin/beside.sh
+should_transfer_files = YES
+input = data/in.txt
+transfer_output_files = deep
+transfer_output_remaps = "deep/result-b = result-moved"
+checkpoint_exit_code = 85
+transfer_checkpoint_files = state
+output = beside.out
+queue
+""",
 }
 CONDOR_FILES = {"data/in.txt": "data\n", "data/moved.txt": "moved\n", "work/keep": "",
+                "bin/fill.sh": '#!/bin/sh\necho "job $1"; mkdir -p new; echo "$1" >new/result\n',
+                "bin/beside.sh": """#!/bin/sh
+cd "$(dirname "$0")" && read -r line && [ -e state ] || { touch state; exit 85; }
+mkdir deep; echo "$line" >deep/result-a; cat in.txt >deep/result-b; echo OUT beside
+""",
                 "bin/run.sh": """#!/bin/sh
 [ -e state ] || { mkdir deep && touch state deep/result-lost && exit 85; }
 rm state; echo "OUT $* $(cat in.txt) $(ls bin) $(ls keep 2>/dev/null)"
@@ -176,8 +199,10 @@ def test_descriptions_do_the_same_elsewhere(name, run_on, htcondor):
 
     (htcondor.folder / "work").mkdir()
     (htcondor.folder / "work").chmod(0o777)
+    (htcondor.folder / "data").mkdir()
+    (htcondor.folder / "data").chmod(0o777)
     native, folder = run_on("htcondor", DESCRIPTIONS[name], files=CONDOR_FILES, translates=False)
-    assert native.succeeded and native.printed, native.output
+    assert native.succeeded and (native.printed or results(folder)), native.output
     for target in ("slurm", "kubernetes"):
         outcome, other = run_on(target, DESCRIPTIONS[name], files=CONDOR_FILES)
         assert (outcome.succeeded, outcome.printed, results(other)) == \

@@ -33,7 +33,7 @@ def in_a_pod(job, folder):
 
 
 def on_ray(job, folder):
-    (request,) = convert(job, "ray", "--submit-dir", folder)
+    (request,) = convert(job, "ray", "--submit-dir", folder, "--allow", "NATIVE_NOT_APPLIED")
     entrypoint = json.loads(request)["entrypoint"]
     _, has_plan, plan = entrypoint.partition("<<'PLAN'\n")
     if not has_plan:
@@ -99,7 +99,7 @@ def test_elements_that_share_a_log_split_no_lines(tmp_path):
         sorted(f"task {task} line {i + 1}" for task in (1, 2, 3) for i in range(30000))
 
 
-@pytest.mark.parametrize("commands, status", [("trap 'echo own' EXIT; exit 4", 4), ("exec true", 0)])
+@pytest.mark.parametrize("commands, status", [("trap : EXIT; exit 4", 4), ("exec true", 0)])
 def test_the_temporary_folder_goes_whatever_the_script_does(tmp_path, commands, status):
     (script,) = convert(f"#!/bin/bash\n#$ -cwd\ntouch $TMPDIR/a\n{commands}\n", "slurm")
     program(tmp_path / "job", script)
@@ -124,6 +124,7 @@ def test_a_job_that_is_stopped_returns_no_files(tmp_path, commands, status):
 @pytest.mark.parametrize("when, kept", [("ON_EXIT", "half\n"), ("ON_SUCCESS", "good\n")])
 def test_a_job_that_fails_returns_files_as_it_asks(tmp_path, when, kept):
     (tmp_path / "result").write_text("good\n")
-    job = transferring(tmp_path, "echo half >result; exit 2", f"when_to_transfer_output = {when}")
+    job = transferring(tmp_path, "echo half >result; exit 2",
+                       f"when_to_transfer_output = {when}\nsuccess_exit_code = 0")
     assert (status_of(started("ray", job, tmp_path)), (tmp_path / "result").read_text()) == \
         (2, kept)

@@ -1,5 +1,6 @@
 #include "translators/backends/gridengine/run_time.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -105,7 +106,8 @@ void AddVariables(const v1::Job& job, absl::string_view environment, RunTime& ru
     run_time.variables.emplace_back(variable, is_array ? absl::StrCat(value) : "undefined");
   };
   add("SGE_TASK_FIRST", range.first());
-  add("SGE_TASK_LAST", HighestIndex(job.array()));
+  // Even if the step never reaches it.
+  add("SGE_TASK_LAST", std::max<int64_t>(range.last(), HighestIndex(job.array())));
   add("SGE_TASK_STEPSIZE", StepOf(range));
 }
 
@@ -137,6 +139,13 @@ RunTime PrepareRunTime(v1::Job& job, const Directives& natives, Report& report) 
   if (Mentions(container, "exit 99") || Mentions(container, "RESTARTED"))
     run_time.restart_on = {kRequeueStatus};
   PlanWarning(natives, job, run_time);
+  if (const Directive* notify = natives.Find("notify");
+      notify != nullptr && Mentions(container, "USR2")) {
+    report.Add(
+        Code::kBehaviorDiffers, notify->field,
+        "a job that is cancelled gets SIGTERM, and not the SIGUSR2 that qdel would send first",
+        "let the script's trap take TERM too");
+  }
   CompleteLogs(natives, run_time.starts_at_home, job, report);
   if (absl::StrContains(job.queue(), '@')) {
     report.Add(Code::kFieldDropped, "queue", "the hosts after \"@\" are not chosen",

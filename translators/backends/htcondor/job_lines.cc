@@ -64,6 +64,7 @@ std::string StreamsLine(JobValues& values, const JobPlan& plan, JobLines& job) {
   const std::string output = plan.writes_logs ? values.Get("output") : "";
   const std::string error = plan.writes_logs ? values.Get("error") : "";
   std::string line;
+  job.has_standard_input = !input.empty();
   if (!input.empty()) absl::StrAppend(&line, " <", ShellWordOf(job.inputs.emplace_back(input)));
   if (!output.empty()) absl::StrAppend(&line, " >", ShellWordOf(output));
   if (!error.empty()) absl::StrAppend(&line, " 2>", error == output ? "&1" : ShellWordOf(error));
@@ -85,10 +86,13 @@ std::string InputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
     absl::StrAppend(&calls, " jobglot_fetch ", ShellWordOf(input),
                     has_folder ? " " + ShellWordOf(input.substr(0, input.rfind('/'))) : "", ";");
   }
+  if (const std::string input = values.Get("input");
+      !input.empty() && !absl::StartsWith(input, "/dev/"))
+    absl::StrAppend(&calls, " jobglot_fetch ", ShellWordOf(input), ";");
   return absl::StrCat("jobglot_inputs() {", calls.empty() ? " :;" : calls, " }");
 }
 
-std::string OutputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
+std::string OutputsLine(JobValues& values, const JobPlan& plan, bool keeps_paths, JobLines& job) {
   std::map<std::string, std::string> remaps;
   for (const std::string& entry : ListOf(values.Get("transfer_output_remaps"), ';')) {
     const std::pair<absl::string_view, absl::string_view> parts =
@@ -106,6 +110,13 @@ std::string OutputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
     const std::string name = keeps_paths                   ? output
                              : absl::EndsWith(output, "/") ? "."
                                                            : std::string(shell::FileNameOf(output));
+    for (auto inner = remaps.lower_bound(name + "/");
+         inner != remaps.end() && inner->first.starts_with(name + "/");) {
+      absl::StrAppend(&calls, " jobglot_remap ",
+                      ShellWordOf(output + inner->first.substr(name.size())), " ",
+                      ShellWordOf(inner->second), ";");
+      inner = remaps.erase(inner);
+    }
     absl::StrAppend(&calls, " jobglot_return ", ShellWordOf(output), " ",
                     ShellWordOf(remaps.contains(name) ? remaps.at(name) : name), ";");
   }
@@ -114,7 +125,7 @@ std::string OutputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
     calls = " jobglot_return_new";
     for (const auto& [name, place] : remaps)
       absl::StrAppend(&calls, " ", ShellWordOf(absl::StrCat(name, "=", place)));
-    calls += ';';
+    calls += plan.may_run_in_place ? "; jobglot_return_folders;" : ";";
   }
   return absl::StrCat("jobglot_outputs() {", calls.empty() ? " :;" : calls, " }");
 }
@@ -133,7 +144,7 @@ JobLines LinesFor(JobValues& values, const JobPlan& plan) {
                VariablesLine(values, job),
                StreamsLine(values, plan, job),
                plan.transfers ? InputsLine(values, keeps_paths, job) : "",
-               plan.transfers ? OutputsLine(values, keeps_paths, job) : ""};
+               plan.transfers ? OutputsLine(values, plan, keeps_paths, job) : ""};
   return job;
 }
 

@@ -15,6 +15,8 @@ namespace jobglot::batch::htcondor {
 struct JobPlan {
   // The program runs in a scratch folder, with copies of its inputs.
   bool transfers = false;
+  // It would not, in a pool that shares the submit folder.
+  bool may_run_in_place = false;
   // A program that is named without a folder is one of the submit folder's.
   bool program_travels = true;
   // Files in the submit folder last, so logs can be written there.
@@ -27,6 +29,7 @@ struct JobLines {
   // The files of the submit folder that the jobs need, and whether they name any to bring back.
   std::vector<std::string> inputs;
   bool has_outputs = false;
+  bool has_standard_input = false;
   // The command and the cause, if something cannot be carried out.
   std::optional<std::pair<std::string, std::string>> problem;
 };

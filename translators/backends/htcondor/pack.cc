@@ -175,9 +175,16 @@ class JobsPacker {
     };
     plan_ = {
         .transfers = mode == "yes" || (mode != "no" && absl::c_any_of(statements_, lists_files)),
+        .may_run_in_place = mode != "yes",
         .program_travels = container_.image().empty() ||
                            ParseBoolean(natives_.ValueOf("transfer_executable")) != false,
         .writes_logs = folder_lasts_};
+    if (plan_.transfers && plan_.may_run_in_place) {
+      report_.Add(Code::kAssumed, NativeField("should_transfer_files"),
+                  "the job runs in a scratch folder, as in a pool that shares no files, and sees "
+                  "only the inputs that it lists",
+                  "state should_transfer_files = YES, or NO to run it in the submit folder");
+    }
     if (container_.command().empty()) return;
     if (plan_.program_travels && !absl::StartsWith(container_.command(0), "/"))
       inputs_.insert(container_.command(0));
@@ -195,6 +202,7 @@ class JobsPacker {
                                                                 " cannot be worked out here"));
       if (!problem_) problem_ = job.problem;
       has_outputs_ |= job.has_outputs;
+      has_standard_input_ |= job.has_standard_input;
       constexpr size_t kMostInputsJudged = 1000;
       if (inputs_.size() < kMostInputsJudged) inputs_.insert(job.inputs.begin(), job.inputs.end());
       const int64_t count = one_by_one_ ? 1 : statement.queue.count;
@@ -366,30 +374,50 @@ class JobsPacker {
     return LogLines(options, IdLetters(), kCleanUp);
   }
 
+  // Puts the program's real path in its place.
+  std::string FindProgramLines() const {
+    if (!plan_.program_travels) return "";
+    if (!plan_.transfers)
+      return "case $1 in /*) ;; *) _program=$_submit/$1 && shift && set -- \"$_program\" \"$@\" ;; "
+             "esac\n";
+    // A script may look for its inputs beside itself. Other programs are better left where they
+    // are.
+    const bool copies_scripts =
+        !plan_.may_run_in_place && ParseBoolean(natives_.ValueOf("transfer_executable")) != false;
+    return absl::StrCat(
+        "_program= && case $1 in /*) ",
+        copies_scripts ? R"sh([ "$(head -c 2 "$1")" != '#!' ] || _program=$1 )sh" : "",
+        ";; *) _program=$_submit/$1 ;; esac\n"
+        "[ -z \"$_program\" ] || { jobglot_fetch \"$_program\" && "
+        "_program=$_CONDOR_SCRATCH_DIR/${1##*/} && chmod +x \"$_program\" && "
+        "shift && set -- \"$_program\" \"$@\"; }\n");
+  }
+
+  // ON_SUCCESS counts only beside a success_exit_code.
+  std::string UnlessSuccessLine() const {
+    const std::optional<int32_t> success = ParseCount(natives_.ValueOf("success_exit_code"));
+    if (!success ||
+        !absl::EqualsIgnoreCase(natives_.ValueOf("when_to_transfer_output"), "on_success"))
+      return "";
+    return absl::StrCat("[ \"$_status\" = ", *success, " ] || exit \"$_status\"\n");
+  }
+
   std::string RunLines() const {
     const std::optional<int32_t> restart = ParseCount(natives_.ValueOf("checkpoint_exit_code"));
+    // Each start reads its input from the beginning.
+    const char* again = has_standard_input_ ? "[ ! -f /dev/stdin ] || exec </dev/stdin" : ":";
     const std::string run = restart ? absl::StrCat(R"(while jobglot_run "$@"; [ "$_status" = )",
-                                                   *restart, " ]; do :; done\n")
+                                                   *restart, " ]; do ", again, "; done\n")
                                     : "jobglot_run \"$@\"\n";
-    const absl::string_view find_program =
-        !plan_.program_travels ? ""
-        : plan_.transfers      ? "case $1 in /*) ;; *) jobglot_fetch \"$_submit/$1\" && "
-                                 "_program=$_CONDOR_SCRATCH_DIR/${1##*/} && chmod +x \"$_program\" && "
-                                 "shift && set -- \"$_program\" \"$@\" ;; esac\n"
-                               : "case $1 in /*) ;; *) _program=$_submit/$1 && shift && set -- "
-                                 "\"$_program\" \"$@\" ;; esac\n";
+    const std::string find_program = FindProgramLines();
     if (!plan_.transfers)
       return absl::StrCat(find_program, "export _CONDOR_JOB_IWD=\"$PWD\"\n", run,
                           "exit \"$_status\"\n");
-    return absl::StrCat(
-        find_program,
-        "jobglot_inputs && _start=$PWD && cd \"$_CONDOR_SCRATCH_DIR\" && export "
-        "_CONDOR_JOB_IWD=\"$PWD\" || exit\n",
-        "jobglot_note_inputs\n", run,
-        absl::EqualsIgnoreCase(natives_.ValueOf("when_to_transfer_output"), "on_success")
-            ? "[ \"$_status\" = 0 ] || exit \"$_status\"\n"
-            : "",
-        "cd \"$_start\" && jobglot_outputs\nexit \"$_status\"\n");
+    return absl::StrCat(find_program,
+                        "jobglot_inputs && _start=$PWD && cd \"$_CONDOR_SCRATCH_DIR\" && export "
+                        "_CONDOR_JOB_IWD=\"$PWD\" || exit\n",
+                        "jobglot_note_inputs\n", run, UnlessSuccessLine(),
+                        "cd \"$_start\" && jobglot_outputs\nexit \"$_status\"\n");
   }
 
   void SetWrapper() {
@@ -403,13 +431,14 @@ class JobsPacker {
     const std::string rows = RowLines();
     const bool has_streams = absl::StrContains(rows, "jobglot_streams()");
     container_.set_wrapper(shell::MarkBlock(
-        kManager, absl::StrCat("# What HTCondor does for a job.\n", IdLinesFor(job_),
-                               "_submit=$PWD _start=", shell::Quote(start_.empty() ? "." : start_),
-                               "\n", VariableLines(), logs, helpers::kRunSh,
-                               plan_.transfers ? helpers::kTransferSh : "",
-                               has_streams ? "jobglot_streams() { :; }\n" : "", rows,
-                               "cd -- \"$_start\" || exit\n",
-                               has_streams ? "jobglot_streams\n" : "", RunLines())));
+        kManager,
+        absl::StrCat(
+            "# What HTCondor does for a job.\n", IdLinesFor(job_),
+            "_submit=$PWD _start=", shell::Quote(start_.empty() ? "." : start_), "\n",
+            VariableLines(), logs, helpers::kRunSh, plan_.transfers ? helpers::kTransferSh : "",
+            absl::StrContains(rows, " jobglot_return_folders;") ? helpers::kReturnFoldersSh : "",
+            has_streams ? "jobglot_streams() { :; }\n" : "", rows, "cd -- \"$_start\" || exit\n",
+            has_streams ? "jobglot_streams\n" : "", RunLines())));
     if (absl::StrContains(rows, "-}") || natives_.Find("getenv") != nullptr)
       AddSpelling(job_, kExportsEnvironment);
     if (HasSpelling(job_, kExportsEnvironment) && (in_image_ || !target_.allocates_nodes())) {
@@ -440,6 +469,7 @@ class JobsPacker {
   bool one_by_one_ = false;
   std::set<std::string> inputs_;
   bool has_outputs_ = false;
+  bool has_standard_input_ = false;
   std::optional<std::pair<std::string, std::string>> problem_;
 };
 

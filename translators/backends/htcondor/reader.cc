@@ -211,6 +211,14 @@ class DescriptionReader {
     });
   }
 
+  // Whether the jobs' initialdir, from which their logs' names start, gets no field.
+  bool FolderVaries() const {
+    if (const auto folder = shared_.find("initialdir"); folder != shared_.end())
+      return !LiteralOf(folder->second.value) || IsNamedByFunction("initialdir");
+    return absl::c_any_of(
+        statements_, [](const Statement& each) { return each.commands.contains("initialdir"); });
+  }
+
   void AddCommand(const std::string& key, const Definition& command, Directives& directives,
                   ParsedJob& parsed) const {
     v1::Job& job = parsed.job;
@@ -218,7 +226,8 @@ class DescriptionReader {
     const std::optional<std::string> literal = LiteralOf(command.value);
     const bool is_log = key == "output" || key == "error";
     const std::optional<std::string> log =
-        is_log && !shared_.contains("machine_count") && !IsNamedByFunction(key)
+        is_log && !shared_.contains("machine_count") && !IsNamedByFunction(key) &&
+                (absl::StartsWith(command.value, "/") || !FolderVaries())
             ? LogPatternOf(command.value, job.has_array())
             : std::nullopt;
     if (log && (job.has_array() || statements_.front().queue.elsewhere.empty())) {

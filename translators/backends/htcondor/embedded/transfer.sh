@@ -13,9 +13,14 @@ jobglot_return() {
   if [ -d "$_CONDOR_SCRATCH_DIR/$1" ]; then set -- "$1/." "$2" && mkdir -p -- "$2"; else mkdir -p -- "$(dirname -- "$2")"; fi
   cp -RL -- "$_CONDOR_SCRATCH_DIR/$1" "$2" || _status=$((_status ? _status : 1))
 }
+# The same for a file of a folder that is yet to go back, if the job has made it.
+jobglot_remap() {
+  [ ! -f "$_CONDOR_SCRATCH_DIR/$1" ] || { jobglot_return "$@" && rm -f -- "$_CONDOR_SCRATCH_DIR/$1"; }
+}
 # Notes the inputs as they are. They are dated back, so that a change within this second shows.
 jobglot_note_inputs() {
-  find "$_CONDOR_SCRATCH_DIR" -maxdepth 1 -type f -exec touch -d "@$(($(date +%s) - 2))" {} +
+  touch -d "@$(($(date +%s) - 2))" "$jobglot_tmp/noted" && _folders=$(printf '<%s>' "$_CONDOR_SCRATCH_DIR"/*)
+  find "$_CONDOR_SCRATCH_DIR" -type f -exec touch -r "$jobglot_tmp/noted" {} +
   _inputs=$(find "$_CONDOR_SCRATCH_DIR" -maxdepth 1 -type f -exec stat -c '<%i %s %Y %n>' {} +)
 }
 # Without a list of outputs, the new and changed files of the scratch folder itself go back.
