@@ -254,6 +254,8 @@ int RunStep(const Words& arguments, Report& report) {
   PrintReport(report);
 
   client.CatchSignals({SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM});
+  // As on Slurm, a step runs on once nothing reads its output.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   StepTasks made;
   if (!AwaitResources(step, client, report) ||
       !MakeTasks(step, environment, client, made, report)) {

@@ -28,6 +28,9 @@ namespace {
 
 // How far a task may fall behind with its input before the others have to wait for it.
 constexpr size_t kLargestInputLag = size_t{4} * 1024 * 1024;
+// What tasks leave, such as the gzip of `tee >(gzip)`, has so long to end by itself.
+constexpr int kLeftoversMs = 500;
+constexpr int kLeftoversLookMs = 5;
 constexpr int kFailedToStart = EXIT_FAILURE << 8;  // As a status from wait().
 
 // Others, such as SIGUSR1, would kill the helpers of a program that handles them.
@@ -169,20 +172,37 @@ bool Step::Reap(int pid, int status) {
     process.output.Drain();
     process.error.Drain();
     process.channels.Close();
-    // These signs cost less than a search of /proc after every step.
-    process.left_processes = process.output.open() || process.error.open() || kill(-pid, 0) == 0;
     uplink_.Send(Type::kExit, process.task, status);
-    if (--running_ == 0 && !keep_leftovers_ && !job_is_stopping_) KillLeftovers();
+    if (--running_ == 0 && !keep_leftovers_) leftovers_due_ = NowMs() + kLeftoversMs;
     return true;
   }
   return false;
 }
 
-void Step::KillLeftovers() {
+std::vector<int> Step::SessionsWithLeftovers() const {
   std::vector<int> sessions;
   for (const Process& process : processes_) {
-    if (process.left_processes) sessions.push_back(process.pid);
+    // These signs cost less than a search of /proc after every step.
+    if (process.pid > 0 &&
+        (process.output.open() || process.error.open() || kill(-process.pid, 0) == 0))
+      sessions.push_back(process.pid);
   }
+  return sessions;
+}
+
+void Step::AwaitLeftovers(Poller& poller) {
+  if (job_is_stopping_) {
+    leftovers_due_ = kNever;
+  } else if (NowMs() >= leftovers_due_ || SessionsWithLeftovers().empty()) {
+    KillLeftovers();
+  } else {
+    poller.WakeAt(NowMs() + kLeftoversLookMs);
+  }
+}
+
+void Step::KillLeftovers() {
+  leftovers_due_ = kNever;
+  const std::vector<int> sessions = SessionsWithLeftovers();
   if (!sessions.empty()) SignalSessions(SIGKILL, sessions);
   CloseOutput();
 }
@@ -223,7 +243,8 @@ void Step::FeedInput(Poller& poller) {
 
 void Step::Watch(Poller& poller) {
   FeedInput(poller);
-  done_ = running_ == 0;
+  if (leftovers_due_ != kNever) AwaitLeftovers(poller);
+  done_ = running_ == 0 && leftovers_due_ == kNever;
   for (Process& process : processes_) {
     process.output.Watch(poller);
     process.error.Watch(poller);

@@ -45,7 +45,6 @@ class Step {
     int task = 0;
     int pid = 0;
     bool running = false;
-    bool left_processes = false;
     Fd input;
     size_t input_sent = 0;  // A position in `input_`.
     Stream output, error;
@@ -57,12 +56,15 @@ class Step {
                         Process& process);
   void LoseClient();
   void FeedInput(Poller& poller);
+  std::vector<int> SessionsWithLeftovers() const;
+  void AwaitLeftovers(Poller& poller);
   void KillLeftovers();
 
   Uplink uplink_;
   List<Process> processes_;
   int window_ = 0;
   int running_ = 0;
+  int64_t leftovers_due_ = kNever;  // When they are killed, once all tasks have ended.
   bool keep_leftovers_ = false;
   bool job_is_stopping_ = false;
   bool done_ = false;

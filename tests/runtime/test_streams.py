@@ -81,14 +81,26 @@ sleep 1; echo "$(srun --overlap echo other)" >answer; wait"""
         os.close(read_end)
 
 
-def test_a_closed_pipe_or_a_killed_command_ends_the_tasks_and_frees_their_cpus():
-    script = """srun yes | head -n1
-srun sh -c 'setsid sleep 600 & echo $! >pid$SLURM_PROCID; wait' &
+def test_a_step_outlives_the_reader_of_its_output():
+    script = """srun -N1 sh -c 'echo one; until [ -e gone ]; do sleep 0.05; done
+  seq 99999; echo saved >f' | { head -n1; exec <&-; touch gone; }
+echo "${PIPESTATUS[0]}"; cat f"""
+    assert run_job(script, 2).lines == ["one", "0", "saved"]
+
+
+def test_what_a_task_leaves_may_finish_its_output():
+    script = """srun bash -c 'exec > >(sleep 0.05; tee out$SLURM_PROCID) 2>&-; echo last'
+cat out?"""
+    assert run_job(script, 2).lines == ["last"] * 4
+
+
+def test_a_killed_command_ends_the_tasks_and_frees_their_cpus():
+    script = """srun sh -c 'setsid sleep 600 & echo $! >pid$SLURM_PROCID; wait' &
 until [ -s pid0 ] && [ -s pid1 ]; do sleep 0.05; done
 kill -KILL $!
 while kill -0 $(cat pid0 pid1) 2>/dev/null; do sleep 0.05; done
 srun echo free"""
-    assert run_job(script, 2).lines == ["y", "free", "free"]
+    assert run_job(script, 2).lines == ["free", "free"]
 
 
 def test_a_step_ends_with_its_tasks_and_kills_what_they_left():
