@@ -93,6 +93,16 @@ void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, 
   }
 }
 
+void ReportSidecarsStopEarly(const v1::TaskGroup& group, int index, Report& report) {
+  for (int i = 0; i < group.init_containers_size(); ++i) {
+    if (!group.init_containers(i).sidecar()) continue;
+    return report.Add(Code::kBehaviorDiffers, ContainerId{index, i, true}.Field(),
+                      "when the job is stopped from outside, sidecars get SIGTERM together with "
+                      "the main containers, and not after them",
+                      "let a sidecar that must see their last output wait for it");
+  }
+}
+
 void ReportDifferences(const v1::Job& job, Report& report) {
   job.kind() == v1::JOB_KIND_SERVICE ? ReportService(job, report) : ReportRetries(job, report);
   ReportLayout(job, report);

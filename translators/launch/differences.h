@@ -24,6 +24,9 @@ bool RetriesAllGroups(const v1::Job& job);
 void ReportGrace(const v1::TaskGroup& group, int index, const Manager& manager, bool supervised,
                  Report& report);
 
+// For a manager that signals every process of a job at once.
+void ReportSidecarsStopEarly(const v1::TaskGroup& group, int index, Report& report);
+
 // Reports what changes for the job's kind and retries, and calls ReportLayout.
 void ReportDifferences(const v1::Job& job, Report& report);
 

@@ -80,6 +80,7 @@ class ScriptWriter::ReplicaWriter {
                             GraceOf(group_) < kUsualGraceSeconds || UsesPodman();
     if (!builder_.site().manager_supervises) {
       ReportGrace(group_, index_, manager_, supervised, builder_.report());
+      ReportSidecarsStopEarly(group_, index_, builder_.report());
     }
     if (job_.groups_size() > 1 || group_.auxiliary()) {
       replica_.definitions =

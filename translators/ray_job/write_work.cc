@@ -178,6 +178,7 @@ Work WriteWork(const v1::Job& given, const Site& site, const Profile* profile, R
   if (!CheckEntrypointSize(LeastEntrypointBytes(job, program), report)) return {};
   Work work = NeedsDriver(job) ? WithDriver(job, site, program, report)
                                : WithoutDriver(job, program, report);
+  if (!NeedsDriver(job)) launch::ReportSidecarsStopEarly(job.groups(0), 0, report);
   if (carries_runtime) AddRuntimeVariable(job, profile, work.runtime_env.At("env_vars"), report);
   CheckVariablesSize(work, report);
   CheckEntrypointSize(work.entrypoint.size(), report);

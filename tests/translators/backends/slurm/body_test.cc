@@ -260,7 +260,8 @@ TEST_F(BodyTest, ReportsWhatMustComeFromOutside) {
   Write(JobOf(kWholePod));
   EXPECT_THAT(said_, Contains("SECRET_FROM_ENVIRONMENT groups[0].containers[0].env[3]"));
   EXPECT_THAT(losses_,
-              ElementsAre("BEHAVIOR_DIFFERS groups[0]", "NAME_UNMAPPED groups[0].volumes[4]",
+              ElementsAre("BEHAVIOR_DIFFERS groups[0].init_containers[1]",
+                          "BEHAVIOR_DIFFERS groups[0]", "NAME_UNMAPPED groups[0].volumes[4]",
                           "HOST_DEPENDENCY groups[0].containers[0].env[5]",
                           "BEHAVIOR_DIFFERS groups[0].containers[0].args[1]"));
 }
