@@ -29,7 +29,7 @@ namespace {
 // How far a task may fall behind with its input before the others have to wait for it.
 constexpr size_t kLargestInputLag = size_t{4} * 1024 * 1024;
 // What tasks leave, such as the gzip of `tee >(gzip)`, has so long to end by itself.
-constexpr int kLeftoversMs = 500;
+constexpr int kLeftoversMs = 1000;
 constexpr int kLeftoversLookMs = 5;
 constexpr int kFailedToStart = EXIT_FAILURE << 8;  // As a status from wait().
 

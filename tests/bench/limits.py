@@ -66,7 +66,9 @@ def growing(daemon: Daemon, size: int) -> dict[str, Json]:
     targets = [backend["name"] for backend in daemon.call("ListBackends", {})["backends"]]
     # SkyShift's replicas know no host names, which would refuse the job.
     job = {"job": workloads.job(size), "allow": ["BEHAVIOR_DIFFERS:groups[0].replicas"]}
-    return {**{f"Job to `{target}`": job | {"target": target}
+    # HTCondor takes only one.
+    jobs = {"htcondor": {"job": workloads.job(size, replicas=1)}}
+    return {**{f"Job to `{target}`": jobs.get(target, job) | {"target": target}
                for target in targets},
             "Manifest to `slurm`": workloads.of_file(written("kubernetes"), "slurm"),
             "Script to `kubernetes`": workloads.of_file(written("slurm"), "kubernetes")}

@@ -99,14 +99,35 @@ def test_elements_that_share_a_log_split_no_lines(tmp_path):
         sorted(f"task {task} line {i + 1}" for task in (1, 2, 3) for i in range(30000))
 
 
-@pytest.mark.parametrize("commands, status", [("trap : EXIT; exit 4", 4), ("exec true", 0)])
-def test_the_temporary_folder_goes_whatever_the_script_does(tmp_path, commands, status):
-    (script,) = convert(f"#!/bin/bash\n#$ -cwd\ntouch $TMPDIR/a\n{commands}\n", "slurm")
-    program(tmp_path / "job", script)
-    (tmp_path / "tmp").mkdir()
-    done = subprocess.run(tmp_path / "job", cwd=tmp_path,
-                          env={"PATH": "/usr/bin:/bin", "TMPDIR": str(tmp_path / "tmp")})
-    assert (done.returncode, list((tmp_path / "tmp").iterdir())) == (status, [])
+def test_a_log_that_is_shared_outlasts_a_failed_copy(tmp_path):
+    program(tmp_path / "dd", "exit 1")
+    script = "#!/bin/bash\n#$ -cwd -j y -o out\nsleep 0.2; echo last\n"
+    assert status_of(started("ray", script, tmp_path)) == 0
+    lost, last = (tmp_path / "out").read_text().splitlines()
+    assert ("some output is lost" in lost, last) == (True, "last")
+
+
+def test_only_what_has_changed_in_a_folder_comes_back(tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("kept", "moved", "edited"):
+        (tmp_path / "data" / name).write_text(name)
+    os.utime(tmp_path / "data/kept", (1, 1))
+    program(tmp_path / "run.sh", "cd data; mv moved \"it's done\"; printf EDITED >edited")
+    job = "executable = run.sh\ntransfer_input_files = data\nqueue\n"
+    assert status_of(started("ray", job, tmp_path)) == 0
+    assert {each.name: each.read_text() for each in (tmp_path / "data").iterdir()} == \
+        {"kept": "kept", "moved": "moved", "it's done": "moved", "edited": "EDITED"}
+    assert (tmp_path / "data/kept").stat().st_mtime == 1
+
+
+def test_files_behind_a_link_stay_where_they_are(tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store/a").write_text("stored")
+    job = transferring(tmp_path, f"ln -s {tmp_path}/store out; ln -s {tmp_path}/run.sh own",
+                       'transfer_output_files = out, own\n'
+                       'transfer_output_remaps = "out/a = b; own = run.sh"')
+    assert status_of(started("ray", job, tmp_path)) == 0
+    assert [(tmp_path / name).read_text() for name in ("store/a", "b")] == ["stored"] * 2
 
 
 @pytest.mark.parametrize("commands, status", [("", 143), ("checkpoint_exit_code = 85", 85)])

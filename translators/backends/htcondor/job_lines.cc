@@ -73,6 +73,9 @@ std::string StreamsLine(JobValues& values, const JobPlan& plan, JobLines& job) {
 
 std::string InputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
   std::string calls;
+  if (const std::string input = values.Get("input");
+      !input.empty() && !absl::StartsWith(input, "/dev/"))
+    absl::StrAppend(&calls, " jobglot_fetch ", ShellWordOf(input), ";");
   for (const std::string& input : ListOf(values.Get("transfer_input_files"), ',')) {
     const size_t scheme = input.find("://");
     if (scheme == std::string::npos) job.inputs.push_back(input);
@@ -86,9 +89,6 @@ std::string InputsLine(JobValues& values, bool keeps_paths, JobLines& job) {
     absl::StrAppend(&calls, " jobglot_fetch ", ShellWordOf(input),
                     has_folder ? " " + ShellWordOf(input.substr(0, input.rfind('/'))) : "", ";");
   }
-  if (const std::string input = values.Get("input");
-      !input.empty() && !absl::StartsWith(input, "/dev/"))
-    absl::StrAppend(&calls, " jobglot_fetch ", ShellWordOf(input), ";");
   return absl::StrCat("jobglot_inputs() {", calls.empty() ? " :;" : calls, " }");
 }
 

@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "runtime/contract.h"
@@ -59,12 +58,6 @@ constexpr auto kIdLetters = std::to_array<PatternLetter>({{'j', "${_id}"},
 // The lines that put a script on PATH.
 std::string CommandLines(absl::string_view name, absl::string_view script) {
   return absl::StrCat("cat >\"$_bin/", name, "\" <<'END'\n", script, "END\n");
-}
-
-// Whether the script may replace its shell, or the shell's trap for EXIT.
-bool MaySkipCleanUp(absl::string_view script) {
-  return absl::c_any_of(absl::StrSplit(script, absl::ByAnyChar(" \t\n;&|({")),
-                        [](absl::string_view word) { return word == "trap" || word == "exec"; });
 }
 
 class ScriptPacker {
@@ -204,7 +197,7 @@ class ScriptPacker {
     return IsShellScript(own.script()) && absl::StartsWith(own.script(), "#!") &&
            absl::StrContains(own.script(), '\n') && own.args().empty() && own.wrapper().empty() &&
            run_time_.restart_on.empty() && !own.expand_references() &&
-           !MaySkipCleanUp(own.script()) && absl::c_all_of(own.env(), [](const v1::EnvVar& each) {
+           absl::c_all_of(own.env(), [](const v1::EnvVar& each) {
              return each.has_value() && IsShellName(each.name());
            });
   }

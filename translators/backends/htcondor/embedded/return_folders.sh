@@ -1,9 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Where HTCondor might have run the job in place, what it has written to folders goes back too.
 jobglot_return_folders() {
-  for _file in "$_CONDOR_SCRATCH_DIR"/*; do
-    if [ ! -d "$_file" ] || [ -L "$_file" ]; then continue; fi
-    case $_folders in *"<$_file>"*) find "$_file" -type f ! -newer "$jobglot_tmp/noted" -exec rm -f {} + ;; esac
-    [ -z "$(find "$_file" -type f | head -n 1)" ] || cp -R -- "$_file" . || _status=$((_status ? _status : 1))
-  done
+  jobglot_list -mindepth 2 ! -path './.*' | sort - "$jobglot_tmp/inputs" "$jobglot_tmp/inputs" | uniq -u | cut -d' ' -f4- |
+    while IFS= read -r _file; do
+      mkdir -p -- "${_file%/*}" && cp -- "$_CONDOR_SCRATCH_DIR/$_file" "$_file" || exit
+    done || _status=$((_status ? _status : 1))
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC3013
 # jobglot_fetch SOURCE [FOLDER]: copies an input into the scratch folder, or a folder in it.
 jobglot_fetch() {
   mkdir -p -- "$_CONDOR_SCRATCH_DIR/${2-}" && case $1 in
@@ -10,17 +10,22 @@ jobglot_fetch() {
 }
 # jobglot_return NAME DESTINATION: copies an output back. A missing one fails the job.
 jobglot_return() {
+  ! [ "$_CONDOR_SCRATCH_DIR/$1" -ef "$2" ] || return 0
   if [ -d "$_CONDOR_SCRATCH_DIR/$1" ]; then set -- "$1/." "$2" && mkdir -p -- "$2"; else mkdir -p -- "$(dirname -- "$2")"; fi
   cp -RL -- "$_CONDOR_SCRATCH_DIR/$1" "$2" || _status=$((_status ? _status : 1))
 }
 # The same for a file of a folder that is yet to go back, if the job has made it.
 jobglot_remap() {
-  [ ! -f "$_CONDOR_SCRATCH_DIR/$1" ] || { jobglot_return "$@" && rm -f -- "$_CONDOR_SCRATCH_DIR/$1"; }
+  [ -f "$_CONDOR_SCRATCH_DIR/$1" ] && jobglot_return "$@" || return 0
+  # Behind a link, the file may not be the job's own.
+  (cd -P "$_CONDOR_SCRATCH_DIR" && _own=$PWD && cd -P "./${1%/*}" && case $PWD in "$_own"/*) rm -f -- "${1##*/}" ;; esac)
 }
+# jobglot_list [TEST...]: a line for each file of the scratch folder, which changes with the file.
+jobglot_list() { (cd "$_CONDOR_SCRATCH_DIR" && find . "$@" -type f -exec stat -c '%i %s %Y %n' {} +); }
 # Notes the inputs as they are. They are dated back, so that a change within this second shows.
 jobglot_note_inputs() {
-  touch -d "@$(($(date +%s) - 2))" "$jobglot_tmp/noted" && _folders=$(printf '<%s>' "$_CONDOR_SCRATCH_DIR"/*)
-  find "$_CONDOR_SCRATCH_DIR" -type f -exec touch -r "$jobglot_tmp/noted" {} +
+  find "$_CONDOR_SCRATCH_DIR" -type f -exec touch -d "@$(($(date +%s) - 2))" {} +
+  jobglot_list -mindepth 2 >"$jobglot_tmp/inputs"
   _inputs=$(find "$_CONDOR_SCRATCH_DIR" -maxdepth 1 -type f -exec stat -c '<%i %s %Y %n>' {} +)
 }
 # Without a list of outputs, the new and changed files of the scratch folder itself go back.
