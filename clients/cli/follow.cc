@@ -70,7 +70,9 @@ class Logs {
 
   void Add(const Manager& manager, const v1::JobStatus& status) {
     const std::map<std::string, Words> commands = manager.LogCommands(status);
-    for (const auto& [name, command] : commands) followers_.try_emplace(name, command);
+    for (const auto& [name, command] : commands) {
+      if (!followers_.contains(name)) followers_[name].command = command;
+    }
     for (int i = 0; commands.empty() && i < status.logs_size(); ++i)
       AddFile(status.logs(i), status.id());
   }
