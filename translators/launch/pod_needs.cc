@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "translators/core/job_fields.h"
 
 namespace jobglot::launch {
 namespace {
@@ -106,8 +107,9 @@ bool ReadsHostName(const v1::Job& job, int group) {
 bool NeedsHostNames(const v1::Job& job, int group) {
   const v1::TaskGroup& pod = job.groups(group);
   const bool has_several = job.has_array() || job.groups_size() > 1 || pod.replicas() > 1;
+  const bool were_pods = job.written_for() == "kubernetes" || HasSpelling(job, kOwnHostNames);
   return IndexInHostName(pod) != v1::FACT_UNSPECIFIED ||
-         (has_several && job.written_for() == "kubernetes" && ReadsHostName(job, group));
+         (has_several && were_pods && ReadsHostName(job, group));
 }
 
 bool SeemsToNeedRoot(const v1::Job& job, int group) {

@@ -29,6 +29,9 @@ v1::Fact IndexInHostName(const v1::TaskGroup& group);
 // Whether the group's commands, variables or config maps mention the host name.
 bool ReadsHostName(const v1::Job& job, int group);
 
+// The spelling of a job that was read back from a script which names its pods without an index.
+inline constexpr const char* kOwnHostNames = "kubernetes:own-host-names";
+
 // Whether the group's pods need host names of their own: to carry their index, or because there are
 // several and the job may tell them apart by name.
 bool NeedsHostNames(const v1::Job& job, int group);

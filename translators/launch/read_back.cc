@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -20,6 +21,7 @@
 #include "translators/launch/differences.h"
 #include "translators/launch/env_vars.h"
 #include "translators/launch/exit_rules.h"
+#include "translators/launch/pod_needs.h"
 #include "translators/launch/probes.h"
 #include "translators/launch/shell_text.h"
 #include "translators/shell/blocks.h"
@@ -56,6 +58,14 @@ std::string WithoutBlocks(absl::string_view text) {
   }
   return absl::StrCat(rest, text);
 }
+
+bool NamesPods(absl::string_view statements) {
+  return absl::c_any_of(shell::FindBlocks(statements), [](const shell::Block& block) {
+    return block.name == "pod" && absl::StrContains(block.text, "name_pod ");
+  });
+}
+
+bool HasIndex(const v1::TaskGroup& group) { return IndexInHostName(group) != v1::FACT_UNSPECIFIED; }
 
 class ScriptReader {
  public:
@@ -365,7 +375,11 @@ bool IsLaunchScript(absl::string_view script) {
 std::optional<ScriptFields> ReadBack(absl::string_view script) {
   const std::optional<absl::string_view> statements = StatementsOf(script);
   if (!statements || !IsUtf8(*statements)) return std::nullopt;
-  return ScriptReader().Read(SplitStatements(WithoutBlocks(*statements)));
+  std::optional<ScriptFields> fields =
+      ScriptReader().Read(SplitStatements(WithoutBlocks(*statements)));
+  if (fields && NamesPods(*statements) && absl::c_none_of(fields->job.groups(), HasIndex))
+    fields->job.add_spellings(kOwnHostNames);
+  return fields;
 }
 
 bool ConfirmReadBack(v1::Job& job, absl::FunctionRef<bool()> writes_same_script) {
@@ -386,6 +400,7 @@ void MergeFields(const v1::Job& fields, v1::Job& job) {
   if (!fields.namespace_().empty()) job.set_namespace_(fields.namespace_());
   if (fields.has_retries()) job.mutable_retries()->MergeFrom(fields.retries());
   *job.mutable_config_maps() = fields.config_maps();
+  job.mutable_spellings()->MergeFrom(fields.spellings());
   for (int i = 0; i < fields.groups_size(); ++i) {
     v1::TaskGroup& group = *job.mutable_groups(i);
     v1::Container first = group.containers().empty() ? v1::Container() : group.containers(0);
