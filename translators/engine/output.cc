@@ -55,6 +55,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
   const Backend& target = *destination.backend;
   const BackendTraits& traits = target.traits;
   const int errors_before = report.error_count();
+  const bool has_image_elsewhere = HasImageElsewhere(job, catalog.backends);
   if (target.format.prepare) target.format.prepare(job, report);
   if (!traits.is_neutral()) {
     Context context = destination.context;
@@ -67,8 +68,9 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(v1::Job& job, const Destinati
     ReportForeignSettings(job, traits, context, catalog, report);
   }
   const bool packed = report.error_count() == errors_before;
-  if (!(traits.is_neutral() ? HasImageElsewhere(job, catalog.backends)
-                            : HasImageElsewhere(job, target))) {
+  // Packing would have brought the images, so their lack is no further fault.
+  if (!packed && has_image_elsewhere) return report.status();
+  if (!(traits.is_neutral() ? has_image_elsewhere : HasImageElsewhere(job, target))) {
     SupplyImages(job, image, traits, destination.context.profile, catalog.backends, report);
   } else if (!image.empty() && job.groups(0).containers(0).image().empty()) {
     report.Add(Code::kAssumed, ContainerId().Field("image"),

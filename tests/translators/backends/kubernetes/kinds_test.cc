@@ -1,5 +1,6 @@
 // The training operators' kinds. tests/e2e/test_kinds.py runs them, and has the API server judge.
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -340,6 +341,27 @@ TEST(TrainJob, NeedsItsRuntimeOnlyToLeave) {
               ElementsAre("MISSING_FIELD spec.runtimeRef:1"));
   EXPECT_EQ(Convert(Runtime("flux: {}") + TrainJob(""), "slurm").impacts["spec.runtimeRef"],
             v1::IMPACT_RESULT);
+}
+
+TEST(TrainJob, RefusesARuntimeThatKubernetesWould) {
+  for (const auto& [right, wrong] : {std::pair{"mlPolicy", "mlpolicy"},
+                                     {"numNodes: 2", "numNodes: two"},
+                                     {"image: base", "image: [base]"},
+                                     {"name: node, image", "name: main, image"}}) {
+    const std::string runtime =
+        absl::StrReplaceAll(Runtime("numNodes: 2, torch: {}"), {{right, wrong}});
+    EXPECT_THAT(Convert(runtime + TrainJob(""), "slurm").diagnostics,
+                ElementsAre("INVALID_VALUE spec.runtimeRef:3"))
+        << wrong;
+  }
+}
+
+TEST(Kinds, KeepTheirPodsOwnHostNamesFromOneScriptToTheNext) {
+  const std::string job =
+      absl::StrReplaceAll(MpiJob(Pods("")), {{"mpirun, x", "mpirun, hostname"}});
+  const Translated script = Convert(job, "slurm");
+  EXPECT_THAT(script.text, HasSubstr("name_pod \""));
+  EXPECT_EQ(Convert(script.text, "slurm").text, script.text);
 }
 
 TEST(VolcanoJob, RefusesPluginsAndPoliciesThatNothingStandsInFor) {

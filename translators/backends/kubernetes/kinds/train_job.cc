@@ -191,6 +191,8 @@ bool IsTrainerJob(const Node& item) {
   return Below(item, {"template", "metadata", "labels"}).TextAt(kStepLabel) == "trainer";
 }
 
+bool IsTrainerContainer(const Node& container) { return container.TextAt("name") == kTrainerName; }
+
 // Reads a runtime's replicated jobs as the job's groups, with the TrainJob's own settings in them.
 class RuntimeReader {
  public:
@@ -205,6 +207,13 @@ class RuntimeReader {
       return report_.Add(Code::kInvalidValue, NativeSpecField("runtimeRef"),
                          "the runtime has no replicated job for the trainer",
                          absl::StrCat("give one the label \"", kStepLabel, ": trainer\""));
+    }
+    const Node& containers =
+        Below(items.children()[0], {"template", "spec", "template", "spec", "containers"});
+    if (absl::c_none_of(containers.children(), IsTrainerContainer)) {
+      return report_.Add(Code::kInvalidValue, NativeSpecField("runtimeRef"),
+                         "the runtime's job for the trainer has no container called \"node\"",
+                         "give its main container that name, as Trainer demands");
     }
     own_ = pod::WriteTemplate(job_, 0, TrainerFacts(), Node::Map(), Node::Map(), faults_);
     ChildrenAt(own_.At("spec"), "containers").front().Set("name", Node::String(kTrainerName));
@@ -252,8 +261,7 @@ class RuntimeReader {
     if (is_trainer || launcher_is_worker) PatchObject(own_, "PodTemplateSpec", pods);
     // The trainer's container comes first, as the main one does in every kind.
     absl::Span<Node> containers = ChildrenAt(pods.At("spec"), "containers");
-    absl::c_stable_partition(containers,
-                             [](const Node& each) { return each.TextAt("name") == kTrainerName; });
+    absl::c_stable_partition(containers, IsTrainerContainer);
     if (is_trainer) in_place_ = Below(pods, {"spec"}).TextAt("restartPolicy") != "Never";
     v1::TaskGroup& group = *read_.add_groups();
     group.set_name(std::string(item.TextAt("name")));
@@ -382,15 +390,12 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
   const Node runtime = Below(document::FromStruct(job.companions(index).object()), {"spec"});
   job.mutable_companions()->DeleteSubrange(index, 1);
   Node set = Below(runtime, {"template"});
-  Report faults;
-  if (!set.is_map() || !pod::CheckObject(set, "JobSet", "spec.template", faults) ||
-      job.groups_size() > 1) {
-    report.Add(Code::kInvalidValue, NativeSpecField("runtimeRef"),
-               absl::StrCat("the ", DescribeRuntime(spec), " has no valid template for this job ",
-                            faults.status().message()),
-               "correct the runtime");
+  if (job.groups_size() > 1) {
+    report.Add(Code::kUnsupported, GroupField(1), "a TrainJob with a shared runtime has one group",
+               "put the other pods in the runtime");
     return {};
   }
+  if (!CheckRuntime(runtime, DescribeRuntime(spec), set, report)) return {};
   for (const Node& patch : Below(spec, {"runtimePatches"}).children()) {
     PatchObject(Below(patch, {"trainingRuntimeSpec", "template"}), "JobSet", set);
   }

@@ -21,6 +21,7 @@
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
+#include "translators/core/names.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
@@ -243,6 +244,35 @@ absl::flat_hash_map<const pod::Object*, std::vector<std::string>> JoinOwnRuntime
 std::string DescribeRuntime(const Node& spec) {
   return absl::StrCat(RuntimeKindOf(spec) == kOwnRuntimeKind ? "" : "Cluster", kOwnRuntimeKind, " ",
                       Quoted(Below(spec, {"runtimeRef"}).TextAt("name")));
+}
+
+bool CheckRuntime(const Node& spec, absl::string_view title, Node& set, Report& report) {
+  static constexpr auto kKeys =
+      std::to_array<absl::string_view>({"mlPolicy", "podGroupPolicy", "template"});
+  Report faults;
+  for (const Node& entry : spec.children()) {
+    if (absl::c_linear_search(kKeys, entry.key())) continue;
+    faults.Add(Code::kInvalidValue, "spec",
+               absl::StrCat(Quoted(entry.key()), " is not a known field"),
+               SuggestName(entry.key(), kKeys));
+  }
+  const Node& policy = Below(spec, {"mlPolicy"});
+  for (const Node* count :
+       {&Below(policy, {"numNodes"}), &Below(policy, {"mpi", "numProcPerNode"})}) {
+    if (count->is_null() || count->kind() == Node::Kind::kInt) continue;
+    faults.Add(Code::kWrongType, "spec.mlPolicy",
+               absl::StrCat(count->key(), " takes a whole number, not ", Describe(count->kind())),
+               "write one, without quotes");
+  }
+  if (set.is_null()) set = Node::Map();
+  pod::CheckObject(set, "JobSet", "spec.template", faults);
+  for (const v1::Diagnostic& fault : faults.diagnostics()) {
+    report.Add(IsHardError(fault) ? Code::kInvalidValue : Code::kNativeUnknown,
+               NativeSpecField("runtimeRef"),
+               absl::StrCat("in the ", title, ", at ", fault.path(), ": ", fault.message()),
+               fault.hint());
+  }
+  return !faults.has_errors();
 }
 
 void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,

@@ -44,6 +44,11 @@ absl::flat_hash_map<const pod::Object*, std::vector<std::string>> JoinOwnRuntime
 // The runtime that a TrainJob's native `spec` names, as `KIND "NAME"`.
 std::string DescribeRuntime(const document::Node& spec);
 
+// Reports what the API server would refuse or drop in a runtime's `spec`, whose template is `set`.
+// Returns whether it can be read.
+bool CheckRuntime(const document::Node& spec, absl::string_view title, document::Node& set,
+                  Report& report);
+
 // Gives each TrainJob a copy of its runtime, from the file or else from the context's cluster.
 void AttachRuntimes(std::vector<pod::Object>& objects, const Context& context,
                     absl::Span<ParsedJob> jobs, Report& report);
