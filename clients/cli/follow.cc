@@ -198,17 +198,44 @@ class Watch {
     return absl::OkStatus();
   }
 
+  // A manager may forget an element long before its array ends, and Slurm keeps no record of one
+  // that is cancelled while it waits.
+  void NoteElements() {
+    for (const v1::JobStatus& status : known_) {
+      for (const v1::ElementStatus& element : status.elements()) {
+        const std::pair place(status.id(), element.index());
+        if (element.phase() == v1::PHASE_SUCCEEDED) {
+          unsuccessful_.erase(place);
+        } else {
+          unsuccessful_[place] = element;
+        }
+      }
+    }
+  }
+
+  // For an array that seems to have succeeded: the exit code of an element that has not.
+  std::optional<int32_t> FailureOfElement() {
+    // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
+    if (unsuccessful_.empty() || !known_.front().pod_selector().empty()) return std::nullopt;
+    const auto at_end = unsuccessful_;
+    if (Look(/*in_full=*/true).ok()) NoteElements();
+    for (const auto& [place, element] : unsuccessful_) {
+      if (!at_end.contains(place)) continue;  // The history lags behind.
+      reporter_.Say(v1::SEVERITY_ERROR,
+                    absl::StrCat("the element ", element.index(),
+                                 status::IsFinal(element.phase())
+                                     ? " had not succeeded"
+                                     : " has left the queue unseen, and may have been cancelled"));
+      return element.exit_code();
+    }
+    return std::nullopt;
+  }
+
   // Returns whether all jobs have ended.
   bool ShowProgress() {
+    NoteElements();
     for (const v1::JobStatus& status : known_) {
       logs_.Add(manager_, status);
-      // A manager may forget an element long before its array ends.
-      for (const v1::ElementStatus& element : status.elements()) {
-        if (element.phase() == v1::PHASE_FAILED)
-          failed_elements_[{status.id(), element.index()}] = element.exit_code();
-        if (element.phase() != v1::PHASE_FAILED)
-          failed_elements_.erase({status.id(), element.index()});
-      }
       if (!status::IsFinal(status.phase())) Tell(status);
     }
     return absl::c_all_of(known_,
@@ -237,13 +264,7 @@ class Watch {
       Tell(status);
       if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
     }
-    // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
-    if (!failure && !failed_elements_.empty() && known_.front().pod_selector().empty()) {
-      reporter_.Say(
-          v1::SEVERITY_ERROR,
-          absl::StrCat("the element ", failed_elements_.begin()->first.second, " had failed"));
-      failure = failed_elements_.begin()->second;
-    }
+    if (!failure) failure = FailureOfElement();
     return failure ? static_cast<ExitCode>(std::clamp(*failure, 1, 255)) : ExitCode::kSuccess;
   }
 
@@ -254,8 +275,8 @@ class Watch {
   const Reporter& reporter_;
   std::vector<v1::JobStatus> known_;
   std::map<std::string, std::string> told_;
-  // The exit code of each, by its job and its index.
-  std::map<std::pair<std::string, int32_t>, int32_t> failed_elements_;
+  // The elements that were not seen to succeed, as last seen, by their job and their index.
+  std::map<std::pair<std::string, int32_t>, v1::ElementStatus> unsuccessful_;
   Logs logs_;
 };
 

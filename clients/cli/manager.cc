@@ -101,9 +101,11 @@ class BatchManager final : public Manager {
                                        bool in_full) override {
     if (!commands_.details.empty()) details_ = Run(commands_.details).value_or(details_);
     const absl::StatusOr<std::string> current = Run(commands_.status);
-    const absl::StatusOr<std::string> past =
+    absl::StatusOr<std::string> past =
         in_full ? Run(commands_.history) : absl::NotFoundError("not asked");
     if (!current.ok() && !past.ok()) return current.status();
+    // Slurm's two accounts cannot be joined, and its history holds all.
+    if (commands_.format == "slurm" && past.ok()) return past;
     return absl::StrCat(current.value_or(""), past.value_or(""), details_);
   }
 

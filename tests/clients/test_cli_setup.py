@@ -75,6 +75,18 @@ def node(product, cpu, version, taints=()):
                        "nodeInfo": {"kubeletVersion": version, "architecture": "amd64"}}}
 
 
+def test_a_first_profile_s_node_is_one_that_a_job_can_get():
+    def node_among(*nodes):
+        printed = json.dumps({"apiVersion": "v1", "items": nodes})
+        return yaml.safe_load(jobglot("profile", "init", stdin=printed).stdout)["profiles"][0] \
+            .get("node")
+
+    closed = node("A100", "64", "v1.31.0")
+    closed["spec"]["taints"] = [{"key": "control-plane", "effect": "NoSchedule"}]
+    assert node_among(closed, node("A100", "10", "v1.31.0"))["cpu"] == 9
+    assert node_among(node("A100", "940m", "v1.31.0")) is None
+
+
 def test_a_first_profile_for_kubernetes_adds_only_what_the_nodes_say(folder):
     nodes = [node("NVIDIA-A100-80GB", "63500m", "v1.31.2-eks-1", ["nvidia.com/gpu", "drain"]),
              node("NVIDIA-A100-40GB", "8", "v1.30.0")]

@@ -222,6 +222,32 @@ def test_it_says_why_there_are_no_pods_and_that_the_job_was_deleted(runner, kube
     assert process.returncode == 1
 
 
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_a_job_with_a_selector_of_its_own_keeps_its_pods(runner):
+    def manifest(code):
+        command = ["sh", "-c", f"echo {code}; exit {code}"]
+        pods = {"restartPolicy": "Never",
+                "containers": [{"name": "a", "image": SHELL_IMAGE, "command": command}]}
+        return json.dumps({
+            "apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "own"},
+            "spec": {"backoffLimit": 0, "manualSelector": True,
+                     "selector": {"matchLabels": {"app": "own"}},
+                     "template": {"metadata": {"labels": {"app": "own"}}, "spec": pods}}})
+
+    for code in (7, 8):
+        done = runner.run(manifest(code))
+        assert (done.returncode, done.stdout) == (code, f"{code}\n"), done.stderr
+
+
+@pytest.mark.parametrize("runner", ["slurm"], indirect=True)
+@pytest.mark.parametrize("cancelled, told", [("1", "may have been cancelled"),
+                                             ("[1-2]", "cancelled, elements ended: 1")])
+def test_an_array_fails_if_waiting_elements_are_cancelled(runner, cancelled, told):
+    done = runner.run(script(f'((SLURM_ARRAY_TASK_ID)) || {{ sleep 3; '
+                             f'scancel "${{SLURM_ARRAY_JOB_ID}}_{cancelled}"; }}', "-a 0-2%1"))
+    assert done.returncode == 1 and told in done.stderr, done.stderr
+
+
 @pytest.mark.parametrize("runner", ["slurm"], indirect=True)
 def test_sbatch_s_own_options_do_not_mislead_it(runner):
     done = runner.run(script("echo OUT; exit 5", "--wait --quiet -a 3 -o %N-%4j-%A_%3a.log"))

@@ -57,6 +57,18 @@ def test_requirements_leave_out_what_the_documents_bring(daemon):
         ["ROLE_COMPANION", "ROLE_SUPPORT", "ROLE_JOB"]
 
 
+def test_an_object_in_another_namespace_meets_no_requirement(daemon):
+    def needs_with(namespace):
+        text = (f"{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: old, namespace: "
+                f"{namespace}}}}}\n---\n{{apiVersion: v1, kind: Pod, metadata: {{name: a, "
+                "namespace: team}, spec: {restartPolicy: Never, serviceAccount: old, "
+                "containers: [{name: a, image: a}]}}")
+        return needs(daemon.call("Translate",
+                                 {"source": {"content": text}, "target": "kubernetes"}))
+
+    assert (needs_with("team"), needs_with("other")) == ([], ["SERVICE_ACCOUNT old"])
+
+
 def test_requirements_name_the_cluster_s_classes_and_schedulers(daemon):
     def needs_of(spec):
         pod = ("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {restartPolicy: Never, "

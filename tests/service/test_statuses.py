@@ -56,6 +56,10 @@ MEANINGS = [
     ("JobID|State|ExitCode\n7|FAILED|1:0\n7.0|OUT_OF_MEMORY|0:125\n", "FAILED OUT_OF_MEMORY 1"),
     ("JobID|State|ExitCode\n7+0|CANCELLED by 5|0:0\n7+1|COMPLETED|0:0\n", "CANCELLED"),
     ("JobID|State\n7_1|COMPLETED\n7_[2-9%2]|PENDING\n", "RUNNING"),
+    (scontrol("CANCELLED").replace("=7", "=7 ArrayJobId=7 ArrayTaskId=4294967294"), "CANCELLED"),
+    ({"jobs": [{"job_id": 7, "array_job_id": 7, "array_task_string": "", "job_state": "CANCELLED"},
+               {"job_id": 8, "array_job_id": 7, "array_task_id": 0, "job_state": "COMPLETED"}]},
+     "CANCELLED"),
     ("JobID      State\n----- ----------\n7     OUT_OF_ME+\n", "FAILED OUT_OF_MEMORY"),
     ({"jobs": [{"job_id": 7, "state": {"current": ["TIMEOUT"]}, "array": {"job_id": 0},
                 "exit_code": {"status": ["SIGNALED"],
@@ -82,6 +86,9 @@ MEANINGS = [
     (workload("v1", "Pod", {"phase": "Failed",
                             **conditions("DisruptionTarget", reason="PreemptionByScheduler")}),
      "FAILED PREEMPTED"),
+    *((workload("v1", "Pod", {"phase": "Succeeded"}, deletionTimestamp="2026-01-02T03:04:05Z",
+                deletionGracePeriodSeconds=grace), phase)
+      for grace, phase in ((30, "CANCELLED"), (0, "SUCCEEDED"))),
     (qacct("100 : assumedly after job", 137, "deleted_by me@host\n"), "CANCELLED 137"),
     (qacct("37 : limit", 137, "ru_wallclock 2s\ncategory -l h_rt=60,h_vmem=1G\n"),
      "FAILED OUT_OF_MEMORY 137"),
@@ -104,7 +111,9 @@ def test_a_state_has_its_meaning(daemon, source, expected):
     scontrol("DORMANT"), {"submission_id": "a", "status": "DORMANT"}, ad(JobStatus=12),
     ad(JobStatus=4), ad(JobStatus=4, ExitCode=0, TotalSubmitProcs=2), qacct(77, 0),
     workload("v1", "Pod", {"phase": "Unknown"}), "JobID|State\n7_1|COMPLETED\n7_2|DORMANT\n",
-    workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Dormant"})], ids=range(9))
+    workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Dormant"}),
+    scontrol("PENDING", name="a\n   UserId=x JobState=COMPLETED"),
+    "JobId=7 JobName=a UserId=x JobState=COMPLETED UserId=me JobState=PENDING\n"], ids=range(11))
 def test_an_unknown_state_is_never_guessed(daemon, source):
     reply = statuses_of(daemon, source)
     assert [brief(each) for each in reply["statuses"]] == ["?"]

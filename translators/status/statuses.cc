@@ -147,6 +147,14 @@ void Collector::Add(v1::JobStatus record, const std::optional<v1::Array>& elemen
   entry.status = std::move(record);
 }
 
+void Collector::AddUnnamedElements(v1::JobStatus record) {
+  const std::string id = record.id();
+  v1::ElementStatus unnamed = AsElement(0, record);
+  Add(std::move(record));
+  if (const auto place = places_.find(id); place != places_.end())
+    entries_[place->second].unnamed = std::move(unnamed);
+}
+
 v1::JobStatus* Collector::Find(const std::string& id) {
   const auto found = places_.find(id);
   return found == places_.end() ? nullptr : &entries_[found->second].status;
@@ -160,7 +168,9 @@ std::vector<v1::JobStatus> Collector::Finish() && {
     std::erase_if(logs, [](const std::string& log) { return log.empty() || log == "/dev/null"; });
     job.mutable_logs()->Assign(logs.begin(), logs.end());
     for (auto& [index, element] : entry.elements) *job.add_elements() = std::move(element);
-    if (!entry.elements.empty()) SumUpElements(job);
+    if (entry.unnamed) *job.add_elements() = *entry.unnamed;
+    if (!job.elements().empty()) SumUpElements(job);
+    if (entry.unnamed) job.mutable_elements()->RemoveLast();
   }
   return all;
 }

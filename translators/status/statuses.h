@@ -76,6 +76,9 @@ class Collector {
   // earlier record said of them.
   void Add(v1::JobStatus record, const std::optional<v1::Array>& elements = std::nullopt);
 
+  // The same for elements whose indices the manager no longer says. They count for their array.
+  void AddUnnamedElements(v1::JobStatus record);
+
   // Null if no record has had that ID. It is valid until the next record is added.
   v1::JobStatus* Find(const std::string& id);
 
@@ -86,6 +89,7 @@ class Collector {
   struct Entry {
     v1::JobStatus status;
     std::map<int32_t, v1::ElementStatus> elements;
+    std::optional<v1::ElementStatus> unnamed;
   };
 
   Report& report_;

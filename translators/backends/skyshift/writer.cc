@@ -18,6 +18,7 @@
 #include "translators/kube/pod/container.h"
 #include "translators/kube/pod/fields.h"
 #include "translators/kube/pod/manifest.h"
+#include "translators/kube/pod/requirements.h"
 
 namespace jobglot::skyshift {
 namespace {
@@ -247,6 +248,7 @@ absl::StatusOr<std::vector<v1::Document>> WriteJob(const v1::Job& job, const Con
       report.Add(Code::kMissingField, JoinPath("", "companions", i),
                  "a SkyShift object needs a kind", "add one");
     }
+    pod::NoteProvided(companion, job.namespace_(), report);
     documents.emplace_back(pod::ToDocument(companion, report, kExtension))
         .set_role(v1::ROLE_COMPANION);
   }

@@ -71,10 +71,13 @@ constexpr auto kWaitingReasons = std::to_array<status::State>({
     {"Licenses", v1::PHASE_PENDING, v1::REASON_RESOURCES},
 });
 
+// What scontrol prints for the elements that were cancelled together before they had started.
+constexpr const char* kNoIndices = "4294967294";
+
 // One job, element or component, in the words of `scontrol show job`.
 struct JobRecord {
   std::string id;
-  // Of an array: one index, or those that still wait.
+  // Of an array: one index, those that still wait, or kNoIndices.
   std::string indices;
   std::string name;
   std::string state;
@@ -146,6 +149,7 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
     job.set_message(absl::StrCat(record.reason, "; check that the folder of the job's log exists"));
     job.clear_exit_code();
   }
+  if (record.indices == kNoIndices) return out.AddUnnamedElements(std::move(job));
   const std::optional<v1::Array> elements = ParseArray(record.indices);
   if (!elements && !record.indices.empty()) {
     return out.report().AddAt(
@@ -171,13 +175,13 @@ int64_t SecondsIn(absl::string_view text, status::Collector& out) {
 }
 
 // A user's text may look like further fields. So a value is looked for only where scontrol prints
-// it: after the name's line, or for the name itself before " UserId=".
+// it: after the name's line, or for the name itself before " UserId=". If a text imitates that mark
+// too, the state is not known.
 void ReadScontrolJob(absl::string_view text, int line, status::Collector& out) {
   const size_t name = std::min(text.find(" JobName="), text.size());
-  const size_t user =
-      std::min(text.find(absl::StrContains(text, "\n   UserId=") ? "\n   UserId=" : " UserId="),
-               text.size());
-  const absl::string_view rest = text.substr(user);
+  const char* mark = absl::StrContains(text, "\n   UserId=") ? "\n   UserId=" : " UserId=";
+  const size_t user = std::min(text.find(mark), text.size());
+  const absl::string_view rest = text.rfind(mark) == user ? text.substr(user) : "";
   const auto value = [](absl::string_view part, absl::string_view key,
                         absl::string_view ends = " \n") {
     const size_t found = part.find(absl::StrCat(" ", key, "="));
@@ -341,11 +345,13 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
   if (number("het_job_offset", "het", "job_offset") > 0) return;
   const int64_t array = number("array_job_id", "array", "job_id").value_or(0);
   const std::optional<int64_t> index = number("array_task_id", "array", "task_id");
+  const std::string indices =
+      index ? absl::StrCat(*index) : text("array_task_string", "array", "task");
   AddJobRecord(
       {.id = array > 0 ? absl::StrCat(array) : std::string(job.TextAt("job_id")),
-       .indices = array == 0 ? ""
-                  : index    ? absl::StrCat(*index)
-                             : text("array_task_string", "array", "task"),
+       .indices = array == 0        ? ""
+                  : indices.empty() ? kNoIndices
+                                    : indices,
        .name = std::string(job.TextAt("name")),
        .state = JsonStateOf(job.Find("job_state") != nullptr ? Below(job, {"job_state"})
                                                              : Below(job, {"state", "current"})),

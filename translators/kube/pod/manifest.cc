@@ -303,6 +303,10 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
   // Of two config maps with one name, the reader makes the later a companion. It must stay later.
   std::vector<v1::Document> later;
   int namespaces = 0;
+  const auto write = [&](const Node& object) {
+    NoteProvided(object, job.namespace_(), report);
+    return ToDocument(object, report);
+  };
   for (int i = 0; i < job.companions_size(); ++i) {
     if (job.companions(i).manager() != kManager) continue;
     Node object = CompanionNode(job.companions(i));
@@ -313,17 +317,15 @@ std::vector<v1::Document> WriteCompanions(const v1::Job& job, Report& report) {
     if (const std::string name(MetadataText(object, "name"));
         object.TextAt("kind") == "ConfigMap" && FindConfigMap(job, name) != nullptr) {
       object.At("metadata").Set("name", Node::String(ConfigMapName(job, name)));
-      later.push_back(ToDocument(object, report));
+      later.push_back(write(object));
       continue;
     }
     const bool first = object.TextAt("kind") == "Namespace";
-    documents
-        .insert(first ? documents.begin() + namespaces++ : documents.end(),
-                ToDocument(object, report))
+    documents.insert(first ? documents.begin() + namespaces++ : documents.end(), write(object))
         ->set_role(v1::ROLE_COMPANION);
   }
   for (int i = 0; i < job.config_maps_size(); ++i) {
-    documents.push_back(ToDocument(WriteConfigMap(job, i, report), report));
+    documents.push_back(write(WriteConfigMap(job, i, report)));
   }
   documents.insert(documents.end(), later.begin(), later.end());
   return documents;

@@ -33,6 +33,7 @@ constexpr auto kObjectReferences = std::to_array<ObjectReference>({
     {"configMap", "name", v1::REQUIREMENT_KIND_CONFIG_MAP},
     {"persistentVolumeClaim", "claimName", v1::REQUIREMENT_KIND_CLAIM},
     {"serviceAccountName", "", v1::REQUIREMENT_KIND_SERVICE_ACCOUNT},
+    {"serviceAccount", "", v1::REQUIREMENT_KIND_SERVICE_ACCOUNT},
     {"priorityClassName", "", v1::REQUIREMENT_KIND_PRIORITY_CLASS},
     {"runtimeClassName", "", v1::REQUIREMENT_KIND_RUNTIME_CLASS},
     {"schedulerName", "", v1::REQUIREMENT_KIND_SCHEDULER},
@@ -85,11 +86,16 @@ void NoteReferencesBelow(const Node& node, Report& report) {
 
 }  // namespace
 
-void NoteRequirements(const Node& object, Report& report) {
-  const absl::string_view own_kind = object.TextAt("kind");
+void NoteProvided(const Node& object, absl::string_view job_namespace, Report& report) {
+  const Node& metadata = Below(object, {"metadata"});
+  const absl::string_view own = metadata.TextAt("namespace");
+  if (!own.empty() && own != (job_namespace.empty() ? "default" : job_namespace)) return;
   for (const auto& [kind, requirement] : kProvidingKinds) {
-    if (own_kind == kind) report.Provide(requirement, Below(object, {"metadata"}).TextAt("name"));
+    if (object.TextAt("kind") == kind) report.Provide(requirement, metadata.TextAt("name"));
   }
+}
+
+void NoteRequirements(const Node& object, Report& report) {
   const absl::string_view version = object.TextAt("apiVersion");
   const absl::string_view group = version.substr(0, version.find('/'));
   // Kubernetes' own groups have no domain, or its own.

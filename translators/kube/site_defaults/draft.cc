@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -69,23 +70,29 @@ void ReportOtherGpus(absl::Span<const Node* const> nodes, Report& report) {
   }
 }
 
-// The node with the most GPUs, and then the most CPUs. Daemons take some of what it can allocate.
+bool TakesJobs(const Node* node) {
+  return absl::c_none_of(Below(*node, {"spec", "taints"}).children(), [](const Node& taint) {
+    return taint.TextAt("key") != kGpuName && absl::StartsWith(taint.TextAt("effect"), "No");
+  });
+}
+
+// Of the nodes that take jobs, the one with the most GPUs, and then the most CPUs. Daemons take
+// some of what it can allocate.
 void DraftNodeSize(absl::Span<const Node* const> nodes, Node& profile) {
   const auto amount = [](const Node* node, absl::string_view name) {
     const absl::string_view text = Below(*node, {"status", "allocatable"}).TextAt(name);
     return (name == "cpu" ? ParseMillis(text) : ParseUnits(text)).value_or(Quantity()).value;
   };
   const Node* largest = *absl::c_max_element(nodes, [&](const Node* a, const Node* b) {
-    return std::pair(amount(a, kGpuName), amount(a, "cpu")) <
-           std::pair(amount(b, kGpuName), amount(b, "cpu"));
+    return std::tuple(TakesJobs(a), amount(a, kGpuName), amount(a, "cpu")) <
+           std::tuple(TakesJobs(b), amount(b, kGpuName), amount(b, "cpu"));
   });
-  const auto share = [&](absl::string_view name, int64_t unit) {
-    return std::max<int64_t>(amount(largest, name) / 10 * 9 / unit, 1);
-  };
-  if (amount(largest, "cpu") == 0) return;
+  const int64_t cpus = amount(largest, "cpu") / 10 * 9 / kMilli;
+  const int64_t gibibytes = amount(largest, "memory") / 10 * 9 / (kMebibyte * 1024);
+  if (cpus == 0 || gibibytes == 0) return;
   Node& size = profile.At("node");
-  size.Add("cpu", Node::Int(share("cpu", kMilli)));
-  size.Add("memory", absl::StrCat(share("memory", kMebibyte * 1024), "Gi"));
+  size.Add("cpu", Node::Int(cpus));
+  size.Add("memory", absl::StrCat(gibibytes, "Gi"));
   if (amount(largest, kGpuName) > 0) size.Add("gpus", Node::Int(amount(largest, kGpuName)));
 }
 

@@ -82,6 +82,13 @@ bool CountsStartedPods(const Node& counts) {
          absl::c_any_of(Below(counts, {"jobsStatus"}).children(), CountsStartedPods);
 }
 
+std::string SelectorOf(const Node& workload) {
+  return absl::StrJoin(Below(workload, {"spec", "selector", "matchLabels"}).children(), ",",
+                       [](std::string* text, const Node& label) {
+                         absl::StrAppend(text, label.key(), "=", label.text());
+                       });
+}
+
 // Each of these sets the state and its phase, and returns when that began, if the object says.
 
 int64_t ReadConditions(const Node& object, status::Collector& out, v1::JobStatus& job) {
@@ -96,6 +103,12 @@ int64_t ReadConditions(const Node& object, status::Collector& out, v1::JobStatus
                 : CountsStartedPods(Below(object, {"status"})) ? v1::PHASE_RUNNING
                                                                : v1::PHASE_PENDING);
   return 0;
+}
+
+int64_t ReadJob(const Node& object, status::Collector& out, v1::JobStatus& job) {
+  // The pods then get none of Kubernetes' own labels.
+  if (Below(object, {"spec", "manualSelector"}).as_bool()) job.set_pod_selector(SelectorOf(object));
+  return ReadConditions(object, out, job);
 }
 
 int64_t ReadVolcanoJob(const Node& object, status::Collector& out, v1::JobStatus& job) {
@@ -123,10 +136,7 @@ int64_t ReadDeployment(const Node& object, status::Collector& /*out*/, v1::JobSt
   job.set_phase(NumberAt(Below(object, {"spec"}), "replicas") == 0         ? v1::PHASE_SUSPENDED
                 : NumberAt(Below(object, {"status"}), "readyReplicas") > 0 ? v1::PHASE_RUNNING
                                                                            : v1::PHASE_PENDING);
-  job.set_pod_selector(absl::StrJoin(Below(object, {"spec", "selector", "matchLabels"}).children(),
-                                     ",", [](std::string* text, const Node& label) {
-                                       absl::StrAppend(text, label.key(), "=", label.text());
-                                     }));
+  job.set_pod_selector(SelectorOf(object));
   return 0;
 }
 
@@ -146,7 +156,7 @@ struct KindRule {
 };
 
 constexpr auto kKindRules = std::to_array<KindRule>({
-    {"job.batch", "job-name"},
+    {"job.batch", "job-name", ReadJob},
     {"jobset.jobset.x-k8s.io", "jobset.sigs.k8s.io/jobset-name"},
     {"trainjob.trainer.kubeflow.org", "jobset.sigs.k8s.io/jobset-name"},
     {"pytorchjob.kubeflow.org", "training.kubeflow.org/job-name"},
@@ -171,8 +181,11 @@ bool BelongsTo(const Pod& pod, const Node& workload, const v1::JobStatus& job) {
            pod.status.labels().at(label.first) == label.second;
   };
   // An earlier Job of the same name may have left pods.
-  const absl::string_view owner =
-      Below(*pod.object, {"metadata", "labels"}).TextAt("controller-uid");
+  const Node& metadata = Below(*pod.object, {"metadata"});
+  const Node& owners = Below(metadata, {"ownerReferences"});
+  const absl::string_view owner = owners.empty()
+                                      ? Below(metadata, {"labels"}).TextAt("controller-uid")
+                                      : owners.children().front().TextAt("uid");
   return pod.status.namespace_() == job.namespace_() &&
          absl::c_all_of(absl::StrSplit(job.pod_selector(), ','), has) &&
          (!absl::StartsWith(job.id(), "job.batch/") || owner.empty() ||
@@ -277,6 +290,16 @@ v1::JobStatus StatusOfWorkload(const Node& object, const KindRule& rule, absl::S
   return job;
 }
 
+// Whether the pod was deleted before its end, and for no reason of the cluster's. Only a pod that
+// has not ended gets a time of grace.
+bool WasDeletedEarly(const Pod& pod) {
+  const Node& metadata = Below(*pod.object, {"metadata"});
+  if (Below(metadata, {"deletionTimestamp"}).is_null()) return false;
+  return !status::IsFinal(pod.status.phase()) ||
+         (NumberAt(metadata, "deletionGracePeriodSeconds") > 0 &&
+          pod.status.reason() <= v1::REASON_PROGRAM_FAILED);
+}
+
 void AddObjects(const Node& node, std::vector<const Node*>& objects) {
   const Node& items = node.is_list() ? node : Below(node, {"items"});
   if (!items.is_list()) return objects.push_back(&node);
@@ -327,9 +350,10 @@ std::vector<v1::JobStatus> ReadObjectStatuses(absl::string_view text, const Cont
   }
   for (Pod& pod : pods) {
     if (pod.has_owner) continue;
-    if (!status::IsFinal(pod.status.phase()) &&
-        TimeAt(Below(*pod.object, {"metadata"}), "deletionTimestamp", out) > 0)
+    if (WasDeletedEarly(pod)) {
       pod.status.set_phase(v1::PHASE_CANCELLED);
+      pod.status.clear_reason();
+    }
     jobs.push_back(std::move(pod.status));
   }
   return jobs;
