@@ -48,6 +48,7 @@ inline constexpr char kProgramFlag[] = "--";
 // the caller's environment, folder and input, and its output and status come back.
 inline constexpr char kRemoteCommand[] = "jobglot-rsh";
 // The caller's variables that this one names, with spaces between them, stay on its own node.
+// With "*", all do but PATH and those of Jobglot and MPI, much as with ssh.
 inline constexpr char kLocalVariables[] = "JOBGLOT_LOCAL_VARIABLES";
 
 // For `batch`: how many nodes each group has, as in "2" or "1,4". Without it: 1.

@@ -32,6 +32,14 @@ int NodeNamed(std::string_view host, const Client& client) {
   return host == "localhost" ? client.here() : -1;
 }
 
+bool IsOnlyOfCaller(const std::string& variable) {
+  std::string_view starts = "PATH= LOCALDOMAIN= JOBGLOT_ HYDRA_ I_MPI_ OMPI_ PMIX_ PRTE_";
+  while (!starts.empty()) {
+    if (variable.starts_with(ConsumeUntil(starts, ' '))) return false;
+  }
+  return true;
+}
+
 void DescribeLaunch(const JobState& job, Launch& launch) {
   launch.InheritFromCaller();
   launch.environment = Environment::Current();
@@ -40,8 +48,9 @@ void DescribeLaunch(const JobState& job, Launch& launch) {
   for (const char* name : {"HOSTNAME", "CUDA_VISIBLE_DEVICES"}) {
     if (GetVariable(name) == job.variables.Get(name)) launch.environment.Unset(name);
   }
-  for (std::string_view names = GetVariable(contract::kLocalVariables); !names.empty();)
-    launch.environment.Unset(ConsumeUntil(names, ' '));
+  std::string_view local = GetVariable(contract::kLocalVariables);
+  if (local == "*") std::erase_if(launch.environment.entries, IsOnlyOfCaller);
+  while (!local.empty()) launch.environment.Unset(ConsumeUntil(local, ' '));
   launch.fallback_folder = "/tmp";
   launch.whole_lines = false;
   launch.keep_leftovers = true;

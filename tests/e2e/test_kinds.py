@@ -117,6 +117,7 @@ def test_hosts_reach_pods_that_have_no_names_of_their_own(slurm, tmp_path):
 def test_volcanos_plugins_name_the_tasks_hosts(run):
     show = (f"for host in $(cat /etc/volcano/worker.host) $MASTER_ADDR; do {RESOLVE}; done; "
             '[ "$(tr "\\n" , </etc/volcano/worker.host)" = "$VC_WORKER_HOSTS" ] && '
+            '[ "$(cat /etc/volcano/VC_WORKER_*)" = "$VC_WORKER_HOSTS$VC_WORKER_NUM" ] && '
             "echo OUT $VC_TASK_INDEX $RANK $VC_WORKER_NUM; sleep 10")
     outcome = run(volcano_job(["env", "pytorch"], ("master", 1, pods(f"{show}; sleep 5")),
                               ("worker", 2, pods(show))))
@@ -182,6 +183,19 @@ def test_ssh_reaches_the_workers_and_their_variables_are_their_own(run, mpi_imag
 
 
 @pytest.mark.xdist_group("mpi")
+def test_the_ranks_get_only_what_the_launcher_passes_on(run, mpi_image):
+    show = "sh -c 'echo OUT rank ${RATE-unset} ${SEED-unset} $PASSED $(printenv EPOCHS)'"
+    job = json.loads(mpi_job("export SEED=7 PASSED=yes; echo OUT launcher ${EPOCHS-unset} $RATE; "
+                             f"mpirun.openmpi --map-by node -n 2 -x PASSED {show}"))
+    for role, name in (("Launcher", "RATE"), ("Worker", "EPOCHS")):
+        job["spec"]["mpiReplicaSpecs"][role]["template"]["spec"]["containers"][0]["env"] = [
+            {"name": name, "value": "1"}]
+    outcome = run(json.dumps(job))
+    assert outcome.succeeded, outcome.output
+    assert outcome.printed == ["launcher unset 1", *["rank unset unset yes 1"] * 2]
+
+
+@pytest.mark.xdist_group("mpi")
 def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptainer, mpi_image):
     job = json.loads(MPI_JOBS["open-mpi"])
     launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]
@@ -197,6 +211,8 @@ SOURCES = {
     "array": "#!/bin/bash\n#SBATCH -J sweep -N2 --array=1-2\nsrun hostname\n",
     "replicas": "{retries: {limit: 2}, groups: [{replicas: 2, containers: [{args: [a]}]}]}",
     "pytorchjob": pytorch_job(pods("torchrun a"), pods("torchrun b"), "OnFailure"),
+    "repeated": pytorch_job(*[pods("torchrun --master-port $(MASTER_PORT) a",
+                                   env=[{"name": "MASTER_PORT", "value": "1"}])] * 2),
     **MPI_JOBS,
 }
 

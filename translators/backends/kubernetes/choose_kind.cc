@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -21,13 +23,16 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/profile.h"
+#include "translators/core/references.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
+#include "translators/document/emit.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
 #include "translators/kube/pod/kind_table.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/metadata.h"
+#include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/site_defaults/section.h"
 
@@ -80,6 +85,50 @@ std::vector<std::string> KnownPodNames(const v1::Job& job, absl::string_view cho
   return absl::StrSplit(hosts, ',');
 }
 
+// The downward API would give empty text for a label or an annotation that nothing sets any more.
+void ReportOperatorsLabels(absl::string_view choice, const v1::Job& job, Report& report) {
+  const auto check = [&](const auto& holder, const std::string& field) {
+    const std::string natives = document::ToCompactJson(pod::NativeNode(holder, pod::kManager));
+    for (const absl::string_view start :
+         {"training.kubeflow.org/", "volcano.sh/", "jobset.sigs.k8s.io/"}) {
+      if (!absl::StrContains(natives, absl::StrCat("['", start)) ||
+          (absl::StartsWith(start, "jobset") && IsJobSetChoice(choice)))
+        continue;
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+                 absl::StrCat("this reads the pod's ", start,
+                              "..., which only the job's present kind sets"),
+                 "state the value, or take it from the operator's variables");
+    }
+  };
+  for (int i = 0; i < job.groups_size(); ++i) check(job.groups(i), GroupField(i));
+  ForEachContainer(job,
+                   [&](const v1::Container& each, ContainerId id) { check(each, id.Field()); });
+}
+
+// The custom kinds take each variable only once. The last one counts, unless another variable
+// refers to an earlier one.
+void DropRepeatedVariables(v1::Container& container, ContainerId id, Report& report) {
+  absl::flat_hash_map<std::string, int> left;
+  for (const v1::EnvVar& variable : container.env()) ++left[variable.name()];
+  absl::flat_hash_set<std::string> dropped;
+  EraseIf(*container.mutable_env(), [&](const v1::EnvVar& variable) {
+    for (const TextPiece& piece : SplitReferences(variable.value())) {
+      if (!container.expand_references() || !piece.is_reference || !dropped.contains(piece.text))
+        continue;
+      report.Add(Code::kConflict, id.Field("env"),
+                 absl::StrCat("this kind takes the variable ", Quoted(piece.text),
+                              " only once, and both of its values are in use"),
+                 "give the first another name");
+    }
+    if (--left[variable.name()] == 0 || variable.has_native()) {
+      dropped.erase(variable.name());
+      return false;
+    }
+    dropped.insert(variable.name());
+    return true;
+  });
+}
+
 void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, const Context& context,
                       v1::Job& job, Report& report) {
   const bool from_torch = OperatorKindOf(job) == &PyTorchJobKind();
@@ -90,6 +139,7 @@ void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, con
     AddKindSpellings(choice, /*rename=*/true, shaped, report);
     return KnownPodNames(shaped, choice);
   };
+  ReportOperatorsLabels(choice, job, report);
   LeaveOperator(job, {form, target, context, name_pods}, report);
   // A plain kind whose pods need no wrapper does without the JOBGLOT_ variables.
   const auto needs_facts = [](const v1::Container& each) { return Mentions(each, "JOBGLOT_"); };
@@ -172,6 +222,9 @@ void ChooseKind(v1::Job& job, const BackendTraits& target, const Context& contex
   uses_operator ? LeaveOperatorFor(choice, target, context, job, report)
                 : LeavePlainKind(choice, job, report);
   AdoptKind(choice, wants_gang, job, report);
+  if (choice == "job") return;
+  ForEachMutableContainer(
+      job, [&](v1::Container& each, ContainerId id) { DropRepeatedVariables(each, id, report); });
 }
 
 }  // namespace jobglot::kubernetes

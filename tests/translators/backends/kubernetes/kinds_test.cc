@@ -278,7 +278,9 @@ TEST(MpiJob, TheLauncherKeepsAPodIfItsVariablesMustNotReachARank) {
   };
   EXPECT_EQ(pods_with("command: [mpirun, x]"), "3");
   EXPECT_EQ(pods_with("command: [mpirun, -x, LIMIT, x]"), "2");
-  EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun x $LIMIT']"), "2");
+  EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun x $LIMIT']"), "3");
+  EXPECT_EQ(pods_with("command: [sh, -c, 'export A=1; mpirun -x LIMIT x']"), "3");
+  EXPECT_EQ(pods_with("command: [sh, -c, 'export A=1 PATH=/a; mpirun -x A -x LIMIT x']"), "2");
 }
 
 TEST(MpiJob, AsAPlainJobKeepsTheRuntimesKeyWhenItIsReadAgain) {
@@ -362,6 +364,51 @@ TEST(Kinds, KeepTheirPodsOwnHostNamesFromOneScriptToTheNext) {
   const Translated script = Convert(job, "slurm");
   EXPECT_THAT(script.text, HasSubstr("name_pod \""));
   EXPECT_EQ(Convert(script.text, "slurm").text, script.text);
+}
+
+TEST(TrainJob, CountsProcessesFromItsOwnResourcesAlone) {
+  const auto processes = [](absl::string_view of_runtime, absl::string_view own) {
+    const std::string runtime = absl::StrReplaceAll(
+        Runtime("torch: {}"),
+        {{"image: base", absl::StrCat("image: base, resources: {", of_runtime, "}")}});
+    const std::string job = TrainJob(absl::StrCat("trainer: {resourcesPerNode: {", own, "}}"));
+    return ValueOf(Convert(runtime + job, "kubernetes:job"), "PET_NPROC_PER_NODE");
+  };
+  EXPECT_EQ(processes("requests: {cpu: 100m}", "limits: {cpu: 4}"), R"("4")");
+  EXPECT_EQ(processes("limits: {nvidia.com/gpu: 1}", "requests: {cpu: 2}"), R"("2")");
+  EXPECT_EQ(processes("", "limits: {cpu: 8, amd.com/gpu: 2}"), R"("auto")");
+}
+
+TEST(Kinds, GroupsThatWouldBeMixedUpDoNotBecomeOne) {
+  const std::string from = "command: [train], envFrom: [{secretRef: {name: s}}]";
+  const std::string by_name = Pods("command: [sh, -c, 'train ${HOSTNAME##*-}']");
+  for (const std::string& job :
+       {TorchJob(Pods(from), Pods()), TorchJob(by_name, by_name),
+        absl::StrReplaceAll(MpiJob(Pods("")), {{"command: [mpirun, x]", from}})}) {
+    EXPECT_THAT(Convert(job, "kubernetes:job").diagnostics, Contains(StartsWith("UNSUPPORTED")))
+        << job;
+    EXPECT_THAT(Convert(job, "slurm").text, HasSubstr("#SBATCH hetjob")) << job;
+  }
+  EXPECT_THAT(Convert(TorchJob(Pods(from), Pods(from)), "kubernetes:job").names, Not(IsEmpty()));
+}
+
+TEST(Kinds, WhatWouldSilentlyChangeIsRefused) {
+  const std::string label = Pods(
+      "command: [train], env: [{name: ROLE, valueFrom: {fieldRef: {fieldPath: "
+      "\"metadata.labels['training.kubeflow.org/replica-type']\"}}}]");
+  const std::string twice = Pods(
+      "command: [train], env: [{name: MASTER_PORT, value: '1'}, {name: B, value: "
+      "$(MASTER_PORT)}]");
+  const std::string helper = absl::StrCat(
+      "{name: a, replicas: 1, policies: [{event: TaskCompleted, action: CompleteJob}], ",
+      Pods("command: [a]", "restartPolicy: Never"), "}, {name: b, replicas: 1, ",
+      Pods("command: [b]", "restartPolicy: OnFailure"), "}");
+  for (const std::string& job :
+       {TorchJob(label, label), TorchJob(twice, twice), VolcanoJob(helper),
+        MpiJob(Pods("command: [sh, -c, 'cp -r /data /dev/shm/data; sshd -D']"))}) {
+    EXPECT_THAT(Convert(job).names, Not(IsEmpty())) << job;
+    EXPECT_THAT(Convert(job, "kubernetes:jobset").names, IsEmpty()) << job;
+  }
 }
 
 TEST(VolcanoJob, RefusesPluginsAndPoliciesThatNothingStandsInFor) {

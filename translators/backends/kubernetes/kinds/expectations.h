@@ -29,11 +29,13 @@ struct GivenVariable {
   std::optional<HostRange> hosts;
 };
 
-// A file with a line for each host.
+// A file that lists hosts, or else has a text.
 struct HostFile {
   std::string name;
   HostRange hosts;
   bool is_script = false;
+  std::string between = "\n";
+  std::string text;
 };
 
 // The first group has one pod, whose mpirun starts processes on the pods of the second.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -29,6 +30,7 @@
 #include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 #include "translators/shell/quoting.h"
+#include "translators/shell/scanner.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -154,22 +156,53 @@ bool IsLaunchersOwn(const v1::EnvVar& variable, const v1::Job& job) {
          });
 }
 
-// The ranks on mpirun's own node get all its variables. So the launcher cannot move into a worker
-// if it has one that is meant neither for its command nor for the ranks.
-bool NeedsOwnPod(const v1::Job& job) {
-  static constexpr auto kPrefixesOfMpi =
+bool IsOfMpi(absl::string_view name) {
+  static constexpr auto kPrefixes =
       std::to_array<absl::string_view>({"HYDRA_", "I_MPI_", "OMPI_", "PMIX_", "PRTE_"});
+  return absl::c_any_of(kPrefixes, [&](auto prefix) { return absl::StartsWith(name, prefix); });
+}
+
+// The variables that only the workers have, and that the launcher's command may read. Lists of
+// folders do not count, since a command adds to those.
+std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
   const v1::Container& launcher = job.groups(0).containers(0);
-  return absl::c_any_of(launcher.env(), [&](const v1::EnvVar& variable) {
+  std::vector<std::string> names;
+  for (const v1::EnvVar& variable : job.groups(1).containers(0).env()) {
     const std::string& name = variable.name();
-    const bool is_for_ranks =
-        Mentions(launcher, "-x " + name) || absl::c_linear_search(launcher.command(), name) ||
-        absl::c_linear_search(launcher.args(), name) ||
-        absl::c_any_of(kPrefixesOfMpi, [&](auto prefix) { return absl::StartsWith(name, prefix); });
-    const bool is_for_command =
-        Mentions(launcher, name) && !HasNamed(job.groups(1).containers(0).env(), name);
-    return IsLaunchersOwn(variable, job) && !is_for_ranks && !is_for_command;
+    if (IsShellName(name) && !IsOfMpi(name) && !absl::EndsWith(name, "PATH") &&
+        !HasNamed(launcher.env(), name) &&
+        (Mentions(launcher, "$" + name) || Mentions(launcher, "${" + name)))
+      names.push_back(name);
+  }
+  return names;
+}
+
+// The ranks on mpirun's own node get all its variables. So the launcher cannot move into a worker
+// if it has or exports one that it does not pass on, or if it would read one of the workers'.
+bool NeedsOwnPod(const v1::Job& job) {
+  const v1::Container& launcher = job.groups(0).containers(0);
+  absl::flat_hash_set<std::string> own;
+  for (const v1::EnvVar& variable : launcher.env()) {
+    if (IsLaunchersOwn(variable, job)) own.insert(variable.name());
+  }
+  absl::flat_hash_set<std::string> passed_on = {"PATH"};
+  const std::string text = ShellTextOf(launcher);
+  shell::Scan({.text = text}, [&](const shell::Command& command) {
+    const auto name_in = [](const shell::Word& word) {
+      return word.value.substr(0, word.value.find('='));
+    };
+    for (const shell::Word& each : command.assignments) {
+      if (command.name == "export" || absl::StartsWith(command.name, "mpi"))
+        own.insert(name_in(each));
+    }
+    for (size_t i = 1; i < command.words.size(); ++i) {
+      if (command.words[i - 1].value == "-x") passed_on.insert(name_in(command.words[i]));
+    }
   });
+  const auto stays = [&](const std::string& name) {
+    return !IsOfMpi(name) && !passed_on.contains(name);
+  };
+  return absl::c_any_of(own, stays) || !WorkersVariablesInLauncher(job).empty();
 }
 
 // Makes one group of the launcher and the workers, where that is right or the target needs it.
@@ -183,7 +216,6 @@ absl::Status PlaceLauncher(LauncherPlace place, NewForm form, v1::Job& job, Repo
 // and starts their programs. Returns the lines of its wrapper that set those variables.
 std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
   v1::Container& launcher = *job.mutable_groups(0)->mutable_containers(0);
-  std::vector<std::string> own_names = {"K_MPI_JOB_ROLE"};
   std::string lines;
   const auto set_in_wrapper = [&](const std::string& name, const std::string& value) {
     if (!IsShellName(name) || !WrapperCanSet(launcher, name)) return false;
@@ -193,13 +225,11 @@ std::string SetLauncherVariablesApart(Expectations& given, v1::Job& job) {
   google::protobuf::RepeatedPtrField<v1::EnvVar> kept;
   for (const v1::EnvVar& variable : launcher.env()) {
     const bool is_own = IsLaunchersOwn(variable, job);
-    if (is_own && IsShellName(variable.name())) own_names.push_back(variable.name());
     const bool is_literal = variable.has_value() && !HasReferenceSyntax(variable.value());
     if (!is_own || !is_literal || !set_in_wrapper(variable.name(), variable.value()))
       *kept.Add() = variable;
   }
   launcher.mutable_env()->Swap(&kept);
-  given.variables.push_back({contract::kLocalVariables, absl::StrJoin(own_names, " ")});
   // The operator's come last, and so win.
   std::erase_if(given.group_variables.front(), [&](const GivenVariable& variable) {
     return !variable.hosts && !variable.index_from && set_in_wrapper(variable.name, variable.text);
@@ -225,10 +255,16 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   const LauncherPlace place = launch.launcher_is_worker ? LauncherPlace::kAsWorker
                               : NeedsOwnPod(job)        ? LauncherPlace::kOwnPod
                                                         : LauncherPlace::kInFirstWorker;
+  const std::vector<std::string> of_workers = WorkersVariablesInLauncher(job);
   given.launcher_setup = SetLauncherVariablesApart(given, job);
   const absl::Status merged = PlaceLauncher(place, home.form, job, report);
   if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
-  if (merged.ok() && place == LauncherPlace::kInFirstWorker) ShiftHosts(given);
+  const bool in_worker = merged.ok() && place == LauncherPlace::kInFirstWorker;
+  if (in_worker) ShiftHosts(given);
+  // In a worker, what an unseen script exports reaches the first rank, and so must reach all.
+  given.variables.push_back({contract::kLocalVariables, in_worker ? "K_MPI_JOB_ROLE" : "*"});
+  if (merged.ok() && !of_workers.empty())
+    absl::StrAppend(&given.launcher_setup, "unset ", absl::StrJoin(of_workers, " "), "\n");
   home.name_pods(job);
   AddRuntimeFacts(job);
   Provide(given, UnmergedParts(job), {}, job, report);

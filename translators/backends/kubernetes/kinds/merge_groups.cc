@@ -1,6 +1,7 @@
 #include "translators/backends/kubernetes/kinds/merge_groups.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -138,8 +139,6 @@ absl::Status UnitePods(const v1::TaskGroup& from, v1::TaskGroup& into) {
       })) {
     return DifferIn("ports");
   }
-  UniteItems(theirs.env_from(), *ours.mutable_env_from(),
-             [](const v1::EnvSource& each) { return each.SerializeAsString(); });
   if (from.termination_grace().seconds() > into.termination_grace().seconds()) {
     *into.mutable_termination_grace() = from.termination_grace();
   }
@@ -147,6 +146,21 @@ absl::Status UnitePods(const v1::TaskGroup& from, v1::TaskGroup& into) {
   into.mutable_annotations()->insert(from.annotations().begin(), from.annotations().end());
   JOBGLOT_RETURN_IF_ERROR(UniteNatives(theirs, ours));
   return UniteNatives(from, into);
+}
+
+bool HaveSameSources(const v1::Container& a, const v1::Container& b) {
+  return absl::c_equal(a.env_from(), b.env_from(), kSameMessage);
+}
+
+// Whether the container may take its role or its index from its host name.
+bool ParsesHostName(const v1::Container& container) {
+  static constexpr auto kSigns = std::to_array<absl::string_view>(
+      {"${HOSTNAME#",     "${HOSTNAME/",     "${HOSTNAME: ", "HOSTNAME |",    "HOSTNAME}|",
+       "HOSTNAME} |",     "HOSTNAME|",       "HOSTNAME\" |", "HOSTNAME in ",  "HOSTNAME\" in ",
+       "HOSTNAME} in ",   "HOSTNAME}\" in ", "HOSTNAME =",   "HOSTNAME\" =",  "HOSTNAME} =",
+       "HOSTNAME}\" =",   "hostname |",      "hostname|",    "hostname -s |", "hostname) in ",
+       "hostname)\" in ", "hostname) =",     "hostname)\" ="});
+  return absl::c_any_of(kSigns, [&](absl::string_view sign) { return Mentions(container, sign); });
 }
 
 // The groups, with references in the first container of all if any has them.
@@ -271,6 +285,9 @@ absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report) {
     if (!kSameMessage(group.placement(), merged.placement())) return DifferIn("placement");
     if (group.containers(0).working_directory() != merged.containers(0).working_directory())
       return DifferIn("working directories");
+    if (!HaveSameSources(group.containers(0), merged.containers(0))) return DifferIn("envFrom");
+    if (absl::c_any_of(group.containers(), ParsesHostName))
+      return DifferIn("host names, which a command takes apart");
     JOBGLOT_RETURN_IF_ERROR(UnitePods(group, merged));
     JOBGLOT_RETURN_IF_ERROR(UniteResources(group.containers(0), *merged.mutable_containers(0)));
   }
@@ -304,6 +321,7 @@ absl::Status MergeLauncher(v1::Job& job, LauncherPlace place, Report& report) {
   JOBGLOT_RETURN_IF_ERROR(UnitePods(launcher, merged));
   if (keeps_pod) JOBGLOT_RETURN_IF_ERROR(UniteResources(launcher.containers(0), first));
   const v1::Container& command = launcher.containers(0);
+  if (!command.env_from().empty() && !HaveSameSources(command, first)) return DifferIn("envFrom");
   for (const v1::EnvVar& variable : command.env()) {
     if (HasNamed(first.env(), variable.name()) && !HasVariable(merged, variable))
       return DifferIn(absl::StrCat("variable ", Quoted(variable.name())));
@@ -318,9 +336,9 @@ absl::Status MergeLauncher(v1::Job& job, LauncherPlace place, Report& report) {
   first.set_working_directory(command.working_directory());
   if (place == LauncherPlace::kOwnPod) {
     report.Add(Code::kBehaviorDiffers, GroupField(0),
-               "the launcher has variables that no rank may get, so it takes a further pod of a "
-               "worker's size",
-               "remove them, pass them on with -x, or use kubernetes:jobset");
+               "the launcher and the ranks must not get each other's variables, so the launcher "
+               "takes a further pod of a worker's size",
+               "give both the same, pass the launcher's on with -x, or use kubernetes:jobset");
   } else {
     report.Add(Code::kConverted, GroupField(0),
                keeps_pod

@@ -128,8 +128,10 @@ class Provider {
     if (std::exchange(has_config_map_, true)) return true;
     v1::ConfigMap& map = *job_.add_config_maps();
     map.set_name(name);
-    for (const HostFile& file : given_.files)
-      (*map.mutable_data())[file.name] = Listed(file.hosts, "\n");
+    for (const HostFile& file : given_.files) {
+      (*map.mutable_data())[file.name] =
+          file.text.empty() ? Listed(file.hosts, file.between) : file.text;
+    }
     return true;
   }
 
@@ -139,8 +141,11 @@ class Provider {
     for (const HostFile& file : given_.files) {
       const std::string path = shell::Quote(absl::StrCat(given_.folder, "/", file.name));
       const bool is_plain = file.hosts.before.empty() && file.hosts.after.empty();
-      absl::StrAppend(&text, "{ ", file.is_script ? "echo '#!/bin/sh'; " : "",
-                      PrintHostsCall(file.hosts, "'\n'"), is_plain ? "" : "; echo", "; } >", path,
+      const std::string print = file.text.empty()
+                                    ? PrintHostsCall(file.hosts, shell::Quote(file.between))
+                                    : "printf %s " + shell::Quote(file.text);
+      absl::StrAppend(&text, "{ ", file.is_script ? "echo '#!/bin/sh'; " : "", print,
+                      is_plain ? "" : "; echo", "; } >", path,
                       file.is_script ? " && chmod +x " + path : "", " || exit\n");
     }
     return text;

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
@@ -26,6 +28,7 @@
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
 #include "translators/core/limits.h"
+#include "translators/core/quantity.h"
 #include "translators/core/references.h"
 #include "translators/core/report.h"
 #include "translators/core/shape.h"
@@ -310,6 +313,18 @@ class RuntimeReader {
   Report faults_;
 };
 
+// Trainer takes any resource with "gpu" in its name for GPUs.
+Amounts TrainersAmountsOf(const v1::Container& container) {
+  Amounts amounts = AmountsOf(container, Shape());
+  for (const auto* others : {&container.limits().other(), &container.resources().other()}) {
+    for (const auto& [name, amount] : *others) {
+      if (absl::StrContains(absl::AsciiStrToLower(name), "gpu"))
+        amounts.milligpus = ParseMillis(amount).value_or(Quantity()).value;
+    }
+  }
+  return amounts;
+}
+
 // The number of processes on each node, unless torchrun is left to count the GPUs. Before Trainer
 // 2.3, a runtime could state a number, "auto", "cpu" or "gpu".
 std::string TorchProcessesOf(const Node& policy, int64_t of_job, const Amounts& amounts) {
@@ -320,11 +335,13 @@ std::string TorchProcessesOf(const Node& policy, int64_t of_job, const Amounts& 
   return absl::StrCat(((std::max<int64_t>(amounts.millicores.value_or(0), 1) - 1) / 1000) + 1);
 }
 
-// `processes` is the TrainJob's numProcPerNode, or zero.
+// `processes` is the TrainJob's numProcPerNode, or zero. If it states resources for its trainer,
+// `own`, then the runtime's do not count.
 Expectations ExpectOfPolicy(const v1::Job& job, const Node& policy, int64_t processes,
-                            Report& report) {
+                            const v1::Container& own, Report& report) {
   const v1::Container& trainer = job.groups(0).containers(0);
-  const Amounts amounts = AmountsOf(trainer, Shape());
+  const bool states_resources = own.resources().ByteSizeLong() + own.limits().ByteSizeLong() > 0;
+  const Amounts amounts = TrainersAmountsOf(states_resources ? own : trainer);
   const int64_t gpus = amounts.milligpus.value_or(0) / 1000;
   const std::string nodes = absl::StrCat(PodCountOf(job));
   Expectations given;
@@ -400,6 +417,7 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
     PatchObject(Below(patch, {"trainingRuntimeSpec", "template"}), "JobSet", set);
   }
   const bool restarts_set = IntegerAt(set, {"spec", "failurePolicy", "maxRestarts"}) > 0;
+  const v1::Container own = job.groups(0).containers(0);
   const int errors = report.error_count();
   RuntimeReader(Below(runtime, {"mlPolicy"}), job, report).Read(set);
   if (report.error_count() > errors) return {};
@@ -408,7 +426,7 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
   spec.Erase("runtimeRef");
   spec.Erase("runtimePatches");
   for (const Node& left : Below(set, {"spec"}).children()) spec.Set(left.key(), left);
-  Expectations given = ExpectOfPolicy(job, Below(runtime, {"mlPolicy"}), processes, report);
+  Expectations given = ExpectOfPolicy(job, Below(runtime, {"mlPolicy"}), processes, own, report);
   given.restarts_together = !job.retries().in_place() && restarts_set;
   FollowFirstPod(job, given);
   return given;

@@ -60,9 +60,11 @@ void ExpectHostLists(const v1::Job& job, const Node& flags, Expectations& given)
   for (int i = 0; i < job.groups_size(); ++i) {
     const std::string name = absl::StrReplaceAll(job.groups(i).name(), {{"-", "_"}});
     const HostRange hosts = HostsOfTask(job, i);
-    given.files.push_back({name + ".host", hosts});
-    if (PluginFlag(flags, "inject-hosts-env", "true") == "false") continue;
     const std::string prefix = "VC_" + absl::AsciiStrToUpper(name);
+    given.files.push_back({name + ".host", hosts});
+    given.files.push_back({.name = prefix + "_HOSTS", .hosts = hosts, .between = ","});
+    given.files.push_back({.name = prefix + "_NUM", .text = absl::StrCat(hosts.count)});
+    if (PluginFlag(flags, "inject-hosts-env", "true") == "false") continue;
     given.variables.push_back({.name = prefix + "_HOSTS", .hosts = hosts});
     given.variables.push_back({prefix + "_NUM", absl::StrCat(hosts.count)});
   }
@@ -158,10 +160,13 @@ void ExpectPodRestarts(v1::Job& job, Report& report) {
   for (int i = 0; i < job.groups_size(); ++i) {
     const v1::TaskGroup& group = job.groups(i);
     const Node policy = pod::NativeAt(group.native_configs(), {"spec", "restartPolicy"});
-    if (!group.auxiliary() && policy.text() == "Never") runs_once = i;
-    if (group.auxiliary() || policy.text() == "Never") continue;
+    if (group.auxiliary() && ConductOf(group.containers(0)).only_waits) continue;
+    if (policy.text() == "Never") {
+      runs_once = i;
+      continue;
+    }
     restarts = true;
-    if (policy.text() == "OnFailure") continue;
+    if (group.auxiliary() || policy.text() == "OnFailure") continue;
     report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, GroupField(i),
                "these pods start again even after they succeed, and there they end",
                "give them the restartPolicy OnFailure or Never, if they are meant to end");

@@ -39,8 +39,9 @@ bool Holds(const shell::Command& command, absl::string_view text) {
 
 // Whether the file matters only to logging in. Variables that ssh would set matter to the work.
 bool IsFileOfSsh(const Word& file) {
-  static constexpr auto kParts = std::to_array<absl::string_view>(
-      {"/dev/", "/etc/ssh", "/.ssh", "/run/sshd", "/pam.d/sshd", "/nologin"});
+  static constexpr auto kParts =
+      std::to_array<absl::string_view>({"/dev/fd/", "/dev/null", "/dev/std", "/dev/tty", "/etc/ssh",
+                                        "/.ssh", "/run/sshd", "/pam.d/sshd", "/nologin"});
   return !absl::EndsWith(file.value, "/environment") && !absl::EndsWith(file.value, "/rc") &&
          absl::c_any_of(kParts, [&](auto part) { return absl::StrContains(file.value, part); });
 }
@@ -99,13 +100,15 @@ Effect EffectOf(const shell::Command& command) {
 
 }  // namespace
 
+std::string ShellTextOf(const v1::Container& container) {
+  const std::string& script = container.script();
+  if (!script.empty()) return shell::SyntaxOf(script) == shell::Syntax::kPosix ? script : "";
+  return absl::StrCat(shell::QuoteWords(container.command()), " ",
+                      shell::QuoteWords(container.args()));
+}
+
 Conduct ConductOf(const v1::Container& container) {
-  std::string text = container.script();
-  if (!text.empty() && shell::SyntaxOf(text) != shell::Syntax::kPosix) return {};
-  if (text.empty()) {
-    text = absl::StrCat(shell::QuoteWords(container.command()), " ",
-                        shell::QuoteWords(container.args()));
-  }
+  const std::string text = ShellTextOf(container);
   const bool loops =
       (absl::StrContains(text, "while true") || absl::StrContains(text, "while :")) &&
       !absl::StrContains(text, "break") && !absl::StrContains(text, "exit");

@@ -2,6 +2,8 @@
 #ifndef JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_WAITING_H_
 #define JOBGLOT_TRANSLATORS_BACKENDS_KUBERNETES_KINDS_WAITING_H_
 
+#include <string>
+
 #include "jobglot/v1/job.pb.h"
 
 namespace jobglot::kubernetes {
@@ -15,6 +17,9 @@ struct Conduct {
   bool never_ends = false;
   bool serves_ssh = false;
 };
+
+// The container's command or script, to be scanned. Empty for a script in another language.
+std::string ShellTextOf(const v1::Container& container);
 
 Conduct ConductOf(const v1::Container& container);
 
