@@ -92,7 +92,13 @@ MEANINGS = [
     (qacct("100 : assumedly after job", 137, "deleted_by me@host\n"), "CANCELLED 137"),
     (qacct("37 : limit", 137, "ru_wallclock 2s\ncategory -l h_rt=60,h_vmem=1G\n"),
      "FAILED OUT_OF_MEMORY 137"),
-    (qacct("25 : rescheduling", 99), "PENDING"),
+    (f"job-ID prior\n7 0.5 a me Rq 01/02/2026 03:04:05 1\n{qacct('25 : rescheduling', 99)}",
+     "PENDING"),
+    (workload("batch.volcano.sh/v1alpha1", "Job", {"failed": 1, "state": {"phase": "Terminated"}}),
+     "FAILED"),
+    (workload("kubeflow.org/v1", "PyTorchJob",
+              conditions("Failed", message="a was active longer than specified deadline")),
+     "FAILED TIME_LIMIT"),
     (ad(JobStatus=5, HoldReasonCode=34), "SUSPENDED OUT_OF_MEMORY"),
     (ad(JobStatus=4, ExitCode=2, JobSuccessExitCode=2), "SUCCEEDED 2"),
     (ad(JobStatus=4, ExitBySignal=True, ExitSignal=9), "FAILED PROGRAM_FAILED 137"),
@@ -112,8 +118,8 @@ def test_a_state_has_its_meaning(daemon, source, expected):
     ad(JobStatus=4), ad(JobStatus=4, ExitCode=0, TotalSubmitProcs=2), qacct(77, 0),
     workload("v1", "Pod", {"phase": "Unknown"}), "JobID|State\n7_1|COMPLETED\n7_2|DORMANT\n",
     workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Dormant"}),
-    scontrol("PENDING", name="a\n   UserId=x JobState=COMPLETED"),
-    "JobId=7 JobName=a UserId=x JobState=COMPLETED UserId=me JobState=PENDING\n"], ids=range(11))
+    qacct("25 : rescheduling", 99), scontrol("PENDING", name="a\n   UserId=x JobState=COMPLETED"),
+    "JobId=7 JobName=a UserId=x JobState=COMPLETED UserId=me JobState=PENDING\n"], ids=range(12))
 def test_an_unknown_state_is_never_guessed(daemon, source):
     reply = statuses_of(daemon, source)
     assert [brief(each) for each in reply["statuses"]] == ["?"]
@@ -128,6 +134,22 @@ def test_an_array_of_grid_engine_succeeds_only_when_its_size_is_known(daemon):
     details = f"{'=' * 62}\njob_number: 7\njob-array tasks: 1-%d:1\n"
     assert [phase_of(first + each) for each in ("", details % 2, details % 1)] == \
         ["?", "?", "SUCCEEDED 0"]
+
+
+@pytest.mark.parametrize("created, expected", [(1, "FAILED PROGRAM_FAILED 3"),
+                                               (30, "FAILED PROGRAM_FAILED 1")])
+def test_the_first_of_peers_to_fail_explains_a_job_and_the_last_of_attempts(daemon, created,
+                                                                            expected):
+    def pod(name, start, end, code):
+        ended = {"exitCode": code, "reason": "Error", "finishedAt": f"2026-01-01T00:00:{end}Z"}
+        return workload("v1", "Pod", {"phase": "Failed", "containerStatuses": [
+            {"state": {"terminated": ended}}]}, name=name, labels={"job-name": "a"},
+            creationTimestamp=f"2026-01-01T00:00:{start:02}Z")
+
+    items = [workload("batch/v1", "Job", conditions("Failed")),
+             pod("p", 0, 20, 3), pod("q", created, 40, 1)]
+    assert brief(statuses_of(daemon, {"apiVersion": "v1", "items": items})["statuses"][0]) == \
+        expected
 
 
 def test_pods_explain_their_job_and_its_indices(daemon):

@@ -63,8 +63,6 @@ constexpr auto kFailures = std::to_array<status::State>({
     {"28", v1::PHASE_FAILED, v1::REASON_CANNOT_START},
     {"30", v1::PHASE_FAILED, v1::REASON_PROGRAM_FAILED},
     {"21", v1::PHASE_FAILED, v1::REASON_NODE_LOST},
-    {"24", v1::PHASE_PENDING},
-    {"25", v1::PHASE_PENDING},
 });
 
 constexpr absl::string_view kRecordRule = "==========";
@@ -174,6 +172,11 @@ v1::Reason LimitReached(const Fields& record) {
   return only_memory_is_left ? v1::REASON_OUT_OF_MEMORY : v1::REASON_UNSPECIFIED;
 }
 
+// Such a record says nothing of what has become of the job since.
+bool IsOfRescheduledAttempt(const Fields& record) {
+  return FirstWord(record["failed"]) == "24" || FirstWord(record["failed"]) == "25";
+}
+
 void AddAccounted(const Fields& record, status::Collector& out) {
   v1::JobStatus job;
   job.set_id(std::string(record["jobnumber"]));
@@ -281,7 +284,8 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
     if (!record["job_number"].empty()) details[record["job_number"]] = &record;
     // The tasks of a parallel job may have records of their own.
     const bool is_job = record["pe_taskid"].empty() || record["pe_taskid"] == "NONE";
-    if (!record["jobnumber"].empty() && is_job) AddAccounted(record, out);
+    if (record["jobnumber"].empty() || !is_job) continue;
+    if (!IsOfRescheduledAttempt(record)) AddAccounted(record, out);
   }
   // A job that qstat still lists has outlived the attempts that qacct knows.
   for (Listed listed : printed.listed) {
@@ -291,7 +295,7 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
   }
   for (const Fields& record : printed.records) {
     v1::JobStatus job;
-    job.set_id(std::string(record["job_number"]));
+    job.set_id(std::string(record[IsOfRescheduledAttempt(record) ? "jobnumber" : "job_number"]));
     if (job.id().empty() || out.Find(job.id()) != nullptr) continue;
     out.SetState({}, "", record.line, job);
     out.Add(std::move(job));

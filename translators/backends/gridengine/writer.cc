@@ -129,6 +129,18 @@ void WriteResources(const Writing& to) {
   }
 }
 
+// Only a status that the job spells out can be seen.
+void ReportSpecialStatuses(const Writing& to) {
+  if (to.is_own || to.job.written_for() == to.manager) return;
+  ForEachContainer(to.job, [&](const v1::Container& container, ContainerId id) {
+    if (!Mentions(container, "exit 99") && !Mentions(container, "exit 100")) return;
+    to.report.Add(
+        {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, id.Field(),
+        "Grid Engine runs a job again that exits with 99, and holds one that exits with 100",
+        "exit with another status");
+  });
+}
+
 void WriteDependencies(const Writing& to) {
   std::vector<std::string> whole;
   std::vector<std::string> paired;
@@ -197,6 +209,7 @@ void WriteOptions(Writing& to) {
   const bool reruns = retries.has_count_lost_nodes() && !retries.count_lost_nodes();
   if (reruns || to.Spelt("no-rerun") || (!to.is_own && retries.count_lost_nodes()))
     to.out.Set("r", reruns ? "y" : "n", "retries.count_lost_nodes");
+  ReportSpecialStatuses(to);
   WriteDependencies(to);
   WriteLogs(to);
 }

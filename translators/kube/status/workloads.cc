@@ -70,7 +70,10 @@ constexpr auto kRayJobStates = std::to_array<State>({
 
 void TakeExplanation(const Node& holder, v1::JobStatus& job) {
   job.set_message(std::string(holder.TextAt("message")));
-  if (job.phase() == v1::PHASE_FAILED && holder.TextAt("reason") == "DeadlineExceeded")
+  // A PyTorchJob says so only in its message.
+  if (job.phase() == v1::PHASE_FAILED &&
+      (holder.TextAt("reason") == "DeadlineExceeded" ||
+       absl::EndsWith(job.message(), "longer than specified deadline")))
     job.set_reason(v1::REASON_TIME_LIMIT);
 }
 
@@ -114,6 +117,9 @@ int64_t ReadJob(const Node& object, status::Collector& out, v1::JobStatus& job) 
 int64_t ReadVolcanoJob(const Node& object, status::Collector& out, v1::JobStatus& job) {
   const Node& state = Below(object, {"status", "state"});
   out.SetState(kVolcanoStates, state.TextAt("phase"), object.line(), job);
+  // Its own policy for a failed pod has then ended it.
+  if (job.state() == "Terminated" && NumberAt(Below(object, {"status"}), "failed") > 0)
+    job.set_phase(v1::PHASE_FAILED);
   TakeExplanation(state, job);
   return TimeAt(state, "lastTransitionTime", out);
 }
@@ -192,6 +198,18 @@ bool BelongsTo(const Pod& pod, const Node& workload, const v1::JobStatus& job) {
           owner == Below(workload, {"metadata"}).TextAt("uid"));
 }
 
+// A later attempt says more than an earlier one. Of two pods that ran side by side, one that met a
+// limit says more, and otherwise the one that ended first.
+bool SaysLess(const v1::JobStatus& later, const v1::JobStatus& earlier) {
+  const int64_t created = later.submit_time().seconds();
+  if (created >= earlier.end_time().seconds() && created != earlier.submit_time().seconds())
+    return false;
+  const auto weight = [](const v1::JobStatus& pod) {
+    return std::pair(pod.reason() > v1::REASON_PROGRAM_FAILED, -pod.end_time().seconds());
+  };
+  return weight(later) < weight(earlier);
+}
+
 // What the workload does not say itself. The pods are in the order of their creation.
 void ExplainByPods(absl::Span<const Pod* const> pods, v1::JobStatus& job) {
   const v1::JobStatus* cause = nullptr;
@@ -199,11 +217,7 @@ void ExplainByPods(absl::Span<const Pod* const> pods, v1::JobStatus& job) {
     const v1::JobStatus& pod = each->status;
     job.mutable_logs()->MergeFrom(pod.logs());
     if (job.phase() == v1::PHASE_PENDING && pod.has_start_time()) job.set_phase(v1::PHASE_RUNNING);
-    // A pod that is merely stopped with the others says less than one that met a limit.
-    const bool says_less = cause != nullptr && cause->reason() > v1::REASON_PROGRAM_FAILED &&
-                           pod.reason() <= v1::REASON_PROGRAM_FAILED &&
-                           cause->submit_time().seconds() == pod.submit_time().seconds();
-    if (pod.phase() == job.phase() && !says_less) cause = &pod;
+    if (pod.phase() == job.phase() && (cause == nullptr || !SaysLess(pod, *cause))) cause = &pod;
   }
   if (cause == nullptr || cause->phase() != job.phase()) return;
   if (cause->has_exit_code()) job.set_exit_code(cause->exit_code());
