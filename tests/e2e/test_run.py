@@ -118,6 +118,16 @@ def test_a_job_that_is_out_of_time_says_so(runner):
     assert status["submit_time"] <= status["start_time"] < status["end_time"]
 
 
+@pytest.mark.parametrize("runner", ["htcondor"], indirect=True)
+def test_a_stop_reaches_a_program_that_has_retries(runner):
+    text = json.dumps({"retries": {"limit": 2}, "groups": [{"containers": [{"command": [
+        "sh", "-c", "trap 'touch stopped; exit 1' TERM; touch started; sleep 300 & wait"]}]}]})
+    job = runner.detach(text)
+    wait_for(lambda: (runner.folder / "started").exists() or None, "the job's start", timeout=120)
+    output_of("condor_rm", job)
+    wait_for(lambda: (runner.folder / "stopped").exists() or None, "the job's stop", timeout=60)
+
+
 @pytest.mark.parametrize("runner", MANAGERS[:-1], indirect=True)
 def test_a_held_job_is_suspended(runner):
     job = runner.detach(script("true", "--hold"), "--label", "run=7")

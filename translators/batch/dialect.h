@@ -163,6 +163,8 @@ struct JobStart {
   absl::string_view shell_option;
   // Any user of the cluster can read the variables that a job was submitted with.
   bool shows_variables = false;
+  // A request to stop reaches only the script's own process.
+  bool stops_only_script = false;
 };
 
 struct Dialect {

@@ -90,7 +90,8 @@ Launcher LauncherOf(const Dialect& dialect) {
           .takes_script =
               [&dialect](const v1::Job& job, const std::string& script) {
                 return TakesScript(dialect, job, script);
-              }};
+              },
+          .stops_only_script = dialect.start.stops_only_script};
 }
 
 }  // namespace jobglot::batch

@@ -170,6 +170,7 @@ class ScriptReader {
 
   // Reads and removes a call of `retry` or `forever` before a command.
   void ConsumeLoop(Words& words) {
+    if (words.size() > 1 && words[0].Text() == "relay") words.remove_prefix(1);
     if (words.size() > 2 && (words[0].Text() == "retry" || words[0].Text() == "retry_by_rules")) {
       job_.mutable_retries()->set_limit(CountIn(words[1]));
       words.remove_prefix(2);

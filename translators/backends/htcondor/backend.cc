@@ -87,7 +87,8 @@ const Dialect& TheDialect() {
                 .lines = *kStartLines,
                 .cancel = R"(condor_rm "$JOBGLOT_BATCH_ID")",
                 .reserved_prefixes = "_CONDOR_",
-                .shows_variables = true}};
+                .shows_variables = true,
+                .stops_only_script = true}};
   return *kDialect;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -75,8 +76,13 @@ void ReportMpiInsideImage(const v1::Job& job, const Launcher& launcher,
 std::string WriteOneGroup(const v1::Job& job, const Launcher& launcher,
                           launch::ScriptWriter& writer) {
   const launch::Manager manager = ManagerFor(job, 0, launcher);
-  const launch::Replica replica = writer.WriteReplica(0, manager);
-
+  launch::Replica replica = writer.WriteReplica(0, manager);
+  // These loops wait for their command before they act on a signal.
+  if (launcher.stops_only_script && (absl::StartsWith(replica.command, "retry") ||
+                                     absl::StartsWith(replica.command, "forever"))) {
+    writer.AddHelper(shell::MarkedOnce<body::embedded::kRelaySh>("relay"));
+    replica.command.insert(0, "relay ");
+  }
   return absl::StrCat(
       replica.definitions,
       manager.remote ? OnEachNode(job, 0, launcher, replica.command) : replica.command, "\n");

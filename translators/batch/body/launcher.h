@@ -38,6 +38,8 @@ struct Launcher {
   std::function<std::string(absl::string_view body, const v1::Job&)> without_options;
   // Whether the manager can run this script as it is, with the directives put in. Null: always.
   std::function<bool(const v1::Job&, const std::string& script)> takes_script;
+  // A request to stop reaches only the script's own process.
+  bool stops_only_script = false;
 };
 
 // Whether the job's script is for this manager: it runs once, and starts its own tasks.
