@@ -34,6 +34,7 @@
 #include "translators/kube/pod/metadata.h"
 #include "translators/kube/pod/native.h"
 #include "translators/kube/pod/schema.h"
+#include "translators/kube/pod/server_fields.h"
 #include "translators/kube/site_defaults/section.h"
 
 namespace jobglot::kubernetes {
@@ -151,6 +152,33 @@ void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, con
              "PyTorchJob's other variables are written out");
 }
 
+// A Service that selects the pods by their Job's name would find none. A headless one only gave
+// them their DNS names, which the new kind does itself.
+void DropOwnService(v1::Job& job, Report& report) {
+  for (v1::TaskGroup& group : *job.mutable_groups())
+    pod::EditFragment(*group.mutable_native_configs(), {"spec"},
+                      [](Node& spec) { spec.Erase("subdomain"); });
+  int index = 0;
+  EraseIf(*job.mutable_companions(), [&](const v1::Companion& companion) {
+    const std::string field = JoinPath("", "companions", index++);
+    const Node object = document::FromStruct(companion.object());
+    const Node& selector = Below(object, {"spec", "selector"});
+    if (object.TextAt("kind") != "Service" || job.name().empty() ||
+        (selector.TextAt("job-name") != job.name() &&
+         selector.TextAt(pod::kJobNameLabel) != job.name()))
+      return false;
+    if (Below(object, {"spec"}).TextAt("clusterIP") == "None") {
+      report.Add(Code::kConverted, field,
+                 "the new kind names its pods itself, so this is left out");
+      return true;
+    }
+    report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, field,
+               "this Service selects the pods of a Job, and finds none of the new kind",
+               "select them by a label of your own");
+    return false;
+  });
+}
+
 // For a job whose kind has no operator, or that needs nothing of it.
 void LeavePlainKind(absl::string_view choice, v1::Job& job, Report& report) {
   const bool was_set = OperatorKindOf(job) == nullptr && IsJobSet(job);
@@ -162,6 +190,7 @@ void LeavePlainKind(absl::string_view choice, v1::Job& job, Report& report) {
       CarryPodNames(job, /*has_index=*/IsJobSetChoice(choice) || choice == "job", report);
       SetWrittenFor("", job);
     }
+    if (!was_set) DropOwnService(job, report);
     pod::MoveNativesToFields(job);
     DropWorkloadSettings(NativeSpecOf(job), job, report);
   }

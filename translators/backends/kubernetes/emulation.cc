@@ -27,6 +27,7 @@
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/backend.h"
+#include "translators/core/chars.h"
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -179,13 +180,16 @@ void ReportDependency(const v1::Container& container, ContainerId id,
              std::string(dependency.hint));
 }
 
-// The first "JOB-GROUP-" in the container, or empty. A pod's name is a DNS label.
+// The first "JOB-GROUP-" that an index follows in the container, or empty. A pod's name is a DNS
+// label.
 std::string MentionedPodPrefix(const v1::Container& container, absl::string_view job,
                                const absl::flat_hash_set<absl::string_view>& groups) {
+  static constexpr CharSet kStartsIndex("0123456789${[%");
   if (job.size() > kMaxDnsLabel) return "";
   for (const absl::string_view rest : TextsAfter(container, absl::StrCat(job, "-"))) {
     for (size_t end = 0; end < std::min(rest.size(), kMaxDnsLabel); ++end) {
-      if (rest[end] == '-' && groups.contains(rest.substr(0, end)))
+      if (rest[end] == '-' && groups.contains(rest.substr(0, end)) &&
+          kStartsIndex.HasAny(rest.substr(end + 1, 1)))
         return absl::StrCat(job, "-", rest.substr(0, end + 1));
     }
   }
@@ -210,28 +214,32 @@ void ReportJobSetDependencies(const v1::Job& job, Report& report) {
                  "check that retries suits every group");
     }
   }
-  absl::flat_hash_set<absl::string_view> groups;
-  for (const v1::TaskGroup& group : job.groups()) groups.insert(group.name());
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
-    const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
-    if (prefix.empty()) return;
-    ReportDependency(
-        container, id,
-        {prefix, "the DNS name of a JobSet's pod",
-         "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order"},
-        report);
-  });
 }
 
-// If any variable gets the real hosts, returns the container without those values.
+void ReportJobSetPodNames(const v1::Job& job, const absl::flat_hash_set<absl::string_view>& groups,
+                          const v1::Container& container, ContainerId id, Report& report) {
+  const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
+  if (prefix.empty()) return;
+  report.Add({Code::kHostDependency, v1::IMPACT_RESULT},
+             id.Field(FieldThatMentions(container, prefix)),
+             "this uses the DNS name of a JobSet's pod, which has another name there",
+             "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order");
+}
+
+// If any variable gets the real hosts, returns the container without those values. In a JobSet,
+// that is done for the pods of the first Job of the container's own group.
 std::optional<v1::Container> CarryPeerNames(const v1::Job& job, v1::Container& container,
                                             ContainerId id, Report& report) {
   const v1::TaskGroup& group = job.groups(id.group);
-  if (job.kind() == v1::JOB_KIND_SERVICE || IsJobSet(job) || group.replicas() < 2)
-    return std::nullopt;
-  const std::string subdomain = pod::NativeAt(group.native_configs(), {"spec", "subdomain"}).text();
-  const std::vector<int> repointed = RepointPeerVariables(
-      job.name(), subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
+  if (job.kind() == v1::JOB_KIND_SERVICE || group.replicas() < 2) return std::nullopt;
+  const bool is_set = IsJobSet(job);
+  const std::string subdomain =
+      (is_set ? pod::NativeAt(job.native_configs(), {"spec", "network", "subdomain"})
+              : pod::NativeAt(group.native_configs(), {"spec", "subdomain"}))
+          .text();
+  const std::vector<int> repointed =
+      RepointPeerVariables(is_set ? absl::StrCat(job.name(), "-", group.name(), "-0") : job.name(),
+                           subdomain.empty() ? job.name() : subdomain, group.replicas(), container);
   if (repointed.empty()) return std::nullopt;
   v1::Container rest = container;
   for (const int index : repointed) {
@@ -270,10 +278,13 @@ void CarryIndexAndNames(v1::Job& job, const TargetPods& target, Report& report) 
                "let each worker exit with 0 once the queue is empty");
   }
   if (IsJobSet(job)) ReportJobSetDependencies(job, report);
+  absl::flat_hash_set<absl::string_view> groups;
+  for (const v1::TaskGroup& group : job.groups()) groups.insert(group.name());
   const std::string first_host = absl::StrCat(job.name(), "-0");
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
     const std::optional<v1::Container> rest = CarryPeerNames(job, container, id, report);
     const v1::Container& uncarried = rest ? *rest : container;
+    if (IsJobSet(job)) ReportJobSetPodNames(job, groups, uncarried, id, report);
     if (!target.is_kubernetes) ReportClusterDependencies(uncarried, id, report);
     if (!target.has_host_name) ReportDependency(uncarried, id, kHostNameDependency, report);
     if (fact == v1::FACT_RANK) {

@@ -279,6 +279,7 @@ TEST(MpiJob, TheLauncherKeepsAPodIfItsVariablesMustNotReachARank) {
   EXPECT_EQ(pods_with("command: [mpirun, x]"), "3");
   EXPECT_EQ(pods_with("command: [mpirun, -x, LIMIT, x]"), "2");
   EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun x $LIMIT']"), "3");
+  EXPECT_EQ(pods_with("command: [sh, -c, 'mpirun -np $LIMIT x']"), "2");
   EXPECT_EQ(pods_with("command: [sh, -c, 'export A=1; mpirun -x LIMIT x']"), "3");
   EXPECT_EQ(pods_with("command: [sh, -c, 'export A=1 PATH=/a; mpirun -x A -x LIMIT x']"), "2");
 }
@@ -389,7 +390,57 @@ TEST(Kinds, GroupsThatWouldBeMixedUpDoNotBecomeOne) {
         << job;
     EXPECT_THAT(Convert(job, "slurm").text, HasSubstr("#SBATCH hetjob")) << job;
   }
-  EXPECT_THAT(Convert(TorchJob(Pods(from), Pods(from)), "kubernetes:job").names, Not(IsEmpty()));
+  for (const std::string& alike :
+       {Pods(from), Pods(R"(command: [sh, -c, 'echo "HOSTNAME = $HOSTNAME"; hostname | tee h'])")})
+    EXPECT_THAT(Convert(TorchJob(alike, alike), "kubernetes:job").names, Not(IsEmpty())) << alike;
+}
+
+TEST(MpiJob, TheWorkersDoNotGetTheLaunchersSecrets) {
+  const std::string job = absl::StrReplaceAll(
+      MpiJob(Pods("")), {{"[mpirun, x]", "[mpirun, x], envFrom: [{secretRef: {name: s}}]"}});
+  const Translated set = Convert(job, "kubernetes:jobset");
+  const std::string sources = ".template.spec.template.spec.containers.0.envFrom";
+  EXPECT_NE(set.At("spec.replicatedJobs.0" + sources), "unset");
+  EXPECT_EQ(set.At("spec.replicatedJobs.1" + sources), "unset");
+}
+
+std::string OneJobSet(absl::string_view counts, absl::string_view container) {
+  return Kind("jobset.x-k8s.io/v1alpha2", "JobSet",
+              absl::StrCat("replicatedJobs: [{name: w, template: {spec: {", counts, ", ",
+                           Pods(container, "restartPolicy: Never"), "}}}]"));
+}
+
+TEST(TrainJob, IsNotWrittenWhereTrainerWouldSkipIndices) {
+  const auto documents = [](absl::string_view counts) {
+    return Convert(OneJobSet(counts, "command: [a]"), "kubernetes:trainjob").names;
+  };
+  EXPECT_THAT(documents("parallelism: 2, completions: 8"), IsEmpty());
+  EXPECT_THAT(documents("parallelism: 2, completions: 2"), Not(IsEmpty()));
+}
+
+TEST(Kinds, AJobSetsPodNamesAreCarriedOrRefused) {
+  const auto volcano = [](absl::string_view container) {
+    return Convert(OneJobSet("parallelism: 2, completions: 2", container), "kubernetes:volcano");
+  };
+  EXPECT_THAT(volcano("command: [a], env: [{name: FIRST, value: j-w-0-0.j}]").text,
+              HasSubstr(R"sh(export FIRST="$$(peer_host 0)")sh"));
+  EXPECT_THAT(volcano("command: [a, j-w-0-0.j]").names, IsEmpty());
+}
+
+TEST(Kinds, AJobsOwnServiceMakesWayForTheOperators) {
+  const auto volcano = [](absl::string_view spec) {
+    return Convert(
+        absl::StrCat("{apiVersion: v1, kind: Service, metadata: {name: own}, spec: {selector: "
+                     "{job-name: j}, ",
+                     spec, "}}\n---\n",
+                     JobManifest("completionMode: Indexed, completions: 2, parallelism: 2",
+                                 "subdomain: own")),
+        "kubernetes:volcano");
+  };
+  const Translated job = volcano("clusterIP: None");
+  EXPECT_THAT(job.names, ElementsAre("j.job.yaml"));
+  EXPECT_THAT(job.text, Not(HasSubstr("subdomain")));
+  EXPECT_THAT(volcano("ports: [{port: 80}]").names, IsEmpty());
 }
 
 TEST(Kinds, WhatWouldSilentlyChangeIsRefused) {

@@ -42,6 +42,8 @@ struct HostFile {
 struct MpiLaunch {
   int64_t slots = 1;
   bool launcher_is_worker = false;
+  // Its mpirun gives the ranks all its variables, as MPICH's and Intel's do.
+  bool passes_all_variables = false;
 };
 
 struct Expectations {

@@ -189,6 +189,7 @@ Expectations KubeflowMpiExpectations(const v1::Job& job, const MpiLaunch& launch
   const int64_t first = launch.launcher_is_worker ? 0 : 1;
   const int64_t count = PodCountOf(job) - first;
   Expectations given{.folder = "/etc/mpi", .mpi = launch};
+  given.mpi->passes_all_variables = !is_open_mpi;
   given.files = {
       {"hostfile", {first, count, "", absl::StrCat(is_open_mpi ? " slots=" : ":", launch.slots)}},
       {"discover_hosts.sh", {first, count, "echo ", ""}, /*is_script=*/true}};

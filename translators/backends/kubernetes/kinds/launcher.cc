@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "jobglot/v1/diagnostic.pb.h"
@@ -31,6 +32,7 @@
 #include "translators/kube/pod/native.h"
 #include "translators/shell/quoting.h"
 #include "translators/shell/scanner.h"
+#include "translators/shell/word_list.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -162,14 +164,16 @@ bool IsOfMpi(absl::string_view name) {
   return absl::c_any_of(kPrefixes, [&](auto prefix) { return absl::StartsWith(name, prefix); });
 }
 
-// The variables that only the workers have, and that the launcher's command may read. Lists of
-// folders do not count, since a command adds to those.
+// A command adds to such a variable, so it does not count as one side's alone.
+bool IsListOfFolders(absl::string_view name) { return absl::EndsWith(name, "PATH"); }
+
+// The variables that only the workers have, and that the launcher's command may read.
 std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
   const v1::Container& launcher = job.groups(0).containers(0);
   std::vector<std::string> names;
   for (const v1::EnvVar& variable : job.groups(1).containers(0).env()) {
     const std::string& name = variable.name();
-    if (IsShellName(name) && !IsOfMpi(name) && !absl::EndsWith(name, "PATH") &&
+    if (IsShellName(name) && !IsOfMpi(name) && !IsListOfFolders(name) &&
         !HasNamed(launcher.env(), name) &&
         (Mentions(launcher, "$" + name) || Mentions(launcher, "${" + name)))
       names.push_back(name);
@@ -177,32 +181,36 @@ std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
   return names;
 }
 
-// The ranks on mpirun's own node get all its variables. So the launcher cannot move into a worker
-// if it has or exports one that it does not pass on, or if it would read one of the workers'.
-bool NeedsOwnPod(const v1::Job& job) {
+// Open MPI's ranks on mpirun's own node get all its variables. So the launcher cannot move into a
+// worker if it has or exports one that is neither passed on nor the value of an option of mpirun's.
+bool HasVariablesOfItsOwn(const v1::Job& job) {
+  static constexpr shell::WordList kOptionsOfPlacement =
+      "-c -n -N -np --np -npernode --npernode -H -host --host -hostfile --hostfile --map-by";
   const v1::Container& launcher = job.groups(0).containers(0);
   absl::flat_hash_set<std::string> own;
   for (const v1::EnvVar& variable : launcher.env()) {
     if (IsLaunchersOwn(variable, job)) own.insert(variable.name());
   }
-  absl::flat_hash_set<std::string> passed_on = {"PATH"};
+  absl::flat_hash_set<std::string> of_mpirun;
   const std::string text = ShellTextOf(launcher);
   shell::Scan({.text = text}, [&](const shell::Command& command) {
-    const auto name_in = [](const shell::Word& word) {
-      return word.value.substr(0, word.value.find('='));
-    };
+    const bool is_mpirun = absl::StartsWith(command.name, "mpi");
     for (const shell::Word& each : command.assignments) {
-      if (command.name == "export" || absl::StartsWith(command.name, "mpi"))
-        own.insert(name_in(each));
+      const std::string name = each.value.substr(0, each.value.find('='));
+      if ((is_mpirun || command.name == "export") && !IsListOfFolders(name)) own.insert(name);
     }
     for (size_t i = 1; i < command.words.size(); ++i) {
-      if (command.words[i - 1].value == "-x") passed_on.insert(name_in(command.words[i]));
+      const shell::Word& word = command.words[i];
+      const std::string& option = command.words[i - 1].value;
+      if (option == "-x") of_mpirun.insert(word.value.substr(0, word.value.find('=')));
+      if (!is_mpirun || !shell::IsAmong(option, kOptionsOfPlacement)) continue;
+      for (const absl::string_view name :
+           absl::StrSplit(word.source, absl::ByAnyChar("\"'${}():*+/ ")))
+        of_mpirun.emplace(name);
     }
   });
-  const auto stays = [&](const std::string& name) {
-    return !IsOfMpi(name) && !passed_on.contains(name);
-  };
-  return absl::c_any_of(own, stays) || !WorkersVariablesInLauncher(job).empty();
+  return absl::c_any_of(
+      own, [&](const std::string& name) { return !IsOfMpi(name) && !of_mpirun.contains(name); });
 }
 
 // Makes one group of the launcher and the workers, where that is right or the target needs it.
@@ -252,10 +260,12 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   }
   RemoveSshServer(job, report);
   RemoveWaitsForWorkers(job, report);
-  const LauncherPlace place = launch.launcher_is_worker ? LauncherPlace::kAsWorker
-                              : NeedsOwnPod(job)        ? LauncherPlace::kOwnPod
-                                                        : LauncherPlace::kInFirstWorker;
   const std::vector<std::string> of_workers = WorkersVariablesInLauncher(job);
+  const bool needs_own_pod =
+      !of_workers.empty() || (!launch.passes_all_variables && HasVariablesOfItsOwn(job));
+  const LauncherPlace place = launch.launcher_is_worker ? LauncherPlace::kAsWorker
+                              : needs_own_pod           ? LauncherPlace::kOwnPod
+                                                        : LauncherPlace::kInFirstWorker;
   given.launcher_setup = SetLauncherVariablesApart(given, job);
   const absl::Status merged = PlaceLauncher(place, home.form, job, report);
   if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
@@ -274,11 +284,15 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   job.mutable_retries()->set_count_lost_nodes(true);
   const std::string nodes =
       absl::StrCat(merged.ok() ? "" : "1,", ReplicasOf(*job.groups().rbegin()));
+  const bool workers_have_sources = !job.groups().rbegin()->containers(0).env_from().empty();
   batch::RunUnderRuntime(
       contract::kBatchCommand,
       {contract::kNodesOption + nodes,
        absl::StrCat(contract::kSlotsOption, launch.slots, "(x", PodCountOf(job), ")")},
       home.target, home.context, job, report);
+  // A batch script's other nodes get its variables, but a launcher's workers do not.
+  if (!workers_have_sources)
+    job.mutable_groups()->rbegin()->mutable_containers(0)->clear_env_from();
   report.Add(
       Code::kEnvironmentEmulated, ContainerId().Field("command"),
       "the launcher runs under jobglot-run, through which mpirun reaches the workers without sshd");

@@ -11,7 +11,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -152,15 +155,28 @@ bool HaveSameSources(const v1::Container& a, const v1::Container& b) {
   return absl::c_equal(a.env_from(), b.env_from(), kSameMessage);
 }
 
-// Whether the container may take its role or its index from its host name.
+// Whether the container may take its role or its index from its pod's name: it cuts a value at a
+// dash, or one of its statements both reads the name and filters or tests something.
 bool ParsesHostName(const v1::Container& container) {
   static constexpr auto kSigns = std::to_array<absl::string_view>(
-      {"${HOSTNAME#",     "${HOSTNAME/",     "${HOSTNAME: ", "HOSTNAME |",    "HOSTNAME}|",
-       "HOSTNAME} |",     "HOSTNAME|",       "HOSTNAME\" |", "HOSTNAME in ",  "HOSTNAME\" in ",
-       "HOSTNAME} in ",   "HOSTNAME}\" in ", "HOSTNAME =",   "HOSTNAME\" =",  "HOSTNAME} =",
-       "HOSTNAME}\" =",   "hostname |",      "hostname|",    "hostname -s |", "hostname) in ",
-       "hostname)\" in ", "hostname) =",     "hostname)\" ="});
-  return absl::c_any_of(kSigns, [&](absl::string_view sign) { return Mentions(container, sign); });
+      {"|awk", "|cut", "|grep", "|rev", "|sed", "case$", "case\"$", "if[", "[[$", "[[\"$"});
+  std::vector<std::string> readers = {"$HOSTNAME", "${HOSTNAME", "hostname)", "hostname|"};
+  for (const v1::EnvVar& variable : container.env()) {
+    if (variable.fact() != v1::FACT_REPLICA_NAME) continue;
+    readers.insert(readers.end(), {"$" + variable.name(), "${" + variable.name()});
+  }
+  return AnyText(container, [&](absl::string_view text) {
+    const std::string dense = absl::StrReplaceAll(text, {{" ", ""}});
+    const auto has_any = [](absl::string_view part, const auto& words) {
+      return absl::c_any_of(words, [&](auto& word) { return absl::StrContains(part, word); });
+    };
+    if (!has_any(dense, readers)) return false;
+    return absl::StrContains(dense, "#*-") ||
+           absl::c_any_of(absl::StrSplit(dense, absl::ByAnyChar(";&\n")),
+                          [&](absl::string_view each) {
+                            return has_any(each, readers) && has_any(each, kSigns);
+                          });
+  });
 }
 
 // The groups, with references in the first container of all if any has them.

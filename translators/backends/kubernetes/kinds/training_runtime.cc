@@ -160,11 +160,20 @@ Node SplitSet(Node& set, bool gang, bool torch) {
   return runtime;
 }
 
+// Trainer gives each Job as many completions as it has pods at once.
+bool RunsAllPodsAtOnce(const Node& item) {
+  const Node& spec = Below(item, {"template", "spec"});
+  const int64_t pods = pod::CountAt(spec, "parallelism", 1);
+  return pod::CountAt(spec, "completions", pods) == pods;
+}
+
 // The JobSet that splits into exactly these two objects, if there is one.
 std::optional<Node> JoinedSet(const Node& train_job, const Node& runtime, bool gang) {
   Node set_spec = Below(runtime, {"spec", "template", "spec"});
   Report faults;
-  if (!set_spec.is_map() || !Below(train_job, {"metadata"}).is_map()) return std::nullopt;
+  if (!set_spec.is_map() || !Below(train_job, {"metadata"}).is_map() ||
+      !absl::c_all_of(Below(set_spec, {"replicatedJobs"}).children(), RunsAllPodsAtOnce))
+    return std::nullopt;
   CopyKeys(Below(train_job, {"spec"}), {"suspend"}, set_spec);
   Node set = train_job;
   SetTypeOf(set, "JobSet");
@@ -212,6 +221,19 @@ Node SplitIntoTrainJob(const v1::Job& job, Node& set, Report& report) {
         "the runtime has the pods scheduled together, which needs the coscheduling plugin or "
         "Volcano",
         "name that scheduler in the profile's scheduler-name, or give the job a queue of Kueue's");
+  }
+  for (int i = 0; const Node& item : Below(set, {"spec", "replicatedJobs"}).children()) {
+    const std::string field = JoinPath(GroupField(i++), "replicas");
+    if (!RunsAllPodsAtOnce(item)) {
+      report.Add(Code::kUnsupported, field,
+                 "Trainer would complete only as many indices as run at once, and skip the others",
+                 "make parallelism and completions equal, or use kubernetes:jobset");
+    }
+    if (gang && pod::CountAt(item, "replicas", 1) > 1) {
+      report.Add({Code::kBehaviorDiffers, v1::IMPACT_PREREQUISITE}, field,
+                 "Trainer counts only one of these Jobs among the pods that must start together",
+                 "make one Job of them, or give the job a queue of Kueue's");
+    }
   }
   return SplitSet(set, gang, HasSpelling(job, kTorchPolicy));
 }
