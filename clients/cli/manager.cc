@@ -36,11 +36,13 @@ struct BatchCommands {
   absl::string_view history;
   // What it has last printed still counts once it knows the job no more.
   absl::string_view details;
+  // The history holds all that the status does, and the two cannot be joined.
+  bool history_is_whole = false;
 };
 
 constexpr auto kBatchCommands = std::to_array<BatchCommands>({
     {"slurm", "sbatch --parsable", "scancel ID", "scontrol show job ID",
-     "sacct --parsable2 --allocations --jobs ID"},
+     "sacct --parsable2 --allocations --jobs ID", "", /*history_is_whole=*/true},
     {"gridengine", "qsub -terse", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
     {"htcondor", "condor_submit -terse -", "condor_rm ID", "condor_q -json ID",
      "condor_history -json ID"},
@@ -104,8 +106,7 @@ class BatchManager final : public Manager {
     absl::StatusOr<std::string> past =
         in_full ? Run(commands_.history) : absl::NotFoundError("not asked");
     if (!current.ok() && !past.ok()) return current.status();
-    // Slurm's two accounts cannot be joined, and its history holds all.
-    if (commands_.format == "slurm" && past.ok()) return past;
+    if (commands_.history_is_whole && past.ok()) return past;
     return absl::StrCat(current.value_or(""), past.value_or(""), details_);
   }
 

@@ -49,9 +49,9 @@ std::string PathAfterVariable(const Word& word) {
 }
 
 // The text without its marked blocks, which hold helpers and none of the job's fields.
-std::string WithoutBlocks(absl::string_view text) {
+std::string WithoutBlocks(absl::string_view text, const std::vector<shell::Block>& blocks) {
   std::string rest;
-  for (const shell::Block& block : shell::FindBlocks(text)) {
+  for (const shell::Block& block : blocks) {
     const size_t start = block.whole.data() - text.data();
     absl::StrAppend(&rest, text.substr(0, start));
     text.remove_prefix(start + block.whole.size());
@@ -59,10 +59,8 @@ std::string WithoutBlocks(absl::string_view text) {
   return absl::StrCat(rest, text);
 }
 
-bool NamesPods(absl::string_view statements) {
-  return absl::c_any_of(shell::FindBlocks(statements), [](const shell::Block& block) {
-    return block.name == "pod" && absl::StrContains(block.text, "name_pod ");
-  });
+bool NamesPod(const shell::Block& block) {
+  return block.name == "pod" && absl::StrContains(block.text, "name_pod ");
 }
 
 bool HasIndex(const v1::TaskGroup& group) { return IndexInHostName(group) != v1::FACT_UNSPECIFIED; }
@@ -376,9 +374,10 @@ bool IsLaunchScript(absl::string_view script) {
 std::optional<ScriptFields> ReadBack(absl::string_view script) {
   const std::optional<absl::string_view> statements = StatementsOf(script);
   if (!statements || !IsUtf8(*statements)) return std::nullopt;
+  const std::vector<shell::Block> blocks = shell::FindBlocks(*statements);
   std::optional<ScriptFields> fields =
-      ScriptReader().Read(SplitStatements(WithoutBlocks(*statements)));
-  if (fields && NamesPods(*statements) && absl::c_none_of(fields->job.groups(), HasIndex))
+      ScriptReader().Read(SplitStatements(WithoutBlocks(*statements, blocks)));
+  if (fields && absl::c_any_of(blocks, NamesPod) && absl::c_none_of(fields->job.groups(), HasIndex))
     fields->job.add_spellings(kOwnHostNames);
   return fields;
 }

@@ -404,7 +404,7 @@ Expectations ExpectOfTrainJob(v1::Job& job, Node& spec, Report& report) {
         "save it with `kubectl get -o yaml`, and add it to the file or give it with --config");
     return {};
   }
-  const Node runtime = Below(document::FromStruct(job.companions(index).object()), {"spec"});
+  Node runtime = Below(document::FromStruct(job.companions(index).object()), {"spec"});
   job.mutable_companions()->DeleteSubrange(index, 1);
   Node set = Below(runtime, {"template"});
   if (job.groups_size() > 1) {

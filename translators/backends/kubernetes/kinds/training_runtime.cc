@@ -21,7 +21,6 @@
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
-#include "translators/core/names.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
 #include "translators/core/source_map.h"
@@ -268,24 +267,13 @@ std::string DescribeRuntime(const Node& spec) {
                       Quoted(Below(spec, {"runtimeRef"}).TextAt("name")));
 }
 
-bool CheckRuntime(const Node& spec, absl::string_view title, Node& set, Report& report) {
-  static constexpr auto kKeys =
-      std::to_array<absl::string_view>({"mlPolicy", "podGroupPolicy", "template"});
+bool CheckRuntime(Node& spec, absl::string_view title, Node& set, Report& report) {
   Report faults;
-  for (const Node& entry : spec.children()) {
-    if (absl::c_linear_search(kKeys, entry.key())) continue;
-    faults.Add(Code::kInvalidValue, "spec",
-               absl::StrCat(Quoted(entry.key()), " is not a known field"),
-               SuggestName(entry.key(), kKeys));
-  }
-  const Node& policy = Below(spec, {"mlPolicy"});
-  for (const Node* count :
-       {&Below(policy, {"numNodes"}), &Below(policy, {"mpi", "numProcPerNode"})}) {
-    if (count->is_null() || count->kind() == Node::Kind::kInt) continue;
-    faults.Add(Code::kWrongType, "spec.mlPolicy",
-               absl::StrCat(count->key(), " takes a whole number, not ", Describe(count->kind())),
-               "write one, without quotes");
-  }
+  const document::Cursor runtime(spec, "spec", faults);
+  runtime.RefuseUnknown({"mlPolicy", "podGroupPolicy", "template"});
+  const document::Cursor policy = runtime.Map("mlPolicy");
+  policy.TakeInt("numNodes");
+  policy.Map("mpi").TakeInt("numProcPerNode");
   if (set.is_null()) set = Node::Map();
   pod::CheckObject(set, "JobSet", "spec.template", faults);
   for (const v1::Diagnostic& fault : faults.diagnostics()) {

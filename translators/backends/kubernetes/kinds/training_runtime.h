@@ -46,7 +46,7 @@ std::string DescribeRuntime(const document::Node& spec);
 
 // Reports what the API server would refuse or drop in a runtime's `spec`, whose template is `set`.
 // Returns whether it can be read.
-bool CheckRuntime(const document::Node& spec, absl::string_view title, document::Node& set,
+bool CheckRuntime(document::Node& spec, absl::string_view title, document::Node& set,
                   Report& report);
 
 // Gives each TrainJob a copy of its runtime, from the file or else from the context's cluster.
