@@ -155,9 +155,13 @@ void LeaveOperatorFor(absl::string_view choice, const BackendTraits& target, con
 // A Service that selects the pods by their Job's name would find none. A headless one only gave
 // them their DNS names, which the new kind does itself.
 void DropOwnService(v1::Job& job, Report& report) {
-  for (v1::TaskGroup& group : *job.mutable_groups())
-    pod::EditFragment(*group.mutable_native_configs(), {"spec"},
-                      [](Node& spec) { spec.Erase("subdomain"); });
+  for (int i = 0; i < job.groups_size(); ++i) {
+    pod::EditFragment(*job.mutable_groups(i)->mutable_native_configs(), {"spec"}, [&](Node& spec) {
+      if (!spec.Erase("subdomain")) return;
+      report.Add(Code::kConverted, JoinPath(pod::NativeField(GroupField(i)), "spec.subdomain"),
+                 "the new kind gives its pods a subdomain of its own");
+    });
+  }
   int index = 0;
   EraseIf(*job.mutable_companions(), [&](const v1::Companion& companion) {
     const std::string field = JoinPath("", "companions", index++);

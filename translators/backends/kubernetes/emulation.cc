@@ -27,7 +27,6 @@
 #include "translators/backends/kubernetes/layout.h"
 #include "translators/core/array.h"
 #include "translators/core/backend.h"
-#include "translators/core/chars.h"
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/job_lists.h"
@@ -38,6 +37,7 @@
 #include "translators/emulation/runtime_call.h"
 #include "translators/kube/pod/leave_kubernetes.h"
 #include "translators/kube/pod/native.h"
+#include "translators/kube/pod/pod_names.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/shell/blocks.h"
 #include "translators/shell/quoting.h"
@@ -180,20 +180,27 @@ void ReportDependency(const v1::Container& container, ContainerId id,
              std::string(dependency.hint));
 }
 
-// The first "JOB-GROUP-" that an index follows in the container, or empty. A pod's name is a DNS
+struct PodMention {
+  // "JOB-GROUP-", or empty.
+  std::string prefix;
+  bool has_index = false;
+};
+
+// The container's first mention that an index follows, or else its first. A pod's name is a DNS
 // label.
-std::string MentionedPodPrefix(const v1::Container& container, absl::string_view job,
-                               const absl::flat_hash_set<absl::string_view>& groups) {
-  static constexpr CharSet kStartsIndex("0123456789${[%");
-  if (job.size() > kMaxDnsLabel) return "";
+PodMention FindPodMention(const v1::Container& container, absl::string_view job,
+                          const absl::flat_hash_set<absl::string_view>& groups) {
+  PodMention first;
+  if (job.size() > kMaxDnsLabel) return first;
   for (const absl::string_view rest : TextsAfter(container, absl::StrCat(job, "-"))) {
     for (size_t end = 0; end < std::min(rest.size(), kMaxDnsLabel); ++end) {
-      if (rest[end] == '-' && groups.contains(rest.substr(0, end)) &&
-          kStartsIndex.HasAny(rest.substr(end + 1, 1)))
-        return absl::StrCat(job, "-", rest.substr(0, end + 1));
+      if (rest[end] != '-' || !groups.contains(rest.substr(0, end))) continue;
+      std::string prefix = absl::StrCat(job, "-", rest.substr(0, end + 1));
+      if (pod::StartsWithIndex(rest.substr(end + 1))) return {std::move(prefix), true};
+      if (first.prefix.empty()) first.prefix = std::move(prefix);
     }
   }
-  return "";
+  return first;
 }
 
 // Elsewhere a group is one set of replicas, with the other manager's host names.
@@ -218,9 +225,9 @@ void ReportJobSetDependencies(const v1::Job& job, Report& report) {
 
 void ReportJobSetPodNames(const v1::Job& job, const absl::flat_hash_set<absl::string_view>& groups,
                           const v1::Container& container, ContainerId id, Report& report) {
-  const std::string prefix = MentionedPodPrefix(container, job.name(), groups);
+  const auto [prefix, has_index] = FindPodMention(container, job.name(), groups);
   if (prefix.empty()) return;
-  report.Add({Code::kHostDependency, v1::IMPACT_RESULT},
+  report.Add({Code::kHostDependency, has_index ? v1::IMPACT_RESULT : v1::IMPACT_PREREQUISITE},
              id.Field(FieldThatMentions(container, prefix)),
              "this uses the DNS name of a JobSet's pod, which has another name there",
              "take the name from JOBGLOT_ALL_HOSTS, which lists the groups' replicas in order");

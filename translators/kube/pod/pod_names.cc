@@ -9,15 +9,19 @@ namespace jobglot::pod {
 namespace {
 
 bool NamesPod(absl::string_view text, absl::string_view prefix) {
-  static constexpr CharSet kStartsNumber("0123456789${[%");
   for (size_t at = text.find(prefix); at != absl::string_view::npos;
        at = text.find(prefix, at + 1)) {
-    if (kStartsNumber.HasAny(text.substr(at + prefix.size(), 1))) return true;
+    if (StartsWithIndex(text.substr(at + prefix.size()))) return true;
   }
   return false;
 }
 
 }  // namespace
+
+bool StartsWithIndex(absl::string_view text) {
+  static constexpr CharSet kStarts("0123456789${[%");
+  return kStarts.HasAny(text.substr(0, 1));
+}
 
 std::vector<std::string> FieldsThatNamePods(const v1::Job& job, absl::string_view prefix) {
   const auto names_pod = [&](absl::string_view text) { return NamesPod(text, prefix); };

@@ -11,6 +11,9 @@
 
 namespace jobglot::pod {
 
+// Whether the text starts with a number, or with what may become one.
+bool StartsWithIndex(absl::string_view text);
+
 // The containers and config maps in which `prefix`, such as "fit-worker-", is followed by a number
 // or by something that computes one.
 std::vector<std::string> FieldsThatNamePods(const v1::Job& job, absl::string_view prefix);
