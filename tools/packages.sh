@@ -10,7 +10,7 @@ fi
 
 build_packages=(
   musl-dev "g++-${other_cpu/_/-}-linux-gnu" xz-utils
-  ccache cmake g++ ninja-build pkgconf
+  ccache clang-14 cmake g++ ninja-build pkgconf
   libabsl-dev libcli11-dev libsimdjson-dev libspdlog-dev libyaml-dev prometheus-cpp-dev
   libboost-dev libcurl4-openssl-dev libmimalloc-dev libssl-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc

@@ -17,8 +17,9 @@ constexpr int kEventsShare = 4;
 
 }  // namespace
 
-CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads)
-    : queue_(std::move(queue)) {
+CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads,
+                   const Connections& connections)
+    : queue_(std::move(queue)), outbox_(connections) {
   for (int i = 0; i < threads; ++i) {
     threads_.emplace_back([this] {
       bool has_tasks = false;
@@ -26,6 +27,7 @@ CallLoop::CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threa
       while (HandleEvents(/*wait=*/!has_tasks, kEventsShare * round)) {
         const Clock::time_point start = Clock::now();
         has_tasks = rounds_.RunOne();
+        outbox_.Send();
         round = std::max<Clock::duration>(Clock::now() - start, Rounds::kLength);
       }
     });

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "grpcpp/completion_queue.h"
+#include "service/rpc/outbox.h"
 #include "service/workers/rounds.h"
 
 namespace jobglot::service {
@@ -21,7 +22,8 @@ class CallLoop {
   // Each tag of the queue points to one. It is emptied and then called.
   using Handler = std::function<void(bool ok)>;
 
-  CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads);
+  CallLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, int threads,
+           const Connections& connections);
 
   // The queue's server must have been shut down.
   ~CallLoop();
@@ -30,6 +32,8 @@ class CallLoop {
 
   // Only handlers may submit to it.
   Rounds& rounds() { return rounds_; }
+  // Only the tasks of a round may add to it.
+  Outbox& outbox() { return outbox_; }
 
  private:
   // Returns false once the queue has ended.
@@ -37,6 +41,7 @@ class CallLoop {
 
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   Rounds rounds_;
+  Outbox outbox_;
   std::atomic<int> idle_ = 0;
   std::vector<std::jthread> threads_;
 };

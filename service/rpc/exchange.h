@@ -34,6 +34,8 @@ class Exchange {
   virtual absl::Status SetReply(const google::protobuf::Message& response) = 0;
   // Sends the reply or the failure. Nothing else may be called after it.
   virtual void Finish(const absl::Status& status, const Diagnostics& diagnostics) = 0;
+  // For a task of rounds(): as Finish without a failure, but when the round ends.
+  virtual void SucceedAfterRound() { Finish(absl::OkStatus(), {}); }
 };
 
 }  // namespace jobglot::service

@@ -96,6 +96,11 @@ class GrpcPort::GrpcExchange final : public Exchange {
     writer_.Finish(output_, ToGrpcStatus(status, diagnostics), &on_sent_);
   }
 
+  void SucceedAfterRound() override {
+    port_.loop_.outbox().Add(context_.peer(),
+                             [self = self_.lock()] { self->Finish(absl::OkStatus(), {}); });
+  }
+
  private:
   GrpcPort& port_;
   // It is let go after all that gRPC has lent.
@@ -112,10 +117,11 @@ class GrpcPort::GrpcExchange final : public Exchange {
   std::atomic<bool> has_left_ = false;
 };
 
-GrpcPort::GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::ServerBuilder& builder)
+GrpcPort::GrpcPort(TranslationService& service, OpenCalls& open_calls,
+                   const Connections& connections, grpc::ServerBuilder& builder)
     : service_(service),
       open_calls_(open_calls),
-      loop_(builder.AddCompletionQueue(), service.threads()) {
+      loop_(builder.AddCompletionQueue(), service.threads(), connections) {
   for (size_t method = 0; method < kMethodNames.size(); ++method) MarkMethodRaw(IndexOf(method));
   builder.RegisterService(this);
 }

@@ -16,7 +16,8 @@ namespace jobglot::service {
 // the server.
 class GrpcPort final : public v1::TranslationService::Service {
  public:
-  GrpcPort(TranslationService& service, OpenCalls& open_calls, grpc::ServerBuilder& builder);
+  GrpcPort(TranslationService& service, OpenCalls& open_calls, const Connections& connections,
+           grpc::ServerBuilder& builder);
 
   // Once the builder's server has started.
   void TakeCalls();

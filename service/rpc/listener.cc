@@ -12,13 +12,10 @@
 #include <cerrno>
 #include <chrono>
 #include <climits>
-#include <filesystem>
 #include <utility>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 
 namespace jobglot::service {
 namespace {
@@ -42,25 +39,11 @@ int NextDescriptor() {
   return next;
 }
 
-// HOST:PORT, without brackets. Empty for anything but a TCP connection.
-std::string PeerOf(int socket) {
-  sockaddr_storage storage{};
-  auto* address = reinterpret_cast<sockaddr*>(&storage);
-  socklen_t size = sizeof(storage);
-  std::array<char, NI_MAXHOST> host{};
-  std::array<char, NI_MAXSERV> port{};
-  if (getpeername(socket, address, &size) != 0 ||
-      getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
-                  NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
-    return "";
-  }
-  return absl::StrCat(absl::StripPrefix(host.data(), "::ffff:"), ":", port.data());
-}
-
 }  // namespace
 
-Listener::Listener(const std::string& address, int connections, double share)
-    : most_descriptors_(std::min(1.0 * NextDescriptor() + connections,
+Listener::Listener(const std::string& address, int most, double share, Connections& connections)
+    : connections_(connections),
+      most_descriptors_(std::min(1.0 * NextDescriptor() + most,
                                  share * static_cast<double>(sysconf(_SC_OPEN_MAX)))) {
   const size_t colon = address.rfind(':');
   if (!absl::SimpleAtoi(address.substr(colon + 1), &port_)) return;
@@ -122,23 +105,10 @@ void Listener::Accept(int socket, grpc::experimental::ExternalConnectionAcceptor
   if (connection.fd >= most_descriptors_) {
     close(connection.fd);
   } else if (connection.fd >= 0) {
+    connections_.Add(connection.fd);
     acceptor.HandleNewConnection(&connection);
   } else if (errno == EMFILE || errno == ENFILE) {
     std::this_thread::sleep_for(kBetweenChecks);
-  }
-}
-
-void Disconnect(const std::string& peer) {
-  const std::string wanted = absl::StrReplaceAll(peer.substr(peer.find(':') + 1),
-                                                 {{"%5B", ""}, {"%5D", ""}, {"%25", "%"}});
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable)) {
-    int fd = 0;
-    if (!absl::SimpleAtoi(entry.path().filename().string(), &fd) || PeerOf(fd) != wanted) continue;
-    // gRPC may close the descriptor, and its number be used again, at any time. A copy stays.
-    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    if (PeerOf(copy) == wanted) shutdown(copy, SHUT_RDWR);
-    if (copy >= 0) close(copy);
   }
 }
 

@@ -12,14 +12,15 @@
 #include <vector>
 
 #include "grpcpp/server_builder.h"
+#include "service/rpc/connections.h"
 
 namespace jobglot::service {
 
 class Listener {
  public:
   // `address` is HOST:PORT. The listener is full, and closes new connections, while the process
-  // has as many open descriptors as now and `connections` more, or this `share` of its limit.
-  Listener(const std::string& address, int connections, double share);
+  // has as many open descriptors as now and `most` more, or this `share` of its limit.
+  Listener(const std::string& address, int most, double share, Connections& connections);
   ~Listener();
 
   // Zero if the address could not be bound.
@@ -33,15 +34,12 @@ class Listener {
   void Bind(const std::string& host);
   void Accept(int socket, grpc::experimental::ExternalConnectionAcceptor& acceptor) const;
 
+  Connections& connections_;
   const int most_descriptors_;
   int port_ = 0;
   std::vector<pollfd> sockets_;
   std::jthread thread_;
 };
-
-// Ends this process's connection with a peer, which is named as by ServerContext::peer().
-// Cancelling a call is not enough to free a reply that gRPC has begun to write.
-void Disconnect(const std::string& peer);
 
 }  // namespace jobglot::service
 

@@ -4,8 +4,6 @@
 #include <set>
 #include <string>
 
-#include "service/rpc/listener.h"
-
 namespace jobglot::service {
 namespace {
 
@@ -15,8 +13,9 @@ constexpr int64_t kBytesAroundCall = 16 << 10;
 
 }  // namespace
 
-OpenCalls::OpenCalls(int64_t reply_bytes)
-    : small_{kLeastRoomBytes, std::chrono::seconds(1)},
+OpenCalls::OpenCalls(int64_t reply_bytes, const Connections& connections)
+    : connections_(connections),
+      small_{kLeastRoomBytes, std::chrono::seconds(1)},
       large_{std::max(kLeastRoomBytes, reply_bytes), std::chrono::seconds(5)} {}
 
 absl::Status OpenCalls::HoldReply(const grpc::ServerContext& context, int64_t bytes) {
@@ -39,7 +38,7 @@ absl::Status OpenCalls::HoldReply(const grpc::ServerContext& context, int64_t by
     replies_.emplace(&context, reply);
   }
   lock.unlock();
-  for (const std::string& peer : slow_readers) Disconnect(peer);
+  for (const std::string& peer : slow_readers) connections_.Disconnect(peer);
   return taken ? absl::OkStatus()
                : absl::ResourceExhaustedError(
                      "this replica is overloaded: it holds too many replies that are not yet read "

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "grpcpp/server_context.h"
+#include "service/rpc/connections.h"
 
 namespace jobglot::service {
 
@@ -20,7 +21,7 @@ inline constexpr int64_t kSmallReplyBytes = 512 << 10;
 class OpenCalls {
  public:
   // Large replies are taken until they hold `reply_bytes`.
-  explicit OpenCalls(int64_t reply_bytes);
+  OpenCalls(int64_t reply_bytes, const Connections& connections);
 
   int count() const { return count_; }
 
@@ -45,6 +46,7 @@ class OpenCalls {
     Clock::time_point due;
   };
 
+  const Connections& connections_;
   std::atomic<int> count_ = 0;
   std::mutex mutex_;
   // Apart, so that large replies cannot keep small ones out.

@@ -210,7 +210,7 @@ class GrpcServer final : public Server {
              const CurrentSnapshot& snapshot, const Metrics& metrics)
       : options_(options),
         credentials_(CredentialsOf(certificates)),
-        open_calls_(snapshot.Get()->engine.limits().reply_bytes),
+        open_calls_(snapshot.Get()->engine.limits().reply_bytes, connections_),
         service_(snapshot, metrics, options.capacity) {}
 
   ~GrpcServer() override {
@@ -234,8 +234,9 @@ class GrpcServer final : public Server {
     if (options_.max_connection_age_seconds > 0)
       builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                  options_.max_connection_age_seconds * 1000);
-    grpc_ = std::make_unique<GrpcPort>(service_, open_calls_, builder);
-    calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls);
+    grpc_ = std::make_unique<GrpcPort>(service_, open_calls_, connections_, builder);
+    calls_.listener.emplace(options_.listen, options_.capacity.connections, kShareForCalls,
+                            connections_);
     JOBGLOT_RETURN_IF_ERROR(
         Open(calls_, builder, credentials_, options_.listen, "--listen", [this](bool full) {
           Set(full_, full);
@@ -247,7 +248,8 @@ class GrpcServer final : public Server {
     grpc::ServerBuilder for_probes;
     Confine(for_probes, {.calls = 0, .request_bytes = kSmallRequestBytes});
     probes_.listener.emplace(options_.probe_listen,
-                             options_.capacity.connections + kProbeConnections, kShareForProbes);
+                             options_.capacity.connections + kProbeConnections, kShareForProbes,
+                             connections_);
     return Open(probes_, for_probes, grpc::InsecureServerCredentials(), options_.probe_listen,
                 "--probe-listen", [](bool /*full*/) {});
   }
@@ -300,6 +302,7 @@ class GrpcServer final : public Server {
 
   const ServerOptions options_;
   const std::shared_ptr<grpc::ServerCredentials> credentials_;
+  Connections connections_;
   OpenCalls open_calls_;
   TranslationService service_;
   std::unique_ptr<GrpcPort> grpc_;

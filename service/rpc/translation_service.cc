@@ -141,9 +141,7 @@ class TranslationService::Call final
             DiagnosticsOf(response).size(), duration);
     if (!status.ok() || rounds() == nullptr)
       return exchange_->Finish(status, DiagnosticsOf(response));
-    // Sending takes as long as a small call's own work, so several replies are sent in one go.
-    rounds()->PutOff(
-        [self = this->shared_from_this()] { self->exchange_->Finish(absl::OkStatus(), {}); });
+    exchange_->SucceedAfterRound();
   }
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

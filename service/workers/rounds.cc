@@ -4,18 +4,12 @@
 #include <functional>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace jobglot::service {
 
 void Rounds::Submit(std::function<void()> task) {
   const std::scoped_lock lock(mutex_);
   tasks_.push_back(std::move(task));
-}
-
-void Rounds::PutOff(std::function<void()> step) {
-  const std::scoped_lock lock(mutex_);
-  steps_.push_back(std::move(step));
 }
 
 bool Rounds::RunOne() {
@@ -28,11 +22,7 @@ bool Rounds::RunOne() {
     std::exchange(task, nullptr)();
     lock.lock();
   }
-  const std::vector<std::function<void()>> steps = std::exchange(steps_, {});
-  const bool tasks_left = !tasks_.empty();
-  lock.unlock();
-  for (const std::function<void()>& step : steps) step();
-  return tasks_left;
+  return !tasks_.empty();
 }
 
 }  // namespace jobglot::service

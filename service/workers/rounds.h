@@ -6,7 +6,6 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <vector>
 
 namespace jobglot::service {
 
@@ -19,17 +18,13 @@ class Rounds {
   // It wakes no thread.
   void Submit(std::function<void()> task);
 
-  // Only for a task of a round: puts off its last step until that round ends, at the latest.
-  void PutOff(std::function<void()> step);
-
-  // Runs waiting tasks in the order in which they came, and then their last steps. Returns whether
-  // tasks were left for another round.
+  // Runs waiting tasks in the order in which they came. Returns whether some were left for another
+  // round.
   bool RunOne();
 
  private:
   std::mutex mutex_;
   std::deque<std::function<void()>> tasks_;
-  std::vector<std::function<void()>> steps_;
 };
 
 }  // namespace jobglot::service

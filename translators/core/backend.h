@@ -168,11 +168,11 @@ struct Format {
                                                        Report&)>
       read;
 
-  // The job has passed CheckJob. Each document needs content and a name; the engine sets the
-  // format, makes the names safe and distinct, and counts them against the call's budget. A writer
-  // that can make far more than the job holds must spend as it goes: see Report::SpendOnCopy.
-  std::function<absl::StatusOr<std::vector<v1::Document>>(const v1::Job&, const Context&, Report&)>
-      write;
+  // The job has passed CheckJob, and may be changed. Each document needs content and a name; the
+  // engine sets the format, makes the names safe and distinct, and counts them against the call's
+  // budget. A writer that can make far more than the job holds must spend as it goes: see
+  // Report::SpendOnCopy.
+  std::function<absl::StatusOr<std::vector<v1::Document>>(v1::Job&, const Context&, Report&)> write;
 
   // Removes from a job what the format cannot hold, before any emulation is added to it.
   std::function<void(v1::Job&, Report&)> prepare;

@@ -13,7 +13,6 @@
 namespace jobglot {
 namespace {
 
-using FieldName = absl::FunctionRef<std::string()>;
 using v1::ResourceLimits;
 using v1::Resources;
 

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "translators/core/chars.h"
 
 namespace jobglot {
 namespace {
@@ -28,9 +29,10 @@ std::vector<std::string> InterpreterOf(absl::string_view script) {
   line = absl::StripAsciiWhitespace(line);
   if (line.empty()) return {std::string(kPosixShell)};
   // Linux passes all that follows the program as one argument.
-  const size_t end = line.find_first_of(" \t");
+  static constexpr CharSet kBlanks(" \t");
+  const size_t end = kBlanks.RunOutside(line);
   std::vector<std::string> words = {std::string(line.substr(0, end))};
-  if (end != absl::string_view::npos) {
+  if (end < line.size()) {
     words.emplace_back(absl::StripLeadingAsciiWhitespace(line.substr(end)));
   }
   return words;

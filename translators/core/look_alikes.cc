@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 
 namespace jobglot {
@@ -61,7 +62,8 @@ std::string PlainFormOf(char32_t code, const LookAlikeRange& range) {
 }
 
 std::optional<LookAlike> FirstLookAlike(absl::string_view text, size_t from, bool only_blank) {
-  for (size_t at = from; at < text.size();) {
+  const size_t ascii = RunWhere(text.substr(from), [](uint8_t c) { return c < 0x80; });
+  for (size_t at = from + ascii; at < text.size();) {
     const CodePoint point = FirstCodePoint(text.substr(at));
     if (const LookAlikeRange* range = RangeOf(point.value)) {
       LookAlike found{at, point.size, PlainFormOf(point.value, *range), ""};

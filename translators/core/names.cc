@@ -56,9 +56,9 @@ size_t EditDistance(absl::string_view a, absl::string_view b) {
 }  // namespace
 
 bool IsDnsLabel(absl::string_view name, size_t max_size) {
+  static constexpr CharSet kInLabel("abcdefghijklmnopqrstuvwxyz0123456789-");
   return !name.empty() && name.size() <= max_size && name.front() != '-' && name.back() != '-' &&
-         std::all_of(name.begin(), name.end(),
-                     [](char c) { return IsLowerOrDigit(c) || c == '-'; });
+         kInLabel.HasAll(name);
 }
 
 bool IsDnsSubdomain(absl::string_view name) {

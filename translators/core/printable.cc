@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "absl/strings/str_format.h"
+#include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 
 namespace jobglot {
@@ -18,7 +19,9 @@ bool SteersDisplay(char32_t code) {
 }  // namespace
 
 std::string Printable(absl::string_view text, size_t max_bytes) {
-  std::string shown;
+  std::string shown(text.data(), RunWhere(text.substr(0, max_bytes),
+                                          [](uint8_t c) { return c >= ' ' && c <= '~'; }));
+  text.remove_prefix(shown.size());
   while (!text.empty() && shown.size() < max_bytes) {
     const CodePoint point = FirstCodePoint(text);
     const absl::string_view bytes = text.substr(0, std::max<size_t>(point.size, 1));

@@ -29,15 +29,9 @@ std::string AllowArgumentFor(const v1::Diagnostic& diagnostic) {
   return absl::StrCat("'", absl::StrReplaceAll(entry, {{"'", "'\\''"}}), "'");
 }
 
-// Paths hold keys from the input, so they get the same care as any text of a user's.
-std::string PrintablePath(absl::string_view path) {
-  const bool plain = path.size() <= kMaxPathBytes &&
-                     RunWhere(path, [](uint8_t c) { return c >= ' ' && c <= '~'; }) == path.size();
-  return plain ? std::string(path) : Printable(path, kMaxPathBytes);
-}
-
 void Locate(const Place& place, v1::Diagnostic& diagnostic) {
-  diagnostic.set_path(PrintablePath(place.path));
+  // Paths hold keys from the input, so they get the same care as any text of a user's.
+  diagnostic.set_path(Printable(place.path, kMaxPathBytes));
   diagnostic.set_line(std::max(place.line, 0));
   if (place.line == kOnCommandLine) diagnostic.set_file(kCommandLineFile);
 }
@@ -73,7 +67,7 @@ void Report::AddAtLine(Finding finding, absl::string_view field, int text_line, 
     finding.impact = ImpactOfDropping(field);
   v1::Diagnostic diagnostic = DiagnosticOf(finding, std::move(message), std::move(hint));
   if (NeedsPlace(diagnostic)) {
-    diagnostic.set_field(PrintablePath(field));
+    diagnostic.set_field(Printable(field, kMaxPathBytes));
     Locate(origins_ == nullptr ? Place{std::string(field)} : origins_->Find(field, text_line),
            diagnostic);
   }
@@ -149,6 +143,8 @@ void Report::Adopt(v1::Diagnostic diagnostic) {
     --lesser_kept_;
   }
   if (!is_error) ++lesser_kept_;
+  constexpr size_t kUsualCount = 8;
+  diagnostics_.reserve(kUsualCount);
   diagnostics_.push_back(std::move(diagnostic));
 }
 

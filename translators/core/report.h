@@ -28,6 +28,9 @@ inline constexpr const char* kCommandLineFile = "<command line>";
 //
 // A finding whose impact is IMPACT_RESULT is a refusal, unless it is allowed. It has the severity
 // of an error, but counts as one only after EnforceRefusals(), so that the work goes on until then.
+//
+// The functions that add one are marked as cold, so that the compiler keeps the code that words a
+// finding out of the way of the code that runs.
 class Report {
  public:
   static constexpr int kDefaultCapacity = 500;
@@ -40,11 +43,12 @@ class Report {
   Report(int capacity, Report* payer) : capacity_(capacity), payer_(payer) {}
 
   // About a field of the Job.
-  void Add(Finding finding, absl::string_view field, std::string message, std::string hint = "");
+  [[gnu::cold]] void Add(Finding finding, absl::string_view field, std::string message,
+                         std::string hint = "");
 
   // About one line, from 1, of a field that holds a script.
-  void AddAtLine(Finding finding, absl::string_view field, int text_line, std::string message,
-                 std::string hint = "");
+  [[gnu::cold]] void AddAtLine(Finding finding, absl::string_view field, int text_line,
+                               std::string message, std::string hint = "");
 
   // The number by which the user knows that line: in the input file, if the field's lines can be
   // traced to one, and otherwise in the field.
@@ -56,7 +60,8 @@ class Report {
   }
 
   // About a place in the file that is being read.
-  void AddAt(Finding finding, const Place& place, std::string message, std::string hint = "");
+  [[gnu::cold]] void AddAt(Finding finding, const Place& place, std::string message,
+                           std::string hint = "");
 
   // A verdict on one job, with the diagnostic on its queue that follows from it, if any.
   void AddAdmission(v1::Admission admission, std::string hint);

@@ -1,9 +1,12 @@
 #include "translators/core/source_map.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <tuple>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
@@ -18,6 +21,14 @@ bool IsPartOf(absl::string_view part, absl::string_view whole) {
 absl::string_view ParentOf(absl::string_view field) {
   const size_t end = field.find_last_of(".[");
   return field.substr(0, end == absl::string_view::npos ? 0 : end);
+}
+
+// Readers and writers join so many paths that StrCat would show in their time.
+std::string Joined(absl::string_view parent, absl::string_view child, absl::string_view end) {
+  const size_t dot = parent.empty() || child.empty() ? 0 : 1;
+  std::string path(parent.size() + dot + child.size() + end.size(), '.');
+  absl::c_copy(end, absl::c_copy(child, absl::c_copy(parent, path.data()) + dot));
+  return path;
 }
 
 }  // namespace
@@ -66,15 +77,14 @@ const Place* SourceMap::FirstPartOf(absl::string_view field) const {
 }
 
 std::string JoinPath(absl::string_view parent, absl::string_view child) {
-  const size_t dot = parent.empty() || child.empty() ? 0 : 1;
-  std::string path(parent.size() + dot + child.size(), '.');
-  std::copy(parent.begin(), parent.end(), path.data());
-  std::copy(child.begin(), child.end(), path.data() + parent.size() + dot);
-  return path;
+  return Joined(parent, child, "");
 }
 
 std::string JoinPath(absl::string_view parent, absl::string_view child, int index) {
-  return absl::StrCat(parent, parent.empty() || child.empty() ? "" : ".", child, "[", index, "]");
+  std::array<char, 16> brackets = {'['};
+  char* end = std::to_chars(brackets.begin() + 1, brackets.end() - 1, index).ptr;
+  *end++ = ']';
+  return Joined(parent, child, {brackets.data(), static_cast<size_t>(end - brackets.data())});
 }
 
 }  // namespace jobglot

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 
 namespace jobglot {
@@ -43,6 +44,9 @@ class SourceMap {
   absl::flat_hash_map<std::string, Place> places_;
   absl::flat_hash_map<std::string, std::vector<Run>> runs_;
 };
+
+// Gives a field's path, which is only needed if there is something to say of it.
+using FieldName = absl::FunctionRef<std::string()>;
 
 // "a" and "b" give "a.b"; an empty part is left out.
 std::string JoinPath(absl::string_view parent, absl::string_view child);

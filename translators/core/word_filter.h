@@ -10,16 +10,17 @@
 
 namespace jobglot {
 
+inline constexpr size_t kWordBuckets = 128;
+
+// A quick hash of a word that is not empty.
+constexpr size_t WordBucket(absl::string_view word) {
+  const size_t first = static_cast<uint8_t>(word.front());
+  const size_t last = static_cast<uint8_t>(word.back());
+  return ((5 * first) + last + (27 * word.size())) % kWordBuckets;
+}
+
 class WordFilter {
  public:
-  constexpr WordFilter() = default;
-
-  // For the word that each row of a table has in this member.
-  template <typename Row, size_t kRows>
-  constexpr WordFilter(const std::array<Row, kRows>& table, absl::string_view Row::*word) {
-    for (const Row& row : table) Add(row.*word);
-  }
-
   static constexpr WordFilter ForAnyWord() {
     WordFilter filter;
     filter.bits_ = {UINT64_MAX, UINT64_MAX};
@@ -27,22 +28,16 @@ class WordFilter {
   }
 
   constexpr void Add(absl::string_view word) {
-    if (!word.empty()) bits_[BitOf(word) / 64] |= uint64_t{1} << (BitOf(word) % 64);
+    if (!word.empty()) bits_[WordBucket(word) / 64] |= uint64_t{1} << (WordBucket(word) % 64);
   }
 
   // True for every word that was added, and for a few others. False for the empty one.
   constexpr bool MayHave(absl::string_view word) const {
-    return !word.empty() && (bits_[BitOf(word) / 64] >> (BitOf(word) % 64) & 1) != 0;
+    return !word.empty() && (bits_[WordBucket(word) / 64] >> (WordBucket(word) % 64) & 1) != 0;
   }
 
  private:
-  static constexpr size_t BitOf(absl::string_view word) {
-    const size_t first = static_cast<uint8_t>(word.front());
-    const size_t last = static_cast<uint8_t>(word.back());
-    return ((5 * first) + last + (27 * word.size())) % 128;
-  }
-
-  std::array<uint64_t, 2> bits_{};
+  std::array<uint64_t, kWordBuckets / 64> bits_{};
 };
 
 }  // namespace jobglot

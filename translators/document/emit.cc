@@ -5,12 +5,12 @@
 #include <cmath>
 #include <cstdint>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
@@ -20,8 +20,44 @@
 namespace jobglot::document {
 namespace {
 
+// Text that grows by many short pieces, which std::string would each take through several calls.
+class Output {
+ public:
+  size_t size() const { return size_; }
+  void Add(char c) { *Grow(1) = c; }
+  void Add(absl::string_view text) { absl::c_copy(text, Grow(text.size())); }
+  void AddBlanks(size_t count) { Grow(count); }
+  void Insert(size_t at, absl::string_view text) {
+    text_.insert(at, text.data(), text.size());
+    size_ += text.size();
+  }
+
+  std::string Take() && {
+    text_.resize(size_);
+    return std::move(text_);
+  }
+
+ private:
+  // Returns the start of the new bytes.
+  char* Grow(size_t bytes) {
+    size_ += bytes;
+    if (size_ > text_.size()) Enlarge();
+    return text_.data() + size_ - bytes;
+  }
+
+  [[gnu::noinline]] void Enlarge() {
+    constexpr size_t kSpare = 2000;
+    text_.resize(size_ + kSpare, ' ');
+  }
+
+  // Past `size_`, it has only blanks.
+  std::string text_;
+  size_t size_ = 0;
+};
+
 constexpr auto kTypedWords =
     std::to_array<absl::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+constexpr size_t kLongestTypedWord = 5;
 
 // The characters that need no quotes wherever they stand, also between brackets.
 constexpr CharSet kWordCharacters = CharSet::AlnumAnd("-_./=");
@@ -49,13 +85,9 @@ size_t PrintableRun(absl::string_view text, char stop = '\0', char other_stop = 
 }
 
 bool IsTypedWord(absl::string_view text) {
-  static constexpr CharSet kFirstLetters("yYnNoOtTfF");
-  if (text.size() > 5 || !kFirstLetters.Has(text.front())) return false;
-  const char first = absl::ascii_tolower(text.front());
-  return std::any_of(kTypedWords.begin(), kTypedWords.end(), [&](absl::string_view word) {
-    return word.front() == first && word.size() == text.size() &&
-           absl::EqualsIgnoreCase(word, text);
-  });
+  static constexpr CharSet kLetters("aAeEfFlLnNoOrRsStTuUyY");
+  return kLetters.HasAll(text) &&
+         absl::c_any_of(kTypedWords, [&](auto word) { return absl::EqualsIgnoreCase(word, text); });
 }
 
 // Whether the start alone rules out syntax, numbers, dates and times.
@@ -64,13 +96,21 @@ bool StartsAsText(absl::string_view text) {
   if (absl::ascii_isalpha(first) || first == '/' || first == '$') return true;
   if (first == '.') return absl::StartsWith(text, "./") || absl::StartsWith(text, "../");
   if (first == '-') {
-    const size_t word = text.find_first_not_of('-');
-    return word <= 2 && absl::ascii_isalpha(text[word]);
+    const size_t word = absl::StartsWith(text, "--") ? 2 : 1;
+    return word < text.size() && absl::ascii_isalpha(text[word]);
   }
   // An amount with its unit, such as 16Gi or 7200s.
-  const size_t unit = text.find_first_not_of("0123456789.");
-  return absl::ascii_isdigit(first) && unit != absl::string_view::npos &&
-         text.find_first_not_of("mkshKMGPi", unit) == absl::string_view::npos;
+  static constexpr CharSet kInNumber("0123456789.");
+  static constexpr CharSet kInUnit("mkshKMGPi");
+  const absl::string_view unit = text.substr(kInNumber.RunIn(text));
+  return absl::ascii_isdigit(first) && !unit.empty() && kInUnit.HasAll(unit);
+}
+
+// The commonest case of CanBePlain.
+bool IsPlainWord(absl::string_view text) {
+  static constexpr CharSet kStarts("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ/");
+  return !text.empty() && kStarts.Has(text.front()) && kWordCharacters.HasAll(text) &&
+         (text.size() > kLongestTypedWord || !IsTypedWord(text));
 }
 
 // Whether the text needs no quotes. `in_flow` is for the inside of brackets.
@@ -79,7 +119,8 @@ bool CanBePlain(absl::string_view text, bool in_flow) {
   if (IsTypedWord(text)) return false;
   if (kWordCharacters.HasAll(text)) return true;
   if (FindLookAlikeAtEdge(text)) return false;
-  if (in_flow && text.find_first_of(",[]{}:? ") != absl::string_view::npos) return false;
+  if (static constexpr CharSet kEndsInFlow(",[]{}:? "); in_flow && kEndsInFlow.HasAny(text))
+    return false;
   return PrintableRun(text, ':', '#') == text.size() ||
          (PrintableRun(text) == text.size() && !absl::StrContains(text, ": ") &&
           !absl::StrContains(text, " #"));
@@ -98,33 +139,34 @@ bool CanBeBlock(absl::string_view text) {
 }
 
 // In double quotes, with only those escapes that YAML and JSON share.
-void AppendDoubleQuoted(absl::string_view text, std::string& out) {
+void AppendDoubleQuoted(absl::string_view text, Output& out) {
   constexpr absl::string_view kEscaped = "\"\\\n\r\t";
   constexpr absl::string_view kEscapes = "\"\\nrt";
-  out += '"';
+  out.Add('"');
   while (true) {
     const size_t run = PrintableRun(text, '"', '\\');
-    out.append(text.data(), run);
+    out.Add(text.substr(0, run));
     text.remove_prefix(run);
     if (text.empty()) break;
     const CodePoint point = FirstCodePoint(text);
     if (const size_t known = kEscaped.find(text.front()); known != absl::string_view::npos) {
-      out += '\\';
-      out += kEscapes[known];
+      out.Add('\\');
+      out.Add(kEscapes[known]);
     } else {
-      absl::StrAppendFormat(&out, "\\u%04x",
-                            point.size == 0 ? 0xFFFD : static_cast<int>(point.value));
+      out.Add(absl::StrFormat("\\u%04x", point.size == 0 ? 0xFFFD : static_cast<int>(point.value)));
     }
     text.remove_prefix(std::max<size_t>(point.size, 1));
   }
-  out += '"';
+  out.Add('"');
 }
 
 // In whichever quotes need fewer escapes.
-void AppendYamlQuoted(absl::string_view text, std::string& out) {
-  const auto count = [&](char c) { return std::count(text.begin(), text.end(), c); };
-  if (count('"') + count('\\') > count('\'') && PrintableRun(text) == text.size()) {
-    absl::StrAppend(&out, "'", absl::StrReplaceAll(text, {{"'", "''"}}), "'");
+void AppendYamlQuoted(absl::string_view text, Output& out) {
+  int saved = 0;
+  for (const char c : text)
+    saved += static_cast<int>(c == '"' || c == '\\') - static_cast<int>(c == '\'');
+  if (saved > 0 && PrintableRun(text) == text.size()) {
+    out.Add(absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "''"}}), "'"));
   } else {
     AppendDoubleQuoted(text, out);
   }
@@ -135,17 +177,9 @@ constexpr size_t kLongestFlowList = 72;
 // A key that is written as `key:` must end within 1024 characters.
 constexpr size_t kLongestSimpleKey = 1000;
 
-// An estimate of the size of the node's YAML, which is seldom too low.
-size_t RoomFor(const Node& node) {
-  constexpr size_t kAroundEach = 16;
-  size_t size = kAroundEach + node.key().size() + node.text().size() * 3 / 2;
-  for (const Node& child : node.children()) size += RoomFor(child);
-  return size;
-}
-
-void AppendYamlString(absl::string_view text, bool in_flow, std::string& out) {
-  if (CanBePlain(text, in_flow)) {
-    out.append(text.data(), text.size());
+void AppendYamlString(absl::string_view text, bool in_flow, Output& out) {
+  if (IsPlainWord(text) || CanBePlain(text, in_flow)) {
+    out.Add(text);
   } else {
     AppendYamlQuoted(text, out);
   }
@@ -164,133 +198,137 @@ bool FitsOnOneLine(const Node& node) {
   return true;
 }
 
-void AppendInline(const Node& node, bool in_flow, std::string& out) {
+void AppendInline(const Node& node, bool in_flow, Output& out) {
   if (node.is_string()) {
     AppendYamlString(node.text(), in_flow, out);
   } else if (node.is_scalar()) {
-    out += node.CanonicalText();
+    out.Add(node.CanonicalText());
   } else {
-    out += node.is_map() ? '{' : '[';
+    out.Add(node.is_map() ? '{' : '[');
     for (const Node& item : node.children()) {
-      if (&item != node.children().data()) out += ", ";
+      if (&item != node.children().data()) out.Add(", ");
       if (node.is_map()) {
         AppendYamlString(item.key(), true, out);
-        out += ": ";
+        out.Add(": ");
       }
       AppendInline(item, true, out);
     }
-    out += node.is_map() ? '}' : ']';
+    out.Add(node.is_map() ? '}' : ']');
   }
 }
 
-void AppendBlock(absl::string_view text, size_t indent, size_t most, std::string& out) {
-  out += '|';
+void AppendBlock(absl::string_view text, size_t indent, size_t most, Output& out) {
+  out.Add('|');
   // A parser takes the indentation from the first line, unless it is told.
-  if (absl::StrContains(" \t\n", text.front())) absl::StrAppend(&out, kIndent);
+  if (absl::StrContains(" \t\n", text.front())) out.Add(absl::StrCat(kIndent));
   if (!absl::ConsumeSuffix(&text, "\n")) {
-    out += '-';
+    out.Add('-');
   } else if (text.back() == '\n') {
-    out += '+';
+    out.Add('+');
   }
-  out += '\n';
-  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
-    if (out.size() > most) return;
-    if (!line.empty()) out.append(indent, ' ');
-    out.append(line.data(), line.size());
-    out += '\n';
+  out.Add('\n');
+  for (size_t start = 0; start <= text.size() && out.size() <= most;) {
+    const absl::string_view line = text.substr(start, text.find('\n', start) - start);
+    start += line.size() + 1;
+    if (!line.empty()) out.AddBlanks(indent);
+    out.Add(line);
+    out.Add('\n');
   }
 }
 
-void AppendKey(const std::string& key, size_t indent, std::string& out) {
+void AppendKey(const std::string& key, size_t indent, Output& out) {
   const size_t start = out.size();
   AppendYamlString(key, false, out);
   if (out.size() - start > kLongestSimpleKey) {
-    out.insert(start, "? ");
-    out += '\n';
-    out.append(indent, ' ');
+    out.Insert(start, "? ");
+    out.Add('\n');
+    out.AddBlanks(indent);
   }
-  out += ':';
+  out.Add(':');
 }
 
-void AppendCollection(const Node& node, size_t indent, size_t most, std::string& out);
+void AppendCollection(const Node& node, size_t indent, size_t most, Output& out);
 
 // The output stands after a key or a dash; later lines get `indent`. Stops soon after `out` has
 // more than `most` bytes.
-void AppendValue(const Node& node, bool has_key, size_t indent, size_t most, std::string& out) {
+void AppendValue(const Node& node, bool has_key, size_t indent, size_t most, Output& out) {
   const bool is_inline = node.empty() || FitsOnOneLine(node);
   if (is_inline || !has_key) {
-    out += ' ';
+    out.Add(' ');
   } else {
-    out += '\n';
-    out.append(indent, ' ');
+    out.Add('\n');
+    out.AddBlanks(indent);
   }
   if (!is_inline) return AppendCollection(node, indent, most, out);
-  if (node.is_string() && CanBeBlock(node.text()))
+  if (node.is_string() && IsPlainWord(node.text())) {
+    out.Add(node.text());
+  } else if (node.is_string() && CanBeBlock(node.text())) {
     return AppendBlock(node.text(), indent, most, out);
-  AppendInline(node, false, out);
-  out += '\n';
+  } else {
+    AppendInline(node, false, out);
+  }
+  out.Add('\n');
 }
 
-void AppendCollection(const Node& node, size_t indent, size_t most, std::string& out) {
+void AppendCollection(const Node& node, size_t indent, size_t most, Output& out) {
   for (const Node& child : node.children()) {
     if (out.size() > most) return;
-    if (&child != node.children().data()) out.append(indent, ' ');
-    node.is_list() ? out.push_back('-') : AppendKey(child.key(), indent, out);
+    if (&child != node.children().data()) out.AddBlanks(indent);
+    node.is_list() ? out.Add('-') : AppendKey(child.key(), indent, out);
     AppendValue(child, node.is_map(), indent + kIndent, most, out);
   }
 }
 
-void AppendJsonScalar(const Node& node, std::string& out) {
+void AppendJsonScalar(const Node& node, Output& out) {
   // JSON has no infinite number, so that too becomes a string.
   if (node.is_string() || !std::isfinite(node.as_double())) {
     AppendDoubleQuoted(node.text(), out);
   } else {
-    out += node.CanonicalText();
+    out.Add(node.CanonicalText());
   }
 }
 
-void AppendJson(const Node& node, bool compact, size_t indent, size_t most, std::string& out) {
+void AppendJson(const Node& node, bool compact, size_t indent, size_t most, Output& out) {
   if (node.is_scalar()) {
     AppendJsonScalar(node, out);
     return;
   }
   const auto break_line = [&](size_t width) {
     if (compact) return;
-    out += '\n';
-    out.append(width, ' ');
+    out.Add('\n');
+    out.AddBlanks(width);
   };
-  out += node.is_map() ? '{' : '[';
+  out.Add(node.is_map() ? '{' : '[');
   for (const Node& child : node.children()) {
     if (out.size() > most) return;
-    if (&child != node.children().data()) out += compact ? ", " : ",";
+    if (&child != node.children().data()) out.Add(compact ? ", " : ",");
     break_line(indent + kIndent);
     if (node.is_map()) {
       AppendDoubleQuoted(child.key(), out);
-      out += ": ";
+      out.Add(": ");
     }
     AppendJson(child, compact, indent + kIndent, most, out);
   }
   if (!node.empty()) break_line(indent);
-  out += node.is_map() ? '}' : ']';
+  out.Add(node.is_map() ? '}' : ']');
 }
 
 std::string YamlUpTo(size_t most, const Node& node) {
-  std::string out;
-  out.reserve(std::min(RoomFor(node), most));
+  Output out;
   if (FitsOnOneLine(node)) {
     AppendInline(node, false, out);
-    out += '\n';
+    out.Add('\n');
   } else {
     AppendCollection(node, 0, most, out);
   }
-  return out;
+  return std::move(out).Take();
 }
 
 std::string JsonUpTo(size_t most, const Node& node) {
-  std::string out;
+  Output out;
   AppendJson(node, false, 0, most, out);
-  out += '\n';
-  return out;
+  out.Add('\n');
+  return std::move(out).Take();
 }
 
 std::string WithinBudget(std::string (*emit)(size_t, const Node&), const Node& node,
@@ -317,9 +355,9 @@ std::string ToJson(const Node& node, Report& report) {
 }
 
 std::string ToCompactJson(const Node& node) {
-  std::string out;
+  Output out;
   AppendJson(node, true, 0, SIZE_MAX, out);
-  return out;
+  return std::move(out).Take();
 }
 
 }  // namespace jobglot::document

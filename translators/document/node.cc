@@ -8,30 +8,43 @@
 #include <limits>
 #include <optional>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 #include "translators/core/quantity.h"
+#include "translators/core/row_index.h"
 
 namespace jobglot::document {
 namespace {
 
-constexpr auto kNullWords = std::to_array<absl::string_view>({"~", "null", "Null", "NULL"});
-constexpr auto kTrueWords = std::to_array<absl::string_view>(
-    {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"});
-constexpr auto kFalseWords = std::to_array<absl::string_view>(
-    {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"});
-constexpr auto kInfinityWords = std::to_array<absl::string_view>({".inf", ".Inf", ".INF"});
-constexpr auto kNanWords = std::to_array<absl::string_view>({".nan", ".NaN", ".NAN"});
+struct TypedValue {
+  Node::Kind kind;
+  int64_t bits = 0;
+};
 
-template <size_t kSize>
-bool IsAmong(absl::string_view text, const std::array<absl::string_view, kSize>& words) {
-  return std::any_of(words.begin(), words.end(), [&](absl::string_view word) {
-    return word.size() == text.size() && word.front() == text.front() && word == text;
-  });
-}
+struct TypedWord {
+  absl::string_view text;
+  TypedValue value;
+};
+
+constexpr TypedValue kNullValue = {Node::Kind::kNull};
+constexpr TypedValue kTrueValue = {Node::Kind::kBool, 1};
+constexpr TypedValue kFalseValue = {Node::Kind::kBool, 0};
+constexpr TypedValue kNanValue = {Node::Kind::kFloat,
+                                  std::bit_cast<int64_t>(std::numeric_limits<double>::quiet_NaN())};
+
+constexpr auto kPlainWords = std::to_array<TypedWord>(
+    {{"~", kNullValue},      {"null", kNullValue},   {"Null", kNullValue}, {"NULL", kNullValue},
+     {"y", kTrueValue},      {"Y", kTrueValue},      {"yes", kTrueValue},  {"Yes", kTrueValue},
+     {"YES", kTrueValue},    {"on", kTrueValue},     {"On", kTrueValue},   {"ON", kTrueValue},
+     {"true", kTrueValue},   {"True", kTrueValue},   {"TRUE", kTrueValue}, {"n", kFalseValue},
+     {"N", kFalseValue},     {"no", kFalseValue},    {"No", kFalseValue},  {"NO", kFalseValue},
+     {"off", kFalseValue},   {"Off", kFalseValue},   {"OFF", kFalseValue}, {"false", kFalseValue},
+     {"False", kFalseValue}, {"FALSE", kFalseValue}, {".nan", kNanValue},  {".NaN", kNanValue},
+     {".NAN", kNanValue}});
 
 std::optional<int64_t> IntegerIn(absl::string_view digits, bool negative) {
   int base = 10;
@@ -49,7 +62,8 @@ std::optional<int64_t> IntegerIn(absl::string_view digits, bool negative) {
 }
 
 std::optional<double> FloatIn(absl::string_view digits) {
-  if (IsAmong(digits, kInfinityWords)) return std::numeric_limits<double>::infinity();
+  if (digits == ".inf" || digits == ".Inf" || digits == ".INF")
+    return std::numeric_limits<double>::infinity();
   if (digits.empty() || (!absl::ascii_isdigit(digits[0]) && digits[0] != '.')) return std::nullopt;
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
@@ -67,23 +81,14 @@ std::string FloatText(double value) {
   return text;
 }
 
-struct TypedValue {
-  Node::Kind kind;
-  int64_t bits = 0;
-};
-
 TypedValue TypeOfPlain(absl::string_view text) {
   using enum Node::Kind;
   if (text.empty()) return {kNull};
-  if (static constexpr CharSet kStartsWord("~nNyYoOtTfF.");
-      text.size() <= 5 && kStartsWord.Has(text[0])) {
-    if (IsAmong(text, kNullWords)) return {kNull};
-    if (IsAmong(text, kTrueWords)) return {kBool, 1};
-    if (IsAmong(text, kFalseWords)) return {kBool, 0};
-    if (IsAmong(text, kNanWords)) return {kFloat, std::bit_cast<int64_t>(std::nan(""))};
-  }
-  if (static constexpr CharSet kStartsNumber("0123456789+-."); !kStartsNumber.Has(text[0]))
-    return {kString};
+  static constexpr RowIndex kIndex(kPlainWords, &TypedWord::text);
+  TypedValue value = {kString};
+  kIndex.ForEach(text, [&](const TypedWord& word) { value = word.value; });
+  static constexpr CharSet kStartsNumber("0123456789+-.");
+  if (value.kind != kString || !kStartsNumber.Has(text[0])) return value;
   std::string compact(text);
   std::erase(compact, '_');
   absl::string_view digits = compact;
@@ -105,7 +110,7 @@ Node::Node(absl::string_view key, Node&& value)
       may_be_text_(value.may_be_text_),
       line_(value.line_),
       integer_(value.integer_),
-      key_(key),
+      key_(key.data(), key.size()),
       text_(std::move(value.text_)),
       children_(std::move(value.children_)) {}
 
@@ -116,7 +121,7 @@ Node Node::Bool(bool value) {
 }
 
 Node Node::Int(int64_t value) {
-  Node node(Kind::kInt, absl::StrCat(value));
+  Node node(Kind::kInt, absl::AlphaNum(value).Piece());
   node.integer_ = value;
   return node;
 }
@@ -132,10 +137,16 @@ Node Node::Millis(int64_t millis) {
 }
 
 Node Node::Plain(absl::string_view text) {
-  const TypedValue typed = TypeOfPlain(text);
-  Node node(typed.kind, text);
-  node.integer_ = typed.bits;
+  Node node;
+  node.BecomePlain(text);
   return node;
+}
+
+void Node::BecomePlain(absl::string_view text) {
+  BecomeString(text);
+  const TypedValue typed = TypeOfPlain(text);
+  kind_ = typed.kind;
+  integer_ = typed.bits;
 }
 
 std::string Node::CanonicalText() const {
@@ -160,13 +171,9 @@ double Node::as_double() const {
 const Node* Node::Find(absl::string_view key) const {
   if (!is_map()) return nullptr;
   for (const Node& child : children_) {
-    if (child.key_ == key) return &child;
+    if (IsSameWord(child.key_, key)) return &child;
   }
   return nullptr;
-}
-
-Node* Node::Find(absl::string_view key) {
-  return const_cast<Node*>(std::as_const(*this).Find(key));
 }
 
 absl::string_view Node::TextAt(absl::string_view key) const {
@@ -175,14 +182,20 @@ absl::string_view Node::TextAt(absl::string_view key) const {
   return child == nullptr || child->is_null() ? absl::string_view("") : child->text_;
 }
 
-void Node::MakeRoom(Kind collection) {
-  if (is_null()) kind_ = collection;
-  // Most collections are small, and growing from one would move each child several times.
-  if (children_.capacity() == 0) children_.reserve(4);
-  // A long one would move megabytes each time, while room that is never touched costs nothing.
+void Node::Grow() {
+  // Most collections are small, and growing from one would move each child several times. A long
+  // one would move megabytes each time, while room that is never touched costs nothing.
+  constexpr size_t kFirst = 4;
   constexpr size_t kLong = 1024;
-  if (const size_t size = children_.size(); size >= kLong && size == children_.capacity())
-    children_.reserve(8 * size);
+  const size_t size = children_.size();
+  children_.reserve(std::max(kFirst, size * (size < kLong ? 2 : 8)));
+}
+
+Node& Node::Add(absl::string_view key) {
+  MakeRoom(Kind::kMap);
+  Node& entry = children_.emplace_back();
+  entry.key_.append(key.data(), key.size());
+  return entry;
 }
 
 Node& Node::Push(Kind collection, absl::string_view key, Node&& value) {
@@ -204,7 +217,7 @@ Node& Node::Set(absl::string_view key, Node value) {
 
 Node& Node::At(absl::string_view key) {
   if (Node* present = Find(key)) return *present;
-  return Add(key, Node());
+  return Add(key);
 }
 
 bool Node::Erase(absl::string_view key) {
@@ -218,7 +231,9 @@ bool operator==(const Node& a, const Node& b) {
   if (a.is_string()) return a.text_ == b.text_;
   if (a.is_scalar()) return a.integer_ == b.integer_;
   if (a.children_.size() != b.children_.size()) return false;
-  if (a.is_list()) return a.children_ == b.children_;
+  const auto same_key = [](const Node& x, const Node& y) { return x.key_ == y.key_; };
+  if (a.is_list() || absl::c_equal(a.children_, b.children_, same_key))
+    return a.children_ == b.children_;
   const auto by_key = [](const Node& map) {
     std::vector<const Node*> entries;
     entries.reserve(map.children_.size());

@@ -22,7 +22,7 @@ class Node {
   // Entries of a mapping. Add makes them in their place, which saves moving their strings.
   Node(absl::string_view key, Node&& value);
   Node(absl::string_view key, absl::string_view value)
-      : kind_(Kind::kString), key_(key), text_(value) {}
+      : kind_(Kind::kString), key_(key.data(), key.size()), text_(value.data(), value.size()) {}
 
   static Node Bool(bool value);
   static Node Int(int64_t value);
@@ -44,6 +44,15 @@ class Node {
 
   // An unquoted YAML scalar, typed as kubectl types it: `no` is a boolean and 0750 is 488.
   static Node Plain(absl::string_view text);
+
+  // For a reader, which fills a null node where it stands. As String, Plain, List and Map.
+  void BecomeString(absl::string_view text) {
+    kind_ = Kind::kString;
+    text_.append(text.data(), text.size());
+  }
+  void BecomePlain(absl::string_view text);
+  void BecomeList() { kind_ = Kind::kList; }
+  void BecomeMap() { kind_ = Kind::kMap; }
 
   Kind kind() const { return kind_; }
   bool is_null() const { return kind_ == Kind::kNull; }
@@ -97,7 +106,7 @@ class Node {
 
   // Null if this is no mapping or lacks the key.
   const Node* Find(absl::string_view key) const;
-  Node* Find(absl::string_view key);
+  Node* Find(absl::string_view key) { return const_cast<Node*>(std::as_const(*this).Find(key)); }
 
   // The text of the scalar at `key`, or empty.
   absl::string_view TextAt(absl::string_view key) const;
@@ -106,6 +115,9 @@ class Node {
   Node& Add(absl::string_view key, Node&& value) { return Push(Kind::kMap, key, std::move(value)); }
   Node& Add(absl::string_view key, const Node& value) { return Add(key, Node(value)); }
   Node& Add(absl::string_view key, absl::string_view value) { return Push(Kind::kMap, key, value); }
+
+  // The same, with a null value.
+  Node& Add(absl::string_view key);
 
   // Adds or replaces an entry.
   Node& Set(absl::string_view key, Node value);
@@ -125,11 +137,15 @@ class Node {
 
  private:
   explicit Node(Kind kind) : kind_(kind) {}
-  Node(Kind kind, absl::string_view text) : kind_(kind), text_(text) {}
+  Node(Kind kind, absl::string_view text) : kind_(kind), text_(text.data(), text.size()) {}
   // A null node becomes a `collection`.
   Node& Push(Kind collection, absl::string_view key, Node&& value);
   Node& Push(Kind collection, absl::string_view key, absl::string_view value);
-  void MakeRoom(Kind collection);
+  void MakeRoom(Kind collection) {
+    if (is_null()) kind_ = collection;
+    if (children_.size() == children_.capacity()) Grow();
+  }
+  void Grow();
 
   Kind kind_ = Kind::kNull;
   bool taken_ = false;

@@ -50,31 +50,29 @@ int DepthChange(absl::string_view token) {
 
 absl::string_view FromStd(std::string_view text) { return {text.data(), text.size()}; }
 
-Node BuildJson(simdjson::dom::element element, JsonTokens& tokens, Report& report) {
+// Fills a null node.
+void BuildJson(simdjson::dom::element element, JsonTokens& tokens, Node& node, Report& report) {
   const absl::string_view token = tokens.Next();
-  const int line = tokens.line();
-  Node node;
+  node.set_line(tokens.line());
   if (simdjson::dom::object object; element.get(object) == simdjson::SUCCESS) {
-    MapBuilder entries(report);
+    MapBuilder entries(node, report);
     for (const auto [key, child] : object) {
       tokens.Next();
       const int key_line = tokens.line();
-      Node value = BuildJson(child, tokens, report);
+      Node& value = entries.Add(FromStd(key), key_line);
+      BuildJson(child, tokens, value, report);
       value.set_line(key_line);
-      entries.Add(FromStd(key), std::move(value));
     }
-    node = std::move(entries).Finish();
   } else if (simdjson::dom::array array; element.get(array) == simdjson::SUCCESS) {
-    node = Node::List();
-    for (const simdjson::dom::element child : array) node.Append(BuildJson(child, tokens, report));
+    node.BecomeList();
+    for (const simdjson::dom::element child : array)
+      BuildJson(child, tokens, node.Append(Node()), report);
   } else if (std::string_view text; element.get(text) == simdjson::SUCCESS) {
-    node = Node::String(FromStd(text));
+    node.BecomeString(FromStd(text));
   } else {
-    node = Node::Plain(token);
+    node.BecomePlain(token);
   }
   if (!node.is_scalar()) tokens.Next();
-  node.set_line(line);
-  return node;
 }
 
 // The top-level values, found without building anything, so that the budget is checked first.
@@ -116,7 +114,7 @@ std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view tex
     simdjson::dom::element root;
     if (parser.parse(value.data(), value.size()).get(root) != simdjson::SUCCESS)
       return std::nullopt;
-    documents.push_back(BuildJson(root, tokens, report));
+    BuildJson(root, tokens, documents.emplace_back(), report);
   }
   return documents;
 }

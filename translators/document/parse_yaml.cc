@@ -15,6 +15,7 @@
 #include "translators/core/chars.h"
 #include "translators/core/encoding.h"
 #include "translators/core/look_alikes.h"
+#include "translators/document/edit.h"
 #include "translators/document/syntax_hints.h"
 #include "translators/document/tree_builder.h"
 
@@ -25,10 +26,13 @@ absl::string_view ViewOf(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-absl::string_view AnchorOf(const yaml_event_t& event) {
-  if (event.type == YAML_SCALAR_EVENT) return ViewOf(event.data.scalar.anchor);
-  return ViewOf(event.type == YAML_SEQUENCE_START_EVENT ? event.data.sequence_start.anchor
-                                                        : event.data.mapping_start.anchor);
+std::optional<std::string> AnchorOf(const yaml_event_t& event) {
+  const yaml_char_t* name = event.type == YAML_SCALAR_EVENT ? event.data.scalar.anchor
+                            : event.type == YAML_SEQUENCE_START_EVENT
+                                ? event.data.sequence_start.anchor
+                                : event.data.mapping_start.anchor;
+  if (name == nullptr) return std::nullopt;
+  return std::string(ViewOf(name));
 }
 
 // A guess, which decides only how soon a refusal comes: each of these marks starts up to two nodes.
@@ -127,8 +131,8 @@ class YamlReader {
   // Warns of a key or a value that YAML takes otherwise than its author must have meant.
   void Question(absl::string_view text, yaml_scalar_style_t style) {
     if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE) return;
-    if (!saw_helm_ && HasHelmPlaceholder(text)) {
-      saw_helm_ = true;
+    if (looks_for_helm_ && HasHelmPlaceholder(text)) {
+      looks_for_helm_ = false;
       report_.AddAt(Code::kSuspiciousValue, {"", line()},
                     "this looks like a Helm template, whose placeholders stay as they are",
                     std::string(kRenderHelmHint));
@@ -141,7 +145,7 @@ class YamlReader {
     }
   }
 
-  // The current event starts the node.
+  // Fills a null node with what the current event starts.
   bool ReadNode(int depth, Node& node) {
     const int first_line = line();
     if (event_.type == YAML_ALIAS_EVENT) return ReadAlias(depth, node);
@@ -149,13 +153,13 @@ class YamlReader {
     const int deepest_outside = std::exchange(deepest_, depth);
     if (!budget_.AllowDepth(depth, first_line) || !budget_.Spend(1, first_line)) return false;
 
-    std::string anchor(AnchorOf(event_));
+    std::optional<std::string> anchor = AnchorOf(event_);
     const bool read = ReadContents(depth, node);
     node.set_line(first_line);
-    if (read && !anchor.empty()) {
+    if (read && anchor) {
       const int64_t cost = budget_.spent() - spent_before;
       if (!budget_.Spend(cost, first_line)) return false;
-      anchors_.insert_or_assign(std::move(anchor), Anchored{node, cost, deepest_ - depth});
+      anchors_.insert_or_assign(*std::move(anchor), Anchored{node, cost, deepest_ - depth});
     }
     deepest_ = std::max(deepest_, deepest_outside);
     return read;
@@ -190,7 +194,7 @@ class YamlReader {
       return false;
     constexpr int64_t kOutputBytesOfNode = 32;
     if (!measuring_ && !report_.Spend(anchored.cost * kOutputBytesOfNode)) return false;
-    node = anchored.node;
+    ReplaceValue(node, anchored.node);
     node.set_line(line());
     node.set_literal_block(false);
     return true;
@@ -208,13 +212,13 @@ class YamlReader {
       if (!absl::Base64Unescape(text, &bytes) || !IsUtf8(bytes)) {
         return Refuse(line(), "the !!binary value is not text in base64", "remove the tag");
       }
-      node = Node::String(bytes);
+      node.BecomeString(bytes);
       return true;
     }
     const bool typed = tag.empty()
                            ? scalar.style == YAML_PLAIN_SCALAR_STYLE
                            : tag == "int" || tag == "float" || tag == "bool" || tag == "null";
-    node = typed ? Node::Plain(text) : Node::String(text);
+    typed ? node.BecomePlain(text) : node.BecomeString(text);
     node.set_literal_block(scalar.style == YAML_LITERAL_SCALAR_STYLE);
     if (!typed && !tag.empty() && tag != "str" && tag != "!") {
       report_.AddAt(Code::kSuspiciousValue, {"", line()},
@@ -225,7 +229,7 @@ class YamlReader {
   }
 
   bool ReadList(int depth, Node& list) {
-    list = Node::List();
+    list.BecomeList();
     while (Advance()) {
       if (event_.type == YAML_SEQUENCE_END_EVENT) return true;
       if (!ReadNode(depth + 1, list.Append(Node()))) return false;
@@ -234,43 +238,43 @@ class YamlReader {
   }
 
   bool ReadMap(int depth, Node& map) {
-    MapBuilder entries(report_);
+    MapBuilder entries(map, report_);
     while (Advance()) {
-      if (event_.type == YAML_MAPPING_END_EVENT) {
-        map = std::move(entries).Finish();
-        return true;
-      }
+      if (event_.type == YAML_MAPPING_END_EVENT) return true;
       const bool unquoted =
           event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       Node key;
-      Node value;
-      if (!ReadNode(depth + 1, key) || !Advance() || !ReadNode(depth + 1, value)) return false;
-      if (!key.is_scalar()) {
-        constexpr absl::string_view kProblem = "a list or a mapping is used as a key";
-        return Explain({.problem = kProblem, .line = static_cast<size_t>(key.line() - 1)},
-                       std::string(kProblem));
+      if (!ReadNode(depth + 1, key) || !Advance()) return false;
+      if (!key.is_scalar() || (unquoted && absl::string_view(key.text()) == "<<")) {
+        if (!ReadMerge(depth + 1, key, entries)) return false;
+        continue;
       }
+      Node& value = dialect_ == Dialect::kKubectl && !key.is_string()
+                        ? entries.Add(key.CanonicalText(), key.line())
+                        : entries.Add(key.text(), key.line());
+      if (!ReadNode(depth + 1, value)) return false;
       value.set_line(key.line());
-      if (unquoted && key.text() == "<<") {
-        if (!MergeInto(entries, value)) return false;
-      } else if (dialect_ == Dialect::kKubectl && !key.is_string()) {
-        entries.Add(key.CanonicalText(), std::move(value));
-      } else {
-        entries.Add(key.text(), std::move(value));
-      }
     }
     return false;
   }
 
-  bool MergeInto(MapBuilder& entries, const Node& value) {
+  // Reads the value of a key that names no entry. Only the merge key is allowed.
+  bool ReadMerge(int depth, const Node& key, MapBuilder& entries) {
+    Node value;
+    if (!ReadNode(depth, value)) return false;
+    if (!key.is_scalar()) {
+      constexpr absl::string_view kProblem = "a list or a mapping is used as a key";
+      return Explain({.problem = kProblem, .line = static_cast<size_t>(key.line() - 1)},
+                     std::string(kProblem));
+    }
     const absl::Span<const Node> sources =
         value.is_list() ? absl::MakeConstSpan(value.children()) : absl::MakeConstSpan(&value, 1);
     for (const Node& source : sources) {
       if (!source.is_map()) {
-        return Refuse(value.line(), "a merge key takes only mappings", "give it an alias of one");
+        return Refuse(key.line(), "a merge key takes only mappings", "give it an alias of one");
       }
       for (const Node& entry : source.children()) {
-        entries.Merge(entry, dialect_ == Dialect::kKubectl, value.line());
+        entries.Merge(entry, dialect_ == Dialect::kKubectl, key.line());
       }
     }
     return true;
@@ -286,7 +290,7 @@ class YamlReader {
   // The greatest depth within the node that is being read.
   int deepest_ = 0;
   bool measuring_ = false;
-  bool saw_helm_ = false;
+  bool looks_for_helm_ = absl::StrContains(text_, "{{");
 };
 
 }  // namespace

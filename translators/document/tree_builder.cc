@@ -6,8 +6,7 @@
 
 namespace jobglot::document {
 
-bool Budget::AllowDepth(int depth, int line) {
-  if (depth <= limits_.nesting) return true;
+bool Budget::RefuseDepth(int line) {
   report_.AddAt(
       Code::kLimitExceeded, {"", line},
       absl::StrCat("the file nests deeper than the limit of ", limits_.nesting, " levels"),
@@ -15,9 +14,7 @@ bool Budget::AllowDepth(int depth, int line) {
   return false;
 }
 
-bool Budget::Spend(int64_t nodes, int line) {
-  spent_ += nodes;
-  if (spent_ <= limits_.nodes) return true;
+bool Budget::RefuseSize(int line) {
   report_.AddAt(Code::kLimitExceeded, {"", line},
                 absl::StrCat("with its aliases expanded, the file has more than the limit of ",
                              limits_.nodes, " values"),
@@ -25,34 +22,20 @@ bool Budget::Spend(int64_t nodes, int line) {
   return false;
 }
 
-Node* MapBuilder::Find(absl::string_view key) {
-  constexpr size_t kLargeMap = 16;
-  std::vector<Node>& entries = map_.children();
-  if (entries.size() < kLargeMap) return map_.Find(key);
-  for (size_t i = positions_.size(); i < entries.size(); ++i)
-    positions_.emplace(entries[i].key(), i);
-  const auto found = positions_.find(key);
-  return found == positions_.end() ? nullptr : &entries[found->second];
-}
-
-void MapBuilder::Add(absl::string_view key, Node&& value) {
-  Node* earlier = Find(key);
-  if (earlier == nullptr) {
-    map_.Add(key, std::move(value));
-    return;
-  }
+Node& MapBuilder::Add(absl::string_view key, int line) {
+  Node* earlier = keys_.Find(key);
+  if (earlier == nullptr) return map_.Add(key);
   if (merged_.erase(key) == 0) {
-    report_.AddAt(Code::kDuplicateKey, {std::string(key), value.line()},
+    report_.AddAt(Code::kDuplicateKey, {std::string(key), line},
                   absl::StrCat(Quoted(key), " is also set on line ", earlier->line(),
                                ", whose value is ignored"),
                   "remove one of the two");
   }
-  value.set_key(key);
-  *earlier = std::move(value);
+  return *earlier = Node(key, Node());
 }
 
 void MapBuilder::Merge(const Node& entry, bool overrides, int line) {
-  Node* earlier = Find(entry.key());
+  Node* earlier = keys_.Find(entry.key());
   if (earlier == nullptr) {
     map_.Add(entry.key(), entry);
     merged_.emplace(entry.key(), line);

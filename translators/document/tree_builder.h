@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "translators/core/limits.h"
 #include "translators/core/report.h"
+#include "translators/document/key_index.h"
 #include "translators/document/node.h"
 
 namespace jobglot::document {
@@ -17,14 +18,19 @@ class Budget {
  public:
   Budget(const Limits& limits, Report& report) : limits_(limits), report_(report) {}
 
-  bool AllowDepth(int depth, int line);
-  bool Spend(int64_t nodes, int line);
+  bool AllowDepth(int depth, int line) { return depth <= limits_.nesting || RefuseDepth(line); }
+  bool Spend(int64_t nodes, int line) {
+    return (spent_ += nodes) <= limits_.nodes || RefuseSize(line);
+  }
   int64_t spent() const { return spent_; }
 
   // Long text counts as many nodes, or aliases could multiply it without bound.
   static int64_t CostOfText(size_t bytes) { return 1 + static_cast<int64_t>(bytes / 64); }
 
  private:
+  bool RefuseDepth(int line);
+  bool RefuseSize(int line);
+
   const Limits& limits_;
   Report& report_;
   int64_t spent_ = 0;
@@ -33,23 +39,20 @@ class Budget {
 // Builds a mapping in linear time, however large it is.
 class MapBuilder {
  public:
-  explicit MapBuilder(Report& report) : report_(report) {}
+  // `map` is a null node.
+  MapBuilder(Node& map, Report& report) : report_(report), map_(map) { map.BecomeMap(); }
 
-  // An entry that the mapping states itself.
-  void Add(absl::string_view key, Node&& value);
+  // An entry that the mapping states itself on this line. Its value is null, for the caller to
+  // fill.
+  Node& Add(absl::string_view key, int line);
 
   // An entry from a merge key. It replaces one that is there only if `overrides`.
   void Merge(const Node& entry, bool overrides, int line);
 
-  Node Finish() && { return std::move(map_); }
-
  private:
-  Node* Find(absl::string_view key);
-
   Report& report_;
-  Node map_ = Node::Map();
-  // Filled only once the mapping is large.
-  absl::flat_hash_map<std::string, size_t> positions_;
+  Node& map_;
+  KeyIndex keys_{map_};
   // The merge key's line for each entry that came from one.
   absl::flat_hash_map<std::string, int> merged_;
 };

@@ -83,10 +83,11 @@ RuntimeBinary RuntimeFor(const v1::Job& job, const Profile* profile, Report& rep
   return binary;
 }
 
-void MountRuntime(v1::Volume volume, v1::TaskGroup& group) {
-  volume.set_name(std::string(kRuntimeVolume));
-  *group.add_volumes() = std::move(volume);
+v1::Volume& MountRuntime(v1::TaskGroup& group) {
   AddRuntimeMount(*group.mutable_containers(0));
+  v1::Volume& volume = *group.add_volumes();
+  volume.set_name(std::string(kRuntimeVolume));
+  return volume;
 }
 
 void CarryRuntime(v1::Job& job, const Profile* profile, Report& report) {
@@ -97,10 +98,11 @@ void CarryRuntime(v1::Job& job, const Profile* profile, Report& report) {
   map.set_name(name);
   (*map.mutable_binary_data())[contract::kProgramName] =
       std::string(RuntimeFor(job, profile, report).bytes);
-  v1::Volume volume;
-  volume.mutable_config_map()->set_name(name);
-  volume.mutable_config_map()->set_mode(kRunnableByAll);
-  for (v1::TaskGroup& group : *job.mutable_groups()) MountRuntime(volume, group);
+  for (v1::TaskGroup& group : *job.mutable_groups()) {
+    v1::FilesVolume& files = *MountRuntime(group).mutable_config_map();
+    files.set_name(name);
+    files.set_mode(kRunnableByAll);
+  }
 }
 
 void CarryRuntimeInWrapper(v1::Job& job, const Profile* profile, Report& report) {
@@ -137,19 +139,15 @@ void RemoveRuntimeWrapper(v1::Job& job) {
 }
 
 void CopyRuntimeFrom(const std::string& image, v1::Job& job) {
-  v1::Container copier;
-  copier.set_name(std::string(kRuntimeVolume));
-  copier.set_image(image);
-  for (const char* word : {contract::kPathInImage, contract::kInstallCommand, contract::kFolder}) {
-    copier.add_command(word);
-  }
-  AddRuntimeMount(copier);
-  copier.add_spellings(std::string(kUnprivilegedSpelling));
-  v1::Volume volume;
-  volume.mutable_scratch();
   for (v1::TaskGroup& group : *job.mutable_groups()) {
-    *group.add_init_containers() = copier;
-    MountRuntime(volume, group);
+    v1::Container& copier = *group.add_init_containers();
+    copier.set_name(std::string(kRuntimeVolume));
+    copier.set_image(image);
+    for (const char* word : {contract::kPathInImage, contract::kInstallCommand, contract::kFolder})
+      copier.add_command(word);
+    AddRuntimeMount(copier);
+    copier.add_spellings(std::string(kUnprivilegedSpelling));
+    MountRuntime(group).mutable_scratch();
   }
 }
 

@@ -28,8 +28,8 @@ void CopyRuntimeFrom(const std::string& image, v1::Job& job);
 void CarryRuntimeInWrapper(v1::Job& job, const Profile* profile, Report& report);
 void RemoveRuntimeWrapper(v1::Job& job);
 
-// Mounts `volume`, which gets its name here, at the runtime's folder in the first container.
-void MountRuntime(v1::Volume volume, v1::TaskGroup& group);
+// Adds a volume, for the caller to give a source, at the runtime's folder in the first container.
+v1::Volume& MountRuntime(v1::TaskGroup& group);
 
 // Undoes any of the three ways to mount it.
 void RemoveRuntime(v1::Job& job, Report& report);

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/core/shape.h"
 #include "translators/emulation/runtime_call.h"
 
@@ -68,37 +70,42 @@ bool StandsFor(const v1::EnvVar& variable, const NeutralFact& neutral, absl::str
   }
 }
 
-// Takes the facts off the end of each `env`, and returns whether there were any.
-bool RemoveFacts(v1::Job& job, IsHostList is_host_list) {
-  bool removed = false;
-  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
-    const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
-    auto& env = *container.mutable_env();
-    for (auto each = kNeutralFacts.rbegin(); each != kNeutralFacts.rend() && !env.empty(); ++each) {
-      if (!StandsFor(*env.rbegin(), *each, job.name(), replicas, is_host_list)) continue;
-      env.RemoveLast();
-      removed = true;
-    }
-  });
-  return removed;
+// The number of the container's variables that stand before the facts at the end of `env`.
+int CountOwnVariables(const v1::Job& job, const v1::Container& container, ContainerId id,
+                      IsHostList is_host_list) {
+  const int64_t replicas = ShapeOf(job.groups(id.group)).replicas;
+  int own = container.env_size();
+  for (auto each = kNeutralFacts.rbegin(); each != kNeutralFacts.rend() && own > 0; ++each) {
+    if (StandsFor(container.env(own - 1), *each, job.name(), replicas, is_host_list)) --own;
+  }
+  return own;
 }
 
-bool EndsInFact(const v1::Job& job) {
-  bool found = false;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    found |=
-        !container.env().empty() && absl::StartsWith(container.env().rbegin()->name(), kFactPrefix);
-  });
-  return found;
+using NeutralFacts = absl::InlinedVector<NeutralFact, kNeutralFacts.size()>;
+
+// Those that the container needs, and that are not among its first `own` variables.
+NeutralFacts MissingFacts(const v1::Job& job, const v1::Container& container, ContainerId id,
+                          int own) {
+  const bool names_any = Mentions(container, kFactPrefix);
+  const bool under_runtime = id.index == 0 && RunsUnderRuntime(container);
+  NeutralFacts missing;
+  for (const NeutralFact& each : kNeutralFacts) {
+    if (each.fact == v1::FACT_ARRAY_INDEX && !job.has_array()) continue;
+    const bool is_needed = IsImplied(each.fact, job, id, under_runtime) ||
+                           (names_any && Mentions(container, each.name));
+    const auto is_it = [&](const v1::EnvVar& variable) { return variable.name() == each.name; };
+    if (is_needed && std::none_of(container.env().begin(), container.env().begin() + own, is_it))
+      missing.push_back(each);
+  }
+  return missing;
 }
 
-std::vector<absl::string_view> VariableNames(const v1::Job& job) {
-  std::vector<absl::string_view> names;
-  ForEachContainer(job, [&](const v1::Container& container, ContainerId /*id*/) {
-    for (const v1::EnvVar& variable : container.env()) names.emplace_back(variable.name());
-    names.emplace_back();
-  });
-  return names;
+// Whether the variables after the first `own` are just those that AddFacts would add.
+bool EndsAsWritten(const v1::Job& job, const v1::Container& container, ContainerId id, int own) {
+  const NeutralFacts missing = MissingFacts(job, container, id, own);
+  return std::equal(container.env().begin() + own, container.env().end(), missing.begin(),
+                    missing.end(),
+                    [](auto& variable, auto& fact) { return variable.name() == fact.name; });
 }
 
 // Either the job was renamed by hand, or its list of hosts was.
@@ -121,38 +128,33 @@ void ReportOtherJobsHosts(const v1::Job& job, IsHostList is_host_list, Report& r
 
 void AddFacts(v1::Job& job) {
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId id) {
-    const bool names_any = Mentions(container, kFactPrefix);
-    const bool under_runtime = id.index == 0 && RunsUnderRuntime(container);
-    for (const NeutralFact& each : kNeutralFacts) {
-      if (each.fact == v1::FACT_ARRAY_INDEX && !job.has_array()) continue;
-      if (!IsImplied(each.fact, job, id, under_runtime) &&
-          !(names_any && Mentions(container, each.name)))
-        continue;
-      if (std::any_of(container.env().begin(), container.env().end(),
-                      [&](const v1::EnvVar& own) { return own.name() == each.name; })) {
-        continue;
-      }
-      v1::EnvVar& variable = *container.add_env();
-      variable.set_name(each.name.data(), each.name.size());
-      variable.set_fact(each.fact);
-    }
+    for (const NeutralFact& each : MissingFacts(job, container, id, container.env_size()))
+      AppendVariable(container, each.name).set_fact(each.fact);
   });
 }
 
 void UnpackFacts(v1::Job& job, IsHostList is_host_list, Report& report) {
-  if (!EndsInFact(job)) return;
+  std::vector<int> own_counts;
+  bool has_facts = false;
+  ForEachContainer(job, [&](const v1::Container& container, ContainerId id) {
+    own_counts.push_back(CountOwnVariables(job, container, id, is_host_list));
+    has_facts |= own_counts.back() < container.env_size();
+  });
+  if (!has_facts) return;
   // A target may give the runtime fewer facts than AddFacts does.
-  if (RunsUnderRuntime(job)) {
-    RemoveFacts(job, is_host_list);
-    return;
+  if (!RunsUnderRuntime(job)) {
+    bool as_written = true;
+    ForEachContainer(job, [&, own = own_counts.begin()](auto& container, ContainerId id) mutable {
+      as_written &= EndsAsWritten(job, container, id, *own++);
+    });
+    if (!as_written) return;
+    ReportOtherJobsHosts(job, is_host_list, report);
+    job.clear_written_for();
   }
-  v1::Job again = job;
-  if (!RemoveFacts(again, is_host_list)) return;
-  AddFacts(again);
-  if (VariableNames(again) != VariableNames(job)) return;
-  ReportOtherJobsHosts(job, is_host_list, report);
-  RemoveFacts(job, is_host_list);
-  job.clear_written_for();
+  auto own = own_counts.begin();
+  ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
+    container.mutable_env()->erase(container.env().begin() + *own++, container.env().end());
+  });
 }
 
 void ReportStaleFacts(const v1::Job& job, IsHostList is_host_list, Report& report) {

@@ -64,7 +64,11 @@ void FoldIntoCommand(v1::Container& container) {
 
 void PutUnderRuntime(absl::string_view command, const Words& settings, v1::Container& container) {
   if (!container.wrapper().empty()) FoldIntoCommand(container);
-  Words words = {contract::kPath, std::string(command), FormatSettings(settings)};
+  Words words;
+  words.reserve(kProgramWord + 1);
+  words.emplace_back(contract::kPath);
+  words.emplace_back(command);
+  words.push_back(FormatSettings(settings));
   if (!container.script().empty()) {
     words.emplace_back(contract::kScriptFlag);
     words.push_back(std::move(*container.mutable_script()));

@@ -21,25 +21,29 @@ constexpr size_t kLineWidth = 88;
 constexpr CharSet kSeparators(" \t\n");
 
 // Only the value is quoted, so that the name stays easy to find.
-std::string QuotedSetting(absl::string_view word) {
+void AppendSetting(absl::string_view word, std::string& text) {
   const size_t safe = shell::kSafeUnquoted.RunIn(word);
-  if (safe == word.size()) return std::string(word);
-  const size_t start = word.substr(0, safe).find('=') + 1;
-  return absl::StrCat(word.substr(0, start), shell::SingleQuote(word.substr(start)));
+  const size_t bare = safe == word.size() ? safe : word.substr(0, safe).find('=') + 1;
+  text.append(word.data(), bare);
+  if (safe < word.size()) text += shell::SingleQuote(word.substr(bare));
 }
 
 }  // namespace
 
 std::string FormatSettings(absl::Span<const std::string> words, absl::string_view lead) {
   std::string text;
+  text.reserve(3 * kLineWidth);
   size_t line_start = 0;
+  std::string quoted;
   for (const std::string& word : words) {
-    const std::string quoted = QuotedSetting(word);
+    quoted.clear();
+    AppendSetting(word, quoted);
     if (!text.empty() && text.size() - line_start + quoted.size() >= kLineWidth) {
       text += '\n';
       line_start = text.size();
     }
-    absl::StrAppend(&text, text.size() == line_start ? lead : " ", quoted);
+    const absl::string_view before = text.size() == line_start ? lead : " ";
+    text.append(before.data(), before.size()).append(quoted);
   }
   if (!text.empty()) text += '\n';
   return text;

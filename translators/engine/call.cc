@@ -32,11 +32,10 @@ absl::Status Conclude(const absl::Status& outcome, bool strict, Report& report,
   if (strict && about_the_job) report.RefuseLoss();
   report.EnforceRefusals();
   absl::Status status = about_the_job ? report.status() : outcome;
-  std::vector<v1::Diagnostic> diagnostics = report.Release();
-  std::stable_sort(diagnostics.begin(), diagnostics.end(), [](const auto& a, const auto& b) {
-    return a.line() > 0 && (b.line() == 0 || a.line() < b.line());
+  for (v1::Diagnostic& diagnostic : report.Release()) out.Add(std::move(diagnostic));
+  std::stable_sort(out.pointer_begin(), out.pointer_end(), [](const auto* a, const auto* b) {
+    return a->line() > 0 && (b->line() == 0 || a->line() < b->line());
   });
-  for (v1::Diagnostic& diagnostic : diagnostics) out.Add(std::move(diagnostic));
   return status;
 }
 

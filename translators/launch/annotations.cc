@@ -21,8 +21,12 @@ constexpr absl::string_view kAnnotationStart = "#: ";
 std::string HashOfAnnotations(absl::string_view statements) {
   constexpr size_t kDigits = 8;
   std::string annotations;
-  for (shell::CodeLineReader reader(statements); !reader.done();) {
+  // What follows the last comment need not be read.
+  const size_t end = statements.rfind('#') + 1;
+  size_t read = 0;
+  for (shell::CodeLineReader reader(statements); read < end;) {
     const shell::CodeLine line = reader.Next();
+    read += line.whole.size();
     if (!absl::StartsWith(line.comment, kAnnotationStart)) continue;
     const std::string comment = Annotation::Parse(line.comment).ToShell();
     if (!comment.empty()) absl::StrAppend(&annotations, comment, "\n");
@@ -43,8 +47,11 @@ Annotation Annotation::Parse(absl::string_view comment) {
     comment.remove_prefix(entry.size());
     const absl::string_view key = entry.substr(0, entry.find('='));
     const absl::string_view escaped = absl::ClippedSubstr(entry, key.size() + 1);
-    std::string value;
-    if (absl::CUnescape(escaped, &value) && IsUtf8(value)) annotation.Add(key, value);
+    if (shell::kSafeUnquoted.HasAll(escaped)) {
+      annotation.Add(key, escaped);
+    } else if (std::string value; absl::CUnescape(escaped, &value) && IsUtf8(value)) {
+      annotation.Add(key, value);
+    }
   }
   return annotation;
 }

@@ -214,8 +214,7 @@ bool EnvVarWriter::CanExport(const std::string& name, const Value& value) const 
   if (earlier != bindings_.end() && earlier->second.on_command_line) return false;
   if (context_.in_apptainer()) {
     // Apptainer drops the CR of a CRLF.
-    return IsShellName(name) && !MatchesAny(name, kApptainerVariables) &&
-           !absl::StrContains(value.word.Text(), '\r');
+    return IsShellName(name) && !MatchesAny(name, kApptainerVariables) && !value.word.Has('\r');
   }
   return !IsReserved(name, context_.manager) &&
          (context_.runtime == ContainerRuntime::kNone || value.secret ||
@@ -245,8 +244,7 @@ bool EnvVarWriter::CanPassOnCommandLine(const std::string& name, const Value& va
 
 void EnvVarWriter::Define(const std::string& name, const Value& value, const Annotation& annotation,
                           absl::string_view field) {
-  const std::string text = value.word.Text();
-  if (name.size() + text.size() >= kMaxArgumentBytes || absl::StrContains(text, '\0')) {
+  if (name.size() + value.word.size() >= kMaxArgumentBytes || value.word.Has('\0')) {
     context_.AddFinding(
         Code::kLimitExceeded, field,
         absl::StrCat("the value of ", Quoted(name),

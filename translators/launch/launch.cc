@@ -235,8 +235,13 @@ std::string ScriptWriter::Finish(absl::string_view main) {
   builder_.site().manager_supervises ? ReportLayout(job, report) : ReportDifferences(job, report);
   const std::string statements =
       absl::StrCat(RetryAnnotationOf(job), WriteExitRules(job, failure_names_, report), main);
-  return absl::StrCat("\n", kShellCheckLine, builder_.Preamble(), HashLineFor(statements),
-                      statements);
+  constexpr size_t kUsualPreamble = 6000;
+  std::string script;
+  script.reserve(kUsualPreamble + statements.size());
+  absl::StrAppend(&script, "#!/bin/bash\n\n", kShellCheckLine);
+  builder_.AppendPreamble(script);
+  script.append(HashLineFor(statements)).append(statements);
+  return script;
 }
 
 }  // namespace jobglot::launch

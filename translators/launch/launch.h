@@ -43,7 +43,7 @@ class ScriptWriter {
   // A name for a shell function, such as "group_workers", that no other function has.
   std::string NameFunction(absl::string_view kind, absl::string_view name);
 
-  // The whole script but its "#!" line: the site's setup, checks and helpers, then `main`.
+  // The whole script: the site's setup, checks and helpers, then `main`.
   std::string Finish(absl::string_view main);
   // The variables that the submitter must or may supply, sorted.
   std::vector<std::string> InputVariables() const { return builder_.InputVariables(); }

@@ -151,16 +151,14 @@ void ScriptBuilder::ReportUnusedConfigMaps() const {
   }
 }
 
-std::string ScriptBuilder::Preamble() const {
-  std::string text;
+void ScriptBuilder::AppendPreamble(std::string& text) const {
   for (const std::string& line : site_.setup) absl::StrAppend(&text, line, "\n");
-  if (!text.empty()) text += '\n';
+  if (!site_.setup.empty()) text += '\n';
   if (!checks_.empty()) absl::StrAppend(&text, shell::MarkBlock("checks", checks_), "\n");
-  for (const absl::string_view helper : helpers_) absl::StrAppend(&text, helper, "\n");
+  for (const absl::string_view helper : helpers_) text.append(helper.data(), helper.size()) += '\n';
   if (!pull_functions_.empty()) {
     absl::StrAppend(&text, shell::MarkBlock("images", pull_functions_), early_pulls_, "\n");
   }
-  return text;
 }
 
 }  // namespace jobglot::launch

@@ -84,7 +84,7 @@ class ScriptBuilder {
 
   // What precedes the job's own statements: the site's setup, the checks, the helpers and the
   // pulls.
-  std::string Preamble() const;
+  void AppendPreamble(std::string& text) const;
 
  private:
   struct Usage {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "translators/core/encoding.h"
 #include "translators/shell/blocks.h"
@@ -79,6 +81,17 @@ std::string Word::Text() const {
   std::string text;
   for (const Piece& piece : pieces_) text += piece.text;
   return text;
+}
+
+size_t Word::size() const {
+  size_t size = 0;
+  for (const Piece& piece : pieces_) size += piece.text.size();
+  return size;
+}
+
+bool Word::Has(char c) const {
+  return absl::c_any_of(pieces_,
+                        [&](const Piece& each) { return absl::StrContains(each.text, c); });
 }
 
 Word Word::Substr(size_t start, size_t size) const {

@@ -33,6 +33,9 @@ class Word {
   bool is_literal() const;
   // The pieces, one after the other, without quotes.
   std::string Text() const;
+  // Of that text.
+  size_t size() const;
+  bool Has(char c) const;
   // The part of the word that gives this part of Text().
   Word Substr(size_t start, size_t size = std::string::npos) const;
 

@@ -86,9 +86,8 @@ v1::Job WithUnpackedRuntime(v1::Job job, const Site& site) {
     if (container.image().empty() || site.launch.runtime == launch::ContainerRuntime::kNone) {
       container.set_command(0, contract::kProgramName);
     } else {
-      v1::Volume volume;
-      volume.mutable_claim()->set_name(std::string(emulation::kRuntimeVolume));
-      emulation::MountRuntime(volume, group);
+      emulation::MountRuntime(group).mutable_claim()->set_name(
+          std::string(emulation::kRuntimeVolume));
     }
   }
   return job;

@@ -223,7 +223,7 @@ void WriteScript(const v1::Job& whole, const Site& ray_site, Program& program, R
     }
   }
   absl::StrAppend(&main, program.calls.empty() ? "" : "\"$@\"", "\n");
-  program.script = absl::StrCat("#!/bin/bash\n", writer.Finish(main));
+  program.script = writer.Finish(main);
   AdoptLaunchFindings(findings, ray_site.EntersImageOf(whole), report);
 }
 

@@ -58,7 +58,11 @@ void Parser::ReadWord(bool split, std::string& value) {
       continue;
     }
     at_ += token.size;
-    token.Is('"') ? ReadQuoted('"', value) : absl::StrAppend(&value, token.text);
+    if (token.Is('"')) {
+      ReadQuoted('"', value);
+    } else {
+      value.append(token.text.data(), token.text.size());
+    }
   }
 }
 

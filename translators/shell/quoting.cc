@@ -45,6 +45,8 @@ std::string Quote(absl::string_view text) {
 }
 
 std::string SingleQuote(absl::string_view text) {
+  static constexpr CharSet kNeedsCare("'\r");
+  if (!kNeedsCare.HasAny(text)) return absl::StrCat("'", text, "'");
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}, {"\r\n", "\r''\n"}}), "'");
 }
 

@@ -137,7 +137,7 @@ class Scanner final : public Interpreter {
   };
 
   static Body* Find(Bodies& bodies, absl::string_view name) {
-    const auto found = bodies.find(name);
+    const auto found = bodies.empty() ? bodies.end() : bodies.find(name);
     return found == bodies.end() ? nullptr : &found->second;
   }
 
@@ -188,9 +188,8 @@ class Scanner final : public Interpreter {
 
   void Assign(absl::string_view assignment) {
     const absl::string_view name = assignment.substr(0, NameSize(assignment));
-    std::string value =
-        assignment.substr(name.size(), 1) == "+" ? scope_.Find(name).value_or("") : "";
-    absl::StrAppend(&value, assignment.substr(assignment.find('=') + 1));
+    std::string value(assignment.substr(assignment.find('=') + 1));
+    if (assignment.substr(name.size(), 1) == "+") value.insert(0, scope_.Find(name).value_or(""));
     if (name == "HOME") home_ = folders().Resolve(value);
     scope_.Set(name, std::move(value));
   }

@@ -34,7 +34,9 @@ std::string Scope::Expand(absl::string_view name, int line) {
 
 void Scope::Set(absl::string_view name, std::string value) {
   constexpr size_t kLongestValue = size_t{16} * 1024;
-  if (skips_next_assignment_.erase(name) > 0) return;
+  constexpr size_t kUsualCount = 12;
+  if (!skips_next_assignment_.empty() && skips_next_assignment_.erase(name) > 0) return;
+  if (values_.empty()) values_.reserve(kUsualCount);
   values_[name] = value.size() > kLongestValue ? NewUnknownPart() : std::move(value);
 }
 

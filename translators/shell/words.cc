@@ -5,7 +5,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "translators/core/chars.h"
 
 namespace jobglot::shell {
@@ -27,12 +26,14 @@ void AppendPathParts(absl::string_view path, std::string& resolved) {
   // Deeper parts are left out, which bounds the work of looking at each folder above a path.
   constexpr int kDeepestPath = 24;
   auto depth = std::count(resolved.begin(), resolved.end(), '/');
-  for (const absl::string_view part : absl::StrSplit(path, '/', absl::SkipEmpty())) {
+  while (!path.empty()) {
+    const absl::string_view part = path.substr(0, path.find('/'));
+    path = absl::ClippedSubstr(path, part.size() + 1);
     if (part == ".." && depth > 0) {
       resolved.resize(resolved.rfind('/'));
       --depth;
-    } else if (part != ".." && part != "." && depth < kDeepestPath) {
-      resolved.append("/").append(part.data(), part.size());
+    } else if (!part.empty() && part != ".." && part != "." && depth < kDeepestPath) {
+      (resolved += '/').append(part.data(), part.size());
       ++depth;
     }
   }

@@ -1,7 +1,6 @@
 #include "service/workers/rounds.h"
 
 #include <atomic>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -10,36 +9,35 @@
 namespace jobglot::service {
 namespace {
 
-TEST(Rounds, RunsEveryStepThatWasPutOff) {
+TEST(Rounds, RunsEveryTask) {
   constexpr int kThreads = 3;
   constexpr int kTasks = 500;
-  std::atomic<int> steps = 0;
+  std::atomic<int> done = 0;
   Rounds rounds;
   {
     std::vector<std::jthread> threads;
     threads.reserve(kThreads);
     for (int thread = 0; thread < kThreads; ++thread) {
       threads.emplace_back([&] {
-        for (int i = 0; i < kTasks; ++i) rounds.Submit([&] { rounds.PutOff([&] { ++steps; }); });
+        for (int i = 0; i < kTasks; ++i) rounds.Submit([&] { ++done; });
         while (rounds.RunOne()) {
         }
       });
     }
   }
-  EXPECT_EQ(steps, kThreads * kTasks);
+  EXPECT_EQ(done, kThreads * kTasks);
 }
 
 TEST(Rounds, ASlowTaskEndsItsRound) {
-  std::string order;
+  bool ran_next = false;
   Rounds rounds;
-  rounds.Submit([&] {
-    rounds.PutOff([&] { order += "step "; });
-    std::this_thread::sleep_for(2 * Rounds::kLength);
-  });
-  rounds.Submit([&] { order += "next"; });
+  rounds.Submit([] { std::this_thread::sleep_for(2 * Rounds::kLength); });
+  rounds.Submit([&] { ran_next = true; });
+  EXPECT_TRUE(rounds.RunOne());
+  EXPECT_FALSE(ran_next);
   while (rounds.RunOne()) {
   }
-  EXPECT_EQ(order, "step next");
+  EXPECT_TRUE(ran_next);
 }
 
 }  // namespace

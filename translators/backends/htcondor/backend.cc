@@ -40,7 +40,8 @@ Likeness Recognize(const Sample& sample) {
   for (absl::string_view text = sample.text; !text.empty();) {
     const absl::string_view line = absl::StripAsciiWhitespace(ConsumeScriptLine(text));
     if (line.empty() || line.front() == '#') continue;
-    const absl::string_view word = line.substr(0, CharSet::AlnumAnd("_.+").RunIn(line));
+    static constexpr CharSet kInName = CharSet::AlnumAnd("_.+");
+    const absl::string_view word = line.substr(0, kInName.RunIn(line));
     const absl::string_view rest = absl::StripLeadingAsciiWhitespace(line.substr(word.size()));
     const bool assigns =
         !word.empty() && (absl::StartsWith(rest, "=") || absl::StartsWith(rest, "@="));

@@ -13,8 +13,8 @@ Backend NewBackend();
 // Its Format, in reader.cc, writer.cc and choose_kind.cc.
 std::vector<ParsedJob> ReadWorkloads(std::vector<pod::Object>& objects, const Context& context,
                                      Report& report);
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
-                                                         const Context& context, Report& report);
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(v1::Job& job, const Context& context,
+                                                         Report& report);
 void ChooseKind(v1::Job& job, const BackendTraits& target, const Context& context, Report& report);
 
 // Its Emulation, in emulation.cc: what a pod's programs expect of Kubernetes.

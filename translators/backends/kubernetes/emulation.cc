@@ -372,11 +372,12 @@ bool IsHostList(absl::string_view hosts, absl::string_view job_name) {
   const std::string start = job_name.empty() ? "" : absl::StrCat(job_name, "-");
   int next = 0;
   return absl::c_all_of(absl::StrSplit(hosts, ','), [&](absl::string_view host) {
-    if (host == first && absl::EndsWith(host, absl::StrCat("-launcher", domain)))
-      return absl::StartsWith(host, start);
+    const bool is_first = host == first;
+    if (!absl::StartsWith(host, start) || !absl::ConsumeSuffix(&host, domain)) return false;
+    if (is_first && absl::EndsWith(host, "-launcher")) return true;
     // Each group of a job counts from zero again.
-    if (absl::EndsWith(host, absl::StrCat("-0", domain))) next = 0;
-    return absl::StartsWith(host, start) && absl::EndsWith(host, absl::StrCat("-", next++, domain));
+    if (absl::EndsWith(host, "-0")) next = 0;
+    return absl::ConsumeSuffix(&host, absl::AlphaNum(next++).Piece()) && absl::EndsWith(host, "-");
   });
 }
 

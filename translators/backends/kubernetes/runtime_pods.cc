@@ -163,10 +163,10 @@ void RemoveRuntimeVariables(Node& container) {
 
 }  // namespace
 
-std::optional<v1::Job> WithPodsVariable(const v1::Job& job) {
+bool TakesPodsVariable(const v1::Job& job) {
   if (!emulation::RunsUnderRuntime(job) || IsJobSet(job) || job.kind() == v1::JOB_KIND_SERVICE ||
       HasSpelling(job, kBarePod) || OperatorKindOf(job) != nullptr) {
-    return std::nullopt;
+    return false;
   }
   const v1::TaskGroup& group = job.groups(0);
   const int64_t elements = job.has_array() ? SizeOf(job.array()) : 1;
@@ -179,12 +179,13 @@ std::optional<v1::Job> WithPodsVariable(const v1::Job& job) {
               (id.init || id.index > 0 || !absl::StartsWith(variable.name(), "JOBGLOT_")));
     });
   });
-  if (needs_facts) return std::nullopt;
-  v1::Job named = job;
-  v1::Container& first = *named.mutable_groups(0)->mutable_containers(0);
+  return !needs_facts;
+}
+
+void AddPodsVariable(v1::Job& job) {
+  v1::Container& first = *job.mutable_groups(0)->mutable_containers(0);
   EraseIf(*first.mutable_env(), IsReplicaFact);
   AppendVariable(first, contract::kPodsVariable).set_fact(v1::FACT_HOSTS);
-  return named;
 }
 
 bool HasPodsVariable(const v1::Job& job) {

@@ -15,11 +15,12 @@ namespace jobglot::kubernetes {
 
 struct Layout;
 
-// The job with the variable from which the runtime learns its pods' names, in place of the
-// variables for rank, size, hosts and array index. Nothing if the job does not become such a Job.
-std::optional<v1::Job> WithPodsVariable(const v1::Job& job);
+// Whether the job becomes such a Job.
+bool TakesPodsVariable(const v1::Job& job);
 
-// Whether the job came from WithPodsVariable.
+// Gives it the variable from which the runtime learns its pods' names, in place of the variables
+// for rank, size, hosts and array index.
+void AddPodsVariable(v1::Job& job);
 bool HasPodsVariable(const v1::Job& job);
 
 // Adds completions and parallelism.

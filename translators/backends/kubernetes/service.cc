@@ -52,10 +52,8 @@ Node ServicePorts(const v1::Job& job) {
 }
 
 void ExposePortsOf(const Node& service, v1::Job& job) {
-  const Node* ports = Below(service, {"spec"}).Find("ports");
-  if (ports == nullptr) return;
   absl::flat_hash_set<std::string> keys;
-  for (const Node& port : ports->children()) {
+  for (const Node& port : Below(service, {"spec", "ports"}).children()) {
     keys.insert(PortKey(port.TextAt("protocol"), port.TextAt("port")));
   }
   ForEachMutableContainer(job, [&](v1::Container& container, ContainerId /*id*/) {
@@ -87,17 +85,17 @@ Node WriteService(const v1::Job& job, const Layout& layout) {
 }
 
 bool ReadBackService(const Node& service, v1::Job& job) {
-  v1::Job candidate = job;
-  EraseIf(*candidate.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
-  ExposePortsOf(service, candidate);
-  const std::optional<v1::Job> named = WithPodsVariable(candidate);
-  const Layout layout = LayoutOf(named ? *named : candidate);
-  if (!layout.has_service || !HasSelectedLabels(candidate, layout) ||
-      WriteService(candidate, layout) != service) {
-    return false;
-  }
-  job = std::move(candidate);
-  return true;
+  const pod::Strings spellings = job.spellings();
+  EraseIf(*job.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
+  ExposePortsOf(service, job);
+  std::optional<v1::Job> named;
+  if (TakesPodsVariable(job)) AddPodsVariable(named.emplace(job));
+  const Layout layout = LayoutOf(named ? *named : job);
+  if (layout.has_service && HasSelectedLabels(job, layout) && WriteService(job, layout) == service)
+    return true;
+  *job.mutable_spellings() = spellings;
+  ExposePortsOf(Node(), job);
+  return false;
 }
 
 }  // namespace jobglot::kubernetes

@@ -187,12 +187,11 @@ void CheckGroupsCanRun(const v1::Job& job, Report& report) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Document>> WriteManifests(const v1::Job& given,
-                                                         const Context& context, Report& report) {
-  const std::optional<v1::Job> placed = site_defaults::PlaceAtSite(given, context, report);
-  const v1::Job& at_site = placed ? *placed : given;
-  const std::optional<v1::Job> named = WithPodsVariable(at_site);
-  const v1::Job& job = named ? *named : at_site;
+absl::StatusOr<std::vector<v1::Document>> WriteManifests(v1::Job& job, const Context& context,
+                                                         Report& report) {
+  if (std::optional<v1::Job> placed = site_defaults::PlaceAtSite(job, context, report))
+    job = *std::move(placed);
+  if (TakesPodsVariable(job)) AddPodsVariable(job);
   CheckGroupsCanRun(job, report);
   const Layout layout = LayoutOf(job);
   pod::CheckName(job, layout.name, report);

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/string_view.h"
 #include "translators/backends/slurm/embedded.h"
@@ -27,12 +26,11 @@ std::string ComponentOption(const v1::Job& job, int group) {
 }
 
 std::string HostsOf(const v1::Job& job, int first, int last) {
-  std::vector<std::string> lists;
-  for (int i = first; i <= last; ++i) {
-    lists.push_back(absl::StrCat("${SLURM_JOB_NODELIST", ComponentSuffix(job, i), "}"));
-  }
-  return absl::StrCat("$(scontrol show hostnames \"", absl::StrJoin(lists, ","),
-                      "\" | paste -sd,)");
+  std::string lists;
+  for (int i = first; i <= last; ++i)
+    absl::StrAppend(&lists, i == first ? "" : ",", "${SLURM_JOB_NODELIST", ComponentSuffix(job, i),
+                    "}");
+  return absl::StrCat("$(scontrol show hostnames \"", lists, "\" | paste -sd,)");
 }
 
 // A step's one task stands for the whole replica, so it takes all that the job has on its node.

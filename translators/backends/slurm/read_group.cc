@@ -41,7 +41,8 @@ class GroupLifter {
         group_(group),
         container_(*group.add_containers()),
         group_field_(GroupField(index)),
-        container_field_(ContainerId{index}.Field()) {}
+        id_{index},
+        resources_field_(id_.Field("resources")) {}
 
   void Lift() {
     LiftSize();
@@ -61,7 +62,7 @@ class GroupLifter {
 
   std::string InGroup(absl::string_view field) const { return JoinPath(group_field_, field); }
   std::string InResources(absl::string_view field) const {
-    return absl::StrCat(container_field_, ".resources.", field);
+    return JoinPath(resources_field_, field);
   }
 
   int32_t TakeCount(absl::string_view name, std::string field) {
@@ -171,6 +172,7 @@ class GroupLifter {
 
   // The option's count, times `times` and over `over`, is a node's share.
   void LiftGpuOption(absl::string_view name, absl::string_view form, int64_t times, int64_t over) {
+    if (!from_.Has(name)) return;
     const std::string value(from_.Peek(name));
     const std::optional<TypedCount> amount = ParseTypedCount(value);
     if (!amount || !amount->count) return;
@@ -215,7 +217,7 @@ class GroupLifter {
 
   bool LiftMemoryOption(absl::string_view name, absl::string_view field,
                         std::string* (v1::Resources::*target)()) {
-    if (ParseMegabytes(from_.Peek(name)).value_or(0) == 0) return false;
+    if (!from_.Has(name) || ParseMegabytes(from_.Peek(name)).value_or(0) == 0) return false;
     from_.Trace(name, InResources("memory_is_limit"));
     *(resources().*target)() = TakeSize(name, field);
     resources().set_memory_is_limit(true);
@@ -244,6 +246,7 @@ class GroupLifter {
       from_.Take("exclusive", InGroup("placement.exclusive"));
       group_.mutable_placement()->set_exclusive(true);
     }
+    if (!from_.Has("constraint")) return;
     std::vector<std::string> features = absl::StrSplit(from_.Peek("constraint"), '&');
     if (absl::c_all_of(features, IsPlainName)) {
       from_.Take("constraint", InGroup("placement.features"));
@@ -274,14 +277,15 @@ class GroupLifter {
     if (has_scheme) Spell(spelling::kImageScheme);
     if (hash == std::string::npos && StartsWithRegistry(image)) Spell(spelling::kImageSlash);
     container_.set_image(std::move(image));
-    from_.Take("container-image", JoinPath(container_field_, "image"));
+    from_.Take("container-image", id_.Field("image"));
   }
 
   const Lifter& from_;
   v1::TaskGroup& group_;
   v1::Container& container_;
   const std::string group_field_;
-  const std::string container_field_;
+  const ContainerId id_;
+  const std::string resources_field_;
   Shape shape_;
   // Whether every node runs shape_.tasks_per_replica tasks.
   bool even_ = true;

@@ -258,7 +258,10 @@ absl::StatusOr<std::string> AddDirectives(const v1::Job& job, absl::string_view 
   AdmitDirectives(job, PartitionsOf(context), components, report);
 
   const absl::string_view interpreter = body.substr(0, body.find('\n'));
-  std::string script = absl::StrCat(interpreter, "\n");
+  constexpr size_t kUsualDirectives = 500;
+  std::string script;
+  script.reserve(kUsualDirectives + body.size());
+  absl::StrAppend(&script, interpreter, "\n");
   for (const Directives& component : components) {
     if (&component != &components.front()) script += "#SBATCH hetjob\n";
     if (!report.has_errors()) CheckValues(component, report);

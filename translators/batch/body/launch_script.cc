@@ -129,8 +129,7 @@ Body WriteLaunch(const v1::Job& job, const Launcher& launcher,
                                                         {{"STOP_GROUP", launcher.stop_group}}))
                  : "";
   if (has_groups) writer.AddHelper(run_groups);
-  return {absl::StrCat("#!/bin/bash\n", writer.Finish(note + main)), /*is_launch=*/true,
-          writer.InputVariables()};
+  return {writer.Finish(note + main), /*is_launch=*/true, writer.InputVariables()};
 }
 
 }  // namespace jobglot::batch

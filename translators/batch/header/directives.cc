@@ -7,13 +7,15 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "translators/core/chars.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot::batch {
 
 std::string Directive::flag() const {
-  std::string text = absl::StrCat(dashes, name);
-  if (const size_t dot = text.find('.'); dashes == "-" && dot != std::string::npos) text[dot] = ' ';
+  std::string text = std::string(dashes).append(name);
+  if (dashes != "-") return text;
+  if (const size_t dot = text.find('.'); dot != std::string::npos) text[dot] = ' ';
   return text;
 }
 
@@ -38,7 +40,7 @@ void Directives::Set(absl::string_view name, std::optional<std::string> value, s
 
 const Directive* Directives::Find(absl::string_view name) const {
   const auto found = absl::c_find_if(
-      directives_, [&](const Directive& directive) { return directive.name == name; });
+      directives_, [&](const Directive& directive) { return IsSameWord(directive.name, name); });
   return found == directives_.end() ? nullptr : &*found;
 }
 

@@ -194,7 +194,7 @@ Script SplitScript(const HeaderSyntax& syntax, absl::string_view text, Report& r
       continue;
     }
     if (!words) finder.See(line, number);
-    absl::StrAppend(&script.body, line, "\n");
+    script.body.append(line.data(), line.size()) += '\n';
     ++body_lines;
     if (!in_run) script.runs.push_back({body_lines, number});
     in_run = true;
@@ -247,7 +247,7 @@ void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager,
     absl::StrAppend(&script, is_live ? "#" : "", line, "\n");
     changed |= is_live;
   }
-  absl::StrAppend(&script, lines);
+  script.append(lines.data(), lines.size());
   if (!changed) return;
   report.Add(
       Code::kConverted, ContainerId{}.Field("script"),

@@ -1,6 +1,7 @@
 #include "translators/emulation/survey/survey.h"
 
 #include <array>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/emulation/survey/file_survey.h"
@@ -41,7 +43,10 @@ class Surveyor {
         files_(job, script_, target.in_image) {}
 
   ScriptUses Survey(Report& report) {
-    names_launcher_ = NamesLauncher(script_.text());
+    for (const auto names : {manager_.launchers, absl::MakeConstSpan(kMpiLaunchers)}) {
+      absl::c_copy_if(names, std::back_inserter(named_launchers_),
+                      [&](absl::string_view name) { return HasPart(script_.text(), name); });
+    }
     uses_.restart_count = NamesRestart(script_.text());
     const shell::ScanResult scan = script_.Scan([&](const shell::Command& command) {
       VisitNames(command);
@@ -107,11 +112,14 @@ class Surveyor {
                         !shell::IsAmong(command.name, "echo chmod cp mv rm ls cat") &&
                         !script_.files().contains(command.folders.Resolve(word.value));
     }
-    if (uses_.launcher || !names_launcher_) return;
-    for (const auto words : {command.words, command.assignments}) {
-      for (const shell::Word& word : words) NoteNames(word.value);
+    for (size_t i = 0; i < named_launchers_.size() && !uses_.launcher; ++i) {
+      const auto names_it = [&](const shell::Word& word) {
+        return HasPart(word.value, named_launchers_[i]);
+      };
+      uses_.launcher = absl::c_any_of(command.words, names_it) ||
+                       absl::c_any_of(command.assignments, names_it) ||
+                       (command.document != nullptr && names_it(*command.document));
     }
-    if (command.document != nullptr) NoteNames(command.document->value);
   }
 
   void VisitSoftware(const shell::Command& command) {
@@ -179,6 +187,9 @@ class Surveyor {
   }
 
   void TellSoftware(Report& report) const {
+    if (software_.empty() && site_launchers_.empty() && runtimes_.empty() &&
+        cluster_commands_.empty())
+      return;
     const std::string& field = script_.field();
     software_.Tell(
         Code::kHostDependency, field,
@@ -201,6 +212,7 @@ class Surveyor {
   }
 
   void TellVariables(const shell::ScanResult& scan, Report& report) const {
+    if (scan.unset_variables.empty()) return;
     Sightings unset;
     for (const auto& [name, line] : scan.unset_variables) {
       const auto is_prefix = [&, &name = name](absl::string_view start) {
@@ -224,6 +236,7 @@ class Surveyor {
   }
 
   void TellGpus(Report& report) const {
+    if (gpu_signs_.empty()) return;
     // A request for a whole node of unknown size gets a warning of its own, which says the same.
     const bool may_have_gpus = absl::c_any_of(job_.groups(), [](const v1::TaskGroup& group) {
       return group.placement().exclusive() || AmountsOf(group).milligpus.value_or(0) > 0 ||
@@ -242,8 +255,8 @@ class Surveyor {
   bool on_batch_nodes_;
   JobScript script_;
   FileSurvey files_;
-  // The script's text names a launcher, if only in a comment. Otherwise no word need be searched.
-  bool names_launcher_ = false;
+  // Those that the script's text names, if only in a comment.
+  std::vector<absl::string_view> named_launchers_;
   ScriptUses uses_;
   Sightings software_;
   Sightings runtimes_;

@@ -75,17 +75,18 @@ std::string ContainerName(const v1::TaskGroup& group, const v1::Container& conta
 }
 
 template <typename Words>
-Node WordsNode(const Words& words, const v1::Container& container, const std::string& field,
-               Report& report) {
+Node WordsNode(const Words& words, const v1::Container& container, ContainerId id,
+               absl::string_view field, Report& report) {
   Node list = Node::List();
   list.children().reserve(words.size());
   for (const std::string& word : words) {
     if (word.size() > kMaxArgumentBytes && UnescapeReferences(word).size() > kMaxArgumentBytes) {
-      report.Add(Code::kLimitExceeded, field,
+      report.Add(Code::kLimitExceeded, id.Field(field),
                  "this becomes one argument, and is longer than the 128 KiB that Linux allows",
                  "put the text in config_maps or in the image, and run it from there");
     }
-    list.Append(Node::String(container.expand_references() ? word : EscapeReferences(word)));
+    const bool stays = container.expand_references() || !HasReferenceSyntax(word);
+    list.Append(stays ? Node::String(word) : Node::String(EscapeReferences(word)));
   }
   return list;
 }
@@ -161,7 +162,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   Node out = Node::Map();
   out.children().reserve(kUsualEntries);
   out.Add("name", ContainerName(group, container, id));
-  if (!container.name().empty()) {
+  if (!container.name().empty() && container.name() != out.TextAt("name")) {
     ReportRenamed("container's name", container.name(), out.TextAt("name"), id.Field("name"),
                   report);
   }
@@ -174,9 +175,9 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   }
   if (container.sidecar()) out.Add("restartPolicy", "Always");
   AddFilled(out, "command",
-            WordsNode(shell::CommandLineOf(container), container,
-                      id.Field(container.script().empty() ? "command" : "script"), report));
-  AddFilled(out, "args", WordsNode(container.args(), container, id.Field("args"), report));
+            WordsNode(shell::CommandLineOf(container), container, id,
+                      container.script().empty() ? "command" : "script", report));
+  AddFilled(out, "args", WordsNode(container.args(), container, id, "args", report));
   if (IsReadFrom(job, kManager) || !ReportRelativeDirectory(container, id, report)) {
     AddText(out, "workingDir", container.working_directory());
   }
@@ -187,7 +188,8 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   WriteProbes(container, id, out, report);
   if (HasSpelling(container, kUnprivilegedSpelling))
     out.Add("securityContext", RestrictedContext());
-  ApplyNative(container.native_configs(), id.Field(), "Container", out, report);
+  if (!container.native_configs().empty())
+    ApplyNative(container.native_configs(), id.Field(), "Container", out, report);
   return out;
 }
 

@@ -26,7 +26,7 @@ Node LostNodeRules(absl::string_view action) {
   Node rules;
   Node& rule = rules.Append(MapOf("action", action));
   // The server would fill the status in, but inside a List kubectl insists on it.
-  rule.At("onPodConditions").Append(MapOf({{"type", "DisruptionTarget"}, {"status", "True"}}));
+  rule.At("onPodConditions").Append(MapOf("type", "DisruptionTarget")).Add("status", "True");
   rule.set_on_one_line();
   return rules;
 }

@@ -3,7 +3,9 @@
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "translators/core/job_fields.h"
+#include "translators/core/job_lists.h"
 #include "translators/kube/pod/carry_natives.h"
 #include "translators/kube/pod/container_parts.h"
 #include "translators/kube/pod/downward_api.h"
@@ -65,15 +67,15 @@ void MoveNativesToFields(v1::Job& job) {
 
 void LeaveKubernetes(v1::Job& job, const BackendTraits& target, Report& report) {
   if (target.Includes(kManager)) return;
-  MoveNativesToFields(job);
   CarryKueueHold(job);
-  for (int i = 0; i < job.groups_size(); ++i) {
-    // A target that keeps native settings hands host paths to Kubernetes again.
-    if (job.written_for() == kManager && target.UseOfNatives(kManager) != NativeUse::kKept) {
-      CreateUntypedHostPaths(*job.mutable_groups(i));
-    }
-    CarryPodValues(job, i, target, report);
-  }
+  // A target that keeps native settings hands host paths to Kubernetes again.
+  if (job.written_for() == kManager && target.UseOfNatives(kManager) != NativeUse::kKept)
+    absl::c_for_each(*job.mutable_groups(), CreateUntypedHostPaths);
+  bool has_natives = false;
+  ForEachNativeConfig(job, kManager, [&](auto&&...) { has_natives = true; });
+  if (!has_natives) return;
+  MoveNativesToFields(job);
+  for (int i = 0; i < job.groups_size(); ++i) CarryPodValues(job, i, target, report);
   ReportLossesByValue(job, target.name, report);
 }
 

@@ -58,7 +58,8 @@ void CheckKind(const Node& object, const std::string& path, Report& report) {
        "ResourceQuota", "Secret", "Service", "ServiceAccount"});
   const absl::string_view kind = object.TextAt("kind");
   const bool core = object.TextAt("apiVersion") == "v1";
-  if (core ? absl::c_linear_search(kCoreKinds, kind) : CharSet::AlnumAnd("-").HasAll(kind)) return;
+  static constexpr CharSet kInKind = CharSet::AlnumAnd("-");
+  if (core ? absl::c_linear_search(kCoreKinds, kind) : kInKind.HasAll(kind)) return;
   std::string hint = core
                          ? "check it, and apiVersion: a Job is in batch/v1, a Deployment in apps/v1"
                          : "a kind has only letters and digits, like CronJob";

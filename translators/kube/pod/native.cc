@@ -19,6 +19,7 @@
 #include "translators/core/source_map.h"
 #include "translators/document/cursor.h"
 #include "translators/document/edit.h"
+#include "translators/document/key_index.h"
 #include "translators/document/merge.h"
 #include "translators/document/node.h"
 #include "translators/document/struct.h"
@@ -209,14 +210,12 @@ void MergeEntry(Node& base, Node& patch, const SchemaField& schema, const std::s
 void MergeObject(Node& base, Node& patch, absl::string_view type, const std::string& field,
                  Report& report) {
   if (IsChoice(type)) DropOtherChoices(base, patch, type, field, report);
-  // Labels and config map keys may be many, and Node::Find is a search.
-  absl::flat_hash_map<std::string, size_t> positions;
-  for (const Node& entry : base.children()) positions.emplace(entry.key(), positions.size());
+  // Labels and config map keys may be many.
+  document::KeyIndex keys(base);
   for (Node& entry : patch.children()) {
     const std::string key = entry.key();
-    if (const auto found = positions.find(key); found != positions.end()) {
-      MergeEntry(base.children()[found->second], entry, FieldOf(type, key), JoinPath(field, key),
-                 report);
+    if (Node* own = keys.Find(key)) {
+      MergeEntry(*own, entry, FieldOf(type, key), JoinPath(field, key), report);
     } else {
       DropNulls(base.Add(key, std::move(entry)));
     }

@@ -6,7 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
-#include "translators/core/word_filter.h"
+#include "translators/core/row_index.h"
 
 namespace jobglot::pod {
 namespace {
@@ -67,20 +67,16 @@ void NoteReference(const ObjectReference& reference, const Node& holder, Report&
     report.Require(reference.kind, name, holder.TextAt("key"));
 }
 
-void NoteReferencesOf(const Node& entry, Report& report) {
-  for (const ObjectReference& reference : kObjectReferences) {
-    if (entry.key() != reference.holder) continue;
-    for (const Node& holder :
-         entry.is_list() ? absl::MakeConstSpan(entry.children()) : absl::MakeConstSpan(&entry, 1))
-      NoteReference(reference, holder, report);
-  }
-}
-
 void NoteReferencesBelow(const Node& node, Report& report) {
-  static constexpr WordFilter kHolders(kObjectReferences, &ObjectReference::holder);
+  static constexpr RowIndex kByHolder(kObjectReferences, &ObjectReference::holder);
   for (const Node& child : node.children()) {
-    if (kHolders.MayHave(child.key())) NoteReferencesOf(child, report);
-    if (!child.empty() && child.key() != "metadata") NoteReferencesBelow(child, report);
+    kByHolder.ForEach(child.key(), [&](const ObjectReference& reference) {
+      for (const Node& holder :
+           child.is_list() ? absl::MakeConstSpan(child.children()) : absl::MakeConstSpan(&child, 1))
+        NoteReference(reference, holder, report);
+    });
+    if (!child.empty() && absl::string_view(child.key()) != "metadata")
+      NoteReferencesBelow(child, report);
   }
 }
 

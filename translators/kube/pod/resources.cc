@@ -137,9 +137,10 @@ class ResourceWriter {
   void WriteGpus() {
     if (!amounts_.milligpus) return;
     const int64_t gpus = DivideUp(*amounts_.milligpus, kMilli);
-    const bool multiplied = Multiplied(
-        {{"gpus_per_task", stated_.gpus_per_task()}, {"gpus_per_group", stated_.gpus_per_group()}},
-        absl::StrCat(kGpuResource, ": ", gpus));
+    const bool multiplied =
+        stated_.gpus().empty() && Multiplied({{"gpus_per_task", stated_.gpus_per_task()},
+                                              {"gpus_per_group", stated_.gpus_per_group()}},
+                                             absl::StrCat(kGpuResource, ": ", gpus));
     if (!multiplied && *amounts_.milligpus % kMilli != 0) ReportWhole("resources.gpus", gpus);
     limits_.Add(kGpuResource, Node::Int(gpus));
     if (HasSpelling(container_, kGpuRequestSpelling)) requests_.Add(kGpuResource, Node::Int(gpus));

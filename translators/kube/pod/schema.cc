@@ -18,6 +18,7 @@ using document::Node;
 using enum SchemaField::Form;
 
 constexpr SchemaField kSchemaTable[] = {
+#include "translators/core/chars.h"
 #include "translators/kube/pod/schema_table.inc"
 };
 
@@ -25,9 +26,8 @@ constexpr SchemaField kUnknownField{"", "", kOne, "any"};
 
 const SchemaField& FieldAmong(absl::Span<const SchemaField> fields, absl::string_view name) {
   // Faster than a binary search, since few names are of the same length.
-  const auto* found = absl::c_find_if(fields, [&](const SchemaField& field) {
-    return field.name.size() == name.size() && field.name[0] == name[0] && field.name == name;
-  });
+  const auto* found = absl::c_find_if(
+      fields, [&](const SchemaField& field) { return IsSameWord(field.name, name); });
   return found == fields.end() ? kUnknownField : *found;
 }
 

@@ -104,8 +104,9 @@ Node HostNode(const v1::HostVolume& host, const std::string& field, Report& repo
 Node VolumeNode(const v1::Job& job, const v1::Volume& volume, bool explicit_optional,
                 const std::string& field, Report& report) {
   Node node = MapOf("name", AsDnsLabel(volume.name()));
-  ReportRenamed("volume's name", volume.name(), node.TextAt("name"), JoinPath(field, "name"),
-                report);
+  if (volume.name() != node.TextAt("name"))
+    ReportRenamed("volume's name", volume.name(), node.TextAt("name"), JoinPath(field, "name"),
+                  report);
   if (volume.has_host()) {
     node.Add("hostPath", HostNode(volume.host(), JoinPath(field, "host"), report));
   } else if (volume.has_claim()) {
@@ -178,18 +179,19 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
   absl::flat_hash_set<absl::string_view> paths;
   for (int i = 0; i < container.mounts_size(); ++i) {
     const v1::Mount& mount = container.mounts(i);
-    const std::string field = JoinPath(id.Field(), "mounts", i);
+    const auto field = [&] { return JoinPath(id.Field(), "mounts", i); };
     if (foreign.contains(mount.volume())) {
-      report.Add(Code::kFieldDropped, field, "the volume is left out, and so is its mount",
+      report.Add(Code::kFieldDropped, field(), "the volume is left out, and so is its mount",
                  "describe the volume as a claim, a host path or scratch space");
       continue;
     }
     if (!paths.insert(mount.path()).second) {
-      report.Add(Code::kConflict, field, "each mount needs a path of its own", "change the path");
+      report.Add(Code::kConflict, field(), "each mount needs a path of its own", "change the path");
     }
     Node& item = list.Append(MapOf("name", AsDnsLabel(mount.volume())));
-    ReportRenamed("volume's name", mount.volume(), item.TextAt("name"), JoinPath(field, "volume"),
-                  report);
+    if (mount.volume() != item.TextAt("name"))
+      ReportRenamed("volume's name", mount.volume(), item.TextAt("name"),
+                    JoinPath(field(), "volume"), report);
     item.Add("mountPath", mount.path());
     AddText(item, "subPath", mount.sub_path());
     AddFlag(item, "readOnly", mount.read_only());

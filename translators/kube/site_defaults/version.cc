@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
-#include "translators/core/word_filter.h"
+#include "translators/core/row_index.h"
 #include "translators/kube/pod/schema.h"
 #include "translators/kube/pod/server_fields.h"
 #include "translators/kube/site_defaults/section.h"
@@ -89,23 +89,17 @@ constexpr auto kClusterFeatures = std::to_array<ClusterFeature>({
 
 using UsedFeatures = std::bitset<kClusterFeatures.size()>;
 
-void NoteFeaturesOf(const Node& entry, absl::string_view parent, UsedFeatures& used) {
-  const absl::string_view key = entry.key();
-  for (size_t i = 0; i < kClusterFeatures.size(); ++i) {
-    const ClusterFeature& feature = kClusterFeatures.at(i);
-    if (key == feature.key && absl::EndsWith(parent, feature.parent) &&
-        (feature.holds == nullptr || feature.holds(entry.text())))
-      used.set(i);
-  }
-}
-
 void FindFeatures(const Node& node, absl::string_view parent, UsedFeatures& used) {
-  static constexpr WordFilter kKeys(kClusterFeatures, &ClusterFeature::key);
+  static constexpr RowIndex kByKey(kClusterFeatures, &ClusterFeature::key);
   // Below these, keys are users' own or those of a claim.
   if (parent == "metadata" || absl::StartsWith(parent, "volumeClaim")) return;
   for (const Node& child : node.children()) {
     const absl::string_view key = child.key();
-    if (node.is_map() && kKeys.MayHave(key)) NoteFeaturesOf(child, parent, used);
+    kByKey.ForEach(key, [&](const ClusterFeature& feature) {
+      if (node.is_map() && absl::EndsWith(parent, feature.parent) &&
+          (feature.holds == nullptr || feature.holds(child.text())))
+        used.set(&feature - kClusterFeatures.data());
+    });
     if (!child.empty()) FindFeatures(child, node.is_map() ? key : parent, used);
   }
 }

@@ -255,7 +255,10 @@ void RestoreGroup(const GroupVariables& variables, v1::TaskGroup& group) {
 
 Variables VariablesOf(const v1::Job& job, const v1::Job* as_asked) {
   const auto& asked = (as_asked == nullptr ? job : *as_asked).groups();
-  Variables variables = {{"SLURM_JOB_NAME", job.name().empty() ? "sbatch" : job.name()}};
+  constexpr size_t kUsualCount = 12;
+  Variables variables;
+  variables.reserve(kUsualCount);
+  variables.emplace_back("SLURM_JOB_NAME", job.name().empty() ? "sbatch" : job.name());
   if (!job.queue().empty()) {
     variables.emplace_back("SLURM_JOB_PARTITION", job.queue().substr(0, job.queue().find(',')));
   }

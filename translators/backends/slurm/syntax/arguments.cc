@@ -39,7 +39,9 @@ struct Argument {
 
 // Removes one word from `text`. Unset if a quote is left open.
 std::optional<std::string> ConsumeArgument(absl::string_view& text) {
-  std::string word;
+  static constexpr CharSet kNotPlain(" \t\n\v\f\r#\\\"'");
+  std::string word(text.data(), kNotPlain.RunOutside(text));
+  text.remove_prefix(word.size());
   char quote = 0;
   for (; !text.empty(); text.remove_prefix(1)) {
     const char c = text.front();
@@ -92,7 +94,8 @@ void AppendArguments(absl::string_view text, int line, std::vector<Argument>& ar
 
 bool ConsumeComponentSeparator(absl::string_view& text) {
   text = absl::StripLeadingAsciiWhitespace(text);
-  const absl::string_view word = text.substr(0, text.find_first_of(" \t\v\f"));
+  static constexpr CharSet kBlanks(" \t\v\f");
+  const absl::string_view word = text.substr(0, kBlanks.RunOutside(text));
   if (!absl::EqualsIgnoreCase(word, "hetjob") && !absl::EqualsIgnoreCase(word, "packjob")) {
     return false;
   }
@@ -381,6 +384,7 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
                                         const SubmitLine& command, Report& report) {
   std::vector<Directives> components;
   std::vector<Argument> arguments;
+  arguments.reserve(lines.size());
   for (const auto& [words, line] : lines) {
     absl::string_view text = words;
     if (ConsumeComponentSeparator(text)) {
@@ -424,7 +428,7 @@ void AppendDirective(const Directive& directive, std::string& script) {
 
 int FirstForeignDirective(absl::string_view text) {
   constexpr int kOtherLinesRead = 100;
-  if (!absl::StrContains(text, "#PBS") && !absl::StrContains(text, "#BSUB")) return 0;
+  if (!HasPart(text, "BS")) return 0;  // Both prefixes have it.
   for (int number = 1, others = 0; !text.empty() && others <= kOtherLinesRead; ++number) {
     const absl::string_view line = ConsumeScriptLine(text);
     if (absl::StartsWith(line, "#PBS") || absl::StartsWith(line, "#BSUB")) return number;

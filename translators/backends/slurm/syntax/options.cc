@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "translators/backends/slurm/syntax/value_rules.h"
+#include "translators/core/chars.h"
 #include "translators/core/names.h"
 
 namespace jobglot::batch::slurm {
@@ -198,9 +199,10 @@ constexpr auto kRetiredOptions = std::to_array<std::pair<absl::string_view, absl
 });
 
 const OptionInfo* FirstOptionFrom(absl::string_view name) {
-  return absl::c_lower_bound(
-      kOptionTable, name,
-      [](const OptionInfo& option, absl::string_view key) { return option.name < key; });
+  return absl::c_lower_bound(kOptionTable, name,
+                             [](const OptionInfo& option, absl::string_view key) {
+                               return absl::c_lexicographical_compare(option.name, key);
+                             });
 }
 
 }  // namespace
@@ -264,8 +266,8 @@ std::string UnknownOptionHint(absl::string_view name) {
 std::vector<Rival> RivalsOf(absl::string_view name) {
   std::vector<Rival> rivals;
   for (const Rivalry& rivalry : kRivalries) {
-    if (rivalry.one == name) rivals.push_back({rivalry.other, rivalry.refused});
-    if (rivalry.other == name) rivals.push_back({rivalry.one, rivalry.refused});
+    if (IsSameWord(rivalry.one, name)) rivals.push_back({rivalry.other, rivalry.refused});
+    if (IsSameWord(rivalry.other, name)) rivals.push_back({rivalry.one, rivalry.refused});
   }
   return rivals;
 }
