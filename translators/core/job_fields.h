@@ -18,6 +18,9 @@ namespace jobglot {
 // A container's spelling: Jobglot has added it, and it needs no privilege of any kind.
 inline constexpr absl::string_view kUnprivilegedSpelling = "jobglot:unprivileged";
 
+// A group's spelling: Jobglot asks that its pods get no variables for their namespace's Services.
+inline constexpr absl::string_view kNoServiceLinksSpelling = "jobglot:no-service-links";
+
 class Report;
 
 // "groups[0]".

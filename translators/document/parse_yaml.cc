@@ -206,21 +206,26 @@ class YamlReader {
     if (!budget_.Spend(Budget::CostOfText(text.size()) - 1, line())) return false;
     if (measuring_) return true;
     Question(text, scalar.style);
-    const absl::string_view tag = absl::StripPrefix(ViewOf(scalar.tag), "tag:yaml.org,2002:");
+    node.set_literal_block(scalar.style == YAML_LITERAL_SCALAR_STYLE);
+    if (scalar.tag != nullptr) return ReadTagged(text, ViewOf(scalar.tag), node);
+    scalar.style == YAML_PLAIN_SCALAR_STYLE ? node.BecomePlain(text) : node.BecomeString(text);
+    return true;
+  }
+
+  bool ReadTagged(absl::string_view text, absl::string_view tag, Node& node) {
+    absl::ConsumePrefix(&tag, "tag:yaml.org,2002:");
     if (tag == "binary") {
       std::string bytes;
       if (!absl::Base64Unescape(text, &bytes) || !IsUtf8(bytes)) {
         return Refuse(line(), "the !!binary value is not text in base64", "remove the tag");
       }
       node.BecomeString(bytes);
+      node.set_literal_block(false);
       return true;
     }
-    const bool typed = tag.empty()
-                           ? scalar.style == YAML_PLAIN_SCALAR_STYLE
-                           : tag == "int" || tag == "float" || tag == "bool" || tag == "null";
+    const bool typed = tag == "int" || tag == "float" || tag == "bool" || tag == "null";
     typed ? node.BecomePlain(text) : node.BecomeString(text);
-    node.set_literal_block(scalar.style == YAML_LITERAL_SCALAR_STYLE);
-    if (!typed && !tag.empty() && tag != "str" && tag != "!") {
+    if (!typed && tag != "str" && tag != "!") {
       report_.AddAt(Code::kSuspiciousValue, {"", line()},
                     absl::StrCat("the tag ", Quoted(tag), " is ignored"),
                     "quote a value that starts with !");

@@ -56,10 +56,7 @@ void RemoveSharedMemory(v1::TaskGroup& group) {
 
 void AddPodSetup(v1::TaskGroup& group) {
   AddSharedMemory(group);
-  auto& spec = (*(*group.mutable_native_configs())[kPodSettings].mutable_fields())["spec"];
-  if (spec.kind_case() != google::protobuf::Value::KIND_NOT_SET && !spec.has_struct_value()) return;
-  auto& settings = *spec.mutable_struct_value()->mutable_fields();
-  if (!settings.contains(kServiceLinks)) settings[kServiceLinks].set_bool_value(false);
+  group.add_spellings(std::string(kNoServiceLinksSpelling));
 }
 
 void RemovePodSetup(v1::TaskGroup& group) {

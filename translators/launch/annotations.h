@@ -10,8 +10,8 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/string_view.h"
 
 namespace jobglot::launch {
@@ -40,7 +40,7 @@ class Annotation {
   std::string ToShell() const;
 
  private:
-  std::vector<std::pair<std::string, std::string>> entries_;
+  absl::InlinedVector<std::pair<std::string, std::string>, 1> entries_;
 };
 
 // The hash line that goes before these statements.

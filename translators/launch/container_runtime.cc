@@ -30,9 +30,9 @@ bool IsImageFile(absl::string_view image) {
 // Apptainer refuses an image with both a tag and a digest. The digest alone names the same image.
 std::string WithoutTagBesideDigest(std::string image) {
   const size_t digest = image.find('@');
+  if (digest == std::string::npos) return image;
   const size_t tag = image.find_last_of(":/", digest);
-  if (digest != std::string::npos && tag != std::string::npos && image[tag] == ':')
-    image.erase(tag, digest - tag);
+  if (tag != std::string::npos && image[tag] == ':') image.erase(tag, digest - tag);
   return image;
 }
 

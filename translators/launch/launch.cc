@@ -90,7 +90,7 @@ class ScriptWriter::ReplicaWriter {
     if (supervised) {
       WriteSupervised();
     } else if (manager_.remote) {
-      replica_.command = WithRestarts(WriteFunction(containers_[0], /*is_whole_pod=*/true));
+      RunWithRestarts(WriteFunction(containers_[0], /*is_whole_pod=*/true));
     } else {
       WriteInline(containers_[0]);
     }
@@ -101,13 +101,15 @@ class ScriptWriter::ReplicaWriter {
   bool IsService() const { return job_.kind() == v1::JOB_KIND_SERVICE; }
   bool UsesPodman() const { return AnyUses(containers_, ContainerRuntime::kPodman); }
 
-  // `command` in the loop that restarts a service, or retries a batch job.
-  std::string WithRestarts(absl::string_view command) {
-    if (!IsService()) {
-      return manager_.retries_whole_job ? std::string(command) : writer_.WithRetries(command);
+  // Makes `command` the replica's, in the loop that restarts a service or retries a batch job.
+  void RunWithRestarts(const std::string& command) {
+    if (IsService()) {
+      builder_.AddHelper<embedded::kForeverSh>("forever");
+      replica_.command = absl::StrCat("forever ", command);
+    } else {
+      replica_.command = manager_.retries_whole_job ? command : writer_.WithRetries(command);
     }
-    builder_.AddHelper<embedded::kForeverSh>("forever");
-    return absl::StrCat("forever ", command);
+    replica_.loops = replica_.command != command;
   }
 
   // Tells the exit rules the name under which the script records this container's failures.
@@ -146,7 +148,7 @@ class ScriptWriter::ReplicaWriter {
     Lines lines;
     lines.Add("", ContainerAnnotationOf(context));
     Prepare(/*supervised=*/false, lines);
-    replica_.command = WithRestarts(WriteContainer(context, lines));
+    RunWithRestarts(WriteContainer(context, lines));
     replica_.definitions += lines.text();
   }
 
@@ -194,7 +196,8 @@ class ScriptWriter::ReplicaWriter {
     const std::string name =
         writer_.NameFunction("replica", job_.groups_size() > 1 ? group_.name() : "");
     absl::StrAppend(&replica_.definitions, name, "() {\n", lines.text(), "}\n\n");
-    replica_.command = in_place ? name : WithRestarts(name);
+    replica_.command = name;
+    if (!in_place) RunWithRestarts(name);
   }
 
   ScriptWriter& writer_;

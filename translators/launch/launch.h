@@ -20,6 +20,8 @@ struct Replica {
   std::string definitions;
   // One command, without a line end. With Manager::remote it needs no quoting.
   std::string command;
+  // The command runs another again and again, and acts on a signal only when that one has ended.
+  bool loops = false;
 };
 
 // A backend calls WriteReplica for each group, joins the results with its own way of starting

@@ -123,6 +123,8 @@ std::string Word::ToShell(bool always_quote) const {
 }
 
 void Lines::Add(absl::string_view statement, const Annotation& annotation) {
+  constexpr size_t kUsualSize = 1000;
+  text_.reserve(kUsualSize);
   text_.append(indent_).append(statement.data(), statement.size());
   if (const std::string comment = annotation.ToShell(); !comment.empty())
     text_.append(statement.empty() ? "" : "  ").append(comment);

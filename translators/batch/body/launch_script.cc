@@ -77,9 +77,7 @@ std::string WriteOneGroup(const v1::Job& job, const Launcher& launcher,
                           launch::ScriptWriter& writer) {
   const launch::Manager manager = ManagerFor(job, 0, launcher);
   launch::Replica replica = writer.WriteReplica(0, manager);
-  // These loops wait for their command before they act on a signal.
-  if (launcher.stops_only_script && (absl::StartsWith(replica.command, "retry") ||
-                                     absl::StartsWith(replica.command, "forever"))) {
+  if (launcher.stops_only_script && replica.loops) {
     writer.AddHelper(shell::MarkedOnce<body::embedded::kRelaySh>("relay"));
     replica.command.insert(0, "relay ");
   }

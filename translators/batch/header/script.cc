@@ -12,6 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/core/backend.h"
+#include "translators/core/chars.h"
 #include "translators/core/codes.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
@@ -212,8 +213,8 @@ void TakeBody(Script& script, ParsedJob& parsed) {
 }
 
 Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample) {
-  if (!absl::StrContains(sample.text, syntax.prefix) &&
-      (syntax.older_prefix.empty() || !absl::StrContains(sample.text, syntax.older_prefix)))
+  if (!HasPart(sample.text, syntax.prefix) &&
+      (syntax.older_prefix.empty() || !HasPart(sample.text, syntax.older_prefix)))
     return Likeness::kNone;
   const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
   const bool is_manifest = absl::c_any_of(
@@ -235,9 +236,8 @@ Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample) {
 void AppendInertLines(const HeaderSyntax& syntax, absl::string_view manager,
                       absl::string_view lines, std::string& script, Report& report) {
   CommentFinder comments(lines);
-  const bool is_shell = IsShellScript(script);
   const bool reads_on =
-      syntax.reads_whole_file && is_shell && absl::StrContains(lines, syntax.prefix);
+      syntax.reads_whole_file && IsShellScript(script) && absl::StrContains(lines, syntax.prefix);
   bool in_header = true;
   bool changed = false;
   while (!lines.empty() && (in_header || reads_on)) {

@@ -19,6 +19,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/core/array.h"
+#include "translators/core/chars.h"
 #include "translators/core/quantity.h"
 
 namespace jobglot::batch {
@@ -31,7 +32,8 @@ using Halves = std::pair<absl::string_view, absl::string_view>;
 
 // Removes the digits at the start of `text`, and returns their value.
 std::optional<int64_t> ConsumeNumber(absl::string_view& text) {
-  const size_t size = std::min(text.find_first_not_of("0123456789"), text.size());
+  static constexpr CharSet kDigits("0123456789");
+  const size_t size = kDigits.RunIn(text);
   int64_t number = 0;
   if (!absl::SimpleAtoi(text.substr(0, size), &number)) return std::nullopt;
   text.remove_prefix(size);

@@ -151,6 +151,9 @@ Node WriteTemplate(const v1::Job& job, int index, const Facts& facts, Node metad
     spec.At("containers").Append(WriteContainer(job, {index, i, false}, facts, report));
   }
   AddFilled(spec, "volumes", WriteVolumes(job, index, report));
+  if (HasSpelling(group, kNoServiceLinksSpelling) &&
+      FindNative(group.native_configs(), {"spec", "enableServiceLinks"}) == nullptr)
+    spec.Add("enableServiceLinks", Node::Bool(false));
   Node out = Node::Map();
   AddFilled(out, "metadata", std::move(metadata));
   out.Add("spec", std::move(spec));

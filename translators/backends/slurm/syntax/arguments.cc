@@ -416,9 +416,9 @@ std::vector<Directives> ParseDirectives(absl::Span<const DirectiveLine> lines,
 
 void AppendDirective(const Directive& directive, std::string& script) {
   static constexpr CharSet kNeedsQuotes(" \t\v\f\"'\\#");
-  absl::StrAppend(&script, "#SBATCH --", directive.name);
+  script.append("#SBATCH --").append(directive.name);
   if (directive.value && !kNeedsQuotes.HasAny(*directive.value)) {
-    absl::StrAppend(&script, "=", *directive.value);
+    script.append("=").append(*directive.value);
   } else if (directive.value) {
     absl::StrAppend(&script, "=\"",
                     absl::StrReplaceAll(*directive.value, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
