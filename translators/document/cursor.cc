@@ -52,11 +52,10 @@ void ReportWrongType(const Node& node, Node::Kind wanted, const Place& place, Re
                std::move(hint));
 }
 
-Cursor Cursor::Below(Node* node, absl::string_view key, int index) const {
-  Cursor below = *this;
-  if (!key.empty() && !(anchor_->path.empty() && steps_.empty())) below.steps_ += '.';
-  below.steps_.append(key.data(), key.size());
-  if (index >= 0) below.steps_ += JoinPath("", "", index);
+Cursor Cursor::Below(Node* node, absl::string_view key, std::string path) const {
+  Cursor below(*report_, origins_);
+  below.path_ = std::move(path);
+  below.field_ = field_;
   below.line_ = node == nullptr ? line_ : node->line();
   below.node_ = node;
   if (shape_ != nullptr) below.shape_ = &shape_->At(key);
@@ -81,14 +80,13 @@ void Cursor::OfferValues(absl::Span<const absl::string_view> values) const {
 
 Cursor Cursor::For(std::string field) const {
   Cursor same = *this;
-  same.anchor_ = std::make_shared<Anchor>(Anchor{path(), std::move(field)});
-  same.steps_.clear();
-  if (origins_ != nullptr) origins_->Record(same.anchor_->field, same.place());
+  if (origins_ != nullptr) origins_->Record(field, place());
+  same.field_ = std::move(field);
   return same;
 }
 
 Cursor Cursor::At(absl::string_view key) const {
-  Cursor child = Below(node_ == nullptr ? nullptr : node_->Find(key), key);
+  Cursor child = Below(node_ == nullptr ? nullptr : node_->Find(key), key, JoinPath(path_, key));
   if (child && child.node_->is_null()) child.node_ = nullptr;
   return child;
 }
@@ -113,8 +111,10 @@ std::vector<Cursor> Cursor::Children() const {
   if (shape_ != nullptr && node_->is_map()) shape_->At(Shape::kAnyKey);
   children.reserve(node_->children().size());
   for (Node& child : node_->children()) {
-    const int index = node_->is_map() ? -1 : static_cast<int>(children.size());
-    children.push_back(Below(&child, child.key(), index));
+    const int index = static_cast<int>(children.size());
+    children.push_back(
+        Below(&child, child.key(),
+              node_->is_map() ? JoinPath(path_, child.key()) : JoinPath(path_, "", index)));
   }
   return children;
 }
@@ -132,13 +132,13 @@ const Node* Cursor::TakeKind(absl::string_view key, Node::Kind kind,
   if (kind == Node::Kind::kString) child->ReadAsText();
   child->set_taken();
   if (child->kind() != kind) {
-    ReportWrongType(*child, kind, {JoinPath(path(), key), child->line()}, *report_);
+    ReportWrongType(*child, kind, {JoinPath(path_, key), child->line()}, *report_);
     return nullptr;
   }
   if (!field.empty() && origins_ != nullptr) {
-    origins_->Record(Field(field), {JoinPath(path(), key), child->line()});
+    origins_->Record(Field(field), {JoinPath(path_, key), child->line()});
     if (child->literal_block()) {
-      origins_->RecordLines(Field(field), 1, {JoinPath(path(), key), child->line() + 1});
+      origins_->RecordLines(Field(field), 1, {JoinPath(path_, key), child->line() + 1});
     }
   }
   return child;
@@ -188,13 +188,13 @@ std::vector<std::string> Cursor::TakeStrings(absl::string_view key, absl::string
     Node& item = list->children()[i];
     item.ReadAsText();
     if (!item.is_string()) {
-      ReportWrongType(item, Node::Kind::kString, {JoinPath(path(), key, i), item.line()}, *report_);
+      ReportWrongType(item, Node::Kind::kString, {JoinPath(path_, key, i), item.line()}, *report_);
       continue;
     }
     strings.push_back(item.text());
     if (item.literal_block() && !field.empty() && origins_ != nullptr) {
-      origins_->RecordLines(JoinPath(anchor_->field, field, i), 1,
-                            {JoinPath(path(), key, i), item.line() + 1});
+      origins_->RecordLines(JoinPath(field_, field, i), 1,
+                            {JoinPath(path_, key, i), item.line() + 1});
     }
   }
   return strings;
@@ -241,7 +241,7 @@ void Cursor::RefuseUnknown(absl::Span<const absl::string_view> known) const {
   if (node_ == nullptr || !node_->is_map()) return;
   for (const Node& entry : node_->children()) {
     if (std::find(known.begin(), known.end(), entry.key()) != known.end()) continue;
-    report_->AddAt(Code::kUnknownField, {JoinPath(path(), entry.key()), entry.line()},
+    report_->AddAt(Code::kUnknownField, {JoinPath(path_, entry.key()), entry.line()},
                    absl::StrCat("there is no field ", Quoted(entry.key()), " here"),
                    SuggestName(entry.key(), known));
   }

@@ -4,13 +4,11 @@
 #define JOBGLOT_TRANSLATORS_DOCUMENT_CURSOR_H_
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "translators/core/report.h"
@@ -32,25 +30,23 @@ class Cursor {
   Cursor(Node& node, std::string path, Report& report, SourceMap* origins = nullptr)
       : node_(&node),
         line_(node.line()),
-        anchor_(std::make_shared<Anchor>(Anchor{std::move(path)})),
+        path_(std::move(path)),
         report_(&report),
         origins_(origins) {}
 
   explicit operator bool() const { return node_ != nullptr; }
   // Only for a cursor that is present.
   Node& node() const { return *node_; }
-  std::string path() const {
-    return steps_.empty() ? anchor_->path : absl::StrCat(anchor_->path, steps_);
-  }
+  const std::string& path() const { return path_; }
   // If absent, the line is that of the nearest parent that is present.
-  Place place() const { return {path(), line_}; }
+  Place place() const { return {path_, line_}; }
   Report& report() const { return *report_; }
 
   // The same position, recorded as the origin of the Job's `field`, to which further fields are
   // then relative. Cursors below inherit it.
   Cursor For(std::string field) const;
   // The whole path in the Job of a relative field.
-  std::string Field(absl::string_view field = "") const { return JoinPath(anchor_->field, field); }
+  std::string Field(absl::string_view field = "") const { return JoinPath(field_, field); }
 
   // These do not consume.
   Cursor At(absl::string_view key) const;
@@ -92,14 +88,10 @@ class Cursor {
   std::optional<Node> Rest() const;
 
  private:
-  // The position at which the cursor was made, or last given a field.
-  struct Anchor {
-    std::string path;
-    std::string field;
-  };
+  Cursor(Report& report, SourceMap* origins) : report_(&report), origins_(origins) {}
 
-  // For an item of a list, `key` is empty and `index` is given.
-  Cursor Below(Node* node, absl::string_view key, int index = -1) const;
+  // `key` is empty for an item of a list.
+  Cursor Below(Node* node, absl::string_view key, std::string path) const;
   // Notes that the entry at `key` must be of this kind. Null unless the cursor records.
   Shape* Demand(absl::string_view key, Node::Kind kind) const;
   // The node at `key`, consumed and recorded, if it is of this kind.
@@ -107,10 +99,8 @@ class Cursor {
 
   Node* node_ = nullptr;
   int line_ = 0;
-  // Cursors are made for far more keys than a file has, so they share what they can.
-  std::shared_ptr<const Anchor> anchor_;
-  // The rest of the path, such as ".env[2]".
-  std::string steps_;
+  std::string path_;
+  std::string field_;
   Report* report_;
   SourceMap* origins_;
   Shape* shape_ = nullptr;

@@ -150,7 +150,7 @@ TEST(Parse, MeasuresAFileNearTheNodeLimitBeforeItReadsIt) {
   // 11 nodes, and 3 more for each of the anchor's copy and the alias.
   const std::string text = "a: &x [1, 2]\nb: *x\nb: !odd 3\nc: [4]\n# --------\n";
   EXPECT_EQ(Parsed(text, Dialect::kKubectl, {.nodes = 17}),
-            R"({"a": [1, 2], "b": "3", "c": [4]} SUSPICIOUS_VALUE :3 DUPLICATE_KEY b:3)");
+            R"({"a": [1, 2], "b": "3", "c": [4]} DUPLICATE_KEY b:3 SUSPICIOUS_VALUE :3)");
   // Nothing was built, so the warnings of line 3 are not given.
   EXPECT_EQ(Parsed(text, Dialect::kKubectl, {.nodes = 16}), "LIMIT_EXCEEDED :4");
   EXPECT_EQ(Parsed(text + "d: [", Dialect::kKubectl, {.nodes = 20}), "SYNTAX_ERROR :6");

@@ -1,0 +1,3 @@
+if(JOBGLOT_PROGRAMS)
+  jobglot_test(rpc jobglot_rpc)
+endif()
