@@ -322,6 +322,7 @@ class ScriptPacker {
     if (!run_time_.restart_on.empty())
       options.push_back(contract::kRestartOnOption + absl::StrJoin(run_time_.restart_on, ","));
     if (!run_time_.signal.empty()) options.push_back(contract::kSignalOption + run_time_.signal);
+    LendNodes(job_, report_);
     RunUnderRuntime(contract::kBatchCommand, std::move(options), target_, context_, job_, report_);
     report_.Add(
         Code::kEnvironmentEmulated, ContainerId().Field("script"),

@@ -36,8 +36,7 @@ void AddRuntimeOptions(const v1::Job& job, emulation::Words& options) {
   if (job.retries().count_lost_nodes()) options.emplace_back(contract::kNoRequeueOption);
 }
 
-// The later groups only lend their nodes, where tasks see what the script sees.
-void LendNodes(int index, v1::Job& job, Report& report) {
+void LendGroup(int index, v1::Job& job, Report& report) {
   const v1::Container& first = job.groups(0).containers(0);
   v1::TaskGroup& group = *job.mutable_groups(index);
   v1::Container& other = *group.mutable_containers(0);
@@ -67,7 +66,7 @@ void LendNodes(int index, v1::Job& job, Report& report) {
   }
 }
 
-// Undoes LendNodes, where the group has nothing of its own.
+// Undoes LendGroup, where the group has nothing of its own.
 void RemoveLentVariables(const v1::Container& first, v1::Container& other) {
   const auto same = [](const auto& a, const auto& b) {
     return absl::c_equal(
@@ -122,12 +121,15 @@ void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& 
   }
 }
 
+void LendNodes(v1::Job& job, Report& report) {
+  for (int i = 1; i < job.groups_size(); ++i) LendGroup(i, job, report);
+}
+
 void RunUnderRuntime(absl::string_view command, emulation::Words settings,
                      const BackendTraits& target, const Context& context, v1::Job& job,
                      Report& report) {
   AddRuntimeOptions(job, settings);
   for (int i = 1; i < job.groups_size(); ++i) {
-    LendNodes(i, job, report);
     settings.push_back(absl::StrCat(contract::kGroupOption, i));
     emulation::PutUnderRuntime(command, settings, *job.mutable_groups(i)->mutable_containers(0));
     settings.pop_back();

@@ -24,6 +24,9 @@ bool CheckNodes(const v1::Job& job, const BackendTraits& target, Report& report)
 void UnsetTargetsVariables(const v1::Container& container, const BackendTraits& target,
                            const Settings* site, emulation::Words& options);
 
+// A batch script's later groups only lend their nodes, where tasks see what the script sees.
+void LendNodes(v1::Job& job, Report& report);
+
 // Puts every group under the runtime's `command`, and has the runtime reach them. The settings get
 // the job's limits and its array.
 void RunUnderRuntime(absl::string_view command, emulation::Words settings,

@@ -284,15 +284,11 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   job.mutable_retries()->set_count_lost_nodes(true);
   const std::string nodes =
       absl::StrCat(merged.ok() ? "" : "1,", ReplicasOf(*job.groups().rbegin()));
-  const bool workers_have_sources = !job.groups().rbegin()->containers(0).env_from().empty();
   batch::RunUnderRuntime(
       contract::kBatchCommand,
       {contract::kNodesOption + nodes,
        absl::StrCat(contract::kSlotsOption, launch.slots, "(x", PodCountOf(job), ")")},
       home.target, home.context, job, report);
-  // A batch script's other nodes get its variables, but a launcher's workers do not.
-  if (!workers_have_sources)
-    job.mutable_groups()->rbegin()->mutable_containers(0)->clear_env_from();
   report.Add(
       Code::kEnvironmentEmulated, ContainerId().Field("command"),
       "the launcher runs under jobglot-run, through which mpirun reaches the workers without sshd");

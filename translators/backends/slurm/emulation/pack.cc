@@ -131,6 +131,7 @@ void PackBatchEnvironment(v1::Job& job, const BackendTraits& target, const Conte
   Words settings = VariableWords(variables, first);
   settings.insert(settings.end(), options.begin(), options.end());
   if (needs_runtime) {
+    LendNodes(job, report);
     RunUnderRuntime(contract::kSlurmCommand, std::move(settings), target, context, job, report);
     report.Add(Code::kEnvironmentEmulated, ContainerId().Field("script"),
                "the script runs once under jobglot-run, which provides the SLURM_ variables, srun, "
