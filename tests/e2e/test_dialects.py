@@ -133,6 +133,21 @@ def test_the_status_99_runs_a_grid_engine_script_again(run_on):
     assert (outcome.succeeded, outcome.printed) == (True, ["again"]), outcome.output
 
 
+@pytest.mark.parametrize("head, status", [("#SBATCH -N1", 99), ("#PBS -j oe", 100)])
+def test_grid_engine_takes_no_foreign_status_for_a_request(head, status, run_on):
+    script = f"#!/bin/bash\n{head}\necho OUT ran\nsh -c 'exit $(({status - 1} + 1))'\n"
+    outcome, _ = run_on("gridengine", script)
+    assert (outcome.succeeded, outcome.printed) == (False, ["ran"]), outcome.output
+    assert f"failed with status {status}" in outcome.output
+
+
+def test_an_lsf_job_still_asks_grid_engine_to_run_it_again(run_on):
+    script = ('#!/bin/bash\n#BSUB -Q 7\n[ -e tried ] || { touch tried; exit 7; }\n'
+              'echo OUT again\n')
+    outcome, _ = run_on("gridengine", script)
+    assert (outcome.succeeded, outcome.printed) == (True, ["again"]), outcome.output
+
+
 DESCRIPTIONS = {
     "macros and queues": """executable = /bin/sh
 transfer_executable = false

@@ -155,6 +155,9 @@ struct JobStart {
   int first_index = 1;
   // Shell that undoes what the manager does unlike others, such as starting in the home folder.
   absl::string_view lines;
+  // Shell that keeps the manager from acting on the exit status of another manager's job. It runs
+  // the script again with the interpreter "$_shell".
+  absl::string_view guard;
   // A command that ends the whole job or array.
   absl::string_view cancel;
   // What the names of the variables that steer the manager start with, with spaces between.

@@ -146,7 +146,11 @@ void AddStartBlock(const Dialect& dialect, const Writing& writing, bool renumber
   Words notes;
   if (!writing.is_own)
     notes.emplace_back(job.written_for() == dialect.name ? kPortedNote : kForeignNote);
-  std::string lines(writing.is_own ? "" : start.lines);
+  std::string lines;
+  if (!writing.is_own && !start.guard.empty())
+    lines =
+        absl::StrCat("_shell=", shell::Quote(InterpreterOf(body.text).front()), "\n", start.guard);
+  if (!writing.is_own) absl::StrAppend(&lines, start.lines);
   if (!writing.directory.empty()) {
     notes.push_back("--directory=" + writing.directory);
     absl::StrAppend(&lines, "cd -- ", shell::Quote(writing.directory), " || exit\n");

@@ -60,8 +60,6 @@ TEST(Writers, RefuseWhatWouldGiveAnotherResult) {
               ElementsAre("BEHAVIOR_DIFFERS --dependency:2"));
   EXPECT_THAT(Translate(Script("#SBATCH -d afterok:7"), "slurm", "htcondor").errors,
               ElementsAre("FIELD_DROPPED --dependency:2"));
-  EXPECT_THAT(Translate(Script("#SBATCH -N1", "exit 99\n"), "slurm", "gridengine").errors,
-              ElementsAre(::testing::StartsWith("BEHAVIOR_DIFFERS")));
   EXPECT_THAT(Translate(Script("#SBATCH -N2"), "slurm", "htcondor").errors,
               ElementsAre("UNSUPPORTED --nodes:2"));
   EXPECT_THAT(

@@ -129,15 +129,15 @@ void WriteResources(const Writing& to) {
   }
 }
 
-// Only a status that the job spells out can be seen.
+// See embedded/guard.sh, which also tells of a status that the job does not spell out.
 void ReportSpecialStatuses(const Writing& to) {
   if (to.is_own || to.job.written_for() == to.manager) return;
   ForEachContainer(to.job, [&](const v1::Container& container, ContainerId id) {
     if (!Mentions(container, "exit 99") && !Mentions(container, "exit 100")) return;
-    to.report.Add(
-        {Code::kBehaviorDiffers, v1::IMPACT_RESULT}, id.Field(),
-        "Grid Engine runs a job again that exits with 99, and holds one that exits with 100",
-        "exit with another status");
+    to.report.Add({Code::kBehaviorDiffers, v1::IMPACT_HANDLING}, id.Field(),
+                  "the job fails with 1 in place of 99 or 100, on which Grid Engine would run it "
+                  "again or hold it",
+                  "exit with another status");
   });
 }
 
@@ -163,7 +163,7 @@ void WriteDependencies(const Writing& to) {
       to.report.Add({Code::kBehaviorDiffers, v1::IMPACT_RESULT}, JoinPath("", "dependencies", i),
                     absl::StrCat("Grid Engine also starts the job if ", Quoted(dependency.job()),
                                  " fails, unless that exits with 100"),
-                    "have that job exit with 100 when it fails");
+                    "wait for its end, and look at its outcome in the script");
     }
     (is_paired ? paired : whole).push_back(dependency.job());
   }

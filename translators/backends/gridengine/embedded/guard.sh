@@ -1,0 +1,12 @@
+# shellcheck shell=sh disable=SC2154
+# Grid Engine runs a job again that exits with 99, and holds one that exits with 100.
+case ${JOBGLOT_REQUEUE-} in
+  */.requeue."$JOB_ID") ;;
+  *)
+    export JOBGLOT_REQUEUE="$TMPDIR/.requeue.$JOB_ID" && trap : HUP INT TERM USR1 USR2 XCPU XFSZ
+    "$_shell" "$0" "$@"
+    _status=$?
+    [ $_status = 99 ] || [ $_status = 100 ] && [ ! -e "$JOBGLOT_REQUEUE" ] || exit $_status
+    echo "jobglot: the job has failed with status $_status, which Grid Engine is given as 1" >&2 && exit 1
+    ;;
+esac
