@@ -36,6 +36,7 @@ pkg_check_modules(libyaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
+include(cmake/tuning.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(runtime)

@@ -1,6 +1,7 @@
 """Running commands and waiting for things."""
 
 import os
+import socket
 import subprocess
 import time
 from collections.abc import Callable
@@ -48,3 +49,11 @@ def program(name: str) -> Path:
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing: run ./dev build, or set JOBGLOT")
     return path
+
+
+def has_ipv6() -> bool:
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True

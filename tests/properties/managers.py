@@ -109,7 +109,7 @@ def slurm(documents: list[str]) -> Iterator[Fact | Call]:
             option, _, value = word.partition("=")
             is_labels = option == "--comment" and value.startswith("labels:")
             yield "directive", option, unquote(value) if is_labels else value
-    yield Call([os.path.basename(interpreter), "-c", script], {})
+    yield Call([os.path.basename(interpreter)], {}, script=script)
 
 
 def _batch_script(prefix: str, documents: list[str]) -> Iterator[Fact | Call]:
@@ -122,7 +122,7 @@ def _batch_script(prefix: str, documents: list[str]) -> Iterator[Fact | Call]:
             text = line.replace("\\", "\\\\") if prefix == "#$" else line
             option, *words = shlex.split(text[len(prefix):], comments=True)
             yield "directive", option, " ".join(words)
-    yield Call([os.path.basename(interpreter), "-c", script], {})
+    yield Call([os.path.basename(interpreter)], {}, script=script)
 
 
 def pbs(documents: list[str]) -> Iterator[Fact | Call]:

@@ -45,6 +45,7 @@ class Call:
     variables: Variables
     directory: str = HERE
     stdin: str = ""
+    script: str = ""  # Is given to the program as a file, as a batch manager spools it.
 
 
 class Sandbox:
@@ -99,13 +100,16 @@ class Sandbox:
                 yield from (("variable", program, *each) for each in call.variables.items())
 
     def _run(self, call: Call) -> list[Call]:
-        text = " ".join([*call.words, call.stdin])
+        text = " ".join([*call.words, call.stdin, call.script])
+        spooled = self._root / "script"
+        spooled.write_bytes(call.script.encode())
+        words = [*call.words, str(spooled)] if call.script else call.words
         # What the job demands of its submitter.
         demanded = {name: HERE for name in re.findall(r"\$\{(\w+):?\?", text)}
         variables = {"PATH": f"{self._bin}:{self._folder}:/usr/bin:/bin", "LC_ALL": "C.UTF-8",
                      "TMPDIR": str(self._folder), "BASH_ENV": str(self._root / "bash_env"),
                      "SLURM_JOB_NUM_NODES": "1", **demanded, **call.variables}
-        subprocess.run(call.words, env=variables, cwd=self._folder, input=call.stdin.encode(),
+        subprocess.run(words, env=variables, cwd=self._folder, input=call.stdin.encode(),
                        capture_output=True, timeout=120)
         return [self._take_call(each) for each in list(self._calls.iterdir())]
 

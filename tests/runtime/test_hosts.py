@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from harness.process import run
+from harness.process import has_ipv6, run
 from harness.runtime import Job, run_job
 
 NAMES = "echo $SLURM_JOB_NODELIST; srun sh -c 'echo $(hostname) $(hostname -i)' | sort"
@@ -15,14 +15,6 @@ needs_namespaces = pytest.mark.skipif(
     not shutil.which("unshare") or run("unshare", "-mupf", "--mount-proc", "true").returncode != 0,
     reason="it needs the right to make namespaces",
 )
-
-
-def has_ipv6():
-    try:
-        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
-    except OSError:
-        return False
-    return True
 
 
 def test_a_single_replica_has_its_own_host_name():

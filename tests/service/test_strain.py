@@ -12,7 +12,7 @@ from bench import workloads
 from bench.instruments import megabytes
 from harness import http2
 from harness.daemon import SERVICE, Daemon, Refusal, serialize
-from harness.process import wait_for
+from harness.process import has_ipv6, wait_for
 from harness.samples import job
 
 TRANSLATE = f"/{SERVICE}/Translate"
@@ -78,10 +78,15 @@ def test_a_flood_of_streams_without_requests_ends_at_the_memory_limit():
         wait_for(lambda: is_served(daemon, SMALL), "a new connection")
 
 
-@pytest.mark.parametrize("open_window", [False, True], ids=["flow control", "TCP"])
-def test_unread_replies_count_until_their_caller_is_dropped(open_window):
+@pytest.mark.parametrize("open_window, listen", [
+    pytest.param(False, "127.0.0.1:0", id="flow control"),
+    pytest.param(True, "127.0.0.1:0", id="TCP"),
+    pytest.param(True, "[::1]:0", id="IPv6",
+                 marks=pytest.mark.skipif(not has_ipv6(), reason="it needs IPv6"))])
+def test_unread_replies_count_until_their_caller_is_dropped(open_window, listen):
     large = workloads.sweep()
-    with Daemon() as daemon, http2.Connection(daemon.address, open_window) as deaf:
+    with Daemon("--listen", listen) as daemon, \
+            http2.Connection(daemon.address, open_window) as deaf:
         deaf.start(TRANSLATE, serialize("Translate", large), 3)
         wait_for(lambda: calls(daemon, "OK") + calls(daemon, "RESOURCE_EXHAUSTED") == 3 or None,
                  "the calls to end")

@@ -12,10 +12,12 @@
 namespace jobglot::kubernetes {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 using ::testing::StartsWith;
 
 TEST(MpiJob, TheFirstVersionIsWrittenAsTheSecond) {
@@ -78,11 +80,15 @@ TEST(MpiJob, MayMountTheOperatorsVolumesOnlyWhereThatRuns) {
 
 TEST(MpiJob, TheWorkersDoNotGetTheLaunchersSecrets) {
   const std::string job = absl::StrReplaceAll(
-      MpiJob(Pods("")), {{"[mpirun, x]", "[mpirun, x], envFrom: [{secretRef: {name: s}}]"}});
+      MpiJob(Pods("")),
+      {{"[mpirun, x]}], ",
+        "[mpirun, x], envFrom: [{secretRef: {name: key}}], volumeMounts: [{name: key, mountPath: "
+        "/key}]}], volumes: [{name: key, secret: {secretName: key}}]"}});
   const Translated set = Convert(job, "kubernetes:jobset");
-  const std::string sources = ".template.spec.template.spec.containers.0.envFrom";
-  EXPECT_NE(set.At("spec.replicatedJobs.0" + sources), "unset");
-  EXPECT_EQ(set.At("spec.replicatedJobs.1" + sources), "unset");
+  const std::string launcher = "spec.replicatedJobs.0.template.spec.template.spec.containers.0";
+  EXPECT_THAT(set.At(launcher + ".envFrom"), HasSubstr(R"("key")"));
+  EXPECT_THAT(set.At(launcher + ".volumeMounts"), HasSubstr(R"("/key")"));
+  EXPECT_THAT(set.At("spec.replicatedJobs.1"), AllOf(HasSubstr("image"), Not(HasSubstr("key\""))));
 }
 
 }  // namespace
