@@ -42,11 +42,11 @@ void SetCork(int socket, int corked) {
 }  // namespace
 
 void Connections::Add(int socket) {
-  std::string peer = PeerOf(socket);
+  const std::string peer = PeerOf(socket);
   const std::scoped_lock lock(mutex_);
   const auto former = sockets_.find(std::exchange(peers_[socket], peer));
   if (former != sockets_.end() && former->second == socket) sockets_.erase(former);
-  sockets_[std::move(peer)] = socket;
+  sockets_[peer] = socket;
 }
 
 int Connections::SocketOf(const std::string& peer) const {
@@ -64,11 +64,15 @@ void Connections::WriteTogether(const std::string& peer, absl::FunctionRef<void(
 }
 
 void Connections::Disconnect(const std::string& peer) const {
-  // Unlike the number itself, a copy stays with its connection.
-  const int copy = fcntl(SocketOf(peer), F_DUPFD_CLOEXEC, 0);
-  if (copy < 0) return;
-  if (PeerOf(copy) == peer) shutdown(copy, SHUT_RDWR);
-  close(copy);
+  const std::scoped_lock lock(mutex_);
+  // Connections to different addresses of the daemon may have the same peer.
+  for (const auto& [socket, its_peer] : peers_) {
+    // Unlike the number itself, a copy stays with its connection.
+    const int copy = its_peer == peer ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    if (copy < 0) continue;
+    if (PeerOf(copy) == peer) shutdown(copy, SHUT_RDWR);
+    close(copy);
+  }
 }
 
 }  // namespace jobglot::service

@@ -4,9 +4,9 @@
 
 namespace jobglot::service {
 
-void Outbox::Add(std::string peer, std::function<void()> send) {
+void Outbox::Add(const std::string& peer, std::function<void()> send) {
   const std::scoped_lock lock(mutex_);
-  by_peer_[std::move(peer)].push_back(std::move(send));
+  by_peer_[peer].push_back(std::move(send));
 }
 
 void Outbox::Send() {

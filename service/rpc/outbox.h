@@ -18,7 +18,7 @@ class Outbox {
  public:
   explicit Outbox(const Connections& connections) : connections_(connections) {}
 
-  void Add(std::string peer, std::function<void()> send);
+  void Add(const std::string& peer, std::function<void()> send);
 
   // Sends all that waits, each peer's replies together.
   void Send();

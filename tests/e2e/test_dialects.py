@@ -141,6 +141,16 @@ def test_grid_engine_takes_no_foreign_status_for_a_request(head, status, run_on)
     assert f"failed with status {status}" in outcome.output
 
 
+def test_a_profiles_setup_gets_the_login_shell_that_grid_engine_starts(gridengine, tmp_path):
+    setup = "shopt -q login_shell && echo OUT login"
+    native = gridengine.run([f"#!/bin/bash\n#$ -S /bin/bash\n{setup}\n"])
+    config = tmp_path / "site.yaml"
+    config.write_text(f"profiles: [{{name: site, gridengine: {{setup: ['{setup}']}}}}]")
+    script = convert("#!/bin/bash\n#SBATCH -N1\n:\n", "gridengine", "--config", config,
+                     "--profile", "site")
+    assert gridengine.run(script).printed == native.printed == ["login"]
+
+
 def test_an_lsf_job_still_asks_grid_engine_to_run_it_again(run_on):
     script = ('#!/bin/bash\n#BSUB -Q 7\n[ -e tried ] || { touch tried; exit 7; }\n'
               'echo OUT again\n')

@@ -22,8 +22,8 @@ std::string ContainerId::Field(absl::string_view field) const {
                       field.empty() ? "" : ".", field);
 }
 
-bool Mentions(const v1::Container& container, absl::string_view text) {
-  return AnyText(container, [&](absl::string_view each) { return HasPart(each, text); });
+bool Mentions(const v1::Container& container, absl::string_view part) {
+  return AnyText(container, [&](absl::string_view text) { return HasPart(text, part); });
 }
 
 bool AnyText(const v1::Container& container, absl::FunctionRef<bool(absl::string_view)> holds) {

@@ -78,9 +78,9 @@ inline bool HasProgram(const v1::Container& container) {
          !container.wrapper().empty();
 }
 
-// Whether `text` occurs in the container's command, arguments, script, wrapper or variables'
+// Whether `part` occurs in the container's command, arguments, script, wrapper or variables'
 // values.
-bool Mentions(const v1::Container& container, absl::string_view text);
+bool Mentions(const v1::Container& container, absl::string_view part);
 // Whether `holds` accepts any of those texts.
 bool AnyText(const v1::Container& container, absl::FunctionRef<bool(absl::string_view)> holds);
 

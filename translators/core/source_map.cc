@@ -82,9 +82,10 @@ std::string JoinPath(absl::string_view parent, absl::string_view child) {
 
 std::string JoinPath(absl::string_view parent, absl::string_view child, int index) {
   std::array<char, 16> brackets = {'['};
-  char* end = std::to_chars(brackets.begin() + 1, brackets.end() - 1, index).ptr;
-  *end++ = ']';
-  return Joined(parent, child, {brackets.data(), static_cast<size_t>(end - brackets.data())});
+  const size_t last =
+      std::to_chars(brackets.begin() + 1, brackets.end() - 1, index).ptr - brackets.data();
+  brackets.at(last) = ']';
+  return Joined(parent, child, {brackets.data(), last + 1});
 }
 
 }  // namespace jobglot

@@ -55,6 +55,16 @@ TEST(Writers, RenumberAnArrayThatTheManagerCannotCount) {
   }
 }
 
+TEST(Writers, WarnOfAStatusThatGridEngineIsNotGiven) {
+  const auto differs = Contains(::testing::StartsWith("BEHAVIOR_DIFFERS"));
+  EXPECT_THAT(Translate(Script("#SBATCH -N1", "exit 99\n"), "slurm", "gridengine").warnings,
+              differs);
+  EXPECT_THAT(Translate(Script("#PBS -j oe", "exit 100\n"), "pbs", "gridengine").warnings, differs);
+  const Outcome requeues = Translate(Script("#BSUB -Q 7"), "lsf", "gridengine");
+  EXPECT_THAT(requeues.text, HasSubstr("exit 99"));
+  EXPECT_THAT(requeues.warnings, ::testing::Not(differs));
+}
+
 TEST(Writers, RefuseWhatWouldGiveAnotherResult) {
   EXPECT_THAT(Translate(Script("#SBATCH -d afterok:7"), "slurm", "gridengine").errors,
               ElementsAre("BEHAVIOR_DIFFERS --dependency:2"));

@@ -131,9 +131,14 @@ void WriteResources(const Writing& to) {
 
 // See embedded/guard.sh, which also tells of a status that the job does not spell out.
 void ReportSpecialStatuses(const Writing& to) {
-  if (to.is_own || to.job.written_for() == to.manager) return;
+  if (to.is_own) return;
+  // The wrapper of a ported script may have an "exit 99" of Jobglot's.
+  const bool is_ported = to.job.written_for() == to.manager;
   ForEachContainer(to.job, [&](const v1::Container& container, ContainerId id) {
-    if (!Mentions(container, "exit 99") && !Mentions(container, "exit 100")) return;
+    const auto has = [&](absl::string_view text) {
+      return is_ported ? absl::StrContains(container.script(), text) : Mentions(container, text);
+    };
+    if (!has("exit 99") && !has("exit 100")) return;
     to.report.Add({Code::kBehaviorDiffers, v1::IMPACT_HANDLING}, id.Field(),
                   "the job fails with 1 in place of 99 or 100, on which Grid Engine would run it "
                   "again or hold it",

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "translators/core/chars.h"
 #include "translators/core/names.h"
 #include "translators/document/edit.h"
 
@@ -18,7 +19,6 @@ using document::Node;
 using enum SchemaField::Form;
 
 constexpr SchemaField kSchemaTable[] = {
-#include "translators/core/chars.h"
 #include "translators/kube/pod/schema_table.inc"
 };
 
