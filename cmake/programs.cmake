@@ -43,6 +43,8 @@ function(jobglot_program name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN} CLI11::CLI11)
+  # gRPC names dozens of libraries, and each one that is loaded delays the start.
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
   target_compile_definitions(${name} PRIVATE JOBGLOT_VERSION="${PROJECT_VERSION}")
   jobglot_configure(${name})
 endfunction()
