@@ -19,6 +19,7 @@ from harness.plugins import HungPlugin, await_health, serving
 from harness.process import output_of, program
 
 ROUNDS = 7
+CPU_ROUNDS = 15
 TO_KUBERNETES = Call("Translate", workloads.of_job("kubernetes"))
 TO_SLURM = Call("Translate", workloads.of_job("slurm"))
 NAMES = {"kubernetes": "Job to Kubernetes YAML", "slurm": "Job to sbatch"}
@@ -66,11 +67,15 @@ def beside_sbatch() -> Iterator[Row]:
                f"{cost / costs[0]:.2f} times sbatch ({micro(cost)}, {micro(costs[0])})")
 
 
-def least_cpu(cases: list[tuple[Daemon, Call]]) -> list[float]:
-    """The cases take turns, so that a slow spell of the machine meets them all."""
+def cpu_beside_first(cases: list[tuple[Daemon, Call]]) -> list[tuple[float, float]]:
+    """Each case's CPU over the first case's in the same round, and its own: the medians.
+
+    The machine's speed swings within seconds, so costs from different rounds do not compare.
+    """
     rounds = [[server_cpu(daemon, call, 5_000 if len(call.message) < 100_000 else 200)
-               for daemon, call in cases] for _ in range(ROUNDS)]
-    return [min(each) for each in zip(*rounds)]
+               for daemon, call in cases] for _ in range(CPU_ROUNDS)]
+    return [(statistics.median(cost / each[0] for cost, each in zip(costs, rounds)),
+             statistics.median(costs)) for costs in zip(*rounds)]
 
 
 def beside_the_floor(daemon: Daemon) -> Iterator[Row]:
@@ -90,10 +95,10 @@ def beside_the_floor(daemon: Daemon) -> Iterator[Row]:
                 (other, Call("Translate", {**carried.request, "profile": "site"})),
             "sbatch to Kubernetes, with the runtime in the reply": (daemon, carried),
             "that reply back to sbatch": (daemon, to_slurm(carried))}
-        floor, *costs = least_cpu([(daemon, HEALTH), *cases.values()])
+        (_, floor), *costs = cpu_beside_first([(daemon, HEALTH), *cases.values()])
     yield "Server CPU of a health check: the floor", micro(floor)
-    for name, cost in zip(cases, costs):
-        yield f"Server CPU, {name}", f"{cost / floor:.2f} times the floor ({micro(cost)})"
+    for name, (ratio, cost) in zip(cases, costs):
+        yield f"Server CPU, {name}", f"{ratio:.2f} times the floor ({micro(cost)})"
 
 
 def batches(daemon: Daemon) -> Iterator[Row]:
@@ -187,9 +192,9 @@ def many_sites() -> Iterator[Row]:
         for daemon, call in cases:
             admission = daemon.call(call.method, call.request)["admissions"][0]
             assert admission["state"] == "ADMISSION_STATE_FITS", admission
-        one, thousand = least_cpu(cases)
+        (_, one), (ratio, thousand) = cpu_beside_first(cases)
         yield ("Server CPU with 1,000 profiles and queues",
-               f"{thousand / one:.2f} times that with one ({micro(thousand)}, {micro(one)})")
+               f"{ratio:.2f} times that with one ({micro(thousand)}, {micro(one)})")
 
 
 def memory() -> Iterator[Row]:
