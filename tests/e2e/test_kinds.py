@@ -196,6 +196,13 @@ def test_the_ranks_get_only_what_the_launcher_passes_on(run, mpi_image):
 
 
 @pytest.mark.xdist_group("mpi")
+def test_the_ranks_get_nothing_that_a_script_of_the_launchers_exports(run, mpi_image):
+    outcome = run(mpi_job("echo export SEED=7 >/tmp/env.$$.sh; . /tmp/env.$$.sh; "
+                          "mpirun.openmpi --map-by node -n 2 sh -c 'echo OUT ${SEED-unset}'"))
+    assert (outcome.succeeded, outcome.printed) == (True, ["unset"] * 2), outcome.output
+
+
+@pytest.mark.xdist_group("mpi")
 def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptainer, mpi_image):
     job = json.loads(MPI_JOBS["open-mpi"])
     launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]

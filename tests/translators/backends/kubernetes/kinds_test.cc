@@ -88,8 +88,16 @@ TEST(Kinds, KeepTheirPodsOwnHostNamesFromOneScriptToTheNext) {
 TEST(Kinds, GroupsThatWouldBeMixedUpDoNotBecomeOne) {
   const std::string from = "command: [train], envFrom: [{secretRef: {name: s}}]";
   const std::string by_name = Pods("command: [sh, -c, 'train ${HOSTNAME##*-}']");
+  const std::string script = R"(
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: scripts}, data: {run.sh: 'train ${HOSTNAME##*-}'}}
+)";
+  const std::string by_script = Pods(
+      "command: [sh, -c, $(RUN)], env: [{name: RUN, valueFrom: {configMapKeyRef: {name: scripts, "
+      "key: run.sh}}}]");
   for (const std::string& job :
        {TorchJob(Pods(from), Pods()), TorchJob(by_name, by_name),
+        TorchJob(by_script, by_script) + script,
         absl::StrReplaceAll(MpiJob(Pods("")), {{"command: [mpirun, x]", from}})}) {
     EXPECT_THAT(Convert(job, "kubernetes:job").diagnostics, Contains(StartsWith("UNSUPPORTED")))
         << job;

@@ -61,6 +61,21 @@ TEST(MpiJob, TheLauncherKeepsAPodIfItsVariablesMustNotReachARank) {
   EXPECT_EQ(pods_with("command: [sh, -c, 'export A=1 PATH=/a; mpirun -x A -x LIMIT x']"), "2");
 }
 
+TEST(MpiJob, TheLauncherKeepsAPodIfWhatCallsMpirunCannotBeSeen) {
+  const auto pods_with = [](absl::string_view command) {
+    return Convert(absl::StrReplaceAll(MpiJob(Pods("")), {{"mpirun, x", command}}),
+                   "kubernetes:job")
+        .At("spec.completions");
+  };
+  for (const char* command :
+       {"/app/run.sh", "bash, run.sh", "python, launch.py", "sh, -c, '. /app/env.sh; mpirun x'"})
+    EXPECT_EQ(pods_with(command), "3") << command;
+  for (const char* command :
+       {"mpirun, bash, rank.sh", "mpirun.openmpi, ./rank.sh",
+        "horovodrun, -np, '2', python, train.py", "bash, -c, 'source venv/bin/activate; mpirun x'"})
+    EXPECT_EQ(pods_with(command), "2") << command;
+}
+
 TEST(MpiJob, AsAPlainJobKeepsTheRuntimesKeyWhenItIsReadAgain) {
   const Translated job = Convert(MpiJob(Pods("")), "kubernetes:job");
   EXPECT_THAT(job.text, HasSubstr("name: JOBGLOT_JOB_ID"));

@@ -181,12 +181,28 @@ std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
   return names;
 }
 
+// Whether mpirun may be called by a script or a program whose variables cannot be seen.
+bool HidesItsVariables(const v1::Container& launcher) {
+  static constexpr shell::WordList kOtherLaunchers = "deepspeed horovodrun orterun prterun";
+  bool launches = false;
+  bool calls_script = false;
+  const std::string text = ShellTextOf(launcher);
+  shell::Scan({.text = text}, [&](const shell::Command& command) {
+    launches |=
+        absl::StartsWith(command.name, "mpi") || shell::IsAmong(command.name, kOtherLaunchers);
+    calls_script |= !command.in_task && command.unseen_script != nullptr &&
+                    !shell::IsActivationScript(command.unseen_script->value);
+  });
+  return !launches || calls_script;
+}
+
 // Open MPI's ranks on mpirun's own node get all its variables. So the launcher cannot move into a
 // worker if it has or exports one that is neither passed on nor the value of an option of mpirun's.
 bool HasVariablesOfItsOwn(const v1::Job& job) {
   static constexpr shell::WordList kOptionsOfPlacement =
       "-c -n -N -np --np -npernode --npernode -H -host --host -hostfile --hostfile --map-by";
   const v1::Container& launcher = job.groups(0).containers(0);
+  if (HidesItsVariables(launcher)) return true;
   absl::flat_hash_set<std::string> own;
   for (const v1::EnvVar& variable : launcher.env()) {
     if (IsLaunchersOwn(variable, job)) own.insert(variable.name());
@@ -271,7 +287,7 @@ void RunLauncherUnderRuntime(Expectations given, const NewHome& home, v1::Job& j
   if (!merged.ok() && home.form == NewForm::kJob) return ReportUnmerged(merged, report);
   const bool in_worker = merged.ok() && place == LauncherPlace::kInFirstWorker;
   if (in_worker) ShiftHosts(given);
-  // In a worker, what an unseen script exports reaches the first rank, and so must reach all.
+  // In a worker, what an activation script exports reaches the first rank, and so must reach all.
   given.variables.push_back({contract::kLocalVariables, in_worker ? "K_MPI_JOB_ROLE" : "*"});
   if (merged.ok() && !of_workers.empty())
     absl::StrAppend(&given.launcher_setup, "unset ", absl::StrJoin(of_workers, " "), "\n");

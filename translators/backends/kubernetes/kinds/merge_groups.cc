@@ -155,17 +155,20 @@ bool HaveSameSources(const v1::Container& a, const v1::Container& b) {
   return absl::c_equal(a.env_from(), b.env_from(), kSameMessage);
 }
 
-// Whether the container may take its role or its index from its pod's name: it cuts a value at a
-// dash, or one of its statements both reads the name and filters or tests something.
-bool ParsesHostName(const v1::Container& container) {
+// Whether a container may take its role or its index from its pod's name: it cuts a value at a
+// dash, or one of its statements both reads the name and filters or tests something. Any of the
+// job's config maps may hold a script that it calls.
+bool ParsesHostName(const v1::TaskGroup& group, const v1::Job& job) {
   static constexpr auto kSigns = std::to_array<absl::string_view>(
       {"|awk", "|cut", "|grep", "|rev", "|sed", "case$", "case\"$", "if[", "[[$", "[[\"$"});
   std::vector<std::string> readers = {"$HOSTNAME", "${HOSTNAME", "hostname)", "hostname|"};
-  for (const v1::EnvVar& variable : container.env()) {
-    if (variable.fact() != v1::FACT_REPLICA_NAME) continue;
-    readers.insert(readers.end(), {"$" + variable.name(), "${" + variable.name()});
+  for (const v1::Container& container : group.containers()) {
+    for (const v1::EnvVar& variable : container.env()) {
+      if (variable.fact() != v1::FACT_REPLICA_NAME) continue;
+      readers.insert(readers.end(), {"$" + variable.name(), "${" + variable.name()});
+    }
   }
-  return AnyText(container, [&](absl::string_view text) {
+  const auto parses = [&](absl::string_view text) {
     const std::string dense = absl::StrReplaceAll(text, {{" ", ""}});
     const auto has_any = [](absl::string_view part, const auto& words) {
       return absl::c_any_of(words, [&](auto& word) { return absl::StrContains(part, word); });
@@ -176,7 +179,12 @@ bool ParsesHostName(const v1::Container& container) {
                           [&](absl::string_view each) {
                             return has_any(each, readers) && has_any(each, kSigns);
                           });
-  });
+  };
+  return absl::c_any_of(group.containers(),
+                        [&](const auto& each) { return AnyText(each, parses); }) ||
+         absl::c_any_of(job.config_maps(), [&](const v1::ConfigMap& map) {
+           return absl::c_any_of(map.data(), [&](const auto& file) { return parses(file.second); });
+         });
 }
 
 // The groups, with references in the first container of all if any has them.
@@ -302,20 +310,20 @@ absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report) {
     if (group.containers(0).working_directory() != merged.containers(0).working_directory())
       return DifferIn("working directories");
     if (!HaveSameSources(group.containers(0), merged.containers(0))) return DifferIn("envFrom");
-    if (absl::c_any_of(group.containers(), ParsesHostName))
-      return DifferIn("host names, which a command takes apart");
+    if (ParsesHostName(group, job)) return DifferIn("host names, which a command takes apart");
     JOBGLOT_RETURN_IF_ERROR(UnitePods(group, merged));
     JOBGLOT_RETURN_IF_ERROR(UniteResources(group.containers(0), *merged.mutable_containers(0)));
   }
   JOBGLOT_RETURN_IF_ERROR(UniteCommands(groups, *merged.mutable_containers(0), parts));
   if (GroupsAreAlike(job)) {
     report.Add(Code::kConverted, GroupField(1),
-               "all groups become one, whose pods have the labels of all");
+               "all groups become one, whose pods have new host names and the labels of all");
   } else {
-    report.Add(Code::kBehaviorDiffers, GroupField(1),
-               "all groups become one, so every pod has the volumes and settings of all, and the "
-               "largest resources",
-               "to keep them apart on Kubernetes, use kubernetes:jobset");
+    report.Add(
+        Code::kBehaviorDiffers, GroupField(1),
+        "all groups become one, so every pod has a new host name, the volumes and settings of "
+        "all, and the largest resources",
+        "to keep them apart on Kubernetes, use kubernetes:jobset");
   }
   ReplaceGroups(std::move(merged), PodCountOf(job), job);
   return parts;
@@ -354,7 +362,8 @@ absl::Status MergeLauncher(v1::Job& job, LauncherPlace place, Report& report) {
     report.Add(Code::kBehaviorDiffers, GroupField(0),
                "the launcher and the ranks must not get each other's variables, so the launcher "
                "takes a further pod of a worker's size",
-               "give both the same, pass the launcher's on with -x, or use kubernetes:jobset");
+               "call mpirun in the command itself and pass the launcher's variables on with -x, or "
+               "use kubernetes:jobset");
   } else {
     report.Add(Code::kConverted, GroupField(0),
                keeps_pod
