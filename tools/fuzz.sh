@@ -58,7 +58,7 @@ dev_fuzz() {
     -DJOBGLOT_SANITIZE=address,undefined -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold \
     -DCMAKE_CXX_FLAGS="-O1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp" >/dev/null
   for word in "${targets[@]}"; do
-    ninja -C build/fuzz -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$(fuzzer_of "$word")" >&2
+    make_in build/fuzz "$(fuzzer_of "$word")"
     rm -rf "build/fuzz/work/$word"/{faults,seeds}
     fuzz_target build/fuzz "$word" "$seconds" || failed+=("build/fuzz/work/$word")
   done

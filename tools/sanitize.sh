@@ -4,13 +4,9 @@
 # compile_sanitized NAME SANITIZERS [TARGET...]: builds in build/NAME. It does not optimise, since
 # compiling takes longer than the tests do, and links its twenty large programs with mold.
 compile_sanitized() {
-  find_musl
-  export CCACHE_BASEDIR=$PWD CCACHE_SLOPPINESS=locale
-  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold -DJOBGLOT_INSTALL=OFF -DJOBGLOT_SANITIZE="$2" \
-    -DJOBGLOT_REQUIRE_RUNTIME=ON >/dev/null
-  ninja -C "build/$1" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:3}" >&2
+  configure "build/$1" -DCMAKE_BUILD_TYPE=None -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold \
+    -DJOBGLOT_INSTALL=OFF -DJOBGLOT_SANITIZE="$2"
+  make_in "build/$1" "${@:3}"
 }
 
 sanitize_build() { compile_sanitized address address,undefined; }

@@ -4,10 +4,9 @@ The benchmark's inputs are left out, so that it measures jobs which the compiler
 """
 
 import contextlib
-import json
-import tempfile
-from pathlib import Path
 
+from bench.instruments import folder_of
+from bench.workloads import SITE_WITH_RUNTIME_IMAGE
 from harness.daemon import Daemon, Json, Refusal
 from harness.process import ROOT
 
@@ -15,7 +14,6 @@ INPUTS = ("examples/*.*", "examples/*/*.sbatch", "tests/golden/cases/*/*/input.*
 # How often each target is asked for.
 TARGETS = {"kubernetes": 8, "slurm": 8, "kubernetes:jobset": 1, "kuberay": 1, "ray": 1,
            "skyshift": 1, "gridengine": 1, "htcondor": 1, "pbs": 1, "lsf": 1, "jobglot": 1}
-SITE = {"name": "site", "runtime_image": "example.com/jobglot-runtime:1"}
 
 
 def translate(daemon: Daemon, text: str, target: str) -> None:
@@ -30,14 +28,12 @@ def translate(daemon: Daemon, text: str, target: str) -> None:
 
 def main() -> None:
     texts = [path.read_text() for pattern in INPUTS for path in sorted(ROOT.glob(pattern))]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "site.json").write_text(json.dumps({"profiles": [SITE]}))
-        with Daemon("--config", folder) as daemon:
-            for text in texts:
-                for target, times in TARGETS.items():
-                    with contextlib.suppress(Refusal):
-                        for _ in range(times):
-                            translate(daemon, text, target)
+    with Daemon("--config", folder_of(SITE_WITH_RUNTIME_IMAGE)) as daemon:
+        for text in texts:
+            for target, times in TARGETS.items():
+                with contextlib.suppress(Refusal):
+                    for _ in range(times):
+                        translate(daemon, text, target)
 
 
 if __name__ == "__main__":

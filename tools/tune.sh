@@ -3,12 +3,8 @@
 
 dev_tune() {
   need_packages "${build_packages[@]}" "${python_test_packages[@]}" "${sanitizer_packages[@]}"
-  find_musl
-  export CCACHE_BASEDIR=$PWD CCACHE_SLOPPINESS=locale
-  cmake -S . -B build/tune -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DJOBGLOT_TESTS=OFF \
-    -DJOBGLOT_REQUIRE_RUNTIME=ON -DJOBGLOT_COUNT_BRANCHES=ON >/dev/null
-  ninja -C build/tune -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" jobglot jobglotd >&2
+  configure build/tune -DCMAKE_BUILD_TYPE=Release -DJOBGLOT_TESTS=OFF -DJOBGLOT_COUNT_BRANCHES=ON
+  make_in build/tune jobglot jobglotd
   rm -rf build/tune/counts
   LLVM_PROFILE_FILE=$PWD/build/tune/counts/%p.profraw JOBGLOT=build/tune/bin/jobglot \
     PYTHONPATH=tests:clients/python "$python" tools/tune.py

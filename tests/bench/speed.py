@@ -85,8 +85,7 @@ def beside_the_floor(daemon: Daemon) -> Iterator[Row]:
         return Call("Translate", workloads.of_file(text, "slurm"))
 
     carried = Call("Translate", workloads.of_file(workloads.script(), "kubernetes"))
-    site = {"name": "site", "runtime_image": "example.com/jobglot-runtime:1"}
-    with Daemon("--config", folder_of({"site.json": json.dumps({"profiles": [site]})})) as other:
+    with Daemon("--config", folder_of(workloads.SITE_WITH_RUNTIME_IMAGE)) as other:
         cases = {
             "a Job to Kubernetes": (daemon, TO_KUBERNETES),
             "a Job to sbatch": (daemon, TO_SLURM),

@@ -7,6 +7,8 @@ from harness.daemon import Json
 IMAGE = "example.com/train:1.4"
 ENV = {"EPOCHS": "3", "BATCH_SIZE": "64", "DATA_DIR": "/data/train", "LOG_LEVEL": "info"}
 COMMAND = ["python", "train.py", "--lr", "0.001"]
+SITE_WITH_RUNTIME_IMAGE = {
+    "site.yaml": "profiles: [{name: site, runtime_image: 'example.com/jobglot-runtime:1'}]"}
 
 
 def job(variables: int = len(ENV), replicas: int = 2) -> Json:
