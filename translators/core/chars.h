@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 #include "absl/strings/string_view.h"
 
@@ -47,17 +46,6 @@ class CharSet {
 
 // What the name of a shell's variable is made of.
 inline constexpr CharSet kNameCharacters = CharSet::AlnumAnd("_");
-
-// As ==, for a search among short words: most are ruled out without a call.
-inline bool IsSameWord(absl::string_view a, absl::string_view b) {
-  return a.size() == b.size() && (a.empty() || (a.front() == b.front() && a == b));
-}
-
-// As absl::StrContains, which takes three calls to find that a text is too short.
-inline bool HasPart(absl::string_view text, absl::string_view part) {
-  return std::string_view(text.data(), text.size()).find(part.data(), 0, part.size()) !=
-         std::string_view::npos;
-}
 
 // The size of the longest start of a long text whose bytes pass the test. If that only compares,
 // the compiler tests a block at once.

@@ -3,7 +3,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "translators/core/chars.h"
 #include "translators/core/names.h"
 #include "translators/core/profile.h"
 #include "translators/core/report.h"
@@ -23,7 +22,7 @@ std::string ContainerId::Field(absl::string_view field) const {
 }
 
 bool Mentions(const v1::Container& container, absl::string_view part) {
-  return AnyText(container, [&](absl::string_view text) { return HasPart(text, part); });
+  return AnyText(container, [&](absl::string_view text) { return absl::StrContains(text, part); });
 }
 
 bool AnyText(const v1::Container& container, absl::FunctionRef<bool(absl::string_view)> holds) {

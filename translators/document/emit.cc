@@ -260,13 +260,9 @@ void AppendValue(const Node& node, bool has_key, size_t indent, size_t most, Out
     out.AddBlanks(indent);
   }
   if (!is_inline) return AppendCollection(node, indent, most, out);
-  if (node.is_string() && IsPlainWord(node.text())) {
-    out.Add(node.text());
-  } else if (node.is_string() && CanBeBlock(node.text())) {
+  if (node.is_string() && CanBeBlock(node.text()))
     return AppendBlock(node.text(), indent, most, out);
-  } else {
-    AppendInline(node, false, out);
-  }
+  AppendInline(node, false, out);
   out.Add('\n');
 }
 

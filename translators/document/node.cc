@@ -171,7 +171,7 @@ double Node::as_double() const {
 const Node* Node::Find(absl::string_view key) const {
   if (!is_map()) return nullptr;
   for (const Node& child : children_) {
-    if (IsSameWord(child.key_, key)) return &child;
+    if (child.key_ == key) return &child;
   }
   return nullptr;
 }

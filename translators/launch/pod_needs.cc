@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 
 namespace jobglot::launch {
@@ -33,7 +32,8 @@ bool AnyContainer(const v1::TaskGroup& group, Test test) {
 // mostly generated, and NO_PROXY do not count.
 bool MentionsAny(const v1::Job& job, int group, Texts names) {
   const auto has = [&](absl::string_view text) {
-    return absl::c_any_of(names, [&](absl::string_view name) { return HasPart(text, name); });
+    return absl::c_any_of(names,
+                          [&](absl::string_view name) { return absl::StrContains(text, name); });
   };
   const auto in_variable = [&](const v1::EnvVar& variable) {
     return has(variable.value()) && !absl::EqualsIgnoreCase(variable.name(), "no_proxy");

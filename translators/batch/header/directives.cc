@@ -7,7 +7,6 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
-#include "translators/core/chars.h"
 #include "translators/core/source_map.h"
 
 namespace jobglot::batch {
@@ -40,7 +39,7 @@ void Directives::Set(absl::string_view name, std::optional<std::string> value, s
 
 const Directive* Directives::Find(absl::string_view name) const {
   const auto found = absl::c_find_if(
-      directives_, [&](const Directive& directive) { return IsSameWord(directive.name, name); });
+      directives_, [&](const Directive& directive) { return directive.name == name; });
   return found == directives_.end() ? nullptr : &*found;
 }
 

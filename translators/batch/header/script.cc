@@ -12,7 +12,6 @@
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
 #include "translators/core/backend.h"
-#include "translators/core/chars.h"
 #include "translators/core/codes.h"
 #include "translators/core/command_line.h"
 #include "translators/core/job_fields.h"
@@ -213,8 +212,8 @@ void TakeBody(Script& script, ParsedJob& parsed) {
 }
 
 Likeness LikenessOfScript(const HeaderSyntax& syntax, const Sample& sample) {
-  if (!HasPart(sample.text, syntax.prefix) &&
-      (syntax.older_prefix.empty() || !HasPart(sample.text, syntax.older_prefix)))
+  if (!absl::StrContains(sample.text, syntax.prefix) &&
+      (syntax.older_prefix.empty() || !absl::StrContains(sample.text, syntax.older_prefix)))
     return Likeness::kNone;
   const bool is_script = absl::StartsWith(absl::StripLeadingAsciiWhitespace(sample.text), "#!");
   const bool is_manifest = absl::c_any_of(

@@ -10,7 +10,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "translators/core/chars.h"
 #include "translators/core/job_fields.h"
 #include "translators/core/shape.h"
 #include "translators/emulation/survey/file_survey.h"
@@ -44,8 +43,9 @@ class Surveyor {
 
   ScriptUses Survey(Report& report) {
     for (const auto names : {manager_.launchers, absl::MakeConstSpan(kMpiLaunchers)}) {
-      absl::c_copy_if(names, std::back_inserter(named_launchers_),
-                      [&](absl::string_view name) { return HasPart(script_.text(), name); });
+      absl::c_copy_if(names, std::back_inserter(named_launchers_), [&](absl::string_view name) {
+        return absl::StrContains(script_.text(), name);
+      });
     }
     uses_.restart_count = NamesRestart(script_.text());
     const shell::ScanResult scan = script_.Scan([&](const shell::Command& command) {
@@ -114,7 +114,7 @@ class Surveyor {
     }
     for (size_t i = 0; i < named_launchers_.size() && !uses_.launcher; ++i) {
       const auto names_it = [&](const shell::Word& word) {
-        return HasPart(word.value, named_launchers_[i]);
+        return absl::StrContains(word.value, named_launchers_[i]);
       };
       uses_.launcher = absl::c_any_of(command.words, names_it) ||
                        absl::c_any_of(command.assignments, names_it) ||

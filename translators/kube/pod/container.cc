@@ -162,7 +162,7 @@ Node WriteContainer(const v1::Job& job, ContainerId id, const Facts& facts, Repo
   Node out = Node::Map();
   out.children().reserve(kUsualEntries);
   out.Add("name", ContainerName(group, container, id));
-  if (!container.name().empty() && container.name() != out.TextAt("name")) {
+  if (!container.name().empty()) {
     ReportRenamed("container's name", container.name(), out.TextAt("name"), id.Field("name"),
                   report);
   }

@@ -34,16 +34,16 @@ void WriteMetadataEntries(const StringMap& entries, absl::string_view name, absl
   for (const Node& entry : written.children()) earlier.emplace(entry.key(), entry.text());
   for (const auto* entry : SortedEntries(entries)) {
     const auto& [key, value] = *entry;
-    const auto field = [&] { return JoinPath(JoinPath(owner, name), entry->first); };
+    const std::string field = JoinPath(JoinPath(owner, name), key);
     const bool valid = IsQualifiedName(labels ? key : absl::AsciiStrToLower(key));
     const std::string new_key = valid ? key : ToDnsLabel(key);
     const std::string new_value = !labels || IsLabelValue(value) ? value : ToDnsLabel(value);
-    if (new_key != key) ReportRenamed("key", key, new_key, field(), report);
-    if (new_value != value) ReportRenamed("label's value", value, new_value, field(), report);
+    ReportRenamed("key", key, new_key, field, report);
+    ReportRenamed("label's value", value, new_value, field, report);
     if (const auto found = earlier.find(new_key); found == earlier.end()) {
       written.Add(new_key, new_value);
     } else if (found->second != new_value) {
-      report.Add(Code::kFieldDropped, field(),
+      report.Add(Code::kFieldDropped, field,
                  absl::StrCat("another part of the job already sets ", Quoted(key)),
                  "remove this entry, or make the two agree");
     }

@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "translators/core/chars.h"
 #include "translators/core/names.h"
 #include "translators/document/edit.h"
 
@@ -26,8 +25,8 @@ constexpr SchemaField kUnknownField{"", "", kOne, "any"};
 
 const SchemaField& FieldAmong(absl::Span<const SchemaField> fields, absl::string_view name) {
   // Faster than a binary search, since few names are of the same length.
-  const auto* found = absl::c_find_if(
-      fields, [&](const SchemaField& field) { return IsSameWord(field.name, name); });
+  const auto* found =
+      absl::c_find_if(fields, [&](const SchemaField& field) { return field.name == name; });
   return found == fields.end() ? kUnknownField : *found;
 }
 

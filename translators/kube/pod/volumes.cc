@@ -104,9 +104,8 @@ Node HostNode(const v1::HostVolume& host, const std::string& field, Report& repo
 Node VolumeNode(const v1::Job& job, const v1::Volume& volume, bool explicit_optional,
                 const std::string& field, Report& report) {
   Node node = MapOf("name", AsDnsLabel(volume.name()));
-  if (volume.name() != node.TextAt("name"))
-    ReportRenamed("volume's name", volume.name(), node.TextAt("name"), JoinPath(field, "name"),
-                  report);
+  ReportRenamed("volume's name", volume.name(), node.TextAt("name"), JoinPath(field, "name"),
+                report);
   if (volume.has_host()) {
     node.Add("hostPath", HostNode(volume.host(), JoinPath(field, "host"), report));
   } else if (volume.has_claim()) {
@@ -189,9 +188,8 @@ Node WriteMounts(const v1::TaskGroup& group, const v1::Container& container, Con
       report.Add(Code::kConflict, field(), "each mount needs a path of its own", "change the path");
     }
     Node& item = list.Append(MapOf("name", AsDnsLabel(mount.volume())));
-    if (mount.volume() != item.TextAt("name"))
-      ReportRenamed("volume's name", mount.volume(), item.TextAt("name"),
-                    JoinPath(field(), "volume"), report);
+    ReportRenamed("volume's name", mount.volume(), item.TextAt("name"), JoinPath(field(), "volume"),
+                  report);
     item.Add("mountPath", mount.path());
     AddText(item, "subPath", mount.sub_path());
     AddFlag(item, "readOnly", mount.read_only());

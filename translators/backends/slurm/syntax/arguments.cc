@@ -428,7 +428,7 @@ void AppendDirective(const Directive& directive, std::string& script) {
 
 int FirstForeignDirective(absl::string_view text) {
   constexpr int kOtherLinesRead = 100;
-  if (!HasPart(text, "BS")) return 0;  // Both prefixes have it.
+  if (!absl::StrContains(text, "BS")) return 0;  // Both prefixes have it.
   for (int number = 1, others = 0; !text.empty() && others <= kOtherLinesRead; ++number) {
     const absl::string_view line = ConsumeScriptLine(text);
     if (absl::StartsWith(line, "#PBS") || absl::StartsWith(line, "#BSUB")) return number;

@@ -17,7 +17,6 @@
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "translators/backends/slurm/syntax/value_rules.h"
-#include "translators/core/chars.h"
 #include "translators/core/names.h"
 
 namespace jobglot::batch::slurm {
@@ -266,8 +265,8 @@ std::string UnknownOptionHint(absl::string_view name) {
 std::vector<Rival> RivalsOf(absl::string_view name) {
   std::vector<Rival> rivals;
   for (const Rivalry& rivalry : kRivalries) {
-    if (IsSameWord(rivalry.one, name)) rivals.push_back({rivalry.other, rivalry.refused});
-    if (IsSameWord(rivalry.other, name)) rivals.push_back({rivalry.one, rivalry.refused});
+    if (rivalry.one == name) rivals.push_back({rivalry.other, rivalry.refused});
+    if (rivalry.other == name) rivals.push_back({rivalry.one, rivalry.refused});
   }
   return rivals;
 }
