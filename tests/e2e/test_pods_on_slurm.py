@@ -8,12 +8,11 @@ import pytest
 
 from harness.cli import convert
 from harness.pod_site import Site, everywhere, facts, in_images, is_running, values
-from harness.process import run
 from harness.testbed import APP_IMAGE, ENTRY_IMAGE, SHELL_IMAGE
 
 
 @pytest.fixture
-def site(slurm, apptainertime, tmp_path):
+def site(slurm, apptainer, runtime, tmp_path):
     return Site(slurm, runtime, tmp_path if runtime == "podman" else slurm.become_user())
 
 
