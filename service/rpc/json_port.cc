@@ -17,13 +17,16 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "google/protobuf/util/json_util.h"
-#include "google/protobuf/util/type_resolver_util.h"
 #include "service/rpc/exchange.h"
 #include "support/schema/messages.h"
-#include "translators/core/printable.h"
+#include "translators/core/limits.h"
+#include "translators/core/report.h"
 #include "translators/core/status_macros.h"
+#include "translators/document/bind.h"
 #include "translators/document/emit.h"
 #include "translators/document/parse.h"
+#include "translators/document/parse_json.h"
+#include "translators/document/tree_builder.h"
 
 namespace jobglot::service {
 namespace {
@@ -56,6 +59,28 @@ HttpResponse FailureOf(const absl::Status& status, const Diagnostics& diagnostic
   return {kHttpStatuses.at(status.raw_code()), document::ToCompactJson(error), kJsonType};
 }
 
+// Protobuf's own parser is not used, since it drops nulls from lists, takes any escape, and has no
+// limit on the depth of lists.
+absl::Status ReadJson(absl::string_view body, int64_t most_fields,
+                      google::protobuf::Message& request) {
+  constexpr int kDeepest = 100;  // As in a message.
+  // A field is a key and a value, and the body's size has a limit of its own.
+  const Limits limits = {.nesting = kDeepest,
+                         .nodes = 2 * most_fields + document::Budget::CostOfText(body.size())};
+  Report report;
+  const auto documents = document::ParseJson(body, limits, report);
+  if (!documents) return absl::InvalidArgumentError(document::WhyNotJson(body, limits));
+  if (!documents->ok()) {
+    return absl::InvalidArgumentError(absl::StrCat("it nests deeper than ", kDeepest,
+                                                   " levels, or has more fields than the limit of ",
+                                                   most_fields));
+  }
+  if ((*documents)->size() > 1) return absl::InvalidArgumentError("it has more than one object");
+  document::Bind((*documents)->front(), "", request, report);
+  if (report.diagnostics().empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(Summary(report.diagnostics().front()));
+}
+
 class JsonExchange final : public Exchange {
  public:
   JsonExchange(HttpRequest request, HttpResponder respond)
@@ -77,20 +102,15 @@ class JsonExchange final : public Exchange {
 
   // By way of the bytes that gRPC would carry, so that the same limits hold.
   absl::Status Parse(int64_t most_fields, google::protobuf::Message& request) const override {
-    static json::TypeResolver* const kTypes = json::NewTypeResolverForDescriptorPool(
-        "", google::protobuf::DescriptorPool::generated_pool());
     JOBGLOT_RETURN_IF_ERROR(request_.body.status());
     const absl::string_view body = request_.body->empty() ? "{}" : *request_.body;
-    std::string bytes;
-    const auto converted = json::JsonToBinaryString(kTypes, "/" + request.GetTypeName(),
-                                                    {body.data(), body.size()}, &bytes);
-    if (!converted.ok()) {
-      constexpr size_t kLongestCause = 300;
-      return absl::InvalidArgumentError(
-          absl::StrCat("the body is not the JSON of a ", request.GetTypeName(), ": ",
-                       Printable(converted.message().as_string(), kLongestCause),
-                       " (GET /openapi.json describes it)"));
+    const std::unique_ptr<google::protobuf::Message> read(request.New());
+    if (const absl::Status status = ReadJson(body, most_fields, *read); !status.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat("the body is not the JSON of a ",
+                                                     request.GetTypeName(), ": ", status.message(),
+                                                     " (GET /openapi.json describes it)"));
     }
+    const std::string bytes = read->SerializeAsString();
     const grpc::Slice slice(bytes.data(), bytes.size(), grpc::Slice::STATIC_SLICE);
     return ParseRequest(grpc::ByteBuffer(&slice, 1), most_fields, request);
   }

@@ -15,7 +15,7 @@ from google.protobuf import json_format
 from harness.certificates import Authority
 from harness.cli import jobglot
 from harness.daemon import SERVICE, Daemon, message_class
-from harness.process import wait_for
+from harness.process import ROOT, wait_for
 
 LISTEN = ("--http-listen", "127.0.0.1:0")
 SOURCE = {"content": "#!/bin/sh\n#SBATCH -J a --mail-user=me\necho '<é>'\n"}
@@ -71,6 +71,19 @@ def test_every_method_answers_as_grpc_and_openapi_say(served, connection):
     assert connection.sock is kept
 
 
+def test_every_golden_job_that_it_gives_is_taken_back_as_grpc_takes_it(served, connection):
+    seen = ""
+    for path in sorted(ROOT.glob("tests/golden/cases/*/*/input.*")):
+        source = {"rawContent": base64.b64encode(path.read_bytes()).decode()}
+        for job in post(connection, "Detranslate", {"source": source})[1].get("jobs", []):
+            request = {"job": job, "target": "jobglot", "allow": ["all"]}
+            status, reply = post(connection, "Translate", request)
+            assert (status, snake_case(reply, "jobglot.v1.TranslateResponse")) == \
+                (200, served.call("Translate", request)), path
+            seen += json.dumps(job)
+    assert '"timeLimit"' in seen and '"nativeConfigs"' in seen
+
+
 def test_it_is_off_unless_asked_for(daemon):
     assert daemon.http_address == ""
 
@@ -89,12 +102,21 @@ def test_a_refusal_has_all_its_diagnostics(connection):
     (b'{"target": ', {}, 400, "not the JSON of a jobglot.v1.TranslateRequest"),
     (b'{"target": "\xff"}', {}, 400, "UTF-8"),
     (b'{"job": {"nativeConfigs": {"a": ' + b'{"a":' * 5000, {}, 400, "deep"),
+    (b'{"job": {"nativeConfigs": {"a": {"a": ' + b"[" * 400_000, {}, 400, "deep"),
+    (b'{"allow": ["a", null]}', {}, 400, "allow[1]"),
+    (b'{"allow": [["a"]]}', {}, 400, "allow[0]"),
+    (b'{"allow": "a"}', {}, 400, "expected a list"),
+    (b'{"target": "slurm",\n"image": "\\d"}', {}, 400, "line 2"),
+    (b'{"target": "slurm", "image": "a\nb"}', {}, 400, "must be escaped"),
+    (b'{"target": "slurm", "target": "pbs"}', {}, 400, "also set"),
+    (b'{"sourceProfile": "a", "source_profile": "b"}', {}, 400, "set already"),
+    (b'{"target": "slurm"} {}', {}, 400, "more than one"),
     (b'{"allow": [' + b'"",' * 300_000 + b'""]}', {}, 400, "more fields than the limit"),
     (b" " * 1_000_001, {}, 429, "larger than 1000000 bytes"),
     (gzip.compress(b" " * 5_000_000), {"content_encoding": "gzip"}, 429, "larger than"),
     (b"{}", {"content_type": "text/plain"}, 415, "Content-Type: application/json"),
     (b"{}", {"connect_timeout_ms": "0"}, 504, "deadline"),
-], ids=range(9))
+], ids=range(18))
 def test_a_bad_request_gets_its_cause(connection, body, headers, status, words):
     found, error = post(connection, "Translate", body, **headers)
     assert found == status and words in error["message"], error

@@ -3,11 +3,14 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "translators/document/parse_yaml.h"
 #include "translators/document/tree_builder.h"
 
 namespace jobglot::document {
@@ -117,6 +120,18 @@ std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view tex
     BuildJson(root, tokens, documents.emplace_back(), report);
   }
   return documents;
+}
+
+std::string WhyNotJson(absl::string_view text, const Limits& limits) {
+  simdjson::dom::parser parser;
+  const simdjson::error_code fault = parser.parse(text.data(), text.size()).error();
+  if (fault == simdjson::SUCCESS) return "it is not an object";
+  // YAML's parser refuses most of what is not JSON, and knows the line.
+  Report report;
+  const bool has_place = !ParseYaml(text, limits, report, Dialect::kPlain).ok();
+  const int line = has_place ? report.diagnostics().back().line() : 0;
+  return absl::StrCat(line > 0 ? absl::StrCat("line ", line, ": ") : "",
+                      simdjson::error_message(fault));
 }
 
 std::optional<std::vector<JsonPart>> JsonPartsOf(absl::string_view text) {

@@ -3,6 +3,7 @@
 #define JOBGLOT_TRANSLATORS_DOCUMENT_PARSE_JSON_H_
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,6 +15,9 @@ namespace jobglot::document {
 // whose parser also says better what is wrong.
 std::optional<absl::StatusOr<std::vector<Node>>> ParseJson(absl::string_view text,
                                                            const Limits& limits, Report& report);
+
+// Says what is wrong with a text of which ParseJson gives nothing, and where if that can be told.
+std::string WhyNotJson(absl::string_view text, const Limits& limits);
 
 // A member of an object, or an item of an array, which has no key. Both are as written.
 struct JsonPart {
