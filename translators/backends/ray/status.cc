@@ -9,7 +9,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/string_view.h"
 #include "translators/document/parse.h"
 #include "translators/status/statuses.h"
@@ -35,20 +34,26 @@ constexpr auto kErrorTypes = std::to_array<std::pair<absl::string_view, v1::Reas
     {"JOB_SUPERVISOR_ACTOR_START_TIMEOUT", v1::REASON_RESOURCES},
 });
 
-// The message ends with the job's last lines, among which Jobglot's own driver says why it gave up.
-void ReadDriversVerdict(absl::string_view message, v1::JobStatus& job) {
-  const size_t start = message.rfind("\njobglot: ");
-  if (start == absl::string_view::npos) return;
-  const absl::string_view verdict = message.substr(start, message.find('\n', start + 1) - start);
-  if (absl::StrContains(verdict, "passed the time limit") ||
-      absl::StrContains(verdict, "passed the deadline"))
-    job.set_reason(v1::REASON_TIME_LIMIT);
-  int32_t code = 0;
-  // The driver may add what it does about it, after a semicolon.
-  const absl::string_view problem = verdict.substr(0, verdict.find(';'));
-  if (absl::StrContains(problem, "exit status ") &&
-      absl::SimpleAtoi(problem.substr(problem.rfind(' ')), &code))
-    job.set_exit_code(code);
+// The message ends with the job's last lines. Among them, Jobglot's own driver gives its verdict,
+// and Python the exception that ended the program.
+std::optional<v1::Reason> ReasonInLastLines(absl::string_view message) {
+  constexpr absl::string_view kLowMemory = "running low on memory";
+  if (absl::StrContains(message.substr(0, message.find('\n')), kLowMemory))
+    return v1::REASON_OUT_OF_MEMORY;
+  if (const size_t start = message.rfind("\njobglot: the job has failed: ");
+      start != absl::string_view::npos) {
+    const absl::string_view verdict = message.substr(start, message.find('\n', start + 1) - start);
+    if (absl::StrContains(verdict, "passed the time limit") ||
+        absl::StrContains(verdict, "passed the deadline"))
+      return v1::REASON_TIME_LIMIT;
+    if (absl::StrContains(verdict, "its node was lost")) return v1::REASON_NODE_LOST;
+    return absl::StrContains(verdict, kLowMemory) ? std::optional(v1::REASON_OUT_OF_MEMORY)
+                                                  : std::nullopt;
+  }
+  const size_t raised = message.rfind("\nray.exceptions.OutOfMemoryError: ");
+  if (raised == absl::string_view::npos || absl::StrContains(message.substr(raised), "\nTraceback"))
+    return std::nullopt;
+  return v1::REASON_OUT_OF_MEMORY;
 }
 
 void AddJobRecord(const Node& record, status::Collector& out) {
@@ -77,10 +82,7 @@ void AddJobRecord(const Node& record, status::Collector& out) {
     job.set_reason(type != kErrorTypes.end() ? type->second
                    : job.exit_code() > 0     ? v1::REASON_PROGRAM_FAILED
                                              : v1::REASON_UNSPECIFIED);
-    if (absl::StrContains(message, "ray.exceptions.OutOfMemoryError") ||
-        absl::StrContains(job.message(), "running low on memory"))
-      job.set_reason(v1::REASON_OUT_OF_MEMORY);
-    ReadDriversVerdict(message, job);
+    job.set_reason(ReasonInLastLines(message).value_or(job.reason()));
   }
   // Ray counts milliseconds, and what it calls the start is the submission.
   constexpr int64_t kMillis = 1000;

@@ -32,6 +32,7 @@ PATIENCE_SECONDS = 15
 MOST_WAITING = 16
 WORKER_STARTS = 3
 LONGEST_LINE = 1 << 20
+LONGEST_VERDICT = 300
 GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
 RESTART_VERDICT = "exit status 199"
@@ -118,12 +119,15 @@ class Job:
         self.under_runtime = plan.get("runtime", False)
         self.for_ray = plan.get("written_for") == "ray"
         self.failures: collections.Counter[str] = collections.Counter()
-        self.stopping = self.failed = self.said_waiting = False
+        self.stopping = self.said_waiting = False
+        # The index, cause and exit code of each final failure. The lowest index decides.
+        self.verdicts: list[tuple[float, str, int]] = []
 
     def stop(self, reason: str) -> None:
         if not self.stopping:
             say(f"{reason}; stopping the job")
-        self.stopping = self.failed = True
+            self.verdicts.append((math.inf, reason, 1))
+        self.stopping = True
 
     def indices(self) -> Iterator[int]:
         for part in self.plan.get("array", {}).get("indices", "0").split(","):
@@ -131,7 +135,9 @@ class Job:
             first, _, last = span.partition("-")
             yield from range(int(first), int(last or first) + 1, int(step or 1))
 
-    def pause_before_retry(self, owner: str, problem: str, lost: bool, exits: Exits) -> Any:
+    def pause_before_retry(
+        self, index: int, owner: str, problem: str, lost: bool, exits: Exits
+    ) -> Any:
         """Counts a failure. None if no attempt may follow it."""
         action = next((rule["action"] for rule in self.rules if matches(rule, exits)), "count")
         requeued = self.under_runtime and problem.endswith(RESTART_VERDICT)
@@ -147,7 +153,7 @@ class Job:
         if action == "count" and self.failures[owner] <= limit and not spent:
             say(f"{problem}; retry {self.failures[owner]} of {limit}")
             return min(self.failures[owner], 10)
-        self.failed = True
+        self.verdicts.append((index, problem, exits[0][1] if exits else 1))
         if action == "fail_job" or (action == "count" and self.shared):
             self.stop(problem)
         else:
@@ -389,7 +395,7 @@ class Replica:
                 return
             owner = str(element.index if element.as_one else self.slot)
             problem = self.name + ": " + (problem or "ended")
-            pause = job.pause_before_retry(owner, problem, lost, exits)
+            pause = job.pause_before_retry(element.index, owner, problem, lost, exits)
             if element.as_one:
                 element.ending, element.pause = True, pause
             if element.as_one or pause is None:
@@ -397,13 +403,17 @@ class Replica:
             await element.sleep(pause)
 
 
-def main() -> bool:
+def main() -> int:
     plan = json.load(sys.stdin.buffer)
     warnings.simplefilter("ignore")
     ray.init(log_to_driver=False, logging_level="error")
     job = Job(plan)
     asyncio.run(job.run())
-    return job.failed
+    if not job.verdicts:
+        return 0
+    _, cause, code = min(job.verdicts, key=lambda each: each[0])
+    say("the job has failed: " + " ".join(cause.split())[:LONGEST_VERDICT])
+    return code or 1
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ TEST(Driver, OfAnotherReleaseMayHaveOtherHelpers) {
 TEST(Driver, IsEditedByItsIndentation) {
   const std::string edited =
       absl::StrReplaceAll(Convert(JobWith("command: [a]", "deadline: 9s"), "ray").text,
-                          {{"    return job.failed", "return job.failed"}});
+                          {{"    return code or 1", "return code or 1"}});
   EXPECT_THAT(Convert(edited, "jobglot").diagnostics,
               Contains(::testing::StartsWith("GENERATED_TEXT_EDITED entrypoint")));
   ExpectReturns(edited);
