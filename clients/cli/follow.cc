@@ -28,6 +28,8 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "translators/core/codes.h"
+#include "translators/core/report.h"
 #include "translators/core/status_macros.h"
 #include "translators/status/statuses.h"
 
@@ -62,6 +64,15 @@ void OnInterrupt(int /*number*/) {
 // "time limit" for REASON_TIME_LIMIT.
 std::string InWords(absl::string_view name) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(name.substr(name.find('_') + 1)), {{"_", " "}});
+}
+
+std::string WhyUnknown(const std::string& id, const v1::TranslateStatusResponse& response) {
+  for (const v1::Diagnostic& each : response.diagnostics()) {
+    if (each.code() == InfoOf(Code::kStateUnknown).name &&
+        absl::StrContains(each.message(), Quoted(id)))
+      return each.message();
+  }
+  return absl::StrCat("the manager gives no known state for ", id);
 }
 
 class Logs {
@@ -116,7 +127,10 @@ class Logs {
       if (absl::StrContains(name, ".o" + id + ".") || absl::StrContains(name, ".e" + id + "."))
         shown_bytes_.try_emplace(entry.path());
     }
-    if (no_folder) shown_bytes_.try_emplace(path);
+    // A log that is also this program's output shows itself.
+    if (std::error_code missing;
+        no_folder && !std::filesystem::equivalent(path, "/dev/stdout", missing))
+      shown_bytes_.try_emplace(path);
   }
 
   // An earlier job's log may stay where it is until this one has ended.
@@ -189,8 +203,7 @@ class Watch {
     for (v1::JobStatus& status : *response.mutable_statuses()) {
       if (!absl::c_linear_search(ids_, status.id())) continue;
       if (status.phase() == v1::PHASE_UNSPECIFIED)
-        return absl::UnknownError(
-            absl::StrCat("the manager gives no known state for ", status.id()));
+        return absl::UnknownError(WhyUnknown(status.id(), response));
       own.push_back(std::move(status));
     }
     if (own.size() < ids_.size()) return absl::NotFoundError("the manager no longer lists it");

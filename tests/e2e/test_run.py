@@ -260,7 +260,7 @@ def test_an_array_fails_if_waiting_elements_are_cancelled(runner, cancelled, tol
 
 @pytest.mark.parametrize("runner", ["slurm"], indirect=True)
 def test_sbatch_s_own_options_do_not_mislead_it(runner):
-    done = runner.run(script("echo OUT; exit 5", "--wait --quiet -a 3 -o %N-%4j-%A_%3a.log"))
+    done = runner.run(script("echo OUT; exit 5", "--wait --quiet -a 3 -o %N-%4j-%J-%A_%3a.log"))
     assert (done.returncode, done.stdout) == (5, "OUT\n"), done.stderr
     assert "submits no job" in runner.run(script("true", "--test-only")).stderr
     lost = runner.run(script("true", "-o missing/log"))
@@ -306,6 +306,20 @@ def test_an_earlier_job_s_log_is_not_shown(runner):
 def test_all_of_a_ray_job_s_lines_are_shown_and_none_of_its_entrypoint(runner):
     done = runner.run(json.dumps({"entrypoint": "A=hidden\necho see cli.py:4\nprintf last"}))
     assert "see cli.py:4\nlast\n" in done.stdout and "hidden" not in done.stdout, done.stdout
+
+
+@pytest.mark.parametrize("runner", ["ray"], indirect=True)
+def test_a_ray_array_has_the_code_of_its_first_failure_whatever_follows(runner):
+    done = runner.run(script("case $SLURM_ARRAY_TASK_ID in 1) exit 5;; 2) exit 9;; esac; seq 30",
+                             "-a 1-3%1"))
+    assert done.returncode == 5, done.stderr
+
+
+@pytest.mark.parametrize("runner", ["slurm"], indirect=True)
+def test_a_log_that_is_its_own_output_is_not_copied(runner):
+    (runner.folder / "own.sh").write_text(script("echo OUT; sleep 3", "-o own.log"))
+    run("sh", "-c", '"$0" run own.sh --to slurm >>own.log', program("jobglot"), cwd=runner.folder)
+    assert (runner.folder / "own.log").read_text() == "OUT\n"
 
 
 def test_slurm_s_newer_json_and_its_accounting_are_read(slurm24):

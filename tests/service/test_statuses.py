@@ -45,7 +45,19 @@ def ad(**attributes):
     return [{"ClusterId": 7, "ProcId": 0, "TotalSubmitProcs": 1, **attributes}]
 
 
+def ray_failure(last_lines):
+    return {"submission_id": "a", "status": "FAILED", "driver_exit_code": 2,
+            "message": f"Job entrypoint command failed with exit code 2:\n{last_lines}\n"}
+
+
+RAY_OOM = "ray.exceptions.OutOfMemoryError: Task was killed"
 MEANINGS = [
+    (ray_failure(RAY_OOM), "FAILED OUT_OF_MEMORY 2"),
+    (ray_failure(f"caught {RAY_OOM}"), "FAILED PROGRAM_FAILED 2"),
+    (ray_failure(f"{RAY_OOM}\nTraceback (most recent call last):"), "FAILED PROGRAM_FAILED 2"),
+    (ray_failure("jobglot: a-0: passed the time limit of 5 s; retry 1 of 1\n"
+                 "jobglot: the job has failed: a-0: exit status 2"), "FAILED PROGRAM_FAILED 2"),
+    (ray_failure("jobglot: the job has failed: a-0: its node was lost"), "FAILED NODE_LOST 2"),
     (scontrol("OUT_OF_MEMORY", code="0:125"), "FAILED OUT_OF_MEMORY 253"),
     (scontrol("FAILED", "RaisedSignal:53(Real-time_signal_19)", "0:53"), "FAILED CANNOT_START"),
     (scontrol("FAILED", "NonZeroExitCode", "181:0"), "FAILED PROGRAM_FAILED 181"),
@@ -116,14 +128,27 @@ def test_a_state_has_its_meaning(daemon, source, expected):
 @pytest.mark.parametrize("source", [
     scontrol("DORMANT"), {"submission_id": "a", "status": "DORMANT"}, ad(JobStatus=12),
     ad(JobStatus=4), ad(JobStatus=4, ExitCode=0, TotalSubmitProcs=2), qacct(77, 0),
+    ad(JobStatus=3, TotalSubmitProcs=3, JobMaterializeDigestFile="7.digest"),
     workload("v1", "Pod", {"phase": "Unknown"}), "JobID|State\n7_1|COMPLETED\n7_2|DORMANT\n",
     workload("ray.io/v1", "RayJob", {"jobDeploymentStatus": "Dormant"}),
     qacct("25 : rescheduling", 99), scontrol("PENDING", name="a\n   UserId=x JobState=COMPLETED"),
-    "JobId=7 JobName=a UserId=x JobState=COMPLETED UserId=me JobState=PENDING\n"], ids=range(12))
+    "JobId=7 JobName=a UserId=x JobState=COMPLETED UserId=me JobState=PENDING\n"], ids=range(13))
 def test_an_unknown_state_is_never_guessed(daemon, source):
     reply = statuses_of(daemon, source)
     assert [brief(each) for each in reply["statuses"]] == ["?"]
     assert [each["code"] for each in reply["diagnostics"]] == ["STATE_UNKNOWN"]
+
+
+def test_an_array_of_slurm_succeeds_with_a_note_on_its_size(daemon):
+    reply = statuses_of(daemon, "JobID|State\n7_1|COMPLETED\n7_4|COMPLETED\n")
+    assert (brief(reply["statuses"][0]), reply["diagnostics"][0]["code"]) == \
+        ("SUCCEEDED", "ASSUMED")
+
+
+def test_elements_that_never_started_have_no_log(daemon):
+    text = scontrol("CANCELLED").replace("=7", "=7 ArrayJobId=7 ArrayTaskId=4294967294")
+    (job,) = statuses_of(daemon, text + "   StartTime=5\n   StdOut=/a/7_4294967294\n")["statuses"]
+    assert "logs" not in job
 
 
 def test_an_array_of_grid_engine_succeeds_only_when_its_size_is_known(daemon):

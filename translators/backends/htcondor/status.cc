@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -160,14 +161,18 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
   }
   status::Collector out(report);
   absl::flat_hash_map<std::string, int64_t> sizes;
+  // These get their elements a few at a time, so more may follow those that were removed.
+  absl::flat_hash_set<std::string> throttled;
   for (const Node& ad : ads) {
     AddAd(ad, out);
+    if (ad.Find("JobMaterializeDigestFile") != nullptr) throttled.emplace(ad.TextAt("ClusterId"));
     sizes[ad.TextAt("ClusterId")] = NumberAt(ad, "TotalSubmitProcs").value_or(0);
   }
   std::vector<v1::JobStatus> jobs = std::move(out).Finish();
   for (v1::JobStatus& job : jobs) {
-    if (!status::IsFinal(job.phase()) || job.phase() == v1::PHASE_CANCELLED ||
-        job.elements().empty() || job.elements_size() >= sizes[job.id()])
+    const bool is_gone = job.phase() == v1::PHASE_CANCELLED && !throttled.contains(job.id());
+    if (!status::IsFinal(job.phase()) || is_gone || job.elements().empty() ||
+        job.elements_size() >= sizes[job.id()])
       continue;
     status::ForgetOutcome(sizes[job.id()], job, report);
   }

@@ -97,8 +97,8 @@ std::optional<std::string> LogPathOf(absl::string_view name, const JobRecord& re
   constexpr int kWidestNumber = 10;
   const std::string index = IsDigits(record.indices) ? record.indices : "";
   const std::map<char, std::string> values = {
-      {'%', "%"},         {'A', record.id}, {'a', index}, {'j', record.own_id}, {'n', "0"},
-      {'N', record.host}, {'s', "batch"},   {'t', "0"},   {'x', record.name}};
+      {'%', "%"}, {'A', record.id},   {'a', index},   {'j', record.own_id}, {'J', record.own_id},
+      {'n', "0"}, {'N', record.host}, {'s', "batch"}, {'t', "0"},           {'x', record.name}};
   std::string path;
   for (size_t at = name.find('%'); at != absl::string_view::npos; at = name.find('%')) {
     const size_t letter = name.find_first_not_of("0123456789", at + 1);
@@ -142,7 +142,7 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
   *job.mutable_labels() = LabelsIn(record.comment);
   for (const std::string& log : record.logs) {
     const std::optional<std::string> path = LogPathOf(log, record);
-    if (job.has_start_time() && path) job.add_logs(*path);
+    if (job.has_start_time() && path && record.indices != kNoIndices) job.add_logs(*path);
   }
   if (CouldNotOpenLogs(record)) {
     job.set_reason(v1::REASON_CANNOT_START);
@@ -409,7 +409,16 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
       for (const Node& job : Below(reply, {"jobs"}).children()) ReadJsonJob(job, out);
     }
   }
-  return std::move(out).Finish();
+  std::vector<v1::JobStatus> jobs = std::move(out).Finish();
+  for (const v1::JobStatus& job : jobs) {
+    if (job.phase() != v1::PHASE_SUCCEEDED || job.elements().empty()) continue;
+    report.AddAt(Code::kAssumed, {},
+                 absl::StrCat("the array ", Quoted(job.id()), " is taken to have only the ",
+                              job.elements_size(), " elements that are listed"),
+                 "compare them with an earlier status, since Slurm forgets those that ended long "
+                 "ago or were cancelled while they waited");
+  }
+  return jobs;
 }
 
 }  // namespace
