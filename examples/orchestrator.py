@@ -16,15 +16,24 @@ from jobglot.v1.status_pb2 import (PHASE_CANCELLED, PHASE_FAILED, PHASE_SUCCEEDE
                                    Reason)
 from jobglot.v1.translation_service_pb2 import ROLE_JOB, RequirementKind, Verdict
 
-# Each takes one document on its standard input, and prints the ID of what it has made.
+# Each takes one document on its standard input.
 SUBMIT = {"slurm": ["sbatch", "--parsable"],
-          "kubernetes": ["kubectl", "create", "--filename=-", "--output=name"]}
-# Each prints the manager's own account of the job whose ID follows.
-DESCRIBE = {"slurm": ["scontrol", "show", "job"], "kubernetes": ["kubectl", "get", "--output=json"]}
+          "kubernetes": ["kubectl", "create", "--filename=-", "--output=json"]}
 
 
 def output_of(*command: str, text: str = "") -> str:
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def describe(manager: str, job: JobStatus) -> str:
+    """The manager's own account of the job."""
+    if manager == "slurm":
+        return output_of("scontrol", "show", "job", job.id)
+    get = ("kubectl", "get", "--output=json", f"--namespace={job.namespace}")
+    text = output_of(*get, job.id)
+    if job.pod_selector:  # Only its pods know why a Job has failed.
+        text += output_of(*get, "pods", f"--selector={job.pod_selector}")
+    return text
 
 
 def cluster(text: str) -> jobglot.Target:
@@ -54,30 +63,45 @@ def place(client: jobglot.Client, job: jobglot.Document,
     return best
 
 
-def submit(client: jobglot.Client, job: jobglot.Document, chosen: jobglot.Target) -> list[str]:
-    """Returns the IDs to follow. The other documents only serve those."""
+def submit(client: jobglot.Client, job: jobglot.Document,
+           chosen: jobglot.Target) -> list[JobStatus]:
+    """Returns the jobs to follow. The other documents only serve those."""
     reply = client.translate(job, chosen.format, profile=chosen.profile)
     for need in reply.requirements:
         print("needs", RequirementKind.Name(need.kind), need.name, need.version, file=sys.stderr)
-    made = [output_of(*SUBMIT[chosen.format], text=each.content) for each in reply.documents]
-    if not all(made):
-        sys.exit("the manager has given the job no ID")
-    return [name.strip() for name, each in zip(made, reply.documents) if each.role == ROLE_JOB]
+    jobs = []
+    for document in reply.documents:
+        said = output_of(*SUBMIT[chosen.format], text=document.content)
+        if not said:
+            sys.exit("the manager has given the job no ID")
+        if document.role == ROLE_JOB:
+            if chosen.format == "slurm":
+                said = describe(chosen.format, JobStatus(id=said.strip()))
+            jobs.append(client.translate_status(said, format=chosen.format).statuses[0])
+    return jobs
 
 
-def follow(client: jobglot.Client, manager: str, job_id: str) -> JobStatus:
-    """Prints each change of the job's phase, until it has ended."""
-    last = JobStatus()
-    while last.phase not in (PHASE_SUCCEEDED, PHASE_FAILED, PHASE_CANCELLED):
+def follow(client: jobglot.Client, manager: str, job: JobStatus) -> int:
+    """Prints each change of the job's phase until it has ended, and returns its exit code."""
+    # A manager may forget an element before its array ends, so each must be seen to succeed.
+    elements = {each.index: each for each in job.elements}
+    printed = None
+    while True:
+        if job.phase != printed:
+            print(job.id, Phase.Name(job.phase), Reason.Name(job.reason), flush=True)
+        printed = job.phase
+        if job.phase in (PHASE_SUCCEEDED, PHASE_FAILED, PHASE_CANCELLED):
+            break
         time.sleep(1)
-        text = output_of(*DESCRIBE[manager], job_id)
-        if last.pod_selector:  # Only its pods know why a Job has failed.
-            text += output_of(*DESCRIBE[manager], "pods", f"--selector={last.pod_selector}")
-        status = client.translate_status(text, format=manager).statuses[0]
-        if status.phase != last.phase:
-            print(job_id, Phase.Name(status.phase), Reason.Name(status.reason), flush=True)
-        last = status
-    return last
+        job = client.translate_status(describe(manager, job), format=manager).statuses[0]
+        elements |= {each.index: each for each in job.elements}
+    if job.phase != PHASE_SUCCEEDED:
+        return job.exit_code or 1
+    for index in sorted(elements.keys() - {each.index for each in job.elements}):
+        if elements[index].phase != PHASE_SUCCEEDED:
+            print(f"{job.id}: the element {index} was not seen to succeed", file=sys.stderr)
+            return elements[index].exit_code or 1
+    return 0
 
 
 def main() -> None:
@@ -92,10 +116,10 @@ def main() -> None:
             job = jobglot.document(options.file)
             chosen = place(client, job, options.clusters)
             print(f"submitting to {chosen.format}:{chosen.profile}", flush=True)
-            ends = [follow(client, chosen.format, each) for each in submit(client, job, chosen)]
+            codes = [follow(client, chosen.format, each) for each in submit(client, job, chosen)]
     except (jobglot.Error, OSError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
-    sys.exit(max(0 if end.phase == PHASE_SUCCEEDED else end.exit_code or 1 for end in ends))
+    sys.exit(max(codes))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from harness.daemon import Daemon
+from harness.kubernetes import Kubernetes
 from harness.process import ROOT, output_of, run
 from harness.testbed import SHELL_IMAGE
 
@@ -57,12 +58,14 @@ def orchestrate(slurm, kubernetes, tmp_path):
     env = {**os.environ, "KUBECONFIG": str(tmp_path / "kubeconfig"),
            "PYTHONPATH": str(ROOT / "clients/python")}
 
-    def submit(memory, minutes, status=0):
-        (tmp_path / "job.sbatch").write_text(
+    def submit(memory="64M", minutes=5, status=0, text="",
+               clusters=("slurm:hpc", "kubernetes:cloud")):
+        (tmp_path / "job").write_text(
+            text or
             f"#!/bin/bash\n#SBATCH -J answer -p debug --mem={memory} --time={minutes}\n"
             f'echo "OUT $((6 * 7))"\nsleep 2\nexit {status}\n')
         return run(sys.executable, ROOT / "examples/orchestrator.py", "--server", daemon.address,
-                   "job.sbatch", "slurm:hpc", "kubernetes:cloud", cwd=tmp_path, env=env)
+                   "job", *clusters, cwd=tmp_path, env=env)
 
     with Daemon("--config", sites) as daemon:
         yield submit
@@ -86,3 +89,21 @@ def test_each_job_runs_where_it_fits(orchestrate, slurm, kubernetes, tmp_path):
     assert (long.returncode, long.stdout.splitlines()[-1]) == \
         (3, "job.batch/answer PHASE_FAILED REASON_PROGRAM_FAILED")
     assert kubernetes.logs() == "OUT 42\n"
+
+
+def test_an_array_fails_if_waiting_elements_are_cancelled(orchestrate):
+    done = orchestrate(text="#!/bin/bash\n#SBATCH -p debug -t 5 -a 0-2%1\n((SLURM_ARRAY_TASK_ID)) "
+                            '|| { sleep 3; scancel "${SLURM_ARRAY_JOB_ID}_1"; }\n',
+                       clusters=["slurm:hpc"])
+    assert done.returncode == 1 and "element 1 was not seen" in done.stderr, done.stderr
+
+
+def test_a_job_is_followed_into_its_own_namespace(orchestrate):
+    other = Kubernetes()
+    try:
+        job = {"name": "away", "namespace": other.namespace,
+               "groups": [{"containers": [{"command": ["sh", "-c", "exit 7"]}]}]}
+        done = orchestrate(text=json.dumps(job), clusters=["kubernetes:cloud"])
+        assert (done.returncode, len(other.get("jobs"))) == (7, 1), done.stderr
+    finally:
+        other.close()
