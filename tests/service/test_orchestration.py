@@ -124,6 +124,7 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
         def codes(profile):
             reply = daemon.call("Validate",
                                 {"job": JOB, "targets": [{"format": "slurm", "profile": profile}]})
+            assert reply.get("diagnostics") == reply["verdicts"][0].get("diagnostics")
             return [each["code"] for each in reply.get("diagnostics", [])]
 
         def labels():
@@ -140,10 +141,13 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
 
         site.write_text("profiles: [{name: a, default_imgae: x}]\n")
         wait_for(lambda: states()["a"] == "SOURCE_STATE_STALE" or None, "the stale state")
-        assert codes("a") == ["PROFILE_STALE"]
+        (tmp_path / "child.yaml").write_text("profiles: [{name: c, extends: a}]\n")
+        wait_for(lambda: states().get("c") == "SOURCE_STATE_STALE" or None, "the stale child")
+        assert codes("a") == codes("c") == ["PROFILE_STALE"]
 
+        (tmp_path / "child.yaml").unlink()
         site.write_text("profiles: [{name: b}]\n")
-        wait_for(lambda: "a" not in states() or None, "the removal")
+        wait_for(lambda: list(states()) == ["b"] or None, "the removal")
         assert labels() == {""}
 
 

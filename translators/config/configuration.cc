@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "translators/config/choose_versions.h"
 
@@ -54,6 +55,26 @@ v1::ConfigSource StatusOf(const SourceKey& key, const SourceRecord& record,
   return status;
 }
 
+// A profile that extends a stale one has that one's old settings too.
+void PassOnStaleness(Selection& selection) {
+  absl::flat_hash_set<const LoadedProfile*> stale;
+  for (const auto& [key, record] : selection.records) {
+    if (StateOf(record) != v1::SOURCE_STATE_STALE) continue;
+    for (const auto& profile : record.profiles) stale.insert(profile.get());
+  }
+  for (const auto& [key, record] : selection.records) {
+    for (size_t i = 0; i < record.profiles.size(); ++i) {
+      const auto origin = selection.catalog.origins.find(record.served->profiles[i].name);
+      if (origin == selection.catalog.origins.end() || origin->second.source != AsText(key.second))
+        continue;
+      for (const auto* each = record.profiles[i].get(); each != nullptr;
+           each = each->parent.get()) {
+        if (stale.contains(each)) origin->second.state = v1::SOURCE_STATE_STALE;
+      }
+    }
+  }
+}
+
 std::shared_ptr<const Selection> Empty(Policy policy) {
   return std::make_shared<Selection>(Selection{
       .policy = std::make_shared<const Policy>(std::move(policy)), .catalog = *BuiltinCatalog()});
@@ -74,6 +95,7 @@ Configuration Configuration::With(const Sources& sources,
     for (const std::string& name : status.profiles())
       next->catalog.origins[name] = {status.name(), status.state()};
   }
+  PassOnStaleness(*next);
   return Configuration(std::shared_ptr<const Selection>(std::move(next)));
 }
 

@@ -50,9 +50,13 @@ Call::Call(const Catalog& catalog, const Limits& limits, CallResources& resource
 
 Context Call::ContextFor(const std::string& profile, absl::string_view field) {
   const Profile* found = FindProfile(catalog_, profile, field, report_);
-  if (found != nullptr) NoteIfStale(profile, field);
-  const bool has_own = found != nullptr && found->cluster != nullptr;
-  return {found, limits_, (has_own ? found->cluster : catalog_.default_cluster).get()};
+  if (found != nullptr) NoteIfStale(profile, field, report_);
+  return ContextOf(found);
+}
+
+Context Call::ContextOf(const Profile* profile) const {
+  const bool has_own = profile != nullptr && profile->cluster != nullptr;
+  return {profile, limits_, (has_own ? profile->cluster : catalog_.default_cluster).get()};
 }
 
 Context Call::CheckSource(const v1::Document& source, const std::string& profile) {
@@ -79,8 +83,9 @@ std::vector<Context> Call::CheckTargets(const v1::ValidateRequest& request) {
     const std::string field = JoinPath("", "targets", i);
     const TargetName target =
         CheckTargetName(request.targets(i).format(), JoinPath(field, "format"));
-    const std::string& profile = request.targets(i).profile();
-    sites.push_back(ContextFor(catalog_.profiles.contains(profile) ? profile : "", ""));
+    const auto profile = catalog_.profiles.find(request.targets(i).profile());
+    sites.push_back(
+        ContextOf(profile == catalog_.profiles.end() ? nullptr : profile->second.get()));
     sites.back().variant = target.variant;
   }
   return sites;
@@ -128,6 +133,7 @@ absl::Status Call::Judge(Input input, const Context& site, const v1::ValidateReq
   const Allowances allowances = AllowancesOf(request.allow(), {site});
   Report report(limits_.diagnostics, &report_);
   report.set_allowances(&allowances);
+  NoteIfStale(verdict.target().profile(), "", report);
   const auto documents = Write(input, *target, site, request.image(), report);
   if (!IsAboutTheJob(documents.status(), report)) return documents.status();
   verdict.set_valid(
@@ -179,13 +185,14 @@ TargetName Call::CheckTargetName(const std::string& target, absl::string_view fi
   return name;
 }
 
-void Call::NoteIfStale(const std::string& profile, absl::string_view field) {
+void Call::NoteIfStale(const std::string& profile, absl::string_view field, Report& report) const {
   const auto origin = catalog_.origins.find(profile);
   if (origin == catalog_.origins.end() || origin->second.state != v1::SOURCE_STATE_STALE) return;
-  report_.AddAt(Code::kProfileStale, {std::string(field)},
-                absl::StrCat("the profile ", Quoted(profile),
-                             " is served as it was before its source was last changed"),
-                "`jobglot config status` says what is wrong with the newest version");
+  report.AddAt(
+      Code::kProfileStale, {std::string(field)},
+      absl::StrCat("the profile ", Quoted(profile),
+                   " is served as it was before it, or one that it extends, was last changed"),
+      "`jobglot config status` says what is wrong with the newest version");
 }
 
 absl::StatusOr<const Backend*> Call::Open(const std::string& format) {

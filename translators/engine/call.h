@@ -118,7 +118,9 @@ class Call {
  private:
   void CheckFormatName(const std::string& format, absl::string_view field);
   TargetName CheckTargetName(const std::string& target, absl::string_view field);
-  void NoteIfStale(const std::string& profile, absl::string_view field);
+  // `profile` may be null.
+  Context ContextOf(const Profile* profile) const;
+  void NoteIfStale(const std::string& profile, absl::string_view field, Report& report) const;
 
   // For a name that CheckFormat has passed. The backend lasts as long as the call.
   absl::StatusOr<const Backend*> Open(const std::string& format);
