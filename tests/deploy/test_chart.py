@@ -139,6 +139,12 @@ def test_names_and_selectors_follow_the_release():
     assert template(EVERYTHING, release="b") == expected
 
 
+@pytest.mark.parametrize("release", ["1jobglot", "a.b"])
+def test_any_release_gives_services_valid_names(release):
+    names = [each["metadata"]["name"] for each in of_kind(template({}, release=release), "Service")]
+    assert names and all(re.fullmatch("[a-z][-a-z0-9]*", each) for each in names), names
+
+
 def test_a_package_holds_the_linked_files(tmp_path, version):
     helm("package", CHART, "--destination", tmp_path)
     assert template(EVERYTHING, chart=tmp_path / f"jobglot-{version}.tgz") == template(EVERYTHING)

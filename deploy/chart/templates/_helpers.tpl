@@ -1,7 +1,8 @@
-{{/* A Service's name has at most 63 characters, and the longest suffix is "-headless". */}}
+{{/* A Service's name starts with a letter, and has no dot and at most 63 characters. The longest suffix is "-headless". */}}
 {{- define "jobglot.name" -}}
 {{- $name := ternary .Release.Name (print .Release.Name "-jobglot") (contains "jobglot" .Release.Name) -}}
-{{- $name | trunc 54 | trimSuffix "-" -}}
+{{- $name = ternary $name (print "jobglot-" .Release.Name) (regexMatch "^[a-z]" $name) -}}
+{{- $name | replace "." "-" | trunc 54 | trimSuffix "-" -}}
 {{- end }}
 
 {{- define "jobglot.selector" -}}
