@@ -42,8 +42,8 @@ constexpr auto kPlainTypes = std::to_array<PlainType>({
     {"int64", "{type: string, format: int64}"},
     {"double", "{type: number}"},
     {"google.protobuf.Duration", "{type: string, example: 90s}",
-     "{type: [string, integer], minimum: 0, maximum: 0, pattern: '^0$|[dhms]$', "
-     "examples: [90s, 30m, 1d12h]}"},
+     "{type: [string, integer], minimum: 0, maximum: 0, "
+     "pattern: '^0$|^([0-9.]+([dhms]|[mun]s))+$', examples: [90s, 30m, 1d12h]}"},
     {"google.protobuf.Timestamp", "{type: string, format: date-time}"},
     {"google.protobuf.Struct", "{type: object, additionalProperties: true}"},
 });
@@ -91,6 +91,14 @@ std::string InAnySpelling(absl::string_view name) {
   return pattern;
 }
 
+// A file may leave any value empty.
+void AllowNull(Node& schema) {
+  Node* type = schema.Find("type");
+  if (type == nullptr) return;
+  if (!type->is_list()) schema.Set("type", Node::StringList(std::array{type->text()}));
+  schema.At("type").Append(Node::String("null"));
+}
+
 // The definitions of the messages that have been referred to.
 class Definitions {
  public:
@@ -122,7 +130,9 @@ class Definitions {
       schema.At("properties")
           .Add(for_file_ ? field.name() : field.json_name(), std::move(property));
     }
-    if (for_file_) schema.Add("additionalProperties", Node::Bool(false));
+    if (!for_file_) return schema;
+    schema.Add("additionalProperties", Node::Bool(false));
+    AllowNull(schema);
     return schema;
   }
 
@@ -161,6 +171,7 @@ class Definitions {
 
   Node Describe(const FieldDescriptor& field) {
     Node value = OfValue(field.is_map() ? *field.message_type()->map_value() : field);
+    if (for_file_ && field.is_map()) AllowNull(value);
     Node schema;
     if (field.is_repeated()) {
       schema.Add("type", field.is_map() ? "object" : "array");
@@ -171,6 +182,7 @@ class Definitions {
     } else {
       schema = std::move(value);
     }
+    if (for_file_) AllowNull(schema);
     schema.Add("description", CommentOn(field));
     return schema;
   }

@@ -25,9 +25,11 @@ def test_the_job_schema_takes_what_is_read_and_written():
              for each in GOLDEN.glob("*/*/to.jobglot.txt") if each.read_text()[:8] != "==> diag"]
     assert len(texts) > 20
     for text in texts + ["{timeLimit: 1d, kind: service, groups: [{replicas: '2'}]}",
-                         "{time_limit: 0, kind: SERVICE, retries: {scope: RetryScopeJob}}"]:
+                         "{time_limit: 0, kind: SERVICE, retries: {scope: RetryScopeJob}}",
+                         "{labels: , queue: , kind: , retries: , deadline: , groups: }"]:
         job.validate(yaml.safe_load(text))
     for wrong in ("nmae: a", "kind: daemon", "time_limit: 60", "time_limit: '60'",
+                  "time_limit: bananas",
                   "groups: [{containers: [{resources: {cpus: 1}}]}]"):
         assert not job.is_valid(yaml.safe_load(wrong)), wrong
     assert "partition" in job.schema["properties"]["queue"]["description"]
@@ -46,6 +48,9 @@ def test_the_config_schema_agrees_with_the_reader(folder):
         text = f"profiles: [{{name: a, {wrong}}}]"
         assert jobglot("config", "check", "-", stdin=text).returncode == 1
         assert not config.is_valid(yaml.safe_load(text)), wrong
+    for wrong in ("hello", "profiles: [p]", "profiles: [{default_image: a}]"):
+        assert jobglot("config", "check", "-", stdin=wrong).returncode == 1
+        assert not config.is_valid(yaml.safe_load(wrong)), wrong
     section = config.schema["properties"]["profiles"]["items"]["properties"]["kubernetes"]
     assert "runAsUser" in section["properties"]["default-security-context"]["properties"]
     assert "image" in section["properties"]["co-pilot"]["properties"]
@@ -85,6 +90,32 @@ def test_a_first_profile_s_node_is_one_that_a_job_can_get():
     closed["spec"]["taints"] = [{"key": "control-plane", "effect": "NoSchedule"}]
     assert node_among(closed, node("A100", "10", "v1.31.0"))["cpu"] == 9
     assert node_among(node("A100", "940m", "v1.31.0")) is None
+    plain = node("", "128", "v1.31.0")
+    del plain["status"]["allocatable"]["nvidia.com/gpu"]
+    assert node_among(plain, node("T4", "4", "v1.31.0")) is None
+
+
+def test_a_first_profile_goes_by_whole_gpus_and_by_the_nodes_that_take_jobs():
+    closed, *workers = [node(each, "8", "v1.31.0") for each in ("", "A100-MIG-1g.5gb", "A100")]
+    closed["spec"]["taints"] = [{"key": "control-plane", "effect": "NoSchedule"}]
+    for each in workers:
+        each["status"]["nodeInfo"]["architecture"] = "arm64"
+    printed = json.dumps({"apiVersion": "v1", "items": [closed, *workers]})
+    (profile,) = yaml.safe_load(jobglot("profile", "init", stdin=printed).stdout)["profiles"]
+    assert (profile["architecture"], profile["gpu_models"]["a100"]["node_labels"]) == \
+        ("arm64", {"nvidia.com/gpu.product": "A100"})
+
+
+@pytest.mark.parametrize("gres, asked", [("gpu:a100:4,gpu:v100:4", "gpu:v100:2"),
+                                         ("gpu:a100:4,nvme:2", "nvme:1")])
+def test_a_first_profile_refuses_no_job_for_resources_that_it_cannot_hold(folder, gres, asked):
+    drafted = jobglot("profile", "init", stdin=(
+        "PartitionName=p Default=YES MaxTime=UNLIMITED Nodes=n State=UP\n\n"
+        f"NodeName=n CPUTot=8 RealMemory=8000 Gres={gres} Partitions=p\n"))
+    assert "generic resources" in drafted.stderr
+    (folder / "site.yaml").write_text(drafted.stdout)
+    assert convert(f"#!/bin/sh\n#SBATCH --gres={asked}\ntrue\n", "slurm", "--config", "site.yaml",
+                   "--profile", "cluster")
 
 
 def test_a_first_profile_for_kubernetes_adds_only_what_the_nodes_say(folder):

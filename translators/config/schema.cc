@@ -1,5 +1,7 @@
 #include "translators/config/schema.h"
 
+#include <array>
+
 #include "translators/config/plugin_spec.h"
 #include "translators/config/profile_loader.h"
 #include "translators/document/shape.h"
@@ -22,8 +24,11 @@ document::Node JsonSchema() {
     if (!backend->site_settings.load)
       profile.At("properties").Set(backend->name(), Node::Bool(false));
   }
+  profile.Set("type", Node::String("object"));
+  profile.Add("required", Node::StringList(std::array{"name"}));
   // Any other key of a profile may be a plugin's section.
   profile.Set("additionalProperties", Node()).Add("type", "object");
+  schema.Set("type", Node::StringList(std::array{"object", "null"}));
   return schema;
 }
 

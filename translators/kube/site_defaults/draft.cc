@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -32,7 +33,10 @@ constexpr auto kModelLabels =
                                       "karpenter.k8s.aws/instance-gpu-name"});
 
 // "a100" for "NVIDIA-A100-SXM4-80GB" and "nvidia-tesla-a100": the first part that has a digit.
+// A slice or a share of a GPU must not pass for the whole, and so keeps its long name.
 std::string ShortModelName(absl::string_view product) {
+  if (absl::StrContains(product, "-MIG-") || absl::EndsWith(product, "-SHARED"))
+    return absl::AsciiStrToLower(product);
   for (const absl::string_view part : absl::StrSplit(product, '-')) {
     if (absl::c_any_of(part, absl::ascii_isdigit)) return absl::AsciiStrToLower(part);
   }
@@ -76,17 +80,27 @@ bool TakesJobs(const Node* node) {
   });
 }
 
-// Of the nodes that take jobs, the one with the most GPUs, and then the most CPUs. Daemons take
-// some of what it can allocate.
-void DraftNodeSize(absl::Span<const Node* const> nodes, Node& profile) {
+bool IsArm(const Node* node) {
+  return Below(*node, {"status", "nodeInfo"}).TextAt("architecture") == "arm64";
+}
+
+// Daemons take some of what a node can allocate.
+void DraftNodeSize(absl::Span<const Node* const> nodes, Node& profile, Report& report) {
   const auto amount = [](const Node* node, absl::string_view name) {
     const absl::string_view text = Below(*node, {"status", "allocatable"}).TextAt(name);
     return (name == "cpu" ? ParseMillis(text) : ParseUnits(text)).value_or(Quantity()).value;
   };
   const Node* largest = *absl::c_max_element(nodes, [&](const Node* a, const Node* b) {
-    return std::tuple(TakesJobs(a), amount(a, kGpuName), amount(a, "cpu")) <
-           std::tuple(TakesJobs(b), amount(b, kGpuName), amount(b, "cpu"));
+    return std::tuple(amount(a, kGpuName), amount(a, "cpu")) <
+           std::tuple(amount(b, kGpuName), amount(b, "cpu"));
   });
+  if (absl::c_any_of(
+          nodes, [&](const Node* each) { return amount(each, "cpu") > amount(largest, "cpu"); })) {
+    return report.AddAt(
+        Code::kFieldDropped, {"status.allocatable"},
+        "the node with the most GPUs has fewer CPUs than another, so the profile has no `node`",
+        "make a profile for each kind of node, and set its `node`");
+  }
   const int64_t cpus = amount(largest, "cpu") / 10 * 9 / kMilli;
   const int64_t gibibytes = amount(largest, "memory") / 10 * 9 / (kMebibyte * 1024);
   if (cpus == 0 || gibibytes == 0) return;
@@ -118,18 +132,17 @@ bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, R
   }
   Node section;
   int oldest = 0;
-  bool all_arm = true;
   for (const Node* node : nodes) {
     Node version = Below(*node, {"status", "nodeInfo", "kubeletVersion"});
     Report unheard(/*capacity=*/0);
     const int minor = MinorVersionOf(document::Cursor(version, "", unheard));
     if (minor > 0 && (oldest == 0 || minor < oldest)) oldest = minor;
-    all_arm &= Below(*node, {"status", "nodeInfo"}).TextAt("architecture") == "arm64";
     DraftGpus(*node, profile, section);
   }
-  if (all_arm) profile.Add("architecture", "arm64");
-  DraftNodeSize(nodes, profile);
   ReportOtherGpus(nodes, report);
+  if (absl::c_any_of(nodes, TakesJobs)) std::erase_if(nodes, std::not_fn(TakesJobs));
+  if (absl::c_all_of(nodes, IsArm)) profile.Add("architecture", "arm64");
+  DraftNodeSize(nodes, profile, report);
   // Any key but the version turns on Flyte's defaults, which the site has not asked for.
   if (!section.empty()) section.Add("flyte-defaults", Node::Bool(false));
   if (oldest > 0) section.Add("version", absl::StrCat("1.", oldest));

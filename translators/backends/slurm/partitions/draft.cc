@@ -5,7 +5,9 @@
 #include <memory>
 #include <tuple>
 #include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -41,6 +43,16 @@ Node DraftNodes(const NodeFlavor& flavor) {
   return nodes;
 }
 
+// A profile's nodes have no generic resources but GPUs of one type.
+bool HasOtherResources(const Partition& partition) {
+  return absl::c_any_of(partition.flavors, [](const NodeFlavor& flavor) {
+    const std::vector<Gres>& all = flavor.hardware.gres;
+    return absl::c_any_of(all, [&](const Gres& each) {
+      return each.name != kGpuGres || each.type != all.front().type;
+    });
+  });
+}
+
 Node DraftPartition(const Partition& partition) {
   Node entry;
   entry.Add("name", partition.name);
@@ -49,8 +61,8 @@ Node DraftPartition(const Partition& partition) {
     entry.Add("max_time", FormatMinutes(partition.max_minutes));
   if (partition.max_nodes != kNoLimit && partition.max_nodes > 0)
     entry.Add("max_nodes", Node::Int(partition.max_nodes));
-  for (size_t i = 0; partition.described && i < partition.flavors.size(); ++i)
-    entry.At("nodes").Append(DraftNodes(partition.flavors[i]));
+  if (!partition.described || HasOtherResources(partition)) return entry;
+  for (const NodeFlavor& flavor : partition.flavors) entry.At("nodes").Append(DraftNodes(flavor));
   return entry;
 }
 
@@ -77,11 +89,12 @@ bool DraftProfile(absl::string_view text, const Limits& limits, Node& profile, R
   if (cluster->max_array_size) section.Add("max_array_size", Node::Int(*cluster->max_array_size));
   for (const Partition& partition : cluster->partitions) {
     section.At("partitions").Append(DraftPartition(partition));
-    if (HasOtherLimits(partition)) {
-      report.AddAt(Code::kFieldDropped, {},
-                   absl::StrCat("the partition ", Quoted(partition.name),
-                                " has a state or limits that a profile cannot hold"),
-                   "serve scontrol's output itself, in place of `partitions`");
+    if (HasOtherLimits(partition) || HasOtherResources(partition)) {
+      report.AddAt(
+          Code::kFieldDropped, {},
+          absl::StrCat("the partition ", Quoted(partition.name),
+                       " has a state, limits or generic resources that a profile cannot hold"),
+          "serve scontrol's output itself, in place of `partitions`");
     }
     for (const NodeFlavor& flavor : partition.flavors) {
       for (const Gres& gres : flavor.hardware.gres) {
