@@ -88,16 +88,8 @@ TEST(Kinds, KeepTheirPodsOwnHostNamesFromOneScriptToTheNext) {
 TEST(Kinds, GroupsThatWouldBeMixedUpDoNotBecomeOne) {
   const std::string from = "command: [train], envFrom: [{secretRef: {name: s}}]";
   const std::string by_name = Pods("command: [sh, -c, 'train ${HOSTNAME##*-}']");
-  const std::string script = R"(
----
-{apiVersion: v1, kind: ConfigMap, metadata: {name: scripts}, data: {run.sh: 'train ${HOSTNAME##*-}'}}
-)";
-  const std::string by_script = Pods(
-      "command: [sh, -c, $(RUN)], env: [{name: RUN, valueFrom: {configMapKeyRef: {name: scripts, "
-      "key: run.sh}}}]");
   for (const std::string& job :
        {TorchJob(Pods(from), Pods()), TorchJob(by_name, by_name),
-        TorchJob(by_script, by_script) + script,
         absl::StrReplaceAll(MpiJob(Pods("")), {{"command: [mpirun, x]", from}})}) {
     EXPECT_THAT(Convert(job, "kubernetes:job").diagnostics, Contains(StartsWith("UNSUPPORTED")))
         << job;
@@ -106,6 +98,22 @@ TEST(Kinds, GroupsThatWouldBeMixedUpDoNotBecomeOne) {
   for (const std::string& alike :
        {Pods(from), Pods(R"(command: [sh, -c, 'echo "HOSTNAME = $HOSTNAME"; hostname | tee h'])")})
     EXPECT_THAT(Convert(TorchJob(alike, alike), "kubernetes:job").names, Not(IsEmpty())) << alike;
+}
+
+TEST(Kinds, AConfigMapKeepsGroupsApartOnlyIfItCutsTheHostName) {
+  const std::string pods = Pods("command: [train], envFrom: [{configMapRef: {name: c}}]");
+  const auto merges = [&](absl::string_view line) {
+    const std::string map =
+        "\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  run: |\n    ";
+    return !Convert(absl::StrCat(TorchJob(pods, pods), map, line, "\n"), "kubernetes:job")
+                .names.empty();
+  };
+  for (const char* line : {"train ${HOSTNAME##*-}", "i=$(hostname | cut -d'-' -f3)",
+                           "int(socket.gethostname().split('-')[-1])"})
+    EXPECT_FALSE(merges(line)) << line;
+  for (const char* line :
+       {"echo $HOSTNAME; m=${MODEL##*-}", "getent hosts $(hostname) | awk '{print $1}'"})
+    EXPECT_TRUE(merges(line)) << line;
 }
 
 TEST(Kinds, AJobSetsPodNamesAreCarriedOrRefused) {

@@ -33,6 +33,7 @@
 #include "translators/shell/quoting.h"
 #include "translators/shell/scanner.h"
 #include "translators/shell/word_list.h"
+#include "translators/shell/words.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -181,36 +182,53 @@ std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
   return names;
 }
 
-// Whether mpirun may be called by a script or a program whose variables cannot be seen.
-bool HidesItsVariables(const v1::Container& launcher) {
-  static constexpr shell::WordList kOtherLaunchers = "deepspeed horovodrun orterun prterun";
-  bool launches = false;
-  bool calls_script = false;
-  const std::string text = ShellTextOf(launcher);
-  shell::Scan({.text = text}, [&](const shell::Command& command) {
-    launches |=
-        absl::StartsWith(command.name, "mpi") || shell::IsAmong(command.name, kOtherLaunchers);
-    calls_script |= !command.in_task && command.unseen_script != nullptr &&
-                    !shell::IsActivationScript(command.unseen_script->value);
-  });
-  return !launches || calls_script;
+bool NamesLauncher(const shell::Word& word) {
+  static constexpr shell::WordList kLaunchers =
+      "deepspeed horovodrun mpiexec mpirun orterun prterun";
+  const absl::string_view name = shell::FileNameOf(word.value);
+  return shell::IsAmong(name.substr(0, name.find('.')), kLaunchers);
+}
+
+// Whether the command may export variables other than its plain assignments.
+bool ExportsUnseen(const shell::Command& command) {
+  const auto has_flag = [&](char letter) {
+    return absl::c_any_of(command.arguments(), [&](const shell::Word& word) {
+      return absl::StartsWith(word.value, "-") && absl::StrContains(word.value, letter);
+    });
+  };
+  // A script counts if it is sourced, or if it is given mpirun to call.
+  if (command.name == "source" || command.name == "." ||
+      (command.unseen_script != nullptr && absl::c_any_of(command.words, NamesLauncher)))
+    return command.unseen_script != nullptr &&
+           !shell::IsActivationScript(command.unseen_script->value);
+  if (command.name == "export") return command.arguments().size() > command.assignments.size();
+  if (command.name == "set")
+    return has_flag('a') || absl::c_any_of(command.arguments(), [](const shell::Word& word) {
+             return word.value == "allexport";
+           });
+  return command.name == "eval" ||
+         (shell::IsAmong(command.name, "declare local typeset") && has_flag('x'));
 }
 
 // Open MPI's ranks on mpirun's own node get all its variables. So the launcher cannot move into a
-// worker if it has or exports one that is neither passed on nor the value of an option of mpirun's.
+// worker if it has or exports one that is neither passed on nor the value of an option of mpirun's,
+// or if what calls mpirun cannot be seen.
 bool HasVariablesOfItsOwn(const v1::Job& job) {
   static constexpr shell::WordList kOptionsOfPlacement =
       "-c -n -N -np --np -npernode --npernode -H -host --host -hostfile --hostfile --map-by";
   const v1::Container& launcher = job.groups(0).containers(0);
-  if (HidesItsVariables(launcher)) return true;
   absl::flat_hash_set<std::string> own;
   for (const v1::EnvVar& variable : launcher.env()) {
     if (IsLaunchersOwn(variable, job)) own.insert(variable.name());
   }
   absl::flat_hash_set<std::string> of_mpirun;
+  bool launches = false;
+  bool exports_unseen = false;
   const std::string text = ShellTextOf(launcher);
   shell::Scan({.text = text}, [&](const shell::Command& command) {
-    const bool is_mpirun = absl::StartsWith(command.name, "mpi");
+    const bool is_mpirun = absl::c_any_of(command.words, NamesLauncher);
+    launches |= is_mpirun;
+    exports_unseen |= !command.in_task && ExportsUnseen(command);
     for (const shell::Word& each : command.assignments) {
       const std::string name = each.value.substr(0, each.value.find('='));
       if ((is_mpirun || command.name == "export") && !IsListOfFolders(name)) own.insert(name);
@@ -218,15 +236,20 @@ bool HasVariablesOfItsOwn(const v1::Job& job) {
     for (size_t i = 1; i < command.words.size(); ++i) {
       const shell::Word& word = command.words[i];
       const std::string& option = command.words[i - 1].value;
-      if (option == "-x") of_mpirun.insert(word.value.substr(0, word.value.find('=')));
+      const std::string name = word.value.substr(0, word.value.find('='));
+      if (command.name == "env" && !command.in_task && name != word.value && IsShellName(name) &&
+          !IsListOfFolders(name) && option != "-x")
+        own.insert(name);
+      if (option == "-x") of_mpirun.insert(name);
       if (!is_mpirun || !shell::IsAmong(option, kOptionsOfPlacement)) continue;
-      for (const absl::string_view name :
+      for (const absl::string_view part :
            absl::StrSplit(word.source, absl::ByAnyChar("\"'${}():*+/ ")))
-        of_mpirun.emplace(name);
+        of_mpirun.emplace(part);
     }
   });
-  return absl::c_any_of(
-      own, [&](const std::string& name) { return !IsOfMpi(name) && !of_mpirun.contains(name); });
+  return !launches || exports_unseen || absl::c_any_of(own, [&](const std::string& name) {
+    return !IsOfMpi(name) && !of_mpirun.contains(name);
+  });
 }
 
 // Makes one group of the launcher and the workers, where that is right or the target needs it.

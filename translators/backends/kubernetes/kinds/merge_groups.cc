@@ -1,7 +1,6 @@
 #include "translators/backends/kubernetes/kinds/merge_groups.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -11,15 +10,13 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "jobglot/v1/job.pb.h"
 #include "translators/backends/kubernetes/kinds/expectations.h"
+#include "translators/backends/kubernetes/kinds/host_name_use.h"
 #include "translators/backends/kubernetes/kinds/kind_parts.h"
 #include "translators/core/codes.h"
 #include "translators/core/job_fields.h"
@@ -155,38 +152,6 @@ bool HaveSameSources(const v1::Container& a, const v1::Container& b) {
   return absl::c_equal(a.env_from(), b.env_from(), kSameMessage);
 }
 
-// Whether a container may take its role or its index from its pod's name: it cuts a value at a
-// dash, or one of its statements both reads the name and filters or tests something. Any of the
-// job's config maps may hold a script that it calls.
-bool ParsesHostName(const v1::TaskGroup& group, const v1::Job& job) {
-  static constexpr auto kSigns = std::to_array<absl::string_view>(
-      {"|awk", "|cut", "|grep", "|rev", "|sed", "case$", "case\"$", "if[", "[[$", "[[\"$"});
-  std::vector<std::string> readers = {"$HOSTNAME", "${HOSTNAME", "hostname)", "hostname|"};
-  for (const v1::Container& container : group.containers()) {
-    for (const v1::EnvVar& variable : container.env()) {
-      if (variable.fact() != v1::FACT_REPLICA_NAME) continue;
-      readers.insert(readers.end(), {"$" + variable.name(), "${" + variable.name()});
-    }
-  }
-  const auto parses = [&](absl::string_view text) {
-    const std::string dense = absl::StrReplaceAll(text, {{" ", ""}});
-    const auto has_any = [](absl::string_view part, const auto& words) {
-      return absl::c_any_of(words, [&](auto& word) { return absl::StrContains(part, word); });
-    };
-    if (!has_any(dense, readers)) return false;
-    return absl::StrContains(dense, "#*-") ||
-           absl::c_any_of(absl::StrSplit(dense, absl::ByAnyChar(";&\n")),
-                          [&](absl::string_view each) {
-                            return has_any(each, readers) && has_any(each, kSigns);
-                          });
-  };
-  return absl::c_any_of(group.containers(),
-                        [&](const auto& each) { return AnyText(each, parses); }) ||
-         absl::c_any_of(job.config_maps(), [&](const v1::ConfigMap& map) {
-           return absl::c_any_of(map.data(), [&](const auto& file) { return parses(file.second); });
-         });
-}
-
 // The groups, with references in the first container of all if any has them.
 std::vector<v1::TaskGroup> WithSameSyntax(const v1::Job& job) {
   std::vector<v1::TaskGroup> groups(job.groups().begin(), job.groups().end());
@@ -301,6 +266,13 @@ bool GroupsAreAlike(const v1::Job& job) {
 absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report) {
   const std::vector<v1::TaskGroup> groups = WithSameSyntax(job);
   v1::TaskGroup merged = groups.front();
+  for (const v1::ConfigMap& map : job.config_maps()) {
+    for (const auto* file : SortedEntries(map.data())) {
+      if (!CutsHostName(file->second)) continue;
+      return DifferIn(absl::StrCat("host names, which ", Quoted(file->first), " of the config map ",
+                                   Quoted(map.name()), " takes apart"));
+    }
+  }
   std::vector<Part> parts = UnmergedParts(job);
   for (Part& part : parts) {
     const v1::TaskGroup& group = groups[part.role];
@@ -310,7 +282,8 @@ absl::StatusOr<std::vector<Part>> MergeGroups(v1::Job& job, Report& report) {
     if (group.containers(0).working_directory() != merged.containers(0).working_directory())
       return DifferIn("working directories");
     if (!HaveSameSources(group.containers(0), merged.containers(0))) return DifferIn("envFrom");
-    if (ParsesHostName(group, job)) return DifferIn("host names, which a command takes apart");
+    if (absl::c_any_of(group.containers(), ParsesHostName))
+      return DifferIn("host names, which a command takes apart");
     JOBGLOT_RETURN_IF_ERROR(UnitePods(group, merged));
     JOBGLOT_RETURN_IF_ERROR(UniteResources(group.containers(0), *merged.mutable_containers(0)));
   }
