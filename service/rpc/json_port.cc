@@ -64,9 +64,11 @@ HttpResponse FailureOf(const absl::Status& status, const Diagnostics& diagnostic
 absl::Status ReadJson(absl::string_view body, int64_t most_fields,
                       google::protobuf::Message& request) {
   constexpr int kDeepest = 100;  // As in a message.
-  // A field is a key and a value, and the body's size has a limit of its own.
-  const Limits limits = {.nesting = kDeepest,
-                         .nodes = 2 * most_fields + document::Budget::CostOfText(body.size())};
+  // JSON also has keys and default values, and the body's size has a limit of its own.
+  constexpr int kValuesPerField = 5;
+  const Limits limits = {
+      .nesting = kDeepest,
+      .nodes = kValuesPerField * most_fields + document::Budget::CostOfText(body.size())};
   Report report;
   const auto documents = document::ParseJson(body, limits, report);
   if (!documents) return absl::InvalidArgumentError(document::WhyNotJson(body, limits));

@@ -84,6 +84,16 @@ def test_every_golden_job_that_it_gives_is_taken_back_as_grpc_takes_it(served, c
     assert '"timeLimit"' in seen and '"nativeConfigs"' in seen
 
 
+def test_default_values_do_not_count_as_fields():
+    job = {"groups": [{"containers": [{"command": ["a"]}]}]}
+    batch = json_format.ParseDict({"requests": [{"job": job, "target": "slurm"}] * 100},
+                                  message_class("jobglot.v1.BatchTranslateRequest")())
+    body = json_format.MessageToDict(batch, including_default_value_fields=True)
+    with Daemon(*LISTEN, "--max-nodes=2000") as daemon:
+        connection = http.client.HTTPConnection(daemon.http_address, timeout=60)
+        assert post(connection, "BatchTranslate", body)[0] == 200
+
+
 def test_it_is_off_unless_asked_for(daemon):
     assert daemon.http_address == ""
 

@@ -48,7 +48,7 @@ class SourceMap {
 // Gives a field's path, which is only needed if there is something to say of it.
 using FieldName = absl::FunctionRef<std::string()>;
 
-// "a" and "b" give "a.b"; an empty part is left out.
+// "a" and "b" give "a.b"; an empty part is left out. A path of over 512 bytes is cut short.
 std::string JoinPath(absl::string_view parent, absl::string_view child);
 
 // "a", "b" and 2 give "a.b[2]".
