@@ -151,6 +151,21 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
         assert labels() == {""}
 
 
+def test_a_profile_is_stale_while_its_cluster_file_is(tmp_path):
+    (tmp_path / "site.yaml").write_text("profiles: [{name: a, cluster_files: [a.txt]}, {name: b}]")
+    printed = "PartitionName=p Default=YES MaxTime=UNLIMITED State=UP\n"
+    (tmp_path / "a.txt").write_text(printed)
+    with Daemon("--config", tmp_path) as daemon:
+        def stale():
+            return [each["name"] for each in daemon.call("ListProfiles", {})["profiles"]
+                    if each["state"] == "SOURCE_STATE_STALE"]
+
+        (tmp_path / "a.txt").write_text("")
+        assert wait_for(lambda: stale() or None, "the stale state") == ["a"]
+        (tmp_path / "a.txt").write_text(printed)
+        wait_for(lambda: not stale() or None, "the recovery")
+
+
 def test_the_python_clients_mark_only_the_calls_inside_the_block():
     async def call(address):
         async with jobglot.AsyncClient(address) as client:

@@ -55,22 +55,30 @@ v1::ConfigSource StatusOf(const SourceKey& key, const SourceRecord& record,
   return status;
 }
 
-// A profile that extends a stale one has that one's old settings too.
+// A profile also has old settings if one that it extends is stale, or one of its cluster files.
 void PassOnStaleness(Selection& selection) {
-  absl::flat_hash_set<const LoadedProfile*> stale;
+  // Profiles, cluster files and the clusters that those describe.
+  absl::flat_hash_set<const void*> stale;
   for (const auto& [key, record] : selection.records) {
     if (StateOf(record) != v1::SOURCE_STATE_STALE) continue;
     for (const auto& profile : record.profiles) stale.insert(profile.get());
+    for (const ClusterFile& file : record.served->cluster_files) stale.insert(file.content.get());
+  }
+  for (const auto& [files, cluster] : selection.cache.clusters) {
+    if (absl::c_any_of(files, [&](const Settings* each) { return stale.contains(each); }))
+      stale.insert(cluster.get());
   }
   for (const auto& [key, record] : selection.records) {
     for (size_t i = 0; i < record.profiles.size(); ++i) {
       const auto origin = selection.catalog.origins.find(record.served->profiles[i].name);
       if (origin == selection.catalog.origins.end() || origin->second.source != AsText(key.second))
         continue;
+      bool is_stale = stale.contains(record.profiles[i]->cluster.get());
       for (const auto* each = record.profiles[i].get(); each != nullptr;
            each = each->parent.get()) {
-        if (stale.contains(each)) origin->second.state = v1::SOURCE_STATE_STALE;
+        is_stale |= stale.contains(each);
       }
+      if (is_stale) origin->second.state = v1::SOURCE_STATE_STALE;
     }
   }
 }

@@ -188,11 +188,10 @@ TargetName Call::CheckTargetName(const std::string& target, absl::string_view fi
 void Call::NoteIfStale(const std::string& profile, absl::string_view field, Report& report) const {
   const auto origin = catalog_.origins.find(profile);
   if (origin == catalog_.origins.end() || origin->second.state != v1::SOURCE_STATE_STALE) return;
-  report.AddAt(
-      Code::kProfileStale, {std::string(field)},
-      absl::StrCat("the profile ", Quoted(profile),
-                   " is served as it was before it, or one that it extends, was last changed"),
-      "`jobglot config status` says what is wrong with the newest version");
+  report.AddAt(Code::kProfileStale, {std::string(field)},
+               absl::StrCat("the profile ", Quoted(profile),
+                            " is served as it was before one of its sources was last changed"),
+               "`jobglot config status` says what is wrong with the newest version");
 }
 
 absl::StatusOr<const Backend*> Call::Open(const std::string& format) {
