@@ -94,11 +94,15 @@ void DraftNodeSize(absl::Span<const Node* const> nodes, Node& profile, Report& r
     return std::tuple(amount(a, kGpuName), amount(a, "cpu")) <
            std::tuple(amount(b, kGpuName), amount(b, "cpu"));
   });
-  if (absl::c_any_of(
-          nodes, [&](const Node* each) { return amount(each, "cpu") > amount(largest, "cpu"); })) {
+  const auto has_more = [&](const Node* other) {
+    // Nodes of one kind differ a little in their memory.
+    return amount(other, "cpu") > amount(largest, "cpu") ||
+           amount(other, "memory") / 10 * 9 > amount(largest, "memory");
+  };
+  if (absl::c_any_of(nodes, has_more)) {
     return report.AddAt(
         Code::kFieldDropped, {"status.allocatable"},
-        "the node with the most GPUs has fewer CPUs than another, so the profile has no `node`",
+        "no node has the most of GPUs, CPUs and memory alike, so the profile has no `node`",
         "make a profile for each kind of node, and set its `node`");
   }
   const int64_t cpus = amount(largest, "cpu") / 10 * 9 / kMilli;
