@@ -75,6 +75,8 @@ std::string WhyUnknown(const std::string& id, const v1::TranslateStatusResponse&
   return absl::StrCat("the manager gives no known state for ", id);
 }
 
+bool HasFailed(const v1::ElementStatus& element) { return element.phase() == v1::PHASE_FAILED; }
+
 class Logs {
  public:
   explicit Logs(FileTime submitted) : submitted_(submitted) {}
@@ -219,17 +221,24 @@ class Watch {
         const std::pair place(status.id(), element.index());
         if (element.phase() == v1::PHASE_SUCCEEDED) {
           unsuccessful_.erase(place);
-        } else {
+        } else if (!HasFailed(unsuccessful_[place]) || !HasFailed(element)) {
+          // The first word on a failure stays, since Slurm's history cuts exit codes.
           unsuccessful_[place] = element;
         }
       }
     }
   }
 
-  // For an array that seems to have succeeded: the exit code of an element that has not.
+  // The exit code of the first element that has failed or, in an array that seems to have
+  // succeeded, has not done so.
   std::optional<int32_t> FailureOfElement() {
     // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
     if (unsuccessful_.empty() || !known_.front().pod_selector().empty()) return std::nullopt;
+    if (known_.front().phase() != v1::PHASE_SUCCEEDED) {
+      const auto first =
+          absl::c_find_if(unsuccessful_, [](const auto& each) { return HasFailed(each.second); });
+      return first == unsuccessful_.end() ? std::nullopt : std::optional(first->second.exit_code());
+    }
     const auto at_end = unsuccessful_;
     if (Look(/*in_full=*/true).ok()) NoteElements();
     for (const auto& [place, element] : unsuccessful_) {
@@ -269,15 +278,19 @@ class Watch {
       absl::SleepFor(kTick);
     if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
-    std::optional<int32_t> failure;
-    for (v1::JobStatus& status : known_) {
-      if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
-          !status.has_exit_code())
+    std::vector<v1::JobStatus> ends = known_;
+    std::optional<int32_t> failure = FailureOfElement();
+    for (v1::JobStatus& status : ends) {
+      if (failure && !status.elements().empty() && status.pod_selector().empty()) {
+        status.set_exit_code(*failure);
+        if (status.phase() == v1::PHASE_SUCCEEDED) status.set_phase(v1::PHASE_FAILED);
+      } else if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
+                 !status.has_exit_code()) {
         status.set_exit_code(manager_.LastFailure().value_or(0));
+      }
       Tell(status);
       if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
     }
-    if (!failure) failure = FailureOfElement();
     return failure ? static_cast<ExitCode>(std::clamp(*failure, 1, 255)) : ExitCode::kSuccess;
   }
 

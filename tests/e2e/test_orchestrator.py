@@ -101,7 +101,7 @@ def test_an_array_fails_if_waiting_elements_are_cancelled(orchestrate):
 def test_a_job_is_followed_into_its_own_namespace(orchestrate):
     other = Kubernetes()
     try:
-        job = {"name": "away", "namespace": other.namespace,
+        job = {"name": "away", "namespace": other.namespace, "retries": {"limit": 0},
                "groups": [{"containers": [{"command": ["sh", "-c", "exit 7"]}]}]}
         done = orchestrate(text=json.dumps(job), clusters=["kubernetes:cloud"])
         assert (done.returncode, len(other.get("jobs"))) == (7, 1), done.stderr

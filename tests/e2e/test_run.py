@@ -256,6 +256,7 @@ def test_an_array_fails_if_waiting_elements_are_cancelled(runner, cancelled, tol
     done = runner.run(script(f'((SLURM_ARRAY_TASK_ID)) || {{ sleep 3; '
                              f'scancel "${{SLURM_ARRAY_JOB_ID}}_{cancelled}"; }}', "-a 0-2%1"))
     assert done.returncode == 1 and told in done.stderr, done.stderr
+    assert ": succeeded" not in done.stderr
 
 
 @pytest.mark.parametrize("runner", ["slurm"], indirect=True)
@@ -313,6 +314,14 @@ def test_a_ray_array_has_the_code_of_its_first_failure_whatever_follows(runner):
     done = runner.run(script("case $SLURM_ARRAY_TASK_ID in 1) exit 5;; 2) exit 9;; esac; seq 30",
                              "-a 1-3%1"))
     assert done.returncode == 5, done.stderr
+
+
+@pytest.mark.parametrize("runner", ["ray"], indirect=True)
+def test_ray_s_time_limit_covers_the_retries_in_place(runner):
+    container = {"command": ["sh", "-c", "echo OUT; sleep 60"]}
+    done = runner.run(json.dumps({"time_limit": "3s", "retries": {"limit": 2, "in_place": True},
+                                  "groups": [{"containers": [container]}]}))
+    assert "time limit" in done.stderr and re.findall("(?m)^OUT", done.stdout) == ["OUT"], done
 
 
 @pytest.mark.parametrize("runner", ["slurm"], indirect=True)

@@ -67,6 +67,13 @@ MEANINGS = [
     (scontrol("RUNNING", name="x JobState=COMPLETED UserId=y JobState=FAILED"), "RUNNING"),
     ("JobID|State|ExitCode\n7|FAILED|1:0\n7.0|OUT_OF_MEMORY|0:125\n", "FAILED OUT_OF_MEMORY 1"),
     ("JobID|State|ExitCode\n7+0|CANCELLED by 5|0:0\n7+1|COMPLETED|0:0\n", "CANCELLED"),
+    ("JobID|State|ExitCode|Reason\n7|FAILED|0:53|None\n", "FAILED CANNOT_START"),
+    ("JobID|State|Reason\n7|PENDING|JobHeldUser\n", "PENDING"),
+    (workload("v1", "Pod", {"phase": "Failed", "containerStatuses": [
+        {"state": {"terminated": {"exitCode": code, "reason": reason, "finishedAt": end}}}
+        for code, reason, end in [(1, "Error", "2026-01-01T00:00:09Z"),
+                                  (137, "OOMKilled", "2026-01-01T00:00:03Z")]]}),
+     "FAILED OUT_OF_MEMORY 137"),
     ("JobID|State\n7_1|COMPLETED\n7_[2-9%2]|PENDING\n", "RUNNING"),
     (scontrol("CANCELLED").replace("=7", "=7 ArrayJobId=7 ArrayTaskId=4294967294"), "CANCELLED"),
     ({"jobs": [{"job_id": 7, "array_job_id": 7, "array_task_string": "", "job_state": "CANCELLED"},
@@ -145,6 +152,20 @@ def test_an_array_of_slurm_succeeds_with_a_note_on_its_size(daemon):
         ("SUCCEEDED", "ASSUMED")
 
 
+def test_sacct_s_mask_names_the_elements_that_wait(daemon):
+    record = {"job_id": 7, "state": {"current": "PENDING"}, "array": {"job_id": 7, "task": "0x1A"}}
+    (job,) = statuses_of(daemon, {"jobs": [record]})["statuses"]
+    assert [each["index"] for each in job["elements"]] == [1, 3, 4]
+
+
+@pytest.mark.parametrize("key, expected", [("jid_predecessor_list:", "PENDING DEPENDENCY"),
+                                           ("jid_predecessor_list (req):", "SUSPENDED")])
+def test_only_a_predecessor_that_has_not_ended_explains_a_hold(daemon, key, expected):
+    text = ("job-ID prior name user state\n7 0.5 a me hqw 01/02/2026 03:04:05 1\n"
+            f"{'=' * 62}\njob_number: 7\n{key} 6\n")
+    assert brief(statuses_of(daemon, text)["statuses"][0]) == expected
+
+
 def test_elements_that_never_started_have_no_log(daemon):
     text = scontrol("CANCELLED").replace("=7", "=7 ArrayJobId=7 ArrayTaskId=4294967294")
     (job,) = statuses_of(daemon, text + "   StartTime=5\n   StdOut=/a/7_4294967294\n")["statuses"]
@@ -190,6 +211,7 @@ def test_pods_explain_their_job_and_its_indices(daemon):
 @pytest.mark.parametrize("source, form, code", [
     ("#!/bin/bash\ntrue\n", "", "UNKNOWN_FORMAT"), ("JobId=1", "pbs", "UNKNOWN_FORMAT"),
     ("JOBID PARTITION ST\n1 a R\n", "slurm", "SYNTAX_ERROR"),
+    ("JobIDRaw|State\n1|COMPLETED\n", "slurm", "SYNTAX_ERROR"),
     ("a: b", "kubernetes", "MISSING_FIELD"),
     ({"apiVersion": "v1", "kind": "Status", "message": "forbidden"}, "", "INVALID_VALUE"),
     ("JobID|State\n12345_[1-+|PENDING\n", "", "SYNTAX_ERROR"),

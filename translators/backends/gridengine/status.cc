@@ -137,7 +137,8 @@ Printed SplitPrinted(absl::string_view text, status::Collector& out) {
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     line = absl::StripAsciiWhitespace(line);
-    if (line.empty()) continue;
+    // The predecessors that were asked for stay listed after they have ended.
+    if (line.empty() || absl::StartsWith(line, "jid_predecessor_list (req)")) continue;
     if (absl::StartsWith(line, kRecordRule)) {
       printed.records.push_back({.line = number});
     } else if (line.front() == '<') {

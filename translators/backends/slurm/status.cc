@@ -74,6 +74,11 @@ constexpr auto kWaitingReasons = std::to_array<status::State>({
 // What scontrol prints for the elements that were cancelled together before they had started.
 constexpr const char* kNoIndices = "4294967294";
 
+struct Exit {
+  int32_t code = 0;
+  int32_t signal = 0;
+};
+
 // One job, element or component, in the words of `scontrol show job`.
 struct JobRecord {
   std::string id;
@@ -83,7 +88,7 @@ struct JobRecord {
   std::string state;
   std::string reason;
   std::string comment;
-  std::optional<int32_t> exit_code;
+  std::optional<Exit> exit;
   status::Times times;
   std::vector<std::string> logs;
   // For the logs' names: an element's own number, and the node that runs the script.
@@ -117,8 +122,7 @@ std::optional<std::string> LogPathOf(absl::string_view name, const JobRecord& re
 // Slurm then gives the signal 53, which is the rest of its own code for the fault.
 bool CouldNotOpenLogs(const JobRecord& record) {
   constexpr int kSignal = 53;
-  return record.state == "FAILED" && record.exit_code == status::ExitCodeOf(0, kSignal) &&
-         (record.reason == "JobLaunchFailure" || absl::StartsWith(record.reason, "RaisedSignal"));
+  return record.state == "FAILED" && record.exit && record.exit->signal == kSignal;
 }
 
 void AddJobRecord(const JobRecord& record, status::Collector& out) {
@@ -133,9 +137,10 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
     job.set_reason(waits->reason);
   if (record.reason != "None") job.set_message(record.reason);
   // A job that Slurm has ended may have the code 0.
-  if (record.exit_code && status::IsFinal(job.phase()) &&
-      (*record.exit_code > 0 || job.phase() == v1::PHASE_SUCCEEDED))
-    job.set_exit_code(*record.exit_code);
+  if (record.exit && status::IsFinal(job.phase())) {
+    const int32_t code = status::ExitCodeOf(record.exit->code, record.exit->signal);
+    if (code > 0 || job.phase() == v1::PHASE_SUCCEEDED) job.set_exit_code(code);
+  }
   status::Times times = record.times;
   if (record.state == "PENDING") times.start = 0;
   status::SetTimes(times, job);
@@ -146,7 +151,7 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
   }
   if (CouldNotOpenLogs(record)) {
     job.set_reason(v1::REASON_CANNOT_START);
-    job.set_message(absl::StrCat(record.reason, "; check that the folder of the job's log exists"));
+    job.set_message("Slurm could not start it; check that the folder of the job's log exists");
     job.clear_exit_code();
   }
   if (record.indices == kNoIndices) return out.AddUnnamedElements(std::move(job));
@@ -161,11 +166,10 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
 }
 
 // "3:0", where the second number is a signal.
-std::optional<int32_t> ParseExitCode(absl::string_view text) {
+std::optional<Exit> ParseExitCode(absl::string_view text) {
   const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(text, ':');
   const std::optional<int32_t> code = ParseCount(parts.first);
-  return code ? std::optional(status::ExitCodeOf(*code, ParseCount(parts.second).value_or(0)))
-              : std::nullopt;
+  return code ? std::optional(Exit{*code, ParseCount(parts.second).value_or(0)}) : std::nullopt;
 }
 
 // As Slurm prints it by default, or with SLURM_TIME_FORMAT=%s.
@@ -200,7 +204,7 @@ void ReadScontrolJob(absl::string_view text, int line, status::Collector& out) {
        .state = value(rest, "JobState"),
        .reason = value(rest, "Reason"),
        .comment = value(rest, "Comment"),
-       .exit_code = ParseExitCode(value(rest, "ExitCode")),
+       .exit = ParseExitCode(value(rest, "ExitCode")),
        .times = {SecondsIn(value(rest, "SubmitTime"), out),
                  SecondsIn(value(rest, "StartTime"), out), SecondsIn(value(rest, "EndTime"), out)},
        .logs = {value(rest, "StdOut", path_ends), value(rest, "StdErr", path_ends)},
@@ -243,9 +247,10 @@ std::string WholeState(absl::string_view cell) {
                          : cell);
 }
 
+// The column Reason is not read, since it stays as it was when the job first had to wait.
 void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell, int line,
                        status::Collector& out) {
-  const std::string id = cell("JobID").empty() ? cell("JobIDRaw") : cell("JobID");
+  const std::string id = cell("JobID");
   // Steps have a dot, and the later components of a job a number after "+".
   if (absl::StrContains(id, '.')) {
     v1::JobStatus* job = out.Find(id.substr(0, id.find('.')));
@@ -264,9 +269,8 @@ void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell
                 .indices = id[end] == '_' ? id.substr(end + 1) : "",
                 .name = cell("JobName"),
                 .state = WholeState(cell("State")),
-                .reason = cell("State") == "PENDING" ? cell("Reason") : "",
                 .comment = cell("Comment"),
-                .exit_code = ParseExitCode(cell("ExitCode")),
+                .exit = ParseExitCode(cell("ExitCode")),
                 .times = {SecondsIn(cell("Submit"), out), SecondsIn(cell("Start"), out),
                           SecondsIn(cell("End"), out)},
                 .line = line},
@@ -315,7 +319,7 @@ std::string JsonStateOf(const Node& state) {
   return state.empty() ? state.text() : state.children().front().text();
 }
 
-std::optional<int32_t> JsonExitCodeOf(const Node& job) {
+std::optional<Exit> JsonExitCodeOf(const Node& job) {
   const Node& code = Below(job, {"exit_code"});
   const auto byte = [](std::optional<int64_t> number) {
     return static_cast<int32_t>(number.value_or(0) & 0xff);
@@ -323,13 +327,27 @@ std::optional<int32_t> JsonExitCodeOf(const Node& job) {
   if (code.Find("status") == nullptr) {
     // The number is the one that wait() gives.
     const std::optional<int64_t> raw = JsonNumberAt(job, "exit_code");
-    return raw ? std::optional(status::ExitCodeOf(byte(*raw >> 8), byte(*raw & 0x7f)))
-               : std::nullopt;
+    return raw ? std::optional(Exit{byte(*raw >> 8), byte(*raw & 0x7f)}) : std::nullopt;
   }
   const Node& signal = Below(code, {"signal"});
-  return status::ExitCodeOf(
-      byte(JsonNumberAt(code, "return_code")),
-      byte(JsonNumberAt(signal, signal.Find("id") != nullptr ? "id" : "signal_id")));
+  return Exit{byte(JsonNumberAt(code, "return_code")),
+              byte(JsonNumberAt(signal, signal.Find("id") != nullptr ? "id" : "signal_id"))};
+}
+
+// sacct gives the elements that wait as a mask, such as 0xA for "1,3". Other text stays.
+std::string IndicesInMask(absl::string_view text, Report& report) {
+  if (!absl::ConsumePrefix(&text, "0x")) return std::string(text);
+  std::string indices;
+  for (size_t place = 0; place < text.size(); ++place) {
+    int digit = 0;
+    if (!absl::SimpleHexAtoi(text.substr(text.size() - 1 - place, 1), &digit))
+      return absl::StrCat("0x", text);
+    for (int bit = 0; bit < 4; ++bit) {
+      if ((digit >> bit & 1) != 0 && report.Spend(status::kElementBytes))
+        absl::StrAppend(&indices, indices.empty() ? "" : ",", 4 * place + bit);
+    }
+  }
+  return indices;
 }
 
 // The first name of each pair is squeue's, and the second sacct's.
@@ -346,7 +364,8 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
   const int64_t array = number("array_job_id", "array", "job_id").value_or(0);
   const std::optional<int64_t> index = number("array_task_id", "array", "task_id");
   const std::string indices =
-      index ? absl::StrCat(*index) : text("array_task_string", "array", "task");
+      index ? absl::StrCat(*index)
+            : IndicesInMask(text("array_task_string", "array", "task"), out.report());
   AddJobRecord(
       {.id = array > 0 ? absl::StrCat(array) : std::string(job.TextAt("job_id")),
        .indices = array == 0        ? ""
@@ -355,9 +374,9 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
        .name = std::string(job.TextAt("name")),
        .state = JsonStateOf(job.Find("job_state") != nullptr ? Below(job, {"job_state"})
                                                              : Below(job, {"state", "current"})),
-       .reason = text("state_reason", "state", "reason"),
+       .reason = std::string(job.TextAt("state_reason")),
        .comment = text("comment", "comment", "job"),
-       .exit_code = JsonExitCodeOf(job),
+       .exit = JsonExitCodeOf(job),
        .times = {number("submit_time", "time", "submission").value_or(0),
                  number("start_time", "time", "start").value_or(0),
                  number("end_time", "time", "end").value_or(0)},
@@ -372,8 +391,8 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
 bool IsAccountingHeader(absl::string_view text) {
   const std::vector<absl::string_view> words =
       absl::StrSplit(text.substr(0, text.find('\n')), absl::ByAnyChar(" |"), absl::SkipEmpty());
-  return absl::c_linear_search(words, "State") &&
-         (absl::c_linear_search(words, "JobID") || absl::c_linear_search(words, "JobIDRaw"));
+  // JobIDRaw would not do, since an array's last element has the array's own number there.
+  return absl::c_linear_search(words, "State") && absl::c_linear_search(words, "JobID");
 }
 
 bool IsScontrolJob(absl::string_view text) {
@@ -387,6 +406,8 @@ bool RecognizeJobStatuses(const Sample& sample) {
            return absl::c_linear_search(each.keys, "jobs");
          });
 }
+
+bool HasFailed(const v1::JobStatus& job) { return job.phase() == v1::PHASE_FAILED; }
 
 std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context& context,
                                            Report& report) {
@@ -410,13 +431,20 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
     }
   }
   std::vector<v1::JobStatus> jobs = std::move(out).Finish();
+  if (IsAccountingHeader(text) && absl::c_any_of(jobs, HasFailed)) {
+    report.AddAt(Code::kAssumed, {},
+                 "sacct's table takes 128 off an exit code that is larger, and without --jobs it "
+                 "shows a job that waits to run again as failed",
+                 "give sacct --jobs and --json");
+  }
   for (const v1::JobStatus& job : jobs) {
     if (job.phase() != v1::PHASE_SUCCEEDED || job.elements().empty()) continue;
-    report.AddAt(Code::kAssumed, {},
-                 absl::StrCat("the array ", Quoted(job.id()), " is taken to have only the ",
-                              job.elements_size(), " elements that are listed"),
-                 "compare them with an earlier status, since Slurm forgets those that ended long "
-                 "ago or were cancelled while they waited");
+    report.AddAt(
+        Code::kAssumed, {},
+        absl::StrCat("the array ", Quoted(job.id()), " is taken to have only the ",
+                     job.elements_size(), " elements that are listed"),
+        "compare them with an earlier status: Slurm forgets those that ended long ago or were "
+        "cancelled while they waited, and sacct needs --jobs to show those that wait");
   }
   return jobs;
 }

@@ -111,6 +111,9 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   if (is_amiss) TakeOwnReason(pod, result);
   status::Times times = {TimeAt(Below(pod, {"metadata"}), "creationTimestamp", out),
                          TimeAt(state, "startTime", out)};
+  // The others may have failed only because of it.
+  const Node* first_failure = nullptr;
+  int64_t first_end = 0;
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Node& container : Below(state, {list}).children()) {
       if (result.phase() == v1::PHASE_PENDING)
@@ -119,12 +122,18 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
       const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
       if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))
         continue;
-      times.end = std::max(times.end, TimeAt(ended, "finishedAt", out));
-      if (*code != 0) TakeReason(ended, result);
-      if (result.exit_code() == 0 && (*code != 0 || !is_amiss))
+      const int64_t end = TimeAt(ended, "finishedAt", out);
+      times.end = std::max(times.end, end);
+      if (*code == 0) {
+        if (!is_amiss && first_failure == nullptr) result.set_exit_code(0);
+      } else if (first_failure == nullptr || (end > 0 && end < first_end)) {
+        first_failure = &ended;
+        first_end = end;
         result.set_exit_code(static_cast<int32_t>(*code & 0xff));
+      }
     }
   }
+  if (first_failure != nullptr) TakeReason(*first_failure, result);
   status::SetTimes(times, result);
   if (result.has_start_time()) result.add_logs(result.name());
   return result;

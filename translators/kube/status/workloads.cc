@@ -266,8 +266,11 @@ void AddIndices(const Node& object, absl::Span<const Pod* const> pods, Report& r
   for (auto& [index, element] : elements) {
     // Its pod may yet be replaced.
     if (element.phase() == v1::PHASE_FAILED && !ended.contains(index) &&
-        !status::IsFinal(job.phase()))
+        !status::IsFinal(job.phase())) {
       element.set_phase(v1::PHASE_RUNNING);
+      element.clear_exit_code();
+      element.clear_end_time();
+    }
     *job.add_elements() = std::move(element);
   }
 }
