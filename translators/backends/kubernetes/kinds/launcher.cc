@@ -1,23 +1,19 @@
 #include "translators/backends/kubernetes/kinds/launcher.h"
 
-#include <array>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
-#include "google/protobuf/util/message_differencer.h"
 #include "jobglot/v1/diagnostic.pb.h"
 #include "jobglot/v1/job.pb.h"
 #include "runtime/contract.h"
 #include "translators/backends/kubernetes/kinds/kind_parts.h"
+#include "translators/backends/kubernetes/kinds/launcher_variables.h"
 #include "translators/backends/kubernetes/kinds/merge_groups.h"
 #include "translators/backends/kubernetes/kinds/provide.h"
 #include "translators/backends/kubernetes/kinds/waiting.h"
@@ -31,9 +27,6 @@
 #include "translators/document/node.h"
 #include "translators/kube/pod/native.h"
 #include "translators/shell/quoting.h"
-#include "translators/shell/scanner.h"
-#include "translators/shell/word_list.h"
-#include "translators/shell/words.h"
 
 namespace jobglot::kubernetes {
 namespace {
@@ -147,108 +140,6 @@ void RemoveWaitsForWorkers(v1::Job& job, Report& report) {
                  "this command waits for the workers' port 22, on which nothing listens there",
                  "remove the wait: the launcher starts once all workers are there");
     }
-  });
-}
-
-// Whether the launcher has this variable and the workers do not. PATH does not count, since the
-// runtime adds to it and mpirun's daemons are found through it.
-bool IsLaunchersOwn(const v1::EnvVar& variable, const v1::Job& job) {
-  return variable.name() != "PATH" &&
-         absl::c_none_of(job.groups(1).containers(0).env(), [&](const v1::EnvVar& each) {
-           return google::protobuf::util::MessageDifferencer::Equals(each, variable);
-         });
-}
-
-bool IsOfMpi(absl::string_view name) {
-  static constexpr auto kPrefixes =
-      std::to_array<absl::string_view>({"HYDRA_", "I_MPI_", "OMPI_", "PMIX_", "PRTE_"});
-  return absl::c_any_of(kPrefixes, [&](auto prefix) { return absl::StartsWith(name, prefix); });
-}
-
-// A command adds to such a variable, so it does not count as one side's alone.
-bool IsListOfFolders(absl::string_view name) { return absl::EndsWith(name, "PATH"); }
-
-// The variables that only the workers have, and that the launcher's command may read.
-std::vector<std::string> WorkersVariablesInLauncher(const v1::Job& job) {
-  const v1::Container& launcher = job.groups(0).containers(0);
-  std::vector<std::string> names;
-  for (const v1::EnvVar& variable : job.groups(1).containers(0).env()) {
-    const std::string& name = variable.name();
-    if (IsShellName(name) && !IsOfMpi(name) && !IsListOfFolders(name) &&
-        !HasNamed(launcher.env(), name) &&
-        (Mentions(launcher, "$" + name) || Mentions(launcher, "${" + name)))
-      names.push_back(name);
-  }
-  return names;
-}
-
-bool NamesLauncher(const shell::Word& word) {
-  static constexpr shell::WordList kLaunchers =
-      "deepspeed horovodrun mpiexec mpirun orterun prterun";
-  const absl::string_view name = shell::FileNameOf(word.value);
-  return shell::IsAmong(name.substr(0, name.find('.')), kLaunchers);
-}
-
-// Whether the command may export variables other than its plain assignments.
-bool ExportsUnseen(const shell::Command& command) {
-  const auto has_flag = [&](char letter) {
-    return absl::c_any_of(command.arguments(), [&](const shell::Word& word) {
-      return absl::StartsWith(word.value, "-") && absl::StrContains(word.value, letter);
-    });
-  };
-  // A script counts if it is sourced, or if it is given mpirun to call.
-  if (command.name == "source" || command.name == "." ||
-      (command.unseen_script != nullptr && absl::c_any_of(command.words, NamesLauncher)))
-    return command.unseen_script != nullptr &&
-           !shell::IsActivationScript(command.unseen_script->value);
-  if (command.name == "export") return command.arguments().size() > command.assignments.size();
-  if (command.name == "set")
-    return has_flag('a') || absl::c_any_of(command.arguments(), [](const shell::Word& word) {
-             return word.value == "allexport";
-           });
-  return command.name == "eval" ||
-         (shell::IsAmong(command.name, "declare local typeset") && has_flag('x'));
-}
-
-// Open MPI's ranks on mpirun's own node get all its variables. So the launcher cannot move into a
-// worker if it has or exports one that is neither passed on nor the value of an option of mpirun's,
-// or if what calls mpirun cannot be seen.
-bool HasVariablesOfItsOwn(const v1::Job& job) {
-  static constexpr shell::WordList kOptionsOfPlacement =
-      "-c -n -N -np --np -npernode --npernode -H -host --host -hostfile --hostfile --map-by";
-  const v1::Container& launcher = job.groups(0).containers(0);
-  absl::flat_hash_set<std::string> own;
-  for (const v1::EnvVar& variable : launcher.env()) {
-    if (IsLaunchersOwn(variable, job)) own.insert(variable.name());
-  }
-  absl::flat_hash_set<std::string> of_mpirun;
-  bool launches = false;
-  bool exports_unseen = false;
-  const std::string text = ShellTextOf(launcher);
-  shell::Scan({.text = text}, [&](const shell::Command& command) {
-    const bool is_mpirun = absl::c_any_of(command.words, NamesLauncher);
-    launches |= is_mpirun;
-    exports_unseen |= !command.in_task && ExportsUnseen(command);
-    for (const shell::Word& each : command.assignments) {
-      const std::string name = each.value.substr(0, each.value.find('='));
-      if ((is_mpirun || command.name == "export") && !IsListOfFolders(name)) own.insert(name);
-    }
-    for (size_t i = 1; i < command.words.size(); ++i) {
-      const shell::Word& word = command.words[i];
-      const std::string& option = command.words[i - 1].value;
-      const std::string name = word.value.substr(0, word.value.find('='));
-      if (command.name == "env" && !command.in_task && name != word.value && IsShellName(name) &&
-          !IsListOfFolders(name) && option != "-x")
-        own.insert(name);
-      if (option == "-x") of_mpirun.insert(name);
-      if (!is_mpirun || !shell::IsAmong(option, kOptionsOfPlacement)) continue;
-      for (const absl::string_view part :
-           absl::StrSplit(word.source, absl::ByAnyChar("\"'${}():*+/ ")))
-        of_mpirun.emplace(part);
-    }
-  });
-  return !launches || exports_unseen || absl::c_any_of(own, [&](const std::string& name) {
-    return !IsOfMpi(name) && !of_mpirun.contains(name);
   });
 }
 
