@@ -94,8 +94,7 @@ def test_a_long_key_is_not_copied_into_the_paths_below_it(daemon):
     text = json.dumps(job() | {"native_configs": {"slurm": {"k" * 100_000: {"a": [2**53 + 1]}}}})
     with pytest.raises(Refusal) as refusal:
         daemon.call("Translate", {"source": {"content": text}, "target": "jobglot"})
-    assert re.fullmatch(r"native_configs\.slurm\.k{128}\.{4}a\[0\]",
-                        refusal.value.diagnostics[0]["path"])
+    assert refusal.value.diagnostics[0]["path"] == "native_configs.slurm.".ljust(512, "k") + "..."
 
 
 def test_a_job_has_a_limit_on_its_containers(daemon):

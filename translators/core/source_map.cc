@@ -27,9 +27,12 @@ absl::string_view ParentOf(absl::string_view field) {
 // Readers and writers join so many paths that StrCat would show in their time.
 std::string Joined(absl::string_view parent, absl::string_view child, absl::string_view end) {
   // Each value below a key gets a copy of its path, so a path must not grow with the input.
-  constexpr size_t kLongestPart = 512;
-  if (parent.size() > kLongestPart) return std::string(parent);
-  if (child.size() > kLongestPart) return Joined(parent, Printable(child, kLongestPart / 4), end);
+  constexpr size_t kLongest = 512;
+  if (parent.size() + child.size() > kLongest) {
+    return Printable(absl::StrCat(parent.substr(0, kLongest), parent.empty() ? "" : ".",
+                                  child.substr(0, kLongest)),
+                     kLongest);
+  }
   const size_t dot = parent.empty() || child.empty() ? 0 : 1;
   std::string path(parent.size() + dot + child.size() + end.size(), '.');
   absl::c_copy(end, absl::c_copy(child, absl::c_copy(parent, path.data()) + dot));

@@ -85,16 +85,17 @@ Node WriteService(const v1::Job& job, const Layout& layout) {
 }
 
 bool ReadBackService(const Node& service, v1::Job& job) {
-  v1::Job owner = job;
-  EraseIf(*owner.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
-  ExposePortsOf(service, owner);
+  const pod::Strings spellings = job.spellings();
+  EraseIf(*job.mutable_spellings(), [](const auto& each) { return each == kOwnService; });
+  ExposePortsOf(service, job);
   std::optional<v1::Job> named;
-  if (TakesPodsVariable(owner)) AddPodsVariable(named.emplace(owner));
-  const Layout layout = LayoutOf(named ? *named : owner);
-  const bool is_same = layout.has_service && HasSelectedLabels(owner, layout) &&
-                       WriteService(owner, layout) == service;
-  if (is_same) job = std::move(owner);
-  return is_same;
+  if (TakesPodsVariable(job)) AddPodsVariable(named.emplace(job));
+  const Layout layout = LayoutOf(named ? *named : job);
+  if (layout.has_service && HasSelectedLabels(job, layout) && WriteService(job, layout) == service)
+    return true;
+  *job.mutable_spellings() = spellings;
+  ExposePortsOf(Node(), job);
+  return false;
 }
 
 }  // namespace jobglot::kubernetes

@@ -33,6 +33,7 @@ document::Node WriteService(const v1::Job& job, const Layout& layout);
 
 // If WriteService could have written `service` for this job, marks the job's ports as exposed to
 // match, and returns true. The Service then need not be kept as a companion.
+// No port of the job may be exposed yet.
 bool ReadBackService(const document::Node& service, v1::Job& job);
 
 }  // namespace jobglot::kubernetes
