@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import workloads
-from bench.instruments import (HEALTH, OK, Call, Load, cpu_seconds, folder_of, in_process, load,
-                               megabytes, print_table, server_cpu)
+from bench.instruments import (HEALTH, OK, Call, Load, calls_answered, cpu_seconds, folder_of,
+                               in_process, load, megabytes, print_table, server_cpu)
 from harness.cli import convert
 from harness.daemon import Daemon
 from harness.plugins import HungPlugin, await_health, serving
@@ -172,7 +172,11 @@ def tail(measure: str, run: Load) -> Row:
 
 def latencies(daemon: Daemon, top: float) -> Iterator[Row]:
     yield "Top rate, a Job to Kubernetes", f"{top:,.0f} calls a second"
-    yield tail("p99 latency at half of that", paced(daemon, TO_KUBERNETES, top / 2))
+    before, answered = cpu_seconds(daemon), calls_answered(daemon)
+    yield tail("p99 latency at a quarter of that", paced(daemon, TO_KUBERNETES, top / 4))
+    yield ("Server CPU for each of those calls",
+           micro((cpu_seconds(daemon) - before) / (calls_answered(daemon) - answered)))
+    yield tail("p99 latency at half of the top rate", paced(daemon, TO_KUBERNETES, top / 2))
     yield tail("The same, beside a plugin that holds 16 calls", beside_a_hung_plugin(top / 2))
     for count in (10, 1000):
         folder = folder_of(workloads.sites(count))
