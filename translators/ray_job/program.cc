@@ -109,8 +109,6 @@ bool NeedsSetupOnNode(const v1::Job& job, const Site& site) {
 
 bool NeedsScript(const v1::Job& job, const Site& site) {
   if (NeedsSetup(job, site) || site.sets_up_pods.value_or(NeedsSetupOnNode(job, site))) return true;
-  // The driver's time limit is for one command, which must then make the retries.
-  if (job.has_time_limit() && job.retries().in_place() && job.retries().limit() > 0) return true;
   const bool driver = NeedsDriver(job);
   return !absl::c_all_of(job.groups(), [&](const v1::TaskGroup& group) {
     const v1::Container& container = group.containers(0);

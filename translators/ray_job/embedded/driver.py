@@ -36,6 +36,7 @@ LONGEST_VERDICT = 300
 GRACE_SECONDS = 30
 CLEANUP_SECONDS = 5
 RESTART_VERDICT = "exit status 199"
+LATE_VERDICT = "passed the time limit"
 THREADS = "OMP_NUM_THREADS"
 # Pods that need a localhost of their own lock this file, and so take turns on a node.
 LOCALHOST_LOCK = "/proc/self/ns/net"
@@ -148,8 +149,9 @@ class Job:
         owner = "" if self.shared else owner
         self.failures[owner] += action == "count"
         limit = self.retries.get("limit", 0)
-        # A script makes the retries in place itself.
-        spent = self.retries.get("in_place") and "script" in self.plan and not (lost or self.rules)
+        # A script makes the retries in place itself, and the time limit covers them all.
+        by_script = "script" in self.plan and not (lost or self.rules)
+        spent = self.retries.get("in_place") and (by_script or LATE_VERDICT in problem)
         if action == "count" and self.failures[owner] <= limit and not spent:
             say(f"{problem}; retry {self.failures[owner]} of {limit}")
             return min(self.failures[owner], 10)
@@ -266,6 +268,8 @@ class Replica:
         self.slot, self.group, self.rank = slot, group, rank
         self.actor: Any = None
         self.node_id = self.address = self.host = ""
+        # The seconds that earlier attempts in place have taken of the time limit.
+        self.time_used = 0.0
         index = [str(element.index)] if "array" in self.job.plan else []
         self.name = "-".join([group.get("name", "replica"), *index, str(rank)])
         # Like an entrypoint, a lone command reserves only what it asks for.
@@ -357,6 +361,7 @@ class Replica:
         return {
             "command": list(map(joined, command)),
             "time_limit": plan.get("time_limit", math.inf),
+            "time_used": self.time_used,
             "grace": grace,
             "container": self.group.get("container", ""),
             "host_name": self.host_name(),
@@ -390,7 +395,10 @@ class Replica:
             await self.place()
             if element.stopping():
                 return
+            start = time.monotonic() - self.time_used
             problem, lost, exits = await self.attempt()
+            in_place = job.retries.get("in_place") and not lost and LATE_VERDICT not in problem
+            self.time_used = time.monotonic() - start if in_place else 0
             if element.stopping() or not (problem or job.service):
                 return
             owner = str(element.index if element.as_one else self.slot)

@@ -115,9 +115,9 @@ def start(command: list[str], host_name: str, address: str, folder: Path) -> Any
     return spawn()
 
 
-def watch(child: Any, time_limit: float, grace: float) -> tuple[str, list[int]]:
+def watch(child: Any, time_limit: float, used: float, grace: float) -> tuple[str, list[int]]:
     """What went wrong, or nothing, and the exit codes that stand for it."""
-    end = time.monotonic() + time_limit
+    end = time.monotonic() + time_limit - used
     while (status := child.poll()) is None:
         late = time.monotonic() > end
         if late or select.select([sys.stdin], [], [], TICK_SECONDS)[0]:
@@ -147,7 +147,7 @@ def keep(settings: dict[str, Any], folder: Path) -> tuple[str, list[tuple[str, i
         child = start(settings["command"], settings["host_name"], settings["address"], folder)
     except OSError as error:
         return f"cannot start: {error}", [(settings["container"], START_FAILED)]
-    problem, codes = watch(child, settings["time_limit"], settings["grace"])
+    problem, codes = watch(child, settings["time_limit"], settings["time_used"], settings["grace"])
     lines = [line.partition("_")[2].split() for line in listed.read_text().splitlines()]
     exits = [(container, int(code)) for container, code in lines]
     return problem, exits or [(settings["container"], code) for code in codes]
