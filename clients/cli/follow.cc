@@ -229,15 +229,15 @@ class Watch {
     }
   }
 
-  // The exit code of the first element that has failed or, in an array that seems to have
-  // succeeded, has not done so.
-  std::optional<int32_t> FailureOfElement() {
+  // The first element that has failed or, in an array that seems to have succeeded, has not done
+  // so.
+  std::optional<v1::ElementStatus> DecisiveElement() {
     // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
     if (unsuccessful_.empty() || !known_.front().pod_selector().empty()) return std::nullopt;
     if (known_.front().phase() != v1::PHASE_SUCCEEDED) {
       const auto first =
           absl::c_find_if(unsuccessful_, [](const auto& each) { return HasFailed(each.second); });
-      return first == unsuccessful_.end() ? std::nullopt : std::optional(first->second.exit_code());
+      return first == unsuccessful_.end() ? std::nullopt : std::optional(first->second);
     }
     const auto at_end = unsuccessful_;
     if (Look(/*in_full=*/true).ok()) NoteElements();
@@ -248,7 +248,7 @@ class Watch {
                                  status::IsFinal(element.phase())
                                      ? " had not succeeded"
                                      : " has left the queue unseen, and may have been cancelled"));
-      return element.exit_code();
+      return element;
     }
     return std::nullopt;
   }
@@ -279,11 +279,14 @@ class Watch {
     if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
     std::vector<v1::JobStatus> ends = known_;
-    std::optional<int32_t> failure = FailureOfElement();
+    const std::optional<v1::ElementStatus> element = DecisiveElement();
+    std::optional<int32_t> failure;
     for (v1::JobStatus& status : ends) {
-      if (failure && !status.elements().empty() && status.pod_selector().empty()) {
-        status.set_exit_code(*failure);
-        if (status.phase() == v1::PHASE_SUCCEEDED) status.set_phase(v1::PHASE_FAILED);
+      if (element) {
+        status.set_phase(element->phase() == v1::PHASE_CANCELLED ? v1::PHASE_CANCELLED
+                                                                 : v1::PHASE_FAILED);
+        status.set_reason(HasFailed(*element) ? element->reason() : v1::REASON_UNSPECIFIED);
+        status.set_exit_code(element->exit_code());
       } else if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
                  !status.has_exit_code()) {
         status.set_exit_code(manager_.LastFailure().value_or(0));

@@ -71,7 +71,8 @@ MEANINGS = [
     ("JobID|State|Reason\n7|PENDING|JobHeldUser\n", "PENDING"),
     (workload("v1", "Pod", {"phase": "Failed", "containerStatuses": [
         {"state": {"terminated": {"exitCode": code, "reason": reason, "finishedAt": end}}}
-        for code, reason, end in [(1, "Error", "2026-01-01T00:00:09Z"),
+        for code, reason, end in [(9, "ContainerStatusUnknown", None),
+                                  (1, "Error", "2026-01-01T00:00:09Z"),
                                   (137, "OOMKilled", "2026-01-01T00:00:03Z")]]}),
      "FAILED OUT_OF_MEMORY 137"),
     ("JobID|State\n7_1|COMPLETED\n7_[2-9%2]|PENDING\n", "RUNNING"),

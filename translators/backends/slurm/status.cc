@@ -435,7 +435,7 @@ std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context
     report.AddAt(Code::kAssumed, {},
                  "sacct's table takes 128 off an exit code that is larger, and without --jobs it "
                  "shows a job that waits to run again as failed",
-                 "give sacct --jobs and --json");
+                 "give sacct --jobs, or ask scontrol while it knows the job");
   }
   for (const v1::JobStatus& job : jobs) {
     if (job.phase() != v1::PHASE_SUCCEEDED || job.elements().empty()) continue;

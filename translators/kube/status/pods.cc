@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
@@ -73,6 +75,24 @@ void TakeOwnReason(const Node& pod, v1::JobStatus& result) {
   }
 }
 
+struct ContainerEnd {
+  const Node* state;
+  int32_t code;
+  // Zero if it is not known.
+  int64_t time;
+};
+
+// The first container to fail decides, since the others may have failed only because of it.
+void TakeOutcome(const std::vector<ContainerEnd>& ends, v1::JobStatus& pod) {
+  if (ends.empty()) return;
+  const ContainerEnd& first = *absl::c_min_element(ends, [](const auto& a, const auto& b) {
+    return std::tuple(a.code == 0, a.time == 0, a.time) <
+           std::tuple(b.code == 0, b.time == 0, b.time);
+  });
+  if (first.code != 0) TakeReason(*first.state, pod);
+  if (first.code != 0 || pod.phase() == v1::PHASE_SUCCEEDED) pod.set_exit_code(first.code);
+}
+
 }  // namespace
 
 v1::JobStatus StatusOfObject(const Node& object) {
@@ -111,9 +131,7 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   if (is_amiss) TakeOwnReason(pod, result);
   status::Times times = {TimeAt(Below(pod, {"metadata"}), "creationTimestamp", out),
                          TimeAt(state, "startTime", out)};
-  // The others may have failed only because of it.
-  const Node* first_failure = nullptr;
-  int64_t first_end = 0;
+  std::vector<ContainerEnd> ends;
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Node& container : Below(state, {list}).children()) {
       if (result.phase() == v1::PHASE_PENDING)
@@ -122,18 +140,12 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
       const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
       if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))
         continue;
-      const int64_t end = TimeAt(ended, "finishedAt", out);
-      times.end = std::max(times.end, end);
-      if (*code == 0) {
-        if (!is_amiss && first_failure == nullptr) result.set_exit_code(0);
-      } else if (first_failure == nullptr || (end > 0 && end < first_end)) {
-        first_failure = &ended;
-        first_end = end;
-        result.set_exit_code(static_cast<int32_t>(*code & 0xff));
-      }
+      ends.push_back(
+          {&ended, static_cast<int32_t>(*code & 0xff), TimeAt(ended, "finishedAt", out)});
+      times.end = std::max(times.end, ends.back().time);
     }
   }
-  if (first_failure != nullptr) TakeReason(*first_failure, result);
+  TakeOutcome(ends, result);
   status::SetTimes(times, result);
   if (result.has_start_time()) result.add_logs(result.name());
   return result;

@@ -268,6 +268,7 @@ void AddIndices(const Node& object, absl::Span<const Pod* const> pods, Report& r
     if (element.phase() == v1::PHASE_FAILED && !ended.contains(index) &&
         !status::IsFinal(job.phase())) {
       element.set_phase(v1::PHASE_RUNNING);
+      element.clear_reason();
       element.clear_exit_code();
       element.clear_end_time();
     }
