@@ -90,13 +90,6 @@ def test_a_long_script_is_refused_before_rays_plan_is_built(daemon, target):
     assert len(script) <= size < 2 * len(script)
 
 
-def test_a_long_key_is_not_copied_into_the_paths_below_it(daemon):
-    text = json.dumps(job() | {"native_configs": {"slurm": {"k" * 100_000: {"a": [2**53 + 1]}}}})
-    with pytest.raises(Refusal) as refusal:
-        daemon.call("Translate", {"source": {"content": text}, "target": "jobglot"})
-    assert refusal.value.diagnostics[0]["path"] == "native_configs.slurm.".ljust(512, "k") + "..."
-
-
 def test_a_job_has_a_limit_on_its_containers(daemon):
     many = {"groups": [{"containers": [{"name": f"c{n}"} for n in range(16_385)]}]}
     assert "limit of 16384" in limit_met(daemon, {"job": many, "target": "kubernetes"})

@@ -93,5 +93,11 @@ TEST(Codes, AreAllInTheManual) {
   testing::ExpectFileHolds("docs/interfaces/diagnostics.md", expected);
 }
 
+TEST(JoinPath, DoesNotCopyALongKeyIntoEachPathBelowIt) {
+  const std::string cut = JoinPath("a", std::string(100'000, 'k'));
+  EXPECT_EQ(cut, "a." + std::string(510, 'k') + "...");
+  EXPECT_EQ(JoinPath(JoinPath(cut, "b"), "c", 1), cut);
+}
+
 }  // namespace
 }  // namespace jobglot
