@@ -33,13 +33,15 @@ Signs HostNameReaders() {
   return {"$HOSTNAME", "${HOSTNAME", "hostname)", "hostname|", "gethostname()", "[HOSTNAME]"};
 }
 
-}  // namespace
-
-bool CutsHostName(absl::string_view text) {
+bool HasCutOfHostName(absl::string_view dense) {
   return HasStatementWith(
-      WithoutBlanksAndQuotes(text), HostNameReaders(),
+      dense, HostNameReaders(),
       {"#*-", "%-*", "cut-d-", "awk-F-", "split(-", "[0-9]*$", "[0-9]+$", "*master*", "*worker*"});
 }
+
+}  // namespace
+
+bool CutsHostName(absl::string_view text) { return HasCutOfHostName(WithoutBlanksAndQuotes(text)); }
 
 bool ParsesHostName(const v1::Container& container) {
   Signs readers = HostNameReaders();
@@ -52,7 +54,7 @@ bool ParsesHostName(const v1::Container& container) {
     const std::string dense = WithoutBlanksAndQuotes(text);
     return HasAnySign(dense, readers) &&
            (absl::StrContains(dense, "#*-") || HasStatementWith(dense, readers, filters) ||
-            CutsHostName(text));
+            HasCutOfHostName(dense));
   });
 }
 
