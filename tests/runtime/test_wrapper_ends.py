@@ -82,6 +82,20 @@ def test_a_slow_copy_is_waited_for(tmp_path, source, where):
     assert (status, logs) == (3, ["out\n", "err\n"])
 
 
+@pytest.mark.parametrize("shell", ["/bin/sh", "/bin/bash"])
+def test_only_the_run_that_asks_for_it_gives_grid_engine_the_status_99(tmp_path, shell):
+    def status(header, code):
+        (script,) = convert(f"#!{shell}\n{header}\nexit $(({code}))\n", "gridengine",
+                            "--submit-dir", tmp_path)
+        (tmp_path / "job").write_text(script)
+        # One ID for all, as after Grid Engine has run a job again or its numbers have wrapped.
+        variables = {"PATH": "/usr/bin:/bin", "JOB_ID": "6", "TMPDIR": str(tmp_path)}
+        return subprocess.run([shell, "job"], cwd=tmp_path, env=variables).returncode
+
+    assert [status("#BSUB -Q 7", code) for code in (7, 99, 3)] == [99, 1, 3]
+    assert [status("#SBATCH -N1", code) for code in (99, 100, 0)] == [1, 1, 0]
+
+
 def test_a_script_s_own_copy_is_waited_for(tmp_path):
     script = "#!/bin/bash\n#SBATCH -o out\nexec > >(sleep 0.1; tee own)\necho last\n"
     assert status_of(started("pod", script, tmp_path)) == 0

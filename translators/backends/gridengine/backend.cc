@@ -82,7 +82,7 @@ Backend NewBackend() {
                 .remote_shell =
                     R"sh(exec qrsh -inherit -V "$1" "cd $(printf %q "$PWD") && exec $(printf '%q ' "${@:2}")")sh"
                     "\n",
-                .requeue = R"(: >"$JOBGLOT_REQUEUE" && exit 99)"},
+                .requeue = R"(kill -s URG "${JOBGLOT_GUARD#*.}" && exit 99)"},
            .guard = jobglot::gridengine::embedded::kGuardSh,
            .cancel = R"(qdel "$JOB_ID")",
            .reserved_prefixes = "SGE_ JOB_ID",
