@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from harness.nomad import Nomad
 from harness.ray import Ray
 from harness.slurm import Slurm
 from harness.teams import Teams
-from harness.testbed import Managers
+from harness.testbed import MPI_IMAGE, Managers
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,12 @@ def images(managers: Managers) -> None:
     """The registry, with the images that harness.testbed names, and podman."""
     managers.require("containers")
     managers.push_images()
+
+
+@pytest.fixture(scope="session")
+def mpi_image(managers: Managers, images: None) -> str:
+    managers.push_images("mpi-image.sh")
+    return MPI_IMAGE
 
 
 @pytest.fixture(scope="session")
@@ -86,6 +93,16 @@ def slurm(slurm_cluster: None, tmp_path: Path) -> Iterator[Slurm]:
     client = Slurm(tmp_path)
     yield client
     client.close()
+
+
+@pytest.fixture(scope="session")
+def mpi_image_on_slurm(slurm_cluster: None, apptainer: None, mpi_image: str,
+                       tmp_path_factory: pytest.TempPathFactory) -> None:
+    """In the ordinary user's cache. Apptainer can take longer to pack it than a test waits."""
+    with closing(Slurm(tmp_path_factory.mktemp("pull"))) as client:
+        client.become_user()
+        outcome = client.run([f"#!/bin/sh\napptainer pull docker://{mpi_image}\n"], timeout=1200)
+    assert outcome.succeeded, outcome.output
 
 
 @pytest.fixture(scope="session")

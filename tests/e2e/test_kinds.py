@@ -65,11 +65,6 @@ def run(request, apptainer):
     return lambda text, *flags: manager.run(convert(text, request.param, *flags))
 
 
-@pytest.fixture(scope="module")
-def mpi_image(managers, images):
-    managers.push_images("mpi-image.sh")
-
-
 def test_each_role_runs_its_own_command_with_its_own_variables(run):
     show = f"host=$MASTER_ADDR; {RESOLVE}; echo OUT $ROLE $RANK of $WORLD_SIZE"
     outcome = run(pytorch_job(
@@ -162,13 +157,13 @@ MPI_JOBS = {
 
 @pytest.mark.xdist_group("mpi")
 @pytest.mark.parametrize("name", MPI_JOBS)
-def test_a_launcher_reaches_its_workers_without_sshd(run, mpi_image, name):
+def test_a_launcher_reaches_its_workers_without_sshd(run, mpi_image_on_slurm, name):
     outcome = run(MPI_JOBS[name])
     assert (outcome.succeeded, outcome.printed) == (True, ["world 4 sum 6 node 2"]), outcome.output
 
 
 @pytest.mark.xdist_group("mpi")
-def test_ssh_reaches_the_workers_and_their_variables_are_their_own(run, mpi_image):
+def test_ssh_reaches_the_workers_and_their_variables_are_their_own(run, mpi_image_on_slurm):
     show = "sh -c 'echo OUT rank $THREADS ${ONLY_HERE-unset}'"
     job = json.loads(mpi_job(
         "for host in $(/etc/mpi/discover_hosts.sh); do ssh -o BatchMode=yes me@$host true || exit; "
@@ -183,7 +178,7 @@ def test_ssh_reaches_the_workers_and_their_variables_are_their_own(run, mpi_imag
 
 
 @pytest.mark.xdist_group("mpi")
-def test_the_ranks_get_only_what_the_launcher_passes_on(run, mpi_image):
+def test_the_ranks_get_only_what_the_launcher_passes_on(run, mpi_image_on_slurm):
     show = "sh -c 'echo OUT rank ${RATE-unset} ${SEED-unset} $PASSED $(printenv EPOCHS)'"
     job = json.loads(mpi_job("export SEED=7 PASSED=yes; echo OUT launcher ${EPOCHS-unset} $RATE; "
                              f"mpirun.openmpi --map-by node -n 2 -x PASSED {show}"))
@@ -196,14 +191,14 @@ def test_the_ranks_get_only_what_the_launcher_passes_on(run, mpi_image):
 
 
 @pytest.mark.xdist_group("mpi")
-def test_the_ranks_get_nothing_that_a_script_of_the_launchers_exports(run, mpi_image):
+def test_the_ranks_get_nothing_that_a_script_of_the_launchers_exports(run, mpi_image_on_slurm):
     outcome = run(mpi_job("echo export SEED=7 >/tmp/env.$$.sh; . /tmp/env.$$.sh; "
                           "mpirun.openmpi --map-by node -n 2 sh -c 'echo OUT ${SEED-unset}'"))
     assert (outcome.succeeded, outcome.printed) == (True, ["unset"] * 2), outcome.output
 
 
 @pytest.mark.xdist_group("mpi")
-def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, apptainer, mpi_image):
+def test_a_launcher_with_an_init_container_keeps_a_node_of_its_own(slurm, mpi_image_on_slurm):
     job = json.loads(MPI_JOBS["open-mpi"])
     launcher = job["spec"]["mpiReplicaSpecs"]["Launcher"]["template"]["spec"]
     launcher["initContainers"] = pods("echo OUT first", "prepare")["spec"]["containers"]

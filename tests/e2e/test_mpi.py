@@ -4,7 +4,6 @@ import pytest
 import yaml
 
 from harness.cli import convert
-from harness.testbed import MPI_IMAGE
 
 # In one process, so that only one waits for the image.
 pytestmark = pytest.mark.xdist_group("mpi")
@@ -23,15 +22,9 @@ RESTRICTED = {"runAsUser": 1234, "readOnlyRootFilesystem": True, "capabilities":
               "seccompProfile": {"type": "RuntimeDefault"}}
 
 
-@pytest.fixture(scope="module")
-def image(managers, images):
-    managers.push_images("mpi-image.sh")
-    return MPI_IMAGE
-
-
 @pytest.mark.parametrize("security", [{}, RESTRICTED], ids=["root", "restricted user"])
-def test_mpirun_and_srun_span_the_pods(kubernetes, image, security):
-    objects = [each for document in convert(SCRIPT, "kubernetes", "--image", image)
+def test_mpirun_and_srun_span_the_pods(kubernetes, mpi_image, security):
+    objects = [each for document in convert(SCRIPT, "kubernetes", "--image", mpi_image)
                for each in yaml.safe_load_all(document)]
     (job,) = [each for each in objects if each["kind"] == "Job"]
     job["spec"]["template"]["spec"]["containers"][0]["securityContext"] = security

@@ -18,9 +18,8 @@ EXAMPLE = ROOT / "examples/lab"
 
 
 @pytest.fixture(scope="module")
-def pytorch(managers, images):
+def pytorch(mpi_image):
     """A conda environment, which the pods get as a lab's jobs do: from shared storage."""
-    managers.push_images("mpi-image.sh")
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     prefix = cache / "jobglot/tools/torchrun"
     if not (prefix / "bin/torchrun").exists():
