@@ -72,12 +72,15 @@ TEST(MpiJob, TheLauncherKeepsAPodIfWhatCallsMpirunCannotBeSeen) {
         "sh, -c, '. /app/env.sh; mpirun x'", "env, A=1, mpirun, x", "sh, -c, 'A=1 deepspeed x'",
         "sh, -c, 'export $(cat .env); mpirun x'", "sh, -c, 'A=1; export A; mpirun x'",
         "bash, -c, 'declare -x A=1; mpirun x'", "sh, -c, 'set -ea; A=1; mpirun x'",
-        "sh, -c, 'eval $(cat e); mpirun x'", "sh, -c, 'mpicc a.c; python launch.py'"})
+        "sh, -c, 'eval $(cat e); mpirun x'", "sh, -c, 'mpicc a.c; python launch.py'",
+        "bash, -c, 'source venv/bin/activate; mpirun x'", "bash, -c, 'conda activate a; mpirun x'",
+        "sh, -c, 'mpirun --version; python launch.py'",
+        "sh, -c, 'echo mpirun starts; python launch.py'", "python, launch.py, --with, mpirun"})
     EXPECT_EQ(pods_with(command), "3") << command;
   for (const char* command :
        {"mpirun, bash, rank.sh", "sh, -c, 'set -eux; sh fetch.sh; mpirun x; ./upload.sh'",
         "tini, --, mpirun, x", "env, A=1, mpirun, -x, A, x", "mpirun.openmpi, ./rank.sh",
-        "horovodrun, -np, '2', python, train.py", "bash, -c, 'source venv/bin/activate; mpirun x'"})
+        "horovodrun, -np, '2', python, train.py"})
     EXPECT_EQ(pods_with(command), "2") << command;
 }
 

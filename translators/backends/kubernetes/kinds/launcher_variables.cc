@@ -39,9 +39,12 @@ bool NamesLauncher(const shell::Word& word) {
   return shell::IsAmong(name.substr(0, name.find('.')), kLaunchers);
 }
 
-// Also through a wrapper, as in `tini -- mpirun`.
+// Also through a wrapper, as in `tini -- mpirun`, but not where it is only named or asked about.
 bool CallsLauncher(const shell::Command& command) {
-  return absl::c_any_of(command.words, NamesLauncher);
+  return absl::c_any_of(command.words, NamesLauncher) &&
+         !shell::IsAmong(command.name, "echo printf") &&
+         !shell::IsAmong(command.words.back().value, "--help --version -V -h -version") &&
+         (command.words.size() == 1 || !NamesLauncher(command.words.back()));
 }
 
 bool HasShortFlag(const shell::Command& command, char letter) {
@@ -52,15 +55,13 @@ bool HasShortFlag(const shell::Command& command, char letter) {
 
 // Whether the command may give mpirun variables other than its plain assignments.
 bool ExportsUnseen(const shell::Command& command) {
-  if (command.unseen_script != nullptr) {
-    return (shell::IsAmong(command.name, ". source") || CallsLauncher(command)) &&
-           !shell::IsActivationScript(command.unseen_script->value);
-  }
+  if (command.unseen_script != nullptr)
+    return shell::IsAmong(command.name, ". source") || CallsLauncher(command);
   if (command.name == "export") return command.arguments().size() > command.assignments.size();
   if (command.name == "set")
     return HasShortFlag(command, 'a') ||
            (!command.arguments().empty() && command.words.back().value == "allexport");
-  return command.name == "eval" ||
+  return shell::IsAmong(command.name, "conda eval mamba micromamba module workon") ||
          (shell::IsAmong(command.name, "declare local typeset") && HasShortFlag(command, 'x'));
 }
 
