@@ -12,6 +12,8 @@
 #include "absl/strings/string_view.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/descriptor.pb.h"
+#include "translators/core/check_resources.h"
+#include "translators/core/quantity.h"
 #include "translators/document/parse.h"
 
 namespace jobglot::schema {
@@ -171,6 +173,10 @@ class Definitions {
 
   Node Describe(const FieldDescriptor& field) {
     Node value = OfValue(field.is_map() ? *field.message_type()->map_value() : field);
+    if (for_file_ && HoldsAmounts(field)) {
+      value = document::ParseWritten("{type: [string, number], minimum: 0}");
+      value.Add("pattern", AmountPattern());
+    }
     if (for_file_ && field.is_map()) AllowNull(value);
     Node schema;
     if (field.is_repeated()) {

@@ -35,6 +35,20 @@ def test_the_job_schema_takes_what_is_read_and_written():
     assert "partition" in job.schema["properties"]["queue"]["description"]
 
 
+def test_the_job_schema_agrees_with_the_reader_on_amounts():
+    job = validator("job")
+    places = ("containers: [{command: [a], resources: {memory: %s}}]",
+              "containers: [{command: [a], limits: {other: {example.com/a: %s}}}]",
+              "containers: [{command: [a]}], volumes: [{name: a, scratch: {size_limit: %s}}]")
+    amounts = {"16Gi": True, "1.5G": True, "2e9": True, "+.5Ti": True, "4000000": True,
+               "16GB": False, "16gi": False, "2K": False, "-1": False, "true": False, "Gi": False}
+    for place in places:
+        for amount, is_valid in amounts.items():
+            text = "groups: [{%s}]" % (place % amount)
+            is_read = jobglot("convert", "-", "--to", "jobglot", stdin=text).returncode == 0
+            assert (is_read, job.is_valid(yaml.safe_load(text))) == (is_valid, is_valid), text
+
+
 def test_the_config_schema_agrees_with_the_reader(folder):
     config = validator("config")
     sites = [each for each in [*(ROOT / "examples").rglob("*.yaml"), *GOLDEN.rglob("config.yaml")]

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -154,6 +155,14 @@ void ReportThousandths(absl::string_view text, int64_t bytes, const std::string&
 }
 
 }  // namespace
+
+bool HoldsAmounts(const google::protobuf::FieldDescriptor& field) {
+  const std::string& part = field.containing_type()->name();
+  if (part != "Resources" && part != "ResourceLimits") return field.name() == "size_limit";
+  return field.name() == "other" || absl::c_any_of(kRequestFields, [&](const auto& each) {
+           return each.name == field.name();
+         });
+}
 
 void CheckBytes(std::string& text, absl::FunctionRef<std::string()> field, Report& report) {
   const absl::StatusOr<Quantity> bytes = ParseUnits(text);

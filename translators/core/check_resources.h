@@ -14,6 +14,9 @@ namespace jobglot {
 
 void CheckResources(v1::Container& container, ContainerId id, const Shape& shape, Report& report);
 
+// Whether the field of a job holds an amount, or a map of amounts.
+bool HoldsAmounts(const google::protobuf::FieldDescriptor& field);
+
 // For one amount of bytes. `field` is called only if there is something to report.
 void CheckBytes(std::string& text, absl::FunctionRef<std::string()> field, Report& report);
 

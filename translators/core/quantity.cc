@@ -124,6 +124,12 @@ absl::StatusOr<Quantity> ParseUnits(absl::string_view text) { return ParseScaled
 
 absl::StatusOr<Quantity> ParseMillis(absl::string_view text) { return ParseScaled(text, 3); }
 
+std::string AmountPattern() {
+  std::string units = "[eE][-+]?[0-9]+";
+  for (const Suffix& suffix : kSuffixes) absl::StrAppend(&units, "|", suffix.text);
+  return absl::StrCat("^([+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(", units, "))?$");
+}
+
 std::string FormatBytes(int64_t bytes) {
   for (const Suffix& suffix : kSuffixes) {
     if (bytes == 0 || suffix.text.empty()) break;

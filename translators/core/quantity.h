@@ -41,6 +41,9 @@ constexpr int64_t DivideUp(int64_t value, int64_t divisor) {
 int64_t SaturatingAdd(int64_t a, int64_t b);
 int64_t SaturatingMultiply(int64_t a, int64_t b);
 
+// A regular expression for the spellings of an amount, or of none, that JSON Schema can use.
+std::string AmountPattern();
+
 }  // namespace jobglot
 
 #endif  // JOBGLOT_TRANSLATORS_CORE_QUANTITY_H_
