@@ -6,7 +6,7 @@ import pytest
 
 import jobglot
 from harness.daemon import Daemon, serialize
-from harness.process import wait_for
+from harness.process import ROOT, wait_for
 
 MANIFEST = """\
 apiVersion: v1
@@ -149,6 +149,22 @@ def test_a_stale_profile_says_so_and_a_removed_one_loses_its_series(tmp_path):
         site.write_text("profiles: [{name: b}]\n")
         wait_for(lambda: list(states()) == ["b"] or None, "the removal")
         assert labels() == {""}
+
+
+def test_a_call_without_a_cluster_of_its_own_is_told_of_a_stale_default_one(tmp_path):
+    (tmp_path / "site.yaml").write_text("profiles: [{name: a}]")
+    printed = (ROOT / "examples/sites/hpc-scontrol.txt").read_text()
+    (tmp_path / "cluster.txt").write_text(printed)
+    with Daemon("--config", tmp_path) as daemon:
+        def notes():
+            return [str(daemon.call("Translate", {"job": JOB, "target": "slurm", "profile": each}))
+                    .count("PROFILE_STALE") for each in ("", "a")]
+
+        assert notes() == [0, 0]
+        (tmp_path / "cluster.txt").write_text("")
+        wait_for(lambda: notes() == [1, 1] or None, "the notes")
+        (tmp_path / "cluster.txt").write_text(printed)
+        wait_for(lambda: notes() == [0, 0] or None, "the repair")
 
 
 def test_a_profile_is_stale_while_its_cluster_file_is(tmp_path):

@@ -65,15 +65,20 @@ void PassOnStaleness(Selection& selection) {
     for (const ClusterFile& file : record.served->cluster_files) stale.insert(file.content.get());
   }
   for (const auto& [files, cluster] : selection.cache.clusters) {
-    if (absl::c_any_of(files, [&](const Settings* each) { return stale.contains(each); }))
-      stale.insert(cluster.get());
+    if (absl::c_none_of(files, [&](const Settings* each) { return stale.contains(each); }))
+      continue;
+    stale.insert(cluster.get());
+    if (cluster->settings != selection.catalog.default_cluster) continue;
+    selection.catalog.default_cluster_is_stale = true;
   }
   for (const auto& [key, record] : selection.records) {
     for (size_t i = 0; i < record.profiles.size(); ++i) {
       const auto origin = selection.catalog.origins.find(record.served->profiles[i].name);
       if (origin == selection.catalog.origins.end() || origin->second.source != AsText(key.second))
         continue;
-      bool is_stale = stale.contains(record.profiles[i]->cluster.get());
+      const Cluster* own = record.profiles[i]->cluster.get();
+      bool is_stale =
+          own == nullptr ? selection.catalog.default_cluster_is_stale : stale.contains(own);
       for (const auto* each = record.profiles[i].get(); each != nullptr;
            each = each->parent.get()) {
         is_stale |= stale.contains(each);

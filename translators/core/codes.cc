@@ -83,7 +83,8 @@ constexpr auto kCodes = std::to_array<CodeInfo>({
     {Code::kAdmissionUnknown, "ADMISSION_UNKNOWN", kNoImpact,
      "Whether the job can start depends on something that the configuration lacks."},
     {Code::kProfileStale, "PROFILE_STALE", kNoImpact,
-     "The newest version of a profile's source is bad, so an earlier one is served."},
+     "The newest version of a profile's or a cluster's source is bad, so an earlier one is "
+     "served."},
     {Code::kMoreDiagnostics, "MORE_DIAGNOSTICS", kNoImpact,
      "Counts the diagnostics that did not fit in the reply. It has the severity of the worst."},
 });

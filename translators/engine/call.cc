@@ -50,7 +50,7 @@ Call::Call(const Catalog& catalog, const Limits& limits, CallResources& resource
 
 Context Call::ContextFor(const std::string& profile, absl::string_view field) {
   const Profile* found = FindProfile(catalog_, profile, field, report_);
-  if (found != nullptr) NoteIfStale(profile, field, report_);
+  NoteIfStale(profile, field, report_);
   return ContextOf(found);
 }
 
@@ -61,7 +61,7 @@ Context Call::ContextOf(const Profile* profile) const {
 
 Context Call::CheckSource(const v1::Document& source, const std::string& profile) {
   if (!source.format().empty()) CheckFormatName(source.format(), "source.format");
-  return ContextFor(profile, "source_profile");
+  return profile.empty() ? ContextOf(nullptr) : ContextFor(profile, "source_profile");
 }
 
 void Call::Allow(const AllowEntries& entries, absl::Span<const Context> sites) {
@@ -186,12 +186,16 @@ TargetName Call::CheckTargetName(const std::string& target, absl::string_view fi
 }
 
 void Call::NoteIfStale(const std::string& profile, absl::string_view field, Report& report) const {
-  const auto origin = catalog_.origins.find(profile);
-  if (origin == catalog_.origins.end() || origin->second.state != v1::SOURCE_STATE_STALE) return;
-  report.AddAt(Code::kProfileStale, {std::string(field)},
-               absl::StrCat("the profile ", Quoted(profile),
-                            " is served as it was before one of its sources was last changed"),
-               "`jobglot config status` says what is wrong with the newest version");
+  const bool is_stale = profile.empty()
+                            ? catalog_.default_cluster_is_stale
+                            : catalog_.origins.contains(profile) &&
+                                  catalog_.origins.at(profile).state == v1::SOURCE_STATE_STALE;
+  if (!is_stale) return;
+  report.AddAt(
+      Code::kProfileStale, {std::string(field)},
+      absl::StrCat(profile.empty() ? "the cluster's description" : "the profile " + Quoted(profile),
+                   " is served as it was before one of its sources was last changed"),
+      "`jobglot config status` says what is wrong with the newest version");
 }
 
 absl::StatusOr<const Backend*> Call::Open(const std::string& format) {

@@ -28,6 +28,8 @@ struct Catalog {
   absl::flat_hash_map<std::string, ProfileOrigin> origins;
   // What the files that no profile claims describe. May be null.
   std::shared_ptr<const SettingsMap> default_cluster;
+  // The newest version of one of those files is bad.
+  bool default_cluster_is_stale = false;
   // A hash of the configuration that the catalog was made from.
   std::string revision;
 };
