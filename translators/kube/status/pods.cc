@@ -75,6 +75,15 @@ void TakeOwnReason(const Node& pod, v1::JobStatus& result) {
   }
 }
 
+// A pod counts as running while a container that has failed waits to be started again.
+void TakeWaitingReason(const Node& container, v1::JobStatus& pod) {
+  const Node& waiting = Below(container, {"state", "waiting"});
+  if (status::IsFinal(pod.phase()) || pod.reason() != v1::REASON_UNSPECIFIED) return;
+  const bool has_crashed = waiting.TextAt("reason") == "CrashLoopBackOff";
+  TakeReason(has_crashed ? Below(container, {"lastState", "terminated"}) : waiting, pod);
+  if (has_crashed) pod.set_message(std::string(waiting.TextAt("message")));
+}
+
 struct ContainerEnd {
   const Node* state;
   int32_t code;
@@ -134,8 +143,7 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   std::vector<ContainerEnd> ends;
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Node& container : Below(state, {list}).children()) {
-      if (result.phase() == v1::PHASE_PENDING)
-        TakeReason(Below(container, {"state", "waiting"}), result);
+      TakeWaitingReason(container, result);
       const Node& ended = Below(container, {"state", "terminated"});
       const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
       if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))

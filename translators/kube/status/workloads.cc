@@ -199,8 +199,9 @@ bool BelongsTo(const Pod& pod, const Node& workload, const v1::JobStatus& job) {
 }
 
 // A later attempt says more than an earlier one. Of two pods that ran side by side, one that met a
-// limit says more, and otherwise the one that ended first.
+// limit says more, and otherwise the one that ended first or, before the end, that has a reason.
 bool SaysLess(const v1::JobStatus& later, const v1::JobStatus& earlier) {
+  if (!status::IsFinal(later.phase())) return later.reason() == v1::REASON_UNSPECIFIED;
   const int64_t created = later.submit_time().seconds();
   if (created >= earlier.end_time().seconds() && created != earlier.submit_time().seconds())
     return false;
