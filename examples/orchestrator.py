@@ -12,13 +12,15 @@ import jobglot
 from jobglot.v1.diagnostic_pb2 import (IMPACT_HANDLING, IMPACT_PREREQUISITE, IMPACT_RESULT,
                                        SEVERITY_INFO)
 from jobglot.v1.queue_pb2 import ADMISSION_STATE_FITS
-from jobglot.v1.status_pb2 import (PHASE_CANCELLED, PHASE_FAILED, PHASE_SUCCEEDED, JobStatus, Phase,
-                                   Reason)
+from jobglot.v1.status_pb2 import (PHASE_CANCELLED, PHASE_FAILED, PHASE_SUCCEEDED,
+                                   PHASE_UNSPECIFIED, JobStatus, Phase, Reason)
 from jobglot.v1.translation_service_pb2 import ROLE_JOB, RequirementKind, Verdict
 
 # Each takes one document on its standard input.
 SUBMIT = {"slurm": ["sbatch", "--parsable"],
           "kubernetes": ["kubectl", "create", "--filename=-", "--output=json"]}
+# How often in a row a job's phase may be unknown.
+PATIENCE = 5
 
 
 def output_of(*command: str, text: str = "") -> str:
@@ -29,7 +31,7 @@ def describe(manager: str, job: JobStatus) -> str:
     """The manager's own account of the job."""
     if manager == "slurm":
         return output_of("scontrol", "show", "job", job.id)
-    get = ("kubectl", "get", "--output=json", f"--namespace={job.namespace}")
+    get = ("kubectl", "get", "--ignore-not-found", "--output=json", f"--namespace={job.namespace}")
     text = output_of(*get, job.id)
     if job.pod_selector:  # Only its pods know why a Job has failed.
         text += output_of(*get, "pods", f"--selector={job.pod_selector}")
@@ -83,25 +85,20 @@ def submit(client: jobglot.Client, job: jobglot.Document,
 
 def follow(client: jobglot.Client, manager: str, job: JobStatus) -> int:
     """Prints each change of the job's phase until it has ended, and returns its exit code."""
-    # A manager may forget an element before its array ends, so each must be seen to succeed.
-    elements = {each.index: each for each in job.elements}
-    printed = None
+    printed, unknown = None, 0
     while True:
         if job.phase != printed:
             print(job.id, Phase.Name(job.phase), Reason.Name(job.reason), flush=True)
         printed = job.phase
         if job.phase in (PHASE_SUCCEEDED, PHASE_FAILED, PHASE_CANCELLED):
-            break
+            return 0 if job.phase == PHASE_SUCCEEDED else job.exit_code or 1
         time.sleep(1)
-        job = client.translate_status(describe(manager, job), format=manager).statuses[0]
-        elements |= {each.index: each for each in job.elements}
-    if job.phase != PHASE_SUCCEEDED:
-        return job.exit_code or 1
-    for index in sorted(elements.keys() - {each.index for each in job.elements}):
-        if elements[index].phase != PHASE_SUCCEEDED:
-            print(f"{job.id}: the element {index} was not seen to succeed", file=sys.stderr)
-            return elements[index].exit_code or 1
-    return 0
+        # With the last status, the answer keeps what the manager has forgotten since.
+        answer = client.translate_status(describe(manager, job), format=manager, earlier=[job])
+        job = answer.statuses[0]
+        unknown = unknown + 1 if job.phase == PHASE_UNSPECIFIED else 0
+        if unknown == PATIENCE:
+            sys.exit("\n".join(jobglot.describe(each) for each in answer.diagnostics))
 
 
 def main() -> None:

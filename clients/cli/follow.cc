@@ -75,7 +75,10 @@ std::string WhyUnknown(const std::string& id, const v1::TranslateStatusResponse&
   return absl::StrCat("the manager gives no known state for ", id);
 }
 
-bool HasFailed(const v1::ElementStatus& element) { return element.phase() == v1::PHASE_FAILED; }
+// The manager may not know how.
+bool HasEnded(const v1::JobStatus& job) {
+  return status::IsFinal(job.phase()) || job.has_end_time();
+}
 
 class Logs {
  public:
@@ -193,80 +196,40 @@ class Watch {
   }
 
  private:
-  // Fails unless the manager gives a phase for each of the jobs.
+  // Fails unless the manager gives a phase for each of the jobs or, asked in full, its end.
   absl::Status Look(bool in_full) {
     v1::TranslateStatusRequest request;
     request.mutable_source()->set_format(format_);
     JOBGLOT_ASSIGN_OR_RETURN(*request.mutable_source()->mutable_raw_content(),
                              manager_.Describe(known_, in_full));
+    request.mutable_earlier()->Assign(known_.begin(), known_.end());
     v1::TranslateStatusResponse response;
     JOBGLOT_RETURN_IF_ERROR(translator_.translate_status(request, response));
     std::vector<v1::JobStatus> own;
     for (v1::JobStatus& status : *response.mutable_statuses()) {
-      if (!absl::c_linear_search(ids_, status.id())) continue;
-      if (status.phase() == v1::PHASE_UNSPECIFIED)
-        return absl::UnknownError(WhyUnknown(status.id(), response));
-      own.push_back(std::move(status));
+      if (absl::c_linear_search(ids_, status.id())) own.push_back(std::move(status));
     }
-    if (own.size() < ids_.size()) return absl::NotFoundError("the manager no longer lists it");
+    if (own.size() < ids_.size()) return absl::NotFoundError("the manager does not list it");
     known_ = std::move(own);
-    return absl::OkStatus();
-  }
-
-  // A manager may forget an element long before its array ends, and Slurm keeps no record of one
-  // that is cancelled while it waits.
-  void NoteElements() {
     for (const v1::JobStatus& status : known_) {
-      for (const v1::ElementStatus& element : status.elements()) {
-        const std::pair place(status.id(), element.index());
-        if (element.phase() == v1::PHASE_SUCCEEDED) {
-          unsuccessful_.erase(place);
-        } else if (!HasFailed(unsuccessful_[place]) || !HasFailed(element)) {
-          // The first word on a failure stays, since Slurm's history cuts exit codes.
-          unsuccessful_[place] = element;
-        }
-      }
+      if (status.phase() == v1::PHASE_UNSPECIFIED && !(in_full && HasEnded(status)))
+        return absl::UnknownError(WhyUnknown(status.id(), response));
     }
-  }
-
-  // The first element that has failed or, in an array that seems to have succeeded, has not done
-  // so.
-  std::optional<v1::ElementStatus> DecisiveElement() {
-    // Kubernetes lets a Job succeed with failed indices if its policy says so, and forgets none.
-    if (unsuccessful_.empty() || !known_.front().pod_selector().empty()) return std::nullopt;
-    if (known_.front().phase() != v1::PHASE_SUCCEEDED) {
-      const auto first =
-          absl::c_find_if(unsuccessful_, [](const auto& each) { return HasFailed(each.second); });
-      return first == unsuccessful_.end() ? std::nullopt : std::optional(first->second);
-    }
-    const auto at_end = unsuccessful_;
-    if (Look(/*in_full=*/true).ok()) NoteElements();
-    for (const auto& [place, element] : unsuccessful_) {
-      if (!at_end.contains(place)) continue;  // The history lags behind.
-      reporter_.Say(v1::SEVERITY_ERROR,
-                    absl::StrCat("the element ", element.index(),
-                                 status::IsFinal(element.phase())
-                                     ? " had not succeeded"
-                                     : " has left the queue unseen, and may have been cancelled"));
-      return element;
-    }
-    return std::nullopt;
+    return absl::OkStatus();
   }
 
   // Returns whether all jobs have ended.
   bool ShowProgress() {
-    NoteElements();
     for (const v1::JobStatus& status : known_) {
       logs_.Add(manager_, status);
-      if (!status::IsFinal(status.phase())) Tell(status);
+      if (!HasEnded(status)) Tell(status);
     }
-    return absl::c_all_of(known_,
-                          [](const v1::JobStatus& each) { return status::IsFinal(each.phase()); });
+    return absl::c_all_of(known_, HasEnded);
   }
 
   void Tell(const v1::JobStatus& status) {
     const std::string text = ProgressText(status);
-    const bool went_wrong = status.phase() > v1::PHASE_SUCCEEDED;
+    const bool went_wrong = HasEnded(status) && status.phase() != v1::PHASE_SUCCEEDED;
     if (std::exchange(told_[status.id()], text) != text)
       reporter_.Say(went_wrong ? v1::SEVERITY_ERROR : v1::SEVERITY_INFO,
                     absl::StrCat(status.id(), ": ", text));
@@ -278,19 +241,11 @@ class Watch {
       absl::SleepFor(kTick);
     if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
-    std::vector<v1::JobStatus> ends = known_;
-    const std::optional<v1::ElementStatus> element = DecisiveElement();
     std::optional<int32_t> failure;
-    for (v1::JobStatus& status : ends) {
-      if (element) {
-        status.set_phase(element->phase() == v1::PHASE_CANCELLED ? v1::PHASE_CANCELLED
-                                                                 : v1::PHASE_FAILED);
-        status.set_reason(HasFailed(*element) ? element->reason() : v1::REASON_UNSPECIFIED);
-        status.set_exit_code(element->exit_code());
-      } else if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
-                 !status.has_exit_code()) {
+    for (v1::JobStatus& status : known_) {
+      if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
+          !status.has_exit_code())
         status.set_exit_code(manager_.LastFailure().value_or(0));
-      }
       Tell(status);
       if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
     }
@@ -304,8 +259,6 @@ class Watch {
   const Reporter& reporter_;
   std::vector<v1::JobStatus> known_;
   std::map<std::string, std::string> told_;
-  // The elements that were not seen to succeed, as last seen, by their job and their index.
-  std::map<std::pair<std::string, int32_t>, v1::ElementStatus> unsuccessful_;
   Logs logs_;
 };
 
@@ -340,6 +293,7 @@ std::string ProgressText(const v1::JobStatus& status) {
   }
   const bool is_amiss =
       status.reason() > v1::REASON_PROGRAM_FAILED || status.phase() == v1::PHASE_SUSPENDED ||
+      status.phase() == v1::PHASE_UNSPECIFIED ||
       (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED);
   if (is_amiss && !status.message().empty()) absl::StrAppend(&text, ": ", status.message());
   return text;

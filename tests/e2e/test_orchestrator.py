@@ -3,12 +3,13 @@
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness.daemon import Daemon
 from harness.kubernetes import Kubernetes
-from harness.process import ROOT, output_of, run
+from harness.process import ROOT, output_of, run, wait_for
 from harness.testbed import SHELL_IMAGE
 
 # The partition "debug" allows 30 minutes, and the queue of the same name on Kubernetes has 1Gi.
@@ -95,7 +96,16 @@ def test_an_array_fails_if_waiting_elements_are_cancelled(orchestrate):
     done = orchestrate(text="#!/bin/bash\n#SBATCH -p debug -t 5 -a 0-2%1\n((SLURM_ARRAY_TASK_ID)) "
                             '|| { sleep 3; scancel "${SLURM_ARRAY_JOB_ID}_1"; }\n',
                        clusters=["slurm:hpc"])
-    assert done.returncode == 1 and "element 1 was not seen" in done.stderr, done.stderr
+    assert done.returncode == 1 and "element 1 has left the queue unseen" in done.stderr, done
+
+
+def test_a_job_that_vanishes_has_no_outcome(orchestrate, kubernetes):
+    job = {"name": "gone", "groups": [{"containers": [{"command": ["sleep", "600"]}]}]}
+    with ThreadPoolExecutor() as pool:
+        done = pool.submit(orchestrate, text=json.dumps(job), clusters=["kubernetes:cloud"])
+        wait_for(lambda: kubernetes.get("pods") or None, "the job's pod")
+        kubernetes.kubectl("delete", "job/gone")
+    assert done.result().returncode == 1 and "no longer lists" in done.result().stderr
 
 
 def test_a_job_is_followed_into_its_own_namespace(orchestrate):

@@ -149,6 +149,19 @@ def test_pods_tell_why_a_job_fails_or_waits(runner):
              "the failed pull")
 
 
+@pytest.mark.parametrize("runner", ["kubernetes"], indirect=True)
+def test_a_service_that_keeps_crashing_says_so(runner):
+    job = runner.detach("kind: service\ngroups: [{containers: [{command: ['false']}]}]")
+
+    def status():
+        printed = runner.manager.kubectl("get", "deployments,pods", "-ojson")
+        (found,) = json.loads(jobglot("status", "--json", stdin=printed).stdout)["statuses"]
+        return found if "reason" in found and found["phase"] == "PHASE_RUNNING" else None
+
+    found = wait_for(status, "the back-off")
+    assert (found["id"], found["reason"]) == (job, "REASON_PROGRAM_FAILED")
+
+
 BESIDE = """\
 {apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {a: b}}
 ---

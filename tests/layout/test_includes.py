@@ -52,7 +52,7 @@ def test_only_the_list_of_backends_includes_one():
 
 def test_the_engine_knows_no_manager():
     general = [f"translators/{name}"
-               for name in ("core", "document", "shell", "emulation", "engine")]
+               for name in ("core", "document", "shell", "emulation", "status", "engine")]
     assert [f"{file} includes {header}" for file, header in INCLUDES
             if part_of(file) == "translators/engine" and file.name != "builtin_backends.cc"
             and part_of(header) not in general] == []

@@ -168,3 +168,13 @@ def test_an_idle_connection_does_not_hold_up_the_stop():
     with socket.create_connection((host, int(port))):
         assert daemon.stop() == 0
     assert "work_abandoned" not in daemon.log_text()
+
+
+def test_a_status_can_be_sent_back_as_it_came(connection):
+    source = {"content": "JobID|State|ExitCode|End\n1_0|FAILED|3:0|2026-01-02T03:04:05\n"}
+    statuses = post(connection, "TranslateStatus", {"source": source})[1]["statuses"]
+    request = {"source": {"format": "slurm", "content": "\n"}, "earlier": statuses}
+    assert post(connection, "TranslateStatus", request)[1]["statuses"] == statuses
+    statuses[0]["endTime"] = "yesterday"
+    code, refusal = post(connection, "TranslateStatus", request)
+    assert code == 400 and "earlier[0].endTime" in refusal["message"], refusal

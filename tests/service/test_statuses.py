@@ -11,9 +11,10 @@ from harness.daemon import Refusal
 from harness.process import ROOT
 
 
-def statuses_of(daemon, source, form=""):
+def statuses_of(daemon, source, form="", earlier=()):
     text = source if isinstance(source, str) else json.dumps(source)
-    return daemon.call("TranslateStatus", {"source": {"content": text, "format": form}})
+    return daemon.call("TranslateStatus", {"source": {"content": text, "format": form},
+                                           "earlier": list(earlier)})
 
 
 def brief(status):
@@ -151,6 +152,56 @@ def test_an_array_of_slurm_succeeds_with_a_note_on_its_size(daemon):
     reply = statuses_of(daemon, "JobID|State\n7_1|COMPLETED\n7_4|COMPLETED\n")
     assert (brief(reply["statuses"][0]), reply["diagnostics"][0]["code"]) == \
         ("SUCCEEDED", "ASSUMED")
+
+
+def followed(daemon, *sources, form=""):
+    """The last reply, where each call has sent back the statuses of the one before."""
+    reply = {}
+    for source in sources:
+        reply = statuses_of(daemon, source, form, reply.get("statuses", []))
+    return reply
+
+
+def rows(*states):
+    """sacct's table of the array 7. A state is that of the element with its place as the index."""
+    end = "2026-01-02T03:04:05"
+    return "JobID|State|ExitCode|End\n" + "".join(
+        f"7_{index}|{state.partition(' ')[0]}|{state.partition(' ')[2] or 0}:0|{end}\n"
+        for index, state in enumerate(states) if state)
+
+
+@pytest.mark.parametrize("tables, array, elements", [
+    ([rows("COMPLETED", "RUNNING"), rows("", "COMPLETED")], "SUCCEEDED 0", "SUCCEEDED 0"),
+    ([rows("FAILED 3", "RUNNING"), rows("", "RUNNING"), rows("", "FAILED 4")],
+     "FAILED PROGRAM_FAILED 3", "FAILED PROGRAM_FAILED 3"),
+    ([rows("CANCELLED", "RUNNING"), rows("", "COMPLETED")], "CANCELLED", "CANCELLED"),
+    ([rows("FAILED 130", "RUNNING"), rows("FAILED 2", "COMPLETED")],
+     "FAILED PROGRAM_FAILED 130", "FAILED PROGRAM_FAILED 130"),
+    ([rows("FAILED 3", "RUNNING"), rows("PENDING", "RUNNING"), rows("COMPLETED", "COMPLETED")],
+     "SUCCEEDED 0", "SUCCEEDED 0"),
+    ([rows("COMPLETED", "PENDING"), rows("", "PENDING")], "RUNNING", "SUCCEEDED 0"),
+    ([rows("PENDING", "RUNNING"), rows("", "RUNNING")], "RUNNING", "?"),
+    ([rows("PENDING", "RUNNING"), rows("", "FAILED 3")], "FAILED PROGRAM_FAILED 3", "?"),
+    ([rows("PENDING", "RUNNING"), rows("", "RUNNING"), rows("", "COMPLETED")], "?", "?"),
+    ([rows("PENDING", "RUNNING"), rows("", "COMPLETED"), rows("COMPLETED", "COMPLETED")],
+     "SUCCEEDED 0", "SUCCEEDED 0")])
+def test_an_array_keeps_the_elements_that_slurm_forgets(daemon, tables, array, elements):
+    reply = followed(daemon, *tables)
+    (job,) = reply["statuses"]
+    assert (brief(job), brief(job["elements"][0]), len(job["elements"])) == (array, elements, 2)
+    assert ("end_time" in job) == (array != "RUNNING")
+    assert ("element 0 has left the queue unseen" in str(reply["diagnostics"])) == (array == "?")
+    assert "taken to have only" not in str(reply)
+
+
+def test_a_job_that_is_no_longer_listed_keeps_only_a_final_phase(daemon):
+    jobs = [workload("batch/v1", "Job", conditions(state), namespace=state.lower())
+            for state in ("Complete", "Suspended", "Failed")]
+    reply = followed(daemon, jobs, jobs[2], form="kubernetes")
+    assert [(each["namespace"], brief(each)) for each in reply["statuses"]] == \
+        [("failed", "FAILED"), ("complete", "SUCCEEDED 0"), ("suspended", "?")]
+    assert [each["code"] for each in reply["diagnostics"]] == ["STATE_UNKNOWN"]
+    assert brief(followed(daemon, ad(JobStatus=2), "", form="htcondor")["statuses"][0]) == "?"
 
 
 def test_sacct_s_mask_names_the_elements_that_wait(daemon):

@@ -285,6 +285,9 @@ struct Statuses {
   // same.
   std::function<bool(const Sample&)> recognize;
   std::function<std::vector<v1::JobStatus>(absl::string_view text, const Context&, Report&)> read;
+  // Set if the manager forgets an array's elements and its size. It says which, and how to get
+  // them.
+  absl::string_view forgotten_elements;
 };
 
 struct Backend {

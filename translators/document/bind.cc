@@ -14,6 +14,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "google/protobuf/duration.pb.h"
+#include "google/protobuf/timestamp.pb.h"
+#include "google/protobuf/util/time_util.h"
 #include "translators/core/names.h"
 #include "translators/document/cursor.h"
 #include "translators/document/struct.h"
@@ -107,6 +109,8 @@ class Binder {
     const Descriptor& type = *message.GetDescriptor();
     if (&type == google::protobuf::Duration::descriptor()) {
       BindDuration(at, static_cast<google::protobuf::Duration&>(message));
+    } else if (&type == google::protobuf::Timestamp::descriptor()) {
+      BindTimestamp(at, static_cast<google::protobuf::Timestamp&>(message));
     } else if (!Expect(at, Node::Kind::kMap)) {
       return;
     } else if (&type == google::protobuf::Struct::descriptor()) {
@@ -275,6 +279,12 @@ class Binder {
     absl::Duration fraction;
     message.set_seconds(absl::IDivDuration(*duration, absl::Seconds(1), &fraction));
     message.set_nanos(static_cast<int32_t>(absl::ToInt64Nanoseconds(fraction)));
+  }
+
+  void BindTimestamp(const Bound& at, google::protobuf::Timestamp& message) {
+    if (google::protobuf::util::TimeUtil::FromString(at.node.text(), &message)) return;
+    report_.AddAt(Code::kInvalidValue, at.place(), "this is not a date with a time",
+                  "write it as in 2026-01-02T03:04:05Z");
   }
 
   Report& report_;

@@ -189,8 +189,8 @@ absl::Status Engine::TranslateStatus(const v1::TranslateStatusRequest& request,
   CallResources resources(caller, limits_);
   Report report(limits_.diagnostics, resources.budget);
   absl::Status status =
-      Conclude(ReadStatuses(request.source(), catalog_->backends, limits_, response, report), false,
-               report, *response.mutable_diagnostics());
+      Conclude(ReadStatuses(request, catalog_->backends, limits_, response, report), false, report,
+               *response.mutable_diagnostics());
   if (!status.ok()) response.clear_statuses();
   return status;
 }

@@ -15,6 +15,7 @@
 #include "translators/document/parse.h"
 #include "translators/engine/detect.h"
 #include "translators/engine/input.h"
+#include "translators/status/earlier.h"
 
 namespace jobglot {
 namespace {
@@ -42,9 +43,10 @@ absl::Status RefuseSpeaker(const std::string& format, const Registry& backends, 
 
 }  // namespace
 
-absl::Status ReadStatuses(const v1::Document& source, const Registry& backends,
+absl::Status ReadStatuses(const v1::TranslateStatusRequest& request, const Registry& backends,
                           const Limits& limits, v1::TranslateStatusResponse& response,
                           Report& report) {
+  const v1::Document& source = request.source();
   JOBGLOT_ASSIGN_OR_RETURN(const std::string text, DecodeDocument(source, limits, report));
   std::optional<document::Parsed> parsed;
   const Backend* speaker = backends.Find(source.format());
@@ -55,11 +57,14 @@ absl::Status ReadStatuses(const v1::Document& source, const Registry& backends,
   if (speaker == nullptr || !speaker->statuses.read)
     return RefuseSpeaker(source.format(), backends, report);
   response.set_format(speaker->name());
+  std::vector<v1::JobStatus> jobs;
   // A manager that lists no job may print nothing.
-  if (absl::StripAsciiWhitespace(text).empty()) return absl::OkStatus();
-  for (v1::JobStatus& each : speaker->statuses.read(
-           text, {.limits = limits, .parsed = parsed ? &*parsed : nullptr}, report))
-    *response.add_statuses() = std::move(each);
+  if (!absl::StripAsciiWhitespace(text).empty())
+    jobs = speaker->statuses.read(text, {.limits = limits, .parsed = parsed ? &*parsed : nullptr},
+                                  report);
+  if (!report.has_errors())
+    status::AddEarlier(request.earlier(), speaker->statuses.forgotten_elements, jobs, report);
+  for (v1::JobStatus& each : jobs) *response.add_statuses() = std::move(each);
   return report.status();
 }
 

@@ -8,7 +8,7 @@
 
 namespace jobglot {
 
-absl::Status ReadStatuses(const v1::Document& source, const Registry& backends,
+absl::Status ReadStatuses(const v1::TranslateStatusRequest& request, const Registry& backends,
                           const Limits& limits, v1::TranslateStatusResponse& response,
                           Report& report);
 

@@ -26,31 +26,6 @@ constexpr auto kPhasesByWeight = std::to_array<v1::Phase>(
     {v1::PHASE_RUNNING, v1::PHASE_PENDING, v1::PHASE_SUSPENDED, v1::PHASE_UNSPECIFIED,
      v1::PHASE_FAILED, v1::PHASE_CANCELLED, v1::PHASE_SUCCEEDED});
 
-void SumUpElements(v1::JobStatus& job) {
-  const auto weight = [](const v1::ElementStatus& each) {
-    return absl::c_find(kPhasesByWeight, each.phase());
-  };
-  const v1::ElementStatus& decisive = *absl::c_min_element(
-      job.elements(), [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
-  Times times = {.submit = job.submit_time().seconds()};
-  bool has_begun = false;
-  for (const v1::ElementStatus& each : job.elements()) {
-    const int64_t start = each.start_time().seconds();
-    if (start > 0 && (times.start == 0 || start < times.start)) times.start = start;
-    times.end = std::max(times.end, each.end_time().seconds());
-    has_begun |=
-        start > 0 || each.phase() == v1::PHASE_SUCCEEDED || each.phase() == v1::PHASE_FAILED;
-  }
-  const bool goes_on = has_begun && decisive.phase() == v1::PHASE_PENDING;
-  job.set_phase(goes_on ? v1::PHASE_RUNNING : decisive.phase());
-  job.set_reason(goes_on ? v1::REASON_UNSPECIFIED : decisive.reason());
-  job.set_state(decisive.state());
-  job.clear_exit_code();
-  if (decisive.has_exit_code() && IsFinal(job.phase())) job.set_exit_code(decisive.exit_code());
-  job.clear_message();
-  SetTimes(times, job);
-}
-
 }  // namespace
 
 const State* FindState(absl::Span<const State> states, absl::string_view name) {
@@ -87,6 +62,31 @@ v1::ElementStatus AsElement(int32_t index, const v1::JobStatus& status) {
   if (status.has_start_time()) *element.mutable_start_time() = status.start_time();
   if (status.has_end_time()) *element.mutable_end_time() = status.end_time();
   return element;
+}
+
+void SumUpElements(absl::Span<const v1::ElementStatus> elements, v1::JobStatus& job) {
+  const auto weight = [](const v1::ElementStatus& each) {
+    return absl::c_find(kPhasesByWeight, each.phase());
+  };
+  const v1::ElementStatus& decisive = *absl::c_min_element(
+      elements, [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
+  Times times = {.submit = job.submit_time().seconds()};
+  bool has_begun = false;
+  for (const v1::ElementStatus& each : elements) {
+    const int64_t start = each.start_time().seconds();
+    if (start > 0 && (times.start == 0 || start < times.start)) times.start = start;
+    times.end = std::max(times.end, each.end_time().seconds());
+    has_begun |=
+        start > 0 || each.phase() == v1::PHASE_SUCCEEDED || each.phase() == v1::PHASE_FAILED;
+  }
+  const bool goes_on = has_begun && decisive.phase() == v1::PHASE_PENDING;
+  job.set_phase(goes_on ? v1::PHASE_RUNNING : decisive.phase());
+  job.set_reason(goes_on ? v1::REASON_UNSPECIFIED : decisive.reason());
+  job.set_state(decisive.state());
+  job.clear_exit_code();
+  if (decisive.has_exit_code() && IsFinal(job.phase())) job.set_exit_code(decisive.exit_code());
+  job.clear_message();
+  SetTimes(times, job);
 }
 
 void ForgetOutcome(std::optional<int64_t> size, v1::JobStatus& job, Report& report) {
@@ -168,9 +168,9 @@ std::vector<v1::JobStatus> Collector::Finish() && {
     std::erase_if(logs, [](const std::string& log) { return log.empty() || log == "/dev/null"; });
     job.mutable_logs()->Assign(logs.begin(), logs.end());
     for (auto& [index, element] : entry.elements) *job.add_elements() = std::move(element);
-    if (entry.unnamed) *job.add_elements() = *entry.unnamed;
-    if (!job.elements().empty()) SumUpElements(job);
-    if (entry.unnamed) job.mutable_elements()->RemoveLast();
+    std::vector<v1::ElementStatus> counted(job.elements().begin(), job.elements().end());
+    if (entry.unnamed) counted.push_back(*entry.unnamed);
+    if (!counted.empty()) SumUpElements(counted, job);
   }
   return all;
 }

@@ -8,6 +8,7 @@ import grpc
 from jobglot import _channel, _request_id, _requests, _retries
 from jobglot._requests import AnyMessage, Reply
 from jobglot.v1 import translation_service_pb2 as api
+from jobglot.v1.status_pb2 import JobStatus
 
 
 class AsyncClient:
@@ -83,9 +84,11 @@ class AsyncClient:
         return await self._call(api.ListProfilesRequest(), api.ListProfilesResponse, timeout)
 
     async def translate_status(self, source: _requests.Source, *, format: str = "",
+                               earlier: Iterable[JobStatus] = (),
                                timeout: float | None = None) -> api.TranslateStatusResponse:
         """See `Client.translate_status`."""
-        request = api.TranslateStatusRequest(source=_requests.document(source, format=format))
+        request = api.TranslateStatusRequest(source=_requests.document(source, format=format),
+                                             earlier=earlier)
         return await self._call(request, api.TranslateStatusResponse, timeout)
 
     async def get_config_status(self, *, namespace: str = "",

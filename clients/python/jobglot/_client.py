@@ -8,6 +8,7 @@ import grpc
 from jobglot import _channel, _request_id, _requests, _retries
 from jobglot._requests import AnyMessage, Reply
 from jobglot.v1 import translation_service_pb2 as api
+from jobglot.v1.status_pb2 import JobStatus
 
 
 class Client:
@@ -111,13 +112,16 @@ class Client:
         return self._call(api.ListProfilesRequest(), api.ListProfilesResponse, timeout)
 
     def translate_status(self, source: _requests.Source, *, format: str = "",
+                         earlier: Iterable[JobStatus] = (),
                          timeout: float | None = None) -> api.TranslateStatusResponse:
         """Turns what a manager has printed of its jobs into a neutral status for each.
 
         Args:
             format: The manager. Without it, the daemon detects it, which takes at least one job.
+            earlier: The last statuses of the jobs that you follow, for what the manager forgets.
         """
-        request = api.TranslateStatusRequest(source=_requests.document(source, format=format))
+        request = api.TranslateStatusRequest(source=_requests.document(source, format=format),
+                                             earlier=earlier)
         return self._call(request, api.TranslateStatusResponse, timeout)
 
     def get_config_status(self, *, namespace: str = "",

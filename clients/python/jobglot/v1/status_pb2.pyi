@@ -19,7 +19,7 @@ class _Phase:
 class _PhaseEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], builtins.type):
     DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
     PHASE_UNSPECIFIED: _Phase.ValueType  # 0
-    """The manager's state is one that Jobglot does not know. A diagnostic names it."""
+    """Jobglot does not know the manager's state, or the manager no longer says. A diagnostic tells which."""
 
     PHASE_PENDING: _Phase.ValueType  # 1
     """It waits for its turn, or is being prepared."""
@@ -44,7 +44,7 @@ class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
     pass
 
 PHASE_UNSPECIFIED: Phase.ValueType  # 0
-"""The manager's state is one that Jobglot does not know. A diagnostic names it."""
+"""Jobglot does not know the manager's state, or the manager no longer says. A diagnostic tells which."""
 
 PHASE_PENDING: Phase.ValueType  # 1
 """It waits for its turn, or is being prepared."""
@@ -200,7 +200,7 @@ class JobStatus(google.protobuf.message.Message):
         pass
     @property
     def end_time(self) -> google.protobuf.timestamp_pb2.Timestamp:
-        """When it ended."""
+        """When it ended. With an unknown phase, it means that the job has ended and the source does not say how."""
         pass
     @property
     def labels(self) -> google.protobuf.internal.containers.ScalarMap[typing.Text, typing.Text]:

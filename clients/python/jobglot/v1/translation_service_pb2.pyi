@@ -760,16 +760,24 @@ class TranslateStatusRequest(google.protobuf.message.Message):
     """What a manager has said of its jobs."""
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     SOURCE_FIELD_NUMBER: builtins.int
+    EARLIER_FIELD_NUMBER: builtins.int
     @property
     def source(self) -> global___Document:
         """The output of the manager's own commands or API, as it was printed."""
         pass
+    @property
+    def earlier(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.status_pb2.JobStatus]:
+        """The statuses of the jobs that you follow, as the last call gave them. The reply keeps what the manager
+        has forgotten since, and does not call an array succeeded that has lost an element unseen.
+        """
+        pass
     def __init__(self,
         *,
         source: typing.Optional[global___Document] = ...,
+        earlier: typing.Optional[typing.Iterable[jobglot.v1.status_pb2.JobStatus]] = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["source",b"source"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["source",b"source"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["earlier",b"earlier","source",b"source"]) -> None: ...
 global___TranslateStatusRequest = TranslateStatusRequest
 
 class TranslateStatusResponse(google.protobuf.message.Message):
@@ -780,7 +788,7 @@ class TranslateStatusResponse(google.protobuf.message.Message):
     FORMAT_FIELD_NUMBER: builtins.int
     @property
     def statuses(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.status_pb2.JobStatus]:
-        """One for each job, in the source's order. A source that lists no job gives none."""
+        """One for each job, in the source's order, and then one for each `earlier` job that the source lacks."""
         pass
     @property
     def diagnostics(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.diagnostic_pb2.Diagnostic]:
