@@ -119,7 +119,7 @@ def test_racing_elements_see_the_whole_file_and_lose_no_older_one(place):
     assert contents(place) == {"in": EVERY_BYTE, "in~": b"older", "in~~": b"old"}
 
 
-def test_replicas_of_one_element_agree_on_the_scratch_folder(folder):
+def test_only_the_replicas_of_one_run_share_a_scratch_folder(folder):
     done = jobglot("convert", "--to", "ray", "--include", "a.yaml", "-",
                    stdin="groups: [{containers: [{command: [realpath, -e, a.yaml]}]}]")
 
@@ -127,10 +127,11 @@ def test_replicas_of_one_element_agree_on_the_scratch_folder(folder):
         return output_of("sh", "-c", json.loads(done.stdout)["entrypoint"],
                          env={**os.environ, "TMPDIR": str(folder), **facts})
 
-    first = path(JOBGLOT_JOB_ID="a")
-    assert first == path(JOBGLOT_JOB_ID="a")
-    assert len({first, path(JOBGLOT_JOB_ID="b"), path(JOBGLOT_JOB_ID="a", JOBGLOT_ARRAY_INDEX="1"),
-                path(), path()}) == 5
+    first = path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="a")
+    assert first == path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="a")
+    # A manager's IDs come round again.
+    assert len({first, path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="b"), path(JOBGLOT_JOB_ID="6"),
+                path(JOBGLOT_JOB_ID="6"), path()}) == 5
 
 
 def test_the_program_does_not_start_without_its_file(place):

@@ -14,8 +14,8 @@ case ${workers:-1}:${JOBGLOT_KEY-}:$JOBGLOT_JOB_ID in
 esac
 export RAY_AUTH_MODE=token RAY_AUTH_TOKEN
 # Jobs may share a machine, so each has ports of its own, and a folder short enough for sockets.
-# Workers use the path of the head, so all derive the same one.
-key=$(echo "$JOBGLOT_JOB_ID ${JOBGLOT_ARRAY_INDEX:-0}" | cksum)
+# Workers use the path of the head, so all derive the same one, and no earlier run has had it.
+key=$(echo "$RAY_AUTH_TOKEN ${JOBGLOT_ARRAY_INDEX:-0}" | cksum)
 folder=${RAY_TMPDIR:-/tmp}/ray.${key%% *}
 case $JOBGLOT_JOB_ID in [1-9]*[!0-9]*) ;; [1-9]*) key=$JOBGLOT_JOB_ID ;; esac
 port=$((20000 + (${key%% *} + 101 * ${JOBGLOT_ARRAY_INDEX:-0}) % 2500 * 3))
