@@ -55,30 +55,35 @@ v1::ConfigSource StatusOf(const SourceKey& key, const SourceRecord& record,
   return status;
 }
 
-// A profile also has old settings if one that it extends is stale, or one of its cluster files.
-void PassOnStaleness(Selection& selection) {
-  // Profiles, cluster files and the clusters that those describe.
-  absl::flat_hash_set<const void*> stale;
+// Profiles, cluster files and the clusters that those describe.
+using StaleParts = absl::flat_hash_set<const void*>;
+
+StaleParts FindStaleParts(const Selection& selection) {
+  StaleParts stale;
   for (const auto& [key, record] : selection.records) {
     if (StateOf(record) != v1::SOURCE_STATE_STALE) continue;
     for (const auto& profile : record.profiles) stale.insert(profile.get());
     for (const ClusterFile& file : record.served->cluster_files) stale.insert(file.content.get());
   }
   for (const auto& [files, cluster] : selection.cache.clusters) {
-    if (absl::c_none_of(files, [&](const Settings* each) { return stale.contains(each); }))
-      continue;
-    stale.insert(cluster.get());
-    if (cluster->settings != selection.catalog.default_cluster) continue;
-    selection.catalog.default_cluster_is_stale = true;
+    if (absl::c_any_of(files, [&](const Settings* each) { return stale.contains(each); }))
+      stale.insert(cluster->settings.get());
   }
+  return stale;
+}
+
+// A profile also has old settings if one that it extends is stale, or one of its cluster's files.
+void PassOnStaleness(Selection& selection) {
+  const StaleParts stale = FindStaleParts(selection);
+  Catalog& catalog = selection.catalog;
+  catalog.default_cluster_is_stale = stale.contains(catalog.default_cluster.get());
   for (const auto& [key, record] : selection.records) {
     for (size_t i = 0; i < record.profiles.size(); ++i) {
-      const auto origin = selection.catalog.origins.find(record.served->profiles[i].name);
-      if (origin == selection.catalog.origins.end() || origin->second.source != AsText(key.second))
-        continue;
+      const auto origin = catalog.origins.find(record.served->profiles[i].name);
+      if (origin == catalog.origins.end() || origin->second.source != AsText(key.second)) continue;
       const Cluster* own = record.profiles[i]->cluster.get();
       bool is_stale =
-          own == nullptr ? selection.catalog.default_cluster_is_stale : stale.contains(own);
+          stale.contains((own == nullptr ? catalog.default_cluster : own->settings).get());
       for (const auto* each = record.profiles[i].get(); each != nullptr;
            each = each->parent.get()) {
         is_stale |= stale.contains(each);
