@@ -33,8 +33,12 @@ def images(managers: Managers) -> None:
 
 
 @pytest.fixture(scope="session")
-def mpi_image(managers: Managers, images: None) -> str:
+def mpi_image(managers: Managers, kubernetes_cluster: None) -> str:
+    """In the registry and on Kubernetes' node, so that no test waits for its pull."""
     managers.push_images("mpi-image.sh")
+    with closing(Kubernetes()) as client:
+        client.kubectl("run", "pull", f"--image={MPI_IMAGE}", "--restart=Never", "--", "true")
+        assert client.outcome("pod/pull", timeout=1200).succeeded
     return MPI_IMAGE
 
 
@@ -98,11 +102,14 @@ def slurm(slurm_cluster: None, tmp_path: Path) -> Iterator[Slurm]:
 @pytest.fixture(scope="session")
 def mpi_image_on_slurm(slurm_cluster: None, apptainer: None, mpi_image: str,
                        tmp_path_factory: pytest.TempPathFactory) -> None:
-    """In the ordinary user's cache. Apptainer can take longer to pack it than a test waits."""
-    with closing(Slurm(tmp_path_factory.mktemp("pull"))) as client:
-        client.become_user()
-        outcome = client.run([f"#!/bin/sh\napptainer pull docker://{mpi_image}\n"], timeout=1200)
-    assert outcome.succeeded, outcome.output
+    """In the caches of both users. Apptainer can take longer to pack it than a test waits."""
+    for as_user in (False, True):
+        with closing(Slurm(tmp_path_factory.mktemp("pull"))) as client:
+            if as_user:
+                client.become_user()
+            script = f"#!/bin/sh\napptainer pull docker://{mpi_image}\n"
+            outcome = client.run([script], timeout=1200)
+        assert outcome.succeeded, outcome.output
 
 
 @pytest.fixture(scope="session")

@@ -332,9 +332,9 @@ def test_a_ray_array_has_the_code_of_its_first_failure_whatever_follows(runner):
 @pytest.mark.parametrize("runner", ["ray"], indirect=True)
 @pytest.mark.parametrize("rules", [[], [{"action": "fail_job", "codes": [9]}]])
 def test_ray_s_time_limit_covers_the_retries_in_place(runner, rules):
-    container = {"command": ["sh", "-c", "echo OUT; sleep 10; exit 1"]}
+    container = {"command": ["sh", "-c", "echo OUT; sleep 25; exit 1"]}
     retries = {"limit": 4, "in_place": True, "exit_rules": rules}
-    done = runner.run(json.dumps({"time_limit": "18s", "retries": retries,
+    done = runner.run(json.dumps({"time_limit": "48s", "retries": retries,
                                   "groups": [{"containers": [container]}]}))
     assert "(time limit)" in done.stderr, done.stderr
     assert len(re.findall("(?m)^OUT", done.stdout)) == 2, done.stdout

@@ -59,7 +59,7 @@ def test_a_large_array_runs_each_index_once(each_slurm, site):
               'case $JOBGLOT_ARRAY_INDEX in 5000) sleep 3; exit 3 ;; 5002) sleep 100 ;; esac\n')
     devices = {"amd.com/gpu": 2, "vpc.amazonaws.com/efa": 1}
     job = {"array": {"indices": [{"first": 5000, "last": 5006, "step": 2}, {"first": 7}]},
-           "time_limit": "10s",
+           "time_limit": "25s",
            "groups": [{"replicas": 2,
                        "containers": [{"script": script, "resources": {"other": devices}}]}]}
     outcome = each_slurm.run(convert(json.dumps(job), "slurm", *site, "small"))

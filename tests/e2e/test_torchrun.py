@@ -45,7 +45,7 @@ def test_training_resumes_from_its_checkpoint(kubernetes, pytorch, tmp_path):
 
 
 @pytest.mark.parametrize("elastic", [False, True])
-def test_a_pytorchjob_trains_on_slurm(slurm, apptainer, pytorch, tmp_path, elastic):
+def test_a_pytorchjob_trains_on_slurm(slurm, mpi_image_on_slurm, pytorch, tmp_path, elastic):
     (tmp_path / "checkpoints").mkdir()
     folders = {"software": pytorch, "example": EXAMPLE, "run": tmp_path}
     template = {"spec": {
