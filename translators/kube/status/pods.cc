@@ -45,6 +45,7 @@ constexpr auto kPodReasons = std::to_array<std::pair<absl::string_view, v1::Reas
     {"InvalidImageName", v1::REASON_CANNOT_START},
     {"CreateContainerConfigError", v1::REASON_CANNOT_START},
     {"CreateContainerError", v1::REASON_CANNOT_START},
+    {"RunContainerError", v1::REASON_CANNOT_START},
     {"StartError", v1::REASON_CANNOT_START},
     {"ContainerCannotRun", v1::REASON_CANNOT_START},
     {"Error", v1::REASON_PROGRAM_FAILED},
@@ -75,13 +76,16 @@ void TakeOwnReason(const Node& pod, v1::JobStatus& result) {
   }
 }
 
-// A pod counts as running while a container that has failed waits to be started again.
-void TakeWaitingReason(const Node& container, v1::JobStatus& pod) {
+// Why a container of a pod that goes on is not running. One that has failed may be started again.
+void TakeWaitingReason(const Node& pod, const Node& container, v1::JobStatus& result) {
+  if (status::IsFinal(result.phase()) || result.reason() != v1::REASON_UNSPECIFIED) return;
   const Node& waiting = Below(container, {"state", "waiting"});
-  if (status::IsFinal(pod.phase()) || pod.reason() != v1::REASON_UNSPECIFIED) return;
-  const bool has_crashed = waiting.TextAt("reason") == "CrashLoopBackOff";
-  TakeReason(has_crashed ? Below(container, {"lastState", "terminated"}) : waiting, pod);
-  if (has_crashed) pod.set_message(std::string(waiting.TextAt("message")));
+  TakeReason(waiting, result);
+  const bool restarts = Below(pod, {"spec"}).TextAt("restartPolicy") != "Never" &&
+                        Below(pod, {"metadata", "deletionTimestamp"}).is_null() &&
+                        !IsSidecar(pod, container.TextAt("name"));
+  if (restarts || waiting.TextAt("reason") == "CrashLoopBackOff")
+    TakeReason(Below(container, {waiting.is_null() ? "state" : "lastState", "terminated"}), result);
 }
 
 struct ContainerEnd {
@@ -143,7 +147,7 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   std::vector<ContainerEnd> ends;
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Node& container : Below(state, {list}).children()) {
-      TakeWaitingReason(container, result);
+      TakeWaitingReason(pod, container, result);
       const Node& ended = Below(container, {"state", "terminated"});
       const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
       if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))
