@@ -23,18 +23,20 @@ SUBMIT = {"slurm": ["sbatch", "--parsable"],
 PATIENCE = 5
 
 
-def output_of(*command: str, text: str = "") -> str:
-    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+def output_of(*command: str, text: str = "", check: bool = True) -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True,
+                          check=check).stdout
 
 
 def describe(manager: str, job: JobStatus) -> str:
-    """The manager's own account of the job."""
+    """The manager's own account of the job, which is empty if it has none."""
     if manager == "slurm":
-        return output_of("scontrol", "show", "job", job.id)
-    get = ("kubectl", "get", "--ignore-not-found", "--output=json", f"--namespace={job.namespace}")
-    text = output_of(*get, job.id)
+        return output_of("env", "TZ=UTC", "SLURM_BITSTR_LEN=0", "scontrol", "show", "job", job.id,
+                         check=False)
+    get = ("kubectl", "get", "--output=json", f"--namespace={job.namespace}")
+    text = output_of(*get, job.id, check=False)
     if job.pod_selector:  # Only its pods know why a Job has failed.
-        text += output_of(*get, "pods", f"--selector={job.pod_selector}")
+        text += output_of(*get, "pods", f"--selector={job.pod_selector}", check=False)
     return text
 
 
@@ -77,9 +79,8 @@ def submit(client: jobglot.Client, job: jobglot.Document,
         if not said:
             sys.exit("the manager has given the job no ID")
         if document.role == ROLE_JOB:
-            if chosen.format == "slurm":
-                said = describe(chosen.format, JobStatus(id=said.strip()))
-            jobs.append(client.translate_status(said, format=chosen.format).statuses[0])
+            jobs.append(JobStatus(id=said.strip()) if chosen.format == "slurm"
+                        else client.translate_status(said, format=chosen.format).statuses[0])
     return jobs
 
 
@@ -87,18 +88,18 @@ def follow(client: jobglot.Client, manager: str, job: JobStatus) -> int:
     """Prints each change of the job's phase until it has ended, and returns its exit code."""
     printed, unknown = None, 0
     while True:
+        # With the last status, the answer starts with this job and keeps what the manager forgets.
+        answer = client.translate_status(describe(manager, job), format=manager, earlier=[job])
+        job = answer.statuses[0]
         if job.phase != printed:
             print(job.id, Phase.Name(job.phase), Reason.Name(job.reason), flush=True)
         printed = job.phase
         if job.phase in (PHASE_SUCCEEDED, PHASE_FAILED, PHASE_CANCELLED):
             return 0 if job.phase == PHASE_SUCCEEDED else job.exit_code or 1
-        time.sleep(1)
-        # With the last status, the answer keeps what the manager has forgotten since.
-        answer = client.translate_status(describe(manager, job), format=manager, earlier=[job])
-        job = answer.statuses[0]
         unknown = unknown + 1 if job.phase == PHASE_UNSPECIFIED else 0
         if unknown == PATIENCE:
             sys.exit("\n".join(jobglot.describe(each) for each in answer.diagnostics))
+        time.sleep(1)
 
 
 def main() -> None:

@@ -9,7 +9,7 @@
 
 namespace jobglot::support {
 
-// Counts fields at every depth, and each entry of a list.
+// Counts fields at every depth, and each entry of a list, but no single number.
 bool HasMoreFields(google::protobuf::io::ZeroCopyInputStream& bytes,
                    const google::protobuf::Descriptor* type, int64_t most);
 

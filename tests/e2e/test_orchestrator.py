@@ -99,13 +99,21 @@ def test_an_array_fails_if_waiting_elements_are_cancelled(orchestrate):
     assert done.returncode == 1 and "element 1 has left the queue unseen" in done.stderr, done
 
 
+def test_an_array_with_a_long_list_of_indices_is_followed(orchestrate):
+    indices = ",".join(str(each * each) for each in range(1, 25))
+    done = orchestrate(text=f"#!/bin/sh\n#SBATCH -p debug -t 5 -b now+3 -a {indices}\ntrue\n",
+                       clusters=["slurm:hpc"])
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_job_that_vanishes_has_no_outcome(orchestrate, kubernetes):
     job = {"name": "gone", "groups": [{"containers": [{"command": ["sleep", "600"]}]}]}
     with ThreadPoolExecutor() as pool:
-        done = pool.submit(orchestrate, text=json.dumps(job), clusters=["kubernetes:cloud"])
+        following = pool.submit(orchestrate, text=json.dumps(job), clusters=["kubernetes:cloud"])
         wait_for(lambda: kubernetes.get("pods") or None, "the job's pod")
         kubernetes.kubectl("delete", "job/gone")
-    assert done.result().returncode == 1 and "no longer lists" in done.result().stderr
+    done = following.result()
+    assert done.returncode == 1 and "no longer lists" in done.stderr, done
 
 
 def test_a_job_is_followed_into_its_own_namespace(orchestrate):

@@ -199,9 +199,53 @@ def test_a_job_that_is_no_longer_listed_keeps_only_a_final_phase(daemon):
             for state in ("Complete", "Suspended", "Failed")]
     reply = followed(daemon, jobs, jobs[2], form="kubernetes")
     assert [(each["namespace"], brief(each)) for each in reply["statuses"]] == \
-        [("failed", "FAILED"), ("complete", "SUCCEEDED 0"), ("suspended", "?")]
+        [("complete", "SUCCEEDED 0"), ("suspended", "?"), ("failed", "FAILED")]
     assert [each["code"] for each in reply["diagnostics"]] == ["STATE_UNKNOWN"]
     assert brief(followed(daemon, ad(JobStatus=2), "", form="htcondor")["statuses"][0]) == "?"
+
+
+def test_a_history_takes_nothing_from_a_job_s_last_status(daemon):
+    queue = (scontrol("FAILED", code="200:0") + "   StartTime=2026-01-02T03:04:05\n"
+             "   Comment=labels:run=7\n   StdOut=/a.out\n")
+    (job,) = followed(daemon, queue, "JobID|State|ExitCode\n7|FAILED|72:0\n")["statuses"]
+    assert (job["exit_code"], job["labels"], job["logs"]) == (200, {"run": "7"}, ["/a.out"])
+    (job,) = followed(daemon, queue, scontrol("FAILED", code="3:0"))["statuses"]
+    assert job["exit_code"] == 3
+
+
+def test_a_job_s_failure_outlasts_its_pods_and_no_pod_takes_its_place(daemon):
+    text = (ROOT / "tests/fuzz/cases/status/kubernetes.yaml").read_text()
+    (first,) = statuses_of(daemon, text)["statuses"]
+    alone = workload("batch/v1", "Job", conditions("Failed"), namespace=first.get("namespace", ""))
+    pod = workload("v1", "Pod", {"phase": "Succeeded"})
+    for rest in (alone, pod):
+        assert brief(followed(daemon, text, rest)["statuses"][0]) == "FAILED OUT_OF_MEMORY 137"
+
+
+def test_the_status_of_a_large_array_can_be_sent_back(daemon):
+    table = "JobID|State|ExitCode|Start|End\n7_[1-45000]|FAILED|1:0|1767323045|1767323046\n"
+    assert len(followed(daemon, table, table)["statuses"][0]["elements"]) == 45000
+
+
+@pytest.mark.parametrize("earlier", [[{}], [{"id": "7"}, {"id": "7"}]])
+def test_earlier_statuses_must_name_different_jobs(daemon, earlier):
+    with pytest.raises(Refusal, match=rf"earlier\[{len(earlier) - 1}\]"):
+        statuses_of(daemon, scontrol("RUNNING"), earlier=earlier)
+
+
+@pytest.mark.parametrize("state, policy, expected", [
+    ({"state": {"terminated": {"reason": "Error"}}}, "Always", "RUNNING PROGRAM_FAILED"),
+    ({"state": {"terminated": {"reason": "Completed"}}}, "OnFailure", "RUNNING"),
+    ({"state": {"terminated": {"reason": "Error"}}}, "Never", "RUNNING"),
+    ({"state": {"waiting": {"reason": "RunContainerError"}}}, "Always", "RUNNING CANNOT_START"),
+    ({"state": {"waiting": {"reason": "CrashLoopBackOff"}},
+      "lastState": {"terminated": {"reason": "OOMKilled"}}}, "Always", "RUNNING OUT_OF_MEMORY"),
+    ({"state": {"running": {}}, "lastState": {"terminated": {"reason": "Error"}}}, "Always",
+     "RUNNING")])
+def test_a_container_that_is_down_says_why(daemon, state, policy, expected):
+    pod = workload("v1", "Pod", {"phase": "Running", "containerStatuses": [state]})
+    reply = statuses_of(daemon, {**pod, "spec": {"restartPolicy": policy}})
+    assert brief(reply["statuses"][0]) == expected
 
 
 def test_sacct_s_mask_names_the_elements_that_wait(daemon):
@@ -275,6 +319,7 @@ def test_other_text_is_refused(daemon, source, form, code):
 
 
 def test_no_job_is_no_failure(daemon):
-    for text, form in (("", "htcondor"), ("No jobs in the system\n", ""),
+    for text, form in (("", "htcondor"), ("No resource in the cluster\n", "ray"),
+                       ("No jobs in the system\n", ""),
                        ('{"apiVersion": "v1", "items": [], "kind": "List"}', "")):
         assert "statuses" not in statuses_of(daemon, text, form)

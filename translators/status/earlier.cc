@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "translators/core/source_map.h"
 #include "translators/status/statuses.h"
 
 namespace jobglot::status {
@@ -26,7 +27,20 @@ void ForgetUnlessEnded(Status& status) {
   status.clear_exit_code();
 }
 
-void KeepLogs(const v1::JobStatus& earlier, v1::JobStatus& job) {
+// A failure's exit code goes with its pod, and a history may take 128 off it.
+template <typename Status>
+void KeepFailure(const Status& earlier, Status& status) {
+  if (earlier.phase() != v1::PHASE_FAILED || status.phase() != v1::PHASE_FAILED ||
+      !earlier.has_exit_code() ||
+      (status.has_exit_code() && status.exit_code() + 128 != earlier.exit_code()))
+    return;
+  status.set_exit_code(earlier.exit_code());
+  if (status.reason() == v1::REASON_UNSPECIFIED) status.set_reason(earlier.reason());
+}
+
+// A history has neither.
+void KeepLabelsAndLogs(const v1::JobStatus& earlier, v1::JobStatus& job) {
+  if (job.labels().empty()) *job.mutable_labels() = earlier.labels();
   std::set<std::string> logs(job.logs().begin(), job.logs().end());
   logs.insert(earlier.logs().begin(), earlier.logs().end());
   job.mutable_logs()->Assign(logs.begin(), logs.end());
@@ -42,13 +56,13 @@ std::optional<int32_t> KeepElements(const v1::JobStatus& earlier, v1::JobStatus&
     if (listed == elements.end()) {
       ForgetUnlessEnded(each);
       (IsFinal(each.phase()) ? elements : unseen)[each.index()] = each;
-    } else if (each.phase() == v1::PHASE_FAILED && listed->second.phase() == v1::PHASE_FAILED &&
-               each.exit_code() - 128 == listed->second.exit_code()) {
-      listed->second = each;  // A history may take 128 off an exit code.
+    } else {
+      KeepFailure(each, listed->second);
     }
   }
   // The array's own status stands for the elements that the manager does not name.
   std::vector<v1::ElementStatus> known;
+  known.reserve(elements.size() + 1);
   for (const auto& [index, element] : elements) known.push_back(element);
   known.push_back(AsElement(0, job));
   SumUpElements(known, job);
@@ -61,13 +75,12 @@ std::optional<int32_t> KeepElements(const v1::JobStatus& earlier, v1::JobStatus&
 void CompleteArray(const v1::JobStatus* earlier, absl::string_view hint, v1::JobStatus& job,
                    Report& report) {
   if (earlier == nullptr || earlier->elements().empty()) {
-    if (job.phase() != v1::PHASE_SUCCEEDED || job.elements().empty()) return;
+    if (job.phase() != v1::PHASE_SUCCEEDED) return;
     return report.AddAt(Code::kAssumed, {},
                         absl::StrCat("the array ", Quoted(job.id()), " is taken to have only the ",
                                      job.elements_size(), " elements that are listed"),
                         absl::StrCat("send its last status as `earlier`: ", hint));
   }
-  KeepLogs(*earlier, job);
   const std::optional<int32_t> unseen = KeepElements(*earlier, job);
   if (!unseen || job.phase() != v1::PHASE_SUCCEEDED) return;
   job.clear_phase();
@@ -97,20 +110,32 @@ void AddEarlier(const google::protobuf::RepeatedPtrField<v1::JobStatus>& earlier
                 Report& report) {
   using Key = std::pair<std::string, std::string>;
   const auto key_of = [](const v1::JobStatus& job) { return Key(job.namespace_(), job.id()); };
-  absl::flat_hash_map<Key, const v1::JobStatus*> unlisted;
+  // Each job's place in the answer. The earlier ones have the first places.
+  absl::flat_hash_map<Key, size_t> places;
+  std::vector<const v1::JobStatus*> before;
   for (const v1::JobStatus& each : earlier) {
     if (!report.Spend(each.elements_size() * kElementBytes + each.ByteSizeLong())) return;
-    unlisted[key_of(each)] = &each;
+    if (each.id().empty() || !places.emplace(key_of(each), before.size()).second) {
+      return report.AddAt(Code::kInvalidValue,
+                          {JoinPath("", "earlier", static_cast<int>(before.size()))},
+                          "this status has no ID, or that of another one",
+                          "send the last status of each job, as it came");
+    }
+    before.push_back(&each);
   }
+  std::vector<std::optional<v1::JobStatus>> listed(before.size());
   for (v1::JobStatus& job : jobs) {
-    const auto found = unlisted.extract(key_of(job));
-    if (!forgotten_elements.empty())
-      CompleteArray(found ? found.mapped() : nullptr, forgotten_elements, job, report);
+    const auto place = places.find(key_of(job));
+    const v1::JobStatus* last = place == places.end() ? nullptr : before[place->second];
+    if (last != nullptr) KeepFailure(*last, job);
+    if (last != nullptr && job.pod_selector().empty()) KeepLabelsAndLogs(*last, job);
+    if (!forgotten_elements.empty() && !job.elements().empty())
+      CompleteArray(last, forgotten_elements, job, report);
+    (last == nullptr ? listed.emplace_back() : listed[place->second]) = std::move(job);
   }
-  for (const v1::JobStatus& each : earlier) {
-    if (const auto found = unlisted.extract(key_of(each)))
-      jobs.push_back(NoLongerListed(*found.mapped(), report));
-  }
+  jobs.clear();
+  for (size_t i = 0; i < listed.size(); ++i)
+    jobs.push_back(listed[i] ? *std::move(listed[i]) : NoLongerListed(*before[i], report));
 }
 
 }  // namespace jobglot::status

@@ -11,7 +11,7 @@
 
 namespace jobglot::status {
 
-// Adds each earlier job that `jobs` lacks. One that had not ended has no known phase any more.
+// Puts the earlier jobs first. One that `jobs` lacks is added, with no phase unless it had ended.
 // `forgotten_elements` is the backend's; unless it is empty, arrays get their elements back too.
 void AddEarlier(const google::protobuf::RepeatedPtrField<v1::JobStatus>& earlier,
                 absl::string_view forgotten_elements, std::vector<v1::JobStatus>& jobs,

@@ -31,7 +31,9 @@ struct State {
 // Null if the table lacks it.
 const State* FindState(absl::Span<const State> states, absl::string_view name);
 
-inline bool IsFinal(v1::Phase phase) { return phase >= v1::PHASE_SUCCEEDED; }
+inline bool IsFinal(v1::Phase phase) {
+  return phase >= v1::PHASE_SUCCEEDED && phase <= v1::PHASE_CANCELLED;
+}
 
 // The exit code that a shell would give.
 inline int32_t ExitCodeOf(int32_t code, int32_t signal) {

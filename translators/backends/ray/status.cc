@@ -102,6 +102,7 @@ bool RecognizeJobStatuses(const Sample& sample) {
 
 std::vector<v1::JobStatus> ReadJobStatuses(absl::string_view text, const Context& context,
                                            Report& report) {
+  if (absl::StartsWith(text, "No resource in the cluster")) return {};
   status::Collector out(report);
   for (const Node& reply : document::ParseOnce(text, context, report, document::Dialect::kPlain)
                                .value_or(std::vector<Node>())) {

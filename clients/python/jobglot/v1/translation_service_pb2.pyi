@@ -788,7 +788,7 @@ class TranslateStatusResponse(google.protobuf.message.Message):
     FORMAT_FIELD_NUMBER: builtins.int
     @property
     def statuses(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.status_pb2.JobStatus]:
-        """One for each job, in the source's order, and then one for each `earlier` job that the source lacks."""
+        """One for each `earlier` job, in that order, and then one for each of the source's other jobs."""
         pass
     @property
     def diagnostics(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[jobglot.v1.diagnostic_pb2.Diagnostic]:
