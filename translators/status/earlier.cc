@@ -32,7 +32,7 @@ template <typename Status>
 void KeepFailure(const Status& earlier, Status& status) {
   if (earlier.phase() != v1::PHASE_FAILED || status.phase() != v1::PHASE_FAILED ||
       !earlier.has_exit_code() ||
-      (status.has_exit_code() && status.exit_code() + 128 != earlier.exit_code()))
+      (status.has_exit_code() && int64_t{status.exit_code()} + 128 != earlier.exit_code()))
     return;
   status.set_exit_code(earlier.exit_code());
   if (status.reason() == v1::REASON_UNSPECIFIED) status.set_reason(earlier.reason());
