@@ -43,9 +43,10 @@ def test_array_of_an_entrypoint(kubernetes):
     assert outcome.printed == ["[4]", "[5]"]
 
 
+# A listener whose input has ended hangs up, perhaps before the other side has written.
 RENDEZVOUS = """
 if [ "$JOBGLOT_RANK" = 0 ]; then
-  echo "OUT $(nc -l -p 7000 </dev/null) of $JOBGLOT_SIZE"
+  mkfifo /tmp/open && echo "OUT $(nc -l -p 7000 <>/tmp/open) of $JOBGLOT_SIZE"
 else
   until echo "rank $JOBGLOT_RANK" | nc "${JOBGLOT_HOSTS%%,*}" 7000; do sleep 1; done
 fi
