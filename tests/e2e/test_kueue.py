@@ -44,6 +44,8 @@ def applied(crds, kubernetes, tmp_path):
         kubernetes.kubectl("delete", "--ignore-not-found", f"--filename={path}")
 
 
+# One at a time, since the example's cluster queue and flavors are in no namespace.
+@pytest.mark.xdist_group("kueue")
 @pytest.mark.parametrize("output", ["yaml", "json"])
 def test_what_kubectl_prints_gives_the_same_answers(applied, kubernetes, tmp_path, output):
     space = kubernetes.namespace
