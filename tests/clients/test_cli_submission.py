@@ -131,7 +131,9 @@ def test_only_the_replicas_of_one_run_share_a_scratch_folder(folder):
     assert first == path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="a")
     # A manager's IDs come round again.
     assert len({first, path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="b"), path(JOBGLOT_JOB_ID="6"),
-                path(JOBGLOT_JOB_ID="6"), path()}) == 5
+                path(JOBGLOT_JOB_ID="6"), path(), path(),
+                path(JOBGLOT_JOB_ID="7", JOBGLOT_KEY="a"),
+                path(JOBGLOT_JOB_ID="6", JOBGLOT_KEY="a", JOBGLOT_ARRAY_INDEX="1")}) == 8
 
 
 def test_the_program_does_not_start_without_its_file(place):
