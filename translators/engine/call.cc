@@ -186,10 +186,10 @@ TargetName Call::CheckTargetName(const std::string& target, absl::string_view fi
 }
 
 void Call::NoteIfStale(const std::string& profile, absl::string_view field, Report& report) const {
-  const bool is_stale = profile.empty()
-                            ? catalog_.default_cluster_is_stale
-                            : catalog_.origins.contains(profile) &&
-                                  catalog_.origins.at(profile).state == v1::SOURCE_STATE_STALE;
+  const auto origin = catalog_.origins.find(profile);
+  const bool is_stale = origin != catalog_.origins.end()
+                            ? origin->second.state == v1::SOURCE_STATE_STALE
+                            : profile.empty() && catalog_.default_cluster_is_stale;
   if (!is_stale) return;
   report.AddAt(
       Code::kProfileStale, {std::string(field)},

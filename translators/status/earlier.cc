@@ -61,11 +61,10 @@ std::optional<int32_t> KeepElements(const v1::JobStatus& earlier, v1::JobStatus&
     }
   }
   // The array's own status stands for the elements that the manager does not name.
-  std::vector<v1::ElementStatus> known;
-  known.reserve(elements.size() + 1);
-  for (const auto& [index, element] : elements) known.push_back(element);
-  known.push_back(AsElement(0, job));
-  SumUpElements(known, job);
+  job.clear_elements();
+  for (const auto& [index, element] : elements) *job.add_elements() = element;
+  *job.add_elements() = AsElement(0, job);
+  SumUpElements(job);
   elements.insert(unseen.begin(), unseen.end());
   job.clear_elements();
   for (auto& [index, element] : elements) *job.add_elements() = std::move(element);

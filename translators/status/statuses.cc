@@ -64,15 +64,15 @@ v1::ElementStatus AsElement(int32_t index, const v1::JobStatus& status) {
   return element;
 }
 
-void SumUpElements(absl::Span<const v1::ElementStatus> elements, v1::JobStatus& job) {
+void SumUpElements(v1::JobStatus& job) {
   const auto weight = [](const v1::ElementStatus& each) {
     return absl::c_find(kPhasesByWeight, each.phase());
   };
   const v1::ElementStatus& decisive = *absl::c_min_element(
-      elements, [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
+      job.elements(), [&](const auto& a, const auto& b) { return weight(a) < weight(b); });
   Times times = {.submit = job.submit_time().seconds()};
   bool has_begun = false;
-  for (const v1::ElementStatus& each : elements) {
+  for (const v1::ElementStatus& each : job.elements()) {
     const int64_t start = each.start_time().seconds();
     if (start > 0 && (times.start == 0 || start < times.start)) times.start = start;
     times.end = std::max(times.end, each.end_time().seconds());
@@ -168,9 +168,9 @@ std::vector<v1::JobStatus> Collector::Finish() && {
     std::erase_if(logs, [](const std::string& log) { return log.empty() || log == "/dev/null"; });
     job.mutable_logs()->Assign(logs.begin(), logs.end());
     for (auto& [index, element] : entry.elements) *job.add_elements() = std::move(element);
-    std::vector<v1::ElementStatus> counted(job.elements().begin(), job.elements().end());
-    if (entry.unnamed) counted.push_back(*entry.unnamed);
-    if (!counted.empty()) SumUpElements(counted, job);
+    if (entry.unnamed) *job.add_elements() = *entry.unnamed;
+    if (!job.elements().empty()) SumUpElements(job);
+    if (entry.unnamed) job.mutable_elements()->RemoveLast();
   }
   return all;
 }

@@ -57,9 +57,8 @@ void SetTimes(const Times& times, v1::JobStatus& status);
 // The element's share of a status.
 v1::ElementStatus AsElement(int32_t index, const v1::JobStatus& status);
 
-// Gives an array the phase, the outcome and the times of these elements, of which there is one at
-// least.
-void SumUpElements(absl::Span<const v1::ElementStatus> elements, v1::JobStatus& job);
+// Gives an array the phase, the outcome and the times of its elements. It must have one.
+void SumUpElements(v1::JobStatus& job);
 
 // For an array of `size` elements, of which the source lists only some that have ended. Without a
 // size, it may have more than are listed.
