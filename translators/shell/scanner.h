@@ -13,6 +13,7 @@
 #include "absl/types/span.h"
 #include "translators/shell/parser.h"
 #include "translators/shell/scope.h"
+#include "translators/shell/word_list.h"
 #include "translators/shell/words.h"
 
 namespace jobglot::shell {
@@ -68,6 +69,9 @@ std::optional<Syntax> SyntaxOf(absl::string_view script);
 
 // The interpreter's name, without its folder or `env`.
 std::string LanguageOf(absl::string_view script);
+
+// The commands that set up an environment of packages.
+inline constexpr WordList kEnvironmentManagers = "conda mamba micromamba spack workon";
 
 // Whether the file only sets up an environment of Python's, Conda's or the like.
 bool IsActivationScript(absl::string_view path);

@@ -22,7 +22,6 @@ namespace {
 
 constexpr auto kMpiLaunchers =
     std::to_array<absl::string_view>({"mpirun", "mpiexec", "orterun", "prterun"});
-constexpr shell::WordList kEnvironmentManagers = "conda mamba micromamba spack workon";
 constexpr shell::WordList kContainerRuntimes = "singularity apptainer enroot podman docker shifter";
 // The launchers of particular machines, which work only with their own manager.
 constexpr shell::WordList kSiteLaunchers =
@@ -129,7 +128,7 @@ class Surveyor {
         software_.Add(shell::TextForMessage(*module, module->value), command.line);
     }
     if (manager_.had_image || command.in_container || on_batch_nodes_) return;
-    if (shell::IsAmong(command.name, kEnvironmentManagers))
+    if (shell::IsAmong(command.name, shell::kEnvironmentManagers))
       software_.Add(command.name, command.line);
     if (command.unseen_script == nullptr || !shell::IsAmong(command.name, "source .")) return;
     const shell::Word& file = *command.unseen_script;

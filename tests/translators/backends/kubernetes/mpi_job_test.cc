@@ -75,7 +75,8 @@ TEST(MpiJob, TheLauncherKeepsAPodIfWhatCallsMpirunCannotBeSeen) {
         "sh, -c, 'eval $(cat e); mpirun x'", "sh, -c, 'mpicc a.c; python launch.py'",
         "bash, -c, 'source venv/bin/activate; mpirun x'", "bash, -c, 'conda activate a; mpirun x'",
         "sh, -c, 'mpirun --version; python launch.py'",
-        "sh, -c, 'echo mpirun starts; python launch.py'", "python, launch.py, --with, mpirun"})
+        "sh, -c, 'echo mpirun starts; python launch.py'", "python, launch.py, --with, mpirun",
+        "bash, -c, 'spack load a; mpirun x'"})
     EXPECT_EQ(pods_with(command), "3") << command;
   for (const char* command :
        {"mpirun, bash, rank.sh", "sh, -c, 'set -eux; sh fetch.sh; mpirun x; ./upload.sh'",

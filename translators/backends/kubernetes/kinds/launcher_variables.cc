@@ -61,7 +61,8 @@ bool ExportsUnseen(const shell::Command& command) {
   if (command.name == "set")
     return HasShortFlag(command, 'a') ||
            (!command.arguments().empty() && command.words.back().value == "allexport");
-  return shell::IsAmong(command.name, "conda eval mamba micromamba module workon") ||
+  return shell::IsAmong(command.name, "eval module") ||
+         shell::IsAmong(command.name, shell::kEnvironmentManagers) ||
          (shell::IsAmong(command.name, "declare local typeset") && HasShortFlag(command, 'x'));
 }
 
