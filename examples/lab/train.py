@@ -1,21 +1,18 @@
 """Fits a line on all ranks together, a few steps in each run, with a checkpoint between runs."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
 
 import torch
+# PyTorch would import this later by itself, and it keeps any process group that exists by then.
+import torch.distributed.nn
 
 CHECKPOINT = Path("checkpoints/model.pt")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--steps-per-run", type=int, required=True)
-    options = parser.parse_args()
-
-    torch.distributed.init_process_group("gloo")
+def train(steps: int, steps_per_run: int) -> None:
     rank, ranks = torch.distributed.get_rank(), torch.distributed.get_world_size()
     torch.manual_seed(rank)
     inputs = torch.randn(256, 4)
@@ -30,7 +27,7 @@ def main() -> None:
 
     model = torch.nn.parallel.DistributedDataParallel(line)
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
-    last = min(done + options.steps_per_run, options.steps)
+    last = min(done + steps_per_run, steps)
     for step in range(done + 1, last + 1):
         optimizer.zero_grad()
         loss = torch.nn.functional.mse_loss(model(inputs), targets)
@@ -41,8 +38,21 @@ def main() -> None:
 
     if rank == 0:
         torch.save((last, line.state_dict()), CHECKPOINT)
-        if last == options.steps:
+        if last == steps:
             CHECKPOINT.with_name("done").touch()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--steps-per-run", type=int, required=True)
+    options = parser.parse_args()
+
+    torch.distributed.init_process_group("gloo")
+    train(options.steps, options.steps_per_run)
+    # Free the model first. While anything holds the group, its threads run on, and one of them can
+    # abort the process as Python exits.
+    gc.collect()
     torch.distributed.destroy_process_group()
 
 

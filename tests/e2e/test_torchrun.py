@@ -67,3 +67,15 @@ def test_a_pytorchjob_trains_on_slurm(slurm, mpi_image_on_slurm, pytorch, tmp_pa
     outcome = slurm.run([script], timeout=300)
     assert outcome.succeeded, outcome.output
     assert re.findall(r"(?m)^step (\d+) on 2 ranks", outcome.output) == list("12345")
+
+
+def test_the_example_leaves_no_thread_that_could_abort_its_exit(pytorch, tmp_path):
+    (tmp_path / "checkpoints").mkdir()
+    look = ("import gc, pathlib, runpy, sys; gc.disable(); del sys.argv[0];"
+            "runpy.run_path(sys.argv[0], run_name='__main__');"
+            "print(*(name.read_text() for name in pathlib.Path('/proc/self/task').glob('*/comm')))")
+    output = output_of(
+        "env", "RANK=0", "WORLD_SIZE=1", "MASTER_ADDR=127.0.0.1", "MASTER_PORT=0",
+        pytorch / "bin/python", "-c", look, EXAMPLE / "train.py", "--steps=1", "--steps-per-run=1",
+        cwd=tmp_path, timeout=300)
+    assert "step 1 on 1 ranks" in output and "python" in output and "gloo" not in output, output
