@@ -242,10 +242,7 @@ class Watch {
     if (!logs_.FoundAny() && known_.front().has_exit_code())
       reporter_.Say(v1::SEVERITY_INFO, "no log of the job can be read here");
     std::optional<int32_t> failure;
-    for (v1::JobStatus& status : known_) {
-      if (status.phase() == v1::PHASE_FAILED && status.reason() == v1::REASON_UNSPECIFIED &&
-          !status.has_exit_code())
-        status.set_exit_code(manager_.LastFailure().value_or(0));
+    for (const v1::JobStatus& status : known_) {
       Tell(status);
       if (status.phase() != v1::PHASE_SUCCEEDED && !failure) failure = status.exit_code();
     }

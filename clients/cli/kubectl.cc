@@ -142,9 +142,6 @@ class Kubectl final : public Manager {
     return commands;
   }
 
-  // Kubernetes deletes a pod whose restarts have failed the job.
-  std::optional<int32_t> LastFailure() const override { return last_failure_; }
-
  private:
   Words Ids() const {
     Words ids;
@@ -173,11 +170,8 @@ class Kubectl final : public Manager {
     std::vector<Node>& containers =
         containers_[std::string(Below(pod, {"metadata"}).TextAt("name"))];
     containers = Below(pod, {"status", "initContainerStatuses"}).children();
-    for (const Node& container : Below(pod, {"status", "containerStatuses"}).children()) {
-      containers.push_back(container);
-      const int64_t code = IntegerAt(container, {"lastState", "terminated", "exitCode"});
-      if (code != 0) last_failure_ = static_cast<int32_t>(code);
-    }
+    absl::c_copy(Below(pod, {"status", "containerStatuses"}).children(),
+                 std::back_inserter(containers));
   }
 
   // A job that is deleted as soon as it ends would take its outcome and its logs along.
@@ -272,7 +266,6 @@ class Kubectl final : public Manager {
   std::vector<Node> created_;
   // The statuses of each pod's containers, as last seen.
   std::map<std::string, std::vector<Node>> containers_;
-  std::optional<int32_t> last_failure_;
   bool has_told_why_ = false;
 };
 

@@ -2,10 +2,8 @@
 #ifndef JOBGLOT_CLIENTS_CLI_MANAGER_H_
 #define JOBGLOT_CLIENTS_CLI_MANAGER_H_
 
-#include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -40,9 +38,6 @@ class Manager {
   virtual std::map<std::string, Words> LogCommands(const v1::JobStatus& /*status*/) const {
     return {};
   }
-
-  // The exit code of the last attempt that was seen to fail, if the manager may have forgotten it.
-  virtual std::optional<int32_t> LastFailure() const { return std::nullopt; }
 };
 
 // Refuses a format whose jobs cannot be followed.

@@ -116,6 +116,14 @@ def test_a_job_that_vanishes_has_no_outcome(orchestrate, kubernetes):
     assert done.returncode == 1 and "no longer lists" in done.stderr, done
 
 
+def test_a_job_that_runs_out_of_restarts_in_place_has_its_exit_code(orchestrate):
+    job = {"name": "again", "retries": {"limit": 2, "in_place": True},
+           "groups": [{"termination_grace": "1s",
+                       "containers": [{"command": ["sh", "-c", "sleep 5; exit 6"]}]}]}
+    done = orchestrate(text=json.dumps(job), clusters=["kubernetes:cloud"])
+    assert done.returncode == 6, done
+
+
 def test_a_job_is_followed_into_its_own_namespace(orchestrate):
     other = Kubernetes()
     try:

@@ -126,7 +126,8 @@ def test_the_time_limit_reaches_the_containers(site):
 @everywhere
 def test_a_failed_replica_retries_alone_and_then_stops_the_others(site):
     marker = uuid.uuid4().hex
-    shell = (f'echo OUT $RANK; test $RANK = 1 && exit 3; trap "exit" TERM;'
+    shell = ("echo OUT $RANK; touch up$RANK; until test -e up0; do sleep 0.2; done;"
+             'test $RANK = 1 && exit 3; trap "exit" TERM;'
              f"while :; do sleep 0.2; done # {marker}")
     scratch = [] if site.runtime == "none" else [{"volume": "s", "path": "/s"}]
     outcome = site.run(site.group(site.container(shell, env=facts("RANK"), mounts=scratch),

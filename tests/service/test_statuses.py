@@ -222,6 +222,39 @@ def test_a_job_s_failure_outlasts_its_pods_and_no_pod_takes_its_place(daemon):
         assert brief(followed(daemon, text, rest)["statuses"][0]) == "FAILED OUT_OF_MEMORY 137"
 
 
+def ended(code):
+    return {"terminated": {"exitCode": code, "reason": "Error"}}
+
+
+def restarted_job(job_state, phase=None, deleted=False, **container):
+    """A Job whose containers restart in place and, if a phase is given, its pod."""
+    metadata = {"deletionTimestamp": "2026-01-02T03:04:05Z"} if deleted else {}
+    pod = workload("v1", "Pod", {"phase": phase, "containerStatuses": [container]},
+                   labels={"job-name": "a"}, **metadata)
+    pods = [{**pod, "spec": {"restartPolicy": "OnFailure"}}] if phase else []
+    return [workload("batch/v1", "Job", job_state), *pods]
+
+
+RETRYING = restarted_job({"ready": 1}, "Running", state={"running": {}}, lastState=ended(6))
+OUT_OF_RESTARTS = conditions("Failed", reason="BackoffLimitExceeded")
+
+
+@pytest.mark.parametrize("texts, expected", [
+    ([RETRYING], "RUNNING"),
+    ([RETRYING, restarted_job({"ready": 1}), restarted_job(OUT_OF_RESTARTS)], "FAILED 6"),
+    ([RETRYING, restarted_job({"ready": 1}, "Running", state=ended(7), lastState=ended(6)),
+      restarted_job(OUT_OF_RESTARTS)], "FAILED 7"),
+    ([restarted_job(OUT_OF_RESTARTS, "Failed", True, state=ended(137), lastState=ended(6))],
+     "FAILED 6"),
+    ([RETRYING, restarted_job(OUT_OF_RESTARTS, "Failed", True, state=ended(137))], "FAILED 6"),
+    ([RETRYING, restarted_job(conditions("Failed", reason="DeadlineExceeded"))],
+     "FAILED TIME_LIMIT"),
+    ([RETRYING, restarted_job(conditions("Complete"))], "SUCCEEDED 0"),
+    ([restarted_job(OUT_OF_RESTARTS)], "FAILED")])
+def test_a_job_that_runs_out_of_restarts_has_its_last_failure_s_code(daemon, texts, expected):
+    assert brief(followed(daemon, *texts, form="kubernetes")["statuses"][0]) == expected
+
+
 def test_the_status_of_a_large_array_can_be_sent_back(daemon):
     table = "JobID|State|ExitCode|Start|End\n7_[1-45000]|FAILED|1:0|1767323045|1767323046\n"
     assert len(followed(daemon, table, table)["statuses"][0]["elements"]) == 45000

@@ -38,6 +38,15 @@ void KeepFailure(const Status& earlier, Status& status) {
   if (status.reason() == v1::REASON_UNSPECIFIED) status.set_reason(earlier.reason());
 }
 
+// The last failure that was retried is all that is left of a job that has run out of restarts.
+void KeepRetriedFailure(const v1::JobStatus* earlier, v1::JobStatus& job) {
+  if (earlier != nullptr && earlier->has_retried_exit_code() && !job.has_retried_exit_code())
+    job.set_retried_exit_code(earlier->retried_exit_code());
+  if (job.phase() == v1::PHASE_FAILED && job.reason() == v1::REASON_UNSPECIFIED &&
+      !job.has_exit_code() && job.has_retried_exit_code())
+    job.set_exit_code(job.retried_exit_code());
+}
+
 // A history has neither.
 void KeepLabelsAndLogs(const v1::JobStatus& earlier, v1::JobStatus& job) {
   if (job.labels().empty()) *job.mutable_labels() = earlier.labels();
@@ -127,6 +136,7 @@ void AddEarlier(const google::protobuf::RepeatedPtrField<v1::JobStatus>& earlier
     const auto place = places.find(key_of(job));
     const v1::JobStatus* last = place == places.end() ? nullptr : before[place->second];
     if (last != nullptr) KeepFailure(*last, job);
+    KeepRetriedFailure(last, job);
     if (last != nullptr && job.pod_selector().empty()) KeepLabelsAndLogs(*last, job);
     if (!forgotten_elements.empty() && !job.elements().empty())
       CompleteArray(last, forgotten_elements, job, report);

@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "translators/document/edit.h"
 
 namespace jobglot::kube_status {
 namespace {
@@ -76,15 +77,29 @@ void TakeOwnReason(const Node& pod, v1::JobStatus& result) {
   }
 }
 
+bool WillRestart(const Node& pod, const Node& container, const v1::JobStatus& result) {
+  return !status::IsFinal(result.phase()) &&
+         Below(pod, {"spec"}).TextAt("restartPolicy") != "Never" &&
+         Below(pod, {"metadata", "deletionTimestamp"}).is_null() &&
+         !IsSidecar(pod, container.TextAt("name"));
+}
+
+void TakeRetriedExitCode(const Node& pod, const Node& container, v1::JobStatus& result) {
+  if (IsSidecar(pod, container.TextAt("name"))) return;
+  const auto take = [&](absl::string_view state) {
+    const int64_t code = IntegerAt(container, {state, "terminated", "exitCode"}) & 0xff;
+    if (code != 0) result.set_retried_exit_code(static_cast<int32_t>(code));
+  };
+  take("lastState");
+  if (WillRestart(pod, container, result)) take("state");
+}
+
 // Why a container of a pod that goes on is not running. One that has failed may be started again.
 void TakeWaitingReason(const Node& pod, const Node& container, v1::JobStatus& result) {
   if (status::IsFinal(result.phase()) || result.reason() != v1::REASON_UNSPECIFIED) return;
   const Node& waiting = Below(container, {"state", "waiting"});
   TakeReason(waiting, result);
-  const bool restarts = Below(pod, {"spec"}).TextAt("restartPolicy") != "Never" &&
-                        Below(pod, {"metadata", "deletionTimestamp"}).is_null() &&
-                        !IsSidecar(pod, container.TextAt("name"));
-  if (restarts || waiting.TextAt("reason") == "CrashLoopBackOff")
+  if (WillRestart(pod, container, result) || waiting.TextAt("reason") == "CrashLoopBackOff")
     TakeReason(Below(container, {waiting.is_null() ? "state" : "lastState", "terminated"}), result);
 }
 
@@ -148,6 +163,7 @@ v1::JobStatus StatusOfPod(const Node& pod, status::Collector& out) {
   for (const absl::string_view list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Node& container : Below(state, {list}).children()) {
       TakeWaitingReason(pod, container, result);
+      TakeRetriedExitCode(pod, container, result);
       const Node& ended = Below(container, {"state", "terminated"});
       const std::optional<int64_t> code = status::NumberAt(ended, "exitCode");
       if (!code || !status::IsFinal(result.phase()) || IsSidecar(pod, container.TextAt("name")))

@@ -211,6 +211,15 @@ bool SaysLess(const v1::JobStatus& later, const v1::JobStatus& earlier) {
   return weight(later) < weight(earlier);
 }
 
+// A job that has run out of restarts deletes its pods, and thereby ends attempts that had not
+// failed.
+bool WasStoppedAmidRestarts(const Pod& pod) {
+  return pod.status.phase() == v1::PHASE_FAILED &&
+         pod.status.reason() <= v1::REASON_PROGRAM_FAILED &&
+         Below(*pod.object, {"spec"}).TextAt("restartPolicy") == "OnFailure" &&
+         !Below(*pod.object, {"metadata", "deletionTimestamp"}).is_null();
+}
+
 // What the workload does not say itself. The pods are in the order of their creation.
 void ExplainByPods(absl::Span<const Pod* const> pods, v1::JobStatus& job) {
   const v1::JobStatus* cause = nullptr;
@@ -218,6 +227,8 @@ void ExplainByPods(absl::Span<const Pod* const> pods, v1::JobStatus& job) {
     const v1::JobStatus& pod = each->status;
     job.mutable_logs()->MergeFrom(pod.logs());
     if (job.phase() == v1::PHASE_PENDING && pod.has_start_time()) job.set_phase(v1::PHASE_RUNNING);
+    if (pod.has_retried_exit_code()) job.set_retried_exit_code(pod.retried_exit_code());
+    if (WasStoppedAmidRestarts(*each)) continue;
     if (pod.phase() == job.phase() && (cause == nullptr || !SaysLess(pod, *cause))) cause = &pod;
   }
   if (cause == nullptr || cause->phase() != job.phase()) return;

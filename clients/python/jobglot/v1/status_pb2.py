@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jobglot/v1/status.proto\x12\njobglot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x86\x04\n\tJobStatus\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tnamespace\x18\x03 \x01(\t\x12 \n\x05phase\x18\x04 \x01(\x0e\x32\x11.jobglot.v1.Phase\x12\"\n\x06reason\x18\x05 \x01(\x0e\x32\x12.jobglot.v1.Reason\x12\x16\n\texit_code\x18\x06 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05state\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\x12/\n\x0bsubmit_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nstart_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x06labels\x18\x0c \x03(\x0b\x32!.jobglot.v1.JobStatus.LabelsEntry\x12+\n\x08\x65lements\x18\r \x03(\x0b\x32\x19.jobglot.v1.ElementStatus\x12\x0c\n\x04logs\x18\x0e \x03(\t\x12\x14\n\x0cpod_selector\x18\x0f \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_exit_code\"\xf7\x01\n\rElementStatus\x12\r\n\x05index\x18\x01 \x01(\x05\x12 \n\x05phase\x18\x02 \x01(\x0e\x32\x11.jobglot.v1.Phase\x12\"\n\x06reason\x18\x03 \x01(\x0e\x32\x12.jobglot.v1.Reason\x12\x16\n\texit_code\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05state\x18\x05 \x01(\t\x12.\n\nstart_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0c\n\n_exit_code*\x95\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x11\n\rPHASE_PENDING\x10\x01\x12\x13\n\x0fPHASE_SUSPENDED\x10\x02\x12\x11\n\rPHASE_RUNNING\x10\x03\x12\x13\n\x0fPHASE_SUCCEEDED\x10\x04\x12\x10\n\x0cPHASE_FAILED\x10\x05\x12\x13\n\x0fPHASE_CANCELLED\x10\x06*\xde\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n\x15REASON_PROGRAM_FAILED\x10\x01\x12\x15\n\x11REASON_TIME_LIMIT\x10\x02\x12\x18\n\x14REASON_OUT_OF_MEMORY\x10\x03\x12\x14\n\x10REASON_PREEMPTED\x10\x04\x12\x14\n\x10REASON_NODE_LOST\x10\x05\x12\x17\n\x13REASON_CANNOT_START\x10\x06\x12\x14\n\x10REASON_RESOURCES\x10\x07\x12\x15\n\x11REASON_DEPENDENCY\x10\x08\x42\x43\n\rio.jobglot.v1B\x0bStatusProtoP\x01Z#jobglot.io/api/jobglot/v1;jobglotv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jobglot/v1/status.proto\x12\njobglot.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbc\x04\n\tJobStatus\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tnamespace\x18\x03 \x01(\t\x12 \n\x05phase\x18\x04 \x01(\x0e\x32\x11.jobglot.v1.Phase\x12\"\n\x06reason\x18\x05 \x01(\x0e\x32\x12.jobglot.v1.Reason\x12\x16\n\texit_code\x18\x06 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05state\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\x12/\n\x0bsubmit_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nstart_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x06labels\x18\x0c \x03(\x0b\x32!.jobglot.v1.JobStatus.LabelsEntry\x12+\n\x08\x65lements\x18\r \x03(\x0b\x32\x19.jobglot.v1.ElementStatus\x12\x0c\n\x04logs\x18\x0e \x03(\t\x12\x14\n\x0cpod_selector\x18\x0f \x01(\t\x12\x1e\n\x11retried_exit_code\x18\x10 \x01(\x05H\x01\x88\x01\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0c\n\n_exit_codeB\x14\n\x12_retried_exit_code\"\xf7\x01\n\rElementStatus\x12\r\n\x05index\x18\x01 \x01(\x05\x12 \n\x05phase\x18\x02 \x01(\x0e\x32\x11.jobglot.v1.Phase\x12\"\n\x06reason\x18\x03 \x01(\x0e\x32\x12.jobglot.v1.Reason\x12\x16\n\texit_code\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05state\x18\x05 \x01(\t\x12.\n\nstart_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0c\n\n_exit_code*\x95\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x11\n\rPHASE_PENDING\x10\x01\x12\x13\n\x0fPHASE_SUSPENDED\x10\x02\x12\x11\n\rPHASE_RUNNING\x10\x03\x12\x13\n\x0fPHASE_SUCCEEDED\x10\x04\x12\x10\n\x0cPHASE_FAILED\x10\x05\x12\x13\n\x0fPHASE_CANCELLED\x10\x06*\xde\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n\x15REASON_PROGRAM_FAILED\x10\x01\x12\x15\n\x11REASON_TIME_LIMIT\x10\x02\x12\x18\n\x14REASON_OUT_OF_MEMORY\x10\x03\x12\x14\n\x10REASON_PREEMPTED\x10\x04\x12\x14\n\x10REASON_NODE_LOST\x10\x05\x12\x17\n\x13REASON_CANNOT_START\x10\x06\x12\x14\n\x10REASON_RESOURCES\x10\x07\x12\x15\n\x11REASON_DEPENDENCY\x10\x08\x42\x43\n\rio.jobglot.v1B\x0bStatusProtoP\x01Z#jobglot.io/api/jobglot/v1;jobglotv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jobglot.v1.status_pb2', globals())
@@ -24,14 +24,14 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'\n\rio.jobglot.v1B\013StatusProtoP\001Z#jobglot.io/api/jobglot/v1;jobglotv1'
   _JOBSTATUS_LABELSENTRY._options = None
   _JOBSTATUS_LABELSENTRY._serialized_options = b'8\001'
-  _PHASE._serialized_start=844
-  _PHASE._serialized_end=993
-  _REASON._serialized_start=996
-  _REASON._serialized_end=1218
+  _PHASE._serialized_start=898
+  _PHASE._serialized_end=1047
+  _REASON._serialized_start=1050
+  _REASON._serialized_end=1272
   _JOBSTATUS._serialized_start=73
-  _JOBSTATUS._serialized_end=591
-  _JOBSTATUS_LABELSENTRY._serialized_start=532
-  _JOBSTATUS_LABELSENTRY._serialized_end=577
-  _ELEMENTSTATUS._serialized_start=594
-  _ELEMENTSTATUS._serialized_end=841
+  _JOBSTATUS._serialized_end=645
+  _JOBSTATUS_LABELSENTRY._serialized_start=564
+  _JOBSTATUS_LABELSENTRY._serialized_end=609
+  _ELEMENTSTATUS._serialized_start=648
+  _ELEMENTSTATUS._serialized_end=895
 # @@protoc_insertion_point(module_scope)

@@ -164,6 +164,7 @@ class JobStatus(google.protobuf.message.Message):
     ELEMENTS_FIELD_NUMBER: builtins.int
     LOGS_FIELD_NUMBER: builtins.int
     POD_SELECTOR_FIELD_NUMBER: builtins.int
+    RETRIED_EXIT_CODE_FIELD_NUMBER: builtins.int
     id: typing.Text
     """What the manager's commands call it: "1234" on a batch manager, "job.batch/train" on Kubernetes."""
 
@@ -217,6 +218,11 @@ class JobStatus(google.protobuf.message.Message):
     pod_selector: typing.Text
     """On Kubernetes: the label selector that finds the job's pods."""
 
+    retried_exit_code: builtins.int
+    """On Kubernetes: the exit code of the last container that was seen to fail and be restarted in place. A job
+    that runs out of such restarts loses its pods, and then gets this as its `exit_code`.
+    """
+
     def __init__(self,
         *,
         id: typing.Text = ...,
@@ -234,10 +240,14 @@ class JobStatus(google.protobuf.message.Message):
         elements: typing.Optional[typing.Iterable[global___ElementStatus]] = ...,
         logs: typing.Optional[typing.Iterable[typing.Text]] = ...,
         pod_selector: typing.Text = ...,
+        retried_exit_code: typing.Optional[builtins.int] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["_exit_code",b"_exit_code","end_time",b"end_time","exit_code",b"exit_code","start_time",b"start_time","submit_time",b"submit_time"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_exit_code",b"_exit_code","elements",b"elements","end_time",b"end_time","exit_code",b"exit_code","id",b"id","labels",b"labels","logs",b"logs","message",b"message","name",b"name","namespace",b"namespace","phase",b"phase","pod_selector",b"pod_selector","reason",b"reason","start_time",b"start_time","state",b"state","submit_time",b"submit_time"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_exit_code",b"_exit_code","_retried_exit_code",b"_retried_exit_code","end_time",b"end_time","exit_code",b"exit_code","retried_exit_code",b"retried_exit_code","start_time",b"start_time","submit_time",b"submit_time"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_exit_code",b"_exit_code","_retried_exit_code",b"_retried_exit_code","elements",b"elements","end_time",b"end_time","exit_code",b"exit_code","id",b"id","labels",b"labels","logs",b"logs","message",b"message","name",b"name","namespace",b"namespace","phase",b"phase","pod_selector",b"pod_selector","reason",b"reason","retried_exit_code",b"retried_exit_code","start_time",b"start_time","state",b"state","submit_time",b"submit_time"]) -> None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_exit_code",b"_exit_code"]) -> typing.Optional[typing_extensions.Literal["exit_code"]]: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["_retried_exit_code",b"_retried_exit_code"]) -> typing.Optional[typing_extensions.Literal["retried_exit_code"]]: ...
 global___JobStatus = JobStatus
 
 class ElementStatus(google.protobuf.message.Message):
