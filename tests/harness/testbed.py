@@ -4,6 +4,8 @@ import fcntl
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ import pytest
 from harness.process import ROOT, output_of, run
 
 SCRIPT = ROOT / "tests/testbed/testbed.sh"
-FROM_CONDA_FORGE = {"kubernetes", "ray", "nomad", "apptainer", "tools"}
+FROM_CONDA_FORGE = {"kubernetes", "ray", "ray-limits", "nomad", "apptainer", "tools"}
 # The variable through which worker processes find the ledger.
 LEDGER = "JOBGLOT_TESTBED_LEDGER"
 
@@ -60,6 +62,15 @@ class Managers:
             (self._ledger / name).touch()
         variables = output_of("bash", "-ec", 'eval "$("$0" env "$1")"; env -0', SCRIPT, name)
         return dict(entry.split("=", 1) for entry in variables.split("\0") if entry)
+
+    @contextmanager
+    def briefly(self, name: str) -> Iterator[dict[str, str]]:
+        """As `environment_of`, for a manager that only one test needs, and that stops after it."""
+        try:
+            yield self.environment_of(name)
+        finally:
+            if (self._ledger / name).exists():
+                output_of(SCRIPT, "down", name, timeout=1800)
 
     def push_images(self, script_name: str = "push-images.sh") -> None:
         script = SCRIPT.with_name(script_name)
