@@ -31,8 +31,8 @@ def output_of(*command: str, text: str = "", check: bool = True) -> str:
 def describe(manager: str, job: JobStatus) -> str:
     """The manager's own account of the job, which is empty if it has none."""
     if manager == "slurm":
-        return output_of("env", "TZ=UTC", "SLURM_BITSTR_LEN=0", "scontrol", "show", "job", job.id,
-                         check=False)
+        return output_of("env", "TZ=UTC", "SLURM_BITSTR_LEN=0", "scontrol", "--details",
+                         "show", "job", job.id, check=False)
     get = ("kubectl", "get", "--output=json", f"--namespace={job.namespace}")
     text = output_of(*get, job.id, check=False)
     if job.pod_selector:  # Only its pods know why a Job has failed.

@@ -41,8 +41,10 @@ struct BatchCommands {
 };
 
 constexpr auto kBatchCommands = std::to_array<BatchCommands>({
-    {"slurm", "sbatch --parsable", "scancel ID", "scontrol show job ID",
-     "sacct --parsable2 --allocations --format=JobID,State,ExitCode,Start,End --jobs ID", "",
+    {"slurm", "sbatch --parsable", "scancel ID", "scontrol --details show job ID",
+     "sacct --parsable2 --allocations --format=JobID,State,ExitCode,DerivedExitCode,Start,End "
+     "--jobs ID",
+     "",
      /*history_is_whole=*/true},
     {"gridengine", "qsub -terse", "qdel ID", "qstat -xml", "qacct -j ID", "qstat -j ID"},
     {"htcondor", "condor_submit -terse -", "condor_rm ID", "condor_q -json ID",

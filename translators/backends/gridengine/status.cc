@@ -1,5 +1,6 @@
 #include "translators/backends/gridengine/status.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -167,10 +168,16 @@ v1::Reason LimitReached(const Fields& record) {
   const std::optional<int64_t> seconds = ParseTime(limit("h_rt="));
   if (seconds > 0 && ParseCount(wallclock.substr(0, wallclock.find_first_of(".s"))) >= seconds)
     return v1::REASON_TIME_LIMIT;
-  const bool only_memory_is_left = absl::StartsWith(record["failed"], "37") &&
-                                   !limit("h_vmem=").empty() && limit("h_cpu=").empty() &&
-                                   seconds > 0;
-  return only_memory_is_left ? v1::REASON_OUT_OF_MEMORY : v1::REASON_UNSPECIFIED;
+  // At the soft limit, the job gets SIGXCPU. Both limits count for each slot.
+  const bool is_soft = FirstWord(record["failed"]) != "37";
+  if (is_soft && FirstWord(record["exit_status"]) != "152") return v1::REASON_UNSPECIFIED;
+  const std::optional<int64_t> bytes = ParseSize(limit(is_soft ? "s_vmem=" : "h_vmem="));
+  const int64_t peak = ParseSize(absl::StripSuffix(record["maxvmem"], "B")).value_or(0);
+  const bool is_over =
+      bytes > 0 && peak / std::max(ParseCount(record["slots"]).value_or(1), 1) >= bytes;
+  // A job on several hosts can be over on one of them, and have a lower peak.
+  const bool only_memory_is_left = !is_soft && bytes > 0 && seconds > 0 && limit("h_cpu=").empty();
+  return is_over || only_memory_is_left ? v1::REASON_OUT_OF_MEMORY : v1::REASON_UNSPECIFIED;
 }
 
 // Such a record says nothing of what has become of the job since.

@@ -38,13 +38,22 @@ constexpr auto kAdStates = std::to_array<status::State>({
     {"Suspended", v1::PHASE_SUSPENDED},
 });
 
-// By HoldReasonCode.
-constexpr auto kHoldReasons = std::to_array<std::pair<int, v1::Reason>>({
+struct Hold {
+  int code = 0;
+  v1::Reason reason = v1::REASON_UNSPECIFIED;
+  std::optional<int> subcode;
+};
+
+// By HoldReasonCode. With 21, a node's policy has held the job, and the subcodes are those of the
+// stock policies Hold_If_Memory_Exceeded and Hold_If_Runtime_Exceeds.
+constexpr auto kHolds = std::to_array<Hold>({
     {6, v1::REASON_CANNOT_START},
     {7, v1::REASON_CANNOT_START},
     {8, v1::REASON_CANNOT_START},
     {13, v1::REASON_CANNOT_START},
     {14, v1::REASON_CANNOT_START},
+    {21, v1::REASON_OUT_OF_MEMORY, 102},
+    {21, v1::REASON_TIME_LIMIT, 103},
     {34, v1::REASON_OUT_OF_MEMORY},
     {35, v1::REASON_CANNOT_START},
     {46, v1::REASON_TIME_LIMIT},
@@ -52,11 +61,13 @@ constexpr auto kHoldReasons = std::to_array<std::pair<int, v1::Reason>>({
 });
 
 v1::Reason HoldReasonOf(const Node& ad) {
-  const std::optional<int64_t> code =
-      NumberAt(ad, ad.Find("HoldReasonCode") != nullptr ? "HoldReasonCode" : "LastHoldReasonCode");
-  const auto* known =
-      absl::c_find_if(kHoldReasons, [&](const auto& each) { return each.first == code; });
-  return known == kHoldReasons.end() ? v1::REASON_UNSPECIFIED : known->second;
+  const std::string key = ad.Find("HoldReasonCode") != nullptr ? "HoldReason" : "LastHoldReason";
+  const std::optional<int64_t> code = NumberAt(ad, key + "Code");
+  const std::optional<int64_t> subcode = NumberAt(ad, key + "SubCode");
+  const auto* known = absl::c_find_if(kHolds, [&](const Hold& each) {
+    return each.code == code && (!each.subcode || each.subcode == subcode);
+  });
+  return known == kHolds.end() ? v1::REASON_UNSPECIFIED : known->reason;
 }
 
 void ReadOutcome(const Node& ad, v1::JobStatus& job) {

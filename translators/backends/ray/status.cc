@@ -34,6 +34,13 @@ constexpr auto kErrorTypes = std::to_array<std::pair<absl::string_view, v1::Reas
     {"JOB_SUPERVISOR_ACTOR_START_TIMEOUT", v1::REASON_RESOURCES},
 });
 
+// The starts of the first and the last line of Ray's exception. With its list of processes between
+// them, it is longer than the ten lines that Ray keeps.
+constexpr auto kOutOfMemoryLines = std::to_array<absl::string_view>({
+    "\nray.exceptions.OutOfMemoryError: ",
+    "\nRefer to the documentation on how to address the out of memory issue",
+});
+
 // The message ends with the job's last lines. Among them, Jobglot's own driver gives its verdict,
 // and Python the exception that ended the program.
 std::optional<v1::Reason> ReasonInLastLines(absl::string_view message) {
@@ -50,10 +57,13 @@ std::optional<v1::Reason> ReasonInLastLines(absl::string_view message) {
     return absl::StrContains(verdict, kLowMemory) ? std::optional(v1::REASON_OUT_OF_MEMORY)
                                                   : std::nullopt;
   }
-  const size_t raised = message.rfind("\nray.exceptions.OutOfMemoryError: ");
-  if (raised == absl::string_view::npos || absl::StrContains(message.substr(raised), "\nTraceback"))
-    return std::nullopt;
-  return v1::REASON_OUT_OF_MEMORY;
+  for (const absl::string_view mark : kOutOfMemoryLines) {
+    const size_t raised = message.rfind(mark);
+    if (raised != absl::string_view::npos &&
+        !absl::StrContains(message.substr(raised), "\nTraceback"))
+      return v1::REASON_OUT_OF_MEMORY;
+  }
+  return std::nullopt;
 }
 
 void AddJobRecord(const Node& record, status::Collector& out) {

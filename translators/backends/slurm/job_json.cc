@@ -35,14 +35,14 @@ std::string JsonStateOf(const Node& state) {
   return state.empty() ? state.text() : state.children().front().text();
 }
 
-std::optional<Exit> JsonExitCodeOf(const Node& job) {
-  const Node& code = Below(job, {"exit_code"});
+std::optional<Exit> JsonExitAt(const Node& job, absl::string_view key) {
+  const Node& code = Below(job, {key});
   const auto byte = [](std::optional<int64_t> number) {
     return static_cast<int32_t>(number.value_or(0) & 0xff);
   };
   if (code.Find("status") == nullptr) {
     // The number is the one that wait() gives.
-    const std::optional<int64_t> raw = JsonNumberAt(job, "exit_code");
+    const std::optional<int64_t> raw = JsonNumberAt(job, key);
     return raw ? std::optional(Exit{byte(*raw >> 8), byte(*raw & 0x7f)}) : std::nullopt;
   }
   const Node& signal = Below(code, {"signal"});
@@ -94,7 +94,8 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
                                                              : Below(job, {"state", "current"})),
        .reason = std::string(job.TextAt("state_reason")),
        .comment = text("comment", "comment", "job"),
-       .exit = JsonExitCodeOf(job),
+       .exit = JsonExitAt(job, "exit_code"),
+       .step_exit = JsonExitAt(job, "derived_exit_code"),
        .times = {number("submit_time", "time", "submission").value_or(0),
                  number("start_time", "time", "start").value_or(0),
                  number("end_time", "time", "end").value_or(0)},

@@ -82,6 +82,10 @@ std::optional<std::string> LogPathOf(absl::string_view name, const JobRecord& re
   return absl::StrCat(path, name);
 }
 
+bool IsOutOfMemory(const std::optional<Exit>& exit) {
+  return exit && exit->signal == kOutOfMemorySignal;
+}
+
 // Slurm then gives the signal 53, which is the rest of its own code for the fault.
 bool CouldNotOpenLogs(const JobRecord& record) {
   constexpr int kSignal = 53;
@@ -103,8 +107,11 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
   if (waits != nullptr && (record.state == "PENDING" || waits->reason == v1::REASON_DEPENDENCY))
     job.set_reason(waits->reason);
   if (record.reason != "None") job.set_message(record.reason);
+  // If a step runs out of memory, the script only sees srun fail.
+  if (record.state == "FAILED" && IsOutOfMemory(record.step_exit))
+    job.set_reason(v1::REASON_OUT_OF_MEMORY);
   // A job that Slurm has ended may have the code 0.
-  if (record.exit && status::IsFinal(job.phase())) {
+  if (record.exit && !IsOutOfMemory(record.exit) && status::IsFinal(job.phase())) {
     const int32_t code = status::ExitCodeOf(record.exit->code, record.exit->signal);
     if (code > 0 || job.phase() == v1::PHASE_SUCCEEDED) job.set_exit_code(code);
   }

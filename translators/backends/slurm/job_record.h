@@ -15,6 +15,9 @@ namespace jobglot::batch::slurm {
 // What scontrol prints for the elements that were cancelled together before they had started.
 inline constexpr const char* kNoIndices = "4294967294";
 
+// Slurm gives this as the signal of what has run out of memory. No real signal has the number.
+inline constexpr int32_t kOutOfMemorySignal = 125;
+
 struct Exit {
   int32_t code = 0;
   int32_t signal = 0;
@@ -30,6 +33,8 @@ struct JobRecord {
   std::string reason;
   std::string comment;
   std::optional<Exit> exit;
+  // The worst among the job's steps, which Slurm calls the derived exit code.
+  std::optional<Exit> step_exit;
   status::Times times;
   std::vector<std::string> logs;
   // For the logs' names: an element's own number, and the node that runs the script.

@@ -64,6 +64,7 @@ void ReadScontrolJob(absl::string_view text, int line, status::Collector& out) {
        .reason = value(rest, "Reason"),
        .comment = value(rest, "Comment"),
        .exit = ParseExitCode(value(rest, "ExitCode")),
+       .step_exit = ParseExitCode(value(rest, "DerivedExitCode")),
        .times = {SecondsIn(value(rest, "SubmitTime"), out),
                  SecondsIn(value(rest, "StartTime"), out), SecondsIn(value(rest, "EndTime"), out)},
        .logs = {value(rest, "StdOut", path_ends), value(rest, "StdErr", path_ends)},
@@ -97,15 +98,21 @@ std::string WholeState(absl::string_view cell) {
                          : cell);
 }
 
+// A job's record, which the rows of its steps still add to. They follow the job's own.
+struct AccountedJob {
+  std::string row_id;
+  JobRecord record;
+};
+
 // The column Reason is not read, since it stays as it was when the job first had to wait.
 void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell, int line,
-                       status::Collector& out) {
+                       std::optional<AccountedJob>& last, status::Collector& out) {
   const std::string id = cell("JobID");
   // Steps have a dot, and the later components of a job a number after "+".
   if (absl::StrContains(id, '.')) {
-    v1::JobStatus* job = out.Find(id.substr(0, id.find('.')));
-    if (job != nullptr && job->state() == "FAILED" && WholeState(cell("State")) == "OUT_OF_MEMORY")
-      job->set_reason(v1::REASON_OUT_OF_MEMORY);
+    if (last && id.substr(0, id.find('.')) == last->row_id &&
+        WholeState(cell("State")) == "OUT_OF_MEMORY")
+      last->record.step_exit = Exit{.signal = kOutOfMemorySignal};
     return;
   }
   const size_t end = std::min(id.find_first_of("_+"), id.size());
@@ -115,16 +122,18 @@ void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell
                               "give sacct --parsable2");
   }
   if (id[end] == '+' && id.substr(end) != "+0") return;
-  AddJobRecord({.id = id.substr(0, end),
-                .indices = id[end] == '_' ? id.substr(end + 1) : "",
-                .name = cell("JobName"),
-                .state = WholeState(cell("State")),
-                .comment = cell("Comment"),
-                .exit = ParseExitCode(cell("ExitCode")),
-                .times = {SecondsIn(cell("Submit"), out), SecondsIn(cell("Start"), out),
-                          SecondsIn(cell("End"), out)},
-                .line = line},
-               out);
+  if (last) AddJobRecord(last->record, out);
+  last = {id,
+          {.id = id.substr(0, end),
+           .indices = id[end] == '_' ? id.substr(end + 1) : "",
+           .name = cell("JobName"),
+           .state = WholeState(cell("State")),
+           .comment = cell("Comment"),
+           .exit = ParseExitCode(cell("ExitCode")),
+           .step_exit = ParseExitCode(cell("DerivedExitCode")),
+           .times = {SecondsIn(cell("Submit"), out), SecondsIn(cell("Start"), out),
+                     SecondsIn(cell("End"), out)},
+           .line = line}};
 }
 
 }  // namespace
@@ -144,6 +153,7 @@ void ReadAccounting(absl::string_view text, status::Collector& out) {
   const absl::string_view ruler =
       lines.size() > 1 && absl::StartsWith(lines[1], "-") ? lines[1] : "";
   const std::vector<std::string> header = CellsOf(lines[0], ruler);
+  std::optional<AccountedJob> last;
   for (int i = ruler.empty() ? 1 : 2;
        i < std::ssize(lines) && out.report().Spend(std::ssize(header)); ++i) {
     if (absl::StripAsciiWhitespace(lines[i]).empty()) continue;
@@ -159,8 +169,9 @@ void ReadAccounting(absl::string_view text, status::Collector& out) {
           const auto column = absl::c_find(header, name);
           return column == header.end() ? "" : cells[column - header.begin()];
         },
-        i + 1, out);
+        i + 1, last, out);
   }
+  if (last) AddJobRecord(last->record, out);
 }
 
 }  // namespace jobglot::batch::slurm
