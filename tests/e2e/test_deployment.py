@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.caller import THREADS
 from harness.certificates import KeyPair
 from harness.deployment import NETWORK, Installation, built_image, call_once, calling, is_ready
 from harness.manifests import every_combination, of_kind, pod_template, render
@@ -185,9 +186,11 @@ def test_no_call_is_lost(base, event):
     assert (service["lost"], headless["lost"]) == ({}, {})
     assert min(service["calls"], headless["calls"]) > 100
     if event in (rolling_restart, deleted_pod):
-        # Without retries only one kind of call may fail: gRPC cancels any that arrives just as
-        # the server shuts down.
-        assert set(stock["lost"]) <= {"CANCELLED"}
+        # Without retries only one kind of call may fail: one that arrives just as the server shuts
+        # down. gRPC cancels it, or holds it until the connection closes, which can cost each thread
+        # one call for each pod. A refused connection would cost every call until the next attempt.
+        assert set(stock["lost"]) <= {"CANCELLED", "UNAVAILABLE"}
+        assert stock["lost"].get("UNAVAILABLE", 0) <= THREADS * len(pods)
 
 
 def secret(name, files):
