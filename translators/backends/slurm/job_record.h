@@ -33,7 +33,8 @@ struct JobRecord {
   std::string reason;
   std::string comment;
   std::optional<Exit> exit;
-  // The worst among the job's steps, which Slurm calls the derived exit code.
+  // The worst among the steps of the job's last run. Slurm's derived exit code is that only until
+  // the job is requeued, since it keeps the worst of all runs.
   std::optional<Exit> step_exit;
   status::Times times;
   std::vector<std::string> logs;
