@@ -50,8 +50,14 @@ def test_grid_engine_tells_when_processes_pass_a_limit_together(gridengine):
     expected = {"-l h_vmem=100M": 137, "-l h_vmem=50M -pe smp 2": 137, "-l s_vmem=100M": 152}
     jobs = [output_of("qsub", "-terse", "-cwd", "-N", "hungry", *each.split(), stdin=script,
                       cwd=gridengine.folder).strip() for each in expected]
+
+    def record_of(job):
+        # Before the cluster's first job has ended, qacct prints a remark in place of a record.
+        printed = run("qacct", "-j", job).stdout
+        return printed if "jobnumber" in printed else None
+
     for job, code in zip(jobs, expected.values()):
-        printed = wait_for(lambda: run("qacct", "-j", job).stdout or None, "the job's end")
+        printed = wait_for(lambda: record_of(job), "the job's end")
         assert outcomes(printed) == {"hungry": f"FAILED OUT_OF_MEMORY {code}"}, printed
 
 
