@@ -14,6 +14,10 @@ from harness.testbed import ENTRY_IMAGE, MPI_IMAGE, SHELL_IMAGE
 KINDS = ["job", "jobset", "pytorchjob", "mpijob", "trainjob", "volcano"]
 # Waits for a name to resolve, which takes a moment on Kubernetes.
 RESOLVE = "until ping -c1 -W1 $host 2>&1 | grep -q ^PING; do sleep 1; done"
+# Slurm's nodes also see the interfaces of other tests' pods. MPI would use those, and fail or hang
+# when such a pod ends.
+ONE_INTERFACE = {f"APPTAINERENV_{name}": "testbed0" for name in (
+    "OMPI_MCA_btl_tcp_if_include", "OMPI_MCA_oob_tcp_if_include", "UCX_NET_DEVICES")}
 
 
 def pods(script: str | None, name: str = "pytorch", image: str = SHELL_IMAGE, **more: object):
@@ -62,6 +66,7 @@ def run(request, apptainer):
     manager = request.getfixturevalue(request.param.partition(":")[0])
     if request.param == "slurm":
         manager.become_user()
+        manager.env = {**manager.env, **ONE_INTERFACE}
     return lambda text, *flags: manager.run(convert(text, request.param, *flags))
 
 
