@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
@@ -69,9 +70,10 @@ def test_a_flood_of_streams_without_requests_ends_at_the_memory_limit():
     with Daemon() as daemon:
         limit = 2 * int(megabytes(daemon)) + 100
     with Daemon(f"--max-memory-mib={limit}") as daemon:
-        with http2.Connection(daemon.address, polite=False) as flood:
+        with http2.Connection(daemon.address, polite=False) as flood, ThreadPoolExecutor() as pool:
+            # It reads meanwhile, since gRPC neither reads nor closes while its own write is stuck.
+            pool.submit(flood.start, TRANSLATE, None, 100 * limit)
             with contextlib.suppress(ConnectionError):
-                flood.start(TRANSLATE, None, 100 * limit)
                 while flood.socket.recv(1 << 16):
                     pass
         assert "connections_dropped" in [entry["event"] for entry in daemon.log()]
