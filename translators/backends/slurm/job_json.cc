@@ -95,8 +95,8 @@ void ReadJsonJob(const Node& job, status::Collector& out) {
        .reason = std::string(job.TextAt("state_reason")),
        .comment = text("comment", "comment", "job"),
        .exit = JsonExitAt(job, "exit_code"),
-       .step_exit = JsonNumberAt(job, "restart_cnt") > 0 ? std::nullopt
-                                                         : JsonExitAt(job, "derived_exit_code"),
+       .step_ran_out_of_memory = StepRanOutOfMemory(JsonExitAt(job, "derived_exit_code"),
+                                                    JsonNumberAt(job, "restart_cnt")),
        .times = {number("submit_time", "time", "submission").value_or(0),
                  number("start_time", "time", "start").value_or(0),
                  number("end_time", "time", "end").value_or(0)},

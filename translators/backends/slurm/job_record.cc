@@ -82,8 +82,10 @@ std::optional<std::string> LogPathOf(absl::string_view name, const JobRecord& re
   return absl::StrCat(path, name);
 }
 
+// Slurm then gives the signal 125, which no real signal has.
 bool IsOutOfMemory(const std::optional<Exit>& exit) {
-  return exit && exit->signal == kOutOfMemorySignal;
+  constexpr int kSignal = 125;
+  return exit && exit->signal == kSignal;
 }
 
 // Slurm then gives the signal 53, which is the rest of its own code for the fault.
@@ -93,6 +95,10 @@ bool CouldNotOpenLogs(const JobRecord& record) {
 }
 
 }  // namespace
+
+bool StepRanOutOfMemory(const std::optional<Exit>& derived, std::optional<int64_t> restarts) {
+  return restarts.value_or(0) <= 0 && IsOutOfMemory(derived);
+}
 
 absl::Span<const status::State> JobStates() { return kJobStates; }
 
@@ -108,7 +114,7 @@ void AddJobRecord(const JobRecord& record, status::Collector& out) {
     job.set_reason(waits->reason);
   if (record.reason != "None") job.set_message(record.reason);
   // If a step runs out of memory, the script only sees srun fail.
-  if (record.state == "FAILED" && IsOutOfMemory(record.step_exit))
+  if (record.state == "FAILED" && record.step_ran_out_of_memory)
     job.set_reason(v1::REASON_OUT_OF_MEMORY);
   // A job that Slurm has ended may have the code 0.
   if (record.exit && !IsOutOfMemory(record.exit) && status::IsFinal(job.phase())) {

@@ -15,13 +15,14 @@ namespace jobglot::batch::slurm {
 // What scontrol prints for the elements that were cancelled together before they had started.
 inline constexpr const char* kNoIndices = "4294967294";
 
-// Slurm gives this as the signal of what has run out of memory. No real signal has the number.
-inline constexpr int32_t kOutOfMemorySignal = 125;
-
 struct Exit {
   int32_t code = 0;
   int32_t signal = 0;
 };
+
+// The derived exit code is the worst among the steps of all runs, so after a requeue it tells
+// nothing of the last.
+bool StepRanOutOfMemory(const std::optional<Exit>& derived, std::optional<int64_t> restarts);
 
 // One job, element or component, in the words of `scontrol show job`.
 struct JobRecord {
@@ -33,9 +34,8 @@ struct JobRecord {
   std::string reason;
   std::string comment;
   std::optional<Exit> exit;
-  // The worst among the steps of the job's last run. Slurm's derived exit code is that only until
-  // the job is requeued, since it keeps the worst of all runs.
-  std::optional<Exit> step_exit;
+  // In the job's last run.
+  bool step_ran_out_of_memory = false;
   status::Times times;
   std::vector<std::string> logs;
   // For the logs' names: an element's own number, and the node that runs the script.

@@ -31,10 +31,6 @@ std::optional<Exit> ParseExitCode(absl::string_view text) {
   return code ? std::optional(Exit{*code, ParseCount(parts.second).value_or(0)}) : std::nullopt;
 }
 
-std::optional<Exit> StepExitOf(absl::string_view derived, absl::string_view restarts) {
-  return ParseCount(restarts) > 0 ? std::nullopt : ParseExitCode(derived);
-}
-
 // As Slurm prints it by default, or with SLURM_TIME_FORMAT=%s.
 int64_t SecondsIn(absl::string_view text, status::Collector& out) {
   int64_t seconds = 0;
@@ -68,7 +64,8 @@ void ReadScontrolJob(absl::string_view text, int line, status::Collector& out) {
        .reason = value(rest, "Reason"),
        .comment = value(rest, "Comment"),
        .exit = ParseExitCode(value(rest, "ExitCode")),
-       .step_exit = StepExitOf(value(rest, "DerivedExitCode"), value(rest, "Restarts")),
+       .step_ran_out_of_memory = StepRanOutOfMemory(ParseExitCode(value(rest, "DerivedExitCode")),
+                                                    ParseCount(value(rest, "Restarts"))),
        .times = {SecondsIn(value(rest, "SubmitTime"), out),
                  SecondsIn(value(rest, "StartTime"), out), SecondsIn(value(rest, "EndTime"), out)},
        .logs = {value(rest, "StdOut", path_ends), value(rest, "StdErr", path_ends)},
@@ -116,7 +113,7 @@ void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell
   if (absl::StrContains(id, '.')) {
     if (last && id.substr(0, id.find('.')) == last->row_id &&
         WholeState(cell("State")) == "OUT_OF_MEMORY")
-      last->record.step_exit = Exit{.signal = kOutOfMemorySignal};
+      last->record.step_ran_out_of_memory = true;
     return;
   }
   const size_t end = std::min(id.find_first_of("_+"), id.size());
@@ -134,7 +131,8 @@ void ReadAccountingRow(const std::function<std::string(absl::string_view)>& cell
            .state = WholeState(cell("State")),
            .comment = cell("Comment"),
            .exit = ParseExitCode(cell("ExitCode")),
-           .step_exit = StepExitOf(cell("DerivedExitCode"), cell("Restarts")),
+           .step_ran_out_of_memory = StepRanOutOfMemory(ParseExitCode(cell("DerivedExitCode")),
+                                                        ParseCount(cell("Restarts"))),
            .times = {SecondsIn(cell("Submit"), out), SecondsIn(cell("Start"), out),
                      SecondsIn(cell("End"), out)},
            .line = line}};
