@@ -243,8 +243,8 @@ void AddRunCommands(CLI::App& app, Options& options) {
   AddText(status, "-f,--from", "FORMAT", options.from, "The manager (default: detected)");
   AddCommonOptions(status, options);
   status.footer(
-      "Examples:\n  scontrol show job | jobglot status\n  kubectl get jobs,pods --output json | "
-      "jobglot status --json\n");
+      "Examples:\n  scontrol --details show job | jobglot status\n"
+      "  kubectl get jobs,pods --output json | jobglot status --json\n");
 }
 
 void AddSetupCommands(CLI::App& app, Options& options) {
